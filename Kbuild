@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m := laws.o
+laws-y := $(addprefix kmod/, main.o netlink.o watch.o hooks.o calibrate.o ledger.o tasks.o \
+			     tcp.o conn.o softirq.o timers.o)
+
+ccflags-y := -I$(obj)/kmod/compat
+
+# features.h records which of kmod/compat/tests compile against this kernel.
+quiet_cmd_features = GEN     $@
+      cmd_features = $(CONFIG_SHELL) $(src)/kmod/compat/detect $(src)/kmod/compat/tests \
+		     $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
+		     -DMODULE -DKBUILD_MODNAME='"laws"' -DKBUILD_BASENAME='"laws"' > $@
+
+$(obj)/kmod/compat/features.h: $(wildcard $(src)/kmod/compat/tests/*.c) \
+			       $(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,features)
+
+$(addprefix $(obj)/, $(laws-y)): $(obj)/kmod/compat/features.h
+
+targets += kmod/compat/features.h
+clean-files := kmod/compat/features.h

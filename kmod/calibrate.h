@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_CALIBRATE_H
+#define LAWS_CALIBRATE_H
+
+#include <linux/cpumask.h>
+#include <linux/preempt.h>
+#include <linux/smp.h>
+
+struct socket;
+
+/* Drills run the real handlers once, around no work. Interrupts are off. */
+void laws_drill_event(struct socket *sock);
+void laws_drill_pass(struct socket *sock);
+void laws_drill_call(struct socket *sock);
+void laws_drill_probe(struct socket *sock);
+void laws_drill_switch(struct socket *sock);
+
+/* A function's address, such that the compiler can neither inline nor clone the call. */
+#define laws_opaque(fn)                     \
+	({                                  \
+		typeof(&(fn)) __fn = &(fn); \
+		OPTIMIZER_HIDE_VAR(__fn);   \
+		__fn;                       \
+	})
+
+/* Makes a call with the work that a tracepoint does around it. */
+#define laws_as_tracepoint(call)                          \
+	do {                                              \
+		if (cpu_online(raw_smp_processor_id())) { \
+			preempt_disable_notrace();        \
+			call;                             \
+			preempt_enable_notrace();         \
+		}                                         \
+	} while (0)
+
+/* Call with the hooks attached and the ledger stopped. */
+int laws_calibrate(void);
+
+#endif /* LAWS_CALIBRATE_H */

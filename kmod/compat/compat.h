@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Differences between kernels. Each HAVE_NAME says that tests/name.c compiled: version numbers
+ * say little, since stable and enterprise kernels backport.
+ */
+#ifndef LAWS_COMPAT_H
+#define LAWS_COMPAT_H
+
+#include <linux/ftrace.h>
+#include <linux/preempt.h>
+
+#include "features.h"
+
+#ifdef HAVE_SWITCH_PREV_STATE
+#define LAWS_SWITCH_ARGS \
+	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
+#define laws_call_switch(fn, prev, next) fn(NULL, false, prev, next, 0)
+#else
+#define LAWS_SWITCH_ARGS bool preempt, struct task_struct *prev, struct task_struct *next
+#define laws_call_switch(fn, prev, next) fn(NULL, false, prev, next)
+#endif
+
+#ifdef HAVE_PROBE_OBJPOOL
+#define LAWS_PROBE_PINS_POOL true
+#else
+#define LAWS_PROBE_PINS_POOL false
+#endif
+
+#ifndef in_hardirq
+#define in_hardirq() in_irq()
+#endif
+
+#ifndef HAVE_CALL_EVENTS
+/* No hook uses ftrace on such a kernel, which may have been built without it. */
+#define laws_ftrace_filter(ops, ip) (-EOPNOTSUPP)
+#define laws_ftrace_start(ops) (-EOPNOTSUPP)
+#define laws_ftrace_stop(ops) ((void)(ops))
+#define laws_ftrace_clear(ops) ((void)(ops))
+#else
+#define laws_ftrace_filter(ops, ip) ftrace_set_filter_ip(ops, ip, 0, 0)
+#define laws_ftrace_start(ops) register_ftrace_function(ops)
+#define laws_ftrace_stop(ops) unregister_ftrace_function(ops)
+/* Unlike ftrace_free_filter() on most kernels, this leaves the ops fit for another use. */
+#define laws_ftrace_clear(ops) ftrace_set_filter(ops, NULL, 0, 1)
+#endif
+
+/* How far past the start of a function a kprobe may sit: an ENDBR comes first. */
+#define LAWS_ENTRY_PAD (IS_ENABLED(CONFIG_X86_KERNEL_IBT) ? 4 : 0)
+
+#endif /* LAWS_COMPAT_H */

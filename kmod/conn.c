@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Setting up and tearing down TCP connections. */
+#include <net/inet_connection_sock.h>
+#include <net/tcp_states.h>
+#include <trace/events/sock.h>
+
+#include "hooks.h"
+#include "ledger.h"
+#include "socket.h"
+
+/* Returns what an entry handler does: 0 to have the exit handler run. */
+static int on_conn_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct sock *sk = laws_socket_arg(regs, 0)->sk;
+
+	/* MPTCP makes these calls for its subflows from inside its own. */
+	if (!laws_sk_is_tcp(sk) || laws_slot_at(this_cpu_read(laws_cpu.context), LAWS_LEVEL_CALL)) {
+		laws_pass(&laws_costs.probe);
+		return 1;
+	}
+	laws_begin(LAWS_LEVEL_CALL, LAWS_SLOT(LAWS_STATE_TCP_CONN, laws_sk_is_local(sk)),
+		   &laws_costs.probe);
+	return 0;
+}
+
+static int on_conn_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	laws_end(LAWS_LEVEL_CALL);
+	return 0;
+}
+
+/* Connect and accept learn only part of the way through who the peer is. */
+static void learn_peer(const struct sock *sk)
+{
+	unsigned long flags;
+	struct laws_cpu *cpu = laws_cpu_get(&flags);
+
+	if (LAWS_SLOT_STATE(laws_slot_at(cpu->context, LAWS_LEVEL_CALL)) == LAWS_STATE_TCP_CONN)
+		laws_label(cpu, LAWS_LEVEL_CALL,
+			   LAWS_SLOT(LAWS_STATE_TCP_CONN, laws_sk_is_local(sk)));
+	laws_cpu_put(flags);
+}
+
+/*
+ * An accept can wait for days. Where one waiting instance keeps a kretprobe's whole pool alive
+ * after the watch, a server with many idle acceptors could pin a pool for every watch, megabytes
+ * each. There an accept that will wait gets no span, and its time stays with the application.
+ */
+static bool accept_would_pin_pool(const struct socket *listener)
+{
+	return LAWS_PROBE_PINS_POOL && laws_sk_is_tcp(listener->sk) &&
+	       !(listener->file && READ_ONCE(listener->file->f_flags) & O_NONBLOCK) &&
+	       reqsk_queue_empty(&inet_csk(listener->sk)->icsk_accept_queue);
+}
+
+static int on_accept_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	if (accept_would_pin_pool(laws_socket_arg(regs, 0))) {
+		laws_pass(&laws_costs.probe);
+		return 1;
+	}
+	*(struct socket **)instance->data = laws_socket_arg(regs, 1);
+	return on_conn_entry(instance, regs);
+}
+
+static int on_accept_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	/* The caller still owns the new socket. */
+	const struct sock *sk = (*(struct socket **)instance->data)->sk;
+
+	if (!(int)regs_return_value(regs) && sk)
+		learn_peer(sk);
+	return on_conn_exit(instance, regs);
+}
+
+static void on_state_change(void *data, const struct sock *sk, int from, int to)
+{
+	laws_pass(&laws_costs.event);
+	if (sk->sk_protocol != IPPROTO_TCP)
+		return;
+	if (to == TCP_SYN_SENT)
+		learn_peer(sk);
+	else if (to == TCP_ESTABLISHED && from == TCP_SYN_SENT)
+		this_cpu_inc(laws_cpu.counts.counter[LAWS_C_TCP_CONNECTS]);
+	else if (to == TCP_ESTABLISHED && from == TCP_SYN_RECV)
+		this_cpu_inc(laws_cpu.counts.counter[LAWS_C_TCP_ACCEPTS]);
+}
+
+struct laws_hook laws_conn_hooks[] = {
+	LAWS_KRETPROBE(inet_stream_connect, on_conn_entry, on_conn_exit, LAWS_SLEEPS),
+	LAWS_KRETPROBE(inet_accept, on_accept_entry, on_accept_exit,
+		       LAWS_PROBE_PINS_POOL ? 0 : LAWS_SLEEPS),
+	LAWS_KRETPROBE(inet_shutdown, on_conn_entry, on_conn_exit, 0),
+	LAWS_KRETPROBE(inet_release, on_conn_entry, on_conn_exit, 0),
+	LAWS_TRACEPOINT(inet_sock_set_state, on_state_change, 0),
+	{},
+};

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Attaching and detaching the hooks that the other files list. */
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "hooks.h"
+
+/* Enough for calls that only wait for a lock or a CPU. */
+#define MIN_PROBE_POOL 512U
+
+/* sched_switch comes first: no span may open before a task switch would save it. */
+static struct laws_hook *const tables[] = {
+	laws_task_hooks, laws_softirq_hooks, laws_timer_hooks, laws_tcp_hooks, laws_conn_hooks,
+};
+
+static u64 missed_earlier; /* by kretprobes that are gone */
+
+struct laws_hook *laws_hook_at(unsigned int index)
+{
+	struct laws_hook *hook;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(tables); i++)
+		for (hook = tables[i]; hook->name; hook++)
+			if (!index--)
+				return hook;
+	return NULL;
+}
+
+static void match_tracepoint(struct tracepoint *tracepoint, void *data)
+{
+	struct laws_hook *hook = data;
+
+	if (!strcmp(tracepoint->name, hook->name))
+		hook->addr = tracepoint;
+}
+
+/* A kprobe that is never armed is the exported way from a name to an address. */
+static int find_function(struct laws_hook *hook)
+{
+	struct kprobe probe = { .symbol_name = hook->name, .flags = KPROBE_FLAG_DISABLED };
+	int err;
+
+	if (hook->addr)
+		return 0;
+	err = register_kprobe(&probe);
+	if (err)
+		return err;
+	WRITE_ONCE(hook->addr, (void *)probe.addr);
+	unregister_kprobe(&probe);
+	return 0;
+}
+
+static int attach_tracepoint(struct laws_hook *hook)
+{
+	if (!hook->addr && hook->probe)
+		for_each_kernel_tracepoint(match_tracepoint, hook);
+	return hook->addr ? tracepoint_probe_register(hook->addr, hook->probe, NULL) : -ENOENT;
+}
+
+static struct laws_hook *first_live_user(const struct ftrace_ops *ops)
+{
+	struct laws_hook *hook;
+	unsigned int i;
+
+	for_each_hook(hook, i)
+		if (hook->live && hook->kind == LAWS_HOOK_FTRACE && hook->ops == ops)
+			return hook;
+	return NULL;
+}
+
+/* An ops with an empty filter traces every function, so it starts only once it has a target. */
+static int attach_ftrace(struct laws_hook *hook)
+{
+	int err = find_function(hook) ?: laws_ftrace_filter(hook->ops, (unsigned long)hook->addr);
+
+	if (err || first_live_user(hook->ops))
+		return err;
+	err = laws_ftrace_start(hook->ops);
+	if (err)
+		laws_ftrace_clear(hook->ops);
+	return err;
+}
+
+static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
+{
+	struct kretprobe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	unsigned int pool = max(MIN_PROBE_POOL, 4 * num_possible_cpus());
+	int err;
+
+	if (!probe)
+		return -ENOMEM;
+
+	if (hook->addr)
+		probe->kp.addr = hook->addr;
+	else
+		probe->kp.symbol_name = hook->name;
+	probe->entry_handler = hook->entry;
+	probe->handler = hook->exit;
+	probe->data_size = LAWS_PROBE_DATA_SIZE;
+	probe->maxactive = hook->flags & LAWS_SLEEPS ? max(max_blocked, pool) : pool;
+
+	err = register_kretprobe(probe);
+	if (err) {
+		kfree(probe);
+		return err;
+	}
+	hook->addr = probe->kp.addr;
+	hook->kretprobe = probe;
+	return 0;
+}
+
+static int attach(struct laws_hook *hook, unsigned int max_blocked)
+{
+	if (hook->flags & LAWS_PAIRED && !hook[-1].live)
+		return hook[-1].error;
+
+	switch (hook->kind) {
+	case LAWS_HOOK_TRACEPOINT:
+		return attach_tracepoint(hook);
+	case LAWS_HOOK_FTRACE:
+		return attach_ftrace(hook);
+	case LAWS_HOOK_KRETPROBE:
+		return attach_kretprobe(hook, max_blocked);
+	default:
+		return find_function(hook);
+	}
+}
+
+/* On failure nothing stays attached, and @failed names the hook. */
+int laws_hooks_attach(unsigned int max_blocked, const char **failed)
+{
+	struct laws_hook *hook;
+	unsigned int i;
+
+	for_each_hook(hook, i) {
+		hook->error = attach(hook, max_blocked);
+		hook->live = !hook->error;
+		if (hook->error && hook->flags & LAWS_REQUIRED) {
+			*failed = hook->name;
+			laws_hooks_detach();
+			return hook->error;
+		}
+		cond_resched();
+	}
+	return 0;
+}
+
+static u64 missed_by(const struct kretprobe *probe)
+{
+	return (u64)(unsigned int)READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed);
+}
+
+u64 laws_hooks_missed(void)
+{
+	u64 missed = missed_earlier;
+	struct laws_hook *hook;
+	unsigned int i;
+
+	for_each_hook(hook, i)
+		if (hook->kretprobe)
+			missed += missed_by(hook->kretprobe);
+	return missed;
+}
+
+/* Each call of unregister_kretprobes() waits for a grace period, so give it many at once. */
+static void detach_kretprobes(void)
+{
+	struct kretprobe *batch[16];
+	struct laws_hook *hook;
+	unsigned int i, n;
+
+	do {
+		n = 0;
+		for_each_hook(hook, i) {
+			if (hook->kretprobe && n < ARRAY_SIZE(batch)) {
+				batch[n++] = hook->kretprobe;
+				hook->kretprobe = NULL;
+			}
+		}
+		unregister_kretprobes(batch, n);
+		for (i = 0; i < n; i++) {
+			missed_earlier += missed_by(batch[i]);
+			kfree(batch[i]);
+		}
+	} while (n);
+}
+
+/*
+ * When this returns no handler is running and none will run again. Each of the three mechanisms
+ * waits for its own. A call that is asleep under a kretprobe later returns through the kernel's
+ * trampoline alone, which is why nothing may be held from an entry to its exit.
+ */
+void laws_hooks_detach(void)
+{
+	struct laws_hook *hook;
+	unsigned int i;
+
+	detach_kretprobes();
+	for_each_hook(hook, i) {
+		if (!hook->live)
+			continue;
+		hook->live = false;
+		if (hook->kind == LAWS_HOOK_TRACEPOINT) {
+			tracepoint_probe_unregister(hook->addr, hook->probe, NULL);
+		} else if (hook->kind == LAWS_HOOK_FTRACE && !first_live_user(hook->ops)) {
+			laws_ftrace_stop(hook->ops);
+			laws_ftrace_clear(hook->ops);
+		}
+	}
+	tracepoint_synchronize_unregister();
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_HOOKS_H
+#define LAWS_HOOKS_H
+
+#include <linux/kprobes.h>
+#include <linux/tracepoint.h>
+
+#include "compat/compat.h"
+#include "uapi/laws.h"
+
+#define LAWS_REQUIRED BIT(0) /* the figures would be false without it, so the watch fails */
+#define LAWS_PAIRED BIT(1)   /* opens a span that only the hook before it in its table closes */
+#define LAWS_SLEEPS BIT(2)   /* a kretprobe in which many threads may be asleep at once */
+#define LAWS_DECOY BIT(3)    /* on a function of ours, for calibration; not listed */
+
+/* Room for an entry handler to leave a note for its exit handler. */
+#define LAWS_PROBE_DATA_SIZE sizeof(void *)
+
+struct laws_hook {
+	const char *name;
+	enum laws_hook_kind kind;
+	unsigned int flags;
+	union {
+		void *probe;		/* LAWS_HOOK_TRACEPOINT */
+		struct ftrace_ops *ops; /* LAWS_HOOK_FTRACE; hooks may share one */
+		struct {		/* LAWS_HOOK_KRETPROBE */
+			kretprobe_handler_t entry, exit;
+		};
+	};
+
+	/*
+	 * The tracepoint or function, kept from the first watch on. Every target is built in, or
+	 * in ipv6.ko, which cannot be unloaded.
+	 */
+	void *addr;
+	struct kretprobe *kretprobe;
+	bool live;
+	int error;
+};
+
+/* Registration takes any function, so check its prototype while compiling. */
+#define LAWS_TRACEPOINT(event, fn, hook_flags)                                                  \
+	{                                                                                       \
+		.name = #event, .kind = LAWS_HOOK_TRACEPOINT,                                   \
+		.flags = (hook_flags) + 0 * sizeof((check_trace_callback_type_##event(fn), 0)), \
+		.probe = (fn),                                                                  \
+	}
+
+#define LAWS_FTRACE(function, ftrace_ops, hook_flags)                               \
+	{                                                                           \
+		.name = #function, .kind = LAWS_HOOK_FTRACE, .flags = (hook_flags), \
+		.ops = (ftrace_ops)                                                 \
+	}
+
+#define LAWS_KRETPROBE(function, on_entry, on_exit, hook_flags)                        \
+	{                                                                              \
+		.name = #function, .kind = LAWS_HOOK_KRETPROBE, .flags = (hook_flags), \
+		.entry = (on_entry), .exit = (on_exit),                                \
+	}
+
+#define LAWS_CALLBACK(function)                               \
+	{                                                     \
+		.name = #function, .kind = LAWS_HOOK_CALLBACK \
+	}
+
+/* Each table ends with an empty entry. */
+extern struct laws_hook laws_task_hooks[];
+extern struct laws_hook laws_softirq_hooks[];
+extern struct laws_hook laws_timer_hooks[];
+extern struct laws_hook laws_tcp_hooks[];
+extern struct laws_hook laws_conn_hooks[];
+
+struct laws_hook *laws_hook_at(unsigned int index);
+
+#define for_each_hook(hook, i) for ((i) = 0; ((hook) = laws_hook_at(i)); (i)++)
+
+/* The caller serialises these, and the reading of any hook's status. */
+int laws_hooks_attach(unsigned int max_blocked, const char **failed);
+void laws_hooks_detach(void);
+u64 laws_hooks_missed(void);
+
+#endif /* LAWS_HOOKS_H */

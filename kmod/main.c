@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
+
+#include "netlink.h"
+#include "watch.h"
+
+static int __init laws_init(void)
+{
+	int err = laws_watch_init();
+
+	if (err)
+		return err;
+	err = laws_netlink_init();
+	if (err)
+		laws_watch_exit();
+	return err;
+}
+
+static void __exit laws_exit(void)
+{
+	laws_netlink_exit();
+	laws_watch_exit();
+}
+
+module_init(laws_init);
+module_exit(laws_exit);
+
+MODULE_DESCRIPTION("Accounts for the CPU time that networking and applications cost per byte");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_NETLINK_H
+#define LAWS_NETLINK_H
+
+int laws_netlink_init(void);
+void laws_netlink_exit(void);
+
+#endif /* LAWS_NETLINK_H */

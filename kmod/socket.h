@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the hooks ask of a socket. They hold no lock on it, so they follow none of its pointers. */
+#ifndef LAWS_SOCKET_H
+#define LAWS_SOCKET_H
+
+#include <linux/in.h>
+#include <linux/netdev_features.h>
+#include <net/ipv6.h>
+#include <net/sock.h>
+
+#include "ledger.h"
+
+static __always_inline bool laws_sk_is_tcp(const struct sock *sk)
+{
+	return sk && (sk->sk_protocol == IPPROTO_TCP || sk->sk_protocol == IPPROTO_MPTCP) &&
+	       sk->sk_type == SOCK_STREAM &&
+	       (sk->sk_family == AF_INET || sk->sk_family == AF_INET6);
+}
+
+/* Whether a socket's traffic stays on the loopback device. */
+static __always_inline bool laws_sk_is_local(const struct sock *sk)
+{
+	if (sk->sk_route_caps)
+		return sk->sk_route_caps & NETIF_F_LOOPBACK;
+
+		/* It has no route of its own: it is connecting, listening, or an MPTCP socket. */
+#if IS_ENABLED(CONFIG_IPV6)
+	if (sk->sk_family == AF_INET6 && !ipv6_addr_v4mapped(&sk->sk_v6_daddr))
+		return ipv6_addr_loopback(&sk->sk_v6_daddr) ||
+		       ipv6_addr_loopback(&sk->sk_v6_rcv_saddr) ||
+		       (!ipv6_addr_any(&sk->sk_v6_daddr) &&
+			ipv6_addr_equal(&sk->sk_v6_daddr, &sk->sk_v6_rcv_saddr));
+#endif
+	return ipv4_is_loopback(sk->sk_daddr) || ipv4_is_loopback(sk->sk_rcv_saddr) ||
+	       (sk->sk_daddr && sk->sk_daddr == sk->sk_rcv_saddr);
+}
+
+static __always_inline struct socket *laws_socket_arg(struct pt_regs *regs, unsigned int n)
+{
+	return (struct socket *)regs_get_kernel_argument(regs, n);
+}
+
+#endif /* LAWS_SOCKET_H */

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Task switches. A task that leaves the CPU inside a span (a call or, on PREEMPT_RT, a softirq)
+ * parks that span in a table and takes it back when it next runs, so time asleep or preempted is
+ * never charged to it.
+ *
+ * All of this runs under the runqueue lock, so the table is lock-free. An entry is claimed by
+ * cmpxchg and then belongs to its task, whose switch out the scheduler orders before its next
+ * switch in. The task pointer is only a key. It cannot go stale: a task must run again, and so
+ * take its entry back, in order to exit, and an exiting task parks nothing.
+ */
+#include <linux/hash.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <trace/events/sched.h>
+
+#include "calibrate.h"
+#include "hooks.h"
+#include "ledger.h"
+#include "tasks.h"
+
+/* How far from its home an entry may lie. At a load of a quarter, runs are far shorter. */
+#define MAX_REACH 64
+#define ENTRIES_PER_TASK 4
+
+/* The levels that move with a task, as bits of the context word. */
+#define TASK_SPANS GENMASK(LAWS_LEVEL_IRQ * 8 - 1, LAWS_LEVEL_CALL * 8)
+
+struct parked {
+	const struct task_struct *task;
+	u32 spans;
+	u32 reach; /* of tasks whose home is here: the most entries that one ever had to try */
+};
+
+static struct parked *table __read_mostly;
+static unsigned int table_bits __read_mostly;
+
+static __always_inline struct parked *home_of(const struct task_struct *task)
+{
+	return &table[hash_ptr(task, table_bits)];
+}
+
+static __always_inline bool park(const struct task_struct *task, u32 spans)
+{
+	struct parked *home = home_of(task);
+	u32 i, reach;
+
+	for (i = 0; i < MAX_REACH; i++) {
+		if (READ_ONCE(home[i].task) || cmpxchg(&home[i].task, NULL, task))
+			continue;
+		home[i].spans = spans;
+		do {
+			reach = READ_ONCE(home->reach);
+		} while (reach <= i && cmpxchg(&home->reach, reach, i + 1) != reach);
+		return true;
+	}
+	return false;
+}
+
+static __always_inline u32 unpark(const struct task_struct *task)
+{
+	struct parked *home = home_of(task);
+	u32 i, spans, reach = READ_ONCE(home->reach);
+
+	for (i = 0; i < reach; i++) {
+		if (READ_ONCE(home[i].task) != task)
+			continue;
+		spans = home[i].spans;
+		/* Read the spans before park() on another CPU can claim the entry. */
+		smp_store_release(&home[i].task, NULL);
+		return spans;
+	}
+	return 0;
+}
+
+/* Interrupts are off. */
+static void on_switch(void *data, LAWS_SWITCH_ARGS)
+{
+	struct laws_cpu *cpu = this_cpu_ptr(&laws_cpu);
+	u32 spans = cpu->context & TASK_SPANS;
+
+	if (spans && !prev->exit_state && !park(prev, spans))
+		cpu->counts.counter[LAWS_C_LOST_TASKS]++;
+	laws_boundary(cpu, laws_costs.resume.outside, laws_costs.resume.inside);
+	cpu->context = unpark(next) | laws_task_slot(next);
+}
+
+struct laws_hook laws_task_hooks[] = {
+	LAWS_TRACEPOINT(sched_switch, on_switch, LAWS_REQUIRED),
+	{},
+};
+
+/* Switches from the current task to itself, as if it were in a call. */
+void laws_drill_switch(struct socket *sock)
+{
+	this_cpu_or(laws_cpu.context, LAWS_SLOT(LAWS_STATE_TCP_RECV, 0) << (LAWS_LEVEL_CALL * 8));
+	laws_as_tracepoint(laws_call_switch(laws_opaque(on_switch), current, current));
+}
+
+int laws_tasks_alloc(unsigned int max_blocked)
+{
+	table_bits = order_base_2(max_blocked * ENTRIES_PER_TASK);
+	table = kvcalloc(BIT(table_bits) + MAX_REACH, sizeof(*table), GFP_KERNEL);
+	return table ? 0 : -ENOMEM;
+}
+
+void laws_tasks_free(void)
+{
+	kvfree(table);
+	table = NULL;
+}

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * TCP's send and receive calls, hooked at the inet layer, through which system calls, io_uring,
+ * kTLS, MPTCP and kernel sockets all pass.
+ *
+ * Where the kernel has tracepoints at the end of these calls, ftrace marks their start: that is
+ * a third of a kretprobe's cost, and needs no instance for each sleeping thread.
+ */
+#include <net/tcp.h>
+#include <trace/events/sock.h>
+#include <trace/events/tcp.h>
+
+#include "calibrate.h"
+#include "hooks.h"
+#include "ledger.h"
+#include "socket.h"
+
+#define CONSUMES_NOTHING (MSG_PEEK | MSG_ERRQUEUE)
+
+/* What a kretprobe's entry tells its exit. */
+struct call {
+	bool local;
+	bool consumes;
+};
+
+static_assert(sizeof(struct call) <= LAWS_PROBE_DATA_SIZE);
+
+static __always_inline void call_begin(enum laws_state state, bool local,
+				       const struct laws_cost *cost)
+{
+	unsigned long flags;
+	struct laws_cpu *cpu = laws_cpu_get(&flags);
+
+	/* Calls are not stacked, so one whose end goes unseen lasts only until the next. */
+	if (unlikely(laws_slot_at(cpu->context, LAWS_LEVEL_CALL)))
+		cpu->counts.counter[LAWS_C_LOST_EXITS]++;
+	laws_enter(cpu, LAWS_LEVEL_CALL, LAWS_SLOT(state, local), cost);
+	laws_cpu_put(flags);
+}
+
+static __always_inline void call_end(enum laws_state state, struct call call, int ret)
+{
+	bool tx = state == LAWS_STATE_TCP_SEND;
+	unsigned long flags;
+	struct laws_cpu *cpu = laws_cpu_get(&flags);
+	u64 *counter = cpu->counts.counter;
+
+	counter[tx ? LAWS_C_TCP_TX_CALLS : LAWS_C_TCP_RX_CALLS]++;
+	if (ret <= 0) {
+		counter[LAWS_C_TCP_EMPTY_CALLS]++;
+	} else if (call.consumes) {
+		counter[tx ? LAWS_C_TCP_TX_BYTES : LAWS_C_TCP_RX_BYTES] += ret;
+		if (call.local)
+			counter[tx ? LAWS_C_TCP_TX_LOCAL_BYTES : LAWS_C_TCP_RX_LOCAL_BYTES] += ret;
+	}
+	laws_leave(cpu, LAWS_LEVEL_CALL);
+	laws_cpu_put(flags);
+}
+
+/* Returns what an entry handler does: 0 to have the exit handler run. */
+static __always_inline int probe_entry(struct kretprobe_instance *instance, struct pt_regs *regs,
+				       enum laws_state state, bool consumes)
+{
+	const struct sock *sk = laws_socket_arg(regs, 0)->sk;
+	struct call *call = (struct call *)instance->data;
+
+	if (!laws_sk_is_tcp(sk)) {
+		laws_pass(&laws_costs.probe);
+		return 1;
+	}
+	*call = (struct call){ .local = laws_sk_is_local(sk), .consumes = consumes };
+	call_begin(state, call->local, &laws_costs.probe);
+	return 0;
+}
+
+static int on_send_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return probe_entry(instance, regs, LAWS_STATE_TCP_SEND, true);
+}
+
+static int on_send_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	call_end(LAWS_STATE_TCP_SEND, *(struct call *)instance->data, regs_return_value(regs));
+	return 0;
+}
+
+static int on_splice_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return probe_entry(instance, regs, LAWS_STATE_TCP_RECV, true);
+}
+
+static int on_recv_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	call_end(LAWS_STATE_TCP_RECV, *(struct call *)instance->data, regs_return_value(regs));
+	return 0;
+}
+
+#ifdef HAVE_SENDPAGE
+static int on_sendpage_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct sock *sk = laws_socket_arg(regs, 0)->sk;
+
+	/* A protocol without sendpage goes on to inet_sendmsg(), which is hooked too. */
+	if (!sk || !READ_ONCE(sk->sk_prot)->sendpage)
+		return 1;
+	return on_send_entry(instance, regs);
+}
+#endif
+
+#ifdef HAVE_CALL_EVENTS
+static __always_inline void traced_entry(struct ftrace_regs *regs, enum laws_state state)
+{
+	const struct sock *sk = ((struct socket *)ftrace_regs_get_argument(regs, 0))->sk;
+
+	if (laws_sk_is_tcp(sk))
+		call_begin(state, laws_sk_is_local(sk), &laws_costs.call);
+	else
+		laws_pass(&laws_costs.call);
+}
+
+/* These fire for every family, and also for calls that began before the watch did. */
+static __always_inline void traced_exit(const struct sock *sk, enum laws_state state, int ret,
+					bool consumes)
+{
+	if (laws_sk_is_tcp(sk)) {
+		call_end(state, (struct call){ laws_sk_is_local(sk), consumes }, ret);
+		return;
+	}
+	laws_pass(&laws_costs.event);
+	/* SMC calls its inner TCP socket directly, so only the outer call has an exit. */
+	if (unlikely(laws_slot_at(this_cpu_read(laws_cpu.context), LAWS_LEVEL_CALL)) && in_task())
+		laws_end(LAWS_LEVEL_CALL);
+}
+
+static void notrace on_sendmsg(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			       struct ftrace_regs *regs)
+{
+	traced_entry(regs, LAWS_STATE_TCP_SEND);
+}
+
+static void notrace on_recvmsg(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			       struct ftrace_regs *regs)
+{
+	traced_entry(regs, LAWS_STATE_TCP_RECV);
+}
+
+static void on_sent(void *data, struct sock *sk, int ret, int flags)
+{
+	traced_exit(sk, LAWS_STATE_TCP_SEND, ret, true);
+}
+
+static void on_received(void *data, struct sock *sk, int ret, int flags)
+{
+	traced_exit(sk, LAWS_STATE_TCP_RECV, ret, !(flags & CONSUMES_NOTHING));
+}
+
+/* PERMANENT, or kernel.ftrace_enabled=0 would silence them. */
+static struct ftrace_ops send_ops = { .func = on_sendmsg, .flags = FTRACE_OPS_FL_PERMANENT };
+static struct ftrace_ops recv_ops = { .func = on_recvmsg, .flags = FTRACE_OPS_FL_PERMANENT };
+
+static noinline int laws_decoy_call(struct socket *sock)
+{
+	return !!READ_ONCE(sock->sk);
+}
+
+void laws_drill_call(struct socket *sock)
+{
+	int ret = laws_opaque(laws_decoy_call)(sock);
+
+	if (laws_sk_is_tcp(sock->sk))
+		laws_as_tracepoint(laws_opaque(on_sent)(NULL, sock->sk, ret, 0));
+}
+
+#define SEND_HOOK(function, flags) LAWS_FTRACE(function, &send_ops, flags)
+#define RECV_HOOK(function, flags) LAWS_FTRACE(function, &recv_ops, flags)
+#else
+static int on_recv_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return probe_entry(instance, regs, LAWS_STATE_TCP_RECV,
+			   !(regs_get_kernel_argument(regs, 3) & CONSUMES_NOTHING));
+}
+
+void laws_drill_call(struct socket *sock)
+{
+}
+
+#define SEND_HOOK(function, flags) \
+	LAWS_KRETPROBE(function, on_send_entry, on_send_exit, (flags) | LAWS_SLEEPS)
+#define RECV_HOOK(function, flags) \
+	LAWS_KRETPROBE(function, on_recv_entry, on_recv_exit, (flags) | LAWS_SLEEPS)
+#endif /* HAVE_CALL_EVENTS */
+
+/*
+ * A step of a call that has no span: it began before the watch, or on a path that is not hooked.
+ * Its time goes to the task's own state, and the count tells readers when that matters.
+ */
+static __always_inline void note_step(const struct laws_cost *cost)
+{
+	if (unlikely(!laws_slot_at(this_cpu_read(laws_cpu.context), LAWS_LEVEL_CALL)))
+		this_cpu_inc(laws_cpu.counts.counter[LAWS_C_UNSEEN_STEPS]);
+	laws_pass(cost);
+}
+
+static void on_buffer_read(void *data, struct sock *sk)
+{
+	note_step(&laws_costs.event);
+}
+
+static int on_wait_for_room(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	if (laws_sk_is_tcp((struct sock *)regs_get_kernel_argument(regs, 0)))
+		note_step(&laws_costs.probe);
+	return 1;
+}
+
+static noinline int laws_decoy_probe(struct socket *sock)
+{
+	return !!READ_ONCE(sock->sk) + 1;
+}
+
+void laws_drill_probe(struct socket *sock)
+{
+	laws_opaque(laws_decoy_probe)(sock);
+}
+
+void laws_drill_pass(struct socket *sock)
+{
+	laws_as_tracepoint(laws_opaque(on_buffer_read)(NULL, sock->sk));
+}
+
+struct laws_hook laws_tcp_hooks[] = {
+#ifdef HAVE_CALL_EVENTS
+	LAWS_TRACEPOINT(sock_send_length, on_sent, LAWS_REQUIRED),
+	LAWS_TRACEPOINT(sock_recv_length, on_received, LAWS_REQUIRED),
+	{ .name = "laws_decoy_call",
+	  .kind = LAWS_HOOK_FTRACE,
+	  .flags = LAWS_REQUIRED | LAWS_DECOY,
+	  .ops = &send_ops,
+	  .addr = laws_decoy_call },
+#endif
+	SEND_HOOK(inet_sendmsg, LAWS_REQUIRED),
+	RECV_HOOK(inet_recvmsg, LAWS_REQUIRED),
+#if IS_ENABLED(CONFIG_IPV6)
+	SEND_HOOK(inet6_sendmsg, IS_BUILTIN(CONFIG_IPV6) ? LAWS_REQUIRED : 0),
+	RECV_HOOK(inet6_recvmsg, IS_BUILTIN(CONFIG_IPV6) ? LAWS_REQUIRED : 0),
+#endif
+#ifdef HAVE_SENDPAGE
+	LAWS_KRETPROBE(inet_sendpage, on_sendpage_entry, on_send_exit, LAWS_REQUIRED | LAWS_SLEEPS),
+#endif
+	LAWS_KRETPROBE(tcp_splice_read, on_splice_entry, on_recv_exit, 0),
+	LAWS_TRACEPOINT(tcp_rcv_space_adjust, on_buffer_read, 0),
+	LAWS_KRETPROBE(sk_stream_wait_memory, on_wait_for_room, NULL, 0),
+	{ .name = "laws_decoy_probe",
+	  .kind = LAWS_HOOK_KRETPROBE,
+	  .flags = LAWS_REQUIRED | LAWS_DECOY,
+	  .entry = on_send_entry,
+	  .exit = on_send_exit,
+	  .addr = laws_decoy_probe },
+	{},
+};

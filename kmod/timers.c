@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* TCP's deferred work: its timers and small queues, told from the rest by their functions. */
+#include <linux/hrtimer.h>
+#include <linux/interrupt.h>
+#include <linux/timer.h>
+#include <trace/events/irq.h>
+#include <trace/events/timer.h>
+
+#include "hooks.h"
+#include "ledger.h"
+
+static unsigned int slot_of(const void *function)
+{
+	const struct laws_hook *hook;
+
+	for (hook = laws_timer_hooks; hook->kind == LAWS_HOOK_CALLBACK; hook++)
+		if ((unsigned long)READ_ONCE(hook->addr) - (unsigned long)function <=
+		    LAWS_ENTRY_PAD)
+			return LAWS_SLOT(LAWS_STATE_NET_TX, 0);
+	return LAWS_SLOT(LAWS_STATE_KERNEL, 0);
+}
+
+/*
+ * Other callbacks get a span too. The tick is one of them, and this keeps its work out of the
+ * call or the idle time that it interrupts.
+ */
+static void callback_begin(const void *function)
+{
+	laws_begin(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK, slot_of(function),
+		   &laws_costs.event);
+}
+
+/* The timer or tasklet may have been freed by now. */
+static void callback_end(void)
+{
+	laws_end(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK);
+}
+
+static void on_timer_entry(void *data, struct timer_list *timer, unsigned long base_clock)
+{
+	callback_begin(timer->function);
+}
+
+static void on_timer_exit(void *data, struct timer_list *timer)
+{
+	callback_end();
+}
+
+static void on_hrtimer_entry(void *data, struct hrtimer *timer, ktime_t *now)
+{
+	callback_begin(timer->function);
+}
+
+static void on_hrtimer_exit(void *data, struct hrtimer *timer)
+{
+	callback_end();
+}
+
+#ifdef HAVE_TASKLET_EVENTS
+static void on_tasklet_entry(void *data, struct tasklet_struct *tasklet, void *function)
+{
+	callback_begin(function);
+}
+
+static void on_tasklet_exit(void *data, struct tasklet_struct *tasklet, void *function)
+{
+	callback_end();
+}
+#endif
+
+/* slot_of() expects the callbacks first. */
+struct laws_hook laws_timer_hooks[] = {
+	LAWS_CALLBACK(tcp_tasklet_func),
+	LAWS_CALLBACK(tcp_pace_kick),
+	LAWS_CALLBACK(tcp_compressed_ack_kick),
+	LAWS_CALLBACK(tcp_write_timer),
+	LAWS_CALLBACK(tcp_delack_timer),
+	LAWS_CALLBACK(tcp_keepalive_timer),
+	LAWS_CALLBACK(reqsk_timer_handler),
+	LAWS_CALLBACK(tw_timer_handler),
+	LAWS_TRACEPOINT(timer_expire_exit, on_timer_exit, 0),
+	LAWS_TRACEPOINT(timer_expire_entry, on_timer_entry, LAWS_PAIRED),
+	LAWS_TRACEPOINT(hrtimer_expire_exit, on_hrtimer_exit, 0),
+	LAWS_TRACEPOINT(hrtimer_expire_entry, on_hrtimer_entry, LAWS_PAIRED),
+#ifdef HAVE_TASKLET_EVENTS
+	LAWS_TRACEPOINT(tasklet_exit, on_tasklet_exit, 0),
+	LAWS_TRACEPOINT(tasklet_entry, on_tasklet_entry, LAWS_PAIRED),
+#else
+	/* With no probe, this is reported as missing. */
+	{ .name = "tasklet_entry", .kind = LAWS_HOOK_TRACEPOINT },
+#endif
+	{},
+};

@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The generic netlink protocol of laws.ko.
+ *
+ * The family exists in the initial network namespace only, and every command needs
+ * CAP_NET_ADMIN. A client sends WATCH, dumps GET_COUNTERS twice, and subtracts.
+ *
+ * LAWS_CMD_WATCH
+ *	Request: DETAIL (optional; LAWS_DETAIL_HOST by default).
+ *	Hooks are attached and counters run while any socket holds a watch. They are running by
+ *	the time of the acknowledgement. A socket holds one watch however often it asks, until
+ *	it sends UNWATCH or closes.
+ *	Errors: EOPNOTSUPP (unknown detail), EUSERS (LAWS_MAX_WATCHES reached), ENOMEM, or
+ *	whatever kept a required hook from attaching; the extended ack names the cause.
+ *
+ * LAWS_CMD_UNWATCH
+ *	Ends this socket's watch, if it has one. If it was the last, the hooks are gone by the
+ *	time of the acknowledgement.
+ *
+ * LAWS_CMD_GET_INFO
+ *	Reply: EPOCH, WATCHES, a STATE {ID, NAME, CLASS} for each state, and a HOOK for each hook.
+ *
+ * LAWS_CMD_GET_COUNTERS (dump only)
+ *	First message: EPOCH, TIME_NS, WATCHED_NS, COUNTERS (those marked "host").
+ *	Then one message for each CPU that has ever been watched: CPU, WATCHED_NS, COUNTERS (the
+ *	others), and a STATE {ID, TIME_NS, SELF_NS, LOCAL_NS, LOCAL_SELF_NS} for each state.
+ *	A dump is one snapshot, taken before its first message, so it is never torn.
+ *
+ * Every time and counter is a cumulative u64 that never falls while EPOCH stays the same.
+ * On each CPU the states' TIME_NS add up to that CPU's WATCHED_NS.
+ *
+ * Growth: numbers are never reused and meanings never change. Replies may gain attributes,
+ * counters, states and hooks, and dumps may gain messages (known by an attribute of their own, and
+ * without CPU or EPOCH): skip what you do not know, and place a new state by its CLASS. What a
+ * module does not send is unknown, not zero. Requests are strict: an unknown attribute is EINVAL.
+ */
+#ifndef _UAPI_LAWS_H
+#define _UAPI_LAWS_H
+
+#define LAWS_GENL_NAME "laws"
+#define LAWS_GENL_VERSION 1
+
+#define LAWS_MAX_WATCHES 64
+#define LAWS_NAME_SIZE 48 /* of any state's or hook's name, with its NUL */
+
+enum laws_cmd {
+	LAWS_CMD_UNSPEC,
+	LAWS_CMD_WATCH,
+	LAWS_CMD_UNWATCH,
+	LAWS_CMD_GET_INFO,
+	LAWS_CMD_GET_COUNTERS,
+};
+
+#define LAWS_DETAIL_HOST 0x1 /* per-CPU totals; part of every watch */
+
+enum laws_attr {
+	LAWS_A_UNSPEC,
+	LAWS_A_PAD,
+	LAWS_A_DETAIL,	   /* u32: LAWS_DETAIL_* bits */
+	LAWS_A_EPOCH,	   /* u64: random, and new at each load of the module */
+	LAWS_A_WATCHES,	   /* u32: sockets that hold a watch */
+	LAWS_A_TIME_NS,	   /* u64: CLOCK_MONOTONIC when the CPUs were read (their mean) */
+	LAWS_A_WATCHED_NS, /* u64: CLOCK_MONOTONIC time spent watched (and, for a CPU, online) */
+	LAWS_A_CPU,	   /* u32 */
+	LAWS_A_STATE,	   /* nest of enum laws_state_attr, repeated */
+	LAWS_A_HOOK,	   /* nest of enum laws_hook_attr, repeated */
+	LAWS_A_COUNTERS,   /* nest of u64, typed by enum laws_counter */
+
+	__LAWS_A_MAX,
+	LAWS_A_MAX = __LAWS_A_MAX - 1
+};
+
+enum laws_state_attr {
+	LAWS_A_STATE_UNSPEC,
+	LAWS_A_STATE_PAD,
+	LAWS_A_STATE_ID,	    /* u32: enum laws_state */
+	LAWS_A_STATE_NAME,	    /* string */
+	LAWS_A_STATE_CLASS,	    /* u32: enum laws_class */
+	LAWS_A_STATE_TIME_NS,	    /* u64: time in the state */
+	LAWS_A_STATE_SELF_NS,	    /* u64: the hooks' own part of TIME_NS, an estimate */
+	LAWS_A_STATE_LOCAL_NS,	    /* u64: loopback's part of TIME_NS */
+	LAWS_A_STATE_LOCAL_SELF_NS, /* u64: loopback's part of SELF_NS */
+
+	__LAWS_A_STATE_MAX,
+	LAWS_A_STATE_MAX = __LAWS_A_STATE_MAX - 1
+};
+
+enum laws_class {
+	LAWS_CLASS_IDLE,
+	LAWS_CLASS_APP,	     /* counts as a */
+	LAWS_CLASS_OVERHEAD, /* counts as o */
+};
+
+enum laws_state {
+	LAWS_STATE_UNSPEC,
+	LAWS_STATE_IDLE,     /* the idle task */
+	LAWS_STATE_APP,	     /* user tasks, outside the states below */
+	LAWS_STATE_KERNEL,   /* other kernel threads, softirqs and interrupts */
+	LAWS_STATE_TCP_SEND, /* send calls and sendfile */
+	LAWS_STATE_TCP_RECV, /* receive calls */
+	LAWS_STATE_TCP_CONN, /* connect, accept, shutdown, close */
+	LAWS_STATE_NET_RX,   /* NAPI, for every protocol */
+	LAWS_STATE_NET_TX,   /* NET_TX, TCP's timers and small queues */
+	LAWS_STATE_NET_IRQ,  /* interrupt handlers that schedule NAPI */
+
+	__LAWS_STATE_MAX,
+	LAWS_STATE_MAX = __LAWS_STATE_MAX - 1
+};
+
+enum laws_counter {
+	LAWS_C_UNSPEC,
+	LAWS_C_PAD,
+	LAWS_C_TCP_TX_BYTES,	   /* accepted by send calls; counted when the call returns */
+	LAWS_C_TCP_TX_LOCAL_BYTES, /* loopback's part of those */
+	LAWS_C_TCP_RX_BYTES,	   /* consumed by receive calls; peeks consume nothing */
+	LAWS_C_TCP_RX_LOCAL_BYTES, /* loopback's part of those */
+	LAWS_C_TCP_TX_CALLS,	   /* send calls that returned */
+	LAWS_C_TCP_RX_CALLS,	   /* receive calls that returned */
+	LAWS_C_TCP_EMPTY_CALLS,	   /* those of either kind that returned an error or 0 */
+	LAWS_C_TCP_CONNECTS,	   /* connections established from this host */
+	LAWS_C_TCP_ACCEPTS,	   /* connections established to this host */
+	LAWS_C_RX_PACKETS,	   /* packets that NAPI handed to the stack, after GRO */
+	LAWS_C_LOST_TASKS,	   /* calls forgotten at a task switch: the table was full */
+	LAWS_C_LOST_EXITS,	   /* calls still open when their task began another */
+	LAWS_C_LOST_PROBES,	   /* host: calls that a kretprobe missed, time and bytes */
+	LAWS_C_UNSEEN_STEPS,	   /* buffers read and waits for room in calls not seen to begin */
+
+	__LAWS_C_MAX,
+	LAWS_C_MAX = __LAWS_C_MAX - 1
+};
+
+enum laws_hook_attr {
+	LAWS_A_HOOK_UNSPEC,
+	LAWS_A_HOOK_PAD,
+	LAWS_A_HOOK_NAME,  /* string: the function or tracepoint */
+	LAWS_A_HOOK_KIND,  /* u32: enum laws_hook_kind */
+	LAWS_A_HOOK_LIVE,  /* flag: attached now */
+	LAWS_A_HOOK_ERROR, /* u32: the errno that it failed with at the latest attach, if it did */
+
+	__LAWS_A_HOOK_MAX,
+	LAWS_A_HOOK_MAX = __LAWS_A_HOOK_MAX - 1
+};
+
+enum laws_hook_kind {
+	LAWS_HOOK_UNSPEC,
+	LAWS_HOOK_TRACEPOINT,
+	LAWS_HOOK_FTRACE,
+	LAWS_HOOK_KRETPROBE,
+	LAWS_HOOK_CALLBACK, /* a timer or tasklet function, recognised by its address */
+};
+
+#endif /* _UAPI_LAWS_H */
