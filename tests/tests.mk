@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Targets for developers. Each installs what it lacks.
+
+.PHONY: demo check bench lint format workloads unit-tests
+
+# Unit tests, and the laws that the host's tests run, are built with sanitizers.
+SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZED := $(SOURCES:%.c=$(BUILD)/sanitized/%.o)
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
+
+$(BUILD)/sanitized/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	$(call say,CC)$(CC) $(LAWS_CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/sanitized/laws: $(SANITIZED)
+	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(LAWS_LIBS)
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(filter-out %/main.o,$(SANITIZED))
+	@mkdir -p $(@D)
+	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(LAWS_LIBS) -lcmocka
+
+$(WORKLOADS): %: %.o
+	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS)
+
+workloads: $(WORKLOADS)
+unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws
+
+demo: ## boot a guest, load nginx and show the live verdicts
+	@tools/deps demo
+	@tools/demo
+
+check: ## run every test; TESTS=REGEX picks suites
+	@tools/deps check
+	@tests/run '$(TESTS)'
+
+bench: ## measure what the hooks cost, in a guest
+	@tools/deps bench
+	@tools/bench
+
+lint: ## check formatting, and run the linters and type checks
+	@tools/deps lint
+	@tools/lint $(LAWS_CFLAGS)
+
+format: ## format the C sources
+	git ls-files -co --exclude-standard '*.[ch]' | xargs clang-format -i

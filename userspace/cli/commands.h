@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_CLI_COMMANDS_H
+#define LAWS_CLI_COMMANDS_H
+
+#include "cli/output.h"
+
+enum status run_report(const struct options *options, struct output *output, struct error *error);
+enum status run_stat(const struct options *options, struct output *output, struct error *error);
+enum status run_model(const struct options *options, struct output *output, struct error *error);
+
+#endif /* LAWS_CLI_COMMANDS_H */

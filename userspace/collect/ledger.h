@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_COLLECT_LEDGER_H
+#define LAWS_COLLECT_LEDGER_H
+
+/* The netlink client. */
+#include "model/snapshot.h"
+
+struct nl_sock;
+
+/* Zero it to begin. Closing it ends its watch. */
+struct ledger {
+	struct nl_sock *sock;
+};
+
+/* Starts a watch if the module has none from us, which also recovers from a reload. */
+enum status ledger_watch(struct ledger *ledger, struct error *error);
+enum status ledger_read(struct ledger *ledger, struct snapshot *snapshot, struct error *error);
+void ledger_close(struct ledger *ledger);
+
+#endif /* LAWS_COLLECT_LEDGER_H */

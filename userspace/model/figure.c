@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base.h"
+#include "model/figure.h"
+
+static PRINTF_LIKE(2, 3) struct figure print(double value, const char *fmt, ...)
+{
+	struct figure figure = { "-" };
+	va_list args;
+
+	if (isinf(value))
+		return (struct figure){ "unbounded" };
+	if (isnan(value))
+		return figure;
+	va_start(args, fmt);
+	vsnprintf(figure.text, sizeof(figure.text), fmt, args);
+	va_end(args);
+	return figure;
+}
+
+struct figure as_number(double value)
+{
+	return value >= 999.5 && value < 1e9 ? print(value, "%.0f", value) :
+					       print(value, "%.3g", value);
+}
+
+struct figure as_cpus(double cpus)
+{
+	if (cpus > 0 && cpus < 0.005)
+		return (struct figure){ "<0.01" };
+	return print(cpus, "%.*f", cpus < 1 ? 2 : 1, cpus);
+}
+
+struct figure as_percent(double fraction)
+{
+	if (fraction > 0 && fraction < 0.0005)
+		return (struct figure){ "<0.1%" };
+	return print(fraction, "%.*f%%", fraction > 0 && fraction < 0.0095, fraction * 100);
+}
+
+struct figure as_gain(double fraction)
+{
+	if (fabs(fraction) < 0.0005)
+		return (struct figure){ "0%" };
+	if (fraction > 1e6)
+		return print(fraction, "%+.3g%%", fraction * 100);
+	return print(fraction, "%+.*f%%", fabs(fraction) < 0.0995, fraction * 100);
+}
+
+struct figure as_bit_rate(double bits_per_s)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T" };
+	size_t i = 0;
+
+	for (; bits_per_s >= 999.5 && i + 1 < ARRAY_SIZE(prefixes); i++)
+		bits_per_s /= 1000;
+	return print(bits_per_s, "%s %sb/s", as_number(bits_per_s).text, prefixes[i]);
+}

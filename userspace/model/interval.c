@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/interval.h"
+
+static uint64_t rise(uint64_t start, uint64_t end)
+{
+	return end > start ? end - start : 0;
+}
+
+static void add_rise(struct state_time *sum, struct state_time start, struct state_time end)
+{
+	sum->all += rise(start.all, end.all);
+	sum->self += rise(start.self, end.self);
+	sum->local += rise(start.local, end.local);
+	sum->local_self += rise(start.local_self, end.local_self);
+}
+
+struct state_time interval_class(const struct interval *in, enum laws_class class)
+{
+	struct state_time sum = {};
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		if (in->end->states[id].class == class)
+			add_rise(&sum, (struct state_time){}, in->state[id]);
+	return sum;
+}
+
+static uint64_t class_rise(const struct interval *in, const struct cpu_sample *start,
+			   const struct cpu_sample *end, enum laws_class class)
+{
+	uint64_t sum = 0;
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		if (in->end->states[id].class == class)
+			sum += rise(start->state[id].all, end->state[id].all);
+	return sum;
+}
+
+static void add_to_host(struct interval *in, const struct cpu_sample *start,
+			const struct cpu_sample *end)
+{
+	uint64_t bytes = rise(tcp_bytes(start->counter), tcp_bytes(end->counter));
+	uint64_t local = rise(tcp_local_bytes(start->counter), tcp_local_bytes(end->counter));
+
+	in->host_bytes += bytes;
+	in->host_remote_bytes += rise(local, bytes);
+	in->host_overhead_ns += class_rise(in, start, end, LAWS_CLASS_OVERHEAD);
+}
+
+static void add_to_chosen(struct interval *in, const struct cpu_sample *start,
+			  const struct cpu_sample *end, double online_ns)
+{
+	double busy = 1 - (double)class_rise(in, start, end, LAWS_CLASS_IDLE) / online_ns;
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		add_rise(&in->state[id], start->state[id], end->state[id]);
+	for (size_t i = 0; i < ARRAY_SIZE(in->counter); i++)
+		in->counter[i] += rise(start->counter[i], end->counter[i]);
+	if (busy > in->busiest) {
+		in->busiest = busy;
+		in->busiest_cpu = end->nr;
+	}
+}
+
+/* CPUs are read a moment apart, which must not turn 16 of them into 15.999. */
+static double round_if_close(double count)
+{
+	return fabs(count - round(count)) < 0.0005 * count ? round(count) : count;
+}
+
+static void add_cpus(struct interval *in, const struct snapshot *start,
+		     const struct cpu_list *chosen)
+{
+	static const struct cpu_sample never_watched;
+	bool core_seen[MAX_CPUS] = {};
+	double online_sum = 0, steal_sum = 0, nr_cpus = 0, nr_cores = 0;
+
+	for (size_t i = 0; i < in->end->nr_cpus; i++) {
+		const struct cpu_sample *to = &in->end->cpus[i];
+		const struct cpu_sample *from = snapshot_cpu(start, to->nr) ?: &never_watched;
+		double online = (double)rise(from->watched_ns, to->watched_ns);
+
+		add_to_host(in, from, to);
+		if (online == 0 || (chosen->given && !chosen->has[to->nr]))
+			continue;
+		add_to_chosen(in, from, to, online);
+		online_sum += online;
+		/* A CPU that was offline at either end has no reading of steal time there. */
+		if (from->steal_ns)
+			steal_sum += fmin((double)rise(from->steal_ns, to->steal_ns), online);
+		nr_cpus++;
+		nr_cores += !core_seen[to->core];
+		core_seen[to->core] = true;
+	}
+	if (nr_cpus > 0) {
+		in->cpus = round_if_close(online_sum / NS_PER_S / in->watched_s);
+		in->cores = in->cpus * nr_cores / nr_cpus;
+		in->steal = steal_sum / online_sum;
+	}
+}
+
+static void add_link(struct interval *in, const struct snapshot *start,
+		     const struct link_sample *to)
+{
+	double seconds = (double)rise(start->links_time_ns, in->end->links_time_ns) / NS_PER_S;
+	struct link_usage *link = PUSH(in->links, in->nr_links);
+
+	memcpy(link->name, to->name, sizeof(link->name));
+	link->loopback = to->loopback;
+	link->speed = to->speed;
+	link->rx_bytes = link->tx_bytes = link->packets = NAN;
+
+	for (size_t i = 0; i < start->nr_links && seconds > 0; i++) {
+		const struct link_sample *from = &start->links[i];
+
+		/* Some drivers clear their counters when the device is reset. */
+		if (from->index != to->index || !from->counted || !to->counted ||
+		    to->rx_bytes < from->rx_bytes || to->tx_bytes < from->tx_bytes)
+			continue;
+		link->rx_bytes = (double)(to->rx_bytes - from->rx_bytes) / seconds;
+		link->tx_bytes = (double)(to->tx_bytes - from->tx_bytes) / seconds;
+		link->packets = (double)rise(from->packets, to->packets) / seconds;
+	}
+}
+
+void interval_make(struct interval *in, const struct snapshot *start, const struct snapshot *end,
+		   const struct cpu_list *chosen)
+{
+	*in = (struct interval){
+		.end = end,
+		.seconds = (double)rise(start->time_ns, end->time_ns) / NS_PER_S,
+		.gap = !start->has_ledger || !end->has_ledger || start->epoch != end->epoch ||
+		       end->watched_ns <= start->watched_ns,
+	};
+	for (size_t i = 0; i < end->nr_links; i++)
+		add_link(in, start, &end->links[i]);
+	if (in->gap)
+		return;
+
+	in->watched_s = (double)(end->watched_ns - start->watched_ns) / NS_PER_S;
+	in->counter[LAWS_C_LOST_PROBES] = rise(start->lost_probes, end->lost_probes);
+	add_cpus(in, start, chosen);
+}
+
+void interval_free(struct interval *in)
+{
+	free(in->links);
+	in->links = NULL;
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stddef.h>
+
+#include "model/laws.h"
+
+/* Unlike fmax(), this gives unknown for unknown. */
+static double larger(double x, double y)
+{
+	return isnan(x) || x > y ? x : y;
+}
+
+double laws_nic_time(struct ratios r)
+{
+	return r.share * r.alpha * r.beta;
+}
+
+double laws_alpha_for(struct ratios r, double nic_time)
+{
+	return r.share * r.beta == 0 ? 0 : nic_time / (r.share * r.beta);
+}
+
+struct prediction laws_predict(struct ratios r)
+{
+	double host_before = r.gamma + 1;
+	double host_after = r.gamma + (1 - r.share);
+	double nic = laws_nic_time(r);
+	double before = larger(r.sigma, host_before);
+	double after = larger(r.sigma, larger(host_after, nic));
+	struct prediction result = { .benefit = before / after - 1 };
+
+	if (isnan(result.benefit))
+		return result;
+
+	result.before = host_before > r.sigma ? LIMIT_HOST : LIMIT_NETWORK;
+	if (after == r.sigma)
+		result.after = LIMIT_NETWORK;
+	else
+		result.after = after == host_after ? LIMIT_HOST : LIMIT_NIC;
+	return result;
+}
+
+/* A slower link only ever moves the benefit toward 0. */
+struct range laws_benefit_bounds(struct ratios r)
+{
+	double unlimited;
+
+	r.sigma = 0;
+	unlimited = laws_predict(r).benefit;
+	return (struct range){ .low = 0 - larger(-unlimited, 0), .high = larger(unlimited, 0) };
+}
+
+static double floor_after(struct ratios r)
+{
+	return larger(larger(r.sigma, laws_nic_time(r)), 1 - r.share);
+}
+
+double laws_peak_gamma(struct ratios r)
+{
+	return floor_after(r) - (1 - r.share);
+}
+
+double laws_peak_benefit(struct ratios r)
+{
+	return r.share / floor_after(r);
+}
+
+struct range laws_gamma_band(struct ratios r, double benefit)
+{
+	double low = larger((1 + benefit) * larger(r.sigma, laws_nic_time(r)) - 1, 0);
+	double high = r.share / benefit - (1 - r.share);
+
+	/* Where the peak just reaches @benefit, rounding must not empty the band. */
+	if (!(low <= high + 1e-12 * (1 + low)))
+		return (struct range){ NAN, NAN };
+	return (struct range){ low, larger(low, high) };
+}
+
+double laws_break_even_alpha(struct ratios r)
+{
+	return larger(r.sigma, r.gamma + 1) / (r.share * r.beta);
+}
+
+const char *limit_name(enum limit limit)
+{
+	static const char *const names[] = {
+		[LIMIT_UNKNOWN] = NULL,
+		[LIMIT_HOST] = "host",
+		[LIMIT_NETWORK] = "network",
+		[LIMIT_NIC] = "nic",
+	};
+
+	return names[limit];
+}

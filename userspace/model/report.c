@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+
+#include "model/report.h"
+
+#define HEADER_BYTES 86 /* Ethernet, IPv6, and TCP with timestamps */
+#define NOMINAL_ABOVE 1.05
+#define LIMITING_SHARE 0.1 /* of the wire's bytes */
+
+/* Below these, an idle host's chatter would pass for its workload. */
+#define MIN_BYTES 16384.0
+#define MIN_O_CPUS 0.001
+#define MIN_LINK_BYTES_PER_S 100e3
+
+#define POLLING_EMPTY_SHARE 0.95 /* of calls */
+#define POLLING_O_CPUS 0.1
+
+static double net_of_self(uint64_t all, uint64_t self)
+{
+	return all > self ? (double)(all - self) : 0;
+}
+
+static void measure_cpus(struct report *r)
+{
+	const struct interval *in = r->interval;
+	struct state_time a = interval_class(in, LAWS_CLASS_APP);
+	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
+	struct state_time idle = interval_class(in, LAWS_CLASS_IDLE);
+	double cpus_per_ns = (1 - in->steal) / (in->watched_s * NS_PER_S);
+
+	r->usable_cpus = in->cpus * (1 - in->steal);
+	r->a_cpus = net_of_self(a.all, a.self) * cpus_per_ns;
+	r->o_cpus = net_of_self(o.all, o.self) * cpus_per_ns;
+	r->self_cpus = (double)(a.self + o.self + idle.self) * cpus_per_ns;
+	r->busy = (double)(a.all + o.all) / (double)(a.all + o.all + idle.all);
+}
+
+static void measure_links(struct report *r, double given_speed)
+{
+	const struct interval *in = r->interval;
+
+	r->links = must(calloc(in->nr_links + 1, sizeof(*r->links)));
+	for (size_t i = 0; i < in->nr_links; i++) {
+		const struct link_usage *usage = &in->links[i];
+		struct link_report *link = &r->links[i];
+		double bytes = usage->rx_bytes + usage->tx_bytes;
+
+		link->usage = usage;
+		link->bits = 8 * fmax(usage->rx_bytes, usage->tx_bytes);
+		link->stated_speed = isnan(given_speed) ? usage->speed : given_speed;
+		link->speed = link->bits > NOMINAL_ABOVE * link->stated_speed ? NAN :
+										link->stated_speed;
+		link->utilization = link->bits / link->speed;
+		if (isnan(bytes))
+			continue;
+		r->link_bytes += bytes;
+		r->link_payload += fmax(bytes - HEADER_BYTES * usage->packets, 0);
+	}
+}
+
+/* A link of unknown speed may be the fullest, so it wins. */
+static bool is_fuller(const struct link_report *link, const struct link_report *other)
+{
+	if (isnan(link->speed) != isnan(other->speed))
+		return isnan(link->speed);
+	return isnan(link->speed) ? link->bits > other->bits :
+				    link->utilization > other->utilization;
+}
+
+static const struct link_report *find_limiting_link(const struct report *r)
+{
+	const struct link_report *limiting = NULL;
+	size_t nr_links = r->interval->nr_links;
+	/* More than ten links can share the traffic so evenly that none has a tenth. */
+	double least = r->link_bytes * fmin(LIMITING_SHARE, 0.999 / (double)nr_links);
+
+	for (size_t i = 0; i < nr_links; i++) {
+		const struct link_report *link = &r->links[i];
+		double bytes = link->usage->rx_bytes + link->usage->tx_bytes;
+
+		if (bytes > 0 && bytes >= least && (!limiting || is_fuller(link, limiting)))
+			limiting = link;
+	}
+	return limiting;
+}
+
+static bool link_is_loopback(const struct report *r)
+{
+	return r->interval->nr_links == 1 && r->interval->links[0].loopback;
+}
+
+/* TCP payload per second that could have crossed the links. */
+static double linkward_bytes(const struct report *r)
+{
+	const struct interval *in = r->interval;
+	uint64_t remote = in->host_remote_bytes;
+
+	return (double)(link_is_loopback(r) ? in->host_bytes - remote : remote) / in->watched_s;
+}
+
+static void measure_bytes(struct report *r)
+{
+	const struct interval *in = r->interval;
+	double explained = linkward_bytes(r);
+
+	r->bytes = (double)tcp_bytes(in->counter) / in->watched_s;
+	r->bytes_from_links = r->link_bytes >= MIN_LINK_BYTES_PER_S &&
+			      (explained == 0 || explained < r->link_payload / 2);
+	/* The links' bytes replace those of the sockets that use them, and of no others. */
+	if (r->bytes_from_links)
+		r->bytes = r->link_bytes + fmax(r->bytes - explained, 0);
+}
+
+static enum traffic judge_traffic(const struct report *r)
+{
+	const uint64_t *counter = r->interval->counter;
+	double calls = (double)(counter[LAWS_C_TCP_TX_CALLS] + counter[LAWS_C_TCP_RX_CALLS]);
+
+	if (r->bytes == 0)
+		return TRAFFIC_NONE;
+	if (r->bytes * r->interval->watched_s < MIN_BYTES || r->o_cpus < MIN_O_CPUS)
+		return TRAFFIC_LITTLE;
+	if ((double)counter[LAWS_C_TCP_EMPTY_CALLS] > POLLING_EMPTY_SHARE * calls &&
+	    r->o_cpus > POLLING_O_CPUS)
+		return TRAFFIC_POLLED;
+	return TRAFFIC_ENOUGH;
+}
+
+static double find_wire_share(const struct report *r)
+{
+	const struct interval *in = r->interval;
+	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
+	double local = fmin(net_of_self(o.local, o.local_self) / net_of_self(o.all, o.self), 1);
+	double linkward = linkward_bytes(r);
+	double share = link_is_loopback(r) ? local : 1 - local;
+
+	/* Timers and listeners do not say whose they are, so go by bytes where those are clear. */
+	if (r->bytes_from_links)
+		return share;
+	if (linkward == 0)
+		return 0;
+	if (link_is_loopback(r) ? !in->host_remote_bytes : in->host_remote_bytes == in->host_bytes)
+		share = 1;
+
+	/* Payload that no link carried went over veth or a bridge. Counters may lag by a tenth. */
+	return r->link_bytes < 0.9 * linkward ? share * r->link_bytes / linkward : share;
+}
+
+static void find_ratios(struct report *r)
+{
+	r->traffic = judge_traffic(r);
+	if (r->traffic == TRAFFIC_NONE || r->o_cpus == 0)
+		return;
+
+	r->a = r->a_cpus * NS_PER_S / r->bytes;
+	r->o = r->o_cpus * NS_PER_S / r->bytes;
+	r->wire_share = find_wire_share(r);
+	if (r->wire_share > 0)
+		r->limiting = find_limiting_link(r);
+	if (r->traffic == TRAFFIC_POLLED)
+		return;
+
+	r->gamma = r->a_cpus / r->o_cpus;
+	if (r->limiting)
+		r->sigma = r->limiting->utilization / (r->o_cpus / r->usable_cpus);
+}
+
+/* The bits per second that the CPUs could put through the link if they did nothing but o. */
+static double host_bit_rate(const struct report *r)
+{
+	return r->limiting ? r->limiting->bits / (r->o_cpus / r->usable_cpus) : NAN;
+}
+
+static struct range benefit_range(struct ratios ratios)
+{
+	double benefit = laws_predict(ratios).benefit;
+
+	return isnan(ratios.sigma) ? laws_benefit_bounds(ratios) :
+				     (struct range){ benefit, benefit };
+}
+
+static void add_offload(struct report *r, const char *name, struct ratios ratios, bool fixed_rate)
+{
+	struct offload *offload = &r->offloads[r->nr_offloads++];
+	/* SMT siblings may add nothing to their cores, but the CPUs do at least today's work. */
+	double weakest = fmax(r->interval->cores / r->interval->cpus, r->busy);
+	struct range weak;
+
+	*offload = (struct offload){ name, ratios, { .benefit = NAN }, { NAN, NAN }, NAN };
+	if (r->traffic != TRAFFIC_ENOUGH)
+		return;
+
+	offload->prediction = laws_predict(ratios);
+	offload->benefit = benefit_range(ratios);
+	offload->cpus_freed = ratios.share * r->o_cpus;
+	/* With nothing offloaded the link's speed does not matter. */
+	if (ratios.share == 0)
+		offload->prediction.benefit = 0;
+	if (ratios.share == 0 && !r->limiting)
+		offload->prediction.before = offload->prediction.after = LIMIT_HOST;
+
+	ratios.sigma *= weakest;
+	if (fixed_rate)
+		ratios.alpha *= weakest;
+	weak = benefit_range(ratios);
+	offload->benefit.low = fmin(offload->benefit.low, weak.low);
+	offload->benefit.high = fmax(offload->benefit.high, weak.high);
+}
+
+static void predict(struct report *r, const struct what_if *what_if)
+{
+	struct ratios ratios = what_if_apply(what_if, (struct ratios){ r->gamma, r->sigma },
+					     r->wire_share, host_bit_rate(r));
+	struct ratios ideal = { r->gamma, r->sigma, .alpha = 0, .beta = 1, .share = ratios.share };
+
+	add_offload(r, "ideal", ideal, false);
+	if (what_if_has_nic(what_if))
+		add_offload(r, "custom", ratios, !isnan(what_if->nic_rate));
+	if (r->traffic != TRAFFIC_ENOUGH || ratios.share == 0)
+		return;
+
+	r->break_even_alpha = ratios.alpha = laws_break_even_alpha(ratios);
+	r->break_even_rate = host_bit_rate(r) / laws_nic_time(ratios);
+}
+
+double report_load(const struct report *r)
+{
+	return fmax(r->busy, r->limiting ? r->limiting->utilization : NAN);
+}
+
+bool report_is_lopsided(const struct report *r)
+{
+	return r->interval->busiest > 0.9 && r->busy < 0.6;
+}
+
+void report_make(struct report *r, const struct interval *in, const struct what_if *what_if)
+{
+	*r = (struct report){ .interval = in };
+	r->usable_cpus = r->a_cpus = r->o_cpus = r->self_cpus = r->busy = r->bytes = NAN;
+	r->a = r->o = r->gamma = r->sigma = r->wire_share = NAN;
+	r->break_even_alpha = r->break_even_rate = NAN;
+
+	measure_links(r, what_if->link_speed);
+	if (!in->gap && in->cpus > 0) {
+		measure_cpus(r);
+		measure_bytes(r);
+		find_ratios(r);
+	}
+	predict(r, what_if);
+	add_caveats(r);
+	add_verdict(r);
+}
+
+void report_free(struct report *r)
+{
+	free(r->links);
+	r->links = NULL;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_MODEL_REPORT_H
+#define LAWS_MODEL_REPORT_H
+
+/* From an interval to ratios, predictions and a verdict. */
+#include "model/interval.h"
+#include "model/laws.h"
+#include "model/warning.h"
+#include "model/what_if.h"
+
+/* Load, as a share of the CPUs or of the link. */
+#define NEARLY_FULL 0.8
+#define LIGHT_LOAD 0.25
+
+struct link_report {
+	const struct link_usage *usage;
+	double stated_speed; /* by the device or the user */
+	double speed;	     /* the same, or unknown if the link ran faster than that */
+	double bits;	     /* per second, in the fuller direction */
+	double utilization;
+};
+
+struct offload {
+	const char *name;
+	struct ratios ratios;
+	struct prediction prediction;
+	struct range benefit;
+	double cpus_freed;
+};
+
+enum traffic {
+	TRAFFIC_UNKNOWN,
+	TRAFFIC_NONE,
+	TRAFFIC_LITTLE,
+	TRAFFIC_POLLED, /* the CPUs spin on empty sockets, so their time is no cost per byte */
+	TRAFFIC_ENOUGH,
+};
+
+struct report {
+	const struct interval *interval;
+
+	/* In CPUs; a and o are without the hooks' own cost and stolen time. */
+	double usable_cpus, a_cpus, o_cpus, self_cpus;
+	double busy; /* the share of CPU time that was not idle */
+
+	struct link_report *links;	    /* one for each of the interval's */
+	const struct link_report *limiting; /* NULL if no link carries traffic */
+	double link_bytes, link_payload;    /* per second, over all links */
+
+	enum traffic traffic;
+	bool bytes_from_links;
+	double bytes; /* X, per second */
+	double a, o;  /* nanoseconds per byte */
+	double gamma, sigma;
+	double wire_share; /* of o: what is spent on traffic that crosses a link */
+
+	/* An ideal NIC, then the user's if there is one. */
+	struct offload offloads[2];
+	size_t nr_offloads;
+	double break_even_alpha, break_even_rate;
+
+	const char *verdict_code;
+	char verdict[640];
+	struct warnings warnings;
+};
+
+/* @interval must outlive the report. */
+void report_make(struct report *report, const struct interval *interval,
+		 const struct what_if *what_if);
+void report_free(struct report *report);
+
+/* The offload that the verdict is about. */
+static inline const struct offload *report_offload(const struct report *report)
+{
+	return &report->offloads[report->nr_offloads - 1];
+}
+
+/* How full the fuller of the CPUs and the link is. */
+double report_load(const struct report *report);
+
+/* Whether one CPU is full while most have room. */
+bool report_is_lopsided(const struct report *report);
+
+/* The last steps of report_make(). */
+void add_caveats(struct report *report);
+void add_verdict(struct report *report);
+
+#endif /* LAWS_MODEL_REPORT_H */

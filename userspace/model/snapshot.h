@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_MODEL_SNAPSHOT_H
+#define LAWS_MODEL_SNAPSHOT_H
+
+/* One reading of a host: raw, cumulative counters. Everything else is derived from two of them. */
+#include "base.h"
+#include "uapi/laws.h"
+
+#define MAX_STATES 64 /* ids, with room for newer modules */
+#define MAX_CPUS 8192
+#define LINK_NAME_SIZE 16
+
+struct state_info {
+	char name[LAWS_NAME_SIZE]; /* empty if the module has no state with this id */
+	enum laws_class class;
+};
+
+struct state_time {
+	uint64_t all, self, local, local_self;
+};
+
+struct hook_info {
+	char name[LAWS_NAME_SIZE];
+	enum laws_hook_kind kind;
+	bool live;
+	int error;
+};
+
+struct cpu_sample {
+	unsigned int nr;
+	unsigned int core; /* the lowest-numbered CPU that shares its core */
+	uint64_t watched_ns;
+	uint64_t steal_ns;
+	struct state_time state[MAX_STATES];
+	uint64_t counter[__LAWS_C_MAX];
+};
+
+struct link_sample {
+	char name[LINK_NAME_SIZE];
+	unsigned int index;
+	bool loopback;
+	bool counted; /* false if its counters could not be read */
+	double speed; /* bits per second */
+	uint64_t rx_bytes, tx_bytes, packets;
+};
+
+struct snapshot {
+	char host[72];
+	bool has_ledger; /* false if the module did not answer */
+	uint64_t epoch, time_ns, watched_ns, lost_probes;
+	uint64_t links_time_ns;
+	struct state_info states[MAX_STATES];
+	struct hook_info *hooks;
+	struct cpu_sample *cpus; /* in ascending order */
+	struct link_sample *links;
+	size_t nr_hooks, nr_cpus, nr_links;
+};
+
+struct cpu_list {
+	bool given; /* if not, it means every CPU */
+	bool has[MAX_CPUS];
+};
+
+/* NULL if the snapshot does not have it. */
+struct cpu_sample *snapshot_cpu(const struct snapshot *snapshot, unsigned int nr);
+
+void snapshot_free(struct snapshot *snapshot);
+
+#endif /* LAWS_MODEL_SNAPSHOT_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_PRESENT_ESCAPE_H
+#define LAWS_PRESENT_ESCAPE_H
+
+#include <stdbool.h>
+
+/*
+ * Returns a copy of @text, for free(), that is safe to show: control characters, marks that
+ * reorder text and bytes that are not UTF-8 become \xNN. Without @utf8, so does all but ASCII.
+ */
+char *escape(const char *text, bool utf8);
+
+#endif /* LAWS_PRESENT_ESCAPE_H */

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <json-c/json.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "present/escape.h"
+#include "present/present.h"
+
+#define SCHEMA 1
+
+/* The add_*() functions write null for what is unknown. */
+static void add_number(struct json_object *to, const char *key, double value)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.12g", value + 0.0);
+	json_object_object_add(
+		to, key, isfinite(value) ? must(json_object_new_double_s(value, text)) : NULL);
+}
+
+static void add_count(struct json_object *to, const char *key, uint64_t value, bool known)
+{
+	json_object_object_add(to, key, known ? must(json_object_new_uint64(value)) : NULL);
+}
+
+static void add_text(struct json_object *to, const char *key, const char *text)
+{
+	char *safe = text ? escape(text, true) : NULL;
+
+	json_object_object_add(to, key, safe ? must(json_object_new_string(safe)) : NULL);
+	free(safe);
+}
+
+static struct json_object *add_child(struct json_object *to, const char *key,
+				     struct json_object *child)
+{
+	json_object_object_add(to, key, must(child));
+	return child;
+}
+
+static struct json_object *add_row(struct json_object *array)
+{
+	struct json_object *row = must(json_object_new_object());
+
+	json_object_array_add(array, row);
+	return row;
+}
+
+static struct json_object *begin(void)
+{
+	struct json_object *root = must(json_object_new_object());
+
+	add_count(root, "schema", SCHEMA, true);
+	return root;
+}
+
+static void finish(FILE *out, struct json_object *root, const struct warnings *warnings,
+		   bool stream)
+{
+	struct json_object *array = add_child(root, "warnings", json_object_new_array());
+	int flags = JSON_C_TO_STRING_NOSLASHESCAPE;
+
+	for (size_t i = 0; i < warnings->count; i++) {
+		struct json_object *row = add_row(array);
+
+		add_text(row, "code", warnings->list[i].code);
+		add_text(row, "message", warnings->list[i].message);
+	}
+	if (!stream)
+		flags |= JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
+	fprintf(out, "%s\n", (char *)must((void *)json_object_to_json_string_ext(root, flags)));
+	json_object_put(root);
+}
+
+static void add_prediction(struct json_object *to, struct prediction prediction)
+{
+	add_number(to, "benefit", prediction.benefit);
+	add_text(to, "limit_before", limit_name(prediction.before));
+	add_text(to, "limit_after", limit_name(prediction.after));
+}
+
+static void add_nic(struct json_object *to, struct ratios ratios)
+{
+	add_number(to, "alpha", ratios.alpha);
+	add_number(to, "beta", ratios.beta);
+	add_number(to, "offload_share", ratios.share);
+}
+
+static void add_offload(struct json_object *to, const struct offload *offload)
+{
+	add_nic(to, offload->ratios);
+	add_prediction(to, offload->prediction);
+	add_number(to, "benefit_low", offload->benefit.low);
+	add_number(to, "benefit_high", offload->benefit.high);
+	add_number(to, "cpus_freed", offload->cpus_freed);
+}
+
+static void add_times(struct json_object *root, const struct interval *in, bool known)
+{
+	struct json_object *all = add_child(root, "time_ns", json_object_new_object());
+	struct json_object *local = add_child(root, "local_time_ns", json_object_new_object());
+	uint64_t self = 0;
+
+	for (size_t id = 0; id < MAX_STATES; id++) {
+		const struct state_info *state = &in->end->states[id];
+		char *name = escape(state->name, true);
+
+		if (*name)
+			add_count(all, name, in->state[id].all, known);
+		if (*name && state->class == LAWS_CLASS_OVERHEAD)
+			add_count(local, name, in->state[id].local, known);
+		self += in->state[id].self;
+		free(name);
+	}
+	add_count(root, "self_ns", self, known);
+}
+
+static void add_counters(struct json_object *root, const struct interval *in, bool known)
+{
+	/* LAWS_C_UNSPEC stands for what the module does not count. */
+	static const struct {
+		const char *group, *key;
+		enum laws_counter id;
+	} fields[] = {
+		{ "payload_bytes", "tcp_tx", LAWS_C_TCP_TX_BYTES },
+		{ "payload_bytes", "tcp_rx", LAWS_C_TCP_RX_BYTES },
+		{ "payload_bytes", "rdma_tx", LAWS_C_UNSPEC },
+		{ "payload_bytes", "rdma_rx", LAWS_C_UNSPEC },
+		{ "local_bytes", "tcp_tx", LAWS_C_TCP_TX_LOCAL_BYTES },
+		{ "local_bytes", "tcp_rx", LAWS_C_TCP_RX_LOCAL_BYTES },
+		{ "calls", "tcp_tx", LAWS_C_TCP_TX_CALLS },
+		{ "calls", "tcp_rx", LAWS_C_TCP_RX_CALLS },
+		{ "calls", "tcp_empty", LAWS_C_TCP_EMPTY_CALLS },
+		{ "connections", "outgoing", LAWS_C_TCP_CONNECTS },
+		{ "connections", "incoming", LAWS_C_TCP_ACCEPTS },
+		{ "packets", "rx", LAWS_C_RX_PACKETS },
+		{ "lost_events", "probes", LAWS_C_LOST_PROBES },
+		{ "lost_events", "tasks", LAWS_C_LOST_TASKS },
+		{ "lost_events", "exits", LAWS_C_LOST_EXITS },
+		{ "lost_events", "unseen_steps", LAWS_C_UNSEEN_STEPS },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		struct json_object *group = json_object_object_get(root, fields[i].group) ?:
+						    add_child(root, fields[i].group,
+							      json_object_new_object());
+
+		add_count(group, fields[i].key, in->counter[fields[i].id], known && fields[i].id);
+	}
+}
+
+static void add_links(struct json_object *root, const struct report *r)
+{
+	struct json_object *array = add_child(root, "links", json_object_new_array());
+
+	for (size_t i = 0; i < r->interval->nr_links; i++) {
+		const struct link_report *link = &r->links[i];
+		struct json_object *row = add_row(array);
+
+		add_text(row, "name", link->usage->name);
+		add_number(row, "speed_bits_per_s", link->speed);
+		add_number(row, "utilization", link->utilization);
+		add_number(row, "tx_bits_per_s", 8 * link->usage->tx_bytes);
+		add_number(row, "rx_bits_per_s", 8 * link->usage->rx_bytes);
+	}
+	add_text(root, "limiting_link", r->limiting ? r->limiting->usage->name : NULL);
+}
+
+static void add_hooks(struct json_object *root, const struct snapshot *snapshot)
+{
+	static const char *const kinds[] = {
+		[LAWS_HOOK_TRACEPOINT] = "tracepoint",
+		[LAWS_HOOK_FTRACE] = "ftrace",
+		[LAWS_HOOK_KRETPROBE] = "kretprobe",
+		[LAWS_HOOK_CALLBACK] = "callback",
+	};
+	struct json_object *array = add_child(root, "hooks", json_object_new_array());
+
+	for (size_t i = 0; i < snapshot->nr_hooks; i++) {
+		const struct hook_info *hook = &snapshot->hooks[i];
+		struct json_object *row = add_row(array);
+
+		add_text(row, "name", hook->name);
+		add_text(row, "kind", hook->kind < ARRAY_SIZE(kinds) ? kinds[hook->kind] : NULL);
+		add_child(row, "live", json_object_new_boolean(hook->live));
+	}
+}
+
+void json_report(FILE *out, const struct report *r, bool stream)
+{
+	const struct interval *in = r->interval;
+	bool known = r->traffic != TRAFFIC_UNKNOWN;
+	struct json_object *root = begin(), *offloads;
+
+	add_text(root, "host", in->end->host);
+	add_number(root, "interval_s", in->seconds);
+	add_number(root, "watched_s", in->gap ? NAN : in->watched_s);
+	add_number(root, "cpus", in->gap ? NAN : in->cpus);
+	add_number(root, "cpu_utilization", r->busy);
+	add_times(root, in, known);
+	add_counters(root, in, known);
+	add_links(root, r);
+
+	add_number(root, "payload_bytes_per_s", r->bytes);
+	add_number(root, "a_ns_per_byte", r->a);
+	add_number(root, "o_ns_per_byte", r->o);
+	add_number(root, "gamma", r->gamma);
+	add_number(root, "sigma", r->sigma);
+	add_offload(root, report_offload(r));
+	add_number(root, "break_even_alpha", r->break_even_alpha);
+	add_number(root, "break_even_nic_bits_per_s", r->break_even_rate);
+
+	offloads = add_child(root, "offloads", json_object_new_array());
+	for (size_t i = 0; i < r->nr_offloads; i++) {
+		struct json_object *row = add_row(offloads);
+
+		add_text(row, "name", r->offloads[i].name);
+		add_offload(row, &r->offloads[i]);
+	}
+	if (!stream)
+		add_hooks(root, in->end);
+	add_text(root, "verdict", r->verdict);
+	add_text(root, "verdict_code", r->verdict_code);
+	finish(out, root, &r->warnings, stream);
+}
+
+static void add_case(struct json_object *to, struct ratios ratios, struct prediction prediction)
+{
+	add_number(to, "gamma", ratios.gamma);
+	add_number(to, "sigma", ratios.sigma);
+	add_nic(to, ratios);
+	add_prediction(to, prediction);
+}
+
+void json_study(FILE *out, const struct study *study)
+{
+	struct json_object *root = begin(), *band, *points;
+
+	add_case(root, study->ratios, study->prediction);
+	add_number(root, "peak_benefit", study->peak_benefit);
+	add_number(root, "peak_gamma", study->peak_gamma);
+	add_number(root, "break_even_alpha", study->break_even_alpha);
+
+	band = add_child(root, "band", json_object_new_object());
+	add_number(band, "min_benefit", study->band_benefit);
+	add_number(band, "gamma_low", study->band.low);
+	add_number(band, "gamma_high", study->band.high);
+
+	add_text(root, "swept", sweep_name(study->sweep));
+	points = add_child(root, "sweep", json_object_new_array());
+	for (size_t i = 0; i < study->nr_points; i++)
+		add_case(add_row(points), study->points[i].ratios, study->points[i].prediction);
+	finish(out, root, &study->warnings, false);
+}

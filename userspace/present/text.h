@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_PRESENT_TEXT_H
+#define LAWS_PRESENT_TEXT_H
+
+/* What the text presenters share. */
+#include "present/present.h"
+
+struct libscols_table;
+
+const char *greek(const char *name, struct style style);
+const char *limit_words(enum limit limit);
+
+/* Escapes @text and wraps it, with @lead before the first line and as much space before others. */
+void print_paragraph(FILE *out, const char *lead, const char *text, struct style style);
+void print_warning(FILE *out, const struct warning *warning, struct style style);
+
+/* The lists end with NULL. A heading that starts with '>' makes a column of figures. */
+struct libscols_table *table_new(const char *const *headings);
+void table_add(struct libscols_table *table, const char *const *cells);
+void table_print_and_free(struct libscols_table *table, FILE *out);
+
+#define CELLS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+#endif /* LAWS_PRESENT_TEXT_H */
