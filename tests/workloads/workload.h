@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the workloads share. They keep their own counts: the truth that tests compare with. */
+#ifndef LAWS_WORKLOAD_H
+#define LAWS_WORKLOAD_H
+
+#include <err.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#define CHECK(call)                          \
+	({                                   \
+		__auto_type result = (call); \
+		if (result < 0)              \
+			err(1, "%s", #call); \
+		result;                      \
+	})
+
+struct listener {
+	int fd, family, protocol;
+	struct sockaddr_storage address;
+	socklen_t length;
+};
+
+static inline long long now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static inline long number_arg(int argc, char **argv, int index, long otherwise)
+{
+	return index < argc ? strtol(argv[index], NULL, 10) : otherwise;
+}
+
+static inline struct listener listen_on_loopback(int family, int protocol)
+{
+	struct listener l = { .family = family, .protocol = protocol, .length = sizeof(l.address) };
+
+	l.fd = CHECK(socket(family, SOCK_STREAM, protocol));
+	l.address.ss_family = family;
+	if (family == AF_INET)
+		((struct sockaddr_in *)&l.address)->sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+	else
+		((struct sockaddr_in6 *)&l.address)->sin6_addr = in6addr_loopback;
+	CHECK(bind(l.fd, (struct sockaddr *)&l.address, l.length));
+	CHECK(getsockname(l.fd, (struct sockaddr *)&l.address, &l.length));
+	CHECK(listen(l.fd, 4096));
+	return l;
+}
+
+static inline int connect_to(const struct listener *l)
+{
+	int fd = CHECK(socket(l->family, SOCK_STREAM, l->protocol));
+
+	CHECK(connect(fd, (const struct sockaddr *)&l->address, l->length));
+	return fd;
+}
+
+static inline void connect_pair(const struct listener *l, int fds[2])
+{
+	fds[0] = connect_to(l);
+	fds[1] = CHECK(accept(l->fd, NULL, NULL));
+}
+
+static inline pthread_t start_thread(void *(*run)(void *), void *argument)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 65536);
+	if (pthread_create(&thread, &attributes, run, argument))
+		errx(1, "cannot start a thread");
+	pthread_attr_destroy(&attributes);
+	return thread;
+}
+
+#endif /* LAWS_WORKLOAD_H */
