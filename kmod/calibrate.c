@@ -24,6 +24,11 @@ static void drill_nothing(struct socket *sock)
 {
 }
 
+static void drill_clock(struct socket *sock)
+{
+	laws_lap();
+}
+
 static u32 per_call(u64 ns)
 {
 	return min_t(u64, ns, U32_MAX >> LAWS_COST_SHIFT) * (BIT(LAWS_COST_SHIFT) / CALLS);
@@ -32,22 +37,23 @@ static u32 per_call(u64 ns)
 static struct timing run_round(void (*drill)(struct socket *), struct socket *sock,
 			       enum laws_state state)
 {
-	unsigned long flags;
-	struct laws_cpu *cpu = laws_cpu_get(&flags);
-	u64 *inside = &cpu->counts.slot[LAWS_SLOT(state, 0)].time;
-	u64 context = cpu->context, begun;
+	u64 *inside, context, begun;
 	struct timing timing;
+	unsigned long flags;
 	unsigned int i;
 
 	OPTIMIZER_HIDE_VAR(drill);
+	local_irq_save(flags);
+	context = __this_cpu_read(laws_cpu.context);
+	inside = this_cpu_ptr(&laws_cpu.counts.slot[LAWS_SLOT(state, 0)].time);
 	*inside = 0;
 	begun = local_clock();
 	for (i = 0; i < CALLS; i++)
 		drill(sock);
 	timing.total = per_call(local_clock() - begun);
 	timing.inside = per_call(*inside);
-	cpu->context = context;
-	laws_cpu_put(flags);
+	__this_cpu_write(laws_cpu.context, context);
+	local_irq_restore(flags);
 	return timing;
 }
 
@@ -99,8 +105,8 @@ int laws_calibrate(void)
 	costs.event = measure(laws_drill_event, &sock, LAWS_STATE_NET_TX);
 	costs.call = measure(laws_drill_call, &sock, LAWS_STATE_TCP_SEND);
 	costs.probe = measure(laws_drill_probe, &sock, LAWS_STATE_TCP_SEND);
-	costs.resume.inside = measure_whole(laws_drill_switch, &sock) / 2;
-	costs.resume.outside = costs.resume.inside;
+	costs.clock = measure_whole(drill_clock, &sock);
+	costs.task_switch = measure_whole(laws_drill_switch, &sock);
 
 	sock.sk->sk_protocol = IPPROTO_UDP;
 	costs.event.pass = measure_whole(laws_drill_pass, &sock);

@@ -15,6 +15,8 @@ void laws_drill_call(struct socket *sock);
 void laws_drill_probe(struct socket *sock);
 void laws_drill_switch(struct socket *sock);
 
+bool laws_decoy_probe_fires(void);
+
 /* A function's address, such that the compiler can neither inline nor clone the call. */
 #define laws_opaque(fn)                     \
 	({                                  \

@@ -14,7 +14,7 @@ static int on_conn_entry(struct kretprobe_instance *instance, struct pt_regs *re
 	const struct sock *sk = laws_socket_arg(regs, 0)->sk;
 
 	/* MPTCP makes these calls for its subflows from inside its own. */
-	if (!laws_sk_is_tcp(sk) || laws_slot_at(this_cpu_read(laws_cpu.context), LAWS_LEVEL_CALL)) {
+	if (!laws_sk_is_tcp(sk) || laws_in_call()) {
 		laws_pass(&laws_costs.probe);
 		return 1;
 	}
@@ -25,7 +25,7 @@ static int on_conn_entry(struct kretprobe_instance *instance, struct pt_regs *re
 
 static int on_conn_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	laws_end(LAWS_LEVEL_CALL);
+	laws_end(LAWS_LEVEL_CALL, &laws_costs.probe);
 	return 0;
 }
 
@@ -33,18 +33,20 @@ static int on_conn_exit(struct kretprobe_instance *instance, struct pt_regs *reg
 static void learn_peer(const struct sock *sk)
 {
 	unsigned long flags;
-	struct laws_cpu *cpu = laws_cpu_get(&flags);
+	u64 context;
 
-	if (LAWS_SLOT_STATE(laws_slot_at(cpu->context, LAWS_LEVEL_CALL)) == LAWS_STATE_TCP_CONN)
-		laws_label(cpu, LAWS_LEVEL_CALL,
+	local_irq_save(flags);
+	context = __this_cpu_read(laws_cpu.context);
+	if (LAWS_SLOT_STATE(laws_slot_at(context, LAWS_LEVEL_CALL)) == LAWS_STATE_TCP_CONN)
+		laws_label(context, LAWS_LEVEL_CALL,
 			   LAWS_SLOT(LAWS_STATE_TCP_CONN, laws_sk_is_local(sk)));
-	laws_cpu_put(flags);
+	local_irq_restore(flags);
 }
 
 /*
  * An accept can wait for days. Where one waiting instance keeps a kretprobe's whole pool alive
- * after the watch, a server with many idle acceptors could pin a pool for every watch, megabytes
- * each. There an accept that will wait gets no span, and its time stays with the application.
+ * after the watch, a server with many idle acceptors could pin a pool for every watch.
+ * There an accept that will wait gets no span, and its time stays with the application.
  */
 static bool accept_would_pin_pool(const struct socket *listener)
 {
@@ -81,15 +83,14 @@ static void on_state_change(void *data, const struct sock *sk, int from, int to)
 	if (to == TCP_SYN_SENT)
 		learn_peer(sk);
 	else if (to == TCP_ESTABLISHED && from == TCP_SYN_SENT)
-		this_cpu_inc(laws_cpu.counts.counter[LAWS_C_TCP_CONNECTS]);
+		laws_count(LAWS_C_TCP_CONNECTS, 1);
 	else if (to == TCP_ESTABLISHED && from == TCP_SYN_RECV)
-		this_cpu_inc(laws_cpu.counts.counter[LAWS_C_TCP_ACCEPTS]);
+		laws_count(LAWS_C_TCP_ACCEPTS, 1);
 }
 
 struct laws_hook laws_conn_hooks[] = {
-	LAWS_KRETPROBE(inet_stream_connect, on_conn_entry, on_conn_exit, LAWS_SLEEPS),
-	LAWS_KRETPROBE(inet_accept, on_accept_entry, on_accept_exit,
-		       LAWS_PROBE_PINS_POOL ? 0 : LAWS_SLEEPS),
+	LAWS_KRETPROBE(inet_stream_connect, on_conn_entry, on_conn_exit, LAWS_MAY_SLEEP),
+	LAWS_KRETPROBE(inet_accept, on_accept_entry, on_accept_exit, LAWS_MAY_SLEEP),
 	LAWS_KRETPROBE(inet_shutdown, on_conn_entry, on_conn_exit, 0),
 	LAWS_KRETPROBE(inet_release, on_conn_entry, on_conn_exit, 0),
 	LAWS_TRACEPOINT(inet_sock_set_state, on_state_change, 0),

@@ -1,19 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Attaching and detaching the hooks that the other files list. */
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
+#include "calibrate.h"
 #include "hooks.h"
 
 /* Enough for calls that only wait for a lock or a CPU. */
-#define MIN_PROBE_POOL 512U
+#define MIN_PROBE_POOL 1024U
 
 /* sched_switch comes first: no span may open before a task switch would save it. */
 static struct laws_hook *const tables[] = {
 	laws_task_hooks, laws_softirq_hooks, laws_timer_hooks, laws_tcp_hooks, laws_conn_hooks,
 };
 
-static u64 missed_earlier; /* by kretprobes that are gone */
+static u64 missed;
+static bool stuck; /* the kernel could not take a hook off */
 
 struct laws_hook *laws_hook_at(unsigned int index)
 {
@@ -58,13 +61,13 @@ static int attach_tracepoint(struct laws_hook *hook)
 	return hook->addr ? tracepoint_probe_register(hook->addr, hook->probe, NULL) : -ENOENT;
 }
 
-static struct laws_hook *first_live_user(const struct ftrace_ops *ops)
+static struct laws_hook *first_user(const struct ftrace_ops *ops)
 {
 	struct laws_hook *hook;
 	unsigned int i;
 
 	for_each_hook(hook, i)
-		if (hook->live && hook->kind == LAWS_HOOK_FTRACE && hook->ops == ops)
+		if (hook->attached && hook->kind == LAWS_HOOK_FTRACE && hook->ops == ops)
 			return hook;
 	return NULL;
 }
@@ -74,7 +77,7 @@ static int attach_ftrace(struct laws_hook *hook)
 {
 	int err = find_function(hook) ?: laws_ftrace_filter(hook->ops, (unsigned long)hook->addr);
 
-	if (err || first_live_user(hook->ops))
+	if (err || first_user(hook->ops))
 		return err;
 	err = laws_ftrace_start(hook->ops);
 	if (err)
@@ -107,12 +110,13 @@ static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 	}
 	hook->addr = probe->kp.addr;
 	hook->kretprobe = probe;
+	hook->missed = 0;
 	return 0;
 }
 
 static int attach(struct laws_hook *hook, unsigned int max_blocked)
 {
-	if (hook->flags & LAWS_PAIRED && !hook[-1].live)
+	if (hook->flags & LAWS_PAIRED && !hook[-1].attached)
 		return hook[-1].error;
 
 	switch (hook->kind) {
@@ -133,9 +137,11 @@ int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 	struct laws_hook *hook;
 	unsigned int i;
 
+	if (stuck)
+		return -EIO;
 	for_each_hook(hook, i) {
 		hook->error = attach(hook, max_blocked);
-		hook->live = !hook->error;
+		hook->attached = !hook->error;
 		if (hook->error && hook->flags & LAWS_REQUIRED) {
 			*failed = hook->name;
 			laws_hooks_detach();
@@ -146,21 +152,62 @@ int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 	return 0;
 }
 
-static u64 missed_by(const struct kretprobe *probe)
+/*
+ * Kretprobes register without complaint, and stay silent, while kprobes or ftrace are switched
+ * off. Fails, leaving everything attached, if a required one is silent now.
+ */
+int laws_hooks_verify(const char **failed)
 {
-	return (u64)(unsigned int)READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed);
-}
-
-u64 laws_hooks_missed(void)
-{
-	u64 missed = missed_earlier;
+	int error = laws_decoy_probe_fires() ? 0 : -EBUSY;
 	struct laws_hook *hook;
 	unsigned int i;
 
-	for_each_hook(hook, i)
-		if (hook->kretprobe)
-			missed += missed_by(hook->kretprobe);
+	for_each_hook(hook, i) {
+		if (!hook->kretprobe || hook->flags & LAWS_DECOY)
+			continue;
+		hook->error = error;
+		if (error && hook->flags & LAWS_REQUIRED) {
+			*failed = hook->name;
+			return error;
+		}
+	}
+	return 0;
+}
+
+/* The kernel's own counts are 32 bits wide and racy, so they can wrap or step back. */
+u64 laws_hooks_missed(void)
+{
+	struct laws_hook *hook;
+	unsigned int i;
+
+	for_each_hook(hook, i) {
+		const struct kretprobe *probe = hook->kretprobe;
+		s32 rise;
+
+		if (!probe)
+			continue;
+		rise = READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed) - hook->missed;
+		if (rise > 0) {
+			hook->missed += rise;
+			missed += rise;
+		}
+	}
 	return missed;
+}
+
+/* After an anomaly ftrace stops changing code, so what is patched in stays, and so must we. */
+static void get_stuck(void)
+{
+	if (stuck)
+		return;
+	stuck = true;
+	try_module_get(THIS_MODULE);
+	pr_err("laws: ftrace has failed and cannot remove a hook; the module must stay until reboot\n");
+}
+
+bool laws_hooks_stuck(void)
+{
+	return stuck;
 }
 
 /* Each call of unregister_kretprobes() waits for a grace period, so give it many at once. */
@@ -180,8 +227,11 @@ static void detach_kretprobes(void)
 		}
 		unregister_kretprobes(batch, n);
 		for (i = 0; i < n; i++) {
-			missed_earlier += missed_by(batch[i]);
-			kfree(batch[i]);
+			/* A cleared address is the only sign that the probe is still in use. */
+			if (batch[i]->kp.addr)
+				kfree(batch[i]);
+			else
+				get_stuck();
 		}
 	} while (n);
 }
@@ -196,16 +246,19 @@ void laws_hooks_detach(void)
 	struct laws_hook *hook;
 	unsigned int i;
 
+	laws_hooks_missed();
 	detach_kretprobes();
 	for_each_hook(hook, i) {
-		if (!hook->live)
+		if (!hook->attached)
 			continue;
-		hook->live = false;
+		hook->attached = false;
 		if (hook->kind == LAWS_HOOK_TRACEPOINT) {
 			tracepoint_probe_unregister(hook->addr, hook->probe, NULL);
-		} else if (hook->kind == LAWS_HOOK_FTRACE && !first_live_user(hook->ops)) {
-			laws_ftrace_stop(hook->ops);
-			laws_ftrace_clear(hook->ops);
+		} else if (hook->kind == LAWS_HOOK_FTRACE && !first_user(hook->ops)) {
+			if (laws_ftrace_stop(hook->ops))
+				get_stuck();
+			else
+				laws_ftrace_clear(hook->ops);
 		}
 	}
 	tracepoint_synchronize_unregister();

@@ -13,6 +13,12 @@
 #define LAWS_SLEEPS BIT(2)   /* a kretprobe in which many threads may be asleep at once */
 #define LAWS_DECOY BIT(3)    /* on a function of ours, for calibration; not listed */
 
+/*
+ * The same, for calls that seldom sleep in numbers. Where one sleeper keeps a whole pool alive
+ * after the watch has ended, a large pool for these would cost more than it is worth.
+ */
+#define LAWS_MAY_SLEEP (LAWS_PROBE_PINS_POOL ? 0 : LAWS_SLEEPS)
+
 /* Room for an entry handler to leave a note for its exit handler. */
 #define LAWS_PROBE_DATA_SIZE sizeof(void *)
 
@@ -34,8 +40,9 @@ struct laws_hook {
 	 */
 	void *addr;
 	struct kretprobe *kretprobe;
-	bool live;
-	int error;
+	u32 missed; /* by that kretprobe, when last looked at */
+	bool attached;
+	int error; /* why it is not attached, or is attached but silent */
 };
 
 /* Registration takes any function, so check its prototype while compiling. */
@@ -76,7 +83,9 @@ struct laws_hook *laws_hook_at(unsigned int index);
 
 /* The caller serialises these, and the reading of any hook's status. */
 int laws_hooks_attach(unsigned int max_blocked, const char **failed);
+int laws_hooks_verify(const char **failed);
 void laws_hooks_detach(void);
+bool laws_hooks_stuck(void);
 u64 laws_hooks_missed(void);
 
 #endif /* LAWS_HOOKS_H */

@@ -38,8 +38,7 @@ static void start_cpu(void *unused)
 	struct laws_cpu *cpu = this_cpu_ptr(&laws_cpu);
 
 	memset(&cpu->counts, 0, sizeof(cpu->counts));
-	laws_label(cpu, LAWS_LEVEL_TASK, laws_task_slot(current));
-	cpu->pending = 0;
+	laws_label(cpu->context, LAWS_LEVEL_TASK, laws_task_slot(current));
 	cpu->last = local_clock();
 	book->settled_at = ktime_get_ns();
 	book->running = true;
@@ -56,7 +55,7 @@ static void settle_cpu(void *unused)
 	if (!book->running)
 		return;
 
-	laws_boundary(cpu, 0, 0);
+	laws_charge(laws_current_slot(cpu->context), laws_lap(), 0);
 	now = ktime_get_ns();
 	book->totals.watched_ns += now - book->settled_at;
 	book->settled_at = now;
@@ -81,12 +80,12 @@ static void stop_cpu(void *unused)
 static int cpu_came(unsigned int nr)
 {
 	unsigned long flags;
-	struct laws_cpu *cpu = laws_cpu_get(&flags);
 
+	local_irq_save(flags);
 	/* Tracepoints are silent on an offline CPU, so its context may be stale. */
-	cpu->context = laws_task_slot(current);
+	__this_cpu_write(laws_cpu.context, laws_task_slot(current));
 	start_cpu(NULL);
-	laws_cpu_put(flags);
+	local_irq_restore(flags);
 	return 0;
 }
 

@@ -4,8 +4,8 @@
  * charges the time since the last one to the state being left, so the states add up to elapsed
  * time whatever events are lost.
  *
- * A CPU's ledger is touched only on that CPU with interrupts off; readers send an IPI. No hook
- * takes a lock, allocates, wakes a task or prints.
+ * A CPU's ledger is touched only on that CPU, with interrupts off or by a this_cpu operation;
+ * readers send an IPI. No hook takes a lock, allocates, wakes a task or prints.
  */
 #ifndef LAWS_LEDGER_H
 #define LAWS_LEDGER_H
@@ -22,6 +22,7 @@
 /* Time is kept by slot: a state, and whether the work was for loopback. 0 means "none". */
 #define LAWS_SLOT(state, local) ((state) << 1 | (local))
 #define LAWS_SLOT_STATE(slot) ((slot) >> 1)
+#define LAWS_SLOT_IS_LOCAL(slot) ((slot)&1)
 #define LAWS_NR_SLOTS LAWS_SLOT(__LAWS_STATE_MAX, 0)
 /* NAPI before its first packet shows whose work it is. Readers see it as net_rx. */
 #define LAWS_SLOT_NAPI 1
@@ -50,10 +51,11 @@ struct laws_cost {
 };
 
 struct laws_costs {
-	struct laws_cost event;	 /* two tracepoints */
-	struct laws_cost call;	 /* ftrace and a tracepoint */
-	struct laws_cost probe;	 /* a kretprobe */
-	struct laws_cost resume; /* sched_switch */
+	struct laws_cost event; /* two tracepoints */
+	struct laws_cost call;	/* ftrace and a tracepoint */
+	struct laws_cost probe; /* a kretprobe */
+	u32 task_switch;	/* without the clock; charged to the task that leaves */
+	u32 clock;
 };
 
 struct laws_slot {
@@ -67,26 +69,18 @@ struct laws_counts {
 };
 
 struct laws_cpu {
-	u64 context;
-	u64 last;    /* local_clock() at the latest boundary */
-	u64 pending; /* hook cost incurred since then */
 	/* Hooks write here whenever they are attached; ledger.c decides what of it counts. */
 	struct laws_counts counts;
+	u64 context;
+	u64 last; /* local_clock() at the latest boundary */
 };
 
 DECLARE_PER_CPU_ALIGNED(struct laws_cpu, laws_cpu);
 extern struct laws_costs laws_costs;
 
-static __always_inline struct laws_cpu *laws_cpu_get(unsigned long *flags)
-{
-	local_irq_save(*flags);
-	return this_cpu_ptr(&laws_cpu);
-}
-
-static __always_inline void laws_cpu_put(unsigned long flags)
-{
-	local_irq_restore(flags);
-}
+/* These work in any context. */
+#define laws_context() this_cpu_read(laws_cpu.context)
+#define laws_count(id, n) this_cpu_add(laws_cpu.counts.counter[id], n)
 
 static __always_inline unsigned int laws_slot_at(u64 context, enum laws_level level)
 {
@@ -98,62 +92,91 @@ static __always_inline enum laws_level laws_innermost(u64 context)
 	return (fls64(context) - 1U) / 8;
 }
 
-/* Changes a level's slot without a boundary: the open interval goes to the new slot too. */
-static __always_inline void laws_label(struct laws_cpu *cpu, enum laws_level level,
-				       unsigned int slot)
+static __always_inline unsigned int laws_current_slot(u64 context)
 {
-	cpu->context = (cpu->context & ~(0xffULL << (level * 8))) | (u64)slot << (level * 8);
+	return laws_slot_at(context, laws_innermost(context));
 }
 
-static __always_inline void laws_boundary(struct laws_cpu *cpu, u32 cost_before, u32 cost_after)
+static __always_inline bool laws_in_call(void)
 {
-	u64 now = local_clock();
-	unsigned int slot = laws_slot_at(cpu->context, laws_innermost(cpu->context));
-
-	/* The clock can step back across a suspend. */
-	if (likely((s64)(now - cpu->last) > 0))
-		cpu->counts.slot[slot].time += now - cpu->last;
-	cpu->counts.slot[slot].self += cpu->pending + cost_before;
-	cpu->pending = cost_after;
-	cpu->last = now;
-}
-
-static __always_inline void laws_enter(struct laws_cpu *cpu, enum laws_level level,
-				       unsigned int slot, const struct laws_cost *cost)
-{
-	laws_boundary(cpu, cost->outside, cost->inside);
-	laws_label(cpu, level, slot);
-}
-
-static __always_inline void laws_leave(struct laws_cpu *cpu, enum laws_level level)
-{
-	if (laws_slot_at(cpu->context, level)) {
-		laws_boundary(cpu, 0, 0);
-		laws_label(cpu, level, 0);
-	}
-}
-
-/* These three are for hooks that have nothing else to do, and work in any context. */
-static __always_inline void laws_begin(enum laws_level level, unsigned int slot,
-				       const struct laws_cost *cost)
-{
-	unsigned long flags;
-
-	laws_enter(laws_cpu_get(&flags), level, slot, cost);
-	laws_cpu_put(flags);
-}
-
-static __always_inline void laws_end(enum laws_level level)
-{
-	unsigned long flags;
-
-	laws_leave(laws_cpu_get(&flags), level);
-	laws_cpu_put(flags);
+	return laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
 }
 
 static __always_inline void laws_pass(const struct laws_cost *cost)
 {
-	this_cpu_add(laws_cpu.pending, cost->pass);
+	this_cpu_add(laws_cpu.counts.slot[laws_current_slot(laws_context())].self, cost->pass);
+}
+
+/* These need interrupts off. Reading the clock comes first, so little is live across that call. */
+static __always_inline u64 laws_lap(void)
+{
+	u64 now = local_clock();
+	s64 elapsed = now - __this_cpu_read(laws_cpu.last);
+
+	__this_cpu_write(laws_cpu.last, now);
+	/* The clock can step back across a suspend. */
+	return likely(elapsed >= 0) ? elapsed : 0;
+}
+
+static __always_inline void laws_charge(unsigned int slot, u64 time, u32 self)
+{
+	struct laws_slot *to = this_cpu_ptr(laws_cpu.counts.slot) + slot;
+
+	to->time += time;
+	to->self += self;
+}
+
+/* Changes a level's slot without a boundary: the open interval goes to the new slot too. */
+static __always_inline void laws_label(u64 context, enum laws_level level, unsigned int slot)
+{
+	__this_cpu_write(laws_cpu.context,
+			 (context & ~(0xffULL << (level * 8))) | (u64)slot << (level * 8));
+}
+
+/* Returns the slot that the level had, which is 0 unless an exit went unseen. */
+static __always_inline unsigned int laws_enter(enum laws_level level, unsigned int slot,
+					       const struct laws_cost *cost)
+{
+	u64 time = laws_lap();
+	u64 context = __this_cpu_read(laws_cpu.context);
+
+	laws_charge(laws_current_slot(context), time, cost->outside);
+	laws_label(context, level, slot);
+	return laws_slot_at(context, level);
+}
+
+static __always_inline void laws_leave(enum laws_level level, const struct laws_cost *cost)
+{
+	u64 time = laws_lap();
+	u64 context = __this_cpu_read(laws_cpu.context);
+	unsigned int slot = laws_slot_at(context, level);
+
+	if (unlikely(!slot))
+		slot = laws_current_slot(context);
+	laws_charge(slot, time, cost->inside);
+	laws_label(context, level, 0);
+}
+
+/* The same two, for any context. */
+static __always_inline unsigned int laws_begin(enum laws_level level, unsigned int slot,
+					       const struct laws_cost *cost)
+{
+	unsigned long flags;
+	unsigned int was;
+
+	local_irq_save(flags);
+	was = laws_enter(level, slot, cost);
+	local_irq_restore(flags);
+	return was;
+}
+
+static __always_inline void laws_end(enum laws_level level, const struct laws_cost *cost)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	laws_leave(level, cost);
+	local_irq_restore(flags);
 }
 
 /* The slot of a task that is in no call. */

@@ -42,7 +42,7 @@ static int do_watch(struct sk_buff *skb, struct genl_info *info)
 
 	err = laws_watch_add(info->snd_portid, &failed_hook);
 	if (failed_hook)
-		GENL_SET_ERR_MSG(info, "a required hook could not be attached");
+		GENL_SET_ERR_MSG(info, "a required hook is not working");
 	else if (err == -EUSERS)
 		GENL_SET_ERR_MSG(info, "too many clients are watching");
 	return err;
@@ -73,7 +73,7 @@ static bool put_hook(struct sk_buff *skb, const struct laws_hook *hook)
 
 	if (!nest || nla_put_string(skb, LAWS_A_HOOK_NAME, hook->name) ||
 	    nla_put_u32(skb, LAWS_A_HOOK_KIND, hook->kind) ||
-	    (hook->live && nla_put_flag(skb, LAWS_A_HOOK_LIVE)) ||
+	    (hook->attached && !hook->error && nla_put_flag(skb, LAWS_A_HOOK_LIVE)) ||
 	    (hook->error && nla_put_u32(skb, LAWS_A_HOOK_ERROR, -hook->error)))
 		return true;
 	nla_nest_end(skb, nest);

@@ -10,17 +10,22 @@
 
 #include "ledger.h"
 
+/* For a socket that is known to be IPv4 or IPv6, as those of the inet layer are. */
 static __always_inline bool laws_sk_is_tcp(const struct sock *sk)
 {
-	return sk && (sk->sk_protocol == IPPROTO_TCP || sk->sk_protocol == IPPROTO_MPTCP) &&
-	       sk->sk_type == SOCK_STREAM &&
-	       (sk->sk_family == AF_INET || sk->sk_family == AF_INET6);
+	return likely(sk) && (sk->sk_protocol == IPPROTO_TCP || sk->sk_protocol == IPPROTO_MPTCP) &&
+	       sk->sk_type == SOCK_STREAM;
+}
+
+static __always_inline bool laws_any_sk_is_tcp(const struct sock *sk)
+{
+	return laws_sk_is_tcp(sk) && (sk->sk_family == AF_INET || sk->sk_family == AF_INET6);
 }
 
 /* Whether a socket's traffic stays on the loopback device. */
 static __always_inline bool laws_sk_is_local(const struct sock *sk)
 {
-	if (sk->sk_route_caps)
+	if (likely(sk->sk_route_caps))
 		return sk->sk_route_caps & NETIF_F_LOOPBACK;
 
 		/* It has no route of its own: it is connecting, listening, or an MPTCP socket. */

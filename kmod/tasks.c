@@ -77,13 +77,20 @@ static __always_inline u32 unpark(const struct task_struct *task)
 /* Interrupts are off. */
 static void on_switch(void *data, LAWS_SWITCH_ARGS)
 {
-	struct laws_cpu *cpu = this_cpu_ptr(&laws_cpu);
-	u32 spans = cpu->context & TASK_SPANS;
+	u64 context = __this_cpu_read(laws_cpu.context);
+	unsigned int slot = laws_current_slot(context);
+	u32 spans = context & TASK_SPANS;
 
 	if (spans && !prev->exit_state && !park(prev, spans))
-		cpu->counts.counter[LAWS_C_LOST_TASKS]++;
-	laws_boundary(cpu, laws_costs.resume.outside, laws_costs.resume.inside);
-	cpu->context = unpark(next) | laws_task_slot(next);
+		laws_count(LAWS_C_LOST_TASKS, 1);
+	context = unpark(next) | laws_task_slot(next);
+	__this_cpu_write(laws_cpu.context, context);
+
+	/* Between two tasks in the same state there is no boundary. */
+	if (slot == laws_current_slot(context))
+		laws_charge(slot, 0, laws_costs.task_switch);
+	else
+		laws_charge(slot, laws_lap(), laws_costs.task_switch + laws_costs.clock);
 }
 
 struct laws_hook laws_task_hooks[] = {

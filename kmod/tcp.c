@@ -28,33 +28,29 @@ static_assert(sizeof(struct call) <= LAWS_PROBE_DATA_SIZE);
 static __always_inline void call_begin(enum laws_state state, bool local,
 				       const struct laws_cost *cost)
 {
-	unsigned long flags;
-	struct laws_cpu *cpu = laws_cpu_get(&flags);
-
 	/* Calls are not stacked, so one whose end goes unseen lasts only until the next. */
-	if (unlikely(laws_slot_at(cpu->context, LAWS_LEVEL_CALL)))
-		cpu->counts.counter[LAWS_C_LOST_EXITS]++;
-	laws_enter(cpu, LAWS_LEVEL_CALL, LAWS_SLOT(state, local), cost);
-	laws_cpu_put(flags);
+	if (unlikely(laws_begin(LAWS_LEVEL_CALL, LAWS_SLOT(state, local), cost)))
+		laws_count(LAWS_C_LOST_EXITS, 1);
 }
 
-static __always_inline void call_end(enum laws_state state, struct call call, int ret)
+static __always_inline void call_end(enum laws_state state, struct call call, int ret,
+				     const struct laws_cost *cost)
 {
 	bool tx = state == LAWS_STATE_TCP_SEND;
 	unsigned long flags;
-	struct laws_cpu *cpu = laws_cpu_get(&flags);
-	u64 *counter = cpu->counts.counter;
 
-	counter[tx ? LAWS_C_TCP_TX_CALLS : LAWS_C_TCP_RX_CALLS]++;
+	/* A reader must not come between a total and its part. */
+	local_irq_save(flags);
+	laws_count(tx ? LAWS_C_TCP_TX_CALLS : LAWS_C_TCP_RX_CALLS, 1);
 	if (ret <= 0) {
-		counter[LAWS_C_TCP_EMPTY_CALLS]++;
+		laws_count(LAWS_C_TCP_EMPTY_CALLS, 1);
 	} else if (call.consumes) {
-		counter[tx ? LAWS_C_TCP_TX_BYTES : LAWS_C_TCP_RX_BYTES] += ret;
+		laws_count(tx ? LAWS_C_TCP_TX_BYTES : LAWS_C_TCP_RX_BYTES, ret);
 		if (call.local)
-			counter[tx ? LAWS_C_TCP_TX_LOCAL_BYTES : LAWS_C_TCP_RX_LOCAL_BYTES] += ret;
+			laws_count(tx ? LAWS_C_TCP_TX_LOCAL_BYTES : LAWS_C_TCP_RX_LOCAL_BYTES, ret);
 	}
-	laws_leave(cpu, LAWS_LEVEL_CALL);
-	laws_cpu_put(flags);
+	laws_leave(LAWS_LEVEL_CALL, cost);
+	local_irq_restore(flags);
 }
 
 /* Returns what an entry handler does: 0 to have the exit handler run. */
@@ -80,7 +76,8 @@ static int on_send_entry(struct kretprobe_instance *instance, struct pt_regs *re
 
 static int on_send_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	call_end(LAWS_STATE_TCP_SEND, *(struct call *)instance->data, regs_return_value(regs));
+	call_end(LAWS_STATE_TCP_SEND, *(struct call *)instance->data, regs_return_value(regs),
+		 &laws_costs.probe);
 	return 0;
 }
 
@@ -91,7 +88,8 @@ static int on_splice_entry(struct kretprobe_instance *instance, struct pt_regs *
 
 static int on_recv_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	call_end(LAWS_STATE_TCP_RECV, *(struct call *)instance->data, regs_return_value(regs));
+	call_end(LAWS_STATE_TCP_RECV, *(struct call *)instance->data, regs_return_value(regs),
+		 &laws_costs.probe);
 	return 0;
 }
 
@@ -122,14 +120,23 @@ static __always_inline void traced_entry(struct ftrace_regs *regs, enum laws_sta
 static __always_inline void traced_exit(const struct sock *sk, enum laws_state state, int ret,
 					bool consumes)
 {
-	if (laws_sk_is_tcp(sk)) {
-		call_end(state, (struct call){ laws_sk_is_local(sk), consumes }, ret);
+	unsigned int open;
+
+	if (likely(laws_any_sk_is_tcp(sk))) {
+		call_end(state, (struct call){ laws_sk_is_local(sk), consumes }, ret,
+			 &laws_costs.call);
 		return;
 	}
-	laws_pass(&laws_costs.event);
-	/* SMC calls its inner TCP socket directly, so only the outer call has an exit. */
-	if (unlikely(laws_slot_at(this_cpu_read(laws_cpu.context), LAWS_LEVEL_CALL)) && in_task())
-		laws_end(LAWS_LEVEL_CALL);
+
+	/* SMC that has fallen back calls its TCP socket directly, so only the outer call ends. */
+	open = laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
+	if (unlikely(LAWS_SLOT_STATE(open) == state) && sk && sk->sk_family == AF_SMC)
+		call_end(state, (struct call){ LAWS_SLOT_IS_LOCAL(open), consumes }, ret,
+			 &laws_costs.call);
+	else if (unlikely(open) && in_task())
+		laws_end(LAWS_LEVEL_CALL, &laws_costs.call);
+	else
+		laws_pass(&laws_costs.event);
 }
 
 static void notrace on_sendmsg(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
@@ -196,8 +203,8 @@ void laws_drill_call(struct socket *sock)
  */
 static __always_inline void note_step(const struct laws_cost *cost)
 {
-	if (unlikely(!laws_slot_at(this_cpu_read(laws_cpu.context), LAWS_LEVEL_CALL)))
-		this_cpu_inc(laws_cpu.counts.counter[LAWS_C_UNSEEN_STEPS]);
+	if (unlikely(!laws_in_call()))
+		laws_count(LAWS_C_UNSEEN_STEPS, 1);
 	laws_pass(cost);
 }
 
@@ -208,7 +215,7 @@ static void on_buffer_read(void *data, struct sock *sk)
 
 static int on_wait_for_room(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	if (laws_sk_is_tcp((struct sock *)regs_get_kernel_argument(regs, 0)))
+	if (laws_any_sk_is_tcp((struct sock *)regs_get_kernel_argument(regs, 0)))
 		note_step(&laws_costs.probe);
 	return 1;
 }
@@ -216,6 +223,25 @@ static int on_wait_for_room(struct kretprobe_instance *instance, struct pt_regs 
 static noinline int laws_decoy_probe(struct socket *sock)
 {
 	return !!READ_ONCE(sock->sk) + 1;
+}
+
+/* A decoy socket with no sock is a question, answered in its flags. */
+static int on_decoy_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct socket *sock = laws_socket_arg(regs, 0);
+
+	if (sock->sk)
+		return on_send_entry(instance, regs);
+	sock->flags = 1;
+	return 1;
+}
+
+bool laws_decoy_probe_fires(void)
+{
+	struct socket sock = {};
+
+	laws_drill_probe(&sock);
+	return sock.flags;
 }
 
 void laws_drill_probe(struct socket *sock)
@@ -247,13 +273,13 @@ struct laws_hook laws_tcp_hooks[] = {
 #ifdef HAVE_SENDPAGE
 	LAWS_KRETPROBE(inet_sendpage, on_sendpage_entry, on_send_exit, LAWS_REQUIRED | LAWS_SLEEPS),
 #endif
-	LAWS_KRETPROBE(tcp_splice_read, on_splice_entry, on_recv_exit, 0),
+	LAWS_KRETPROBE(tcp_splice_read, on_splice_entry, on_recv_exit, LAWS_MAY_SLEEP),
 	LAWS_TRACEPOINT(tcp_rcv_space_adjust, on_buffer_read, 0),
 	LAWS_KRETPROBE(sk_stream_wait_memory, on_wait_for_room, NULL, 0),
 	{ .name = "laws_decoy_probe",
 	  .kind = LAWS_HOOK_KRETPROBE,
 	  .flags = LAWS_REQUIRED | LAWS_DECOY,
-	  .entry = on_send_entry,
+	  .entry = on_decoy_entry,
 	  .exit = on_send_exit,
 	  .addr = laws_decoy_probe },
 	{},

@@ -33,7 +33,7 @@ static void callback_begin(const void *function)
 /* The timer or tasklet may have been freed by now. */
 static void callback_end(void)
 {
-	laws_end(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK);
+	laws_end(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK, &laws_costs.event);
 }
 
 static void on_timer_entry(void *data, struct timer_list *timer, unsigned long base_clock)

@@ -105,15 +105,20 @@ free_tasks:
 	return err;
 }
 
-static void stop_if_unwatched(struct work_struct *unused)
+static void stop_if_unwatched_locked(void)
 {
-	mutex_lock(&laws_watch_mutex);
 	if (attached && !laws_watch_count()) {
 		laws_ledger_stop();
 		laws_hooks_detach();
 		laws_tasks_free();
 		attached = false;
 	}
+}
+
+static void stop_if_unwatched(struct work_struct *unused)
+{
+	mutex_lock(&laws_watch_mutex);
+	stop_if_unwatched_locked();
 	mutex_unlock(&laws_watch_mutex);
 }
 
@@ -127,10 +132,13 @@ int laws_watch_add(u32 portid, const char **failed_hook)
 	if (err)
 		return err;
 	err = add_port(portid);
-	if (!err && !attached) {
+	if (!err && !attached)
 		err = start(failed_hook);
-		if (err)
-			remove_port(portid);
+	if (!err)
+		err = laws_hooks_verify(failed_hook);
+	if (err) {
+		remove_port(portid);
+		stop_if_unwatched_locked();
 	}
 	mutex_unlock(&laws_watch_mutex);
 	return err;
@@ -183,4 +191,8 @@ void laws_watch_exit(void)
 	cancel_work_sync(&stop_work);
 	nr_ports = 0;
 	stop_if_unwatched(NULL);
+
+	/* It is too late to refuse, and an rmmod that never ends is better than a crash. */
+	while (laws_hooks_stuck())
+		schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT);
 }

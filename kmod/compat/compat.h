@@ -34,7 +34,7 @@
 /* No hook uses ftrace on such a kernel, which may have been built without it. */
 #define laws_ftrace_filter(ops, ip) (-EOPNOTSUPP)
 #define laws_ftrace_start(ops) (-EOPNOTSUPP)
-#define laws_ftrace_stop(ops) ((void)(ops))
+#define laws_ftrace_stop(ops) (0)
 #define laws_ftrace_clear(ops) ((void)(ops))
 #else
 #define laws_ftrace_filter(ops, ip) ftrace_set_filter_ip(ops, ip, 0, 0)

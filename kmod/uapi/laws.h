@@ -11,7 +11,8 @@
  *	the time of the acknowledgement. A socket holds one watch however often it asks, until
  *	it sends UNWATCH or closes.
  *	Errors: EOPNOTSUPP (unknown detail), EUSERS (LAWS_MAX_WATCHES reached), ENOMEM, or
- *	whatever kept a required hook from attaching; the extended ack names the cause.
+ *	whatever keeps a required hook from working, which GET_INFO then names. After an error
+ *	the socket holds no watch. Ask again before each reading: that checks the hooks anew.
  *
  * LAWS_CMD_UNWATCH
  *	Ends this socket's watch, if it has one. If it was the last, the hooks are gone by the
@@ -27,7 +28,8 @@
  *	A dump is one snapshot, taken before its first message, so it is never torn.
  *
  * Every time and counter is a cumulative u64 that never falls while EPOCH stays the same.
- * On each CPU the states' TIME_NS add up to that CPU's WATCHED_NS.
+ * On each CPU the states' TIME_NS add up to that CPU's WATCHED_NS. The two come from different
+ * clocks, so they drift apart by as much as NTP slews: parts per million.
  *
  * Growth: numbers are never reused and meanings never change. Replies may gain attributes,
  * counters, states and hooks, and dumps may gain messages (known by an attribute of their own, and
@@ -119,7 +121,7 @@ enum laws_counter {
 	LAWS_C_TCP_EMPTY_CALLS,	   /* those of either kind that returned an error or 0 */
 	LAWS_C_TCP_CONNECTS,	   /* connections established from this host */
 	LAWS_C_TCP_ACCEPTS,	   /* connections established to this host */
-	LAWS_C_RX_PACKETS,	   /* packets that NAPI handed to the stack, after GRO */
+	LAWS_C_RX_PACKETS,	   /* packets entering the stack, after GRO; twice if bridged */
 	LAWS_C_LOST_TASKS,	   /* calls forgotten at a task switch: the table was full */
 	LAWS_C_LOST_EXITS,	   /* calls still open when their task began another */
 	LAWS_C_LOST_PROBES,	   /* host: calls that a kretprobe missed, time and bytes */
@@ -134,8 +136,8 @@ enum laws_hook_attr {
 	LAWS_A_HOOK_PAD,
 	LAWS_A_HOOK_NAME,  /* string: the function or tracepoint */
 	LAWS_A_HOOK_KIND,  /* u32: enum laws_hook_kind */
-	LAWS_A_HOOK_LIVE,  /* flag: attached now */
-	LAWS_A_HOOK_ERROR, /* u32: the errno that it failed with at the latest attach, if it did */
+	LAWS_A_HOOK_LIVE,  /* flag: attached and working now */
+	LAWS_A_HOOK_ERROR, /* u32: why it did not work at the latest WATCH, as an errno */
 
 	__LAWS_A_HOOK_MAX,
 	LAWS_A_HOOK_MAX = __LAWS_A_HOOK_MAX - 1

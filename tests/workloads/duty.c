@@ -9,9 +9,16 @@
 
 #include "workload.h"
 
-#define PERIOD_NS 500000000LL
+#define PERIODS 5
 
-static long long begun, busy_ns, periods, cpus;
+static long long begun, period_ns, busy_ns, cpus;
+
+static void sleep_until(long long ns)
+{
+	struct timespec wake = { ns / 1000000000, ns % 1000000000 };
+
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
+}
 
 static void *run(void *number)
 {
@@ -21,15 +28,17 @@ static void *run(void *number)
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
 	CHECK(sched_setaffinity(0, sizeof(set), &set));
-	for (long long i = 0; i < periods; i++) {
-		long long from = begun + i * PERIOD_NS + cpu * (PERIOD_NS - busy_ns) / cpus;
-		struct timespec wake = { from / 1000000000, from % 1000000000 };
+	for (long long i = 0, spent = 0; i < PERIODS; i++) {
+		long long from, now;
 
-		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
-		for (from = now_ns(); now_ns() < from + busy_ns;)
-			for (volatile int spin = 0; spin < 2000; spin++)
+		sleep_until(begun + i * period_ns + cpu * (period_ns - busy_ns) / (cpus + 1));
+		/* What one turn overruns, the next makes up for. */
+		for (now = from = now_ns(); spent + now - from < (i + 1) * busy_ns; now = now_ns())
+			for (volatile int spin = 0; spin < 5000; spin++)
 				;
+		spent += now - from;
 	}
+	sleep_until(begun + PERIODS * period_ns);
 	return NULL;
 }
 
@@ -38,8 +47,8 @@ int main(int argc, char **argv)
 	static pthread_t threads[CPU_SETSIZE];
 	static long numbers[CPU_SETSIZE];
 
-	busy_ns = number_arg(argc, argv, 1, 30) * PERIOD_NS / 100;
-	periods = number_arg(argc, argv, 2, 5) * 1000000000 / PERIOD_NS;
+	period_ns = number_arg(argc, argv, 2, 5) * 1000000000 / PERIODS;
+	busy_ns = number_arg(argc, argv, 1, 30) * period_ns / 100;
 	cpus = CHECK(sysconf(_SC_NPROCESSORS_ONLN));
 	begun = now_ns();
 	for (long cpu = 0; cpu < cpus; cpu++) {

@@ -125,7 +125,7 @@ static enum status blame_hook(struct ledger *ledger, enum status status, struct 
 		if (info.hooks[i].error)
 			status = fail(
 				error, STATUS_NO_MODULE,
-				"the module cannot hook %s on this kernel (%s); check that 'sysctl kernel.ftrace_enabled' is 1 and that the kernel is a supported one",
+				"the module cannot hook %s on this kernel (%s); check that 'sysctl kernel.ftrace_enabled' and /sys/kernel/debug/kprobes/enabled are 1, and that the kernel is a supported one",
 				info.hooks[i].name, strerror(info.hooks[i].error));
 	snapshot_free(&info);
 	return status;

@@ -66,7 +66,7 @@ static void check_cpus(struct report *r)
 			&r->warnings, "steal",
 			"The hypervisor took %s of the CPUs' time. It is scaled out of a, o and the CPUs' capacity, as an estimate.",
 			as_percent(in->steal).text);
-	if (r->traffic != TRAFFIC_NONE && inside < 0.9 * (double)in->host_overhead_ns)
+	if (in->host_bytes && inside < 0.9 * (double)in->host_overhead_ns)
 		add_warning(
 			&r->warnings, "work_outside_cpus",
 			"%s of the host's network time was on CPUs that --cpus leaves out. If it serves this workload, add those CPUs.",
@@ -128,7 +128,7 @@ static void check_link_counters(struct report *r)
 			continue;
 		add_warning(
 			&r->warnings, "link_unreadable",
-			"The counters of %s were reset or unreadable, so its traffic is left out and may look local. Measure again.",
+			"The counters of %s were reset or unreadable, so sigma and the benefit are unknown. Measure again.",
 			r->links[i].usage->name);
 		return;
 	}

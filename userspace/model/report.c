@@ -52,8 +52,7 @@ static void measure_links(struct report *r, double given_speed)
 		link->speed = link->bits > NOMINAL_ABOVE * link->stated_speed ? NAN :
 										link->stated_speed;
 		link->utilization = link->bits / link->speed;
-		if (isnan(bytes))
-			continue;
+		/* One unreadable link makes the total unknown, and with it the limiting link. */
 		r->link_bytes += bytes;
 		r->link_payload += fmax(bytes - HEADER_BYTES * usage->packets, 0);
 	}

@@ -1,0 +1,66 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# On the instruction clock, where one nanosecond is one instruction: is a true, and is o?
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# SCHED_BATCH keeps added work from changing the pattern of task switches.
+chrt -b -p 0 $$
+# The first run of anything reads files and patches static keys.
+exchange pingpong 100 >/dev/null
+laws -d 0.01 >/dev/null
+
+# added_loop KIND REQUESTS INSTRUCTIONS
+added_loop() {
+	measure -- exchange "$1" "$2" 0
+	mv facts plain
+	measure -- exchange "$1" "$2" "$3"
+	remember plain_ <plain
+	echo "rise=$(value "(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx) / $2")" | remember
+	figure "a rose by $(value rise) for a loop of $3; o moved $(value 		'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
+	expect "off(rise, $3) < 0.02" 'off(o_ns_per_byte, plain_o_ns_per_byte) < 0.03'
+}
+
+test_a_known_loop_raises_a_alone_in_ping_pong() { added_loop pingpong 3000 20000; }
+test_a_known_loop_raises_a_alone_in_bulk() { added_loop bulk 600 200000; }
+
+without_module() {
+	rmmod laws
+	"$@"
+	insmod "$LAWS_KO"
+}
+
+# The workload keeps the one CPU busy, so its elapsed time is its cost.
+whole_cost() {
+	without_module exchange "$@" >bare
+	measure -- exchange "$@"
+	remember bare_ <bare
+	echo "ratio=$(value '(a_ns_per_byte + o_ns_per_byte) * (tx + rx) / bare_elapsed_ns')" | remember
+	figure "a + o against the cost with no module: $(value 'percent(ratio - 1)')"
+	expect 'off(ratio, 1) < 0.03'
+}
+
+test_a_plus_o_is_the_unwatched_cost_of_ping_pong() { whole_cost pingpong 6000; }
+test_a_plus_o_is_the_unwatched_cost_of_bulk() { whole_cost bulk 800; }
+
+# The period is prime, so that it cannot fall into step with the requests.
+profile() {
+	perf record -q -a -g -e cpu-clock -c 99991 --no-buildid --no-bpf-event -o perf.data -- 		exchange "$@" >/dev/null
+	perf script -i perf.data -F comm,ip,sym | awk -f "$root/tests/guest/classify.awk" >sampled
+	exchange "$@" >bare
+}
+
+against_perf() {
+	without_module profile "$@"
+	measure -- exchange "$@"
+	remember <sampled
+	remember bare_ <bare
+	echo "perf_o=$(value 'network_samples / busy_samples * bare_elapsed_ns / (tx + rx)')" | remember
+	figure "o against perf's $(value busy_samples) call graphs: $(value 		'percent(o_ns_per_byte / perf_o - 1)')"
+	expect 'busy_samples > 1500' 'off(o_ns_per_byte, perf_o) < 0.1'
+}
+
+test_o_agrees_with_perf_in_ping_pong() { against_perf pingpong 5000 20000; }
+test_o_agrees_with_perf_in_bulk() { against_perf bulk 700 150000; }
+
+run_tests

@@ -1,0 +1,175 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The live commands, as an operator meets them.
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+test_without_the_module() {
+	echo precious >kept
+	rmmod laws
+	run 3 laws stat
+	run 3 laws --json -o kept -- touch ran
+	insmod "$LAWS_KO"
+	says err 'not loaded.*modprobe laws'
+	says kept precious
+	[ ! -e ran ]
+}
+
+test_without_permission() {
+	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+
+	cp "$(command -v laws)" "$(command -v requests)" /run
+	run 4 "${nobody[@]}" /run/laws
+	says err 'not permitted.*sudo'
+	run 4 unshare --map-root-user laws
+	"${nobody[@]}" /run/requests | remember
+	expect 'info == "EPERM" && counters == "EPERM" && watch == "EPERM"'
+	no_hooks
+}
+
+test_from_another_network_namespace() {
+	run 3 unshare --net laws
+	says err "host's network namespace"
+}
+
+test_with_ftrace_switched_off() {
+	local status=0
+
+	echo 0 >/proc/sys/kernel/ftrace_enabled
+	laws -d 0.1 >out 2>err || status=$?
+	echo 1 >/proc/sys/kernel/ftrace_enabled
+	[ $status = 3 ]
+	says err 'cannot hook.*ftrace_enabled'
+	no_hooks
+	measure -- transfer plain
+	expect_exact_bytes
+}
+
+# Sends and receives need kretprobes only on some kernels.
+test_with_kprobes_switched_off() {
+	local status=0
+
+	echo 0 >/sys/kernel/debug/kprobes/enabled
+	laws --json -o report.json -- transfer plain >out 2>err || status=$?
+	echo 1 >/sys/kernel/debug/kprobes/enabled
+	if [ -d /sys/kernel/tracing/events/sock/sock_send_length ]; then
+		remember_report report.json
+		remember <out
+		expect_exact_bytes
+		expect 'warns("missing_hooks")' 'hooks_inet_accept_live == "false"'
+	else
+		[ $status = 3 ]
+		says err 'cannot hook.*kprobes/enabled'
+	fi
+}
+
+test_without_traffic() {
+	measure -d 0.5 --link-speed 10G
+	expect 'verdict_code == "no_traffic"' 'warns("no_traffic")' 'payload_bytes_tcp_tx == 0' 		'is_null("gamma") && is_null("sigma") && is_null("benefit") && is_null("cpus_freed")' 		'is_null("a_ns_per_byte") && is_null("o_ns_per_byte") && is_null("benefit_high")'
+	run 0 laws -d 0.5
+	says out 'no TCP traffic'
+	never_says out '(^|[^a-z])(nan|inf)([^a-z]|$)'
+}
+
+test_loopback_is_promised_no_gain() {
+	measure --link-speed 10G --nic-rate 100G -- exchange bulk 500
+	expect 'offload_share == 0' 'benefit == 0 && benefit_high == 0 && cpus_freed == 0' 		'gamma > 0' 'verdict_code == "local_traffic"' 'warns("local_traffic")'
+}
+
+test_loopback_can_stand_in_for_a_link() {
+	measure --link lo --link-speed 1000G -- exchange bulk 1000
+	expect 'offload_share == 1' 'off(benefit, (1 + gamma) / (gamma > sigma ? gamma : sigma) - 1) < 0.001' 		'off(links_lo_utilization, tx * 8 / interval_s / 1000000000000) < 0.05'
+
+	measure --link lo -- exchange bulk 300
+	expect 'is_null("sigma") && is_null("benefit")' 'off(benefit_high, 1 / gamma) < 0.001' 		'warns("unknown_link_speed")'
+	says report.json '--link-speed'
+
+	measure --link lo --link-speed 1M -- exchange bulk 300
+	expect 'is_null("sigma") && is_null("links_lo_speed_bits_per_s")' 'warns("nominal_link_speed")'
+}
+
+test_polling_gets_no_prediction() {
+	measure --link lo --link-speed 10G -- transfer spin
+	expect_exact_bytes
+	expect 'is_null("gamma") && is_null("benefit")' 'verdict_code == "polling"'
+}
+
+test_chosen_cpus() {
+	measure --cpus 1 -- taskset -c 1 exchange pingpong 1000
+	expect_exact_bytes
+	expect 'cpus == 1' '!warns("work_outside_cpus")'
+	measure --cpus 0,2 -- taskset -c 1 exchange pingpong 1000
+	expect 'cpus == 2' 'payload_bytes_tcp_tx == 0' 'warns("work_outside_cpus")'
+	run 2 laws --cpus 0,9
+	says err 'CPU 9'
+}
+
+test_one_full_cpu_is_pointed_out() {
+	taskset -c 1 exchange pingpong 100000000 >/dev/null &
+	measure -d 1 --link lo --link-speed 10G
+	expect 'warns("one_cpu_full")' 'verdict_code == "spread_the_load"'
+}
+
+test_a_failed_command_still_gets_a_report() {
+	run 1 laws --json -- bash -c 'exchange pingpong 100; exit 9'
+	says err 'tx=12800.*failed with status 9'
+	remember_report out
+	expect 'payload_bytes_tcp_tx == 12800'
+
+	run 1 laws -o new -- no-such-program
+	says err 'cannot run.*no-such-program'
+	[ ! -e new ]
+}
+
+test_stat_prints_a_line_an_interval() {
+	exchange pingpong 100000000 >/dev/null &
+	LANG=C run 0 laws stat 0.3 3 --link lo --link-speed 1G
+	[ "$(wc -l <out)" = 4 ]
+	says out 'gamma sigma.* Mb/s'
+	run 0 laws stat --json 300ms 2
+	[ "$(wc -l <out)" = 2 ]
+	tail -n 1 out >last
+	remember_report last
+	expect 'gamma > 0'
+}
+
+test_an_odd_link_name_stays_text() {
+	local name=$'a"\e[1m\xce<b>'
+
+	busybox ip link add "$name" type dummy
+	busybox ip link set "$name" up
+	run 0 laws -d 0.1 --json --link "$name"
+	busybox ip link delete "$name"
+	flatten <out >flat
+	grep -qF '_name=a"\x1b[1m\xce<b>' flat
+}
+
+screen_says() {
+	tmux -S socket capture-pane -p >screen
+	grep -q "$1" screen
+}
+
+test_a_terminal_shows_progress_and_ctrl_c_reports() {
+	LANG=C.UTF-8 tmux -S socket new-session -d -x 100 -y 40 		'trap : INT; laws -d 10m; echo "status $?"; sleep 60'
+	wait_until screen_says 'Measuring: [1-9]'
+	exchange pingpong 500 >/dev/null
+	tmux -S socket send-keys C-c
+	wait_until screen_says status
+	tmux -S socket kill-server
+	says screen 'γ [0-9].*never leaves the host.*status 0'
+	never_says screen Measuring
+}
+
+test_a_signal_reaches_the_command_and_the_report_still_comes() {
+	local status=0
+
+	laws -- bash -c 'touch started; exec sleep 600' >out 2>err &
+	wait_until test -e started
+	kill $!
+	wait $! || status=$?
+	[ $status = 1 ]
+	says out 'no TCP traffic'
+	says err 'ended by a signal'
+}
+
+run_tests

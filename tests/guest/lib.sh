@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the guest's suites share.
+
+# shellcheck source=tests/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+# These suites load and unload modules, which must never happen outside a guest.
+if [ ! -e /.laws-vm ]; then
+	echo "run this in a guest: tools/vm $0" >&2
+	exit 1
+fi
+
+# measure [OPTION...] [-- COMMAND...]: remembers the report, and the command's own counts.
+measure() {
+	: >facts
+	run 0 laws --json -o report.json "$@"
+	remember_report report.json
+	grep -E '^[a-z_]+=' out | remember || true
+}
+
+# Every report is checked for the first invariant.
+remember_report() {
+	flatten <"$1" >flat
+	remember <flat
+	awk -F= '/^time_ns_/ { sum += $2 } END { printf "ledger_ns=%.0f\n", sum }' flat | remember
+	expect 'off(ledger_ns, interval_s * cpus * 1000000000) < 0.001'
+}
+
+expect_exact_bytes() {
+	expect 'tx > 0' 'payload_bytes_tcp_tx == tx' 'payload_bytes_tcp_rx == rx' \
+		'lost_events_probes + lost_events_tasks + lost_events_exits == 0'
+}
+
+# By the kernel's own lists. It keeps none for tracepoints, but a probe left on sched_switch would
+# crash the guest as soon as the module is unloaded.
+hooks_attached() {
+	grep -qv DISABLED /sys/kernel/debug/kprobes/list ||
+		grep -q . /sys/kernel/tracing/enabled_functions
+}
+
+no_hooks() {
+	! grep -q . /sys/kernel/debug/kprobes/list /sys/kernel/tracing/enabled_functions
+}
+
+# Keeps the hooks attached, which saves each measurement a second or two.
+hold_watch() {
+	laws stat 1h >/dev/null 2>&1 &
+	holder=$!
+	wait_until hooks_attached
+}
+
+release_watch() {
+	kill "$holder"
+	wait "$holder"
+}
+
+reload() {
+	rmmod laws
+	insmod "$LAWS_KO" "$@"
+}

@@ -1,0 +1,122 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Hooks come and go with watches, and nothing is left behind.
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+keep_traffic_flowing() {
+	exchange pingpong 100000000 >/dev/null &
+	sleepers 20 20 stop < <(sleep 600) >/dev/null &
+}
+
+test_hooks_are_attached_only_while_watched() {
+	no_hooks
+	hold_watch
+	measure -d 0.1
+	hooks_attached
+	expect 'hooks_sched_switch_live == "true"' 'hooks_inet6_sendmsg_live == "true"'
+	if [ -d /sys/kernel/tracing/events/sock/sock_send_length ]; then
+		expect 'hooks_inet_sendmsg_kind == "ftrace"'
+	else
+		expect 'hooks_inet_sendmsg_kind == "kretprobe"'
+	fi
+	release_watch
+	no_hooks
+}
+
+test_killing_a_watcher_leaves_no_hook() {
+	keep_traffic_flowing
+	hold_watch
+	sleep 1
+	kill -KILL "$holder"
+	wait_until no_hooks
+}
+
+test_20_loads_and_unloads_under_traffic_leave_no_hook() {
+	keep_traffic_flowing
+	for _ in {1..20}; do
+		hold_watch
+		# Threads that fall asleep under this module's probes wake under the next, or none.
+		sleepers 5 5 stop < <(sleep 1) >/dev/null &
+		laws -d 0.2 >/dev/null
+		rmmod laws
+		no_hooks
+		kill -KILL "$holder"
+		insmod "$LAWS_KO"
+	done
+	measure -d 0.5
+	expect 'payload_bytes_tcp_tx > 0'
+}
+
+test_a_reload_is_a_gap_and_never_a_spike() {
+	local line gaps=0
+
+	keep_traffic_flowing
+	laws stat --json 0.5 >lines &
+	wait_until test -s lines
+	reload
+	wait_until grep -q '"gap"' lines
+	wait_until awk 'END { exit /"gap"/ }' lines
+	kill $!
+	wait $!
+
+	while read -r line; do
+		: >facts
+		if [[ $line == *'"gap"'* ]]; then
+			flatten <<<"$line" | remember
+			expect 'is_null("gamma") && is_null("payload_bytes_tcp_tx") && is_null("self_ns")'
+			gaps=$((gaps + 1))
+		else
+			echo "$line" >line
+			remember_report line
+		fi
+	done <lines
+	[ $gaps -gt 0 ]
+
+	run 1 laws -- bash -c "rmmod laws && insmod $LAWS_KO"
+	says err 'reloaded.*measure again'
+}
+
+# Each thread's first receive began unseen; its second is counted whole.
+test_threads_blocked_before_the_watch_lose_one_call_at_most() {
+	mkfifo go
+	sleepers 200 20 stop <>go >counts &
+	wait_until grep -q blocked counts
+	measure -- bash -c "echo >go; until grep -q accepted counts; do sleep 0.1; done"
+	grep = counts | remember
+	expect 'payload_bytes_tcp_tx == tx' 'connections_incoming == 20' 		'payload_bytes_tcp_rx >= rx - 200 * 100 && payload_bytes_tcp_rx <= rx' 		'lost_events_unseen_steps == 200' 'warns("unseen_calls")'
+	figure "received bytes counted: $(value 'payload_bytes_tcp_rx') of $(value rx)"
+}
+
+test_more_sleepers_than_fit_are_warned_of() {
+	reload max_blocked=16
+	measure -- sleepers 1200 0
+	reload
+	expect 'lost_events_tasks > 0' 'warns("lost_events")' 'payload_bytes_tcp_tx == tx'
+}
+
+test_a_limit_out_of_range_is_refused() {
+	rmmod laws
+	run 1 insmod "$LAWS_KO" max_blocked=1000000
+	insmod "$LAWS_KO"
+	dmesg >out
+	says out 'max_blocked=1000000 is out of range'
+}
+
+test_malformed_requests_are_refused() {
+	requests | remember
+	expect 'info == "OK" && counters == "OK" && watch == "OK" && watch_again == "OK"' 		'unwatch_without_watch == "OK"' 		'unknown_command == "EOPNOTSUPP" && counters_without_dump == "EOPNOTSUPP"' 		'short_header == "EINVAL" && short_attribute == "EINVAL"' 		'overlong_attribute == "EINVAL" && unknown_attribute == "EINVAL"' 		'unknown_detail == "EOPNOTSUPP"' 'watches_held == 63 && one_watch_more == "EUSERS"'
+	wait_until no_hooks
+}
+
+test_a_cpu_that_goes_and_comes_back_counts_while_online() {
+	local switch=/sys/devices/system/cpu/cpu2/online
+
+	measure -- bash -c "echo 0 >$switch; exchange pingpong 500; sleep 2; echo 1 >$switch"
+	expect_exact_bytes
+	expect 'cpus > 3 && cpus < 3.5'
+	measure -d 0.5 --cpus 2
+	expect 'cpus == 1'
+}
+
+run_tests

@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Building and installing, with every output kept out of the source tree.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+build() {
+	make -s -C "$root" BUILD="$PWD/build" "$@"
+}
+
+test_install_and_uninstall() {
+	local kernel where
+
+	kernel=$("$root/tools/kernel" 6.1)
+	where=(KDIR="$kernel/build" DESTDIR="$PWD/stage" PREFIX=/opt/laws)
+	run 0 build install "${where[@]}"
+	stage/opt/laws/sbin/laws --version
+	[ -s stage/opt/laws/share/man/man8/laws.8 ]
+	cc -fsyntax-only stage/opt/laws/include/laws/laws.h
+	PATH=$PATH:/usr/sbin modinfo -F vermagic "stage/lib/modules/$(<"$kernel/release")/extra/laws.ko" >out
+	says out "^$(<"$kernel/release") "
+
+	run 0 build uninstall "${where[@]}"
+	[ -z "$(find stage ! -type d)" ]
+}
+
+test_without_headers_the_programs_still_build() {
+	mkdir bin
+	printf '#!/bin/sh\necho 0.0-none\n' >bin/uname
+	chmod +x bin/uname
+	PATH=$PWD/bin:$PATH run 0 build CFLAGS=-O0
+	says err 'not laws.ko.*no kernel headers.*linux-headers-0.0-none'
+	build/laws --version
+
+	run 2 build CFLAGS=-O0 KDIR=/no/such/headers
+	says err 'no kernel headers in /no/such/headers'
+}
+
+run_tests

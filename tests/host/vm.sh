@@ -1,0 +1,36 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# tools/vm must never let a bad run pass.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+vm() {
+	"$root/tools/vm" --cpus 1 "$@"
+}
+
+test_output_and_status_are_passed_on() {
+	# shellcheck disable=SC2016 # for the guest's shell
+	run 7 vm --kernel 6.1 --writable . -- \
+		bash -c 'echo "$0"; uname -r; echo oh >&2; echo kept >file; exit 7' 'a  "b'
+	grep -qx 'a  "b' out
+	grep -q '^6\.1\.' out
+	grep -qx oh err
+	says file kept
+}
+
+test_a_kernel_warning_fails() {
+	run 125 vm -- bash -c 'echo "<4>WARNING: CPU: 0 PID: 1 at made/up.c:1" >/dev/kmsg'
+	says err 'warned or crashed'
+}
+
+test_a_hang_fails() {
+	run 125 vm --timeout 10 -- sleep 600
+	says err 'still running after 10 s'
+}
+
+test_silence_fails() {
+	run 125 vm -- busybox poweroff -f
+	says err 'without a result'
+}
+
+run_tests
