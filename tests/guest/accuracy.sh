@@ -16,9 +16,10 @@ added_loop() {
 	mv facts plain
 	measure -- exchange "$1" "$2" "$3"
 	remember plain_ <plain
-	echo "rise=$(value "(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx) / $2")" | remember
-	figure "a rose by $(value rise) for a loop of $3; o moved $(value 		'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
-	expect "off(rise, $3) < 0.02" 'off(o_ns_per_byte, plain_o_ns_per_byte) < 0.03'
+	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx)')" | remember
+	figure "a's rise against the loop: $(value 'percent(rise / instructions - 1)');" \
+		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
+	expect 'off(rise, instructions) < 0.02' 'off(o_ns_per_byte, plain_o_ns_per_byte) < 0.03'
 }
 
 test_a_known_loop_raises_a_alone_in_ping_pong() { added_loop pingpong 3000 20000; }
@@ -43,7 +44,6 @@ whole_cost() {
 test_a_plus_o_is_the_unwatched_cost_of_ping_pong() { whole_cost pingpong 6000; }
 test_a_plus_o_is_the_unwatched_cost_of_bulk() { whole_cost bulk 800; }
 
-# The period is prime, so that it cannot fall into step with the requests.
 profile() {
 	perf record -q -a -g -e cpu-clock -c 99991 --no-buildid --no-bpf-event -o perf.data -- 		exchange "$@" >/dev/null
 	perf script -i perf.data -F comm,ip,sym | awk -f "$root/tests/guest/classify.awk" >sampled

@@ -2,8 +2,9 @@
 /*
  * exchange pingpong|bulk REQUESTS [INSTRUCTIONS]
  *
- * Two processes on loopback: 64 bytes there and back, or 64 KiB one way. The sender runs a loop
- * of exactly INSTRUCTIONS for each request.
+ * Two processes on loopback: 64 bytes there and back, or 64 KiB one way. For each request the
+ * sender runs a loop of about INSTRUCTIONS, and it prints their exact total. The lengths vary, or
+ * a sampling profiler could fall into step with the requests.
  */
 #include <sys/wait.h>
 
@@ -11,9 +12,16 @@
 
 static char buffer[65536];
 
-static void run_instructions(long count)
+static long instructions;
+
+static void run_instructions(long mean)
 {
-	count /= 2;
+	static unsigned long seed = 1;
+	long count;
+
+	seed = seed * 6364136223846793005UL + 1442695040888963407UL;
+	count = (long)(seed >> 33) % (mean + 1);
+	instructions += 2 * count;
 	if (!count)
 		return;
 #if defined(__x86_64__)
@@ -68,6 +76,7 @@ int main(int argc, char **argv)
 	if (!server)
 		return 0;
 	CHECK(waitpid(server, &status, 0));
-	printf("tx=%ld\nrx=%ld\nelapsed_ns=%lld\n", bytes, bytes, now_ns() - begun);
+	printf("tx=%ld\nrx=%ld\nelapsed_ns=%lld\ninstructions=%ld\n", bytes, bytes,
+	       now_ns() - begun, instructions);
 	return status != 0;
 }
