@@ -12,7 +12,8 @@ quiet_cmd_features = GEN     $@
 		     $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
 		     -DMODULE -DKBUILD_MODNAME='"laws"' -DKBUILD_BASENAME='"laws"' > $@
 
-$(obj)/kmod/compat/features.h: $(wildcard $(src)/kmod/compat/tests/*.c) \
+$(obj)/kmod/compat/features.h: $(src)/kmod/compat/detect \
+			       $(wildcard $(src)/kmod/compat/tests/*.c) \
 			       $(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,features)
 

@@ -20,7 +20,7 @@
 #include "uapi/laws.h"
 
 /* Time is kept by slot: a state, and whether the work was for loopback. 0 means "none". */
-#define LAWS_SLOT(state, local) ((state) << 1 | (local))
+#define LAWS_SLOT(state, local) (2 * (state) + (local))
 #define LAWS_SLOT_STATE(slot) ((slot) >> 1)
 #define LAWS_SLOT_IS_LOCAL(slot) ((slot)&1)
 #define LAWS_NR_SLOTS LAWS_SLOT(__LAWS_STATE_MAX, 0)

@@ -41,9 +41,14 @@ never_says() {
 	! [[ $(tr -s '\n ' '  ' <"$1") =~ $2 ]] || fail "$1 matches '$2': $(<"$1")"
 }
 
-# Keeps KEY=VALUE lines from standard input, for expect and value, with a prefix on each key.
+# Keeps KEY=VALUE lines from standard input, for expect and value.
 remember() {
-	sed "s/^/${1:-}/" >>facts
+	remember_as ''
+}
+
+# The same, with a prefix on each key.
+remember_as() {
+	sed -n "s/^[^ ]*=/$1&/p" >>facts
 }
 
 # The value of an awk expression over what was remembered. A key that is absent or null is an

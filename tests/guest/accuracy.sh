@@ -15,7 +15,7 @@ added_loop() {
 	measure -- exchange "$1" "$2" 0
 	mv facts plain
 	measure -- exchange "$1" "$2" "$3"
-	remember plain_ <plain
+	remember_as plain_ <plain
 	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx)')" | remember
 	figure "a's rise against the loop: $(value 'percent(rise / instructions - 1)');" \
 		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
@@ -35,7 +35,7 @@ without_module() {
 whole_cost() {
 	without_module exchange "$@" >bare
 	measure -- exchange "$@"
-	remember bare_ <bare
+	remember_as bare_ <bare
 	echo "ratio=$(value '(a_ns_per_byte + o_ns_per_byte) * (tx + rx) / bare_elapsed_ns')" | remember
 	figure "a + o against the cost with no module: $(value 'percent(ratio - 1)')"
 	expect 'off(ratio, 1) < 0.03'
@@ -54,7 +54,7 @@ against_perf() {
 	without_module profile "$@"
 	measure -- exchange "$@"
 	remember <sampled
-	remember bare_ <bare
+	remember_as bare_ <bare
 	echo "perf_o=$(value 'network_samples / busy_samples * bare_elapsed_ns / (tx + rx)')" | remember
 	figure "o against perf's $(value busy_samples) call graphs: $(value 		'percent(o_ns_per_byte / perf_o - 1)')"
 	expect 'busy_samples > 1500' 'off(o_ns_per_byte, perf_o) < 0.1'

@@ -16,7 +16,7 @@ measure() {
 	: >facts
 	run 0 laws --json -o report.json "$@"
 	remember_report report.json
-	grep -E '^[a-z_]+=' out | remember || true
+	remember <out
 }
 
 # Every report is checked for the first invariant.

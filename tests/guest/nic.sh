@@ -30,7 +30,7 @@ test_compression_raises_gamma_and_lowers_the_benefit() {
 	measure -- peer wrk -t 1 -c 8 -d 2s http://192.0.2.2/gzip
 	mv facts plain
 	measure -- peer wrk -t 1 -c 8 -d 2s -H 'Accept-Encoding: gzip' http://192.0.2.2/gzip
-	remember plain_ <plain
+	remember_as plain_ <plain
 	expect 'gamma > 3 * plain_gamma' 'benefit < plain_benefit'
 }
 

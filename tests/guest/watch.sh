@@ -83,7 +83,7 @@ test_threads_blocked_before_the_watch_lose_one_call_at_most() {
 	sleepers 200 20 stop <>go >counts &
 	wait_until grep -q blocked counts
 	measure -- bash -c "echo >go; until grep -q accepted counts; do sleep 0.1; done"
-	grep = counts | remember
+	remember <counts
 	expect 'payload_bytes_tcp_tx == tx' 'connections_incoming == 20' 		'payload_bytes_tcp_rx >= rx - 200 * 100 && payload_bytes_tcp_rx <= rx' 		'lost_events_unseen_steps == 200' 'warns("unseen_calls")'
 	figure "received bytes counted: $(value 'payload_bytes_tcp_rx') of $(value rx)"
 }

@@ -207,13 +207,13 @@ static void local_work_is_not_offloaded(void **state)
 {
 	add_cpus(1, 0.5, 0.4, 1e9);
 	add_link("eth0", 100e9, 0.5e9);
-	end.cpus[0].counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 5e8;
-	end.cpus[0].state[LAWS_STATE_TCP_SEND].local = 1e8;
+	end.cpus[0].counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 500000000;
+	end.cpus[0].state[LAWS_STATE_TCP_SEND].local = 100000000;
 	judge();
 	assert_near(report_offload(&report)->ratios.share, 0.75);
 	assert_near(benefit(), 0.5);
 
-	end.cpus[0].counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 1e9;
+	end.cpus[0].counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 1000000000;
 	end.links[0].tx_bytes = 300;
 	judge();
 	assert_near(benefit(), 0);
@@ -241,11 +241,11 @@ static void a_router_takes_its_bytes_from_the_links(void **state)
 static void headers_are_not_mistaken_for_other_traffic(void **state)
 {
 	add_cpus(1, 0.1, 0.8, 20e6);
-	add_link("eth0", 10e9, 86e6)->packets = 1e6;
+	add_link("eth0", 10000000000, 86000000)->packets = 1000000;
 	judge();
 	assert_false(warns("bytes_from_links") || warns("not_tcp"));
 
-	end.links[0].tx_bytes += 30e6;
+	end.links[0].tx_bytes += 30000000;
 	judge();
 	assert_true(warns("not_tcp"));
 }
@@ -254,8 +254,8 @@ static void self_cost_and_steal_are_taken_out(void **state)
 {
 	add_cpus(1, 0.5, 0.5, 1e8);
 	add_link("eth0", 10e9, 1e8);
-	end.cpus[0].state[LAWS_STATE_TCP_SEND].self = 1e8;
-	end.cpus[0].steal_ns = 1 + 25e7;
+	end.cpus[0].state[LAWS_STATE_TCP_SEND].self = 100000000;
+	end.cpus[0].steal_ns = 1 + 250000000;
 	judge();
 	assert_near(report.a, 5 * 0.75);
 	assert_near(report.o, 4 * 0.75);
@@ -278,7 +278,7 @@ static void a_new_epoch_or_a_reset_link_is_unknown(void **state)
 {
 	add_cpus(1, 0.5, 0.4, 1e9);
 	add_link("eth0", 10e9, 1e9);
-	start.links[0].tx_bytes = 2e9;
+	start.links[0].tx_bytes = 2000000000;
 	judge();
 	assert_unknown(report.links[0].utilization);
 	assert_unknown(benefit());

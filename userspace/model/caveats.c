@@ -2,7 +2,7 @@
 /* Everything that a reader should know before trusting a report. The codes are in laws(8). */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
+#include <stdio.h>
 
 #include "model/figure.h"
 #include "model/report.h"
@@ -95,13 +95,23 @@ static void check_load(struct report *r)
 			&r->warnings, "extrapolated",
 			"The ceiling is extrapolated from %s load, where background work looks like a and batching has yet to lower o. Measure again at the busiest hour.",
 			as_percent(load).text);
-	if (in->cores < in->cpus)
-		add_warning(
-			&r->warnings, "smt",
-			"These %s CPUs are threads of %s cores, so their capacity lies between the two counts, and the benefit between %s and %s.",
-			as_number(in->cpus).text, as_number(in->cores).text,
-			as_gain(report_offload(r)->benefit.low).text,
-			as_gain(report_offload(r)->benefit.high).text);
+}
+
+static void check_smt(struct report *r)
+{
+	const struct interval *in = r->interval;
+	struct range benefit = report_offload(r)->benefit;
+	char effect[128] = "the benefit is the same for either";
+
+	if (in->cores >= in->cpus)
+		return;
+	if (benefit.high - benefit.low > 0.005)
+		snprintf(effect, sizeof(effect), "the benefit lies between %s and %s",
+			 as_gain(benefit.low).text, as_gain(benefit.high).text);
+	add_warning(
+		&r->warnings, "smt",
+		"These %s CPUs are threads of %s cores, so their capacity is between the two counts; %s.",
+		as_number(in->cpus).text, as_number(in->cores).text, effect);
 }
 
 static void check_link(struct report *r)
@@ -216,6 +226,7 @@ void add_caveats(struct report *r)
 	} else {
 		check_prediction(r);
 		check_load(r);
+		check_smt(r);
 		check_traffic(r);
 		check_unit_of_cost(r);
 	}
