@@ -2,7 +2,16 @@
 
 obj-m := laws.o
 laws-y := $(addprefix kmod/, main.o netlink.o watch.o hooks.o calibrate.o ledger.o tasks.o \
-			     tcp.o conn.o softirq.o timers.o)
+			     tcp.o conn.o softirq.o timers.o devices.o)
+
+# A module of its own, so that laws.ko never depends on ib_core.
+ifneq ($(CONFIG_INFINIBAND),)
+obj-m += laws_rdma.o
+laws_rdma-y := $(addprefix kmod/rdma/, main.o targets.o verbs.o deferred.o)
+
+# The tests' verbs client, which is never installed.
+obj-$(LAWS_TESTS) += tests/kmod/laws_test_client.o
+endif
 
 ccflags-y := -I$(obj)/kmod/compat
 
@@ -17,7 +26,7 @@ $(obj)/kmod/compat/features.h: $(src)/kmod/compat/detect \
 			       $(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,features)
 
-$(addprefix $(obj)/, $(laws-y)): $(obj)/kmod/compat/features.h
+$(addprefix $(obj)/, $(laws-y) $(laws_rdma-y)): $(obj)/kmod/compat/features.h
 
 targets += kmod/compat/features.h
 clean-files := kmod/compat/features.h

@@ -34,7 +34,7 @@ NO_HEADERS = there are no kernel headers in $(KDIR).\nInstall them (Debian: apt 
 .PHONY: all programs module module-if-possible libraries install uninstall clean help
 .DELETE_ON_ERROR:
 
-all: programs module-if-possible ## build laws and, if there are kernel headers, laws.ko
+all: programs module-if-possible ## build laws and, if there are kernel headers, the modules
 
 programs: $(BUILD)/laws ## build laws alone
 
@@ -52,13 +52,13 @@ $(BUILD)/%.o: %.c Makefile | libraries
 	$(call say,CC)$(CC) $(LAWS_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # Kbuild writes beside its sources, so each kernel gets a tree of links to them.
-module: ## build laws.ko for KDIR, into build/kmod/RELEASE/
+module: ## build laws.ko and laws_rdma.ko for KDIR, into build/kmod/RELEASE/
 ifeq ($(KRELEASE),)
 	@printf "Cannot build laws.ko: $(NO_HEADERS)\n" >&2; exit 1
 else
 	@mkdir -p $(KBUILD)
 	@find $(KBUILD) -xtype l -delete
-	@find Kbuild kmod -name features.h -o -name '*.mod.c' -o \
+	@find Kbuild kmod tests/kmod -name features.h -o -name '*.mod.c' -o \
 		\( -name Kbuild -o -name detect -o -name '*.[ch]' \) -print | \
 		while read -r file; do [ -L $(KBUILD)/$$file ] || { \
 			mkdir -p $(KBUILD)/$$(dirname $$file) && \
@@ -81,7 +81,7 @@ install: all ## install under DESTDIR and PREFIX; loads nothing
 	install -D -m 644 Documentation/laws.8 '$(DESTDIR)$(MANDIR)/man8/laws.8'
 	install -D -m 644 kmod/uapi/laws.h '$(DESTDIR)$(INCLUDEDIR)/laws/laws.h'
 ifneq ($(KRELEASE),)
-	install -D -m 644 $(KBUILD)/laws.ko '$(DESTDIR)$(MODDIR)/laws.ko'
+	install -D -m 644 -t '$(DESTDIR)$(MODDIR)' $(KBUILD)/laws*.ko
 	$(DEPMOD)
 endif
 
@@ -90,7 +90,7 @@ uninstall: ## remove what install put there
 		'$(DESTDIR)$(INCLUDEDIR)/laws/laws.h'
 	[ ! -d '$(DESTDIR)$(INCLUDEDIR)/laws' ] || rmdir '$(DESTDIR)$(INCLUDEDIR)/laws'
 ifneq ($(wildcard $(DESTDIR)$(MODDIR)/laws.ko),)
-	rm '$(DESTDIR)$(MODDIR)/laws.ko'
+	rm -f '$(DESTDIR)$(MODDIR)/laws.ko' '$(DESTDIR)$(MODDIR)/laws_rdma.ko'
 	$(DEPMOD)
 endif
 

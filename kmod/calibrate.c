@@ -4,6 +4,7 @@
  * itself says how much of the time fell inside the span and how much outside. The quickest round
  * counts, so this is the cost with warm caches: a lower bound.
  */
+#include <linux/export.h>
 #include <linux/slab.h>
 #include <net/sock.h>
 
@@ -14,6 +15,7 @@
 #define CALLS 8 /* a round, with interrupts off: a few microseconds */
 
 struct laws_costs laws_costs __read_mostly;
+EXPORT_SYMBOL_GPL(laws_costs);
 
 struct timing {
 	u32 total;

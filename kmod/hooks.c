@@ -15,6 +15,7 @@ static struct laws_hook *const tables[] = {
 	laws_task_hooks, laws_softirq_hooks, laws_timer_hooks, laws_tcp_hooks, laws_conn_hooks,
 };
 
+static struct laws_hook *extension; /* a table, or NULL */
 static u64 missed;
 static bool stuck; /* the kernel could not take a hook off */
 
@@ -27,6 +28,9 @@ struct laws_hook *laws_hook_at(unsigned int index)
 		for (hook = tables[i]; hook->name; hook++)
 			if (!index--)
 				return hook;
+	for (hook = extension; hook && hook->name; hook++)
+		if (!index--)
+			return hook;
 	return NULL;
 }
 
@@ -100,7 +104,7 @@ static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 		probe->kp.symbol_name = hook->name;
 	probe->entry_handler = hook->entry;
 	probe->handler = hook->exit;
-	probe->data_size = LAWS_PROBE_DATA_SIZE;
+	probe->data_size = hook->module ? LAWS_EXTENSION_DATA_SIZE : LAWS_PROBE_DATA_SIZE;
 	probe->maxactive = hook->flags & LAWS_SLEEPS ? max(max_blocked, pool) : pool;
 
 	err = register_kretprobe(probe);
@@ -140,6 +144,8 @@ int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 	if (stuck)
 		return -EIO;
 	for_each_hook(hook, i) {
+		if (hook->module)
+			continue;
 		hook->error = attach(hook, max_blocked);
 		hook->attached = !hook->error;
 		if (hook->error && hook->flags & LAWS_REQUIRED) {
@@ -150,6 +156,44 @@ int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 		cond_resched();
 	}
 	return 0;
+}
+
+/* None of the old table's hooks may be attached. */
+void laws_hooks_set_extension(struct laws_hook *table)
+{
+	extension = table;
+}
+
+/* Whether a function that was not found should have been. */
+static bool is_missed(const struct laws_hook *absent)
+{
+	const struct laws_hook *hook;
+
+	if (absent->flags & LAWS_SOME_KERNELS ||
+	    (absent->flags & LAWS_INSTEAD && absent[-1].attached))
+		return false;
+	/* Its whole module may be absent. */
+	for (hook = extension; hook->name; hook++)
+		if (hook->attached && !strcmp(hook->module, absent->module))
+			return true;
+	return absent->flags & LAWS_LOADED;
+}
+
+/* Attaches those that are not yet. */
+void laws_hooks_attach_extension(void)
+{
+	struct laws_hook *hook;
+
+	for (hook = extension; hook->name; hook++) {
+		if (hook->attached || (hook->flags & LAWS_BY_ADDRESS && !hook->addr))
+			continue;
+		hook->error = attach(hook, 0);
+		WRITE_ONCE(hook->attached, !hook->error);
+		cond_resched();
+	}
+	for (hook = extension; hook->name; hook++)
+		if (hook->error == -ENOENT && !is_missed(hook))
+			hook->error = 0;
 }
 
 /*
@@ -210,10 +254,35 @@ bool laws_hooks_stuck(void)
 	return stuck;
 }
 
-/* Each call of unregister_kretprobes() waits for a grace period, so give it many at once. */
+static void remove_kretprobes(struct kretprobe **probes, unsigned int count)
+{
+	unregister_kretprobes(probes, count);
+	while (count--) {
+		/* A cleared address is the only sign that the probe is still in use. */
+		if (probes[count]->kp.addr)
+			kfree(probes[count]);
+		else
+			get_stuck();
+	}
+}
+
+/* For an extension's kretprobe or callback whose module is going, so that no call is inside. */
+void laws_hook_forget(struct laws_hook *hook)
+{
+	laws_hooks_missed();
+	if (hook->kretprobe)
+		remove_kretprobes(&hook->kretprobe, 1);
+	hook->kretprobe = NULL;
+	WRITE_ONCE(hook->addr, NULL);
+	hook->attached = false;
+	hook->error = 0;
+}
+EXPORT_SYMBOL_GPL(laws_hook_forget);
+
+/* Each removal waits for a grace period, so remove many at once. */
 static void detach_kretprobes(void)
 {
-	struct kretprobe *batch[16];
+	struct kretprobe *batch[32];
 	struct laws_hook *hook;
 	unsigned int i, n;
 
@@ -225,14 +294,7 @@ static void detach_kretprobes(void)
 				hook->kretprobe = NULL;
 			}
 		}
-		unregister_kretprobes(batch, n);
-		for (i = 0; i < n; i++) {
-			/* A cleared address is the only sign that the probe is still in use. */
-			if (batch[i]->kp.addr)
-				kfree(batch[i]);
-			else
-				get_stuck();
-		}
+		remove_kretprobes(batch, n);
 	} while (n);
 }
 
@@ -249,6 +311,8 @@ void laws_hooks_detach(void)
 	laws_hooks_missed();
 	detach_kretprobes();
 	for_each_hook(hook, i) {
+		if (hook->module)
+			hook->error = 0;
 		if (!hook->attached)
 			continue;
 		hook->attached = false;

@@ -8,22 +8,28 @@
 #include "compat/compat.h"
 #include "uapi/laws.h"
 
-#define LAWS_REQUIRED BIT(0) /* the figures would be false without it, so the watch fails */
-#define LAWS_PAIRED BIT(1)   /* opens a span that only the hook before it in its table closes */
-#define LAWS_SLEEPS BIT(2)   /* a kretprobe in which many threads may be asleep at once */
-#define LAWS_DECOY BIT(3)    /* on a function of ours, for calibration; not listed */
+#define LAWS_REQUIRED BIT(0)	 /* the figures would be false without it, so the watch fails */
+#define LAWS_PAIRED BIT(1)	 /* opens a span that only the hook before it in its table closes */
+#define LAWS_SLEEPS BIT(2)	 /* a kretprobe in which many threads may be asleep at once */
+#define LAWS_DECOY BIT(3)	 /* on a function of ours, for calibration; not listed */
+#define LAWS_SOME_KERNELS BIT(4) /* not missed where its module lacks it */
+#define LAWS_INSTEAD BIT(5)	 /* not missed where the hook before it is found */
+#define LAWS_LOADED BIT(6)	 /* its module is known to be loaded */
+#define LAWS_BY_ADDRESS BIT(7)	 /* vacant while it has none */
 
 /*
- * The same, for calls that seldom sleep in numbers. Where one sleeper keeps a whole pool alive
+ * The same as LAWS_SLEEPS, for calls that seldom sleep in numbers. Where one sleeper keeps a whole pool alive
  * after the watch has ended, a large pool for these would cost more than it is worth.
  */
 #define LAWS_MAY_SLEEP (LAWS_PROBE_PINS_POOL ? 0 : LAWS_SLEEPS)
 
 /* Room for an entry handler to leave a note for its exit handler. */
 #define LAWS_PROBE_DATA_SIZE sizeof(void *)
+#define LAWS_EXTENSION_DATA_SIZE 32
 
 struct laws_hook {
 	const char *name;
+	const char *module; /* for an extension's hook: where the function is, if that is loaded */
 	enum laws_hook_kind kind;
 	unsigned int flags;
 	union {
@@ -35,8 +41,8 @@ struct laws_hook {
 	};
 
 	/*
-	 * The tracepoint or function, kept from the first watch on. Every target is built in, or
-	 * in ipv6.ko, which cannot be unloaded.
+	 * The tracepoint or function, kept from the first watch on. The core's targets are built
+	 * in, or in ipv6.ko, which cannot be unloaded. An extension forgets its own in time.
 	 */
 	void *addr;
 	struct kretprobe *kretprobe;
@@ -46,11 +52,11 @@ struct laws_hook {
 };
 
 /* Registration takes any function, so check its prototype while compiling. */
-#define LAWS_TRACEPOINT(event, fn, hook_flags)                                                  \
+#define LAWS_TRACEPOINT(event, fn, hook_flags, ...)                                             \
 	{                                                                                       \
 		.name = #event, .kind = LAWS_HOOK_TRACEPOINT,                                   \
 		.flags = (hook_flags) + 0 * sizeof((check_trace_callback_type_##event(fn), 0)), \
-		.probe = (fn),                                                                  \
+		.probe = (fn), __VA_ARGS__                                                      \
 	}
 
 #define LAWS_FTRACE(function, ftrace_ops, hook_flags)                               \
@@ -70,6 +76,12 @@ struct laws_hook {
 		.name = #function, .kind = LAWS_HOOK_CALLBACK \
 	}
 
+/* Whether a LAWS_HOOK_CALLBACK is for this function. */
+static __always_inline bool laws_hook_is_for(const struct laws_hook *hook, const void *function)
+{
+	return (unsigned long)READ_ONCE(hook->addr) - (unsigned long)function <= LAWS_ENTRY_PAD;
+}
+
 /* Each table ends with an empty entry. */
 extern struct laws_hook laws_task_hooks[];
 extern struct laws_hook laws_softirq_hooks[];
@@ -83,6 +95,9 @@ struct laws_hook *laws_hook_at(unsigned int index);
 
 /* The caller serialises these, and the reading of any hook's status. */
 int laws_hooks_attach(unsigned int max_blocked, const char **failed);
+void laws_hooks_set_extension(struct laws_hook *table);
+void laws_hooks_attach_extension(void);
+void laws_hook_forget(struct laws_hook *hook);
 int laws_hooks_verify(const char **failed);
 void laws_hooks_detach(void);
 bool laws_hooks_stuck(void);

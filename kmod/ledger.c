@@ -8,6 +8,7 @@
  */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
+#include <linux/export.h>
 #include <linux/math64.h>
 #include <linux/mm.h>
 #include <linux/overflow.h>
@@ -25,6 +26,7 @@ struct laws_book {
 };
 
 DEFINE_PER_CPU_ALIGNED(struct laws_cpu, laws_cpu);
+EXPORT_PER_CPU_SYMBOL_GPL(laws_cpu);
 static DEFINE_PER_CPU(struct laws_book, laws_book);
 
 static enum cpuhp_state hotplug_state;

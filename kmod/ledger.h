@@ -34,6 +34,7 @@
  */
 enum laws_level {
 	LAWS_LEVEL_TASK, /* never empty */
+	LAWS_LEVEL_VERBS,
 	LAWS_LEVEL_CALL,
 	LAWS_LEVEL_SOFTIRQ,
 	LAWS_LEVEL_CALLBACK,
@@ -202,6 +203,8 @@ struct laws_snapshot {
 	u64 time_ns;
 	u64 watched_ns;
 	u64 lost_probes;
+	u32 detail;
+	unsigned int nr_states;	      /* ids below this exist */
 	struct laws_cpu_totals cpu[]; /* nr_cpu_ids of them */
 };
 

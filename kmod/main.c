@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
+#include "devices.h"
 #include "netlink.h"
 #include "watch.h"
 
@@ -20,6 +21,7 @@ static void __exit laws_exit(void)
 {
 	laws_netlink_exit();
 	laws_watch_exit();
+	laws_devices_exit();
 }
 
 module_init(laws_init);

@@ -4,12 +4,13 @@
 #include <linux/random.h>
 #include <net/genetlink.h>
 
+#include "devices.h"
 #include "hooks.h"
 #include "ledger.h"
 #include "netlink.h"
 #include "watch.h"
 
-#define INFO_SIZE 8000 /* more than twice what the states and hooks take */
+#define INFO_SIZE 15000 /* the states and 150 hooks with the longest names would fit */
 
 static struct genl_family family;
 static u64 epoch;
@@ -27,6 +28,11 @@ static const struct {
 	[LAWS_STATE_NET_RX] = { "net_rx", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_NET_TX] = { "net_tx", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_NET_IRQ] = { "net_irq", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_RDMA_POST] = { "rdma_post", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_RDMA_CQ] = { "rdma_cq", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_RDMA_MR] = { "rdma_mr", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_RDMA_CTL] = { "rdma_ctl", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_RDMA_SOFT] = { "rdma_soft", LAWS_CLASS_OVERHEAD },
 };
 
 static int do_watch(struct sk_buff *skb, struct genl_info *info)
@@ -35,12 +41,12 @@ static int do_watch(struct sk_buff *skb, struct genl_info *info)
 	const char *failed_hook = NULL;
 	int err;
 
-	if (detail && nla_get_u32(detail) & ~LAWS_DETAIL_HOST) {
+	if (detail && nla_get_u32(detail) & ~(LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA)) {
 		NL_SET_ERR_MSG_ATTR(info->extack, detail, "this module does not have that detail");
 		return -EOPNOTSUPP;
 	}
 
-	err = laws_watch_add(info->snd_portid, &failed_hook);
+	err = laws_watch_add(info->snd_portid, detail ? nla_get_u32(detail) : 0, &failed_hook);
 	if (failed_hook)
 		GENL_SET_ERR_MSG(info, "a required hook is not working");
 	else if (err == -EUSERS)
@@ -80,6 +86,11 @@ static bool put_hook(struct sk_buff *skb, const struct laws_hook *hook)
 	return false;
 }
 
+static bool is_listed(const struct laws_hook *hook)
+{
+	return hook->error || (hook->module ? hook->attached : !(hook->flags & LAWS_DECOY));
+}
+
 static bool put_info(struct sk_buff *skb)
 {
 	const struct laws_hook *hook;
@@ -88,11 +99,11 @@ static bool put_info(struct sk_buff *skb)
 	if (nla_put_u64_64bit(skb, LAWS_A_EPOCH, epoch, LAWS_A_PAD) ||
 	    nla_put_u32(skb, LAWS_A_WATCHES, laws_watch_count()))
 		return true;
-	for (i = 1; i <= LAWS_STATE_MAX; i++)
+	for (i = 1; i < laws_watch_nr_states(); i++)
 		if (put_state_info(skb, i))
 			return true;
 	for_each_hook(hook, i)
-		if ((hook->error || !(hook->flags & LAWS_DECOY)) && put_hook(skb, hook))
+		if (is_listed(hook) && put_hook(skb, hook))
 			return true;
 	return false;
 }
@@ -123,6 +134,7 @@ static bool put_host(struct sk_buff *skb, const struct laws_snapshot *snap)
 	struct nlattr *nest;
 
 	if (nla_put_u64_64bit(skb, LAWS_A_EPOCH, epoch, LAWS_A_PAD) ||
+	    nla_put_u32(skb, LAWS_A_DETAIL, snap->detail) ||
 	    nla_put_u64_64bit(skb, LAWS_A_TIME_NS, snap->time_ns, LAWS_A_PAD) ||
 	    nla_put_u64_64bit(skb, LAWS_A_WATCHED_NS, snap->watched_ns, LAWS_A_PAD))
 		return true;
@@ -152,15 +164,16 @@ static bool put_state_time(struct sk_buff *skb, unsigned int id, const struct la
 	return false;
 }
 
-static bool put_ledger(struct sk_buff *skb, unsigned int nr, const struct laws_cpu_totals *cpu)
+static bool put_ledger(struct sk_buff *skb, const struct laws_snapshot *snap, unsigned int nr)
 {
+	const struct laws_cpu_totals *cpu = &snap->cpu[nr];
 	struct nlattr *nest;
 	unsigned int i;
 
 	if (nla_put_u32(skb, LAWS_A_CPU, nr) ||
 	    nla_put_u64_64bit(skb, LAWS_A_WATCHED_NS, cpu->watched_ns, LAWS_A_PAD))
 		return true;
-	for (i = 1; i <= LAWS_STATE_MAX; i++)
+	for (i = 1; i < snap->nr_states; i++)
 		if (put_state_time(skb, i, &cpu->counts))
 			return true;
 
@@ -175,9 +188,33 @@ static bool put_ledger(struct sk_buff *skb, unsigned int nr, const struct laws_c
 	return false;
 }
 
+static bool put_device_row(struct sk_buff *skb, const struct laws_device_list *list,
+			   unsigned int id)
+{
+	const struct laws_device_counts *counts = &list->row[id].counts;
+	struct nlattr *device = nla_nest_start(skb, LAWS_A_RDMA_DEVICE), *nest;
+	unsigned int i;
+
+	if (!device || nla_put_u32(skb, LAWS_A_RDMA_ID, id) ||
+	    nla_put_string(skb, LAWS_A_RDMA_NAME, list->row[id].name) ||
+	    nla_put_64bit(skb, LAWS_A_RDMA_SIZES, sizeof(counts->sizes), counts->sizes,
+			  LAWS_A_RDMA_PAD))
+		return true;
+	nest = nla_nest_start(skb, LAWS_A_RDMA_COUNTERS);
+	if (!nest)
+		return true;
+	for (i = LAWS_R_PAD + 1; i <= LAWS_R_MAX; i++)
+		if (nla_put_u64_64bit(skb, i, counts->counter[i], LAWS_R_PAD))
+			return true;
+	nla_nest_end(skb, nest);
+	nla_nest_end(skb, device);
+	return false;
+}
+
 struct dump {
 	struct laws_snapshot *snap;
-	unsigned int next; /* 0 for the host's message, then 1 + the CPU's number */
+	struct laws_device_list *devices;
+	unsigned int next; /* counts through the host, each possible CPU, then each device */
 };
 
 static struct dump *dump_of(struct netlink_callback *cb)
@@ -186,37 +223,52 @@ static struct dump *dump_of(struct netlink_callback *cb)
 	return (struct dump *)cb->ctx;
 }
 
+static int dump_done(struct netlink_callback *cb)
+{
+	kvfree(dump_of(cb)->snap);
+	kvfree(dump_of(cb)->devices);
+	return 0;
+}
+
 static int dump_start(struct netlink_callback *cb)
 {
-	dump_of(cb)->snap = laws_watch_read();
-	return dump_of(cb)->snap ? 0 : -ENOMEM;
+	struct dump *dump = dump_of(cb);
+
+	dump->snap = laws_watch_read();
+	dump->devices = laws_devices_read();
+	if (dump->snap && dump->devices)
+		return 0;
+	dump_done(cb);
+	return -ENOMEM;
+}
+
+static bool put_next(struct sk_buff *skb, const struct dump *dump)
+{
+	if (!dump->next)
+		return put_host(skb, dump->snap);
+	if (dump->next <= nr_cpu_ids)
+		return put_ledger(skb, dump->snap, dump->next - 1);
+	return put_device_row(skb, dump->devices, dump->next - 1 - nr_cpu_ids);
 }
 
 static int dump_counters(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct dump *dump = dump_of(cb);
 
-	for (; dump->next <= nr_cpu_ids; dump->next++) {
+	for (; dump->next <= nr_cpu_ids + dump->devices->count; dump->next++) {
 		unsigned int nr = dump->next - 1;
 		void *header;
 
-		if (dump->next && !dump->snap->cpu[nr].watched_ns)
+		if (nr < nr_cpu_ids && !dump->snap->cpu[nr].watched_ns)
 			continue;
 		header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &family,
 				     NLM_F_MULTI, LAWS_CMD_GET_COUNTERS);
-		if (!header || (dump->next ? put_ledger(skb, nr, &dump->snap->cpu[nr]) :
-					     put_host(skb, dump->snap))) {
+		if (!header || put_next(skb, dump)) {
 			genlmsg_cancel(skb, header);
 			return skb->len ?: -EMSGSIZE;
 		}
 		genlmsg_end(skb, header);
 	}
-	return 0;
-}
-
-static int dump_done(struct netlink_callback *cb)
-{
-	kvfree(dump_of(cb)->snap);
 	return 0;
 }
 

@@ -24,8 +24,9 @@
 #define MAX_REACH 64
 #define ENTRIES_PER_TASK 4
 
-/* The levels that move with a task, as bits of the context word. */
-#define TASK_SPANS GENMASK(LAWS_LEVEL_IRQ * 8 - 1, LAWS_LEVEL_CALL * 8)
+/* The levels that move with a task are the four bytes after its own. */
+#define SPANS_SHIFT 8
+static_assert(LAWS_LEVEL_IRQ == LAWS_LEVEL_TASK + 1 + sizeof(u32));
 
 struct parked {
 	const struct task_struct *task;
@@ -79,11 +80,11 @@ static void on_switch(void *data, LAWS_SWITCH_ARGS)
 {
 	u64 context = __this_cpu_read(laws_cpu.context);
 	unsigned int slot = laws_current_slot(context);
-	u32 spans = context & TASK_SPANS;
+	u32 spans = context >> SPANS_SHIFT;
 
 	if (spans && !prev->exit_state && !park(prev, spans))
 		laws_count(LAWS_C_LOST_TASKS, 1);
-	context = unpark(next) | laws_task_slot(next);
+	context = (u64)unpark(next) << SPANS_SHIFT | laws_task_slot(next);
 	__this_cpu_write(laws_cpu.context, context);
 
 	/* Between two tasks in the same state there is no boundary. */

@@ -14,8 +14,7 @@ static unsigned int slot_of(const void *function)
 	const struct laws_hook *hook;
 
 	for (hook = laws_timer_hooks; hook->kind == LAWS_HOOK_CALLBACK; hook++)
-		if ((unsigned long)READ_ONCE(hook->addr) - (unsigned long)function <=
-		    LAWS_ENTRY_PAD)
+		if (laws_hook_is_for(hook, function))
 			return LAWS_SLOT(LAWS_STATE_NET_TX, 0);
 	return LAWS_SLOT(LAWS_STATE_KERNEL, 0);
 }

@@ -6,7 +6,8 @@
  * CAP_NET_ADMIN. A client sends WATCH, dumps GET_COUNTERS twice, and subtracts.
  *
  * LAWS_CMD_WATCH
- *	Request: DETAIL (optional; LAWS_DETAIL_HOST by default).
+ *	Request: DETAIL (optional; LAWS_DETAIL_HOST by default). RDMA may be asked for at any
+ *	time, and is counted whenever laws_rdma.ko is loaded.
  *	Hooks are attached and counters run while any socket holds a watch. They are running by
  *	the time of the acknowledgement. A socket holds one watch however often it asks, until
  *	it sends UNWATCH or closes.
@@ -20,11 +21,14 @@
  *
  * LAWS_CMD_GET_INFO
  *	Reply: EPOCH, WATCHES, a STATE {ID, NAME, CLASS} for each state, and a HOOK for each hook.
+ *	The RDMA states appear, here and in dumps, once laws_rdma.ko has been loaded.
  *
  * LAWS_CMD_GET_COUNTERS (dump only)
- *	First message: EPOCH, TIME_NS, WATCHED_NS, COUNTERS (those marked "host").
+ *	First message: EPOCH, TIME_NS, WATCHED_NS, DETAIL (what is being counted now), and
+ *	COUNTERS (those marked "host").
  *	Then one message for each CPU that has ever been watched: CPU, WATCHED_NS, COUNTERS (the
  *	others), and a STATE {ID, TIME_NS, SELF_NS, LOCAL_NS, LOCAL_SELF_NS} for each state.
+ *	Then one message for each RDMA device seen since the load, with only RDMA_DEVICE.
  *	A dump is one snapshot, taken before its first message, so it is never torn.
  *
  * Every time and counter is a cumulative u64 that never falls while EPOCH stays the same.
@@ -54,19 +58,25 @@ enum laws_cmd {
 };
 
 #define LAWS_DETAIL_HOST 0x1 /* per-CPU totals; part of every watch */
+#define LAWS_DETAIL_RDMA 0x2 /* the RDMA states and devices */
+
+#define LAWS_MAX_RDMA_DEVICES 256 /* names; further ones share the row with ID 0 */
+#define LAWS_RDMA_NAME_SIZE 64
+#define LAWS_RDMA_SIZES 33
 
 enum laws_attr {
 	LAWS_A_UNSPEC,
 	LAWS_A_PAD,
-	LAWS_A_DETAIL,	   /* u32: LAWS_DETAIL_* bits */
-	LAWS_A_EPOCH,	   /* u64: random, and new at each load of the module */
-	LAWS_A_WATCHES,	   /* u32: sockets that hold a watch */
-	LAWS_A_TIME_NS,	   /* u64: CLOCK_MONOTONIC when the CPUs were read (their mean) */
-	LAWS_A_WATCHED_NS, /* u64: CLOCK_MONOTONIC time spent watched (and, for a CPU, online) */
-	LAWS_A_CPU,	   /* u32 */
-	LAWS_A_STATE,	   /* nest of enum laws_state_attr, repeated */
-	LAWS_A_HOOK,	   /* nest of enum laws_hook_attr, repeated */
-	LAWS_A_COUNTERS,   /* nest of u64, typed by enum laws_counter */
+	LAWS_A_DETAIL,	    /* u32: LAWS_DETAIL_* bits */
+	LAWS_A_EPOCH,	    /* u64: random, and new at each load of the module */
+	LAWS_A_WATCHES,	    /* u32: sockets that hold a watch */
+	LAWS_A_TIME_NS,	    /* u64: CLOCK_MONOTONIC when the CPUs were read (their mean) */
+	LAWS_A_WATCHED_NS,  /* u64: CLOCK_MONOTONIC time spent watched (and, for a CPU, online) */
+	LAWS_A_CPU,	    /* u32 */
+	LAWS_A_STATE,	    /* nest of enum laws_state_attr, repeated */
+	LAWS_A_HOOK,	    /* nest of enum laws_hook_attr, repeated */
+	LAWS_A_COUNTERS,    /* nest of u64, typed by enum laws_counter */
+	LAWS_A_RDMA_DEVICE, /* nest of enum laws_rdma_attr */
 
 	__LAWS_A_MAX,
 	LAWS_A_MAX = __LAWS_A_MAX - 1
@@ -95,15 +105,20 @@ enum laws_class {
 
 enum laws_state {
 	LAWS_STATE_UNSPEC,
-	LAWS_STATE_IDLE,     /* the idle task */
-	LAWS_STATE_APP,	     /* user tasks, outside the states below */
-	LAWS_STATE_KERNEL,   /* other kernel threads, softirqs and interrupts */
-	LAWS_STATE_TCP_SEND, /* send calls and sendfile */
-	LAWS_STATE_TCP_RECV, /* receive calls */
-	LAWS_STATE_TCP_CONN, /* connect, accept, shutdown, close */
-	LAWS_STATE_NET_RX,   /* NAPI, for every protocol */
-	LAWS_STATE_NET_TX,   /* NET_TX, TCP's timers and small queues */
-	LAWS_STATE_NET_IRQ,  /* interrupt handlers that schedule NAPI */
+	LAWS_STATE_IDLE,      /* the idle task */
+	LAWS_STATE_APP,	      /* user tasks, outside the states below */
+	LAWS_STATE_KERNEL,    /* other kernel threads, softirqs and interrupts */
+	LAWS_STATE_TCP_SEND,  /* send calls and sendfile */
+	LAWS_STATE_TCP_RECV,  /* receive calls */
+	LAWS_STATE_TCP_CONN,  /* connect, accept, shutdown, close */
+	LAWS_STATE_NET_RX,    /* NAPI, for every protocol */
+	LAWS_STATE_NET_TX,    /* NET_TX, TCP's timers and small queues */
+	LAWS_STATE_NET_IRQ,   /* interrupt handlers that schedule NAPI */
+	LAWS_STATE_RDMA_POST, /* posting work requests */
+	LAWS_STATE_RDMA_CQ,   /* polling completions, with the callbacks of kernel users */
+	LAWS_STATE_RDMA_MR,   /* registering and deregistering user memory */
+	LAWS_STATE_RDMA_CTL,  /* other verbs and connection manager calls */
+	LAWS_STATE_RDMA_SOFT, /* the protocol work of Soft-RoCE */
 
 	__LAWS_STATE_MAX,
 	LAWS_STATE_MAX = __LAWS_STATE_MAX - 1
@@ -129,6 +144,44 @@ enum laws_counter {
 
 	__LAWS_C_MAX,
 	LAWS_C_MAX = __LAWS_C_MAX - 1
+};
+
+enum laws_rdma_attr {
+	LAWS_A_RDMA_UNSPEC,
+	LAWS_A_RDMA_PAD,
+	LAWS_A_RDMA_ID,	      /* u32: the same for a name for as long as EPOCH is */
+	LAWS_A_RDMA_NAME,     /* string */
+	LAWS_A_RDMA_COUNTERS, /* nest of u64, typed by enum laws_rdma_counter */
+	LAWS_A_RDMA_SIZES, /* u64[LAWS_RDMA_SIZES]: messages of under 2^i bytes, and at least half that */
+
+	__LAWS_A_RDMA_MAX,
+	LAWS_A_RDMA_MAX = __LAWS_A_RDMA_MAX - 1
+};
+
+/* What passes through the kernel, apart from management datagrams and IP over InfiniBand. */
+enum laws_rdma_counter {
+	LAWS_R_UNSPEC,
+	LAWS_R_PAD,
+	LAWS_R_TX_BYTES, /* of sends and writes, when they are posted */
+	LAWS_R_RX_BYTES, /* of reads and atomics when posted, and of receives when polled */
+	LAWS_R_SENDS,	 /* work requests, by opcode */
+	LAWS_R_WRITES,
+	LAWS_R_READS,
+	LAWS_R_ATOMICS,
+	LAWS_R_OTHER_REQUESTS, /* such as fast registration and invalidation */
+	LAWS_R_RECV_POSTS,
+	LAWS_R_FAILED_POSTS, /* calls that refused a request; it and those after it still count */
+	LAWS_R_DOORBELLS,    /* posts from user space that show the kernel no request */
+	LAWS_R_COMPLETIONS,
+	LAWS_R_RECEIVES,    /* the successful receives among them */
+	LAWS_R_USER_EVENTS, /* completion events for user space */
+	LAWS_R_REGS,	    /* of user memory, successful */
+	LAWS_R_REG_BYTES,
+	LAWS_R_REG_NS, /* elapsed in those calls, asleep or not */
+	LAWS_R_DEREGS, /* of any memory region */
+
+	__LAWS_R_MAX,
+	LAWS_R_MAX = __LAWS_R_MAX - 1
 };
 
 enum laws_hook_attr {

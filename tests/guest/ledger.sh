@@ -20,10 +20,15 @@ test_states_add_up_under_load() {
 	sum_error
 }
 
-# On the real clock, a longer run makes up for how slowly a guest starts a program.
+# The measurement lasts a whole number of periods. On the real clock these are longer, since a
+# guest is slow to wake.
 test_a_load_busy_30_percent_reads_70_percent_idle() {
-	duty 30 0
-	measure -- duty 30 $((LAWS_ICOUNT ? 1 : 15))
+	local period=$((LAWS_ICOUNT ? 100 : 2000))
+
+	duty 30 $period &
+	wait_until grep -qx duty /proc/$!/comm
+	sleep 2
+	measure -d $((5 * period))ms
 	figure "idle: $(value 'sprintf("%.2f", 100 * time_ns_idle / ledger_ns)')%"
 	expect 'abs(time_ns_idle / ledger_ns - 0.7) < 0.01'
 }

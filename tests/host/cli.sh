@@ -122,7 +122,7 @@ test_the_manual_has_every_flag_and_code() {
 
 	sed 's/\\-/-/g' "$root/Documentation/laws.8" >manual
 	laws --help | grep -oE -- '--[a-z-]+' >words
-	cat "$root"/userspace/model/{caveats,study,verdict}.c |
+	cat "$root"/userspace/model/{caveats,rdma_findings,study,verdict}.c |
 		grep -oP '(warnings, |return |\? |: )"\K[a-z_]+(?=")' | grep -vx -e s -e could -e would >>words
 	[ "$(wc -l <words)" -gt 40 ]
 	while read -r word; do

@@ -19,6 +19,7 @@ test_install_and_uninstall() {
 	cc -fsyntax-only stage/opt/laws/include/laws/laws.h
 	PATH=$PATH:/usr/sbin modinfo -F vermagic "stage/lib/modules/$(<"$kernel/release")/extra/laws.ko" >out
 	says out "^$(<"$kernel/release") "
+	[ -s "stage/lib/modules/$(<"$kernel/release")/extra/laws_rdma.ko" ]
 
 	run 0 build uninstall "${where[@]}"
 	[ -z "$(find stage ! -type d)" ]

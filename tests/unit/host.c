@@ -86,7 +86,7 @@ static void expect_only_link(const char *name, double speed)
 	assert_int_equal(snapshot.nr_links, 1);
 	assert_string_equal(snapshot.links[0].name, name);
 	assert_near(snapshot.links[0].speed, speed);
-	assert_int_equal(snapshot.links[0].tx_bytes, 2000);
+	assert_int_equal(snapshot.links[0].flow.tx_bytes, 2000);
 }
 
 static void a_bridge_over_a_bond_is_one_link(void **state)

@@ -39,7 +39,7 @@ static struct link_sample *add_link(const char *name, double speed, double tx_by
 	*link = (struct link_sample){ .index = end.nr_links, .counted = true, .speed = speed };
 	append(link->name, sizeof(link->name), "%s", name);
 	*PUSH(start.links, start.nr_links) = *link;
-	link->tx_bytes = llround(tx_bytes);
+	link->flow.tx_bytes = llround(tx_bytes);
 	return link;
 }
 
@@ -214,7 +214,7 @@ static void local_work_is_not_offloaded(void **state)
 	assert_near(benefit(), 0.5);
 
 	end.cpus[0].counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 1000000000;
-	end.links[0].tx_bytes = 300;
+	end.links[0].flow.tx_bytes = 300;
 	judge();
 	assert_near(benefit(), 0);
 	assert_string_equal(report.verdict_code, "local_traffic");
@@ -241,11 +241,11 @@ static void a_router_takes_its_bytes_from_the_links(void **state)
 static void headers_are_not_mistaken_for_other_traffic(void **state)
 {
 	add_cpus(1, 0.1, 0.8, 20e6);
-	add_link("eth0", 10000000000, 86000000)->packets = 1000000;
+	add_link("eth0", 10000000000, 86000000)->flow.tx_packets = 1000000;
 	judge();
 	assert_false(warns("bytes_from_links") || warns("not_tcp"));
 
-	end.links[0].tx_bytes += 30000000;
+	end.links[0].flow.tx_bytes += 30000000;
 	judge();
 	assert_true(warns("not_tcp"));
 }
@@ -278,7 +278,7 @@ static void a_new_epoch_or_a_reset_link_is_unknown(void **state)
 {
 	add_cpus(1, 0.5, 0.4, 1e9);
 	add_link("eth0", 10e9, 1e9);
-	start.links[0].tx_bytes = 2000000000;
+	start.links[0].flow.tx_bytes = 2000000000;
 	judge();
 	assert_unknown(report.links[0].utilization);
 	assert_unknown(benefit());

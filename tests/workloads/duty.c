@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * duty PERCENT SECONDS
+ * duty PERCENT PERIOD_MS
  *
- * Keeps every CPU busy for PERCENT of the time. The CPUs take turns, so that a guest needs fewer
+ * Keeps every CPU busy for PERCENT of each of 100 periods. The CPUs take turns, so that a guest needs fewer
  * real cores than it has CPUs.
  */
 #include <sched.h>
 
 #include "workload.h"
 
-#define PERIODS 5
+#define PERIODS 100
 
 static long long begun, period_ns, busy_ns, cpus;
 
@@ -38,7 +38,6 @@ static void *run(void *number)
 				;
 		spent += now - from;
 	}
-	sleep_until(begun + PERIODS * period_ns);
 	return NULL;
 }
 
@@ -47,7 +46,7 @@ int main(int argc, char **argv)
 	static pthread_t threads[CPU_SETSIZE];
 	static long numbers[CPU_SETSIZE];
 
-	period_ns = number_arg(argc, argv, 2, 5) * 1000000000 / PERIODS;
+	period_ns = number_arg(argc, argv, 2, 100) * 1000000;
 	busy_ns = number_arg(argc, argv, 1, 30) * period_ns / 100;
 	cpus = CHECK(sysconf(_SC_NPROCESSORS_ONLN));
 	begun = now_ns();

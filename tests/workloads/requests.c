@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Sends the module well-formed and malformed netlink requests, and prints for each the name of
- * the errno that came back, or OK. It shares no code with the real client.
+ * the errno that came back, or OK. With "counters" it prints every cumulative number of one dump
+ * instead, each after the path that names it. It shares no code with the real client.
  */
 #include <errno.h>
 #include <linux/genetlink.h>
@@ -11,7 +12,7 @@
 #include "uapi/laws.h"
 #include "workload.h"
 
-static int family = GENL_ID_CTRL;
+static int family = GENL_ID_CTRL, printing;
 
 static union {
 	struct nlmsghdr header;
@@ -48,6 +49,37 @@ static void find_family(struct nlmsghdr *message)
 	family = *(uint16_t *)(at + NLA_HDRLEN);
 }
 
+/* Rows are named by their first u32: a CPU's number, a state's id or a device's. */
+static void print_numbers(const char *parent, char *at, long left)
+{
+	char path[128];
+	int length = snprintf(path, sizeof(path), "%s", parent);
+
+	for (struct nlattr *attr; left >= NLA_HDRLEN; at += NLA_ALIGN(attr->nla_len)) {
+		int type, size;
+		uint64_t value = 0;
+
+		attr = (struct nlattr *)at;
+		left -= NLA_ALIGN(attr->nla_len);
+		type = attr->nla_type & NLA_TYPE_MASK;
+		size = attr->nla_len - NLA_HDRLEN;
+		memcpy(&value, at + NLA_HDRLEN, size < 8 ? size : 8);
+
+		if (attr->nla_type & NLA_F_NESTED) {
+			char *nest;
+
+			CHECK(asprintf(&nest, "%s/%d", type == LAWS_A_RDMA_DEVICE ? "rdma" : path,
+				       type));
+			print_numbers(nest, at + NLA_HDRLEN, size);
+			free(nest);
+		} else if (size == 4 && !path[length] && (*parent || type == LAWS_A_CPU)) {
+			snprintf(path + length, sizeof(path) - length, "#%u", (unsigned int)value);
+		} else if (size == 8) {
+			printf("%s/%d %llu\n", path, type, (unsigned long long)value);
+		}
+	}
+}
+
 static const char *ask(int fd, int command, int flags, const void *payload, int size)
 {
 	post(fd, command, flags, payload, size);
@@ -62,6 +94,9 @@ static const char *ask(int fd, int command, int flags, const void *payload, int 
 				return error ? strerrorname_np(-error) : "OK";
 			if (m->nlmsg_type == GENL_ID_CTRL)
 				find_family(m);
+			else if (printing)
+				print_numbers("", (char *)NLMSG_DATA(m) + GENL_HDRLEN,
+					      m->nlmsg_len - NLMSG_LENGTH(GENL_HDRLEN));
 		}
 	}
 }
@@ -86,7 +121,7 @@ static void fill_watches(void)
 	printf("watches_held=%d\none_watch_more=%s\n", held, result);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	struct {
 		struct nlattr header;
@@ -97,6 +132,10 @@ int main(void)
 
 	if (strcmp(ask(fd, CTRL_CMD_GETFAMILY, 0, &lookup, sizeof(lookup)), "OK") != 0)
 		errx(1, "the module is not loaded");
+
+	printing = argc > 1;
+	if (printing)
+		return strcmp(ask(fd, LAWS_CMD_GET_COUNTERS, NLM_F_DUMP, NULL, 0), "OK") != 0;
 
 	printf("info=%s\n", ask(fd, LAWS_CMD_GET_INFO, 0, NULL, 0));
 	printf("counters=%s\n", ask(fd, LAWS_CMD_GET_COUNTERS, NLM_F_DUMP, NULL, 0));

@@ -68,7 +68,7 @@ enum status live_begin(struct live *live, const struct options *options, struct 
 	if (options->link && !device_exists("", options->link))
 		return fail(
 			error, STATUS_USAGE,
-			"--link names '%.80s', which is no network device here; 'ip link' lists them",
+			"--link names '%.80s', which is no network device or InfiniBand port here; 'ip link' and 'rdma link' list them",
 			options->link);
 	return check_cpus(live, error) ?: take_reading(live, &live->end, error);
 }

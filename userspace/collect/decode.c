@@ -24,9 +24,9 @@ static bool get_u64(const struct nlattr *attr, uint64_t *value)
 	return true;
 }
 
-static bool get_name(const struct nlattr *attr, char name[LAWS_NAME_SIZE])
+static bool get_name(const struct nlattr *attr, char *name, size_t size)
 {
-	return attr && nla_len(attr) > 1 && nla_strlcpy(name, attr, LAWS_NAME_SIZE) && *name;
+	return attr && nla_len(attr) > 1 && nla_strlcpy(name, attr, size) && *name;
 }
 
 static bool decode_state_info(struct nlattr *nest, struct snapshot *snapshot)
@@ -39,7 +39,7 @@ static bool decode_state_info(struct nlattr *nest, struct snapshot *snapshot)
 	    !get_u32(attrs[LAWS_A_STATE_CLASS], &class) || class > LAWS_CLASS_OVERHEAD)
 		return false;
 	snapshot->states[id].class = class;
-	return get_name(attrs[LAWS_A_STATE_NAME], snapshot->states[id].name);
+	return get_name(attrs[LAWS_A_STATE_NAME], snapshot->states[id].name, LAWS_NAME_SIZE);
 }
 
 static bool decode_hook(struct nlattr *nest, struct snapshot *snapshot)
@@ -55,7 +55,7 @@ static bool decode_hook(struct nlattr *nest, struct snapshot *snapshot)
 	hook->kind = kind;
 	hook->live = attrs[LAWS_A_HOOK_LIVE];
 	hook->error = (int)error;
-	return get_name(attrs[LAWS_A_HOOK_NAME], hook->name);
+	return get_name(attrs[LAWS_A_HOOK_NAME], hook->name, LAWS_NAME_SIZE);
 }
 
 bool decode_info(struct nlmsghdr *message, struct snapshot *snapshot)
@@ -109,12 +109,31 @@ static bool decode_cpu(struct nlmsghdr *message, struct nlattr **attrs, struct n
 	return true;
 }
 
+static bool decode_verbs(struct nlattr *nest, struct snapshot *snapshot)
+{
+	struct verbs_sample *device = PUSH(snapshot->verbs, snapshot->nr_verbs);
+	struct nlattr *attrs[LAWS_A_RDMA_MAX + 1], *counters[LAWS_R_MAX + 1];
+
+	if (nla_parse_nested(attrs, LAWS_A_RDMA_MAX, nest, NULL) || !attrs[LAWS_A_RDMA_COUNTERS] ||
+	    nla_parse_nested(counters, LAWS_R_MAX, attrs[LAWS_A_RDMA_COUNTERS], NULL) ||
+	    nla_memcpy(device->sizes, attrs[LAWS_A_RDMA_SIZES], sizeof(device->sizes)) !=
+		    sizeof(device->sizes))
+		return false;
+	for (int i = LAWS_R_PAD + 1; i <= LAWS_R_MAX; i++)
+		if (!get_u64(counters[i], &device->counter[i]))
+			return false;
+	return get_name(attrs[LAWS_A_RDMA_NAME], device->name, sizeof(device->name));
+}
+
 bool decode_counters(struct nlmsghdr *message, struct snapshot *snapshot)
 {
 	struct nlattr *attrs[LAWS_A_MAX + 1], *counters[LAWS_C_MAX + 1];
+	uint32_t detail;
 
 	if (genlmsg_parse(message, 0, attrs, LAWS_A_MAX, NULL))
 		return false;
+	if (attrs[LAWS_A_RDMA_DEVICE])
+		return decode_verbs(attrs[LAWS_A_RDMA_DEVICE], snapshot);
 	if (!attrs[LAWS_A_CPU] && !attrs[LAWS_A_EPOCH])
 		return true;
 	if (!attrs[LAWS_A_COUNTERS] ||
@@ -123,6 +142,7 @@ bool decode_counters(struct nlmsghdr *message, struct snapshot *snapshot)
 	if (attrs[LAWS_A_CPU])
 		return decode_cpu(message, attrs, counters, snapshot);
 
+	snapshot->has_rdma = get_u32(attrs[LAWS_A_DETAIL], &detail) && detail & LAWS_DETAIL_RDMA;
 	snapshot->has_ledger = get_u64(attrs[LAWS_A_EPOCH], &snapshot->epoch) &&
 			       get_u64(attrs[LAWS_A_TIME_NS], &snapshot->time_ns) &&
 			       get_u64(attrs[LAWS_A_WATCHED_NS], &snapshot->watched_ns) &&

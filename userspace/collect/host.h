@@ -5,7 +5,7 @@
 /* What sysfs and procfs know. @root is put before each path: "" for this machine. */
 #include "model/snapshot.h"
 
-/* Adds every link to the snapshot or, if @only is not NULL, that device whatever it is. */
+/* Adds the RDMA ports, and every link or, if @only is not NULL, that device whatever it is. */
 void read_links(const char *root, const char *only, struct snapshot *snapshot);
 
 /* Adds cores and steal time to the CPUs that the snapshot has. */

@@ -75,6 +75,20 @@ static enum status explain_refusal(int refusal, struct error *error)
 		    strerror(refusal));
 }
 
+static int send_request(struct ledger *ledger, int family, enum laws_cmd command)
+{
+	struct nl_msg *message = must(nlmsg_alloc());
+	int err;
+
+	genlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0,
+		    command == LAWS_CMD_GET_COUNTERS ? NLM_F_DUMP : 0, command, LAWS_GENL_VERSION);
+	if (command == LAWS_CMD_WATCH)
+		nla_put_u32(message, LAWS_A_DETAIL, LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA);
+	err = nl_send_auto(ledger->sock, message);
+	nlmsg_free(message);
+	return err;
+}
+
 /* The family is looked up every time: after a reload its old number may be another's. */
 static enum status converse(struct ledger *ledger, struct exchange *exchange, struct error *error)
 {
@@ -87,8 +101,7 @@ static enum status converse(struct ledger *ledger, struct exchange *exchange, st
 	nl_cb_set(callbacks, NL_CB_FINISH, NL_CB_CUSTOM, on_dump_end, exchange);
 	nl_cb_err(callbacks, NL_CB_CUSTOM, on_refusal, exchange);
 	if (family >= 0)
-		err = genl_send_simple(ledger->sock, family, exchange->command, LAWS_GENL_VERSION,
-				       exchange->command == LAWS_CMD_GET_COUNTERS ? NLM_F_DUMP : 0);
+		err = send_request(ledger, family, exchange->command);
 	while (err >= 0 && !exchange->done)
 		err = nl_recvmsgs(ledger->sock, callbacks);
 	nl_cb_put(callbacks);

@@ -3,7 +3,6 @@
  * A link is a physical port or a bond of them. Bridges, VLANs and veths have no device behind
  * them and are never added on top.
  */
-#include <dirent.h>
 #include <limits.h>
 #include <math.h>
 #include <net/if_arp.h>
@@ -13,15 +12,20 @@
 #include <unistd.h>
 
 #include "collect/host.h"
+#include "collect/links.h"
 #include "collect/sysfs.h"
 
-#define DEVICE "%s/sys/class/net/%s"
 #define MAX_NESTING 8
 
 bool device_exists(const char *root, const char *name)
 {
-	return strlen(name) < LINK_NAME_SIZE && !strchr(name, '/') &&
-	       path_exists(DEVICE "/ifindex", root, name);
+	struct snapshot snapshot = {};
+	bool found;
+
+	read_links(root, name, &snapshot);
+	found = snapshot.nr_links;
+	snapshot_free(&snapshot);
+	return found;
 }
 
 /* IPoIB's partitions share their parent's device, and name the parent as their iflink. */
@@ -29,10 +33,10 @@ static bool is_port(const char *root, const char *name)
 {
 	uint64_t index, parent;
 
-	if (!path_exists(DEVICE "/device", root, name))
+	if (!path_exists(NETDEV "/device", root, name))
 		return false;
-	return !read_number(&index, DEVICE "/ifindex", root, name) ||
-	       !read_number(&parent, DEVICE "/iflink", root, name) || index == parent;
+	return !read_number(&index, NETDEV "/ifindex", root, name) ||
+	       !read_number(&parent, NETDEV "/iflink", root, name) || index == parent;
 }
 
 /* Replaces @name with that of the bond, or the synthetic NIC, that the device is a part of. */
@@ -41,12 +45,12 @@ static bool climb(const char *root, char name[LINK_NAME_SIZE])
 	char path[PATH_MAX], target[PATH_MAX] = "";
 	const char *master;
 
-	snprintf(path, sizeof(path), DEVICE "/master", root, name);
+	snprintf(path, sizeof(path), NETDEV "/master", root, name);
 	if (readlink(path, target, sizeof(target) - 1) < 0)
 		return false;
 	master = basename(target);
 	if (strlen(master) >= LINK_NAME_SIZE ||
-	    (!path_exists(DEVICE "/bonding", root, master) && !is_port(root, master)))
+	    (!path_exists(NETDEV "/bonding", root, master) && !is_port(root, master)))
 		return false;
 	memcpy(name, master, strlen(master) + 1);
 	return true;
@@ -57,62 +61,82 @@ static double read_speed(const char *root, const char *name)
 {
 	uint64_t megabits;
 
-	if (!read_number(&megabits, DEVICE "/speed", root, name) || !megabits ||
+	if (!read_number(&megabits, NETDEV "/speed", root, name) || !megabits ||
 	    megabits == UINT16_MAX || megabits >= INT32_MAX)
 		return NAN;
 	return (double)megabits * 1e6;
 }
 
-static void add_link(const char *root, const char *name, struct snapshot *snapshot)
+bool read_netdev_flow(const char *root, const char *name, struct flow *flow)
 {
-	uint64_t index, type, rx_packets = 0, tx_packets = 0;
-	struct link_sample *link;
+	return read_number(&flow->rx_bytes, NETDEV "/statistics/rx_bytes", root, name) &&
+	       read_number(&flow->tx_bytes, NETDEV "/statistics/tx_bytes", root, name) &&
+	       read_number(&flow->rx_packets, NETDEV "/statistics/rx_packets", root, name) &&
+	       read_number(&flow->tx_packets, NETDEV "/statistics/tx_packets", root, name);
+}
 
+struct link_sample *find_link(const struct snapshot *snapshot, const char *name)
+{
 	for (size_t i = 0; i < snapshot->nr_links; i++)
 		if (!strcmp(snapshot->links[i].name, name))
-			return;
-	if (!read_number(&index, DEVICE "/ifindex", root, name))
+			return &snapshot->links[i];
+	return NULL;
+}
+
+void add_netdev_link(const char *root, const char *name, struct snapshot *snapshot)
+{
+	struct link_sample *link;
+	uint64_t index, type;
+
+	if (find_link(snapshot, name) || !read_number(&index, NETDEV "/ifindex", root, name))
 		return;
 
 	link = PUSH(snapshot->links, snapshot->nr_links);
 	append(link->name, sizeof(link->name), "%s", name);
 	link->index = (unsigned int)index;
-	link->loopback = read_number(&type, DEVICE "/type", root, name) && type == ARPHRD_LOOPBACK;
+	link->loopback = read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_LOOPBACK;
 	link->speed = read_speed(root, name);
-	link->counted = read_number(&link->rx_bytes, DEVICE "/statistics/rx_bytes", root, name) &&
-			read_number(&link->tx_bytes, DEVICE "/statistics/tx_bytes", root, name) &&
-			read_number(&rx_packets, DEVICE "/statistics/rx_packets", root, name) &&
-			read_number(&tx_packets, DEVICE "/statistics/tx_packets", root, name);
-	link->packets = rx_packets + tx_packets;
+	link->counted = read_netdev_flow(root, name, &link->flow);
+}
+
+void climb_to_link(const char *root, char name[LINK_NAME_SIZE])
+{
+	for (int depth = 0; depth < MAX_NESTING && climb(root, name); depth++)
+		;
 }
 
 static void discover(const char *root, struct snapshot *snapshot)
 {
-	struct dirent **entries = NULL;
-	char path[PATH_MAX];
-	int count;
+	struct dirent **devices = list_names(NETDEV, root, "");
 
-	snprintf(path, sizeof(path), DEVICE, root, "");
-	count = scandir(path, &entries, NULL, versionsort);
-	for (int i = 0; i < count; i++) {
+	for (struct dirent **device = devices; *device; device++) {
 		char name[LINK_NAME_SIZE] = "";
 
-		if (is_port(root, entries[i]->d_name)) {
-			append(name, sizeof(name), "%s", entries[i]->d_name);
-			for (int depth = 0; depth < MAX_NESTING && climb(root, name); depth++)
-				;
-			add_link(root, name, snapshot);
-		}
-		free(entries[i]);
+		if (!is_port(root, (*device)->d_name))
+			continue;
+		append(name, sizeof(name), "%s", (*device)->d_name);
+		climb_to_link(root, name);
+		add_netdev_link(root, name, snapshot);
 	}
-	free(entries);
+	free_names(devices);
+}
+
+static void keep_only(const char *name, struct snapshot *snapshot)
+{
+	const struct link_sample *link = find_link(snapshot, name);
+
+	if (link)
+		snapshot->links[0] = *link;
+	snapshot->nr_links = !!link;
 }
 
 void read_links(const char *root, const char *only, struct snapshot *snapshot)
 {
+	discover(root, snapshot);
+	if (only && !strchr(only, '/'))
+		add_netdev_link(root, only, snapshot);
+	read_rdma_ports(root, snapshot);
 	if (only)
-		add_link(root, only, snapshot);
-	else
-		discover(root, snapshot);
+		keep_only(only, snapshot);
 	snapshot->links_time_ns = monotonic_ns();
 }

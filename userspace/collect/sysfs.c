@@ -6,40 +6,79 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "collect/sysfs.h"
 
+#define FORMAT_PATH(path, fmt)                            \
+	do {                                              \
+		va_list args;                             \
+		va_start(args, fmt);                      \
+		vsnprintf(path, sizeof(path), fmt, args); \
+		va_end(args);                             \
+	} while (0)
+
 bool path_exists(const char *fmt, ...)
 {
 	char path[PATH_MAX];
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(path, sizeof(path), fmt, args);
-	va_end(args);
+	FORMAT_PATH(path, fmt);
 	return !access(path, F_OK);
+}
+
+bool read_line(char *line, size_t size, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+	ssize_t length = 0;
+	int fd;
+
+	FORMAT_PATH(path, fmt);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		length = read(fd, line, size - 1);
+		close(fd);
+	}
+	line[length > 0 ? length : 0] = '\0';
+	line[strcspn(line, "\n")] = '\0';
+	return *line;
 }
 
 bool read_number(uint64_t *value, const char *fmt, ...)
 {
-	char path[PATH_MAX], text[32] = "";
-	va_list args;
-	ssize_t length;
-	int fd;
+	char path[PATH_MAX], text[32];
 
-	va_start(args, fmt);
-	vsnprintf(path, sizeof(path), fmt, args);
-	va_end(args);
-
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	length = read(fd, text, sizeof(text) - 1);
-	close(fd);
-	if (length <= 0 || !isdigit((unsigned char)text[0]))
+	FORMAT_PATH(path, fmt);
+	if (!read_line(text, sizeof(text), "%s", path) || !isdigit((unsigned char)text[0]))
 		return false;
 	errno = 0;
 	*value = strtoull(text, NULL, 10);
 	return !errno;
+}
+
+static int is_listed(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+struct dirent **list_names(const char *fmt, ...)
+{
+	struct dirent **names = NULL;
+	char path[PATH_MAX];
+	int count;
+
+	FORMAT_PATH(path, fmt);
+	count = scandir(path, &names, is_listed, versionsort);
+	if (count < 0)
+		count = 0;
+	names = must(reallocarray(names, count + 1, sizeof(void *)));
+	names[count] = NULL;
+	return names;
+}
+
+void free_names(struct dirent **names)
+{
+	for (struct dirent **name = names; *name; name++)
+		free(*name);
+	free(names);
 }

@@ -2,9 +2,18 @@
 #ifndef LAWS_COLLECT_SYSFS_H
 #define LAWS_COLLECT_SYSFS_H
 
+#include <dirent.h>
+
 #include "base.h"
 
 bool path_exists(const char *fmt, ...) PRINTF_LIKE(1, 2);
+
+/* Reads a file's first line, without its newline. False if it is unreadable or empty. */
+bool read_line(char *line, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
+
+/* A directory's entries in natural order, ending with NULL. */
+struct dirent **list_names(const char *fmt, ...) PRINTF_LIKE(1, 2);
+void free_names(struct dirent **names);
 
 /* Reads the number that a file starts with. False if it is unreadable, negative or no number. */
 bool read_number(uint64_t *value, const char *fmt, ...) PRINTF_LIKE(2, 3);

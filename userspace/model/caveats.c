@@ -40,8 +40,11 @@ static void check_losses(struct report *r)
 		add_warning(
 			&r->warnings, "lost_events",
 			"%" PRIu64
-			" calls were not followed to their end, so bytes and o may be too low. If many threads sleep in TCP calls, reload the module with a larger max_blocked.",
-			overflowed);
+			" calls were not followed to their end, so bytes and o may be too low. If many threads sleep in TCP calls, reload the module with a larger max_blocked.%s",
+			overflowed,
+			r->has_rdma ?
+				" An RDMA call is also missed when it interrupts another hook." :
+				"");
 	if ((double)counter[LAWS_C_LOST_EXITS] > 0.01 * calls)
 		add_warning(
 			&r->warnings, "unpaired_calls",
@@ -146,8 +149,7 @@ static void check_link_counters(struct report *r)
 
 static void check_traffic(struct report *r)
 {
-	const struct interval *in = r->interval;
-	double sockets = (double)in->host_remote_bytes / in->watched_s;
+	double sockets = report_linkward_bytes(r);
 
 	if (r->wire_share < 0.9)
 		add_warning(
@@ -182,7 +184,8 @@ static void check_unit_of_cost(struct report *r)
 			"Connections are short (%s a second, %s bytes each), so much of o is a cost per connection, which offloads seldom remove. Try keep-alive or pooling first.",
 			as_number(connections / in->watched_s).text,
 			as_number(bytes / connections).text);
-	if (!r->bytes_from_links && bytes < SMALL_CALL_BYTES * calls)
+	if (!r->bytes_from_links && bytes < SMALL_CALL_BYTES * calls &&
+	    !(r->rdma.o_ns > r->tcp.o_ns))
 		add_warning(
 			&r->warnings, "per_call_cost",
 			"Calls average %s bytes, so o is mostly a cost per call, and a real NIC will take less of it than an ideal one. Batching is free to try.",
@@ -222,7 +225,7 @@ void add_caveats(struct report *r)
 	} else if (r->traffic == TRAFFIC_POLLED) {
 		add_warning(
 			&r->warnings, "polling",
-			"Nearly every socket call moved nothing: an application is polling, so a and o are mostly spin time.");
+			"An application appears to poll, on sockets or with verbs, so much of the CPU time is spin time.");
 	} else {
 		check_prediction(r);
 		check_load(r);

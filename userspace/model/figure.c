@@ -50,12 +50,22 @@ struct figure as_gain(double fraction)
 	return print(fraction, "%+.*f%%", fabs(fraction) < 0.0995, fraction * 100);
 }
 
-struct figure as_bit_rate(double bits_per_s)
+static struct figure with_prefix(double value, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T" };
 	size_t i = 0;
 
-	for (; bits_per_s >= 999.5 && i + 1 < ARRAY_SIZE(prefixes); i++)
-		bits_per_s /= 1000;
-	return print(bits_per_s, "%s %sb/s", as_number(bits_per_s).text, prefixes[i]);
+	for (; value >= 999.5 && i + 1 < ARRAY_SIZE(prefixes); i++)
+		value /= 1000;
+	return print(value, "%s %s%s", as_number(value).text, prefixes[i], unit);
+}
+
+struct figure as_bytes(double bytes)
+{
+	return with_prefix(bytes, "B");
+}
+
+struct figure as_bit_rate(double bits_per_s)
+{
+	return with_prefix(bits_per_s, "b/s");
 }

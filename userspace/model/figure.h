@@ -12,6 +12,7 @@ struct figure as_number(double value);	      /* 6.12, 0.0412, 1234 */
 struct figure as_cpus(double cpus);	      /* 4.1, 0.35, <0.01 */
 struct figure as_percent(double fraction);    /* 71%, 0.4% */
 struct figure as_gain(double fraction);	      /* +56%, -3.2%, 0% */
+struct figure as_bytes(double bytes);	      /* 4.1 kB */
 struct figure as_bit_rate(double bits_per_s); /* 25 Gb/s */
 
 #endif /* LAWS_MODEL_FIGURE_H */

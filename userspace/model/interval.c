@@ -5,11 +5,6 @@
 
 #include "model/interval.h"
 
-static uint64_t rise(uint64_t start, uint64_t end)
-{
-	return end > start ? end - start : 0;
-}
-
 static void add_rise(struct state_time *sum, struct state_time start, struct state_time end)
 {
 	sum->all += rise(start.all, end.all);
@@ -59,6 +54,9 @@ static void add_to_chosen(struct interval *in, const struct cpu_sample *start,
 		add_rise(&in->state[id], start->state[id], end->state[id]);
 	for (size_t i = 0; i < ARRAY_SIZE(in->counter); i++)
 		in->counter[i] += rise(start->counter[i], end->counter[i]);
+	in->most_app = fmax(in->most_app, (double)rise(start->state[LAWS_STATE_APP].all,
+						       end->state[LAWS_STATE_APP].all) /
+						  online_ns);
 	if (busy > in->busiest) {
 		in->busiest = busy;
 		in->busiest_cpu = end->nr;
@@ -115,14 +113,14 @@ static void add_link(struct interval *in, const struct snapshot *start,
 
 	for (size_t i = 0; i < start->nr_links && seconds > 0; i++) {
 		const struct link_sample *from = &start->links[i];
+		struct flow flow;
 
-		/* Some drivers clear their counters when the device is reset. */
-		if (from->index != to->index || !from->counted || !to->counted ||
-		    to->rx_bytes < from->rx_bytes || to->tx_bytes < from->tx_bytes)
+		if (from->index != to->index || (!to->index && strcmp(from->name, to->name) != 0) ||
+		    !from->counted || !to->counted || !flow_rise(from->flow, to->flow, &flow))
 			continue;
-		link->rx_bytes = (double)(to->rx_bytes - from->rx_bytes) / seconds;
-		link->tx_bytes = (double)(to->tx_bytes - from->tx_bytes) / seconds;
-		link->packets = (double)rise(from->packets, to->packets) / seconds;
+		link->rx_bytes = (double)flow.rx_bytes / seconds;
+		link->tx_bytes = (double)flow.tx_bytes / seconds;
+		link->packets = (double)(flow.rx_packets + flow.tx_packets) / seconds;
 	}
 }
 
@@ -143,10 +141,12 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 	in->watched_s = (double)(end->watched_ns - start->watched_ns) / NS_PER_S;
 	in->counter[LAWS_C_LOST_PROBES] = rise(start->lost_probes, end->lost_probes);
 	add_cpus(in, start, chosen);
+	rdma_usage_make(&in->rdma, start, end);
 }
 
 void interval_free(struct interval *in)
 {
 	free(in->links);
 	in->links = NULL;
+	rdma_usage_free(&in->rdma);
 }

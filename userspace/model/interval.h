@@ -3,7 +3,7 @@
 #define LAWS_MODEL_INTERVAL_H
 
 /* The difference of two snapshots. */
-#include "model/snapshot.h"
+#include "model/rdma.h"
 
 struct link_usage {
 	char name[LINK_NAME_SIZE];
@@ -24,12 +24,14 @@ struct interval {
 	uint64_t host_bytes;	    /* TCP payload on every CPU, chosen or not */
 	uint64_t host_remote_bytes; /* the part of it that is not loopback's */
 	uint64_t host_overhead_ns;
+	struct rdma_usage rdma;
 
 	/* These cover the chosen CPUs. A CPU that was online for half the time counts as half. */
 	double cpus, cores;
 	double steal; /* the share of their time that a hypervisor took */
 	unsigned int busiest_cpu;
-	double busiest; /* the share of its time that it was not idle */
+	double busiest;	 /* the share of its time that it was not idle */
+	double most_app; /* the largest share of one CPU's time that was in the app state */
 	struct state_time state[MAX_STATES];
 	uint64_t counter[__LAWS_C_MAX];
 };

@@ -15,6 +15,8 @@
 
 #define POLLING_EMPTY_SHARE 0.95 /* of calls */
 #define POLLING_O_CPUS 0.1
+#define POLLING_EVENTS_PER_S 10
+#define POLLING_APP_SHARE 0.5 /* of one CPU */
 
 static double net_of_self(uint64_t all, uint64_t self)
 {
@@ -89,26 +91,70 @@ static bool link_is_loopback(const struct report *r)
 	return r->interval->nr_links == 1 && r->interval->links[0].loopback;
 }
 
-/* TCP payload per second that could have crossed the links. */
-static double linkward_bytes(const struct report *r)
+double report_state_ns(const struct report *r, enum laws_state id)
+{
+	const struct interval *in = r->interval;
+
+	return net_of_self(in->state[id].all, in->state[id].self) * (1 - in->steal);
+}
+
+static void measure_transports(struct report *r)
+{
+	const struct interval *in = r->interval;
+	const uint64_t *counter = in->counter;
+	double all = r->o_cpus * in->watched_s * NS_PER_S, rdma = 0;
+
+	for (int id = LAWS_STATE_RDMA_POST; id <= LAWS_STATE_RDMA_SOFT; id++)
+		rdma += report_state_ns(r, id);
+	r->has_rdma = in->rdma.nr_devices || rdma > 0;
+	r->tcp = (struct transport){ "tcp", (double)tcp_bytes(counter),
+				     (double)(counter[LAWS_C_TCP_TX_CALLS] +
+					      counter[LAWS_C_TCP_RX_CALLS] -
+					      counter[LAWS_C_TCP_EMPTY_CALLS]),
+				     fmax(all - rdma, 0) };
+	r->rdma = (struct transport){ "rdma", in->rdma.tx_bytes + in->rdma.rx_bytes,
+				      in->rdma.messages, in->rdma.counted ? rdma : NAN };
+}
+
+/* RDMA bytes that are unknown can be left out only where they cost next to nothing. */
+static double rdma_bytes_per_s(const struct report *r)
+{
+	bool negligible = isnan(r->rdma.bytes) && !(r->rdma.o_ns > 0.05 * r->tcp.o_ns);
+
+	return negligible ? 0 : r->rdma.bytes / r->interval->watched_s;
+}
+
+double report_linkward_bytes(const struct report *r)
 {
 	const struct interval *in = r->interval;
 	uint64_t remote = in->host_remote_bytes;
 
-	return (double)(link_is_loopback(r) ? in->host_bytes - remote : remote) / in->watched_s;
+	if (link_is_loopback(r))
+		return (double)(in->host_bytes - remote) / in->watched_s;
+	return (double)remote / in->watched_s + fmax(rdma_bytes_per_s(r), 0);
 }
 
 static void measure_bytes(struct report *r)
 {
 	const struct interval *in = r->interval;
-	double explained = linkward_bytes(r);
+	double explained = report_linkward_bytes(r);
 
-	r->bytes = (double)tcp_bytes(in->counter) / in->watched_s;
+	r->bytes = r->tcp.bytes / in->watched_s + rdma_bytes_per_s(r);
 	r->bytes_from_links = r->link_bytes >= MIN_LINK_BYTES_PER_S &&
 			      (explained == 0 || explained < r->link_payload / 2);
 	/* The links' bytes replace those of the sockets that use them, and of no others. */
 	if (r->bytes_from_links)
 		r->bytes = r->link_bytes + fmax(r->bytes - explained, 0);
+}
+
+/* Verbs traffic that passes by the kernel, with no waiting for events, beside a busy CPU. */
+static bool verbs_are_polled(const struct report *r)
+{
+	const struct interval *in = r->interval;
+
+	return in->rdma.bypassed && !(r->rdma.bytes < r->tcp.bytes) &&
+	       in->rdma.user_events < POLLING_EVENTS_PER_S * in->watched_s &&
+	       in->most_app > POLLING_APP_SHARE;
 }
 
 static enum traffic judge_traffic(const struct report *r)
@@ -118,7 +164,11 @@ static enum traffic judge_traffic(const struct report *r)
 
 	if (r->bytes == 0)
 		return TRAFFIC_NONE;
-	if (r->bytes * r->interval->watched_s < MIN_BYTES || r->o_cpus < MIN_O_CPUS)
+	if (r->bytes * r->interval->watched_s < MIN_BYTES)
+		return TRAFFIC_LITTLE;
+	if (verbs_are_polled(r))
+		return TRAFFIC_POLLED;
+	if (r->o_cpus < MIN_O_CPUS)
 		return TRAFFIC_LITTLE;
 	if ((double)counter[LAWS_C_TCP_EMPTY_CALLS] > POLLING_EMPTY_SHARE * calls &&
 	    r->o_cpus > POLLING_O_CPUS)
@@ -131,7 +181,7 @@ static double find_wire_share(const struct report *r)
 	const struct interval *in = r->interval;
 	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
 	double local = fmin(net_of_self(o.local, o.local_self) / net_of_self(o.all, o.self), 1);
-	double linkward = linkward_bytes(r);
+	double linkward = report_linkward_bytes(r);
 	double share = link_is_loopback(r) ? local : 1 - local;
 
 	/* Timers and listeners do not say whose they are, so go by bytes where those are clear. */
@@ -139,7 +189,8 @@ static double find_wire_share(const struct report *r)
 		return share;
 	if (linkward == 0)
 		return 0;
-	if (link_is_loopback(r) ? !in->host_remote_bytes : in->host_remote_bytes == in->host_bytes)
+	if (link_is_loopback(r) ? !in->host_remote_bytes && !r->has_rdma :
+				  in->host_remote_bytes == in->host_bytes)
 		share = 1;
 
 	/* Payload that no link carried went over veth or a bridge. Counters may lag by a tenth. */
@@ -149,8 +200,10 @@ static double find_wire_share(const struct report *r)
 static void find_ratios(struct report *r)
 {
 	r->traffic = judge_traffic(r);
-	if (r->traffic == TRAFFIC_NONE || r->o_cpus == 0)
+	if (r->traffic == TRAFFIC_NONE || r->o_cpus == 0) {
+		r->limiting = r->traffic == TRAFFIC_POLLED ? find_limiting_link(r) : NULL;
 		return;
+	}
 
 	r->a = r->a_cpus * NS_PER_S / r->bytes;
 	r->o = r->o_cpus * NS_PER_S / r->bytes;
@@ -243,11 +296,13 @@ void report_make(struct report *r, const struct interval *in, const struct what_
 	measure_links(r, what_if->link_speed);
 	if (!in->gap && in->cpus > 0) {
 		measure_cpus(r);
+		measure_transports(r);
 		measure_bytes(r);
 		find_ratios(r);
 	}
 	predict(r, what_if);
 	add_caveats(r);
+	add_rdma_findings(r);
 	add_verdict(r);
 }
 

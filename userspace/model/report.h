@@ -20,6 +20,13 @@ struct link_report {
 	double utilization;
 };
 
+/* TCP or RDMA, on one scale. */
+struct transport {
+	const char *name;
+	double bytes, messages; /* over the interval; for TCP a message is a call that moved data */
+	double o_ns;
+};
+
 struct offload {
 	const char *name;
 	struct ratios ratios;
@@ -32,7 +39,7 @@ enum traffic {
 	TRAFFIC_UNKNOWN,
 	TRAFFIC_NONE,
 	TRAFFIC_LITTLE,
-	TRAFFIC_POLLED, /* the CPUs spin on empty sockets, so their time is no cost per byte */
+	TRAFFIC_POLLED, /* an application spins, so CPU time is no cost per byte */
 	TRAFFIC_ENOUGH,
 };
 
@@ -52,6 +59,8 @@ struct report {
 	double bytes; /* X, per second */
 	double a, o;  /* nanoseconds per byte */
 	double gamma, sigma;
+	struct transport tcp, rdma;
+	bool has_rdma;	   /* traffic or work */
 	double wire_share; /* of o: what is spent on traffic that crosses a link */
 
 	/* An ideal NIC, then the user's if there is one. */
@@ -81,8 +90,15 @@ double report_load(const struct report *report);
 /* Whether one CPU is full while most have room. */
 bool report_is_lopsided(const struct report *report);
 
+/* A state's nanoseconds, without the hooks' own cost and stolen time. */
+double report_state_ns(const struct report *report, enum laws_state id);
+
+/* TCP and RDMA payload per second that could have crossed the links. */
+double report_linkward_bytes(const struct report *report);
+
 /* The last steps of report_make(). */
 void add_caveats(struct report *report);
+void add_rdma_findings(struct report *report);
 void add_verdict(struct report *report);
 
 #endif /* LAWS_MODEL_REPORT_H */

@@ -8,7 +8,7 @@
 
 #define MAX_STATES 64 /* ids, with room for newer modules */
 #define MAX_CPUS 8192
-#define LINK_NAME_SIZE 16
+#define LINK_NAME_SIZE 80 /* a network device's name, or an RDMA device's and a port number */
 
 struct state_info {
 	char name[LAWS_NAME_SIZE]; /* empty if the module has no state with this id */
@@ -35,25 +35,51 @@ struct cpu_sample {
 	uint64_t counter[__LAWS_C_MAX];
 };
 
+struct flow {
+	uint64_t rx_bytes, tx_bytes, rx_packets, tx_packets;
+};
+
 struct link_sample {
 	char name[LINK_NAME_SIZE];
-	unsigned int index;
+	unsigned int index; /* 0 for an RDMA port */
 	bool loopback;
 	bool counted; /* false if its counters could not be read */
 	double speed; /* bits per second */
-	uint64_t rx_bytes, tx_bytes, packets;
+	struct flow flow;
+};
+
+/* An RDMA device, as the module counts it. */
+struct verbs_sample {
+	char name[LAWS_RDMA_NAME_SIZE];
+	uint64_t counter[__LAWS_R_MAX];
+	uint64_t sizes[LAWS_RDMA_SIZES];
+};
+
+/* A port of an RDMA device, as sysfs shows it. */
+struct port_sample {
+	char device[LAWS_RDMA_NAME_SIZE];
+	unsigned int number;
+	bool software;
+	bool has_bytes, has_packets;
+	struct flow flow;
+	/* The network device beneath a software provider, or the IPoIB one above a port. */
+	bool has_netdev;
+	struct flow netdev;
 };
 
 struct snapshot {
 	char host[72];
 	bool has_ledger; /* false if the module did not answer */
 	uint64_t epoch, time_ns, watched_ns, lost_probes;
+	bool has_rdma; /* whether the module was counting RDMA */
 	uint64_t links_time_ns;
 	struct state_info states[MAX_STATES];
 	struct hook_info *hooks;
 	struct cpu_sample *cpus; /* in ascending order */
 	struct link_sample *links;
-	size_t nr_hooks, nr_cpus, nr_links;
+	struct verbs_sample *verbs;
+	struct port_sample *ports; /* those of one device are together */
+	size_t nr_hooks, nr_cpus, nr_links, nr_verbs, nr_ports;
 };
 
 struct cpu_list {
@@ -63,6 +89,15 @@ struct cpu_list {
 
 /* NULL if the snapshot does not have it. */
 struct cpu_sample *snapshot_cpu(const struct snapshot *snapshot, unsigned int nr);
+
+static inline uint64_t rise(uint64_t start, uint64_t end)
+{
+	return end > start ? end - start : 0;
+}
+
+/* False if a counter fell, as some do when their device is reset. */
+bool flow_rise(struct flow start, struct flow end, struct flow *result);
+void flow_add(struct flow *sum, struct flow more);
 
 void snapshot_free(struct snapshot *snapshot);
 

@@ -21,7 +21,7 @@ static const char *cannot_judge(struct report *r)
 		return "little_traffic";
 	case TRAFFIC_POLLED:
 		SAY(r,
-		    "An application polls its sockets, so CPU time says nothing about its cost per byte. Measure with polling turned off.");
+		    "An application appears to poll, so CPU time says nothing about its cost per byte. Measure with polling turned off.");
 		return "polling";
 	default:
 		SAY(r, "Nothing is known about this interval. Measure again.");

@@ -1,51 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <json-c/json.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "present/escape.h"
-#include "present/present.h"
+#include "present/json.h"
 
 #define SCHEMA 1
-
-/* The add_*() functions write null for what is unknown. */
-static void add_number(struct json_object *to, const char *key, double value)
-{
-	char text[32];
-
-	snprintf(text, sizeof(text), "%.12g", value + 0.0);
-	json_object_object_add(
-		to, key, isfinite(value) ? must(json_object_new_double_s(value, text)) : NULL);
-}
-
-static void add_count(struct json_object *to, const char *key, uint64_t value, bool known)
-{
-	json_object_object_add(to, key, known ? must(json_object_new_uint64(value)) : NULL);
-}
-
-static void add_text(struct json_object *to, const char *key, const char *text)
-{
-	char *safe = text ? escape(text, true) : NULL;
-
-	json_object_object_add(to, key, safe ? must(json_object_new_string(safe)) : NULL);
-	free(safe);
-}
-
-static struct json_object *add_child(struct json_object *to, const char *key,
-				     struct json_object *child)
-{
-	json_object_object_add(to, key, must(child));
-	return child;
-}
-
-static struct json_object *add_row(struct json_object *array)
-{
-	struct json_object *row = must(json_object_new_object());
-
-	json_object_array_add(array, row);
-	return row;
-}
 
 static struct json_object *begin(void)
 {
@@ -118,15 +78,12 @@ static void add_times(struct json_object *root, const struct interval *in, bool 
 
 static void add_counters(struct json_object *root, const struct interval *in, bool known)
 {
-	/* LAWS_C_UNSPEC stands for what the module does not count. */
 	static const struct {
 		const char *group, *key;
 		enum laws_counter id;
 	} fields[] = {
 		{ "payload_bytes", "tcp_tx", LAWS_C_TCP_TX_BYTES },
 		{ "payload_bytes", "tcp_rx", LAWS_C_TCP_RX_BYTES },
-		{ "payload_bytes", "rdma_tx", LAWS_C_UNSPEC },
-		{ "payload_bytes", "rdma_rx", LAWS_C_UNSPEC },
 		{ "local_bytes", "tcp_tx", LAWS_C_TCP_TX_LOCAL_BYTES },
 		{ "local_bytes", "tcp_rx", LAWS_C_TCP_RX_LOCAL_BYTES },
 		{ "calls", "tcp_tx", LAWS_C_TCP_TX_CALLS },
@@ -141,13 +98,9 @@ static void add_counters(struct json_object *root, const struct interval *in, bo
 		{ "lost_events", "unseen_steps", LAWS_C_UNSEEN_STEPS },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		struct json_object *group = json_object_object_get(root, fields[i].group) ?:
-						    add_child(root, fields[i].group,
-							      json_object_new_object());
-
-		add_count(group, fields[i].key, in->counter[fields[i].id], known && fields[i].id);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		add_count(group_of(root, fields[i].group), fields[i].key, in->counter[fields[i].id],
+			  known);
 }
 
 static void add_links(struct json_object *root, const struct report *r)
@@ -201,6 +154,7 @@ void json_report(FILE *out, const struct report *r, bool stream)
 	add_times(root, in, known);
 	add_counters(root, in, known);
 	add_links(root, r);
+	json_add_rdma(root, r);
 
 	add_number(root, "payload_bytes_per_s", r->bytes);
 	add_number(root, "a_ns_per_byte", r->a);

@@ -14,6 +14,8 @@ const char *limit_words(enum limit limit);
 void print_paragraph(FILE *out, const char *lead, const char *text, struct style style);
 void print_warning(FILE *out, const struct warning *warning, struct style style);
 
+void print_rdma(FILE *out, const struct report *report, struct style style);
+
 /* The lists end with NULL. A heading that starts with '>' makes a column of figures. */
 struct libscols_table *table_new(const char *const *headings);
 void table_add(struct libscols_table *table, const char *const *cells);

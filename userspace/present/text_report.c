@@ -52,9 +52,12 @@ static int largest_first(const void *left, const void *right)
 static void describe_overhead(char *line, size_t size, const struct interval *in)
 {
 	static const char *const words[MAX_STATES] = {
-		[LAWS_STATE_TCP_SEND] = "send",	   [LAWS_STATE_TCP_RECV] = "receive",
-		[LAWS_STATE_TCP_CONN] = "connect", [LAWS_STATE_NET_RX] = "softirq",
-		[LAWS_STATE_NET_TX] = "tx/timers", [LAWS_STATE_NET_IRQ] = "IRQ",
+		[LAWS_STATE_TCP_SEND] = "send",	       [LAWS_STATE_TCP_RECV] = "receive",
+		[LAWS_STATE_TCP_CONN] = "connect",     [LAWS_STATE_NET_RX] = "softirq",
+		[LAWS_STATE_NET_TX] = "tx/timers",     [LAWS_STATE_NET_IRQ] = "IRQ",
+		[LAWS_STATE_RDMA_POST] = "RDMA post",  [LAWS_STATE_RDMA_CQ] = "completions",
+		[LAWS_STATE_RDMA_MR] = "registration", [LAWS_STATE_RDMA_CTL] = "verbs calls",
+		[LAWS_STATE_RDMA_SOFT] = "Soft-RoCE",
 	};
 	struct part parts[MAX_STATES] = {};
 	double total = 0;
@@ -93,7 +96,7 @@ static void print_ratios(FILE *out, const struct report *r, struct style style)
 	fprintf(out, "  %s %s   %s %s   payload %s", greek("gamma", style),
 		as_number(r->gamma).text, greek("sigma", style),
 		isnan(r->sigma) ? "unknown" : as_number(r->sigma).text,
-		as_bit_rate(8 * r->bytes).text);
+		isnan(r->bytes) ? "unknown" : as_bit_rate(8 * r->bytes).text);
 	if (!isnan(r->sigma) && report_offload(r)->prediction.before == LIMIT_HOST)
 		fputs("   The CPUs fill first.", out);
 	else if (report_offload(r)->prediction.before == LIMIT_NETWORK)
@@ -154,6 +157,8 @@ void text_report(FILE *out, const struct report *r, struct style style)
 	print_heading(out, r, style);
 	if (r->traffic != TRAFFIC_UNKNOWN)
 		print_costs(out, r);
+	if (r->has_rdma)
+		print_rdma(out, r, style);
 	if (r->traffic == TRAFFIC_ENOUGH) {
 		print_ratios(out, r, style);
 		print_offloads(out, r, style);

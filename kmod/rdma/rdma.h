@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_RDMA_H
+#define LAWS_RDMA_H
+
+#include <linux/kprobes.h>
+#include <rdma/ib_verbs.h>
+
+#include "../devices.h"
+#include "../hooks.h"
+
+/* main.c. Works in any context, and never returns NULL. */
+struct laws_device *laws_rdma_row(struct ib_device *device);
+
+/* targets.c. Handlers look at these hooks. */
+enum {
+	LAWS_PROVIDER_HOOKS = 48, /* those before: six for each of eight drivers */
+	LAWS_HOOK_CQ_POLL = LAWS_PROVIDER_HOOKS,
+	LAWS_HOOK_CQ_WORK,
+	LAWS_HOOK_RXE_TASK,
+	LAWS_HOOK_RXE_WORK,
+};
+
+extern struct laws_hook laws_rdma_hooks[];
+int laws_rdma_targets_init(void);
+void laws_rdma_targets_exit(void);
+void laws_rdma_hook_provider(const struct ib_device *device);
+
+typedef int laws_handler_t(struct kretprobe_instance *instance, struct pt_regs *regs);
+
+/* verbs.c */
+laws_handler_t laws_on_post_send, laws_on_post_recv, laws_on_post_srq_recv, laws_on_posted;
+laws_handler_t laws_on_poll, laws_on_polled, laws_on_user_event;
+laws_handler_t laws_on_register, laws_on_registered, laws_on_deregister, laws_on_control;
+void laws_on_cq_polled(void *data, const struct ib_cq *cq, int requested, int count);
+
+/* deferred.c */
+laws_handler_t laws_on_soft_work, laws_on_soft_packet, laws_on_process_cq;
+void laws_on_work(void *data, struct work_struct *work);
+
+#endif /* LAWS_RDMA_H */

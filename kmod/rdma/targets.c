@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Which functions to hook, as modules and providers come and go. Posting and polling are inline
+ * in the RDMA core, so each provider's own functions are hooked, found through its devices.
+ *
+ * The table changes under laws_watch_mutex, which is taken inside the RDMA core's and the module
+ * notifier's locks, and never the other way round.
+ */
+#include <linux/kallsyms.h>
+#include <linux/module.h>
+#include <rdma/ib_verbs.h>
+#include <trace/events/rdma_core.h>
+#include <trace/events/workqueue.h>
+
+#include "../watch.h"
+#include "rdma.h"
+#include "span.h"
+
+#define HOOK(in, function, on_entry, on_exit, hook_flags)                        \
+	{                                                                        \
+		.name = (function), .module = (in), .kind = LAWS_HOOK_KRETPROBE, \
+		.flags = (hook_flags), .entry = (on_entry), .exit = (on_exit),   \
+	}
+
+/* Some of its functions have names that are common in the kernel. */
+#define RXE(function, on_entry, flags) \
+	HOOK("rdma_rxe", "rdma_rxe:" function, on_entry, span_close, flags)
+
+#define CALLBACK(in, function, hook_flags)                                      \
+	{                                                                       \
+		.name = (function), .module = (in), .kind = LAWS_HOOK_CALLBACK, \
+		.flags = (hook_flags)                                           \
+	}
+
+struct laws_hook laws_rdma_hooks[] = {
+	[0 ... LAWS_PROVIDER_HOOKS - 1] = HOOK("", "", NULL, NULL, LAWS_BY_ADDRESS),
+
+	[LAWS_HOOK_CQ_POLL] = LAWS_TRACEPOINT(cq_poll, laws_on_cq_polled, LAWS_LOADED,
+					      .module = "ib_core"),
+	[LAWS_HOOK_CQ_WORK] = CALLBACK("ib_core", "ib_cq_poll_work", LAWS_LOADED),
+	/* Soft-RoCE works in tasklets and inline on some kernels, and on a workqueue on others. */
+	[LAWS_HOOK_RXE_TASK] = RXE("rxe_do_task", laws_on_soft_work, LAWS_SOME_KERNELS),
+	[LAWS_HOOK_RXE_WORK] = CALLBACK("rdma_rxe", "rdma_rxe:do_work", LAWS_INSTEAD),
+	RXE("rxe_send_complete", laws_on_soft_work, LAWS_SOME_KERNELS),
+	RXE("rxe_udp_encap_recv", laws_on_soft_packet, 0),
+	LAWS_TRACEPOINT(workqueue_execute_start, laws_on_work, LAWS_LOADED, .module = ""),
+
+	HOOK("ib_core", "__ib_process_cq", laws_on_process_cq, span_close, LAWS_LOADED),
+	HOOK("ib_uverbs", "ib_uverbs_write", laws_on_control, span_close, 0),
+	HOOK("ib_uverbs", "ib_uverbs_ioctl", laws_on_control, span_close, 0),
+	HOOK("ib_uverbs", "ib_uverbs_comp_handler", laws_on_user_event, NULL, 0),
+	HOOK("rdma_ucm", "ucma_write", laws_on_control, span_close, 0),
+
+	/* Its post_send and post_recv ops are stubs that cannot be probed, so go by name. */
+	HOOK("mlx5_ib", "mlx5_ib_post_send", laws_on_post_send, laws_on_posted, 0),
+	HOOK("mlx5_ib", "mlx5_ib_post_recv", laws_on_post_recv, laws_on_posted, 0),
+	HOOK("mlx5_ib", "mlx5_ib_post_srq_recv", laws_on_post_srq_recv, laws_on_posted, 0),
+	HOOK("mlx5_ib", "mlx5_ib_poll_cq", laws_on_poll, laws_on_polled, 0),
+	HOOK("mlx5_ib", "mlx5_ib_reg_user_mr", laws_on_register, laws_on_registered, 0),
+	HOOK("mlx5_ib", "mlx5_ib_dereg_mr", laws_on_deregister, span_close, 0),
+	{},
+};
+
+static struct {
+	const void *function;
+	char name[LAWS_NAME_SIZE];
+} provided[LAWS_PROVIDER_HOOKS];
+
+static void hook_op(void *function, kretprobe_handler_t entry, kretprobe_handler_t exit)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+	int i, vacant = -1;
+
+	/* Providers without kernel verbs leave most ops out. */
+	if (!function)
+		return;
+	for (i = LAWS_PROVIDER_HOOKS - 1; i >= 0; i--) {
+		if (!laws_rdma_hooks[i].addr)
+			vacant = i;
+		else if (provided[i].function == function)
+			return;
+	}
+	if (vacant < 0) {
+		pr_warn_once("laws_rdma: too many RDMA drivers; %ps is not counted\n", function);
+		return;
+	}
+
+	/* "name [module]" */
+	sprint_symbol_no_offset(symbol, (unsigned long)function);
+	symbol[strcspn(symbol, " ")] = '\0';
+	strscpy(provided[vacant].name, symbol, sizeof(provided[vacant].name));
+	provided[vacant].function = function;
+	laws_rdma_hooks[vacant].name = provided[vacant].name;
+	laws_rdma_hooks[vacant].entry = entry;
+	laws_rdma_hooks[vacant].exit = exit;
+	laws_rdma_hooks[vacant].addr = function;
+}
+
+void laws_rdma_hook_provider(const struct ib_device *device)
+{
+	const struct ib_device_ops *ops = &device->ops;
+
+	mutex_lock(&laws_watch_mutex);
+	if (ops->driver_id != RDMA_DRIVER_MLX5) {
+		hook_op(ops->post_send, laws_on_post_send, laws_on_posted);
+		hook_op(ops->post_recv, laws_on_post_recv, laws_on_posted);
+		hook_op(ops->post_srq_recv, laws_on_post_srq_recv, laws_on_posted);
+		hook_op(ops->poll_cq, laws_on_poll, laws_on_polled);
+		hook_op(ops->reg_user_mr, laws_on_register, laws_on_registered);
+		hook_op(ops->dereg_mr, laws_on_deregister, span_close);
+	}
+	laws_extension_refresh();
+	mutex_unlock(&laws_watch_mutex);
+}
+
+/* Other modules come and go without waiting for the mutex. Only its holder sets an address. */
+static bool concerns(const struct laws_hook *hook, const struct module *module)
+{
+	return !strcmp(hook->module, module->name) ||
+	       within_module((unsigned long)READ_ONCE(hook->addr), module);
+}
+
+static int on_module_event(struct notifier_block *block, unsigned long event, void *module)
+{
+	struct laws_hook *hook = laws_rdma_hooks;
+
+	while (hook->name && !concerns(hook, module))
+		hook++;
+	if (!hook->name || (event != MODULE_STATE_LIVE && event != MODULE_STATE_GOING))
+		return NOTIFY_DONE;
+
+	mutex_lock(&laws_watch_mutex);
+	if (event == MODULE_STATE_LIVE)
+		laws_extension_refresh();
+	else
+		for (hook = laws_rdma_hooks; hook->name; hook++)
+			if (concerns(hook, module))
+				laws_hook_forget(hook);
+	mutex_unlock(&laws_watch_mutex);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = on_module_event,
+	.priority = 1, /* before kprobes kills the probes of a module that is going */
+};
+
+/* ib_core cannot go while this module is here, so its tracepoint is found once. */
+static int find_tracepoint(struct notifier_block *block, unsigned long event, void *data)
+{
+	const struct module *module = ((struct tp_module *)data)->mod;
+	struct laws_hook *hook = &laws_rdma_hooks[LAWS_HOOK_CQ_POLL];
+	unsigned int i;
+
+	for (i = 0; i < module->num_tracepoints && !strcmp(module->name, hook->module); i++) {
+		struct tracepoint *tracepoint = tracepoint_ptr_deref(&module->tracepoints_ptrs[i]);
+
+		if (!strcmp(tracepoint->name, hook->name))
+			hook->addr = tracepoint;
+	}
+	return NOTIFY_DONE;
+}
+
+int __init laws_rdma_targets_init(void)
+{
+	/* Registering reports every module that is loaded already. */
+	struct notifier_block finder = { .notifier_call = find_tracepoint };
+
+	if (!register_tracepoint_module_notifier(&finder))
+		unregister_tracepoint_module_notifier(&finder);
+	return register_module_notifier(&module_notifier);
+}
+
+void laws_rdma_targets_exit(void)
+{
+	unregister_module_notifier(&module_notifier);
+}

@@ -1,0 +1,127 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# RDMA with real programs, and with its devices and modules coming and going.
+# shellcheck source=tests/guest/rdma-lib.sh
+. "$(dirname "$0")/rdma-lib.sh"
+
+# perftest PROGRAM OPTION...: the server on rxe0, the client on rxe1.
+perftest() {
+	"$@" -F -x 1 -d rxe0 >server 2>&1 &
+	until grep -q ':4853 00000000:0000 0A' /proc/net/tcp; do
+		kill -0 $! || return
+		sleep 0.1
+	done
+	"$@" -F -x 1 -d rxe1 127.0.0.1 >client 2>&1 && wait $!
+}
+export -f perftest
+
+test_perftest_bytes_come_from_the_link() {
+	measure -- bash -c 'perftest ib_send_bw -e -s 65536 -n 60 -t 4'
+	figure "sent, against perftest's own count: $(value \
+		'percent(payload_bytes_rdma_tx / (60 * 65536) - 1)')"
+	expect 'payload_bytes_rdma_tx >= 60 * 65536 && payload_bytes_rdma_tx < 1.01 * 60 * 65536' \
+		'payload_bytes_rdma_rx == payload_bytes_rdma_tx' 'rdma_devices_rxe1_bytes_source == "link"' \
+		'warns("rdma_bytes_estimated")' 'sigma > 0' 'is_null("transports_rdma_messages")' \
+		'transports_tcp_payload_bytes > 0'
+}
+
+test_a_polling_application_gets_no_prediction() {
+	verbs poll 100000000 16384 rxe0 rxe1 &
+	wait_until awk '{ exit $1 < 100 }' /sys/class/net/v0/statistics/tx_packets
+	measure -d 2
+	# Where the provider works inside the posting call, there is nothing to wait for.
+	if [ "$(value 'has("hooks_rdma_rxe:rxe_do_task_live")')" = 1 ]; then
+		expect 'time_ns_rdma_soft > time_ns_app' 'gamma > 0'
+	else
+		expect 'is_null("gamma") && is_null("benefit")' 'verdict_code == "polling"'
+	fi
+}
+
+# Says when RDMA's counters first rise, and whenever any of the module's falls.
+counters_never_fall() {
+	while sleep 0.2; do requests counters || exit; done | awk '
+		$2 < last[$1] { print "fell:", $0, "from", last[$1]; fflush() }
+		$2 > last[$1] && $1 ~ /^rdma/ && !said++ { print "rising"; fflush() }
+		{ last[$1] = $2 }'
+}
+
+keep_rdma_busy() {
+	while :; do
+		timeout 3 verbs wait 100000000 1024 rxe0 rxe1 &
+		kernel_client send 50 1024 || sleep 0.2
+		wait
+	done >/dev/null 2>&1
+}
+
+test_devices_and_drivers_come_and_go_under_load() {
+	hold_watch
+	counters_never_fall >falls &
+	local checker=$!
+
+	for round in 1 2 3; do
+		keep_rdma_busy &
+		wait_until grep -q rising falls
+		sleep 1
+		rdma link delete rxe0
+		rdma link delete rxe1
+		kill $!
+		[ $round = 1 ] || wait_until rmmod rdma_rxe
+		[ $round != 3 ] || { rmmod laws_rdma && insmod "$LAWS_RDMA_KO"; }
+		start-rxe
+	done
+	measure -- bash -c 'kernel_client write 10 1000'
+	expect 'payload_bytes_rdma_tx == 10000' 'time_ns_rdma_soft > 0' '!warns("missing_hooks")'
+	kill -0 $checker
+	never_says falls fell
+	release_watch
+	no_hooks
+}
+
+test_the_modules_load_in_any_order() {
+	rmmod laws_rdma
+	hold_watch
+	measure -- verbs wait 100 4096 rxe0 rxe1
+	expect 'warns("rdma_not_counted")' 'payload_bytes_rdma_tx >= tx'
+
+	# The devices first, and a watch already running.
+	insmod "$LAWS_RDMA_KO"
+	measure -- bash -c 'kernel_client send 10 1000'
+	expect 'payload_bytes_rdma_rx == 10000'
+	release_watch
+
+	# No RDMA at all, and then ours before the provider's.
+	rmmod laws_rdma laws
+	rdma link delete rxe0
+	rdma link delete rxe1
+	wait_until rmmod rdma_rxe
+	insmod "$LAWS_KO"
+	hold_watch
+	measure -d 0.1
+	never_says report.json 'rdma_(post|devices)|transports'
+	expect 'is_null("payload_bytes_rdma_tx")'
+	insmod "$LAWS_RDMA_KO"
+	start-rxe
+	measure -- bash -c 'kernel_client read 10 1000'
+	expect 'payload_bytes_rdma_rx == 10000' 'time_ns_rdma_soft > 0'
+	release_watch
+	[ -z "$(modinfo -F depends "$LAWS_KO")" ]
+}
+
+test_the_hooks_of_mlx5_resolve() {
+	local verb
+
+	hold_watch
+	modprobe mlx5_ib
+	measure -d 0.1
+	for verb in post_send post_recv post_srq_recv poll_cq reg_user_mr dereg_mr; do
+		expect "hooks_mlx5_ib_${verb}_live == \"true\""
+		grep -q " mlx5_ib_$verb+" /sys/kernel/debug/kprobes/list
+	done
+	rmmod mlx5_ib
+	measure -d 0.1
+	expect '!has("hooks_mlx5_ib_post_send_live")' '!warns("missing_hooks")'
+	release_watch
+	no_hooks
+}
+
+run_tests

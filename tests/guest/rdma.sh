@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# RDMA's bytes and time over Soft-RoCE, on the instruction clock.
+# shellcheck source=tests/guest/rdma-lib.sh
+. "$(dirname "$0")/rdma-lib.sh"
+
+chrt -b -p 0 $$
+
+# exact VERB COUNT SIZE TX RX: the last two say whether the bytes count in that direction.
+exact() {
+	measure -- bash -c "kernel_client $1 $2 $3"
+	expect "payload_bytes_rdma_tx == $4 * $2 * $3" "payload_bytes_rdma_rx == $5 * $2 * $3" \
+		"rdma_devices_rxe0_work_requests_$1 == $2" 'rdma_devices_rxe0_bytes_source == "kernel"' \
+		"rdma_devices_rxe0_message_sizes_0_count == ($4 + $5) * $2" \
+		"rdma_devices_rxe0_message_sizes_0_min_bytes <= $3" \
+		"rdma_devices_rxe0_message_sizes_0_max_bytes >= $3" \
+		'time_ns_rdma_post > 0 && time_ns_rdma_cq > 0 && time_ns_rdma_soft > 0' \
+		'warns("rdma_software") && !warns("missing_hooks")'
+}
+
+test_kernel_sends_are_exact() { exact send 1000 4097 1 1; }
+test_kernel_writes_are_exact() { exact write 100 65536 1 0; }
+test_kernel_reads_are_exact() { exact read 300 1023 0 1; }
+
+test_a_known_loop_raises_a_alone() {
+	measure -- bash -c 'kernel_client send 2000 1024 0'
+	mv facts plain
+	measure -- bash -c 'kernel_client send 2000 1024 100000'
+	remember_as plain_ <plain
+	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * 2 * 1024')" | remember
+	figure "a's rise against the loop: $(value 'percent(rise / 100000 - 1)');" \
+		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
+	expect 'off(rise, 100000) < 0.03' 'off(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
+}
+
+# Were the provider's work in a, larger messages would raise it.
+test_soft_roce_is_neither_a_nor_tcp() {
+	measure -- verbs wait 100 1024 rxe0 rxe1
+	mv facts small
+	measure -- verbs wait 100 16384 rxe0 rxe1
+	remember_as small_ <small
+	echo "leak=$(value '(time_ns_app + time_ns_kernel - small_time_ns_app - small_time_ns_kernel) / (time_ns_rdma_soft - small_time_ns_rdma_soft)')" |
+		remember
+	figure "a's rise against rdma_soft's, with larger messages: $(value 'percent(leak)')"
+	expect 'abs(leak) < 0.1' 'time_ns_tcp_send + time_ns_tcp_recv + time_ns_tcp_conn == 0' \
+		'time_ns_net_rx < 0.1 * time_ns_rdma_soft' 'payload_bytes_tcp_tx == 0'
+}
+
+test_registering_for_each_message_is_named() {
+	measure -- verbs wait 300 4096 rxe0 rxe1
+	expect 'rdma_devices_rxe0_registrations_count == 1' '!warns("rdma_registration")'
+	mv facts once
+	measure -- verbs register 300 4096 rxe0 rxe1
+	remember_as once_ <once
+	figure "rdma_mr: $(value 'time_ns_rdma_mr / 1000000') ms, against" \
+		"$(value 'once_time_ns_rdma_mr / 1000000') ms when registering once"
+	expect 'rdma_devices_rxe0_registrations_count == 301' 'warns("rdma_registration")' \
+		'rdma_devices_rxe0_registrations_bytes == 301 * 1048576' \
+		'rdma_devices_rxe0_registrations_elapsed_ns > 0' 'time_ns_rdma_mr > 5 * once_time_ns_rdma_mr'
+}
+
+test_user_verbs_that_cross_no_link_have_unknown_bytes() {
+	measure -- verbs wait 200 4096 rxe0 rxe0
+	expect 'is_null("payload_bytes_rdma_tx") && is_null("o_ns_per_byte")' 'gamma > 0' \
+		'warns("rdma_bytes_unknown")'
+	says report.json 'talks to itself'
+}
+
+# Both ends are here: data counts once, and each command and reply both as sent and as received.
+test_nvme_over_rdma_and_over_tcp() {
+	local transport disk blocks=200
+
+	for transport in rdma tcp; do
+		disk=$(start-nvme $transport)
+		dd if="$disk" of=/dev/null bs=64k count=1 iflag=direct status=none
+		sleep 1
+		measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
+		echo "data=$((blocks * 65536))" | remember
+		figure "$transport: $(value "payload_bytes_${transport}_tx - data") bytes of protocol;" \
+			"o $(value "sprintf(\"%.2f\", o_ns_per_byte * payload_bytes_per_s * interval_s / data)")" \
+			"and a $(value "sprintf(\"%.2f\", a_ns_per_byte * payload_bytes_per_s * interval_s / data)")" \
+			"for each byte read"
+		expect "payload_bytes_${transport}_tx >= data" \
+			"payload_bytes_${transport}_tx <= data + 128 * ($blocks + 5)"
+		[ $transport = tcp ] || expect 'warns("rdma_completions")' 'transports_rdma_messages > 0'
+	done
+}
+
+hold_watch
+kernel_client send 10 64
+verbs wait 10 64 rxe0 rxe1 >/dev/null
+run_tests
+release_watch

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_PRESENT_JSON_H
+#define LAWS_PRESENT_JSON_H
+
+/* What the JSON presenters share. */
+#include <json-c/json.h>
+
+#include "present/present.h"
+
+/* These write null for what is unknown. */
+void add_number(struct json_object *to, const char *key, double value);
+void add_count(struct json_object *to, const char *key, uint64_t value, bool known);
+void add_text(struct json_object *to, const char *key, const char *text);
+
+/* These return the new object. */
+struct json_object *add_child(struct json_object *to, const char *key, struct json_object *child);
+struct json_object *add_row(struct json_object *array);
+
+/* The object under a key, which is added if need be. */
+struct json_object *group_of(struct json_object *parent, const char *key);
+
+void json_add_rdma(struct json_object *root, const struct report *report);
+
+#endif /* LAWS_PRESENT_JSON_H */
