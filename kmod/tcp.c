@@ -54,10 +54,9 @@ static __always_inline void call_end(enum laws_state state, struct call call, in
 }
 
 /* Returns what an entry handler does: 0 to have the exit handler run. */
-static __always_inline int probe_entry(struct kretprobe_instance *instance, struct pt_regs *regs,
+static __always_inline int probe_entry(struct kretprobe_instance *instance, const struct sock *sk,
 				       enum laws_state state, bool consumes)
 {
-	const struct sock *sk = laws_socket_arg(regs, 0)->sk;
 	struct call *call = (struct call *)instance->data;
 
 	if (!laws_sk_is_tcp(sk)) {
@@ -71,7 +70,7 @@ static __always_inline int probe_entry(struct kretprobe_instance *instance, stru
 
 static int on_send_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return probe_entry(instance, regs, LAWS_STATE_TCP_SEND, true);
+	return probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_SEND, true);
 }
 
 static int on_send_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -83,7 +82,21 @@ static int on_send_exit(struct kretprobe_instance *instance, struct pt_regs *reg
 
 static int on_splice_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return probe_entry(instance, regs, LAWS_STATE_TCP_RECV, true);
+	return probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_RECV, true);
+}
+
+/*
+ * Kernel readers such as nvme-tcp. Splice gets here from inside its own call, and so do the
+ * upper layers such as kTLS, whose bytes count when their user reads them.
+ */
+static int on_read_sock_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct sock *sk = (struct sock *)regs_get_kernel_argument(regs, 0);
+
+	if (in_task() && !laws_in_call() && !READ_ONCE(inet_csk(sk)->icsk_ulp_ops))
+		return probe_entry(instance, sk, LAWS_STATE_TCP_RECV, true);
+	laws_pass(&laws_costs.probe);
+	return 1;
 }
 
 static int on_recv_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -183,7 +196,7 @@ void laws_drill_call(struct socket *sock)
 #else
 static int on_recv_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return probe_entry(instance, regs, LAWS_STATE_TCP_RECV,
+	return probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_RECV,
 			   !(regs_get_kernel_argument(regs, 3) & CONSUMES_NOTHING));
 }
 
@@ -274,6 +287,7 @@ struct laws_hook laws_tcp_hooks[] = {
 	LAWS_KRETPROBE(inet_sendpage, on_sendpage_entry, on_send_exit, LAWS_REQUIRED | LAWS_SLEEPS),
 #endif
 	LAWS_KRETPROBE(tcp_splice_read, on_splice_entry, on_recv_exit, LAWS_MAY_SLEEP),
+	LAWS_KRETPROBE(tcp_read_sock, on_read_sock_entry, on_recv_exit, 0),
 	LAWS_TRACEPOINT(tcp_rcv_space_adjust, on_buffer_read, 0),
 	LAWS_KRETPROBE(sk_stream_wait_memory, on_wait_for_room, NULL, 0),
 	{ .name = "laws_decoy_probe",

@@ -17,6 +17,8 @@ struct call {
 
 static_assert(sizeof(struct call) <= LAWS_EXTENSION_DATA_SIZE);
 
+#define DIRECT_BATCH 8 /* IB_POLL_BATCH_DIRECT, which is private to the core */
+
 #define ARG(regs, n) ((void *)regs_get_kernel_argument(regs, n))
 #define COUNT(row, id, n) this_cpu_add((row)->counts->counter[id], n)
 
@@ -25,7 +27,15 @@ static struct call *call_of(struct kretprobe_instance *instance)
 	return (struct call *)instance->data;
 }
 
-/* IPoIB posts and polls from inside the network stack, which has counted that time and data. */
+/* IPoIB's data is the network stack's to count, and mlx5's own queues carry only its housekeeping. */
+static bool is_internal(const struct rdma_restrack_entry *resource)
+{
+	const char *owner = resource->kern_name;
+
+	return owner && (!strcmp(owner, "ib_ipoib") || !strcmp(owner, "mlx5_ib"));
+}
+
+/* A shared receive queue does not name its owner, but IPoIB refills its own from NAPI. */
 static bool in_network_stack(void)
 {
 	enum laws_state state = laws_state_now();
@@ -33,20 +43,20 @@ static bool in_network_stack(void)
 	return state >= LAWS_STATE_TCP_SEND && state <= LAWS_STATE_NET_IRQ;
 }
 
-/* The rest are for management datagrams, or a driver's own. */
+/* The other types are for management datagrams, or a driver's own. */
 static bool carries_payload(const struct ib_qp *qp)
 {
 	return qp->qp_type != IB_QPT_SMI && qp->qp_type != IB_QPT_GSI &&
-	       qp->qp_type < IB_QPT_RESERVED1 && !in_network_stack();
+	       qp->qp_type < IB_QPT_RESERVED1 && !is_internal(&qp->res);
 }
 
 /*
  * Only the management layer polls in this context. Asking a completion for its queue pair would
  * be surer, but that may have been destroyed.
  */
-static bool is_for_management(const struct ib_cq *cq)
+static bool completes_payload(const struct ib_cq *cq)
 {
-	return cq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE;
+	return cq->poll_ctx != IB_POLL_UNBOUND_WORKQUEUE && !is_internal(&cq->res);
 }
 
 static void count_message(struct laws_device *row, enum laws_rdma_counter kind,
@@ -183,7 +193,8 @@ static bool is_polled_by_core(const struct ib_cq *cq)
 
 void laws_on_cq_polled(void *data, const struct ib_cq *cq, int requested, int count)
 {
-	if (count > 0 && is_polled_by_core(cq) && !is_for_management(cq))
+	/* Draining polls such a queue directly, in smaller batches and into another array. */
+	if (count > 0 && requested > DIRECT_BATCH && is_polled_by_core(cq) && completes_payload(cq))
 		count_completions(laws_rdma_row(cq->device), cq->wc, count);
 	laws_pass(&laws_costs.event);
 }
@@ -192,7 +203,7 @@ int laws_on_poll(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct ib_cq *cq = ARG(regs, 0);
 
-	if (is_polled_by_core(cq) || is_for_management(cq) || in_network_stack())
+	if (is_polled_by_core(cq) || !completes_payload(cq))
 		return span_decline();
 	begin(instance, cq->device, LAWS_STATE_RDMA_CQ);
 	call_of(instance)->completions = ARG(regs, 2);
@@ -219,10 +230,11 @@ int laws_on_user_event(struct kretprobe_instance *instance, struct pt_regs *regs
 
 int laws_on_register(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
+	bool on_demand = regs_get_kernel_argument(regs, 4) & IB_ACCESS_ON_DEMAND;
 	const struct ib_pd *pd = ARG(regs, 0);
 
 	begin(instance, pd->device, LAWS_STATE_RDMA_MR);
-	call_of(instance)->registration.length = regs_get_kernel_argument(regs, 2);
+	call_of(instance)->registration.length = on_demand ? 0 : regs_get_kernel_argument(regs, 2);
 	call_of(instance)->registration.begun = ktime_get_ns();
 	return FOLLOW;
 }

@@ -176,9 +176,9 @@ enum laws_rdma_counter {
 	LAWS_R_RECEIVES,    /* the successful receives among them */
 	LAWS_R_USER_EVENTS, /* completion events for user space */
 	LAWS_R_REGS,	    /* of user memory, successful */
-	LAWS_R_REG_BYTES,
-	LAWS_R_REG_NS, /* elapsed in those calls, asleep or not */
-	LAWS_R_DEREGS, /* of any memory region */
+	LAWS_R_REG_BYTES,   /* that they pinned: none for on-demand paging */
+	LAWS_R_REG_NS,	    /* elapsed in those calls, asleep or not */
+	LAWS_R_DEREGS,	    /* of any memory region */
 
 	__LAWS_R_MAX,
 	LAWS_R_MAX = __LAWS_R_MAX - 1

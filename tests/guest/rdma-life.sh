@@ -15,8 +15,9 @@ perftest() {
 }
 export -f perftest
 
+# The long timeout keeps a slow guest from retransmitting, which the link would count.
 test_perftest_bytes_come_from_the_link() {
-	measure -- bash -c 'perftest ib_send_bw -e -s 65536 -n 60 -t 4'
+	measure -- bash -c 'perftest ib_send_bw -e -s 65536 -n 60 -t 4 -u 20'
 	figure "sent, against perftest's own count: $(value \
 		'percent(payload_bytes_rdma_tx / (60 * 65536) - 1)')"
 	expect 'payload_bytes_rdma_tx >= 60 * 65536 && payload_bytes_rdma_tx < 1.01 * 60 * 65536' \

@@ -22,10 +22,13 @@ test_kernel_sends_are_exact() { exact send 1000 4097 1 1; }
 test_kernel_writes_are_exact() { exact write 100 65536 1 0; }
 test_kernel_reads_are_exact() { exact read 300 1023 0 1; }
 
+# At real-time priority the client always sleeps for its completions. Otherwise the loop changes
+# how often the provider's threads preempt it, and so what each message really costs.
 test_a_known_loop_raises_a_alone() {
-	measure -- bash -c 'kernel_client send 2000 1024 0'
+	chrt -f 1 bash -c 'kernel_client send 10 1024'
+	measure -- chrt -f 1 bash -c 'kernel_client send 2000 1024 0'
 	mv facts plain
-	measure -- bash -c 'kernel_client send 2000 1024 100000'
+	measure -- chrt -f 1 bash -c 'kernel_client send 2000 1024 100000'
 	remember_as plain_ <plain
 	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * 2 * 1024')" | remember
 	figure "a's rise against the loop: $(value 'percent(rise / 100000 - 1)');" \
@@ -82,6 +85,7 @@ test_nvme_over_rdma_and_over_tcp() {
 			"for each byte read"
 		expect "payload_bytes_${transport}_tx >= data" \
 			"payload_bytes_${transport}_tx <= data + 128 * ($blocks + 5)"
+		[ $transport = rdma ] || expect 'payload_bytes_tcp_rx == payload_bytes_tcp_tx'
 		[ $transport = tcp ] || expect 'warns("rdma_completions")' 'transports_rdma_messages > 0'
 	done
 }

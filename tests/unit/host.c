@@ -145,6 +145,93 @@ static void odd_speeds_are_unknown(void **state)
 	}
 }
 
+static void set_port(const char *device, const char *file, const char *text)
+{
+	char name[64] = "";
+
+	append(name, sizeof(name), "%s/ports/1", device);
+	put(path_to("sys/class/infiniband", name, file), text);
+}
+
+/* Without @words the port has no counters directory. */
+static void add_port(const char *device, const char *rate, const char *words)
+{
+	set_port(device, "rate", rate);
+	if (words) {
+		set_port(device, "counters/port_xmit_data", words);
+		set_port(device, "counters/port_rcv_data", "1");
+	}
+}
+
+static void port_data_is_in_words_whatever_the_lanes(void **state)
+{
+	add_port("mlx5_0", "100 Gb/sec (4X EDR)", "500");
+	add_port("mlx5_1", "2.5 Gb/sec (1X SDR)", "500");
+	add_port("mlx5_2", "0 GB/sec", "500");
+	read_links(root, NULL, &snapshot);
+	assert_int_equal(snapshot.nr_links, 3);
+	for (size_t i = 0; i < snapshot.nr_links; i++)
+		assert_int_equal(snapshot.links[i].flow.tx_bytes, 2000);
+	assert_string_equal(snapshot.links[0].name, "mlx5_0/1");
+	assert_near(snapshot.links[0].speed, 100e9);
+	assert_near(snapshot.links[1].speed, 2e9);
+	assert_unknown(snapshot.links[2].speed);
+	assert_true(device_exists(root, "mlx5_1/1"));
+}
+
+static void a_port_without_counters_leaves_the_rest_reported(void **state)
+{
+	add_port("a", "100 Gb/sec (4X EDR)", "N/A (no PMA)");
+	add_port("b", "100 Gb/sec (4X EDR)", NULL);
+	add_port("c", "100 Gb/sec (4X EDR)", "4294967295");
+	add_port("d", "200 Gb/sec (4X HDR)", "500");
+	read_links(root, NULL, &snapshot);
+	expect_only_link("d/1", 200e9);
+	assert_int_equal(snapshot.nr_ports, 4);
+	for (size_t i = 0; i < snapshot.nr_ports; i++)
+		assert_int_equal(snapshot.ports[i].has_bytes, i == 3);
+}
+
+static void a_port_and_its_ipoib_device_are_one_link(void **state)
+{
+	add_device("ib0", "device", "100000", NULL);
+	set("ib0", "type", "32");
+	set("ib0", "dev_port", "0");
+	add_port("mlx5_0", "100 Gb/sec (4X EDR)", "500");
+	put(path_to("sys/class/infiniband", "mlx5_0", "device/net/ib0"), "");
+	read_links(root, NULL, &snapshot);
+	expect_only_link("mlx5_0/1", 100e9);
+	assert_true(snapshot.ports[0].has_netdev);
+	assert_true(device_exists(root, "ib0"));
+}
+
+static void a_roce_port_and_its_ethernet_device_are_one_link(void **state)
+{
+	add_device("eth0", "device", "25000", "bond0");
+	add_device("bond0", "bonding", "50000", NULL);
+	add_port("mlx5_0", "25 Gb/sec (1X EDR)", "500");
+	set_port("mlx5_0", "gid_attrs/ndevs/0", "eth0");
+	read_links(root, NULL, &snapshot);
+	assert_int_equal(snapshot.nr_links, 1);
+	assert_near(snapshot.links[0].speed, 50e9);
+	assert_int_equal(snapshot.links[0].flow.tx_bytes, 2000 + 2000);
+}
+
+static void soft_roce_adds_no_bytes_to_its_link(void **state)
+{
+	add_device("eth0", "device", "25000", NULL);
+	add_device("eth0.7", "lower_eth0", "25000", NULL);
+	for (int i = 0; i < 2; i++) {
+		const char *name = i ? "rxe1" : "rxe0";
+
+		add_port(name, "25 Gb/sec (1X EDR)", "500");
+		put(path_to("sys/class/infiniband", name, "node_desc"), "rxe");
+		set_port(name, "gid_attrs/ndevs/0", i ? "eth0.7" : "eth0");
+	}
+	read_links(root, NULL, &snapshot);
+	expect_only_link("eth0", 25e9);
+}
+
 static void cores_and_steal_survive_gaps_in_cpu_numbers(void **state)
 {
 	for (unsigned int nr = 0; nr <= 8; nr += 8)
@@ -172,6 +259,16 @@ int main(void)
 		cmocka_unit_test_setup_teardown(a_named_device_is_the_link_whatever_it_is,
 						make_root, remove_root),
 		cmocka_unit_test_setup_teardown(odd_speeds_are_unknown, make_root, remove_root),
+		cmocka_unit_test_setup_teardown(port_data_is_in_words_whatever_the_lanes, make_root,
+						remove_root),
+		cmocka_unit_test_setup_teardown(a_port_without_counters_leaves_the_rest_reported,
+						make_root, remove_root),
+		cmocka_unit_test_setup_teardown(a_port_and_its_ipoib_device_are_one_link, make_root,
+						remove_root),
+		cmocka_unit_test_setup_teardown(a_roce_port_and_its_ethernet_device_are_one_link,
+						make_root, remove_root),
+		cmocka_unit_test_setup_teardown(soft_roce_adds_no_bytes_to_its_link, make_root,
+						remove_root),
 		cmocka_unit_test_setup_teardown(cores_and_steal_survive_gaps_in_cpu_numbers,
 						make_root, remove_root),
 	};

@@ -308,6 +308,75 @@ static void no_application_and_no_speed_is_unbounded(void **state)
 	assert_true(warns("unbounded"));
 }
 
+/* An adapter whose port sent @wire_bytes, of which the kernel posted @kernel_bytes. */
+static struct verbs_sample *add_adapter(uint64_t wire_bytes, uint64_t kernel_bytes)
+{
+	struct port_sample port = { "mlx5_0", 1, .has_bytes = true, .has_packets = true };
+	struct verbs_sample *verbs = PUSH(end.verbs, end.nr_verbs);
+
+	*PUSH(start.ports, start.nr_ports) = port;
+	port.flow = (struct flow){ .tx_bytes = wire_bytes, .tx_packets = wire_bytes / 4096 };
+	*PUSH(end.ports, end.nr_ports) = port;
+	add_link("mlx5_0/1", 100e9, (double)wire_bytes);
+
+	start.has_rdma = end.has_rdma = true;
+	end.states[LAWS_STATE_RDMA_CQ] = (struct state_info){ "rdma_cq", LAWS_CLASS_OVERHEAD };
+	*verbs = (struct verbs_sample){ "mlx5_0" };
+	verbs->counter[LAWS_R_TX_BYTES] = kernel_bytes;
+	verbs->sizes[13] = kernel_bytes / 5000;
+	return verbs;
+}
+
+static void rdma_bytes_come_from_the_kernel_or_the_port_never_both(void **state)
+{
+	struct verbs_sample *verbs;
+
+	add_cpus(1, 0.2, 0.1, 1e8);
+	verbs = add_adapter(1010000000, 1000000000);
+	spend(&end.cpus[0], LAWS_STATE_RDMA_CQ, 0.25);
+	judge();
+	assert_near(report.bytes, 1.1e9);
+	assert_near(report.rdma.o_ns / report.rdma.bytes, 0.25);
+	assert_near(report.tcp.o_ns / report.tcp.bytes, 1);
+	assert_true(warns("rdma_completions") && !warns("rdma_bytes_estimated"));
+
+	/* A peer's reads and writes pass the kernel by. */
+	verbs->counter[LAWS_R_TX_BYTES] = 1000000;
+	judge();
+	assert_near(report.rdma.bytes, 1.01e9);
+	assert_true(warns("rdma_bytes_estimated") && !warns("polling"));
+}
+
+static void user_verbs_poll_unless_they_wait_for_events(void **state)
+{
+	struct verbs_sample *verbs;
+
+	add_cpus(2, 0.95, 0, 0);
+	verbs = add_adapter(1000000000, 0);
+	judge();
+	assert_unknown(report.gamma);
+	assert_unknown(benefit());
+	assert_string_equal(report.verdict_code, "polling");
+
+	verbs->counter[LAWS_R_USER_EVENTS] = 10000;
+	spend(&end.cpus[0], LAWS_STATE_RDMA_CQ, 0.019);
+	judge();
+	assert_near(report.gamma, 100);
+	assert_near(report.sigma, 0.08 / 0.0095);
+}
+
+static void ipoib_is_not_rdma(void **state)
+{
+	add_cpus(1, 0.5, 0.4, 1e9);
+	add_adapter(1010000000, 0);
+	start.ports[0].has_netdev = end.ports[0].has_netdev = true;
+	end.ports[0].netdev = end.ports[0].flow;
+	end.ports[0].netdev.tx_bytes = 1000000000;
+	judge();
+	assert_near(report.bytes, 1e9);
+	assert_false(report.has_rdma);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -337,6 +406,11 @@ int main(void)
 		cmocka_unit_test_setup_teardown(a_trickle_is_not_judged, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(no_application_and_no_speed_is_unbounded, set_up,
 						tear_down),
+		cmocka_unit_test_setup_teardown(
+			rdma_bytes_come_from_the_kernel_or_the_port_never_both, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(user_verbs_poll_unless_they_wait_for_events, set_up,
+						tear_down),
+		cmocka_unit_test_setup_teardown(ipoib_is_not_rdma, set_up, tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

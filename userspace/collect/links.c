@@ -121,6 +121,12 @@ static void discover(const char *root, struct snapshot *snapshot)
 	free_names(devices);
 }
 
+static void add_named_link(const char *root, const char *name, struct snapshot *snapshot)
+{
+	if (name && !strchr(name, '/'))
+		add_netdev_link(root, name, snapshot);
+}
+
 static void keep_only(const char *name, struct snapshot *snapshot)
 {
 	const struct link_sample *link = find_link(snapshot, name);
@@ -133,9 +139,10 @@ static void keep_only(const char *name, struct snapshot *snapshot)
 void read_links(const char *root, const char *only, struct snapshot *snapshot)
 {
 	discover(root, snapshot);
-	if (only && !strchr(only, '/'))
-		add_netdev_link(root, only, snapshot);
+	/* Before, so that a RoCE port can join it; after, since a port may have taken its place. */
+	add_named_link(root, only, snapshot);
 	read_rdma_ports(root, snapshot);
+	add_named_link(root, only, snapshot);
 	if (only)
 		keep_only(only, snapshot);
 	snapshot->links_time_ns = monotonic_ns();
