@@ -27,8 +27,11 @@ test_perftest_bytes_come_from_the_link() {
 }
 
 test_a_polling_application_gets_no_prediction() {
+	local counter=/sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts before
+
+	before=$(<$counter)
 	verbs poll 100000000 16384 rxe0 rxe1 &
-	wait_until awk '{ exit $1 < 100 }' /sys/class/net/v0/statistics/tx_packets
+	wait_until grep -qvx "$before" $counter
 	measure -d 2
 	# Where the provider works inside the posting call, there is nothing to wait for.
 	if [ "$(value 'has("hooks_rdma_rxe:rxe_do_task_live")')" = 1 ]; then

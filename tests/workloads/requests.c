@@ -96,7 +96,7 @@ static const char *ask(int fd, int command, int flags, const void *payload, int 
 				find_family(m);
 			else if (printing)
 				print_numbers("", (char *)NLMSG_DATA(m) + GENL_HDRLEN,
-					      m->nlmsg_len - NLMSG_LENGTH(GENL_HDRLEN));
+					      (long)NLMSG_PAYLOAD(m, GENL_HDRLEN));
 		}
 	}
 }
