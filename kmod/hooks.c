@@ -266,15 +266,33 @@ static void remove_kretprobes(struct kretprobe **probes, unsigned int count)
 	}
 }
 
-/* For an extension's kretprobe or callback whose module is going, so that no call is inside. */
+/* Call once the hook no longer counts as attached. */
+static void detach_ftrace(struct laws_hook *hook)
+{
+	if (first_user(hook->ops))
+		return;
+	if (laws_ftrace_stop(hook->ops))
+		get_stuck();
+	else
+		laws_ftrace_clear(hook->ops);
+}
+
+/*
+ * For an extension's hook whose module is going, so that no call is inside its function. It must
+ * not be a tracepoint, nor share its ftrace ops.
+ */
 void laws_hook_forget(struct laws_hook *hook)
 {
+	bool traced = hook->attached && hook->kind == LAWS_HOOK_FTRACE;
+
 	laws_hooks_missed();
+	hook->attached = false;
+	if (traced)
+		detach_ftrace(hook);
 	if (hook->kretprobe)
 		remove_kretprobes(&hook->kretprobe, 1);
 	hook->kretprobe = NULL;
 	WRITE_ONCE(hook->addr, NULL);
-	hook->attached = false;
 	hook->error = 0;
 }
 EXPORT_SYMBOL_GPL(laws_hook_forget);
@@ -316,14 +334,10 @@ void laws_hooks_detach(void)
 		if (!hook->attached)
 			continue;
 		hook->attached = false;
-		if (hook->kind == LAWS_HOOK_TRACEPOINT) {
+		if (hook->kind == LAWS_HOOK_TRACEPOINT)
 			tracepoint_probe_unregister(hook->addr, hook->probe, NULL);
-		} else if (hook->kind == LAWS_HOOK_FTRACE && !first_user(hook->ops)) {
-			if (laws_ftrace_stop(hook->ops))
-				get_stuck();
-			else
-				laws_ftrace_clear(hook->ops);
-		}
+		else if (hook->kind == LAWS_HOOK_FTRACE)
+			detach_ftrace(hook);
 	}
 	tracepoint_synchronize_unregister();
 }

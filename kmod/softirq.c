@@ -44,6 +44,13 @@ static noinline void change_slot(enum laws_level level, unsigned int slot)
 	laws_begin(level, slot, &laws_costs.event);
 }
 
+/* A Soft-RoCE packet takes over NAPI's span, until the next packet. */
+static __always_inline bool after_soft_roce(enum laws_level level, unsigned int slot)
+{
+	return slot == LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0) &&
+	       (level == LAWS_LEVEL_SOFTIRQ || level == LAWS_LEVEL_TASK);
+}
+
 /*
  * Loopback shares its NAPI with RPS and veth, so only a packet can say whose work this is. The
  * clock is read only when one kind of packet follows the other.
@@ -57,7 +64,7 @@ static void on_packet(void *data, struct sk_buff *skb)
 
 	if (was == LAWS_SLOT_NAPI)
 		name_napi(level, slot);
-	else if (unlikely(was == (slot ^ 1)))
+	else if (unlikely(was == (slot ^ 1) || after_soft_roce(level, was)))
 		change_slot(level, slot);
 	laws_count(LAWS_C_RX_PACKETS, 1);
 	laws_pass(&laws_costs.event);

@@ -174,9 +174,8 @@ static void on_received(void *data, struct sock *sk, int ret, int flags)
 	traced_exit(sk, LAWS_STATE_TCP_RECV, ret, !(flags & CONSUMES_NOTHING));
 }
 
-/* PERMANENT, or kernel.ftrace_enabled=0 would silence them. */
-static struct ftrace_ops send_ops = { .func = on_sendmsg, .flags = FTRACE_OPS_FL_PERMANENT };
-static struct ftrace_ops recv_ops = { .func = on_recvmsg, .flags = FTRACE_OPS_FL_PERMANENT };
+static struct ftrace_ops send_ops = LAWS_FTRACE_OPS_INIT(on_sendmsg);
+static struct ftrace_ops recv_ops = LAWS_FTRACE_OPS_INIT(on_recvmsg);
 
 static noinline int laws_decoy_call(struct socket *sock)
 {

@@ -26,12 +26,22 @@
 #define LAWS_PROBE_PINS_POOL false
 #endif
 
+#ifdef CONFIG_DYNAMIC_FTRACE
+/* PERMANENT, or kernel.ftrace_enabled=0 would silence it. */
+#define LAWS_FTRACE_OPS_INIT(callback)                               \
+	{                                                            \
+		.func = (callback), .flags = FTRACE_OPS_FL_PERMANENT \
+	}
+#define LAWS_FTRACE_OPS(callback) (&(struct ftrace_ops)LAWS_FTRACE_OPS_INIT(callback))
+#else
+#define LAWS_FTRACE_OPS(callback) NULL
+#endif
+
 #ifndef in_hardirq
 #define in_hardirq() in_irq()
 #endif
 
-#ifndef HAVE_CALL_EVENTS
-/* No hook uses ftrace on such a kernel, which may have been built without it. */
+#ifndef CONFIG_DYNAMIC_FTRACE
 #define laws_ftrace_filter(ops, ip) (-EOPNOTSUPP)
 #define laws_ftrace_start(ops) (-EOPNOTSUPP)
 #define laws_ftrace_stop(ops) (0)

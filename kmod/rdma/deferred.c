@@ -31,34 +31,67 @@ void laws_on_work(void *data, struct work_struct *work)
 		laws_pass(&laws_costs.event);
 }
 
-/* Where the work is all that a softirq or tasklet at @level does, that span can serve for it. */
-static int begin_work(struct kretprobe_instance *instance, enum laws_state state,
-		      enum laws_level level)
-{
-	if (laws_state_now() == state ||
-	    (laws_innermost(laws_context()) == level && span_take_over(LAWS_STATE_KERNEL, state)))
-		return span_decline();
-	return span_open(instance, state, false);
-}
-
 /* The compiler may rewrite this static function's arguments, so none is read. */
 int laws_on_process_cq(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return begin_work(instance, LAWS_STATE_RDMA_CQ, LAWS_LEVEL_SOFTIRQ);
+	/* In a worker or the IRQ_POLL softirq, the span that is open already can serve. */
+	if (laws_state_now() == LAWS_STATE_RDMA_CQ ||
+	    (laws_innermost(laws_context()) == LAWS_LEVEL_SOFTIRQ &&
+	     span_take_over(LAWS_STATE_KERNEL, LAWS_STATE_RDMA_CQ)))
+		return span_decline();
+	return span_open(instance, LAWS_STATE_RDMA_CQ);
 }
 
-int laws_on_soft_work(struct kretprobe_instance *instance, struct pt_regs *regs)
+/* Not every kernel calibrates ftrace. A hit costs about what a tracepoint's boundary does. */
+static __always_inline void pass_ftrace(void)
 {
-	return begin_work(instance, LAWS_STATE_RDMA_SOFT, LAWS_LEVEL_CALLBACK);
+	laws_pass(&(struct laws_cost){ .pass = laws_costs.event.outside });
+}
+
+/*
+ * Soft-RoCE has work for every packet, and a kretprobe would cost too much. That work is the last
+ * thing that its tasklet, posting call or packet does, so it takes over their span and ends with
+ * it. With @backdated it takes the time since the last boundary too.
+ */
+static __always_inline void become_soft(bool backdated)
+{
+	unsigned int slot = LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0);
+	enum laws_level level;
+	unsigned long flags;
+	u64 context;
+
+	local_irq_save(flags);
+	context = __this_cpu_read(laws_cpu.context);
+	level = laws_innermost(context);
+	if (backdated)
+		laws_label(context, level, slot);
+	else if (laws_slot_at(context, level) != slot)
+		laws_enter(level, slot, &laws_costs.event);
+	local_irq_restore(flags);
+	pass_ftrace();
+}
+
+void notrace laws_on_soft_work(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			       struct ftrace_regs *regs)
+{
+	enum laws_level level = laws_innermost(laws_context());
+	enum laws_state state = laws_state_now();
+
+	/* Nothing would end a span outside these, such as when a queue pair is torn down. */
+	if (state == LAWS_STATE_RDMA_POST || level >= LAWS_LEVEL_SOFTIRQ)
+		become_soft(level == LAWS_LEVEL_CALLBACK);
+	else
+		pass_ftrace();
 }
 
 /* If no other kind of packet came between, the receive work so far was for this one too. */
-int laws_on_soft_packet(struct kretprobe_instance *instance, struct pt_regs *regs)
+void notrace laws_on_soft_packet(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+				 struct ftrace_regs *regs)
 {
 	u64 packets = this_cpu_read(laws_cpu.counts.counter[LAWS_C_RX_PACKETS]);
 	bool alone = packets - this_cpu_read(last_packet) <= 1;
 
 	this_cpu_write(last_packet, packets);
-	return span_open(instance, LAWS_STATE_RDMA_SOFT,
-			 alone && laws_state_now() == LAWS_STATE_NET_RX);
+	if (laws_state_now() == LAWS_STATE_NET_RX)
+		become_soft(alone);
 }

@@ -32,9 +32,7 @@ static __always_inline int span_decline(void)
 	return DECLINE;
 }
 
-/* With @backdated, the time since the last boundary belongs to the span too. */
-static inline int span_open(struct kretprobe_instance *instance, enum laws_state state,
-			    bool backdated)
+static inline int span_open(struct kretprobe_instance *instance, enum laws_state state)
 {
 	struct span *span = (struct span *)instance->data;
 	unsigned long flags;
@@ -44,8 +42,6 @@ static inline int span_open(struct kretprobe_instance *instance, enum laws_state
 	context = __this_cpu_read(laws_cpu.context);
 	span->level = max(laws_innermost(context), (enum laws_level)LAWS_LEVEL_VERBS);
 	span->outer = laws_slot_at(context, span->level);
-	if (backdated)
-		laws_label(context, span->level, LAWS_SLOT(state, 0));
 	laws_enter(span->level, LAWS_SLOT(state, 0), &laws_costs.probe);
 	local_irq_restore(flags);
 	return FOLLOW;

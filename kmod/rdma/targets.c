@@ -23,8 +23,11 @@
 	}
 
 /* Some of its functions have names that are common in the kernel. */
-#define RXE(function, on_entry, flags) \
-	HOOK("rdma_rxe", "rdma_rxe:" function, on_entry, span_close, flags)
+#define RXE(function, callback, hook_flags)                                                   \
+	{                                                                                     \
+		.name = "rdma_rxe:" function, .module = "rdma_rxe", .kind = LAWS_HOOK_FTRACE, \
+		.flags = (hook_flags), .ops = LAWS_FTRACE_OPS(callback)                       \
+	}
 
 #define CALLBACK(in, function, hook_flags)                                      \
 	{                                                                       \

@@ -112,7 +112,7 @@ static struct laws_device *begin(struct kretprobe_instance *instance, struct ib_
 				 enum laws_state state)
 {
 	span_take_over(LAWS_STATE_RDMA_CTL, state);
-	span_open(instance, state, false);
+	span_open(instance, state);
 	call_of(instance)->row = laws_rdma_row(device);
 	return call_of(instance)->row;
 }
@@ -265,5 +265,5 @@ int laws_on_deregister(struct kretprobe_instance *instance, struct pt_regs *regs
 
 int laws_on_control(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return span_open(instance, LAWS_STATE_RDMA_CTL, false);
+	return span_open(instance, LAWS_STATE_RDMA_CTL);
 }

@@ -51,6 +51,7 @@ int main(int argc, char **argv)
 	long requests = number_arg(argc, argv, 2, 1000), work = number_arg(argc, argv, 3, 0);
 	long size = pingpong ? 64 : sizeof(buffer), bytes = requests * size * (1 + pingpong);
 	struct listener listener = listen_on_loopback(AF_INET, 0);
+	struct laps laps = { requests / LAPS };
 	int fds[2], on = 1, status;
 	long long begun;
 	pid_t server;
@@ -63,6 +64,7 @@ int main(int argc, char **argv)
 	begun = now_ns();
 	for (long i = 0; i < requests; i++) {
 		if (server) {
+			mark_request(&laps, i);
 			run_instructions(work);
 			put(fds[0], size);
 			if (pingpong)
@@ -75,8 +77,10 @@ int main(int argc, char **argv)
 	}
 	if (!server)
 		return 0;
+	mark_request(&laps, requests);
 	CHECK(waitpid(server, &status, 0));
 	printf("tx=%ld\nrx=%ld\nelapsed_ns=%lld\ninstructions=%ld\n", bytes, bytes,
 	       now_ns() - begun, instructions);
+	print_typical(&laps);
 	return status != 0;
 }

@@ -128,7 +128,7 @@ static void send_message(struct end *from, struct end *to)
 int main(int argc, char **argv)
 {
 	long trips = number_arg(argc, argv, 2, 0);
-	long long begun;
+	struct laps laps = { trips / LAPS };
 
 	size = number_arg(argc, argv, 3, 0);
 	gid_index = (int)number_arg(argc, argv, 6, 1);
@@ -140,13 +140,15 @@ int main(int argc, char **argv)
 	for (int i = 0; i < 2; i++)
 		connect_end(&ends[i], &ends[!i]);
 
-	begun = now_ns();
 	for (long i = 0; i < trips; i++) {
+		mark_request(&laps, i);
 		if (!strcmp(argv[1], "register"))
 			register_buffer(&ends[0]);
 		send_message(&ends[0], &ends[1]);
 		send_message(&ends[1], &ends[0]);
 	}
-	printf("tx=%ld\nelapsed_ns=%lld\n", 2 * trips * size, now_ns() - begun);
+	mark_request(&laps, trips);
+	printf("tx=%ld\n", 2 * trips * size);
+	print_typical(&laps);
 	return 0;
 }

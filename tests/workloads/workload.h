@@ -36,6 +36,41 @@ static inline long long now_ns(void)
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+#define LAPS 10
+
+/* The median time of ten equal laps leaves out start-up, and any background work. */
+struct laps {
+	long length, count;
+	long long begun, ns[LAPS];
+};
+
+/* Call before each request, and once after the last. */
+static inline void mark_request(struct laps *laps, long done)
+{
+	long long now;
+
+	if (!laps->length || done % laps->length)
+		return;
+	now = now_ns();
+	if (done && laps->count < LAPS)
+		laps->ns[laps->count++] = now - laps->begun;
+	laps->begun = now;
+}
+
+static inline int by_time(const void *left, const void *right)
+{
+	long long x = *(const long long *)left, y = *(const long long *)right;
+
+	return (x > y) - (x < y);
+}
+
+static inline void print_typical(struct laps *laps)
+{
+	qsort(laps->ns, laps->count, sizeof(laps->ns[0]), by_time);
+	if (laps->count)
+		printf("request_ns=%lld\n", laps->ns[laps->count / 2] / laps->length);
+}
+
 static inline long number_arg(int argc, char **argv, int index, long otherwise)
 {
 	return index < argc ? strtol(argv[index], NULL, 10) : otherwise;
