@@ -104,6 +104,16 @@ test_chosen_cpus() {
 	says err 'CPU 9'
 }
 
+test_a_cpu_that_goes_and_comes_back_counts_while_online() {
+	local switch=/sys/devices/system/cpu/cpu2/online
+
+	measure -- bash -c "echo 0 >$switch; exchange pingpong 500; sleep 2; echo 1 >$switch"
+	expect_exact_bytes
+	expect 'cpus > 3 && cpus < 3.5'
+	measure -d 0.5 --cpus 2
+	expect 'cpus == 1'
+}
+
 test_one_full_cpu_is_pointed_out() {
 	taskset -c 1 exchange pingpong 100000000 >/dev/null &
 	measure -d 1 --link lo --link-speed 10G

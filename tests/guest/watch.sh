@@ -109,14 +109,4 @@ test_malformed_requests_are_refused() {
 	wait_until no_hooks
 }
 
-test_a_cpu_that_goes_and_comes_back_counts_while_online() {
-	local switch=/sys/devices/system/cpu/cpu2/online
-
-	measure -- bash -c "echo 0 >$switch; exchange pingpong 500; sleep 2; echo 1 >$switch"
-	expect_exact_bytes
-	expect 'cpus > 3 && cpus < 3.5'
-	measure -d 0.5 --cpus 2
-	expect 'cpus == 1'
-}
-
 run_tests
