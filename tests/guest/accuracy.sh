@@ -12,9 +12,11 @@ laws -d 0.01 >/dev/null
 
 # added_loop KIND REQUESTS INSTRUCTIONS
 added_loop() {
+	hold_watch
 	measure -- exchange "$1" "$2" 0
 	mv facts plain
 	measure -- exchange "$1" "$2" "$3"
+	release_watch
 	remember_as plain_ <plain
 	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx)')" | remember
 	figure "a's rise against the loop: $(value 'percent(rise / instructions - 1)');" \

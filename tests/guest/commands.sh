@@ -4,65 +4,6 @@
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-test_without_the_module() {
-	echo precious >kept
-	rmmod laws
-	run 3 laws stat
-	run 3 laws --json -o kept -- touch ran
-	insmod "$LAWS_KO"
-	says err 'not loaded.*modprobe laws'
-	says kept precious
-	[ ! -e ran ]
-}
-
-test_without_permission() {
-	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-
-	cp "$(command -v laws)" "$(command -v requests)" /run
-	run 4 "${nobody[@]}" /run/laws
-	says err 'not permitted.*sudo'
-	run 4 unshare --map-root-user laws
-	"${nobody[@]}" /run/requests | remember
-	expect 'info == "EPERM" && counters == "EPERM" && watch == "EPERM"'
-	no_hooks
-}
-
-test_from_another_network_namespace() {
-	run 3 unshare --net laws
-	says err "host's network namespace"
-}
-
-test_with_ftrace_switched_off() {
-	local status=0
-
-	echo 0 >/proc/sys/kernel/ftrace_enabled
-	laws -d 0.1 >out 2>err || status=$?
-	echo 1 >/proc/sys/kernel/ftrace_enabled
-	[ $status = 3 ]
-	says err 'cannot hook.*ftrace_enabled'
-	no_hooks
-	measure -- transfer plain
-	expect_exact_bytes
-}
-
-# Sends and receives need kretprobes only on some kernels.
-test_with_kprobes_switched_off() {
-	local status=0
-
-	echo 0 >/sys/kernel/debug/kprobes/enabled
-	laws --json -o report.json -- transfer plain >out 2>err || status=$?
-	echo 1 >/sys/kernel/debug/kprobes/enabled
-	if [ -d /sys/kernel/tracing/events/sock/sock_send_length ]; then
-		remember_report report.json
-		remember <out
-		expect_exact_bytes
-		expect 'warns("missing_hooks")' 'hooks_inet_accept_live == "false"'
-	else
-		[ $status = 3 ]
-		says err 'cannot hook.*kprobes/enabled'
-	fi
-}
-
 test_without_traffic() {
 	measure -d 0.5 --link-speed 10G
 	expect 'verdict_code == "no_traffic"' 'warns("no_traffic")' 'payload_bytes_tcp_tx == 0' 		'is_null("gamma") && is_null("sigma") && is_null("benefit") && is_null("cpus_freed")' 		'is_null("a_ns_per_byte") && is_null("o_ns_per_byte") && is_null("benefit_high")'
@@ -182,4 +123,6 @@ test_a_signal_reaches_the_command_and_the_report_still_comes() {
 	says err 'ended by a signal'
 }
 
+hold_watch
 run_tests
+release_watch

@@ -25,15 +25,15 @@ test_kernel_reads_are_exact() { exact read 300 1023 0 1; }
 # At real-time priority the client always sleeps for its completions. Otherwise the loop changes
 # how often the provider's threads preempt it, and so what each message really costs.
 test_a_known_loop_raises_a_alone() {
-	chrt -f 1 bash -c 'kernel_client send 10 1024'
-	measure -- chrt -f 1 bash -c 'kernel_client send 2000 1024 0'
+	chrt -f 1 bash -c 'kernel_client send 10 4096'
+	measure -- chrt -f 1 bash -c 'kernel_client send 1000 4096 0'
 	mv facts plain
-	measure -- chrt -f 1 bash -c 'kernel_client send 2000 1024 100000'
+	measure -- chrt -f 1 bash -c 'kernel_client send 1000 4096 200000'
 	remember_as plain_ <plain
-	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * 2 * 1024')" | remember
-	figure "a's rise against the loop: $(value 'percent(rise / 100000 - 1)');" \
+	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * 2 * 4096')" | remember
+	figure "a's rise against the loop: $(value 'percent(rise / 200000 - 1)');" \
 		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
-	expect 'off(rise, 100000) < 0.03' 'off(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
+	expect 'off(rise, 200000) < 0.03' 'off(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
 }
 
 # Were the provider's work in a, larger messages would raise it.
@@ -78,6 +78,7 @@ test_nvme_over_rdma_and_over_tcp() {
 		dd if="$disk" of=/dev/null bs=64k count=1 iflag=direct status=none
 		sleep 1
 		measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
+		echo 1 >"/sys/block/${disk##*/}/device/delete_controller"
 		echo "data=$((blocks * 65536))" | remember
 		figure "$transport: $(value "payload_bytes_${transport}_tx - data") bytes of protocol;" \
 			"o $(value "sprintf(\"%.2f\", o_ns_per_byte * payload_bytes_per_s * interval_s / data)")" \

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Hooks come and go with watches, and nothing is left behind.
+# Who can watch and when; hooks come and go with watches, and nothing is left behind.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -107,6 +107,65 @@ test_malformed_requests_are_refused() {
 	requests | remember
 	expect 'info == "OK" && counters == "OK" && watch == "OK" && watch_again == "OK"' 		'unwatch_without_watch == "OK"' 		'unknown_command == "EOPNOTSUPP" && counters_without_dump == "EOPNOTSUPP"' 		'short_header == "EINVAL" && short_attribute == "EINVAL"' 		'overlong_attribute == "EINVAL" && unknown_attribute == "EINVAL"' 		'unknown_detail == "EOPNOTSUPP"' 'watches_held == 63 && one_watch_more == "EUSERS"'
 	wait_until no_hooks
+}
+
+test_without_the_module() {
+	echo precious >kept
+	rmmod laws
+	run 3 laws stat
+	run 3 laws --json -o kept -- touch ran
+	insmod "$LAWS_KO"
+	says err 'not loaded.*modprobe laws'
+	says kept precious
+	[ ! -e ran ]
+}
+
+test_without_permission() {
+	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+
+	cp "$(command -v laws)" "$(command -v requests)" /run
+	run 4 "${nobody[@]}" /run/laws
+	says err 'not permitted.*sudo'
+	run 4 unshare --map-root-user laws
+	"${nobody[@]}" /run/requests | remember
+	expect 'info == "EPERM" && counters == "EPERM" && watch == "EPERM"'
+	no_hooks
+}
+
+test_from_another_network_namespace() {
+	run 3 unshare --net laws
+	says err "host's network namespace"
+}
+
+test_with_ftrace_switched_off() {
+	local status=0
+
+	echo 0 >/proc/sys/kernel/ftrace_enabled
+	laws -d 0.1 >out 2>err || status=$?
+	echo 1 >/proc/sys/kernel/ftrace_enabled
+	[ $status = 3 ]
+	says err 'cannot hook.*ftrace_enabled'
+	no_hooks
+	measure -- transfer plain
+	expect_exact_bytes
+}
+
+# Sends and receives need kretprobes only on some kernels.
+test_with_kprobes_switched_off() {
+	local status=0
+
+	echo 0 >/sys/kernel/debug/kprobes/enabled
+	laws --json -o report.json -- transfer plain >out 2>err || status=$?
+	echo 1 >/sys/kernel/debug/kprobes/enabled
+	if [ -d /sys/kernel/tracing/events/sock/sock_send_length ]; then
+		remember_report report.json
+		remember <out
+		expect_exact_bytes
+		expect 'warns("missing_hooks")' 'hooks_inet_accept_live == "false"'
+	else
+		[ $status = 3 ]
+		says err 'cannot hook.*kprobes/enabled'
+	fi
 }
 
 run_tests
