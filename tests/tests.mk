@@ -26,20 +26,20 @@ $(WORKLOADS): %: %.o
 workloads: $(WORKLOADS)
 unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws
 
-demo: ## boot a guest, load nginx and show the live verdicts
-	@tools/deps demo
+# A target of its own, since make expands a whole recipe, pkg-config and all, before it runs any.
+deps-%:
+	@tools/deps $*
+
+demo: deps-demo ## boot a guest, load nginx and show the live verdicts
 	@tools/demo
 
-check: ## run every test; TESTS=REGEX picks suites
-	@tools/deps check
+check: deps-check ## run every test; TESTS=REGEX picks suites
 	@tests/run '$(TESTS)'
 
-bench: ## measure what the hooks cost, in a guest
-	@tools/deps bench
+bench: deps-bench ## measure what the hooks cost, in a guest
 	@tools/bench
 
-lint: ## check formatting, and run the linters and type checks
-	@tools/deps lint
+lint: deps-lint ## check formatting, and run the linters and type checks
 	@tools/lint $(LAWS_CFLAGS)
 
 format: ## format the C sources
