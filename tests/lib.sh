@@ -100,11 +100,11 @@ wait_until() {
 }
 
 run_tests() {
-	local name dir status
+	local name dir status begun
 
 	for name in $(compgen -A function test_); do
 		[[ $name =~ ${ONLY:-} ]] || continue
-		dir=$(mktemp -d)
+		dir=$(mktemp -d) begun=$SECONDS
 		(
 			set -eE -o pipefail
 			trap 'echo "FAILED: line $LINENO: $BASH_COMMAND"' ERR
@@ -120,6 +120,7 @@ run_tests() {
 		"$SKIPPED") echo "skip ${name//_/ }" && grep '^# ' "$dir.log" ;;
 		*) echo "FAIL ${name//_/ }" && sed 's/^/    /' "$dir.log" ;;
 		esac
+		[ -z "${TIMES:-}" ] || echo "# $((SECONDS - begun)) s"
 		rm -rf "$dir" "$dir.log"
 	done
 	return 0

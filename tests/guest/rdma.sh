@@ -78,7 +78,7 @@ test_nvme_over_rdma_and_over_tcp() {
 		dd if="$disk" of=/dev/null bs=64k count=1 iflag=direct status=none
 		sleep 1
 		measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
-		echo 1 >"/sys/block/${disk##*/}/device/delete_controller"
+		echo 1 | tee /sys/class/nvme/nvme*/delete_controller >/dev/null
 		echo "data=$((blocks * 65536))" | remember
 		figure "$transport: $(value "payload_bytes_${transport}_tx - data") bytes of protocol;" \
 			"o $(value "sprintf(\"%.2f\", o_ns_per_byte * payload_bytes_per_s * interval_s / data)")" \
