@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m := laws.o
-laws-y := $(addprefix kmod/, main.o netlink.o watch.o hooks.o calibrate.o ledger.o tasks.o \
-			     tcp.o conn.o softirq.o timers.o devices.o)
+laws-y := $(addprefix kmod/, main.o limits.o netlink.o dump.o watch.o hooks.o calibrate.o ledger.o \
+			     tasks.o tcp.o readers.o conn.o softirq.o packets.o flows.o timers.o \
+			     virt.o owners.o claims.o accounts.o rows.o sweep.o devices.o)
 
 # A module of its own, so that laws.ko never depends on ib_core.
 ifneq ($(CONFIG_INFINIBAND),)

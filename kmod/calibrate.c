@@ -47,7 +47,8 @@ static struct timing run_round(void (*drill)(struct socket *), struct socket *so
 	OPTIMIZER_HIDE_VAR(drill);
 	local_irq_save(flags);
 	context = __this_cpu_read(laws_cpu.context);
-	inside = this_cpu_ptr(&laws_cpu.counts.slot[LAWS_SLOT(state, 0)].time);
+	inside = this_cpu_ptr(
+		&laws_cpu.counts.slot[LAWS_SLOT(state, state == LAWS_STATE_TCP_SEND)].time);
 	*inside = 0;
 	begun = local_clock();
 	for (i = 0; i < CALLS; i++)
@@ -74,7 +75,7 @@ static struct timing best_round(void (*drill)(struct socket *), struct socket *s
 	return best;
 }
 
-/* Times a drill whose span, if it has one, is in @state. */
+/* Times a drill whose span, if it has one, is in @state. The decoy socket is a local one. */
 static struct laws_cost measure(void (*drill)(struct socket *), struct socket *sock,
 				enum laws_state state)
 {
@@ -91,19 +92,40 @@ static u32 measure_whole(void (*drill)(struct socket *), struct socket *sock)
 	return measure(drill, sock, LAWS_STATE_UNSPEC).outside;
 }
 
+/* Only the hooks ever see this socket, and they read nothing but its plain fields. */
+static struct sock *make_decoy(void)
+{
+	struct sock *sk = kzalloc(sizeof(*sk), GFP_KERNEL);
+
+	if (sk) {
+		sk->sk_family = AF_INET;
+		sk->sk_type = SOCK_STREAM;
+		sk->sk_protocol = IPPROTO_TCP;
+		sk->sk_route_caps = NETIF_F_LOOPBACK;
+	}
+	return sk;
+}
+
+int laws_calibrate_owners(void)
+{
+	struct socket sock = { .sk = make_decoy() };
+
+	if (!sock.sk)
+		return -ENOMEM;
+	laws_costs.own_task = measure_whole(laws_drill_own_task, &sock);
+	laws_costs.own_socket = measure_whole(laws_drill_own_socket, &sock);
+	laws_costs.own_packet = measure_whole(laws_drill_own_packet, &sock);
+	kfree(sock.sk);
+	return 0;
+}
+
 int laws_calibrate(void)
 {
-	/* Only the hooks ever see this socket, and they read nothing but its plain fields. */
-	struct socket sock = { .sk = kzalloc(sizeof(struct sock), GFP_KERNEL) };
+	struct socket sock = { .sk = make_decoy() };
 	struct laws_costs costs = {};
 
 	if (!sock.sk)
 		return -ENOMEM;
-	sock.sk->sk_family = AF_INET;
-	sock.sk->sk_type = SOCK_STREAM;
-	sock.sk->sk_route_caps = NETIF_F_SG;
-
-	sock.sk->sk_protocol = IPPROTO_TCP;
 	costs.event = measure(laws_drill_event, &sock, LAWS_STATE_NET_TX);
 	costs.call = measure(laws_drill_call, &sock, LAWS_STATE_TCP_SEND);
 	costs.probe = measure(laws_drill_probe, &sock, LAWS_STATE_TCP_SEND);

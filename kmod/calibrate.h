@@ -14,6 +14,9 @@ void laws_drill_pass(struct socket *sock);
 void laws_drill_call(struct socket *sock);
 void laws_drill_probe(struct socket *sock);
 void laws_drill_switch(struct socket *sock);
+void laws_drill_own_task(struct socket *sock);
+void laws_drill_own_socket(struct socket *sock);
+void laws_drill_own_packet(struct socket *sock);
 
 bool laws_decoy_probe_fires(void);
 
@@ -35,7 +38,8 @@ bool laws_decoy_probe_fires(void);
 		}                                         \
 	} while (0)
 
-/* Call with the hooks attached and the ledger stopped. */
+/* Call with the hooks attached and the ledger stopped: the first before owners start, then the second. */
 int laws_calibrate(void);
+int laws_calibrate_owners(void);
 
 #endif /* LAWS_CALIBRATE_H */

@@ -4,9 +4,7 @@
 #include <net/tcp_states.h>
 #include <trace/events/sock.h>
 
-#include "hooks.h"
-#include "ledger.h"
-#include "socket.h"
+#include "call.h"
 
 /* Returns what an entry handler does: 0 to have the exit handler run. */
 static int on_conn_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -18,8 +16,7 @@ static int on_conn_entry(struct kretprobe_instance *instance, struct pt_regs *re
 		laws_pass(&laws_costs.probe);
 		return 1;
 	}
-	laws_begin(LAWS_LEVEL_CALL, LAWS_SLOT(LAWS_STATE_TCP_CONN, laws_sk_is_local(sk)),
-		   &laws_costs.probe);
+	call_begin(sk, LAWS_STATE_TCP_CONN, laws_sk_is_local(sk), &laws_costs.probe);
 	return 0;
 }
 
@@ -37,9 +34,12 @@ static void learn_peer(const struct sock *sk)
 
 	local_irq_save(flags);
 	context = __this_cpu_read(laws_cpu.context);
-	if (LAWS_SLOT_STATE(laws_slot_at(context, LAWS_LEVEL_CALL)) == LAWS_STATE_TCP_CONN)
+	if (LAWS_SLOT_STATE(laws_slot_at(context, LAWS_LEVEL_CALL)) == LAWS_STATE_TCP_CONN) {
 		laws_label(context, LAWS_LEVEL_CALL,
 			   LAWS_SLOT(LAWS_STATE_TCP_CONN, laws_sk_is_local(sk)));
+		if (laws_owners_watched() && in_task())
+			laws_own_socket(sk);
+	}
 	local_irq_restore(flags);
 }
 
@@ -57,7 +57,11 @@ static bool accept_would_pin_pool(const struct socket *listener)
 
 static int on_accept_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	if (accept_would_pin_pool(laws_socket_arg(regs, 0))) {
+	const struct socket *listener = laws_socket_arg(regs, 0);
+
+	if (laws_owners_watched() && laws_sk_is_tcp(listener->sk))
+		laws_own_port(listener->sk);
+	if (accept_would_pin_pool(listener)) {
 		laws_pass(&laws_costs.probe);
 		return 1;
 	}
@@ -80,19 +84,21 @@ static void on_state_change(void *data, const struct sock *sk, int from, int to)
 	laws_pass(&laws_costs.event);
 	if (sk->sk_protocol != IPPROTO_TCP)
 		return;
+	if (laws_owners_watched())
+		laws_sight_socket(sk, 0);
 	if (to == TCP_SYN_SENT)
 		learn_peer(sk);
 	else if (to == TCP_ESTABLISHED && from == TCP_SYN_SENT)
-		laws_count(LAWS_C_TCP_CONNECTS, 1);
+		laws_credit(LAWS_C_TCP_CONNECTS, 1);
 	else if (to == TCP_ESTABLISHED && from == TCP_SYN_RECV)
-		laws_count(LAWS_C_TCP_ACCEPTS, 1);
+		laws_credit(LAWS_C_TCP_ACCEPTS, 1);
 }
 
 struct laws_hook laws_conn_hooks[] = {
 	LAWS_KRETPROBE(inet_stream_connect, on_conn_entry, on_conn_exit, LAWS_MAY_SLEEP),
 	LAWS_KRETPROBE(inet_accept, on_accept_entry, on_accept_exit, LAWS_MAY_SLEEP),
 	LAWS_KRETPROBE(inet_shutdown, on_conn_entry, on_conn_exit, 0),
-	LAWS_KRETPROBE(inet_release, on_conn_entry, on_conn_exit, 0),
+	LAWS_KRETPROBE(inet_release, on_conn_entry, on_conn_exit, LAWS_WAITS),
 	LAWS_TRACEPOINT(inet_sock_set_state, on_state_change, 0),
 	{},
 };

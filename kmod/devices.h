@@ -9,7 +9,7 @@
 
 struct laws_device_counts {
 	u64 counter[__LAWS_R_MAX];
-	u64 sizes[LAWS_RDMA_SIZES];
+	u64 sizes[LAWS_SIZES];
 };
 
 struct laws_device {

@@ -7,15 +7,27 @@
 #include "calibrate.h"
 #include "hooks.h"
 
-/* Enough for calls that only wait for a lock or a CPU. */
-#define MIN_PROBE_POOL 1024U
+/* Enough for calls that only wait for a lock or a CPU, and for those that wait longer. */
+#define BRIEF_POOL 256U
+#define WAITING_POOL 1024U
 
 /* sched_switch comes first: no span may open before a task switch would save it. */
-static struct laws_hook *const tables[] = {
-	laws_task_hooks, laws_softirq_hooks, laws_timer_hooks, laws_tcp_hooks, laws_conn_hooks,
+static struct table {
+	struct laws_hook *hooks;
+	u32 detail;
+} tables[] = {
+	{ laws_task_hooks, LAWS_DETAIL_HOST },
+	{ laws_softirq_hooks, LAWS_DETAIL_HOST },
+	{ laws_packet_hooks, LAWS_DETAIL_HOST },
+	{ laws_timer_hooks, LAWS_DETAIL_HOST },
+	{ laws_tcp_hooks, LAWS_DETAIL_HOST },
+	{ laws_reader_hooks, LAWS_DETAIL_HOST },
+	{ laws_conn_hooks, LAWS_DETAIL_HOST },
+	{ laws_virt_hooks, LAWS_DETAIL_HOST },
+	{ laws_owner_hooks, LAWS_DETAIL_OWNERS },
+	{ NULL, LAWS_DETAIL_RDMA }, /* the extension's, while it is loaded */
 };
 
-static struct laws_hook *extension; /* a table, or NULL */
 static u64 missed;
 static bool stuck; /* the kernel could not take a hook off */
 
@@ -25,12 +37,9 @@ struct laws_hook *laws_hook_at(unsigned int index)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(tables); i++)
-		for (hook = tables[i]; hook->name; hook++)
+		for (hook = tables[i].hooks; hook && hook->name; hook++)
 			if (!index--)
 				return hook;
-	for (hook = extension; hook && hook->name; hook++)
-		if (!index--)
-			return hook;
 	return NULL;
 }
 
@@ -92,7 +101,7 @@ static int attach_ftrace(struct laws_hook *hook)
 static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 {
 	struct kretprobe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
-	unsigned int pool = max(MIN_PROBE_POOL, 4 * num_possible_cpus());
+	unsigned int pool = hook->flags & (LAWS_WAITS | LAWS_SLEEPS) ? WAITING_POOL : BRIEF_POOL;
 	int err;
 
 	if (!probe)
@@ -104,7 +113,8 @@ static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 		probe->kp.symbol_name = hook->name;
 	probe->entry_handler = hook->entry;
 	probe->handler = hook->exit;
-	probe->data_size = hook->module ? LAWS_EXTENSION_DATA_SIZE : LAWS_PROBE_DATA_SIZE;
+	probe->data_size = hook->flags & LAWS_LONG_NOTE ? LAWS_LONG_NOTE_SIZE : LAWS_NOTE_SIZE;
+	pool = max(pool, 2 * num_possible_cpus());
 	probe->maxactive = hook->flags & LAWS_SLEEPS ? max(max_blocked, pool) : pool;
 
 	err = register_kretprobe(probe);
@@ -161,39 +171,55 @@ int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 /* None of the old table's hooks may be attached. */
 void laws_hooks_set_extension(struct laws_hook *table)
 {
-	extension = table;
+	tables[ARRAY_SIZE(tables) - 1].hooks = table;
 }
 
 /* Whether a function that was not found should have been. */
-static bool is_missed(const struct laws_hook *absent)
+static bool is_missed(const struct laws_hook *table, const struct laws_hook *absent)
 {
 	const struct laws_hook *hook;
 
-	if (absent->flags & LAWS_SOME_KERNELS ||
-	    (absent->flags & LAWS_INSTEAD && absent[-1].attached))
+	if (absent->flags & LAWS_SOME_KERNELS)
 		return false;
 	/* Its whole module may be absent. */
-	for (hook = extension; hook->name; hook++)
-		if (hook->attached && !strcmp(hook->module, absent->module))
+	for (hook = table; hook->name; hook++)
+		if (hook->attached && hook->module && !strcmp(hook->module, absent->module))
 			return true;
 	return absent->flags & LAWS_LOADED;
 }
 
-/* Attaches those that are not yet. */
-void laws_hooks_attach_extension(void)
+static bool is_wanted(const struct laws_hook *hook)
+{
+	return hook->module && !hook->attached &&
+	       (hook->addr || !(hook->flags & LAWS_BY_ADDRESS)) &&
+	       !(hook->flags & LAWS_INSTEAD && hook[-1].attached);
+}
+
+static void attach_optional(struct laws_hook *table)
 {
 	struct laws_hook *hook;
 
-	for (hook = extension; hook->name; hook++) {
-		if (hook->attached || (hook->flags & LAWS_BY_ADDRESS && !hook->addr))
+	for (hook = table; hook->name; hook++) {
+		if (!is_wanted(hook))
 			continue;
-		hook->error = attach(hook, 0);
+		hook->error = hook->absent ? -ENOENT : attach(hook, 0);
+		hook->absent = hook->error == -ENOENT;
 		WRITE_ONCE(hook->attached, !hook->error);
 		cond_resched();
 	}
-	for (hook = extension; hook->name; hook++)
-		if (hook->error == -ENOENT && !is_missed(hook))
+	for (hook = table; hook->name; hook++)
+		if (hook->module && hook->error == -ENOENT && !is_missed(table, hook))
 			hook->error = 0;
+}
+
+/* Attaches those hooks of these details that need not exist, and are not attached yet. */
+void laws_hooks_attach_optional(u32 detail)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(tables); i++)
+		if (tables[i].hooks && tables[i].detail & detail)
+			attach_optional(tables[i].hooks);
 }
 
 /*
@@ -278,7 +304,7 @@ static void detach_ftrace(struct laws_hook *hook)
 }
 
 /*
- * For an extension's hook whose module is going, so that no call is inside its function. It must
+ * For a hook whose module is going, so that no call is inside its function. It must
  * not be a tracepoint, nor share its ftrace ops.
  */
 void laws_hook_forget(struct laws_hook *hook)
@@ -295,7 +321,6 @@ void laws_hook_forget(struct laws_hook *hook)
 	WRITE_ONCE(hook->addr, NULL);
 	hook->error = 0;
 }
-EXPORT_SYMBOL_GPL(laws_hook_forget);
 
 /* Each removal waits for a grace period, so remove many at once. */
 static void detach_kretprobes(void)

@@ -13,23 +13,26 @@
 #define LAWS_SLEEPS BIT(2)	 /* a kretprobe in which many threads may be asleep at once */
 #define LAWS_DECOY BIT(3)	 /* on a function of ours, for calibration; not listed */
 #define LAWS_SOME_KERNELS BIT(4) /* not missed where its module lacks it */
-#define LAWS_INSTEAD BIT(5)	 /* not missed where the hook before it is found */
+#define LAWS_INSTEAD BIT(5)	 /* used only where the hook before it is not found */
 #define LAWS_LOADED BIT(6)	 /* its module is known to be loaded */
 #define LAWS_BY_ADDRESS BIT(7)	 /* vacant while it has none */
+#define LAWS_WAITS BIT(8)	 /* a kretprobe in which some hundreds may be asleep */
+#define LAWS_LONG_NOTE BIT(9)	 /* a kretprobe that needs LAWS_LONG_NOTE_SIZE */
 
 /*
- * The same as LAWS_SLEEPS, for calls that seldom sleep in numbers. Where one sleeper keeps a whole pool alive
- * after the watch has ended, a large pool for these would cost more than it is worth.
+ * The same as LAWS_SLEEPS, for calls that seldom sleep in numbers. Where one sleeper keeps a whole
+ * pool alive after the watch has ended, a large pool for these would cost more than it is worth.
  */
-#define LAWS_MAY_SLEEP (LAWS_PROBE_PINS_POOL ? 0 : LAWS_SLEEPS)
+#define LAWS_MAY_SLEEP (LAWS_PROBE_PINS_POOL ? LAWS_WAITS : LAWS_SLEEPS)
 
 /* Room for an entry handler to leave a note for its exit handler. */
-#define LAWS_PROBE_DATA_SIZE sizeof(void *)
-#define LAWS_EXTENSION_DATA_SIZE 32
+#define LAWS_NOTE_SIZE sizeof(void *)
+#define LAWS_LONG_NOTE_SIZE 32
 
 struct laws_hook {
 	const char *name;
-	const char *module; /* for an extension's hook: where the function is, if that is loaded */
+	/* For a hook that need not exist: its module, which may not be loaded, or "" if it has none. */
+	const char *module;
 	enum laws_hook_kind kind;
 	unsigned int flags;
 	union {
@@ -41,14 +44,15 @@ struct laws_hook {
 	};
 
 	/*
-	 * The tracepoint or function, kept from the first watch on. The core's targets are built
-	 * in, or in ipv6.ko, which cannot be unloaded. An extension forgets its own in time.
+	 * The tracepoint or function, kept from the first watch on and forgotten when its module
+	 * goes. The targets that name none are built in, or in ipv6.ko, which cannot be unloaded.
 	 */
 	void *addr;
 	struct kretprobe *kretprobe;
 	u32 missed; /* by that kretprobe, when last looked at */
 	bool attached;
-	int error; /* why it is not attached, or is attached but silent */
+	bool absent; /* not looked for again until its module is loaded: that is slow */
+	int error;   /* why it is not attached, or is attached but silent */
 };
 
 /* Registration takes any function, so check its prototype while compiling. */
@@ -65,10 +69,10 @@ struct laws_hook {
 		.ops = (ftrace_ops)                                                 \
 	}
 
-#define LAWS_KRETPROBE(function, on_entry, on_exit, hook_flags)                        \
+#define LAWS_KRETPROBE(function, on_entry, on_exit, hook_flags, ...)                   \
 	{                                                                              \
 		.name = #function, .kind = LAWS_HOOK_KRETPROBE, .flags = (hook_flags), \
-		.entry = (on_entry), .exit = (on_exit),                                \
+		.entry = (on_entry), .exit = (on_exit), __VA_ARGS__                    \
 	}
 
 #define LAWS_CALLBACK(function)                               \
@@ -88,6 +92,10 @@ extern struct laws_hook laws_softirq_hooks[];
 extern struct laws_hook laws_timer_hooks[];
 extern struct laws_hook laws_tcp_hooks[];
 extern struct laws_hook laws_conn_hooks[];
+extern struct laws_hook laws_packet_hooks[];
+extern struct laws_hook laws_reader_hooks[];
+extern struct laws_hook laws_virt_hooks[];
+extern struct laws_hook laws_owner_hooks[];
 
 struct laws_hook *laws_hook_at(unsigned int index);
 
@@ -96,7 +104,7 @@ struct laws_hook *laws_hook_at(unsigned int index);
 /* The caller serialises these, and the reading of any hook's status. */
 int laws_hooks_attach(unsigned int max_blocked, const char **failed);
 void laws_hooks_set_extension(struct laws_hook *table);
-void laws_hooks_attach_extension(void);
+void laws_hooks_attach_optional(u32 detail);
 void laws_hook_forget(struct laws_hook *hook);
 int laws_hooks_verify(const char **failed);
 void laws_hooks_detach(void);

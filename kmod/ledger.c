@@ -16,7 +16,10 @@
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
 
+#include "accounts.h"
 #include "ledger.h"
+#include "owners.h"
+#include "rows.h"
 
 /* Written on its own CPU with interrupts off; read elsewhere under cpus_read_lock(). */
 struct laws_book {
@@ -34,13 +37,35 @@ static bool running;
 static u64 settled_at;
 static u64 watched_ns;
 
+bool laws_ledger_enter(const struct laws_counts *counts)
+{
+	struct laws_book *book = this_cpu_ptr(&laws_book);
+
+	if (book->running)
+		laws_add_counts(&book->totals.counts, counts);
+	return book->running;
+}
+
+static void empty_accounts(void)
+{
+	struct laws_counts *counts = this_cpu_ptr(&laws_cpu.counts);
+
+	if (laws_owners_watched()) {
+		laws_accounts_close();
+		laws_own_again();
+	} else {
+		laws_ledger_enter(counts);
+		memset(counts, 0, sizeof(*counts));
+	}
+}
+
 static void start_cpu(void *unused)
 {
 	struct laws_book *book = this_cpu_ptr(&laws_book);
 	struct laws_cpu *cpu = this_cpu_ptr(&laws_cpu);
 
-	memset(&cpu->counts, 0, sizeof(cpu->counts));
 	laws_label(cpu->context, LAWS_LEVEL_TASK, laws_task_slot(current));
+	empty_accounts();
 	cpu->last = local_clock();
 	book->settled_at = ktime_get_ns();
 	book->running = true;
@@ -49,28 +74,16 @@ static void start_cpu(void *unused)
 static void settle_cpu(void *unused)
 {
 	struct laws_book *book = this_cpu_ptr(&laws_book);
-	struct laws_cpu *cpu = this_cpu_ptr(&laws_cpu);
-	struct laws_counts *sum = &book->totals.counts;
-	unsigned int i;
 	u64 now;
 
 	if (!book->running)
 		return;
 
-	laws_charge(laws_current_slot(cpu->context), laws_lap(), 0);
+	laws_charge(laws_current_slot(laws_context()), laws_lap(), 0);
 	now = ktime_get_ns();
 	book->totals.watched_ns += now - book->settled_at;
 	book->settled_at = now;
-
-	for (i = 0; i < LAWS_NR_SLOTS; i++) {
-		unsigned int to = i == LAWS_SLOT_NAPI ? LAWS_SLOT(LAWS_STATE_NET_RX, 0) : i;
-
-		sum->slot[to].time += cpu->counts.slot[i].time;
-		sum->slot[to].self += cpu->counts.slot[i].self;
-	}
-	for (i = 0; i < __LAWS_C_MAX; i++)
-		sum->counter[i] += cpu->counts.counter[i];
-	memset(&cpu->counts, 0, sizeof(cpu->counts));
+	empty_accounts();
 }
 
 static void stop_cpu(void *unused)
@@ -136,8 +149,10 @@ void laws_ledger_prepare(void)
 {
 	unsigned int nr;
 
-	for_each_possible_cpu(nr)
+	for_each_possible_cpu(nr) {
 		per_cpu(laws_cpu, nr).context = LAWS_SLOT(LAWS_STATE_KERNEL, 0);
+		per_cpu(laws_cpu, nr).account = &laws_cpu.counts;
+	}
 }
 
 int laws_ledger_start(void)
@@ -165,22 +180,47 @@ void laws_ledger_stop(void)
 	cpus_read_unlock();
 }
 
-/* Returns a snapshot for kvfree(), or NULL. */
-struct laws_snapshot *laws_ledger_read(void)
+/* Afterwards no CPU has counts left over, nor is in the middle of a hook that began before. */
+void laws_ledger_settle(void)
 {
-	struct laws_snapshot *snap = kvzalloc(struct_size(snap, cpu, nr_cpu_ids), GFP_KERNEL);
+	cpus_read_lock();
+	if (running)
+		settle(settle_cpu);
+	cpus_read_unlock();
+}
+
+void laws_snapshot_free(struct laws_snapshot *snap)
+{
+	if (snap)
+		kvfree(snap->rows);
+	kvfree(snap);
+}
+
+/* Returns a snapshot for laws_snapshot_free(), or NULL. */
+struct laws_snapshot *laws_ledger_read(bool with_rows)
+{
+	struct laws_snapshot *snap = kvzalloc(struct_size(snap, cpu, nr_cpu_ids),
+					      GFP_KERNEL_ACCOUNT);
 	unsigned int nr;
 
 	if (!snap)
 		return NULL;
 
 	cpus_read_lock();
+	laws_accounts_freeze();
 	if (running)
 		settle(settle_cpu);
 	snap->time_ns = running ? settled_at : ktime_get_ns();
 	snap->watched_ns = watched_ns;
 	for_each_possible_cpu(nr)
 		snap->cpu[nr] = per_cpu(laws_book, nr).totals;
+	if (with_rows)
+		snap->rows = laws_rows_read();
+	laws_accounts_thaw();
 	cpus_read_unlock();
-	return snap;
+
+	if (!with_rows || snap->rows)
+		return snap;
+	laws_snapshot_free(snap);
+	return NULL;
 }

@@ -5,7 +5,7 @@
  * time whatever events are lost.
  *
  * A CPU's ledger is touched only on that CPU, with interrupts off or by a this_cpu operation;
- * readers send an IPI. No hook takes a lock, allocates, wakes a task or prints.
+ * readers send an IPI. No hook allocates, wakes a task or prints, and only rows.c takes locks.
  */
 #ifndef LAWS_LEDGER_H
 #define LAWS_LEDGER_H
@@ -19,11 +19,15 @@
 
 #include "uapi/laws.h"
 
-/* Time is kept by slot: a state, and whether the work was for loopback. 0 means "none". */
+/* Readers see these as parts of net_rx. */
+#define LAWS_STATE_NOT_TCP __LAWS_STATE_MAX
+#define LAWS_STATE_SPIN (__LAWS_STATE_MAX + 1)
+
+/* Time is kept by slot: a state, and whether the work was for local traffic. 0 means "none". */
 #define LAWS_SLOT(state, local) (2 * (state) + (local))
 #define LAWS_SLOT_STATE(slot) ((slot) >> 1)
 #define LAWS_SLOT_IS_LOCAL(slot) ((slot)&1)
-#define LAWS_NR_SLOTS LAWS_SLOT(__LAWS_STATE_MAX, 0)
+#define LAWS_NR_SLOTS LAWS_SLOT(LAWS_STATE_SPIN + 1, 0)
 /* NAPI before its first packet shows whose work it is. Readers see it as net_rx. */
 #define LAWS_SLOT_NAPI 1
 
@@ -34,7 +38,7 @@
  */
 enum laws_level {
 	LAWS_LEVEL_TASK, /* never empty */
-	LAWS_LEVEL_VERBS,
+	LAWS_LEVEL_JOB,	 /* what a task does outside TCP calls: verbs, tap, busy polling */
 	LAWS_LEVEL_CALL,
 	LAWS_LEVEL_SOFTIRQ,
 	LAWS_LEVEL_CALLBACK,
@@ -57,6 +61,7 @@ struct laws_costs {
 	struct laws_cost probe; /* a kretprobe */
 	u32 task_switch;	/* without the clock; charged to the task that leaves */
 	u32 clock;
+	u32 own_task, own_socket, own_packet; /* finding the owner of each */
 };
 
 struct laws_slot {
@@ -67,13 +72,16 @@ struct laws_slot {
 struct laws_counts {
 	struct laws_slot slot[LAWS_NR_SLOTS];
 	u64 counter[__LAWS_C_MAX];
+	u64 sizes[2][LAWS_SIZES]; /* of receive calls, then of send calls */
 };
 
 struct laws_cpu {
-	/* Hooks write here whenever they are attached; ledger.c decides what of it counts. */
-	struct laws_counts counts;
 	u64 context;
 	u64 last; /* local_clock() at the latest boundary */
+	/* Where time and bytes go: &counts, unless owners are watched. See accounts.c. */
+	struct laws_counts __percpu *account;
+	/* Hooks write whenever they are attached; ledger.c decides what of it counts. */
+	struct laws_counts counts;
 };
 
 DECLARE_PER_CPU_ALIGNED(struct laws_cpu, laws_cpu);
@@ -81,7 +89,16 @@ extern struct laws_costs laws_costs;
 
 /* These work in any context. */
 #define laws_context() this_cpu_read(laws_cpu.context)
-#define laws_count(id, n) this_cpu_add(laws_cpu.counts.counter[id], n)
+#define laws_account() this_cpu_read(laws_cpu.account)
+#define laws_count(id, n) this_cpu_add(laws_cpu.counts.counter[id], n) /* for the host */
+
+/* For the current owner too. */
+static __always_inline void laws_credit(enum laws_counter id, u64 n)
+{
+	struct laws_counts __percpu *account = laws_account();
+
+	this_cpu_add(account->counter[id], n);
+}
 
 static __always_inline unsigned int laws_slot_at(u64 context, enum laws_level level)
 {
@@ -103,9 +120,16 @@ static __always_inline bool laws_in_call(void)
 	return laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
 }
 
+static __always_inline void laws_charge_self(u32 self)
+{
+	struct laws_counts __percpu *account = laws_account();
+
+	this_cpu_add(account->slot[laws_current_slot(laws_context())].self, self);
+}
+
 static __always_inline void laws_pass(const struct laws_cost *cost)
 {
-	this_cpu_add(laws_cpu.counts.slot[laws_current_slot(laws_context())].self, cost->pass);
+	laws_charge_self(cost->pass);
 }
 
 /* These need interrupts off. Reading the clock comes first, so little is live across that call. */
@@ -121,10 +145,10 @@ static __always_inline u64 laws_lap(void)
 
 static __always_inline void laws_charge(unsigned int slot, u64 time, u32 self)
 {
-	struct laws_slot *to = this_cpu_ptr(laws_cpu.counts.slot) + slot;
+	struct laws_slot __percpu *to = __this_cpu_read(laws_cpu.account)->slot + slot;
 
-	to->time += time;
-	to->self += self;
+	__this_cpu_add(to->time, time);
+	__this_cpu_add(to->self, self);
 }
 
 /* Changes a level's slot without a boundary: the open interval goes to the new slot too. */
@@ -204,6 +228,7 @@ struct laws_snapshot {
 	u64 watched_ns;
 	u64 lost_probes;
 	u32 detail;
+	struct laws_row_list *rows;   /* NULL unless asked for */
 	unsigned int nr_states;	      /* ids below this exist */
 	struct laws_cpu_totals cpu[]; /* nr_cpu_ids of them */
 };
@@ -212,6 +237,25 @@ struct laws_snapshot {
 void laws_ledger_prepare(void);
 int laws_ledger_start(void);
 void laws_ledger_stop(void);
-struct laws_snapshot *laws_ledger_read(void);
+struct laws_snapshot *laws_ledger_read(bool with_rows);
+void laws_ledger_settle(void);
+
+void laws_snapshot_free(struct laws_snapshot *snap);
+
+/* Adds what hooks wrote to this CPU's totals. False if it is stopped, and that does not count. */
+bool laws_ledger_enter(const struct laws_counts *counts);
+
+static inline void laws_add_words(u64 *sum, const u64 *more, size_t count)
+{
+	/* Most are zero, and a sum may be in another CPU's cache. */
+	while (count--)
+		if (more[count])
+			sum[count] += more[count];
+}
+
+static inline void laws_add_counts(struct laws_counts *sum, const struct laws_counts *more)
+{
+	laws_add_words((u64 *)sum, (const u64 *)more, sizeof(*sum) / sizeof(u64));
+}
 
 #endif /* LAWS_LEDGER_H */

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The generic netlink family. uapi/laws.h describes the protocol. */
 #include <linux/module.h>
+#include <linux/pid_namespace.h>
 #include <linux/random.h>
 #include <net/genetlink.h>
 
-#include "devices.h"
+#include "dump.h"
 #include "hooks.h"
 #include "ledger.h"
 #include "netlink.h"
@@ -12,8 +13,7 @@
 
 #define INFO_SIZE 15000 /* the states and 150 hooks with the longest names would fit */
 
-static struct genl_family family;
-static u64 epoch;
+u64 laws_epoch;
 
 static const struct {
 	const char *name;
@@ -28,6 +28,7 @@ static const struct {
 	[LAWS_STATE_NET_RX] = { "net_rx", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_NET_TX] = { "net_tx", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_NET_IRQ] = { "net_irq", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_NET_VIRT] = { "net_virt", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_RDMA_POST] = { "rdma_post", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_RDMA_CQ] = { "rdma_cq", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_RDMA_MR] = { "rdma_mr", LAWS_CLASS_OVERHEAD },
@@ -35,13 +36,26 @@ static const struct {
 	[LAWS_STATE_RDMA_SOFT] = { "rdma_soft", LAWS_CLASS_OVERHEAD },
 };
 
+#define ALL_DETAILS (LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA | LAWS_DETAIL_OWNERS)
+
+/* A container that has the host's network must not learn of processes that it cannot see. */
+static int check_namespace(struct netlink_ext_ack *extack)
+{
+	if (task_active_pid_ns(current) == &init_pid_ns)
+		return 0;
+	NL_SET_ERR_MSG(extack, "only the initial pid namespace may use this family");
+	return -EPERM;
+}
+
 static int do_watch(struct sk_buff *skb, struct genl_info *info)
 {
 	const struct nlattr *detail = info->attrs[LAWS_A_DETAIL];
 	const char *failed_hook = NULL;
-	int err;
+	int err = check_namespace(info->extack);
 
-	if (detail && nla_get_u32(detail) & ~(LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA)) {
+	if (err)
+		return err;
+	if (detail && nla_get_u32(detail) & ~ALL_DETAILS) {
 		NL_SET_ERR_MSG_ATTR(info->extack, detail, "this module does not have that detail");
 		return -EOPNOTSUPP;
 	}
@@ -96,7 +110,7 @@ static bool put_info(struct sk_buff *skb)
 	const struct laws_hook *hook;
 	unsigned int i;
 
-	if (nla_put_u64_64bit(skb, LAWS_A_EPOCH, epoch, LAWS_A_PAD) ||
+	if (nla_put_u64_64bit(skb, LAWS_A_EPOCH, laws_epoch, LAWS_A_PAD) ||
 	    nla_put_u32(skb, LAWS_A_WATCHES, laws_watch_count()))
 		return true;
 	for (i = 1; i < laws_watch_nr_states(); i++)
@@ -110,13 +124,17 @@ static bool put_info(struct sk_buff *skb)
 
 static int do_get_info(struct sk_buff *request, struct genl_info *info)
 {
-	struct sk_buff *skb = genlmsg_new(INFO_SIZE, GFP_KERNEL);
+	int err = check_namespace(info->extack);
+	struct sk_buff *skb;
 	void *header;
 	bool full;
 
+	if (err)
+		return err;
+	skb = genlmsg_new(INFO_SIZE, GFP_KERNEL);
 	if (!skb)
 		return -ENOMEM;
-	header = genlmsg_put_reply(skb, info, &family, 0, LAWS_CMD_GET_INFO);
+	header = genlmsg_put_reply(skb, info, &laws_family, 0, LAWS_CMD_GET_INFO);
 
 	mutex_lock(&laws_watch_mutex);
 	full = !header || put_info(skb);
@@ -129,147 +147,9 @@ static int do_get_info(struct sk_buff *request, struct genl_info *info)
 	return genlmsg_reply(skb, info);
 }
 
-static bool put_host(struct sk_buff *skb, const struct laws_snapshot *snap)
+static int start_dump(struct netlink_callback *cb)
 {
-	struct nlattr *nest;
-
-	if (nla_put_u64_64bit(skb, LAWS_A_EPOCH, epoch, LAWS_A_PAD) ||
-	    nla_put_u32(skb, LAWS_A_DETAIL, snap->detail) ||
-	    nla_put_u64_64bit(skb, LAWS_A_TIME_NS, snap->time_ns, LAWS_A_PAD) ||
-	    nla_put_u64_64bit(skb, LAWS_A_WATCHED_NS, snap->watched_ns, LAWS_A_PAD))
-		return true;
-	nest = nla_nest_start(skb, LAWS_A_COUNTERS);
-	if (!nest || nla_put_u64_64bit(skb, LAWS_C_LOST_PROBES, snap->lost_probes, LAWS_C_PAD))
-		return true;
-	nla_nest_end(skb, nest);
-	return false;
-}
-
-static bool put_state_time(struct sk_buff *skb, unsigned int id, const struct laws_counts *counts)
-{
-	const struct laws_slot *other = &counts->slot[LAWS_SLOT(id, 0)];
-	const struct laws_slot *local = &counts->slot[LAWS_SLOT(id, 1)];
-	struct nlattr *nest = nla_nest_start(skb, LAWS_A_STATE);
-	u64 local_self = local->self >> LAWS_COST_SHIFT;
-	u64 self = (other->self >> LAWS_COST_SHIFT) + local_self;
-
-	if (!nest || nla_put_u32(skb, LAWS_A_STATE_ID, id) ||
-	    nla_put_u64_64bit(skb, LAWS_A_STATE_TIME_NS, other->time + local->time,
-			      LAWS_A_STATE_PAD) ||
-	    nla_put_u64_64bit(skb, LAWS_A_STATE_SELF_NS, self, LAWS_A_STATE_PAD) ||
-	    nla_put_u64_64bit(skb, LAWS_A_STATE_LOCAL_NS, local->time, LAWS_A_STATE_PAD) ||
-	    nla_put_u64_64bit(skb, LAWS_A_STATE_LOCAL_SELF_NS, local_self, LAWS_A_STATE_PAD))
-		return true;
-	nla_nest_end(skb, nest);
-	return false;
-}
-
-static bool put_ledger(struct sk_buff *skb, const struct laws_snapshot *snap, unsigned int nr)
-{
-	const struct laws_cpu_totals *cpu = &snap->cpu[nr];
-	struct nlattr *nest;
-	unsigned int i;
-
-	if (nla_put_u32(skb, LAWS_A_CPU, nr) ||
-	    nla_put_u64_64bit(skb, LAWS_A_WATCHED_NS, cpu->watched_ns, LAWS_A_PAD))
-		return true;
-	for (i = 1; i < snap->nr_states; i++)
-		if (put_state_time(skb, i, &cpu->counts))
-			return true;
-
-	nest = nla_nest_start(skb, LAWS_A_COUNTERS);
-	if (!nest)
-		return true;
-	for (i = LAWS_C_PAD + 1; i <= LAWS_C_MAX; i++)
-		if (i != LAWS_C_LOST_PROBES &&
-		    nla_put_u64_64bit(skb, i, cpu->counts.counter[i], LAWS_C_PAD))
-			return true;
-	nla_nest_end(skb, nest);
-	return false;
-}
-
-static bool put_device_row(struct sk_buff *skb, const struct laws_device_list *list,
-			   unsigned int id)
-{
-	const struct laws_device_counts *counts = &list->row[id].counts;
-	struct nlattr *device = nla_nest_start(skb, LAWS_A_RDMA_DEVICE), *nest;
-	unsigned int i;
-
-	if (!device || nla_put_u32(skb, LAWS_A_RDMA_ID, id) ||
-	    nla_put_string(skb, LAWS_A_RDMA_NAME, list->row[id].name) ||
-	    nla_put_64bit(skb, LAWS_A_RDMA_SIZES, sizeof(counts->sizes), counts->sizes,
-			  LAWS_A_RDMA_PAD))
-		return true;
-	nest = nla_nest_start(skb, LAWS_A_RDMA_COUNTERS);
-	if (!nest)
-		return true;
-	for (i = LAWS_R_PAD + 1; i <= LAWS_R_MAX; i++)
-		if (nla_put_u64_64bit(skb, i, counts->counter[i], LAWS_R_PAD))
-			return true;
-	nla_nest_end(skb, nest);
-	nla_nest_end(skb, device);
-	return false;
-}
-
-struct dump {
-	struct laws_snapshot *snap;
-	struct laws_device_list *devices;
-	unsigned int next; /* counts through the host, each possible CPU, then each device */
-};
-
-static struct dump *dump_of(struct netlink_callback *cb)
-{
-	BUILD_BUG_ON(sizeof(struct dump) > sizeof(cb->ctx));
-	return (struct dump *)cb->ctx;
-}
-
-static int dump_done(struct netlink_callback *cb)
-{
-	kvfree(dump_of(cb)->snap);
-	kvfree(dump_of(cb)->devices);
-	return 0;
-}
-
-static int dump_start(struct netlink_callback *cb)
-{
-	struct dump *dump = dump_of(cb);
-
-	dump->snap = laws_watch_read();
-	dump->devices = laws_devices_read();
-	if (dump->snap && dump->devices)
-		return 0;
-	dump_done(cb);
-	return -ENOMEM;
-}
-
-static bool put_next(struct sk_buff *skb, const struct dump *dump)
-{
-	if (!dump->next)
-		return put_host(skb, dump->snap);
-	if (dump->next <= nr_cpu_ids)
-		return put_ledger(skb, dump->snap, dump->next - 1);
-	return put_device_row(skb, dump->devices, dump->next - 1 - nr_cpu_ids);
-}
-
-static int dump_counters(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	struct dump *dump = dump_of(cb);
-
-	for (; dump->next <= nr_cpu_ids + dump->devices->count; dump->next++) {
-		unsigned int nr = dump->next - 1;
-		void *header;
-
-		if (nr < nr_cpu_ids && !dump->snap->cpu[nr].watched_ns)
-			continue;
-		header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &family,
-				     NLM_F_MULTI, LAWS_CMD_GET_COUNTERS);
-		if (!header || put_next(skb, dump)) {
-			genlmsg_cancel(skb, header);
-			return skb->len ?: -EMSGSIZE;
-		}
-		genlmsg_end(skb, header);
-	}
-	return 0;
+	return check_namespace(cb->extack) ?: laws_dump_start(cb);
 }
 
 static const struct nla_policy policy[LAWS_A_DETAIL + 1] = {
@@ -283,14 +163,14 @@ static const struct genl_ops ops[] = {
 	{
 		.cmd = LAWS_CMD_GET_COUNTERS,
 		.flags = GENL_ADMIN_PERM,
-		.start = dump_start,
-		.dumpit = dump_counters,
-		.done = dump_done,
+		.start = start_dump,
+		.dumpit = laws_dump_next,
+		.done = laws_dump_done,
 	},
 };
 
 /* There is no module alias for the family, since one would let any user load the module. */
-static struct genl_family family __ro_after_init = {
+struct genl_family laws_family __ro_after_init = {
 	.name = LAWS_GENL_NAME,
 	.version = LAWS_GENL_VERSION,
 	.maxattr = LAWS_A_DETAIL,
@@ -304,11 +184,11 @@ static struct genl_family family __ro_after_init = {
 
 int __init laws_netlink_init(void)
 {
-	epoch = get_random_u64();
-	return genl_register_family(&family);
+	laws_epoch = get_random_u64();
+	return genl_register_family(&laws_family);
 }
 
 void laws_netlink_exit(void)
 {
-	genl_unregister_family(&family);
+	genl_unregister_family(&laws_family);
 }

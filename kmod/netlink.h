@@ -2,6 +2,11 @@
 #ifndef LAWS_NETLINK_H
 #define LAWS_NETLINK_H
 
+#include <linux/types.h>
+
+extern struct genl_family laws_family;
+extern u64 laws_epoch;
+
 int laws_netlink_init(void);
 void laws_netlink_exit(void);
 

@@ -18,6 +18,8 @@
 #include "calibrate.h"
 #include "hooks.h"
 #include "ledger.h"
+#include "limits.h"
+#include "owners.h"
 #include "tasks.h"
 
 /* How far from its home an entry may lie. At a load of a quarter, runs are far shorter. */
@@ -31,7 +33,8 @@ static_assert(LAWS_LEVEL_IRQ == LAWS_LEVEL_TASK + 1 + sizeof(u32));
 struct parked {
 	const struct task_struct *task;
 	u32 spans;
-	u32 reach; /* of tasks whose home is here: the most entries that one ever had to try */
+	u32 device; /* of its call, while owners are watched */
+	u32 reach;  /* of tasks whose home is here: the most entries that one ever had to try */
 };
 
 static struct parked *table __read_mostly;
@@ -42,7 +45,7 @@ static __always_inline struct parked *home_of(const struct task_struct *task)
 	return &table[hash_ptr(task, table_bits)];
 }
 
-static __always_inline bool park(const struct task_struct *task, u32 spans)
+static __always_inline bool park(const struct task_struct *task, u32 spans, bool owners)
 {
 	struct parked *home = home_of(task);
 	u32 i, reach;
@@ -51,6 +54,8 @@ static __always_inline bool park(const struct task_struct *task, u32 spans)
 		if (READ_ONCE(home[i].task) || cmpxchg(&home[i].task, NULL, task))
 			continue;
 		home[i].spans = spans;
+		if (owners)
+			home[i].device = laws_task_device();
 		do {
 			reach = READ_ONCE(home->reach);
 		} while (reach <= i && cmpxchg(&home->reach, reach, i + 1) != reach);
@@ -59,7 +64,7 @@ static __always_inline bool park(const struct task_struct *task, u32 spans)
 	return false;
 }
 
-static __always_inline u32 unpark(const struct task_struct *task)
+static __always_inline u32 unpark(const struct task_struct *task, u32 *device)
 {
 	struct parked *home = home_of(task);
 	u32 i, spans, reach = READ_ONCE(home->reach);
@@ -68,6 +73,7 @@ static __always_inline u32 unpark(const struct task_struct *task)
 		if (READ_ONCE(home[i].task) != task)
 			continue;
 		spans = home[i].spans;
+		*device = home[i].device;
 		/* Read the spans before park() on another CPU can claim the entry. */
 		smp_store_release(&home[i].task, NULL);
 		return spans;
@@ -75,17 +81,44 @@ static __always_inline u32 unpark(const struct task_struct *task)
 	return 0;
 }
 
+/* Returns the new context. */
+static __always_inline u64 change_task(u64 context, const struct task_struct *prev,
+				       const struct task_struct *next, bool owners, u32 *device)
+{
+	u32 spans = context >> SPANS_SHIFT;
+
+	if (spans && !prev->exit_state && !park(prev, spans, owners))
+		laws_count(LAWS_C_LOST_TASKS, 1);
+	context = (u64)unpark(next, device) << SPANS_SHIFT | laws_task_slot(next);
+	__this_cpu_write(laws_cpu.context, context);
+	return context;
+}
+
+static noinline void change_owner(const struct task_struct *prev, struct task_struct *next)
+{
+	u64 time = laws_lap();
+	u64 context = __this_cpu_read(laws_cpu.context);
+	u32 device = 0;
+
+	laws_charge(laws_current_slot(context), time, laws_costs.task_switch + laws_costs.clock);
+	change_task(context, prev, next, true, &device);
+	laws_own_task(next, device);
+}
+
 /* Interrupts are off. */
 static void on_switch(void *data, LAWS_SWITCH_ARGS)
 {
-	u64 context = __this_cpu_read(laws_cpu.context);
-	unsigned int slot = laws_current_slot(context);
-	u32 spans = context >> SPANS_SHIFT;
+	unsigned int slot;
+	u64 context;
+	u32 unused;
 
-	if (spans && !prev->exit_state && !park(prev, spans))
-		laws_count(LAWS_C_LOST_TASKS, 1);
-	context = (u64)unpark(next) << SPANS_SHIFT | laws_task_slot(next);
-	__this_cpu_write(laws_cpu.context, context);
+	if (laws_owners_watched()) {
+		change_owner(prev, next);
+		return;
+	}
+	context = __this_cpu_read(laws_cpu.context);
+	slot = laws_current_slot(context);
+	context = change_task(context, prev, next, false, &unused);
 
 	/* Between two tasks in the same state there is no boundary. */
 	if (slot == laws_current_slot(context))
@@ -106,9 +139,9 @@ void laws_drill_switch(struct socket *sock)
 	laws_as_tracepoint(laws_call_switch(laws_opaque(on_switch), current, current));
 }
 
-int laws_tasks_alloc(unsigned int max_blocked)
+int laws_tasks_alloc(void)
 {
-	table_bits = order_base_2(max_blocked * ENTRIES_PER_TASK);
+	table_bits = order_base_2(laws_max_blocked * ENTRIES_PER_TASK);
 	table = kvcalloc(BIT(table_bits) + MAX_REACH, sizeof(*table), GFP_KERNEL);
 	return table ? 0 : -ENOMEM;
 }

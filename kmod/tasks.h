@@ -3,7 +3,7 @@
 #define LAWS_TASKS_H
 
 /* The table must exist for as long as the hooks are attached. */
-int laws_tasks_alloc(unsigned int max_blocked);
+int laws_tasks_alloc(void);
 void laws_tasks_free(void);
 
 #endif /* LAWS_TASKS_H */

@@ -11,62 +11,9 @@
 #include <trace/events/tcp.h>
 
 #include "calibrate.h"
-#include "hooks.h"
-#include "ledger.h"
-#include "socket.h"
+#include "call.h"
 
 #define CONSUMES_NOTHING (MSG_PEEK | MSG_ERRQUEUE)
-
-/* What a kretprobe's entry tells its exit. */
-struct call {
-	bool local;
-	bool consumes;
-};
-
-static_assert(sizeof(struct call) <= LAWS_PROBE_DATA_SIZE);
-
-static __always_inline void call_begin(enum laws_state state, bool local,
-				       const struct laws_cost *cost)
-{
-	/* Calls are not stacked, so one whose end goes unseen lasts only until the next. */
-	if (unlikely(laws_begin(LAWS_LEVEL_CALL, LAWS_SLOT(state, local), cost)))
-		laws_count(LAWS_C_LOST_EXITS, 1);
-}
-
-static __always_inline void call_end(enum laws_state state, struct call call, int ret,
-				     const struct laws_cost *cost)
-{
-	bool tx = state == LAWS_STATE_TCP_SEND;
-	unsigned long flags;
-
-	/* A reader must not come between a total and its part. */
-	local_irq_save(flags);
-	laws_count(tx ? LAWS_C_TCP_TX_CALLS : LAWS_C_TCP_RX_CALLS, 1);
-	if (ret <= 0) {
-		laws_count(LAWS_C_TCP_EMPTY_CALLS, 1);
-	} else if (call.consumes) {
-		laws_count(tx ? LAWS_C_TCP_TX_BYTES : LAWS_C_TCP_RX_BYTES, ret);
-		if (call.local)
-			laws_count(tx ? LAWS_C_TCP_TX_LOCAL_BYTES : LAWS_C_TCP_RX_LOCAL_BYTES, ret);
-	}
-	laws_leave(LAWS_LEVEL_CALL, cost);
-	local_irq_restore(flags);
-}
-
-/* Returns what an entry handler does: 0 to have the exit handler run. */
-static __always_inline int probe_entry(struct kretprobe_instance *instance, const struct sock *sk,
-				       enum laws_state state, bool consumes)
-{
-	struct call *call = (struct call *)instance->data;
-
-	if (!laws_sk_is_tcp(sk)) {
-		laws_pass(&laws_costs.probe);
-		return 1;
-	}
-	*call = (struct call){ .local = laws_sk_is_local(sk), .consumes = consumes };
-	call_begin(state, call->local, &laws_costs.probe);
-	return 0;
-}
 
 static int on_send_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
@@ -76,32 +23,6 @@ static int on_send_entry(struct kretprobe_instance *instance, struct pt_regs *re
 static int on_send_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	call_end(LAWS_STATE_TCP_SEND, *(struct call *)instance->data, regs_return_value(regs),
-		 &laws_costs.probe);
-	return 0;
-}
-
-static int on_splice_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_RECV, true);
-}
-
-/*
- * Kernel readers such as nvme-tcp. Splice gets here from inside its own call, and so do the
- * upper layers such as kTLS, whose bytes count when their user reads them.
- */
-static int on_read_sock_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	const struct sock *sk = (struct sock *)regs_get_kernel_argument(regs, 0);
-
-	if (in_task() && !laws_in_call() && !READ_ONCE(inet_csk(sk)->icsk_ulp_ops))
-		return probe_entry(instance, sk, LAWS_STATE_TCP_RECV, true);
-	laws_pass(&laws_costs.probe);
-	return 1;
-}
-
-static int on_recv_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	call_end(LAWS_STATE_TCP_RECV, *(struct call *)instance->data, regs_return_value(regs),
 		 &laws_costs.probe);
 	return 0;
 }
@@ -124,7 +45,7 @@ static __always_inline void traced_entry(struct ftrace_regs *regs, enum laws_sta
 	const struct sock *sk = ((struct socket *)ftrace_regs_get_argument(regs, 0))->sk;
 
 	if (laws_sk_is_tcp(sk))
-		call_begin(state, laws_sk_is_local(sk), &laws_costs.call);
+		call_begin(sk, state, laws_sk_is_local(sk), &laws_costs.call);
 	else
 		laws_pass(&laws_costs.call);
 }
@@ -206,7 +127,7 @@ void laws_drill_call(struct socket *sock)
 #define SEND_HOOK(function, flags) \
 	LAWS_KRETPROBE(function, on_send_entry, on_send_exit, (flags) | LAWS_SLEEPS)
 #define RECV_HOOK(function, flags) \
-	LAWS_KRETPROBE(function, on_recv_entry, on_recv_exit, (flags) | LAWS_SLEEPS)
+	LAWS_KRETPROBE(function, on_recv_entry, probe_recv_exit, (flags) | LAWS_SLEEPS)
 #endif /* HAVE_CALL_EVENTS */
 
 /*
@@ -285,8 +206,6 @@ struct laws_hook laws_tcp_hooks[] = {
 #ifdef HAVE_SENDPAGE
 	LAWS_KRETPROBE(inet_sendpage, on_sendpage_entry, on_send_exit, LAWS_REQUIRED | LAWS_SLEEPS),
 #endif
-	LAWS_KRETPROBE(tcp_splice_read, on_splice_entry, on_recv_exit, LAWS_MAY_SLEEP),
-	LAWS_KRETPROBE(tcp_read_sock, on_read_sock_entry, on_recv_exit, 0),
 	LAWS_TRACEPOINT(tcp_rcv_space_adjust, on_buffer_read, 0),
 	LAWS_KRETPROBE(sk_stream_wait_memory, on_wait_for_room, NULL, 0),
 	{ .name = "laws_decoy_probe",

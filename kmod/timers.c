@@ -8,6 +8,7 @@
 
 #include "hooks.h"
 #include "ledger.h"
+#include "owners.h"
 
 static unsigned int slot_of(const void *function)
 {
@@ -32,7 +33,16 @@ static void callback_begin(const void *function)
 /* The timer or tasklet may have been freed by now. */
 static void callback_end(void)
 {
-	laws_end(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK, &laws_costs.event);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	laws_leave(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK, &laws_costs.event);
+	if (laws_owners_watched() && !in_hardirq())
+		laws_own_nothing();
+	/* A task that has a CPU to itself can change cgroup with no switch, but not with no tick. */
+	else if (laws_owners_watched() && laws_innermost(laws_context()) < LAWS_LEVEL_SOFTIRQ)
+		laws_own_again();
+	local_irq_restore(flags);
 }
 
 static void on_timer_entry(void *data, struct timer_list *timer, unsigned long base_clock)

@@ -13,26 +13,20 @@
 #include <net/net_namespace.h>
 
 #include "calibrate.h"
+#include "flows.h"
 #include "hooks.h"
 #include "ledger.h"
+#include "limits.h"
+#include "owners.h"
 #include "tasks.h"
 #include "watch.h"
-
-#define MIN_BLOCKED 16U
-#define MAX_BLOCKED 262144U
-
-static unsigned int max_blocked = 8192;
-module_param(max_blocked, uint, 0444);
-MODULE_PARM_DESC(
-	max_blocked,
-	"Threads that can sleep in TCP calls at once and be counted (16 to 262144, default 8192)");
 
 DEFINE_MUTEX(laws_watch_mutex);
 EXPORT_SYMBOL_GPL(laws_watch_mutex);
 
 /* Under the mutex. */
 static u32 attached; /* LAWS_DETAIL_* bits */
-static u32 available = LAWS_DETAIL_HOST;
+static u32 available = LAWS_DETAIL_HOST | LAWS_DETAIL_OWNERS;
 static unsigned int nr_states = LAWS_STATE_RDMA_POST;
 
 static DEFINE_SPINLOCK(ports_lock);
@@ -89,6 +83,18 @@ unsigned int laws_watch_count(void)
 	return count;
 }
 
+static u32 detail_of(u32 portid)
+{
+	unsigned int i;
+	u32 detail;
+
+	spin_lock(&ports_lock);
+	i = find_port(portid);
+	detail = i < nr_ports ? ports[i].detail : 0;
+	spin_unlock(&ports_lock);
+	return detail;
+}
+
 static u32 wanted_detail(void)
 {
 	unsigned int i;
@@ -101,51 +107,66 @@ static u32 wanted_detail(void)
 	return detail;
 }
 
-static int start(const char **failed_hook)
+static int start(bool owners, const char **failed_hook)
 {
-	int err = laws_tasks_alloc(max_blocked);
+	int err = laws_tasks_alloc() ?: laws_flows_alloc();
 
 	if (err)
-		return err;
+		goto free;
 	laws_ledger_prepare();
-	err = laws_hooks_attach(max_blocked, failed_hook);
+	err = laws_hooks_attach(laws_max_blocked, failed_hook);
 	if (err)
-		goto free_tasks;
-	err = laws_calibrate() ?: laws_ledger_start();
-	if (err)
-		goto detach;
-	attached = LAWS_DETAIL_HOST;
-	return 0;
+		goto free;
+	attached = LAWS_DETAIL_HOST | (owners ? LAWS_DETAIL_OWNERS : 0);
+	err = laws_calibrate();
+	if (!err && owners)
+		err = laws_owners_start();
+	if (!err) {
+		laws_hooks_attach_optional(attached);
+		err = laws_ledger_start();
+	}
+	if (!err)
+		return 0;
 
-detach:
+	attached = 0;
 	laws_hooks_detach();
-free_tasks:
+	laws_owners_stop();
+free:
+	laws_flows_free();
 	laws_tasks_free();
 	return err;
 }
 
+static void stop(void)
+{
+	laws_ledger_stop();
+	laws_hooks_detach();
+	laws_owners_stop();
+	laws_flows_free();
+	laws_tasks_free();
+	attached = 0;
+}
+
 /*
  * Makes the hooks match the watches. Dropping a detail restarts all of them: a task asleep in
- * one of its calls would otherwise never see the end of that span.
+ * one of its calls would otherwise never see the end of that span. So does adding owners, so that
+ * all CPUs begin with them at one moment. The rows outlast a restart.
  */
 static int reconcile(const char **failed_hook)
 {
 	u32 wanted = wanted_detail() & available;
 	int err;
 
-	if (attached & ~wanted) {
-		laws_ledger_stop();
-		laws_hooks_detach();
-		laws_tasks_free();
-		attached = 0;
-	}
+	if (attached & ~wanted || (attached && wanted & ~attached & LAWS_DETAIL_OWNERS))
+		stop();
+	if (!(wanted & LAWS_DETAIL_OWNERS))
+		laws_owners_free();
 	if (wanted && !attached) {
-		err = start(failed_hook);
+		err = start(wanted & LAWS_DETAIL_OWNERS, failed_hook);
 		if (err)
 			return err;
 	}
-	if (wanted & ~attached & LAWS_DETAIL_RDMA)
-		laws_hooks_attach_extension();
+	laws_hooks_attach_optional(wanted & ~attached);
 	attached = wanted;
 	return 0;
 }
@@ -225,20 +246,61 @@ void laws_extension_unregister(void)
 }
 EXPORT_SYMBOL_GPL(laws_extension_unregister);
 
-void laws_extension_refresh(void)
+void laws_watch_refresh(void)
 {
 	lockdep_assert_held(&laws_watch_mutex);
-	if (attached & LAWS_DETAIL_RDMA)
-		laws_hooks_attach_extension();
+	laws_hooks_attach_optional(attached);
 }
-EXPORT_SYMBOL_GPL(laws_extension_refresh);
+EXPORT_SYMBOL_GPL(laws_watch_refresh);
 
-struct laws_snapshot *laws_watch_read(void)
+/* Other modules come and go without waiting for the mutex. Only its holder sets an address. */
+static bool concerns(const struct laws_hook *hook, const struct module *module)
+{
+	return hook->module && (!strcmp(hook->module, module->name) ||
+				within_module((unsigned long)READ_ONCE(hook->addr), module));
+}
+
+int laws_watch_module_event(struct laws_hook *table, unsigned long event, struct module *module)
+{
+	struct laws_hook *hook = table;
+
+	while (hook->name && !concerns(hook, module))
+		hook++;
+	if (!hook->name || (event != MODULE_STATE_LIVE && event != MODULE_STATE_GOING))
+		return NOTIFY_DONE;
+
+	mutex_lock(&laws_watch_mutex);
+	for (hook = table; hook->name; hook++) {
+		if (!concerns(hook, module))
+			continue;
+		hook->absent = false;
+		if (event == MODULE_STATE_GOING)
+			laws_hook_forget(hook);
+	}
+	if (event == MODULE_STATE_LIVE)
+		laws_watch_refresh();
+	mutex_unlock(&laws_watch_mutex);
+	return NOTIFY_OK;
+}
+EXPORT_SYMBOL_GPL(laws_watch_module_event);
+
+static int on_module_event(struct notifier_block *block, unsigned long event, void *module)
+{
+	return laws_watch_module_event(laws_reader_hooks, event, module) |
+	       laws_watch_module_event(laws_virt_hooks, event, module);
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = on_module_event,
+	.priority = LAWS_MODULE_PRIORITY,
+};
+
+struct laws_snapshot *laws_watch_read(u32 portid)
 {
 	struct laws_snapshot *snap;
 
 	mutex_lock(&laws_watch_mutex);
-	snap = laws_ledger_read();
+	snap = laws_ledger_read(attached & detail_of(portid) & LAWS_DETAIL_OWNERS);
 	if (snap) {
 		snap->lost_probes = laws_hooks_missed();
 		snap->detail = attached;
@@ -262,12 +324,14 @@ static struct notifier_block netlink_notifier = { .notifier_call = on_netlink_ev
 
 int __init laws_watch_init(void)
 {
-	if (max_blocked < MIN_BLOCKED || max_blocked > MAX_BLOCKED) {
-		pr_err("laws: max_blocked=%u is out of range; use %u to %u\n", max_blocked,
-		       MIN_BLOCKED, MAX_BLOCKED);
-		return -EINVAL;
-	}
-	return netlink_register_notifier(&netlink_notifier);
+	int err = register_module_notifier(&module_notifier);
+
+	if (err)
+		return err;
+	err = netlink_register_notifier(&netlink_notifier);
+	if (err)
+		unregister_module_notifier(&module_notifier);
+	return err;
 }
 
 /* Call once the family is gone. A watch does not pin the module: unloading ends them all. */
@@ -277,5 +341,6 @@ void laws_watch_exit(void)
 	cancel_work_sync(&stop_work);
 	nr_ports = 0;
 	watch_ended(NULL);
+	unregister_module_notifier(&module_notifier);
 	stay_if_stuck();
 }

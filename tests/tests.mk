@@ -21,7 +21,7 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(filter-out %/main.o,$(SANITI
 	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(LAWS_LIBS) -lcmocka
 
 $(WORKLOADS): %: %.o
-	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS) -libverbs
+	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS) -libverbs -luring
 
 workloads: $(WORKLOADS)
 unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws

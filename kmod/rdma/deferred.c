@@ -6,7 +6,7 @@
 #include <linux/workqueue.h>
 
 #include "rdma.h"
-#include "span.h"
+#include "../span.h"
 
 /* This CPU's count of received packets when it last saw one of Soft-RoCE's. */
 static DEFINE_PER_CPU(u64, last_packet);
@@ -25,8 +25,8 @@ void laws_on_work(void *data, struct work_struct *work)
 		slot = LAWS_SLOT(LAWS_STATE_RDMA_CQ, 0);
 
 	/* Some workqueues run in softirqs, on top of any task. */
-	if (in_task() && slot != laws_slot_at(laws_context(), LAWS_LEVEL_VERBS))
-		laws_begin(LAWS_LEVEL_VERBS, slot, &laws_costs.event);
+	if (in_task() && slot != laws_slot_at(laws_context(), LAWS_LEVEL_JOB))
+		laws_begin(LAWS_LEVEL_JOB, slot, &laws_costs.event);
 	else
 		laws_pass(&laws_costs.event);
 }

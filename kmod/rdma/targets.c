@@ -14,12 +14,12 @@
 
 #include "../watch.h"
 #include "rdma.h"
-#include "span.h"
+#include "../span.h"
 
-#define HOOK(in, function, on_entry, on_exit, hook_flags)                        \
-	{                                                                        \
-		.name = (function), .module = (in), .kind = LAWS_HOOK_KRETPROBE, \
-		.flags = (hook_flags), .entry = (on_entry), .exit = (on_exit),   \
+#define HOOK(in, function, on_entry, on_exit, hook_flags)                                       \
+	{                                                                                       \
+		.name = (function), .module = (in), .kind = LAWS_HOOK_KRETPROBE,                \
+		.flags = (hook_flags) | LAWS_LONG_NOTE, .entry = (on_entry), .exit = (on_exit), \
 	}
 
 /* Some of its functions have names that are common in the kernel. */
@@ -96,6 +96,7 @@ static void hook_op(void *function, kretprobe_handler_t entry, kretprobe_handler
 	laws_rdma_hooks[vacant].name = provided[vacant].name;
 	laws_rdma_hooks[vacant].entry = entry;
 	laws_rdma_hooks[vacant].exit = exit;
+	laws_rdma_hooks[vacant].absent = false;
 	laws_rdma_hooks[vacant].addr = function;
 }
 
@@ -112,40 +113,18 @@ void laws_rdma_hook_provider(const struct ib_device *device)
 		hook_op(ops->reg_user_mr, laws_on_register, laws_on_registered);
 		hook_op(ops->dereg_mr, laws_on_deregister, span_close);
 	}
-	laws_extension_refresh();
+	laws_watch_refresh();
 	mutex_unlock(&laws_watch_mutex);
-}
-
-/* Other modules come and go without waiting for the mutex. Only its holder sets an address. */
-static bool concerns(const struct laws_hook *hook, const struct module *module)
-{
-	return !strcmp(hook->module, module->name) ||
-	       within_module((unsigned long)READ_ONCE(hook->addr), module);
 }
 
 static int on_module_event(struct notifier_block *block, unsigned long event, void *module)
 {
-	struct laws_hook *hook = laws_rdma_hooks;
-
-	while (hook->name && !concerns(hook, module))
-		hook++;
-	if (!hook->name || (event != MODULE_STATE_LIVE && event != MODULE_STATE_GOING))
-		return NOTIFY_DONE;
-
-	mutex_lock(&laws_watch_mutex);
-	if (event == MODULE_STATE_LIVE)
-		laws_extension_refresh();
-	else
-		for (hook = laws_rdma_hooks; hook->name; hook++)
-			if (concerns(hook, module))
-				laws_hook_forget(hook);
-	mutex_unlock(&laws_watch_mutex);
-	return NOTIFY_OK;
+	return laws_watch_module_event(laws_rdma_hooks, event, module);
 }
 
 static struct notifier_block module_notifier = {
 	.notifier_call = on_module_event,
-	.priority = 1, /* before kprobes kills the probes of a module that is going */
+	.priority = LAWS_MODULE_PRIORITY,
 };
 
 /* ib_core cannot go while this module is here, so its tracepoint is found once. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Handlers for the verbs. */
 #include "rdma.h"
-#include "span.h"
+#include "../span.h"
 
 struct call {
 	struct span span;
@@ -15,7 +15,7 @@ struct call {
 	};
 };
 
-static_assert(sizeof(struct call) <= LAWS_EXTENSION_DATA_SIZE);
+static_assert(sizeof(struct call) <= LAWS_LONG_NOTE_SIZE);
 
 #define DIRECT_BATCH 8 /* IB_POLL_BATCH_DIRECT, which is private to the core */
 
@@ -64,7 +64,9 @@ static void count_message(struct laws_device *row, enum laws_rdma_counter kind,
 {
 	COUNT(row, kind, 1);
 	COUNT(row, direction, bytes);
-	this_cpu_inc(row->counts->sizes[min(fls64(bytes), LAWS_RDMA_SIZES - 1)]);
+	laws_credit(direction == LAWS_R_TX_BYTES ? LAWS_C_RDMA_TX_BYTES : LAWS_C_RDMA_RX_BYTES,
+		    bytes);
+	this_cpu_inc(row->counts->sizes[min(fls64(bytes), LAWS_SIZES - 1)]);
 }
 
 static u64 length_of(const struct ib_send_wr *request)

@@ -18,6 +18,7 @@ static struct nl_msg *begin(void)
 
 static struct nl_msg *cpu_message(uint32_t nr, uint32_t state, int last_counter)
 {
+	static const uint64_t sizes[LAWS_SIZES];
 	struct nl_msg *message = begin();
 	struct nlattr *nest;
 
@@ -28,6 +29,8 @@ static struct nl_msg *cpu_message(uint32_t nr, uint32_t state, int last_counter)
 	for (int type = LAWS_A_STATE_TIME_NS; type <= LAWS_A_STATE_MAX + 1; type++)
 		nla_put_u64(message, type, 1ULL << 40);
 	nla_nest_end(message, nest);
+	nla_put(message, LAWS_A_TX_SIZES, sizeof(sizes), sizes);
+	nla_put(message, LAWS_A_RX_SIZES, sizeof(sizes), sizes);
 	nest = nla_nest_start(message, LAWS_A_COUNTERS);
 	for (int type = LAWS_C_TCP_TX_BYTES; type <= last_counter; type++)
 		nla_put_u64(message, type, type);
@@ -57,11 +60,11 @@ static void a_newer_module_can_be_read(void **state)
 	nlmsg_free(info);
 
 	assert_true(decode(begin(), &snapshot));
-	assert_true(decode(cpu_message(3, 40, LAWS_C_MAX + 5), &snapshot));
-	assert_string_equal(snapshot.states[40].name, "novelty");
+	assert_true(decode(cpu_message(3, 30, LAWS_C_MAX + 5), &snapshot));
+	assert_string_equal(snapshot.states[30].name, "novelty");
 	assert_int_equal(snapshot.nr_cpus, 1);
-	assert_int_equal(snapshot.cpus[0].state[40].all, 1ULL << 40);
-	assert_int_equal(snapshot.cpus[0].counter[LAWS_C_TCP_RX_BYTES], LAWS_C_TCP_RX_BYTES);
+	assert_int_equal(snapshot.cpus[0].counts.state[30].all, 1ULL << 40);
+	assert_int_equal(snapshot.cpus[0].counts.counter[LAWS_C_TCP_RX_BYTES], LAWS_C_TCP_RX_BYTES);
 	snapshot_free(&snapshot);
 }
 

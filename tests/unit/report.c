@@ -12,8 +12,8 @@ static struct report report;
 
 static void spend(struct cpu_sample *cpu, enum laws_state id, double share)
 {
-	cpu->state[id].all += llround(share * NS_PER_S);
-	cpu->state[LAWS_STATE_IDLE].all -= llround(share * NS_PER_S);
+	cpu->counts.state[id].all += llround(share * NS_PER_S);
+	cpu->counts.state[LAWS_STATE_IDLE].all -= llround(share * NS_PER_S);
 }
 
 /* Each CPU spends these shares of its time, and they send @bytes between them. */
@@ -23,11 +23,11 @@ static void add_cpus(unsigned int count, double app, double network, double byte
 		struct cpu_sample *cpu = PUSH(end.cpus, end.nr_cpus);
 
 		cpu->nr = cpu->core = end.nr_cpus - 1;
-		cpu->watched_ns = cpu->state[LAWS_STATE_IDLE].all = NS_PER_S;
+		cpu->watched_ns = cpu->counts.state[LAWS_STATE_IDLE].all = NS_PER_S;
 		spend(cpu, LAWS_STATE_APP, app);
 		spend(cpu, LAWS_STATE_TCP_SEND, network);
-		cpu->counter[LAWS_C_TCP_TX_BYTES] = llround(bytes / count);
-		cpu->counter[LAWS_C_TCP_TX_CALLS] = llround(bytes / count / 1e5);
+		cpu->counts.counter[LAWS_C_TCP_TX_BYTES] = llround(bytes / count);
+		cpu->counts.counter[LAWS_C_TCP_TX_CALLS] = llround(bytes / count / 1e5);
 		*PUSH(start.cpus, start.nr_cpus) = (struct cpu_sample){ cpu->nr, .steal_ns = 1 };
 	}
 }
@@ -55,9 +55,9 @@ static void judge(void)
 	interval_make(&interval, &start, &end, &chosen);
 	report_make(&report, &interval, &what_if);
 
-	text_report(out, &report, (struct style){});
+	text_report(out, &report, NULL, (struct style){});
 	text_stat_line(out, &report);
-	json_report(out, &report, false);
+	json_report(out, &report, NULL, false);
 	fclose(out);
 	assert_null(strcasestr(text, "nan"));
 	assert_null(strcasestr(text, "inf"));
@@ -207,13 +207,13 @@ static void local_work_is_not_offloaded(void **state)
 {
 	add_cpus(1, 0.5, 0.4, 1e9);
 	add_link("eth0", 100e9, 0.5e9);
-	end.cpus[0].counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 500000000;
-	end.cpus[0].state[LAWS_STATE_TCP_SEND].local = 100000000;
+	end.cpus[0].counts.counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 500000000;
+	end.cpus[0].counts.state[LAWS_STATE_TCP_SEND].local = 100000000;
 	judge();
 	assert_near(report_offload(&report)->ratios.share, 0.75);
 	assert_near(benefit(), 0.5);
 
-	end.cpus[0].counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 1000000000;
+	end.cpus[0].counts.counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 1000000000;
 	end.links[0].flow.tx_bytes = 300;
 	judge();
 	assert_near(benefit(), 0);
@@ -254,7 +254,7 @@ static void self_cost_and_steal_are_taken_out(void **state)
 {
 	add_cpus(1, 0.5, 0.5, 1e8);
 	add_link("eth0", 10e9, 1e8);
-	end.cpus[0].state[LAWS_STATE_TCP_SEND].self = 100000000;
+	end.cpus[0].counts.state[LAWS_STATE_TCP_SEND].self = 100000000;
 	end.cpus[0].steal_ns = 1 + 250000000;
 	judge();
 	assert_near(report.a, 5 * 0.75);

@@ -6,6 +6,7 @@
 
 enum status run_report(const struct options *options, struct output *output, struct error *error);
 enum status run_stat(const struct options *options, struct output *output, struct error *error);
+enum status run_top(const struct options *options, struct output *output, struct error *error);
 enum status run_model(const struct options *options, struct output *output, struct error *error);
 
 #endif /* LAWS_CLI_COMMANDS_H */

@@ -12,6 +12,8 @@ static enum status run(const struct options *options, struct output *output, str
 		return run_report(options, output, error);
 	case COMMAND_STAT:
 		return run_stat(options, output, error);
+	case COMMAND_TOP:
+		return run_top(options, output, error);
 	case COMMAND_MODEL:
 		return run_model(options, output, error);
 	case COMMAND_HELP:

@@ -9,13 +9,17 @@
 #define REPORT (1 << COMMAND_REPORT)
 #define STAT (1 << COMMAND_STAT)
 #define MODEL (1 << COMMAND_MODEL)
-#define ALL (REPORT | STAT | MODEL)
+#define LIVE (REPORT | STAT | 1 << COMMAND_TOP)
+#define ALL (LIVE | MODEL)
 
 #define SEE_HELP "see 'laws --help'"
 
 enum {
 	OPT_LINK = 256,
 	OPT_CPUS,
+	OPT_PID,
+	OPT_CGROUP,
+	OPT_BY,
 	OPT_LINK_SPEED,
 	OPT_NIC_RATE,
 	OPT_ALPHA,
@@ -37,8 +41,11 @@ static const struct flag {
 	const char *section; /* that starts here */
 } flags[] = {
 	{ 'd', REPORT, "duration", "TIME", "measure for this long: 5, 90s, 10m", "Measuring" },
-	{ OPT_LINK, REPORT | STAT, "link", "NAME", "treat this device as the link (lo too)" },
+	{ OPT_LINK, LIVE, "link", "NAME", "treat this device as the link (lo too)" },
 	{ OPT_CPUS, REPORT | STAT, "cpus", "LIST", "count only these CPUs: 0-3,8" },
+	{ OPT_PID, LIVE, "pid", "LIST", "judge only these processes: 812,813" },
+	{ OPT_CGROUP, LIVE, "cgroup", "PATH", "judge only this cgroup and those under it" },
+	{ OPT_BY, LIVE, "by", "WHAT", "add a row for each process, cgroup or device" },
 	{ OPT_LINK_SPEED, ALL, "link-speed", "RATE", "the link's speed: 25G, 3GB/s", "What if" },
 	{ OPT_NIC_RATE, ALL, "nic-rate", "RATE", "the most that the offload NIC handles: 100G" },
 	{ OPT_ALPHA, ALL, "alpha", "A", "or: the speed of all CPUs over the NIC's" },
@@ -48,7 +55,8 @@ static const struct flag {
 	{ OPT_SIGMA, MODEL, "sigma", "S", "the host's rate with no application over the link's" },
 	{ OPT_SWEEP, MODEL, "sweep", "RATIO", "tabulate the benefit by gamma, sigma or alpha" },
 	{ OPT_MIN_BENEFIT, MODEL, "min-benefit", "B", "show which gammas gain this much (10%)" },
-	{ OPT_JSON, ALL, "json", NULL, "print JSON; stat prints one object a line", "Output" },
+	{ OPT_JSON, ALL, "json", NULL, "print JSON; stat and top print one object a line",
+	  "Output" },
 	{ 'o', ALL, "output", "FILE", "write to this file" },
 	{ OPT_COLOR, ALL, "color", "WHEN", "auto, always or never" },
 	{ 'h', ALL, "help", NULL, "print this help" },
@@ -56,14 +64,15 @@ static const struct flag {
 };
 
 static const char *const commands[] = {
-	[COMMAND_REPORT] = "report", [COMMAND_STAT] = "stat",	    [COMMAND_MODEL] = "model",
-	[COMMAND_HELP] = "help",     [COMMAND_VERSION] = "version",
+	[COMMAND_REPORT] = "report", [COMMAND_STAT] = "stat", [COMMAND_MODEL] = "model",
+	[COMMAND_TOP] = "top",	     [COMMAND_HELP] = "help", [COMMAND_VERSION] = "version",
 };
 
 void options_print_help(FILE *out)
 {
 	fputs("Usage: laws [report] [-d TIME | -- COMMAND...]   measure, then give the verdict\n"
 	      "       laws stat [INTERVAL [COUNT]]              one line an interval\n"
+	      "       laws top [INTERVAL [COUNT]]               processes, cgroups and devices, live\n"
 	      "       laws model --gamma G --sigma S            the model alone\n"
 	      "\n"
 	      "Measure what networking and applications cost the CPUs per byte, and predict\n"
@@ -110,6 +119,16 @@ static const char *parse_color(const char *text, enum color *color)
 	return found < 0 ? "choose auto, always or never" : NULL;
 }
 
+static const char *parse_view(const char *text, enum view *view)
+{
+	static const char *const words[] = { "process",	  "cgroup",  "device",
+					     "processes", "cgroups", "devices" };
+	int found = find_word(text, words, ARRAY_SIZE(words));
+
+	*view = VIEW_PROCESS + found % 3;
+	return found < 0 ? "choose process, cgroup or device" : NULL;
+}
+
 static const char *parse_value(struct options *o, int id, const char *text)
 {
 	switch (id) {
@@ -123,6 +142,15 @@ static const char *parse_value(struct options *o, int id, const char *text)
 		return NULL;
 	case OPT_CPUS:
 		return parse_cpu_list(text, &o->cpus);
+	case OPT_PID:
+		return parse_pids(text, &o->scope);
+	case OPT_CGROUP:
+		if (o->cgroup)
+			return "there is one already; name a cgroup that holds both";
+		o->cgroup = text;
+		return *text ? NULL : "name a cgroup, as in system.slice/nginx.service";
+	case OPT_BY:
+		return parse_view(text, &o->view);
 	case OPT_LINK_SPEED:
 		return parse_rate(text, &o->what_if.link_speed);
 	case OPT_NIC_RATE:
@@ -193,6 +221,7 @@ static enum status parse_words(struct options *o, int count, char **words, struc
 {
 	const char *problem = NULL;
 	int found, next = 1;
+	bool repeats;
 
 	if (!count)
 		return STATUS_OK;
@@ -200,13 +229,14 @@ static enum status parse_words(struct options *o, int count, char **words, struc
 	if (found < 0)
 		return fail(
 			error, STATUS_USAGE,
-			"unknown command '%.80s'; use report, stat or model, or put a program to run after --",
+			"unknown command '%.80s'; use report, stat, top or model, or put a program to run after --",
 			words[0]);
 	o->command = found;
 
-	if (o->command == COMMAND_STAT && next < count)
+	repeats = o->command == COMMAND_STAT || o->command == COMMAND_TOP;
+	if (repeats && next < count)
 		problem = parse_duration(words[next++], &o->duration_ns);
-	if (o->command == COMMAND_STAT && next < count && !problem)
+	if (repeats && next < count && !problem)
 		problem = parse_count(words[next++], &o->count);
 	if (problem)
 		return fail(error, STATUS_USAGE, "cannot use '%.80s': %s", words[next - 1],
@@ -214,6 +244,25 @@ static enum status parse_words(struct options *o, int count, char **words, struc
 	if (next < count && o->command != COMMAND_HELP)
 		return fail(error, STATUS_USAGE, "unexpected argument '%.80s'; " SEE_HELP,
 			    words[next]);
+	return STATUS_OK;
+}
+
+static enum status check_scope(const struct options *o, struct error *error)
+{
+	bool scoped = o->cgroup || o->scope.nr_pids;
+
+	if (o->cgroup && o->scope.nr_pids)
+		return fail(error, STATUS_USAGE,
+			    "--pid and --cgroup both say what to judge; give only one");
+	if (o->cpus.given && (scoped || o->view))
+		return fail(
+			error, STATUS_USAGE,
+			"processes, cgroups and devices are counted over all CPUs; leave out --cpus");
+	if (scoped && o->view == VIEW_DEVICE)
+		return fail(
+			error, STATUS_USAGE,
+			"devices are counted for the whole host; leave out %s, or use --by process",
+			o->cgroup ? "--cgroup" : "--pid");
 	return STATUS_OK;
 }
 
@@ -238,7 +287,7 @@ static enum status check_together(const struct options *o, const bool *given, st
 		return fail(
 			error, STATUS_USAGE,
 			"--beta 0 leaves the NIC no work, which contradicts --nic-rate; give only one");
-	return STATUS_OK;
+	return check_scope(o, error);
 }
 
 enum status options_parse(struct options *o, int argc, char **argv, struct error *error)

@@ -4,12 +4,13 @@
 
 #include <stdio.h>
 
-#include "model/report.h"
 #include "model/study.h"
+#include "model/table.h"
 
 enum command {
 	COMMAND_REPORT,
 	COMMAND_STAT,
+	COMMAND_TOP,
 	COMMAND_MODEL,
 	COMMAND_HELP,
 	COMMAND_VERSION,
@@ -23,12 +24,15 @@ enum color {
 
 struct options {
 	enum command command;
-	int64_t duration_ns; /* of the report, or of each line of stat */
-	uint64_t count;	     /* lines of stat; 0 for no end */
+	int64_t duration_ns; /* of the report, or of each interval of stat or top */
+	uint64_t count;	     /* intervals; 0 for no end */
 	char **program;	     /* what follows "--", or NULL */
 
 	const char *link; /* or NULL */
 	struct cpu_list cpus;
+	struct scope scope; /* its processes, as they were typed */
+	const char *cgroup; /* as it was typed, or NULL */
+	enum view view;
 	struct what_if what_if;
 
 	double gamma, sigma, min_benefit;

@@ -57,8 +57,7 @@ static enum status start_child(struct child *child, const struct live *live, str
 		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
 
 	if (shows_progress())
-		fputs("Measuring the whole host until the command ends (Ctrl-C reports now)\n",
-		      stderr);
+		fputs("Measuring until the command ends (Ctrl-C reports now)\n", stderr);
 	child->name = options->program[0];
 	err = posix_spawnp(&child->pid, child->name, &actions, &attributes, options->program,
 			   environ);
@@ -111,9 +110,9 @@ static enum status print_report(struct live *live, struct output *output, struct
 	if (status)
 		return status;
 	if (live->options->json)
-		json_report(output_begin(output), &live->report, false);
+		json_report(output_begin(output), live->report, &live->table, false);
 	else
-		text_report(output_begin(output), &live->report, output->style);
+		text_report(output_begin(output), live->report, &live->table, output->style);
 	status = output_flush(output, error);
 	if (!status && live->interval.gap)
 		return fail(error, STATUS_FAILED,

@@ -4,6 +4,8 @@
 #include "cli/commands.h"
 #include "cli/live.h"
 
+#define STAT_ROWS 10
+
 /* The header comes once, and on a terminal again whenever it has scrolled away. */
 static bool needs_header(FILE *out, uint64_t line)
 {
@@ -20,11 +22,15 @@ static enum status print_line(const struct live *live, uint64_t line, struct out
 	FILE *out = output_begin(output);
 
 	if (live->options->json) {
-		json_report(out, &live->report, true);
+		json_report(out, live->report, &live->table, true);
+	} else if (live->options->command == COMMAND_TOP) {
+		text_batch(out, live->report, &live->table, output->style);
 	} else {
-		if (needs_header(out, line))
+		if (live->view || needs_header(out, line))
 			text_stat_header(out, output->style);
-		text_stat_line(out, &live->report);
+		text_stat_line(out, live->report);
+		fputs(live->view ? "\n" : "", out);
+		text_table(out, &live->table, STAT_ROWS, output->style);
 	}
 	return output_flush(output, error);
 }
@@ -37,10 +43,7 @@ static enum status print_lines(struct live *live, struct output *output, struct 
 	int signal = 0;
 
 	for (uint64_t line = 0; !signal && (!line || line != live->options->count); line++) {
-		/* After being stopped, do not catch up with a burst of short intervals. */
-		deadline += period;
-		if (deadline < monotonic_ns() + period / 2)
-			deadline = monotonic_ns() + period;
+		deadline = live_deadline(deadline, period);
 		do {
 			signal = live_wait(deadline, NULL);
 		} while (signal == SIGCHLD);

@@ -166,7 +166,7 @@ const char *parse_count(const char *text, uint64_t *count)
 	return NULL;
 }
 
-static bool take_cpu(const char **text, unsigned long *nr)
+static bool take_whole(const char **text, unsigned long *nr)
 {
 	char *end;
 
@@ -185,15 +185,31 @@ const char *parse_cpu_list(const char *text, struct cpu_list *list)
 
 	*list = (struct cpu_list){ .given = true };
 	do {
-		if (!take_cpu(&text, &first))
+		if (!take_whole(&text, &first))
 			return malformed;
 		last = first;
-		if (*text == '-' && (text++, !take_cpu(&text, &last) || last < first))
+		if (*text == '-' && (text++, !take_whole(&text, &last) || last < first))
 			return malformed;
 		if (last >= MAX_CPUS)
 			return "it is out of range; CPUs are numbered from 0 to 8191";
 		while (first <= last)
 			list->has[first++] = true;
+		text += *text == ',';
+	} while (*text);
+	return NULL;
+}
+
+/* As pidof and pgrep print them, or with commas. */
+const char *parse_pids(const char *text, struct scope *scope)
+{
+	unsigned long pid;
+
+	do {
+		if (!take_whole(&text, &pid) || !pid || pid > INT32_MAX)
+			return "it is not a list of process ids; write one as 812 or 812,813";
+		if (scope->nr_pids == MAX_PIDS)
+			return "it has more than 256 processes; use --cgroup";
+		scope->pids[scope->nr_pids++] = (uint32_t)pid;
 		text += *text == ',';
 	} while (*text);
 	return NULL;

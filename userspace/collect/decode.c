@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <net/if.h>
 #include <netlink/attr.h>
 #include <netlink/genl/genl.h>
 #include <netlink/msg.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "collect/decode.h"
 
@@ -65,8 +68,7 @@ bool decode_info(struct nlmsghdr *message, struct snapshot *snapshot)
 
 	if (!genlmsg_valid_hdr(message, 0))
 		return false;
-	for_each_attr(attr, message, left)
-	{
+	for_each_attr(attr, message, left) {
 		if (nla_type(attr) == LAWS_A_STATE && !decode_state_info(attr, snapshot))
 			return false;
 		if (nla_type(attr) == LAWS_A_HOOK && !decode_hook(attr, snapshot))
@@ -75,38 +77,80 @@ bool decode_info(struct nlmsghdr *message, struct snapshot *snapshot)
 	return true;
 }
 
-static bool decode_state_time(struct nlattr *nest, struct cpu_sample *cpu)
+static bool decode_state_time(struct nlattr *nest, struct counts *counts)
 {
 	struct nlattr *attrs[LAWS_A_STATE_MAX + 1];
 	uint32_t id;
 
 	return !nla_parse_nested(attrs, LAWS_A_STATE_MAX, nest, NULL) &&
 	       get_u32(attrs[LAWS_A_STATE_ID], &id) && id < MAX_STATES &&
-	       get_u64(attrs[LAWS_A_STATE_TIME_NS], &cpu->state[id].all) &&
-	       get_u64(attrs[LAWS_A_STATE_SELF_NS], &cpu->state[id].self) &&
-	       get_u64(attrs[LAWS_A_STATE_LOCAL_NS], &cpu->state[id].local) &&
-	       get_u64(attrs[LAWS_A_STATE_LOCAL_SELF_NS], &cpu->state[id].local_self);
+	       get_u64(attrs[LAWS_A_STATE_TIME_NS], &counts->state[id].all) &&
+	       get_u64(attrs[LAWS_A_STATE_SELF_NS], &counts->state[id].self) &&
+	       get_u64(attrs[LAWS_A_STATE_LOCAL_NS], &counts->state[id].local) &&
+	       get_u64(attrs[LAWS_A_STATE_LOCAL_SELF_NS], &counts->state[id].local_self);
 }
 
-static bool decode_cpu(struct nlmsghdr *message, struct nlattr **attrs, struct nlattr **counters,
-		       struct snapshot *snapshot)
+static bool get_sizes(const struct nlattr *attr, uint64_t sizes[LAWS_SIZES])
 {
-	struct cpu_sample *cpu = PUSH(snapshot->cpus, snapshot->nr_cpus);
+	return nla_memcpy(sizes, attr, LAWS_SIZES * sizeof(*sizes)) == LAWS_SIZES * sizeof(*sizes);
+}
+
+/* A row leaves out what is zero; a CPU must have it all. */
+static bool decode_counts(struct nlmsghdr *message, struct nlattr **attrs, struct nlattr **counters,
+			  struct counts *counts)
+{
+	bool whole = attrs[LAWS_A_CPU];
 	struct nlattr *attr;
 	int left;
+
+	for (int i = LAWS_C_PAD + 1; i <= LAWS_C_MAX; i++)
+		if (i != LAWS_C_LOST_PROBES && (whole || counters[i]) &&
+		    !get_u64(counters[i], &counts->counter[i]))
+			return false;
+	if (((whole || attrs[LAWS_A_TX_SIZES]) &&
+	     !get_sizes(attrs[LAWS_A_TX_SIZES], counts->tx_sizes)) ||
+	    ((whole || attrs[LAWS_A_RX_SIZES]) &&
+	     !get_sizes(attrs[LAWS_A_RX_SIZES], counts->rx_sizes)))
+		return false;
+	for_each_attr(attr, message, left)
+		if (nla_type(attr) == LAWS_A_STATE && !decode_state_time(attr, counts))
+			return false;
+	return true;
+}
+
+static struct counts *decode_cpu(struct nlattr **attrs, struct snapshot *snapshot)
+{
+	struct cpu_sample *cpu = PUSH(snapshot->cpus, snapshot->nr_cpus);
 
 	if (!get_u32(attrs[LAWS_A_CPU], &cpu->nr) || cpu->nr >= MAX_CPUS ||
 	    (snapshot->nr_cpus > 1 && cpu->nr <= cpu[-1].nr) ||
 	    !get_u64(attrs[LAWS_A_WATCHED_NS], &cpu->watched_ns))
-		return false;
+		return NULL;
 	cpu->core = cpu->nr;
+	return &cpu->counts;
+}
 
-	for (int i = LAWS_C_PAD + 1; i <= LAWS_C_MAX; i++)
-		if (i != LAWS_C_LOST_PROBES && !get_u64(counters[i], &cpu->counter[i]))
-			return false;
-	for_each_attr(attr, message, left) if (nla_type(attr) == LAWS_A_STATE &&
-					       !decode_state_time(attr, cpu)) return false;
-	return true;
+static struct counts *decode_row(struct nlattr *nest, struct snapshot *snapshot)
+{
+	struct nlattr *attrs[LAWS_A_ROW_MAX + 1];
+	char name[LAWS_ROW_NAME_SIZE] = "";
+	struct row_sample row = {};
+	uint32_t kind;
+
+	if (nla_parse_nested(attrs, LAWS_A_ROW_MAX, nest, NULL) ||
+	    !get_u64(attrs[LAWS_A_ROW_ID], &row.id) || !get_u32(attrs[LAWS_A_ROW_KIND], &kind))
+		return NULL;
+	get_u64(attrs[LAWS_A_ROW_HEIR], &row.heir);
+	if (row.heir >= row.id)
+		return NULL;
+	get_u32(attrs[LAWS_A_ROW_PID], &row.pid);
+	get_u64(attrs[LAWS_A_ROW_START_NS], &row.start_ns);
+	get_u32(attrs[LAWS_A_ROW_IFINDEX], &row.ifindex);
+	get_name(attrs[LAWS_A_ROW_NAME], name, sizeof(name));
+	row.kind = kind;
+	row.name = must(strdup(name));
+	*PUSH(snapshot->rows, snapshot->nr_rows) = row;
+	return &snapshot->rows[snapshot->nr_rows - 1].counts;
 }
 
 static bool decode_verbs(struct nlattr *nest, struct snapshot *snapshot)
@@ -116,8 +160,7 @@ static bool decode_verbs(struct nlattr *nest, struct snapshot *snapshot)
 
 	if (nla_parse_nested(attrs, LAWS_A_RDMA_MAX, nest, NULL) || !attrs[LAWS_A_RDMA_COUNTERS] ||
 	    nla_parse_nested(counters, LAWS_R_MAX, attrs[LAWS_A_RDMA_COUNTERS], NULL) ||
-	    nla_memcpy(device->sizes, attrs[LAWS_A_RDMA_SIZES], sizeof(device->sizes)) !=
-		    sizeof(device->sizes))
+	    !get_sizes(attrs[LAWS_A_RDMA_SIZES], device->sizes))
 		return false;
 	for (int i = LAWS_R_PAD + 1; i <= LAWS_R_MAX; i++)
 		if (!get_u64(counters[i], &device->counter[i]))
@@ -134,13 +177,17 @@ bool decode_counters(struct nlmsghdr *message, struct snapshot *snapshot)
 		return false;
 	if (attrs[LAWS_A_RDMA_DEVICE])
 		return decode_verbs(attrs[LAWS_A_RDMA_DEVICE], snapshot);
-	if (!attrs[LAWS_A_CPU] && !attrs[LAWS_A_EPOCH])
+	if (!attrs[LAWS_A_CPU] && !attrs[LAWS_A_ROW] && !attrs[LAWS_A_EPOCH])
 		return true;
 	if (!attrs[LAWS_A_COUNTERS] ||
 	    nla_parse_nested(counters, LAWS_C_MAX, attrs[LAWS_A_COUNTERS], NULL))
 		return false;
-	if (attrs[LAWS_A_CPU])
-		return decode_cpu(message, attrs, counters, snapshot);
+	if (attrs[LAWS_A_CPU] || attrs[LAWS_A_ROW]) {
+		struct counts *counts = attrs[LAWS_A_CPU] ? decode_cpu(attrs, snapshot) :
+							    decode_row(attrs[LAWS_A_ROW], snapshot);
+
+		return counts && decode_counts(message, attrs, counters, counts);
+	}
 
 	snapshot->has_rdma = get_u32(attrs[LAWS_A_DETAIL], &detail) && detail & LAWS_DETAIL_RDMA;
 	snapshot->has_ledger = get_u64(attrs[LAWS_A_EPOCH], &snapshot->epoch) &&
@@ -148,4 +195,39 @@ bool decode_counters(struct nlmsghdr *message, struct snapshot *snapshot)
 			       get_u64(attrs[LAWS_A_WATCHED_NS], &snapshot->watched_ns) &&
 			       get_u64(counters[LAWS_C_LOST_PROBES], &snapshot->lost_probes);
 	return snapshot->has_ledger;
+}
+
+static int by_id(const void *left, const void *right)
+{
+	const struct row_sample *x = left, *y = right;
+
+	return (x->id > y->id) - (x->id < y->id);
+}
+
+void decode_finish(struct snapshot *snapshot)
+{
+	if (snapshot->nr_rows)
+		qsort(snapshot->rows, snapshot->nr_rows, sizeof(*snapshot->rows), by_id);
+
+	/* A parent comes before its children. */
+	for (struct row_sample *row = snapshot->rows; row < snapshot->rows + snapshot->nr_rows;
+	     row++) {
+		const struct row_sample *parent = snapshot_row(snapshot, row->heir);
+		char *name = row->name, device[IF_NAMESIZE];
+		int length = 0;
+
+		if (row->kind == LAWS_ROW_CGROUP && parent)
+			length = asprintf(&row->name, "%s/%s", parent->heir ? parent->name : "",
+					  name);
+		else if (row->kind == LAWS_ROW_CGROUP)
+			length = asprintf(&row->name, "/");
+		else if (row->kind == LAWS_ROW_DEVICE && if_indextoname(row->ifindex, device))
+			length = asprintf(&row->name, "%s", device);
+		else if (row->kind == LAWS_ROW_DEVICE)
+			length = asprintf(&row->name, "(removed device %u)", row->ifindex);
+		if (length < 0)
+			must(NULL);
+		if (length)
+			free(name);
+	}
 }

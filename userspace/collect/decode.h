@@ -10,4 +10,7 @@ struct nlmsghdr;
 bool decode_info(struct nlmsghdr *message, struct snapshot *snapshot);
 bool decode_counters(struct nlmsghdr *message, struct snapshot *snapshot);
 
+/* Call after a dump's last message. Puts the rows in order and completes their names. */
+void decode_finish(struct snapshot *snapshot);
+
 #endif /* LAWS_COLLECT_DECODE_H */

@@ -11,6 +11,18 @@ void read_links(const char *root, const char *only, struct snapshot *snapshot);
 /* Adds cores and steal time to the CPUs that the snapshot has. */
 void read_cpus(const char *root, struct snapshot *snapshot);
 
+/* Adds what limits the CPU time of the snapshot's rows. */
+void read_limits(const char *root, struct snapshot *snapshot);
+
+/* Adds the processes and, if there is an @earlier reading, whether the busy ones have sockets. */
+void read_processes(const char *root, const struct snapshot *earlier, struct snapshot *snapshot);
+
+/* The process that a thread or process belongs to, or 0 if there is none. */
+uint32_t process_of(const char *root, uint32_t pid);
+
+/* Sets @path, which is for free() even after a failure, to a cgroup's path from the root. */
+enum status find_cgroup(const char *root, const char *given, char **path, struct error *error);
+
 bool device_exists(const char *root, const char *name);
 bool cpu_exists(const char *root, unsigned int nr);
 

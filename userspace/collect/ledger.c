@@ -64,7 +64,7 @@ static enum status explain_refusal(int refusal, struct error *error)
 	if (refusal == EPERM || refusal == EACCES)
 		return fail(
 			error, STATUS_NOT_PERMITTED,
-			"not permitted: the module answers only administrators (CAP_NET_ADMIN on the host); run laws with sudo");
+			"not permitted: the module answers only administrators (CAP_NET_ADMIN, in the host's own user and pid namespaces); run laws with sudo on the host");
 	if (refusal == EUSERS)
 		return fail(
 			error, STATUS_FAILED,
@@ -83,7 +83,9 @@ static int send_request(struct ledger *ledger, int family, enum laws_cmd command
 	genlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0,
 		    command == LAWS_CMD_GET_COUNTERS ? NLM_F_DUMP : 0, command, LAWS_GENL_VERSION);
 	if (command == LAWS_CMD_WATCH)
-		nla_put_u32(message, LAWS_A_DETAIL, LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA);
+		nla_put_u32(message, LAWS_A_DETAIL,
+			    LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA |
+				    (ledger->owners ? LAWS_DETAIL_OWNERS : 0));
 	err = nl_send_auto(ledger->sock, message);
 	nlmsg_free(message);
 	return err;
@@ -176,8 +178,12 @@ enum status ledger_watch(struct ledger *ledger, struct error *error)
 enum status ledger_read(struct ledger *ledger, struct snapshot *snapshot, struct error *error)
 {
 	struct exchange dump = { LAWS_CMD_GET_COUNTERS, decode_counters, snapshot };
+	enum status status = converse(ledger, &dump, error);
 
-	return converse(ledger, &dump, error) ?: read_info(ledger, snapshot, error);
+	if (status)
+		return status;
+	decode_finish(snapshot);
+	return read_info(ledger, snapshot, error);
 }
 
 /* Closing would end the watch too, but this way the hooks are gone before the program is. */

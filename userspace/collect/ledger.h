@@ -10,6 +10,7 @@ struct nl_sock;
 /* Zero it to begin. Closing it ends its watch. */
 struct ledger {
 	struct nl_sock *sock;
+	bool owners; /* whether to watch them too */
 };
 
 /* Starts a watch if the module has none from us, which also recovers from a reload. */

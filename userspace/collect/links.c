@@ -95,6 +95,7 @@ void add_netdev_link(const char *root, const char *name, struct snapshot *snapsh
 	append(link->name, sizeof(link->name), "%s", name);
 	link->index = (unsigned int)index;
 	link->loopback = read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_LOOPBACK;
+	link->virtual = !is_port(root, name) && !path_exists(NETDEV "/bonding", root, name);
 	link->speed = read_speed(root, name);
 	link->counted = read_netdev_flow(root, name, &link->flow);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "collect/sysfs.h"
@@ -27,7 +28,16 @@ bool path_exists(const char *fmt, ...)
 	return !access(path, F_OK);
 }
 
-bool read_line(char *line, size_t size, const char *fmt, ...)
+bool path_has_one_entry(const char *fmt, ...)
+{
+	char path[PATH_MAX];
+	struct stat status;
+
+	FORMAT_PATH(path, fmt);
+	return !stat(path, &status) && status.st_nlink == 3;
+}
+
+void read_text(char *text, size_t size, const char *fmt, ...)
 {
 	char path[PATH_MAX];
 	ssize_t length = 0;
@@ -36,10 +46,18 @@ bool read_line(char *line, size_t size, const char *fmt, ...)
 	FORMAT_PATH(path, fmt);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
-		length = read(fd, line, size - 1);
+		length = read(fd, text, size - 1);
 		close(fd);
 	}
-	line[length > 0 ? length : 0] = '\0';
+	text[length > 0 ? length : 0] = '\0';
+}
+
+bool read_line(char *line, size_t size, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+
+	FORMAT_PATH(path, fmt);
+	read_text(line, size, "%s", path);
 	line[strcspn(line, "\n")] = '\0';
 	return *line;
 }

@@ -11,6 +11,12 @@ bool path_exists(const char *fmt, ...) PRINTF_LIKE(1, 2);
 /* Reads a file's first line, without its newline. False if it is unreadable or empty. */
 bool read_line(char *line, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
 
+/* Reads as much of a file as fits, or "". */
+void read_text(char *text, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
+
+/* Whether a directory has exactly one directory in it. */
+bool path_has_one_entry(const char *fmt, ...) PRINTF_LIKE(1, 2);
+
 /* A directory's entries in natural order, ending with NULL. */
 struct dirent **list_names(const char *fmt, ...) PRINTF_LIKE(1, 2);
 void free_names(struct dirent **names);

@@ -11,7 +11,8 @@
 
 static double calls_of(const struct interval *in)
 {
-	return (double)(in->counter[LAWS_C_TCP_TX_CALLS] + in->counter[LAWS_C_TCP_RX_CALLS]);
+	return (double)(in->counts.counter[LAWS_C_TCP_TX_CALLS] +
+			in->counts.counter[LAWS_C_TCP_RX_CALLS]);
 }
 
 static void check_hooks(struct report *r)
@@ -32,9 +33,9 @@ static void check_hooks(struct report *r)
 
 static void check_losses(struct report *r)
 {
-	const uint64_t *counter = r->interval->counter;
+	const uint64_t *counter = r->interval->host->counts.counter;
 	uint64_t overflowed = counter[LAWS_C_LOST_PROBES] + counter[LAWS_C_LOST_TASKS];
-	double calls = calls_of(r->interval);
+	double calls = calls_of(r->interval->host);
 
 	if (overflowed)
 		add_warning(
@@ -150,6 +151,8 @@ static void check_link_counters(struct report *r)
 static void check_traffic(struct report *r)
 {
 	double sockets = report_linkward_bytes(r);
+	double not_tcp = (double)r->interval->counts.counter[LAWS_C_NOT_TCP_NS] /
+			 (double)interval_class(r->interval, LAWS_CLASS_OVERHEAD).all;
 
 	if (r->wire_share < 0.9)
 		add_warning(
@@ -160,24 +163,29 @@ static void check_traffic(struct report *r)
 		add_warning(
 			&r->warnings, "bytes_from_links",
 			"TCP sockets explain under half of the links' bytes, so bytes are taken from the links. The rest is forwarded or is not TCP, and a TCP offload may not help it; UDP socket calls count as a.");
-	else if (r->link_payload > 1.25 * sockets && r->limiting && !r->limiting->usage->loopback)
+	else if (r->link_payload > 1.25 * sockets && r->limiting && !r->interval->link_is_local)
 		add_warning(
 			&r->warnings, "not_tcp",
 			"About %s of the links' payload did not pass through TCP sockets. Its receive work is in o but its bytes are not counted, so o per byte is too high.",
 			as_percent(1 - sockets / r->link_payload).text);
+	else if (not_tcp > 0.1)
+		add_warning(
+			&r->warnings, "not_tcp",
+			"%s of o is receive work for packets that are not TCP, such as UDP or a tunnel's. A TCP offload would not take it.",
+			as_percent(not_tcp).text);
 }
 
 static void check_unit_of_cost(struct report *r)
 {
 	const struct interval *in = r->interval;
-	double bytes = (double)tcp_bytes(in->counter);
-	double calls = calls_of(in) - (double)in->counter[LAWS_C_TCP_EMPTY_CALLS];
-	double connections =
-		(double)(in->counter[LAWS_C_TCP_CONNECTS] + in->counter[LAWS_C_TCP_ACCEPTS]);
+	double bytes = (double)tcp_bytes(in->counts.counter);
+	double calls = calls_of(in) - (double)in->counts.counter[LAWS_C_TCP_EMPTY_CALLS];
+	double connections = (double)(in->counts.counter[LAWS_C_TCP_CONNECTS] +
+				      in->counts.counter[LAWS_C_TCP_ACCEPTS]);
 
 	/* Setting up and closing take about six packets: more than this many calls do. */
 	if (connections > 0 && calls < 10 * connections &&
-	    (double)in->state[LAWS_STATE_TCP_CONN].all >
+	    (double)in->counts.state[LAWS_STATE_TCP_CONN].all >
 		    0.1 * (double)interval_class(in, LAWS_CLASS_OVERHEAD).all)
 		add_warning(
 			&r->warnings, "per_connection_cost",
@@ -225,7 +233,7 @@ void add_caveats(struct report *r)
 	} else if (r->traffic == TRAFFIC_POLLED) {
 		add_warning(
 			&r->warnings, "polling",
-			"An application appears to poll, on sockets or with verbs, so much of the CPU time is spin time.");
+			"An application appears to poll, on sockets, on a NIC or with verbs, so much of the CPU time is spin time.");
 	} else {
 		check_prediction(r);
 		check_load(r);

@@ -4,14 +4,7 @@
 #include <string.h>
 
 #include "model/interval.h"
-
-static void add_rise(struct state_time *sum, struct state_time start, struct state_time end)
-{
-	sum->all += rise(start.all, end.all);
-	sum->self += rise(start.self, end.self);
-	sum->local += rise(start.local, end.local);
-	sum->local_self += rise(start.local_self, end.local_self);
-}
+#include "model/rows.h"
 
 struct state_time interval_class(const struct interval *in, enum laws_class class)
 {
@@ -19,7 +12,7 @@ struct state_time interval_class(const struct interval *in, enum laws_class clas
 
 	for (size_t id = 0; id < MAX_STATES; id++)
 		if (in->end->states[id].class == class)
-			add_rise(&sum, (struct state_time){}, in->state[id]);
+			time_add(&sum, in->counts.state[id]);
 	return sum;
 }
 
@@ -30,15 +23,16 @@ static uint64_t class_rise(const struct interval *in, const struct cpu_sample *s
 
 	for (size_t id = 0; id < MAX_STATES; id++)
 		if (in->end->states[id].class == class)
-			sum += rise(start->state[id].all, end->state[id].all);
+			sum += rise(start->counts.state[id].all, end->counts.state[id].all);
 	return sum;
 }
 
 static void add_to_host(struct interval *in, const struct cpu_sample *start,
 			const struct cpu_sample *end)
 {
-	uint64_t bytes = rise(tcp_bytes(start->counter), tcp_bytes(end->counter));
-	uint64_t local = rise(tcp_local_bytes(start->counter), tcp_local_bytes(end->counter));
+	uint64_t bytes = rise(tcp_bytes(start->counts.counter), tcp_bytes(end->counts.counter));
+	uint64_t local = rise(tcp_local_bytes(start->counts.counter),
+			      tcp_local_bytes(end->counts.counter));
 
 	in->host_bytes += bytes;
 	in->host_remote_bytes += rise(local, bytes);
@@ -49,13 +43,12 @@ static void add_to_chosen(struct interval *in, const struct cpu_sample *start,
 			  const struct cpu_sample *end, double online_ns)
 {
 	double busy = 1 - (double)class_rise(in, start, end, LAWS_CLASS_IDLE) / online_ns;
+	struct counts counts = end->counts;
 
-	for (size_t id = 0; id < MAX_STATES; id++)
-		add_rise(&in->state[id], start->state[id], end->state[id]);
-	for (size_t i = 0; i < ARRAY_SIZE(in->counter); i++)
-		in->counter[i] += rise(start->counter[i], end->counter[i]);
-	in->most_app = fmax(in->most_app, (double)rise(start->state[LAWS_STATE_APP].all,
-						       end->state[LAWS_STATE_APP].all) /
+	counts_subtract(&counts, &start->counts);
+	counts_add(&in->counts, &counts);
+	in->most_app = fmax(in->most_app, (double)rise(start->counts.state[LAWS_STATE_APP].all,
+						       end->counts.state[LAWS_STATE_APP].all) /
 						  online_ns);
 	if (busy > in->busiest) {
 		in->busiest = busy;
@@ -108,6 +101,7 @@ static void add_link(struct interval *in, const struct snapshot *start,
 
 	memcpy(link->name, to->name, sizeof(link->name));
 	link->loopback = to->loopback;
+	link->virtual = to->virtual;
 	link->speed = to->speed;
 	link->rx_bytes = link->tx_bytes = link->packets = NAN;
 
@@ -124,11 +118,35 @@ static void add_link(struct interval *in, const struct snapshot *start,
 	}
 }
 
+static bool carries_local_traffic(const struct interval *in, const struct link_usage *link)
+{
+	double remote = (double)in->host_remote_bytes;
+
+	return link->loopback || (link->virtual && (double)in->host_bytes > 2 * remote &&
+				  (link->rx_bytes + link->tx_bytes) * in->watched_s > 2 * remote);
+}
+
+static double find_overflow_share(const struct interval *in)
+{
+	double busy = (double)(interval_class(in, LAWS_CLASS_APP).all +
+			       interval_class(in, LAWS_CLASS_OVERHEAD).all);
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < in->end->nr_rows; i++) {
+		const struct row_sample *home = row_home(in->end, &in->end->rows[i]);
+
+		for (size_t id = 0; id < MAX_STATES && home->kind == LAWS_ROW_OVERFLOW; id++)
+			sum += in->rises[i].state[id].all;
+	}
+	return (double)sum / busy;
+}
+
 void interval_make(struct interval *in, const struct snapshot *start, const struct snapshot *end,
 		   const struct cpu_list *chosen)
 {
 	*in = (struct interval){
 		.end = end,
+		.host = in,
 		.seconds = (double)rise(start->time_ns, end->time_ns) / NS_PER_S,
 		.gap = !start->has_ledger || !end->has_ledger || start->epoch != end->epoch ||
 		       end->watched_ns <= start->watched_ns,
@@ -139,14 +157,22 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 		return;
 
 	in->watched_s = (double)(end->watched_ns - start->watched_ns) / NS_PER_S;
-	in->counter[LAWS_C_LOST_PROBES] = rise(start->lost_probes, end->lost_probes);
+	in->counts.counter[LAWS_C_LOST_PROBES] = rise(start->lost_probes, end->lost_probes);
 	add_cpus(in, start, chosen);
 	rdma_usage_make(&in->rdma, start, end);
+	in->link_is_local = in->nr_links == 1 && carries_local_traffic(in, &in->links[0]);
+	in->rises = row_rises(start, end);
+	if (in->rises)
+		in->overflow_share = find_overflow_share(in);
+	if (!chosen->given)
+		find_suspects(in, start);
 }
 
 void interval_free(struct interval *in)
 {
 	free(in->links);
+	free(in->rises);
 	in->links = NULL;
+	in->rises = NULL;
 	rdma_usage_free(&in->rdma);
 }

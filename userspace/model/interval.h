@@ -7,24 +7,43 @@
 
 struct link_usage {
 	char name[LINK_NAME_SIZE];
-	bool loopback;
-	double speed;			    /* bits per second, as the device states it */
-	double rx_bytes, tx_bytes, packets; /* per second */
+	bool loopback, virtual;
+	double speed;				 /* bits per second, as the device states it */
+	double rx_bytes, tx_bytes, packets;	 /* per second */
+	double others_rx_bytes, others_tx_bytes; /* beside those, in one owner's interval */
+};
+
+/* A process, or the rest of a cgroup, that a report may name. */
+struct suspect {
+	char name[64];
+	uint32_t pid;
+	const char *cgroup; /* or NULL */
+	double cpus;
 };
 
 struct interval {
-	const struct snapshot *end; /* for the names of the host, states and hooks */
+	const struct snapshot *end;  /* for the names of the host, states and hooks */
+	const struct interval *host; /* itself, unless it covers only an owner */
+	const struct owner *owner;   /* or NULL */
 	double seconds;
 	struct link_usage *links;
 	size_t nr_links;
+	bool link_is_local; /* the user has named a device that carries local traffic */
 
 	/* The module was absent or reloaded, and nothing below is known. */
 	bool gap;
 	double watched_s;
 	uint64_t host_bytes;	    /* TCP payload on every CPU, chosen or not */
-	uint64_t host_remote_bytes; /* the part of it that is not loopback's */
+	uint64_t host_remote_bytes; /* the part of it that is not local */
 	uint64_t host_overhead_ns;
 	struct rdma_usage rdma;
+
+	struct counts *rises;	      /* of each row of the end, or NULL */
+	double overflow_share;	      /* of the time that was not idle */
+	struct suspect hottest;	      /* of the processes that move bytes */
+	struct suspect bystanders[3]; /* the largest of those that move none */
+	size_t nr_bystanders;
+	double bystander_cpus; /* of them all */
 
 	/* These cover the chosen CPUs. A CPU that was online for half the time counts as half. */
 	double cpus, cores;
@@ -32,11 +51,11 @@ struct interval {
 	unsigned int busiest_cpu;
 	double busiest;	 /* the share of its time that it was not idle */
 	double most_app; /* the largest share of one CPU's time that was in the app state */
-	struct state_time state[MAX_STATES];
-	uint64_t counter[__LAWS_C_MAX];
+	double quota;	 /* an owner's, in CPUs; or 0 */
+	struct counts counts;
 };
 
-/* @end must outlive the interval. */
+/* @end must outlive the interval, which cannot be moved. */
 void interval_make(struct interval *interval, const struct snapshot *start,
 		   const struct snapshot *end, const struct cpu_list *chosen);
 void interval_free(struct interval *interval);
@@ -44,14 +63,7 @@ void interval_free(struct interval *interval);
 /* The sum of the states of one class. */
 struct state_time interval_class(const struct interval *interval, enum laws_class class);
 
-static inline uint64_t tcp_bytes(const uint64_t *counter)
-{
-	return counter[LAWS_C_TCP_TX_BYTES] + counter[LAWS_C_TCP_RX_BYTES];
-}
-
-static inline uint64_t tcp_local_bytes(const uint64_t *counter)
-{
-	return counter[LAWS_C_TCP_TX_LOCAL_BYTES] + counter[LAWS_C_TCP_RX_LOCAL_BYTES];
-}
+/* The last step of interval_make(). */
+void find_suspects(struct interval *interval, const struct snapshot *start);
 
 #endif /* LAWS_MODEL_INTERVAL_H */

@@ -20,23 +20,33 @@ double laws_alpha_for(struct ratios r, double nic_time)
 	return r.share * r.beta == 0 ? 0 : nic_time / (r.share * r.beta);
 }
 
+static double quota_time(struct ratios r, double share)
+{
+	return r.quota > 0 ? (r.gamma + r.in_tasks * (1 - share)) / r.quota : 0;
+}
+
 struct prediction laws_predict(struct ratios r)
 {
 	double host_before = r.gamma + 1;
 	double host_after = r.gamma + (1 - r.share);
 	double nic = laws_nic_time(r);
-	double before = larger(r.sigma, host_before);
-	double after = larger(r.sigma, larger(host_after, nic));
+	double before = larger(r.sigma, larger(host_before, quota_time(r, 0)));
+	double after = larger(larger(r.sigma, nic), larger(host_after, quota_time(r, r.share)));
 	struct prediction result = { .benefit = before / after - 1 };
 
 	if (isnan(result.benefit))
 		return result;
 
-	result.before = host_before > r.sigma ? LIMIT_HOST : LIMIT_NETWORK;
+	if (before == r.sigma)
+		result.before = LIMIT_NETWORK;
+	else
+		result.before = before == host_before ? LIMIT_HOST : LIMIT_QUOTA;
 	if (after == r.sigma)
 		result.after = LIMIT_NETWORK;
+	else if (after == host_after)
+		result.after = LIMIT_HOST;
 	else
-		result.after = after == host_after ? LIMIT_HOST : LIMIT_NIC;
+		result.after = after == nic ? LIMIT_NIC : LIMIT_QUOTA;
 	return result;
 }
 
@@ -78,16 +88,14 @@ struct range laws_gamma_band(struct ratios r, double benefit)
 
 double laws_break_even_alpha(struct ratios r)
 {
-	return larger(r.sigma, r.gamma + 1) / (r.share * r.beta);
+	return larger(r.sigma, larger(r.gamma + 1, quota_time(r, 0))) / (r.share * r.beta);
 }
 
 const char *limit_name(enum limit limit)
 {
 	static const char *const names[] = {
-		[LIMIT_UNKNOWN] = NULL,
-		[LIMIT_HOST] = "host",
-		[LIMIT_NETWORK] = "network",
-		[LIMIT_NIC] = "nic",
+		[LIMIT_UNKNOWN] = NULL, [LIMIT_HOST] = "host",	 [LIMIT_NETWORK] = "network",
+		[LIMIT_NIC] = "nic",	[LIMIT_QUOTA] = "quota",
 	};
 
 	return names[limit];

@@ -14,6 +14,7 @@ enum limit {
 	LIMIT_HOST,
 	LIMIT_NETWORK,
 	LIMIT_NIC,
+	LIMIT_QUOTA,
 };
 
 struct ratios {
@@ -22,6 +23,10 @@ struct ratios {
 	double alpha; /* host speed over NIC speed; 0 is an ideal NIC */
 	double beta;  /* the share of offloaded work that remains on the NIC */
 	double share; /* p */
+
+	/* For laws_predict() and the break-even alpha: a limit on the time in tasks, 0 if none. */
+	double quota;	 /* as a share of the CPUs */
+	double in_tasks; /* the share of o that it covers */
 };
 
 struct prediction {

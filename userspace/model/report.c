@@ -14,6 +14,7 @@
 #define MIN_LINK_BYTES_PER_S 100e3
 
 #define POLLING_EMPTY_SHARE 0.95 /* of calls */
+#define POLLING_SPIN_SHARE 0.3	 /* of o */
 #define POLLING_O_CPUS 0.1
 #define POLLING_EVENTS_PER_S 10
 #define POLLING_APP_SHARE 0.5 /* of one CPU */
@@ -29,6 +30,7 @@ static void measure_cpus(struct report *r)
 	struct state_time a = interval_class(in, LAWS_CLASS_APP);
 	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
 	struct state_time idle = interval_class(in, LAWS_CLASS_IDLE);
+	struct state_time deferred = deferred_time(&in->counts);
 	double cpus_per_ns = (1 - in->steal) / (in->watched_s * NS_PER_S);
 
 	r->usable_cpus = in->cpus * (1 - in->steal);
@@ -36,6 +38,19 @@ static void measure_cpus(struct report *r)
 	r->o_cpus = net_of_self(o.all, o.self) * cpus_per_ns;
 	r->self_cpus = (double)(a.self + o.self + idle.self) * cpus_per_ns;
 	r->busy = (double)(a.all + o.all) / (double)(a.all + o.all + idle.all);
+	r->task_cpus = r->a_cpus + r->o_cpus -
+		       net_of_self(deferred.all, deferred.self) * cpus_per_ns;
+	if (!in->owner)
+		return;
+	r->busy = fmin((double)(a.all + o.all) / (in->cpus * in->watched_s * NS_PER_S), 1);
+	r->estimated_share = (double)deferred.all / (double)o.all;
+}
+
+/* The share of a direction's capacity, less what others use, that these bytes fill. */
+static double fullness(double bytes, double others, double speed)
+{
+	return others > 0 ? bytes / (bytes + fmax(speed / 8 - bytes - others, 0)) :
+			    8 * bytes / speed;
 }
 
 static void measure_links(struct report *r, double given_speed)
@@ -47,13 +62,20 @@ static void measure_links(struct report *r, double given_speed)
 		const struct link_usage *usage = &in->links[i];
 		struct link_report *link = &r->links[i];
 		double bytes = usage->rx_bytes + usage->tx_bytes;
+		double all_bits = 8 * fmax(usage->rx_bytes + usage->others_rx_bytes,
+					   usage->tx_bytes + usage->others_tx_bytes);
 
 		link->usage = usage;
 		link->bits = 8 * fmax(usage->rx_bytes, usage->tx_bytes);
 		link->stated_speed = isnan(given_speed) ? usage->speed : given_speed;
-		link->speed = link->bits > NOMINAL_ABOVE * link->stated_speed ? NAN :
-										link->stated_speed;
-		link->utilization = link->bits / link->speed;
+		link->speed = all_bits > NOMINAL_ABOVE * link->stated_speed ? NAN :
+									      link->stated_speed;
+		link->utilization =
+			isnan(link->speed) ?
+				NAN :
+				fmax(fullness(usage->rx_bytes, usage->others_rx_bytes, link->speed),
+				     fullness(usage->tx_bytes, usage->others_tx_bytes,
+					      link->speed));
 		/* One unreadable link makes the total unknown, and with it the limiting link. */
 		r->link_bytes += bytes;
 		r->link_payload += fmax(bytes - HEADER_BYTES * usage->packets, 0);
@@ -86,22 +108,17 @@ static const struct link_report *find_limiting_link(const struct report *r)
 	return limiting;
 }
 
-static bool link_is_loopback(const struct report *r)
-{
-	return r->interval->nr_links == 1 && r->interval->links[0].loopback;
-}
-
 double report_state_ns(const struct report *r, enum laws_state id)
 {
 	const struct interval *in = r->interval;
 
-	return net_of_self(in->state[id].all, in->state[id].self) * (1 - in->steal);
+	return net_of_self(in->counts.state[id].all, in->counts.state[id].self) * (1 - in->steal);
 }
 
 static void measure_transports(struct report *r)
 {
 	const struct interval *in = r->interval;
-	const uint64_t *counter = in->counter;
+	const uint64_t *counter = in->counts.counter;
 	double all = r->o_cpus * in->watched_s * NS_PER_S, rdma = 0;
 
 	for (int id = LAWS_STATE_RDMA_POST; id <= LAWS_STATE_RDMA_SOFT; id++)
@@ -129,7 +146,7 @@ double report_linkward_bytes(const struct report *r)
 	const struct interval *in = r->interval;
 	uint64_t remote = in->host_remote_bytes;
 
-	if (link_is_loopback(r))
+	if (in->link_is_local)
 		return (double)(in->host_bytes - remote) / in->watched_s;
 	return (double)remote / in->watched_s + fmax(rdma_bytes_per_s(r), 0);
 }
@@ -159,8 +176,9 @@ static bool verbs_are_polled(const struct report *r)
 
 static enum traffic judge_traffic(const struct report *r)
 {
-	const uint64_t *counter = r->interval->counter;
+	const uint64_t *counter = r->interval->counts.counter;
 	double calls = (double)(counter[LAWS_C_TCP_TX_CALLS] + counter[LAWS_C_TCP_RX_CALLS]);
+	double o_ns = (double)interval_class(r->interval, LAWS_CLASS_OVERHEAD).all;
 
 	if (r->bytes == 0)
 		return TRAFFIC_NONE;
@@ -170,7 +188,8 @@ static enum traffic judge_traffic(const struct report *r)
 		return TRAFFIC_POLLED;
 	if (r->o_cpus < MIN_O_CPUS)
 		return TRAFFIC_LITTLE;
-	if ((double)counter[LAWS_C_TCP_EMPTY_CALLS] > POLLING_EMPTY_SHARE * calls &&
+	if (((double)counter[LAWS_C_TCP_EMPTY_CALLS] > POLLING_EMPTY_SHARE * calls ||
+	     (double)counter[LAWS_C_SPIN_NS] > POLLING_SPIN_SHARE * o_ns) &&
 	    r->o_cpus > POLLING_O_CPUS)
 		return TRAFFIC_POLLED;
 	return TRAFFIC_ENOUGH;
@@ -182,15 +201,15 @@ static double find_wire_share(const struct report *r)
 	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
 	double local = fmin(net_of_self(o.local, o.local_self) / net_of_self(o.all, o.self), 1);
 	double linkward = report_linkward_bytes(r);
-	double share = link_is_loopback(r) ? local : 1 - local;
+	double share = in->link_is_local ? local : 1 - local;
 
 	/* Timers and listeners do not say whose they are, so go by bytes where those are clear. */
 	if (r->bytes_from_links)
 		return share;
 	if (linkward == 0)
 		return 0;
-	if (link_is_loopback(r) ? !in->host_remote_bytes && !r->has_rdma :
-				  in->host_remote_bytes == in->host_bytes)
+	if (in->link_is_local ? !in->host_remote_bytes && !r->has_rdma :
+				in->host_remote_bytes == in->host_bytes)
 		share = 1;
 
 	/* Payload that no link carried went over veth or a bridge. Counters may lag by a tenth. */
@@ -262,10 +281,13 @@ static void add_offload(struct report *r, const char *name, struct ratios ratios
 
 static void predict(struct report *r, const struct what_if *what_if)
 {
-	struct ratios ratios = what_if_apply(what_if, (struct ratios){ r->gamma, r->sigma },
-					     r->wire_share, host_bit_rate(r));
-	struct ratios ideal = { r->gamma, r->sigma, .alpha = 0, .beta = 1, .share = ratios.share };
+	struct ratios measured = { r->gamma, r->sigma, .quota = r->interval->quota / r->usable_cpus,
+				   .in_tasks = (r->task_cpus - r->a_cpus) / r->o_cpus };
+	struct ratios ratios = what_if_apply(what_if, measured, r->wire_share, host_bit_rate(r));
+	struct ratios ideal = ratios;
 
+	ideal.alpha = 0;
+	ideal.beta = 1;
 	add_offload(r, "ideal", ideal, false);
 	if (what_if_has_nic(what_if))
 		add_offload(r, "custom", ratios, !isnan(what_if->nic_rate));
@@ -278,19 +300,35 @@ static void predict(struct report *r, const struct what_if *what_if)
 
 double report_load(const struct report *r)
 {
-	return fmax(r->busy, r->limiting ? r->limiting->utilization : NAN);
+	const struct interval *in = r->interval;
+	/* An owner has no room to grow on CPUs that others have filled. */
+	double idle = (double)interval_class(in->host, LAWS_CLASS_IDLE).all / NS_PER_S /
+		      in->watched_s;
+	double own = r->busy * in->cpus;
+	double load = in->owner ? fmax(r->busy, own / (own + idle)) : r->busy;
+
+	if (in->quota > 0)
+		load = fmax(load, r->task_cpus / in->quota);
+	return fmax(load, r->limiting ? r->limiting->utilization : NAN);
 }
 
 bool report_is_lopsided(const struct report *r)
 {
-	return r->interval->busiest > 0.9 && r->busy < 0.6;
+	return !r->interval->owner && r->interval->busiest > 0.9 && r->busy < 0.6;
+}
+
+bool report_has_hot_thread(const struct report *r)
+{
+	const struct interval *in = r->interval;
+
+	return in->hottest.cpus > 0.9 && in->hottest.cpus < 1.1 && report_load(r) < 0.6;
 }
 
 void report_make(struct report *r, const struct interval *in, const struct what_if *what_if)
 {
 	*r = (struct report){ .interval = in };
 	r->usable_cpus = r->a_cpus = r->o_cpus = r->self_cpus = r->busy = r->bytes = NAN;
-	r->a = r->o = r->gamma = r->sigma = r->wire_share = NAN;
+	r->a = r->o = r->gamma = r->sigma = r->wire_share = r->task_cpus = r->estimated_share = NAN;
 	r->break_even_alpha = r->break_even_rate = NAN;
 
 	measure_links(r, what_if->link_speed);
@@ -303,6 +341,7 @@ void report_make(struct report *r, const struct interval *in, const struct what_
 	predict(r, what_if);
 	add_caveats(r);
 	add_rdma_findings(r);
+	add_scope_findings(r);
 	add_verdict(r);
 }
 

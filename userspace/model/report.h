@@ -17,7 +17,7 @@ struct link_report {
 	double stated_speed; /* by the device or the user */
 	double speed;	     /* the same, or unknown if the link ran faster than that */
 	double bits;	     /* per second, in the fuller direction */
-	double utilization;
+	double utilization;  /* for an owner, of what the others leave */
 };
 
 /* TCP or RDMA, on one scale. */
@@ -48,7 +48,9 @@ struct report {
 
 	/* In CPUs; a and o are without the hooks' own cost and stolen time. */
 	double usable_cpus, a_cpus, o_cpus, self_cpus;
-	double busy; /* the share of CPU time that was not idle */
+	double busy;		/* the share of CPU time that was not idle, or was the owner's */
+	double task_cpus;	/* a and o, without softirqs and interrupts */
+	double estimated_share; /* of an owner's o */
 
 	struct link_report *links;	    /* one for each of the interval's */
 	const struct link_report *limiting; /* NULL if no link carries traffic */
@@ -84,11 +86,14 @@ static inline const struct offload *report_offload(const struct report *report)
 	return &report->offloads[report->nr_offloads - 1];
 }
 
-/* How full the fuller of the CPUs and the link is. */
+/* How full the fullest of the CPUs, the link and the quota is. */
 double report_load(const struct report *report);
 
 /* Whether one CPU is full while most have room. */
 bool report_is_lopsided(const struct report *report);
+
+/* Whether a process seems to have one thread that is full, while the CPUs have room. */
+bool report_has_hot_thread(const struct report *report);
 
 /* A state's nanoseconds, without the hooks' own cost and stolen time. */
 double report_state_ns(const struct report *report, enum laws_state id);
@@ -99,6 +104,7 @@ double report_linkward_bytes(const struct report *report);
 /* The last steps of report_make(). */
 void add_caveats(struct report *report);
 void add_rdma_findings(struct report *report);
+void add_scope_findings(struct report *report);
 void add_verdict(struct report *report);
 
 #endif /* LAWS_MODEL_REPORT_H */

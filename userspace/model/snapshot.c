@@ -18,6 +18,37 @@ struct cpu_sample *snapshot_cpu(const struct snapshot *snapshot, unsigned int nr
 	return bsearch(&nr, snapshot->cpus, snapshot->nr_cpus, sizeof(*snapshot->cpus), compare_nr);
 }
 
+static int compare_id(const void *key, const void *element)
+{
+	uint64_t wanted = *(const uint64_t *)key, id = ((const struct row_sample *)element)->id;
+
+	return (wanted > id) - (wanted < id);
+}
+
+struct row_sample *snapshot_row(const struct snapshot *snapshot, uint64_t id)
+{
+	if (!snapshot->nr_rows)
+		return NULL;
+	return bsearch(&id, snapshot->rows, snapshot->nr_rows, sizeof(*snapshot->rows), compare_id);
+}
+
+static int compare_pid(const void *left, const void *right)
+{
+	const struct process_sample *x = left, *y = right;
+
+	return (x->pid > y->pid) - (x->pid < y->pid);
+}
+
+uint64_t process_rise(const struct snapshot *start, const struct process_sample *process)
+{
+	const struct process_sample *from = NULL;
+
+	if (start->nr_processes)
+		from = bsearch(process, start->processes, start->nr_processes, sizeof(*from),
+			       compare_pid);
+	return rise(from && from->start == process->start ? from->cpu_ns : 0, process->cpu_ns);
+}
+
 bool flow_rise(struct flow start, struct flow end, struct flow *result)
 {
 	*result = (struct flow){ rise(start.rx_bytes, end.rx_bytes),
@@ -43,5 +74,9 @@ void snapshot_free(struct snapshot *snapshot)
 	free(snapshot->links);
 	free(snapshot->verbs);
 	free(snapshot->ports);
+	for (size_t i = 0; i < snapshot->nr_rows; i++)
+		free(snapshot->rows[i].name);
+	free(snapshot->rows);
+	free(snapshot->processes);
 	*snapshot = (struct snapshot){};
 }

@@ -3,20 +3,14 @@
 #define LAWS_MODEL_SNAPSHOT_H
 
 /* One reading of a host: raw, cumulative counters. Everything else is derived from two of them. */
-#include "base.h"
-#include "uapi/laws.h"
+#include "model/counts.h"
 
-#define MAX_STATES 64 /* ids, with room for newer modules */
 #define MAX_CPUS 8192
 #define LINK_NAME_SIZE 80 /* a network device's name, or an RDMA device's and a port number */
 
 struct state_info {
 	char name[LAWS_NAME_SIZE]; /* empty if the module has no state with this id */
 	enum laws_class class;
-};
-
-struct state_time {
-	uint64_t all, self, local, local_self;
 };
 
 struct hook_info {
@@ -31,8 +25,35 @@ struct cpu_sample {
 	unsigned int core; /* the lowest-numbered CPU that shares its core */
 	uint64_t watched_ns;
 	uint64_t steal_ns;
-	struct state_time state[MAX_STATES];
-	uint64_t counter[__LAWS_C_MAX];
+	struct counts counts;
+};
+
+/* On CPU time; 0 where there is none. */
+struct limits {
+	unsigned int cpus; /* that may be used */
+	double quota;	   /* in CPUs */
+};
+
+struct row_sample {
+	uint64_t id, heir;
+	enum laws_row_kind kind;
+	char *name; /* a cgroup's is its whole path */
+	uint32_t pid, ifindex;
+	uint64_t start_ns;
+	struct limits limits;
+	struct counts counts;
+};
+
+/* A user's process, as procfs shows it. */
+struct process_sample {
+	uint32_t pid;
+	enum sockets {
+		SOCKETS_UNKNOWN,
+		SOCKETS_NONE,
+		SOCKETS_SOME
+	} sockets; /* or other networking */
+	uint64_t start, cpu_ns;
+	char name[16];
 };
 
 struct flow {
@@ -43,6 +64,7 @@ struct link_sample {
 	char name[LINK_NAME_SIZE];
 	unsigned int index; /* 0 for an RDMA port */
 	bool loopback;
+	bool virtual; /* such as a veth that the user has named */
 	bool counted; /* false if its counters could not be read */
 	double speed; /* bits per second */
 	struct flow flow;
@@ -52,7 +74,7 @@ struct link_sample {
 struct verbs_sample {
 	char name[LAWS_RDMA_NAME_SIZE];
 	uint64_t counter[__LAWS_R_MAX];
-	uint64_t sizes[LAWS_RDMA_SIZES];
+	uint64_t sizes[LAWS_SIZES];
 };
 
 /* A port of an RDMA device, as sysfs shows it. */
@@ -78,8 +100,10 @@ struct snapshot {
 	struct cpu_sample *cpus; /* in ascending order */
 	struct link_sample *links;
 	struct verbs_sample *verbs;
-	struct port_sample *ports; /* those of one device are together */
-	size_t nr_hooks, nr_cpus, nr_links, nr_verbs, nr_ports;
+	struct port_sample *ports;	  /* those of one device are together */
+	struct row_sample *rows;	  /* by id; none unless owners are watched */
+	struct process_sample *processes; /* by pid; none unless they were read */
+	size_t nr_hooks, nr_cpus, nr_links, nr_verbs, nr_ports, nr_rows, nr_processes;
 };
 
 struct cpu_list {
@@ -87,13 +111,12 @@ struct cpu_list {
 	bool has[MAX_CPUS];
 };
 
-/* NULL if the snapshot does not have it. */
+/* These give NULL if the snapshot does not have it. */
 struct cpu_sample *snapshot_cpu(const struct snapshot *snapshot, unsigned int nr);
+struct row_sample *snapshot_row(const struct snapshot *snapshot, uint64_t id);
 
-static inline uint64_t rise(uint64_t start, uint64_t end)
-{
-	return end > start ? end - start : 0;
-}
+/* The CPU time that a process has used since @start, in which it need not be. */
+uint64_t process_rise(const struct snapshot *start, const struct process_sample *process);
 
 /* False if a counter fell, as some do when their device is reset. */
 bool flow_rise(struct flow start, struct flow end, struct flow *result);

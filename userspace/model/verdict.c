@@ -13,7 +13,10 @@ static const char *cannot_judge(struct report *r)
 {
 	switch (r->traffic) {
 	case TRAFFIC_NONE:
-		SAY(r, "There was no TCP traffic to judge. Measure while the server is at work.");
+		SAY(r, "There was no TCP traffic to judge. %s",
+		    r->interval->owner && r->interval->host->host_bytes ?
+			    "Others had some; 'laws --by process' shows who." :
+			    "Measure while the server is at work.");
 		return "no_traffic";
 	case TRAFFIC_LITTLE:
 		SAY(r,
@@ -107,9 +110,16 @@ static const char *judge(struct report *r)
 	    (isnan(offload->prediction.benefit) && offload->benefit.low < 0))
 		return judge_harm(r, offload);
 
-	if (report_is_lopsided(r) && report_load(r) < NEARLY_FULL) {
-		SAY(r, "Spread the load before buying: one CPU is full while others idle. %s ",
-		    nic);
+	if (offload->prediction.before == LIMIT_QUOTA &&
+	    r->task_cpus > NEARLY_FULL * r->interval->quota) {
+		SAY(r, "Raise the CPU quota before buying: it is the limit. %s ", nic);
+		say_cpus_freed(r);
+		SAY(r, ".");
+		return "raise_the_quota";
+	}
+	if ((report_is_lopsided(r) && report_load(r) < NEARLY_FULL) || report_has_hot_thread(r)) {
+		SAY(r, "Spread the load before buying: one %s is full while other CPUs idle. %s ",
+		    report_is_lopsided(r) ? "CPU" : "thread", nic);
 		say_cpus_freed(r);
 		SAY(r, ".");
 		return "spread_the_load";

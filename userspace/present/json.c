@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "present/escape.h"
 #include "present/json.h"
@@ -15,11 +16,9 @@ static struct json_object *begin(void)
 	return root;
 }
 
-static void finish(FILE *out, struct json_object *root, const struct warnings *warnings,
-		   bool stream)
+static void add_warnings(struct json_object *to, const struct warnings *warnings)
 {
-	struct json_object *array = add_child(root, "warnings", json_object_new_array());
-	int flags = JSON_C_TO_STRING_NOSLASHESCAPE;
+	struct json_object *array = add_child(to, "warnings", json_object_new_array());
 
 	for (size_t i = 0; i < warnings->count; i++) {
 		struct json_object *row = add_row(array);
@@ -27,9 +26,20 @@ static void finish(FILE *out, struct json_object *root, const struct warnings *w
 		add_text(row, "code", warnings->list[i].code);
 		add_text(row, "message", warnings->list[i].message);
 	}
-	if (!stream)
+}
+
+static const char *text_of(struct json_object *object, bool one_line)
+{
+	int flags = JSON_C_TO_STRING_NOSLASHESCAPE;
+
+	if (!one_line)
 		flags |= JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
-	fprintf(out, "%s\n", (char *)must((void *)json_object_to_json_string_ext(root, flags)));
+	return must((void *)json_object_to_json_string_ext(object, flags));
+}
+
+static void finish(FILE *out, struct json_object *root, bool stream)
+{
+	fprintf(out, "%s\n", text_of(root, stream));
 	json_object_put(root);
 }
 
@@ -67,10 +77,10 @@ static void add_times(struct json_object *root, const struct interval *in, bool 
 		char *name = escape(state->name, true);
 
 		if (*name)
-			add_count(all, name, in->state[id].all, known);
+			add_count(all, name, in->counts.state[id].all, known);
 		if (*name && state->class == LAWS_CLASS_OVERHEAD)
-			add_count(local, name, in->state[id].local, known);
-		self += in->state[id].self;
+			add_count(local, name, in->counts.state[id].local, known);
+		self += in->counts.state[id].self;
 		free(name);
 	}
 	add_count(root, "self_ns", self, known);
@@ -81,6 +91,7 @@ static void add_counters(struct json_object *root, const struct interval *in, bo
 	static const struct {
 		const char *group, *key;
 		enum laws_counter id;
+		bool host_wide;
 	} fields[] = {
 		{ "payload_bytes", "tcp_tx", LAWS_C_TCP_TX_BYTES },
 		{ "payload_bytes", "tcp_rx", LAWS_C_TCP_RX_BYTES },
@@ -91,16 +102,24 @@ static void add_counters(struct json_object *root, const struct interval *in, bo
 		{ "calls", "tcp_empty", LAWS_C_TCP_EMPTY_CALLS },
 		{ "connections", "outgoing", LAWS_C_TCP_CONNECTS },
 		{ "connections", "incoming", LAWS_C_TCP_ACCEPTS },
-		{ "packets", "rx", LAWS_C_RX_PACKETS },
-		{ "lost_events", "probes", LAWS_C_LOST_PROBES },
-		{ "lost_events", "tasks", LAWS_C_LOST_TASKS },
-		{ "lost_events", "exits", LAWS_C_LOST_EXITS },
-		{ "lost_events", "unseen_steps", LAWS_C_UNSEEN_STEPS },
+		{ "packets", "rx", LAWS_C_RX_PACKETS, true },
+		{ "lost_events", "probes", LAWS_C_LOST_PROBES, true },
+		{ "lost_events", "tasks", LAWS_C_LOST_TASKS, true },
+		{ "lost_events", "exits", LAWS_C_LOST_EXITS, true },
+		{ "lost_events", "unseen_steps", LAWS_C_UNSEEN_STEPS, true },
 	};
+	const struct counts *counts = &in->counts;
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		add_count(group_of(root, fields[i].group), fields[i].key, in->counter[fields[i].id],
+		add_count(group_of(root, fields[i].group), fields[i].key,
+			  (fields[i].host_wide ? in->host : in)->counts.counter[fields[i].id],
 			  known);
+	add_sizes(group_of(root, "call_sizes"), "tcp_tx", known ? counts->tx_sizes : NULL);
+	add_sizes(group_of(root, "call_sizes"), "tcp_rx", known ? counts->rx_sizes : NULL);
+	add_number(root, "softirq_not_tcp_share",
+		   (double)counts->counter[LAWS_C_NOT_TCP_NS] /
+			   (double)counts->state[LAWS_STATE_NET_RX].all);
+	add_count(root, "spin_ns", counts->counter[LAWS_C_SPIN_NS], known);
 }
 
 static void add_links(struct json_object *root, const struct report *r)
@@ -140,17 +159,28 @@ static void add_hooks(struct json_object *root, const struct snapshot *snapshot)
 	}
 }
 
-void json_report(FILE *out, const struct report *r, bool stream)
+static void add_owner_keys(struct json_object *to, const struct owner *owner)
+{
+	add_text(to, "name", owner->name);
+	add_text(to, "kind", owner_kind_name(owner->kind));
+	add_count(to, "pid", owner->pid, owner->pid);
+	add_text(to, "cgroup", owner->cgroup);
+}
+
+static void add_report(struct json_object *root, const struct report *r)
 {
 	const struct interval *in = r->interval;
 	bool known = r->traffic != TRAFFIC_UNKNOWN;
-	struct json_object *root = begin(), *offloads;
+	struct json_object *offloads;
 
-	add_text(root, "host", in->end->host);
 	add_number(root, "interval_s", in->seconds);
 	add_number(root, "watched_s", in->gap ? NAN : in->watched_s);
 	add_number(root, "cpus", in->gap ? NAN : in->cpus);
 	add_number(root, "cpu_utilization", r->busy);
+	if (in->owner) {
+		add_number(root, "quota_cpus", in->quota ?: NAN);
+		add_number(root, "o_estimated_share", r->estimated_share);
+	}
 	add_times(root, in, known);
 	add_counters(root, in, known);
 	add_links(root, r);
@@ -172,11 +202,47 @@ void json_report(FILE *out, const struct report *r, bool stream)
 		add_text(row, "name", r->offloads[i].name);
 		add_offload(row, &r->offloads[i]);
 	}
-	if (!stream)
-		add_hooks(root, in->end);
 	add_text(root, "verdict", r->verdict);
 	add_text(root, "verdict_code", r->verdict_code);
-	finish(out, root, &r->warnings, stream);
+	add_warnings(root, &r->warnings);
+}
+
+/* Each row is turned into its line at once: thousands of them as trees would take 100 MB. */
+static void add_rows(struct json_object *root, const struct table *table)
+{
+	struct json_object *array = table->known ? must(json_object_new_array()) : NULL;
+
+	add_text(root, "by", view_name(table->view));
+	json_object_object_add(root, "rows", array);
+	for (size_t i = 0; i < table->owners.count; i++) {
+		struct json_object *tree = must(json_object_new_object());
+		struct part part;
+
+		part_make(&part, table->host, table->rows[i].owner, table->what_if);
+		add_owner_keys(tree, table->rows[i].owner);
+		add_report(tree, &part.report);
+		part_free(&part);
+		json_object_set_serializer(add_row(array), json_object_userdata_to_json_string,
+					   must(strdup(text_of(tree, true))),
+					   json_object_free_userdata);
+		json_object_put(tree);
+	}
+}
+
+void json_report(FILE *out, const struct report *r, const struct table *table, bool stream)
+{
+	struct json_object *root = begin();
+
+	add_text(root, "host", r->interval->end->host);
+	if (r->interval->owner)
+		add_owner_keys(add_child(root, "scope", json_object_new_object()),
+			       r->interval->owner);
+	add_report(root, r);
+	if (!stream)
+		add_hooks(root, r->interval->end);
+	if (table && table->view)
+		add_rows(root, table);
+	finish(out, root, stream);
 }
 
 static void add_case(struct json_object *to, struct ratios ratios, struct prediction prediction)
@@ -205,5 +271,6 @@ void json_study(FILE *out, const struct study *study)
 	points = add_child(root, "sweep", json_object_new_array());
 	for (size_t i = 0; i < study->nr_points; i++)
 		add_case(add_row(points), study->points[i].ratios, study->points[i].prediction);
-	finish(out, root, &study->warnings, false);
+	add_warnings(root, &study->warnings);
+	finish(out, root, false);
 }

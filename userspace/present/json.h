@@ -11,6 +11,7 @@
 void add_number(struct json_object *to, const char *key, double value);
 void add_count(struct json_object *to, const char *key, uint64_t value, bool known);
 void add_text(struct json_object *to, const char *key, const char *text);
+void add_sizes(struct json_object *to, const char *key, const uint64_t sizes[LAWS_SIZES]);
 
 /* These return the new object. */
 struct json_object *add_child(struct json_object *to, const char *key, struct json_object *child);

@@ -44,23 +44,12 @@ static void add_verbs(struct json_object *row, const struct verbs_sample *verbs,
 		{ "registrations", "elapsed_ns", LAWS_R_REG_NS },
 		{ "registrations", "deregistered", LAWS_R_DEREGS },
 	};
-	struct json_object *sizes;
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		add_count(group_of(row, fields[i].group), fields[i].key,
 			  verbs->counter[fields[i].id], known);
 
-	sizes = add_child(row, "message_sizes", json_object_new_array());
-	for (unsigned int i = 0; i < LAWS_RDMA_SIZES; i++) {
-		struct json_object *bucket;
-
-		if (!verbs->sizes[i])
-			continue;
-		bucket = add_row(sizes);
-		add_count(bucket, "min_bytes", (1ULL << i) / 2, true);
-		add_count(bucket, "max_bytes", (1ULL << i) - 1, true);
-		add_count(bucket, "count", verbs->sizes[i], true);
-	}
+	add_sizes(row, "message_sizes", verbs->sizes);
 }
 
 void json_add_rdma(struct json_object *root, const struct report *r)

@@ -26,23 +26,21 @@ const char *greek(const char *name, struct style style)
 const char *limit_words(enum limit limit)
 {
 	static const char *const words[] = {
-		[LIMIT_UNKNOWN] = "-",
-		[LIMIT_HOST] = "CPU",
-		[LIMIT_NETWORK] = "link",
-		[LIMIT_NIC] = "NIC",
+		[LIMIT_UNKNOWN] = "-", [LIMIT_HOST] = "CPU",	[LIMIT_NETWORK] = "link",
+		[LIMIT_NIC] = "NIC",   [LIMIT_QUOTA] = "quota",
 	};
 
 	return words[limit];
 }
 
-void print_paragraph(FILE *out, const char *lead, const char *text, struct style style)
+void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, struct style style)
 {
 	char *safe = escape(text, style.utf8), *rest = safe, *word;
 	size_t indent = strlen(lead), column = indent;
 
 	fputs(lead, out);
 	while ((word = strsep(&rest, " "))) {
-		if (column > indent && column + 1 + strlen(word) > PARAGRAPH_WIDTH) {
+		if (column > indent && column + 1 + strlen(word) > width) {
 			fprintf(out, "\n%*s", (int)indent, "");
 			column = indent;
 		}
@@ -50,6 +48,11 @@ void print_paragraph(FILE *out, const char *lead, const char *text, struct style
 	}
 	fputc('\n', out);
 	free(safe);
+}
+
+void print_paragraph(FILE *out, const char *lead, const char *text, struct style style)
+{
+	print_wrapped(out, lead, text, PARAGRAPH_WIDTH, style);
 }
 
 void print_warning(FILE *out, const struct warning *warning, struct style style)

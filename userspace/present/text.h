@@ -12,7 +12,20 @@ const char *limit_words(enum limit limit);
 
 /* Escapes @text and wraps it, with @lead before the first line and as much space before others. */
 void print_paragraph(FILE *out, const char *lead, const char *text, struct style style);
+void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, struct style style);
 void print_warning(FILE *out, const struct warning *warning, struct style style);
+
+/* One line each, without its newline and not yet escaped. */
+void describe_host(char *line, size_t size, const struct report *report);
+void describe_costs(char *line, size_t size, const struct report *report, struct style style);
+
+/* A table's headings one at a time, and all of a row that comes before its name. */
+#define ROW_TEXT_SIZE 160
+void describe_heading(char text[ROW_TEXT_SIZE], enum column column, enum view view,
+		      struct style style);
+void describe_row(char text[ROW_TEXT_SIZE], const struct table_row *row, enum view view);
+bool row_is_shown(const struct table_row *row);
+const char *table_footnote(enum view view);
 
 void print_rdma(FILE *out, const struct report *report, struct style style);
 

@@ -7,6 +7,8 @@
 #include "present/escape.h"
 #include "present/text.h"
 
+#define REPORT_ROWS 20
+
 static void describe_link(char *line, size_t size, const struct link_report *link)
 {
 	const char *way = link->usage->tx_bytes >= link->usage->rx_bytes ? "tx" : "rx";
@@ -19,31 +21,42 @@ static void describe_link(char *line, size_t size, const struct link_report *lin
 		       as_bit_rate(link->speed).text, as_percent(link->utilization).text, way);
 }
 
-static void print_heading(FILE *out, const struct report *r, struct style style)
+void describe_host(char *line, size_t size, const struct report *r)
 {
 	const struct interval *in = r->interval;
-	char line[256] = "", *safe;
 
-	append(line, sizeof(line), "%s   ", in->end->host);
+	append(line, size, "%s   ", in->end->host);
+	if (in->owner)
+		append(line, size, "%s   ", in->owner->name);
 	if (r->traffic != TRAFFIC_UNKNOWN)
-		append(line, sizeof(line), "%s CPU%s, %s busy   ", as_number(in->cpus).text,
+		append(line, size, "%s CPU%s, %s busy   ", as_number(in->cpus).text,
 		       in->cpus == 1 ? "" : "s", as_percent(r->busy).text);
+	if (in->quota > 0)
+		append(line, size, "quota %s   ", as_number(in->quota).text);
 	if (r->limiting)
-		describe_link(line, sizeof(line), r->limiting);
+		describe_link(line, size, r->limiting);
+	append(line, size, "%s%.*f s", r->limiting ? "   " : "", in->seconds < 1 ? 3 : 1,
+	       in->seconds);
+}
+
+static void print_heading(FILE *out, const struct report *r, struct style style)
+{
+	char line[512] = "", *safe;
+
+	describe_host(line, sizeof(line), r);
 	safe = escape(line, style.utf8);
-	fprintf(out, "%s%s%.*f s\n\n", safe, r->limiting ? "   " : "", in->seconds < 1 ? 3 : 1,
-		in->seconds);
+	fprintf(out, "%s\n\n", safe);
 	free(safe);
 }
 
-struct part {
+struct slice {
 	const char *name;
 	double time;
 };
 
 static int largest_first(const void *left, const void *right)
 {
-	double x = ((const struct part *)left)->time, y = ((const struct part *)right)->time;
+	double x = ((const struct slice *)left)->time, y = ((const struct slice *)right)->time;
 
 	return (x < y) - (x > y);
 }
@@ -57,16 +70,17 @@ static void describe_overhead(char *line, size_t size, const struct interval *in
 		[LAWS_STATE_NET_TX] = "tx/timers",     [LAWS_STATE_NET_IRQ] = "IRQ",
 		[LAWS_STATE_RDMA_POST] = "RDMA post",  [LAWS_STATE_RDMA_CQ] = "completions",
 		[LAWS_STATE_RDMA_MR] = "registration", [LAWS_STATE_RDMA_CTL] = "verbs calls",
-		[LAWS_STATE_RDMA_SOFT] = "Soft-RoCE",
+		[LAWS_STATE_RDMA_SOFT] = "Soft-RoCE",  [LAWS_STATE_NET_VIRT] = "tap/vhost",
 	};
-	struct part parts[MAX_STATES] = {};
+	struct slice parts[MAX_STATES] = {};
 	double total = 0;
 
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		if (in->end->states[id].class != LAWS_CLASS_OVERHEAD)
 			continue;
 		parts[id].name = words[id] ?: in->end->states[id].name;
-		parts[id].time = fmax((double)in->state[id].all - (double)in->state[id].self, 0);
+		parts[id].time = fmax(
+			(double)in->counts.state[id].all - (double)in->counts.state[id].self, 0);
 		total += parts[id].time;
 	}
 	qsort(parts, MAX_STATES, sizeof(parts[0]), largest_first);
@@ -101,6 +115,8 @@ static void print_ratios(FILE *out, const struct report *r, struct style style)
 		fputs("   The CPUs fill first.", out);
 	else if (report_offload(r)->prediction.before == LIMIT_NETWORK)
 		fputs("   The link fills first.", out);
+	else if (report_offload(r)->prediction.before == LIMIT_QUOTA)
+		fputs("   The quota fills first.", out);
 	fputs("\n\n", out);
 }
 
@@ -150,7 +166,7 @@ static bool is_said(const struct report *r, const struct warning *warning)
 	       !strcmp(warning->code, r->verdict_code);
 }
 
-void text_report(FILE *out, const struct report *r, struct style style)
+void text_report(FILE *out, const struct report *r, const struct table *table, struct style style)
 {
 	bool first = true;
 
@@ -163,6 +179,7 @@ void text_report(FILE *out, const struct report *r, struct style style)
 		print_ratios(out, r, style);
 		print_offloads(out, r, style);
 	}
+	text_table(out, table, REPORT_ROWS, style);
 
 	fputs(style.color ? "\033[1m" : "", out);
 	print_paragraph(out, "", r->verdict, style);

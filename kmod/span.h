@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * RDMA calls nest, and are made in every context. So a span takes over whichever level is
- * innermost, and its kretprobe instance remembers what to put back.
+ * For calls that nest, or are made in any context, as RDMA's are. Such a span takes over whichever
+ * level is innermost, and its kretprobe instance remembers what to put back.
  */
-#ifndef LAWS_RDMA_SPAN_H
-#define LAWS_RDMA_SPAN_H
+#ifndef LAWS_SPAN_H
+#define LAWS_SPAN_H
 
-#include "../hooks.h"
-#include "../ledger.h"
+#include "hooks.h"
+#include "ledger.h"
 
 /* What an entry handler returns. */
 #define FOLLOW 0
@@ -23,7 +23,9 @@ static __always_inline enum laws_state laws_state_now(void)
 {
 	unsigned int slot = laws_current_slot(laws_context());
 
-	return slot == LAWS_SLOT_NAPI ? LAWS_STATE_NET_RX : LAWS_SLOT_STATE(slot);
+	if (slot == LAWS_SLOT_NAPI || LAWS_SLOT_STATE(slot) == LAWS_STATE_NOT_TCP)
+		return LAWS_STATE_NET_RX;
+	return LAWS_SLOT_STATE(slot);
 }
 
 static __always_inline int span_decline(void)
@@ -32,7 +34,7 @@ static __always_inline int span_decline(void)
 	return DECLINE;
 }
 
-static inline int span_open(struct kretprobe_instance *instance, enum laws_state state)
+static inline int span_open(struct kretprobe_instance *instance, unsigned int state)
 {
 	struct span *span = (struct span *)instance->data;
 	unsigned long flags;
@@ -40,7 +42,7 @@ static inline int span_open(struct kretprobe_instance *instance, enum laws_state
 
 	local_irq_save(flags);
 	context = __this_cpu_read(laws_cpu.context);
-	span->level = max(laws_innermost(context), (enum laws_level)LAWS_LEVEL_VERBS);
+	span->level = max(laws_innermost(context), (enum laws_level)LAWS_LEVEL_JOB);
 	span->outer = laws_slot_at(context, span->level);
 	laws_enter(span->level, LAWS_SLOT(state, 0), &laws_costs.probe);
 	local_irq_restore(flags);
@@ -79,4 +81,4 @@ static inline bool span_take_over(enum laws_state from, enum laws_state to)
 	return found;
 }
 
-#endif /* LAWS_RDMA_SPAN_H */
+#endif /* LAWS_SPAN_H */

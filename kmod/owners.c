@@ -1,0 +1,358 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A task's time is its process's. Softirq time is not the interrupted task's: it goes to the owner
+ * of the socket that the softirq last showed, by receiving or sending for it. What comes before
+ * the first such sighting, a driver's poll for one, is shared; readers divide it by packets.
+ */
+#include <linux/cgroup.h>
+#include <linux/netdevice.h>
+#include <net/dst.h>
+#include <trace/events/cgroup.h>
+#include <trace/events/net.h>
+#include <trace/events/task.h>
+#include <trace/events/tcp.h>
+
+#include "calibrate.h"
+#include "claims.h"
+#include "owners.h"
+#include "rows.h"
+#include "socket.h"
+#include "span.h"
+
+DEFINE_STATIC_KEY_FALSE(laws_owners_key);
+DEFINE_PER_CPU(struct laws_owner, laws_owner);
+
+void laws_own_task(struct task_struct *task, u32 device)
+{
+	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
+	u64 context = __this_cpu_read(laws_cpu.context);
+	unsigned int state = LAWS_SLOT_STATE(laws_slot_at(context, LAWS_LEVEL_TASK));
+
+	owner->device = device;
+	owner->sk = NULL;
+	if (likely(state == LAWS_STATE_APP || state == LAWS_STATE_KERNEL) && task->pid) {
+		owner->row = laws_task_row(task);
+		owner->account = laws_account_for(owner->row, device, NULL);
+	} else {
+		owner->row = NULL;
+		owner->account = task->pid ? laws_shared_account : laws_unowned_account;
+	}
+	if (unlikely(laws_slot_at(context, LAWS_LEVEL_SOFTIRQ)))
+		laws_own_nothing();
+	else
+		laws_own_as_before();
+	laws_charge(laws_current_slot(context), 0, laws_costs.own_task);
+}
+
+void laws_own_again(void)
+{
+	laws_own_task(current, laws_task_device());
+}
+
+static __always_inline u32 device_of(const struct net_device *dev)
+{
+	if (dev->flags & IFF_LOOPBACK)
+		return LOOPBACK_IFINDEX;
+	return net_eq(dev_net(dev), &init_net) ? dev->ifindex : LAWS_DEVICE_ELSEWHERE;
+}
+
+/* With interrupts off, RCU keeps the route and its device. */
+static __always_inline u32 route_of(const struct sock *sk)
+{
+	const struct dst_entry *dst = rcu_dereference_raw(sk->sk_dst_cache);
+	const struct net_device *dev = dst ? READ_ONCE(dst->dev) : NULL;
+
+	return dev ? device_of(dev) : 0;
+}
+
+static __always_inline u64 port_of(const struct sock *sk)
+{
+	return (unsigned long)sock_net(sk) ^ (u64)sk->sk_num << 48 ^ 1;
+}
+
+void laws_own_socket(const struct sock *sk)
+{
+	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
+	u32 device = route_of(sk);
+
+	if (unlikely(!owner->row || laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ)))
+		return;
+	/* Nothing says when an MPTCP socket is destroyed, and packets show only its subflows. */
+	if (sk->sk_protocol == IPPROTO_TCP)
+		laws_claim((unsigned long)sk, READ_ONCE(owner->row->ref));
+	if (device != owner->device) {
+		owner->device = device;
+		owner->account = laws_account_for(owner->row, device, NULL);
+		laws_own_as_before();
+	}
+	laws_charge_self(laws_costs.own_socket);
+}
+
+static void claim_for_task(u64 thing)
+{
+	const struct laws_row *row;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	row = __this_cpu_read(laws_owner.row);
+	if (row)
+		laws_claim(thing, READ_ONCE(row->ref));
+	local_irq_restore(flags);
+}
+
+/* For connections that have yet to be accepted, and for MPTCP's subflows. */
+void laws_own_port(const struct sock *listener)
+{
+	claim_for_task(port_of(listener));
+}
+
+/* Whether the CPU is doing work that is not its task's own. Interrupts are off from here on. */
+static __always_inline bool is_deferred(void)
+{
+	return laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ) ||
+	       __this_cpu_read(laws_owner.account) == laws_shared_account;
+}
+
+static __always_inline void turn_to(struct laws_counts __percpu *account)
+{
+	unsigned int slot = laws_current_slot(laws_context());
+
+	if (account == laws_account())
+		return;
+	/* A local packet has no driver's work before it: all of the softirq so far was for it. */
+	if (!LAWS_SLOT_IS_LOCAL(slot) || laws_account() != laws_shared_account)
+		laws_charge(slot, laws_lap(), laws_costs.clock);
+	__this_cpu_write(laws_cpu.account, account);
+}
+
+static __always_inline void turn_to_row(struct laws_row *row, u32 device)
+{
+	turn_to(row ? laws_account_for(row, device, __this_cpu_read(laws_owner.account)) :
+		      laws_shared_account);
+}
+
+static void turn_to_nobody(const struct net_device *dev)
+{
+	__this_cpu_write(laws_owner.sk, NULL);
+	turn_to_row(laws_fixed_row(LAWS_ROW_UNOWNED), device_of(dev));
+}
+
+static __always_inline void count_packets(unsigned int packets)
+{
+	unsigned int slot = laws_current_slot(laws_context());
+
+	laws_credit(LAWS_SLOT_IS_LOCAL(slot) && slot != LAWS_SLOT_NAPI ? LAWS_C_LOCAL_PACKETS :
+									 LAWS_C_PACKETS,
+		    packets);
+	laws_charge(slot, 0, laws_costs.own_packet);
+}
+
+void laws_sight_nothing(void)
+{
+	if (!is_deferred())
+		return;
+	__this_cpu_write(laws_owner.sk, NULL);
+	turn_to(laws_shared_account);
+}
+
+void laws_sight_socket(const struct sock *sk, unsigned int packets)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (is_deferred() && sk != __this_cpu_read(laws_owner.sk)) {
+		__this_cpu_write(laws_owner.sk, sk);
+		turn_to_row(
+			laws_row_of(laws_claimant((unsigned long)sk) ?: laws_claimant(port_of(sk))),
+			route_of(sk));
+	}
+	count_packets(packets);
+	local_irq_restore(flags);
+}
+
+static void on_segment(void *data, struct sock *sk, struct sk_buff *skb)
+{
+	laws_sight_socket(sk, skb_shinfo(skb)->gso_segs ?: 1);
+}
+
+/* A packet's socket may be a stub, or of any protocol, so it is only looked up. */
+static void sight_sender(const struct sk_buff *skb, u32 device)
+{
+	__this_cpu_write(laws_owner.skb, skb);
+	if (skb->sk == __this_cpu_read(laws_owner.sk))
+		return;
+	__this_cpu_write(laws_owner.sk, skb->sk);
+	turn_to_row(laws_row_of(laws_claimant((unsigned long)skb->sk)), device);
+}
+
+static __always_inline bool is_in_tap_call(void)
+{
+	return laws_state_now() == LAWS_STATE_NET_VIRT;
+}
+
+void laws_sight_arrival(const struct sk_buff *skb, bool tcp)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	/* A bridge shows the packet again as it hands it up. */
+	if (is_in_tap_call() && !netif_is_bridge_master(skb->dev)) {
+		claim_for_task((unsigned long)skb->dev);
+		laws_credit(LAWS_C_VIRT_TX_BYTES, skb->len + skb->dev->hard_header_len);
+	} else if (is_deferred() && !tcp) {
+		turn_to_nobody(skb->dev);
+		count_packets(1);
+	} else if (is_deferred() && skb->sk) {
+		sight_sender(skb, LAWS_DEVICE_ELSEWHERE);
+	}
+	if (skb->dev->dev.parent)
+		__this_cpu_write(laws_owner.skb, NULL);
+	local_irq_restore(flags);
+}
+
+/* A tap's owner gets the bytes, even when another task sends them. */
+static void sight_tap(const struct sk_buff *skb, struct laws_row *row)
+{
+	struct laws_counts __percpu *account;
+
+	account = laws_account_for(row, device_of(skb->dev), __this_cpu_read(laws_owner.account));
+	__this_cpu_add(account->counter[LAWS_C_VIRT_RX_BYTES], skb->len);
+	if (is_deferred()) {
+		__this_cpu_write(laws_owner.sk, NULL);
+		turn_to(account);
+	}
+}
+
+static noinline void sight_departure(const struct sk_buff *skb)
+{
+	const struct net_device *dev = skb->dev;
+	struct laws_row *tap_owner;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	tap_owner = dev->dev.parent ? NULL : laws_row_of(laws_claimant((unsigned long)dev));
+	if (tap_owner)
+		sight_tap(skb, tap_owner);
+	else if (is_deferred() && skb->sk)
+		sight_sender(skb, device_of(dev));
+	/* It is forwarded, unless it is a container's that lost its socket to routing just now. */
+	else if (is_deferred() && dev->dev.parent && skb != __this_cpu_read(laws_owner.skb))
+		turn_to_nobody(dev);
+	count_packets(1);
+	local_irq_restore(flags);
+}
+
+static void on_queue(void *data, struct sk_buff *skb)
+{
+	if (skb->dev->flags & IFF_LOOPBACK)
+		laws_pass(&laws_costs.event);
+	else
+		sight_departure(skb);
+}
+
+static void on_socket_end(void *data, struct sock *sk)
+{
+	laws_claim((unsigned long)sk, 0);
+	laws_pass(&laws_costs.event);
+}
+
+static void on_rename(void *data, struct task_struct *task, const char *name)
+{
+	const struct laws_row *row;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	row = __this_cpu_read(laws_owner.row);
+	if (row && row->key.kind == LAWS_ROW_PROCESS && row->key.pid == task->pid) {
+		/* The last byte stays zero, whenever a reader looks. */
+		memset(row->name, 0, TASK_COMM_LEN);
+		memcpy(row->name, name, strnlen(name, TASK_COMM_LEN - 1));
+	}
+	local_irq_restore(flags);
+}
+
+static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
+			   struct task_struct *task, bool whole_process)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	laws_charge(laws_current_slot(laws_context()), laws_lap(), 0);
+	laws_own_again();
+	local_irq_restore(flags);
+}
+
+static void on_cgroup_end(void *data, struct cgroup *cgroup, const char *path)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (cgroup->root == &cgrp_dfl_root)
+		laws_cgroup_removed(cgroup);
+	local_irq_restore(flags);
+}
+
+#define HOOK(event, fn) LAWS_TRACEPOINT(event, fn, LAWS_LOADED, .module = "")
+
+struct laws_hook laws_owner_hooks[] = {
+	HOOK(tcp_probe, on_segment),
+	HOOK(net_dev_queue, on_queue),
+	HOOK(tcp_destroy_sock, on_socket_end),
+	HOOK(task_rename, on_rename),
+	HOOK(cgroup_attach_task, on_cgroup_move),
+	HOOK(cgroup_rmdir, on_cgroup_end),
+	{},
+};
+
+void laws_drill_own_task(struct socket *sock)
+{
+	laws_opaque(laws_own_again)();
+}
+
+void laws_drill_own_socket(struct socket *sock)
+{
+	laws_opaque(laws_own_socket)(sock->sk);
+}
+
+void laws_drill_own_packet(struct socket *sock)
+{
+	u64 context = laws_context();
+
+	laws_label(context, LAWS_LEVEL_SOFTIRQ, LAWS_SLOT(LAWS_STATE_NET_RX, 1));
+	laws_own_nothing();
+	laws_as_tracepoint(laws_opaque(laws_sight_socket)(sock->sk, 1));
+	laws_own_as_before();
+	__this_cpu_write(laws_cpu.context, context);
+}
+
+int laws_owners_start(void)
+{
+	unsigned int nr;
+	int err;
+
+	if (!laws_rows) {
+		err = laws_rows_alloc() ?: laws_accounts_alloc() ?: laws_claims_alloc();
+		if (err) {
+			laws_owners_free();
+			return err;
+		}
+	}
+	for_each_possible_cpu(nr)
+		per_cpu(laws_owner, nr) = (struct laws_owner){ .account = laws_unowned_account };
+	static_branch_enable(&laws_owners_key);
+	laws_sweep_start();
+	return laws_calibrate_owners();
+}
+
+void laws_owners_stop(void)
+{
+	laws_sweep_stop();
+	static_branch_disable(&laws_owners_key);
+}
+
+void laws_owners_free(void)
+{
+	laws_claims_free();
+	laws_accounts_free();
+	laws_rows_free();
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Whose account the CPU's time goes to. Call none of this unless laws_owners_watched(). */
+#ifndef LAWS_OWNERS_H
+#define LAWS_OWNERS_H
+
+#include <linux/jump_label.h>
+
+#include "accounts.h"
+
+struct sk_buff;
+struct sock;
+
+DECLARE_STATIC_KEY_FALSE(laws_owners_key);
+#define laws_owners_watched() static_branch_unlikely(&laws_owners_key)
+
+struct laws_owner {
+	/* Of the current task. */
+	struct laws_counts __percpu *account;
+	struct laws_row *row; /* NULL for the idle task and NAPI's threads */
+	u32 device;	      /* of its latest call */
+
+	/* What a softirq last showed. Only compared. */
+	const struct sock *sk;
+	const struct sk_buff *skb;
+};
+
+DECLARE_PER_CPU(struct laws_owner, laws_owner);
+
+/* These need interrupts off. The time since the last boundary goes to the new account. */
+void laws_own_task(struct task_struct *task, u32 device);
+void laws_own_again(void);
+void laws_own_socket(const struct sock *sk);
+
+static __always_inline u32 laws_task_device(void)
+{
+	return __this_cpu_read(laws_owner.device);
+}
+
+/* Deferred work starts out as nobody's in particular. */
+static __always_inline void laws_own_nothing(void)
+{
+	__this_cpu_write(laws_cpu.account, laws_shared_account);
+	__this_cpu_write(laws_owner.sk, NULL);
+}
+
+static __always_inline void laws_own_as_before(void)
+{
+	__this_cpu_write(laws_cpu.account, __this_cpu_read(laws_owner.account));
+}
+
+/* This needs interrupts off too, and makes a boundary if it changes the account. */
+void laws_sight_nothing(void);
+
+/* These work in any context. */
+void laws_own_port(const struct sock *listener);
+void laws_sight_socket(const struct sock *sk, unsigned int packets);
+void laws_sight_arrival(const struct sk_buff *skb, bool tcp);
+
+/*
+ * The caller serialises these. Start once the core's hooks are attached, and stop once they are
+ * detached, with the ledger stopped both times. The rows are kept until they are freed.
+ */
+int laws_owners_start(void);
+void laws_owners_stop(void);
+void laws_owners_free(void);
+
+#endif /* LAWS_OWNERS_H */

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <curses.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+#include <wctype.h>
+
+#include "cli/commands.h"
+#include "cli/live.h"
+#include "present/screen.h"
+
+#define DEFAULT_PERIOD_NS (2 * NS_PER_S)
+#define ESCAPE 27
+
+struct top {
+	struct live live;
+	struct screen screen;
+	int signals;
+	bool done;
+};
+
+static void type_filter(struct screen *screen, wint_t key, bool special)
+{
+	size_t length = wcslen(screen->filter);
+
+	if (special ? key == KEY_BACKSPACE : key == '\b' || key == 127)
+		screen->filter[length ? length - 1 : 0] = L'\0';
+	else if (!special && key == ESCAPE)
+		screen->filter[0] = L'\0';
+	else if (!special && iswprint(key) && length + 1 < ARRAY_SIZE(screen->filter))
+		wmemcpy(screen->filter + length, (wchar_t[]){ (wchar_t)key, L'\0' }, 2);
+	if (special ? key == KEY_ENTER : key == '\n' || key == ESCAPE)
+		screen->typing = false;
+	screen->first = 0;
+}
+
+static void sort_by_next(struct screen *screen, int step)
+{
+	screen->column = (screen->column + COLUMN_NAME + 1 + step) % (COLUMN_NAME + 1);
+	screen->first = 0;
+}
+
+static void press_special(struct screen *screen, wint_t key)
+{
+	if (key == KEY_LEFT || key == KEY_RIGHT)
+		sort_by_next(screen, key == KEY_LEFT ? -1 : 1);
+	else if (key == KEY_UP || key == KEY_DOWN)
+		screen->first += key == KEY_UP ? -1 : 1;
+	else if (key == KEY_PPAGE || key == KEY_NPAGE)
+		screen->first += key == KEY_PPAGE ? -screen->height : screen->height;
+	else if (key == KEY_HOME || key == KEY_END)
+		screen->first = key == KEY_HOME ? 0 : INT_MAX;
+}
+
+static void turn_page(struct screen *screen, enum page page)
+{
+	screen->page = screen->page == page ? PAGE_ROWS : page;
+	screen->first = 0;
+}
+
+/* Devices are the whole host's, so a scope has none. */
+static void change_view(struct top *top, enum view view)
+{
+	if (view > VIEW_DEVICE || (view == VIEW_DEVICE && !scope_is_host(&top->live.scope)))
+		view = VIEW_PROCESS;
+	top->live.view = view;
+	if (top->live.report)
+		live_show(&top->live, view);
+	turn_page(&top->screen, PAGE_ROWS);
+}
+
+static void press(struct top *top, wint_t key)
+{
+	struct screen *screen = &top->screen;
+
+	switch (towlower(key)) {
+	case 'q':
+		top->done = screen->page == PAGE_ROWS;
+		turn_page(screen, PAGE_ROWS);
+		break;
+	case ESCAPE:
+		if (screen->page == PAGE_ROWS)
+			screen->filter[0] = L'\0';
+		turn_page(screen, PAGE_ROWS);
+		break;
+	case 'p':
+		change_view(top, VIEW_PROCESS);
+		break;
+	case 'c':
+		change_view(top, VIEW_CGROUP);
+		break;
+	case 'd':
+		change_view(top, VIEW_DEVICE);
+		break;
+	case '\t':
+		change_view(top, top->live.view + 1);
+		break;
+	case '<':
+	case '>':
+		sort_by_next(screen, key == '<' ? -1 : 1);
+		break;
+	case 'r':
+		screen->reverse = !screen->reverse;
+		break;
+	case '/':
+		turn_page(screen, PAGE_ROWS);
+		screen->typing = true;
+		break;
+	case ' ':
+		screen->paused = !screen->paused;
+		break;
+	case 'w':
+		turn_page(screen, PAGE_WARNINGS);
+		break;
+	case '?':
+	case 'h':
+		turn_page(screen, PAGE_HELP);
+		break;
+	case 'L' - '@':
+		clearok(curscr, true);
+		break;
+	default:
+		break;
+	}
+}
+
+/* A change of size interrupts the wait, and comes as a key. */
+static void wait_for_keys(struct top *top, int64_t deadline_ns)
+{
+	struct pollfd fds[] = { { STDIN_FILENO, POLLIN }, { top->signals, POLLIN } };
+	int64_t left_ms = (deadline_ns - monotonic_ns() + 999999) / 1000000;
+	wint_t key;
+
+	/* A resize can come just before the wait does, so look again at least every second. */
+	if (top->screen.paused || left_ms > 1000)
+		left_ms = 1000;
+	poll(fds, ARRAY_SIZE(fds), left_ms > 0 ? (int)left_ms : 0);
+	top->done = fds[1].revents || fds[0].revents & (POLLHUP | POLLERR | POLLNVAL);
+
+	for (int kind; !top->done && (kind = get_wch(&key)) != ERR;) {
+		if (top->screen.typing)
+			type_filter(&top->screen, key, kind == KEY_CODE_YES);
+		else if (kind == KEY_CODE_YES)
+			press_special(&top->screen, key);
+		else
+			press(top, key);
+	}
+}
+
+static enum status show(struct top *top, struct error *error)
+{
+	const struct options *options = top->live.options;
+	int64_t period = options->duration_ns ?: DEFAULT_PERIOD_NS;
+	int64_t deadline = monotonic_ns() + period;
+	uint64_t shown = 0;
+	enum status status;
+
+	while (!top->done) {
+		table_sort(&top->live.table, top->screen.column, top->screen.reverse);
+		screen_draw(&top->screen, top->live.report, &top->live.table);
+		wait_for_keys(top, deadline);
+		if (top->done || top->screen.paused || monotonic_ns() < deadline)
+			continue;
+
+		/* The last interval stays on the screen for as long as the others did. */
+		if (options->count && shown++ == options->count)
+			break;
+		/* A module that went away is a gap, and may be back for the next interval. */
+		status = live_next(&top->live, error);
+		if (status && status != STATUS_NO_MODULE)
+			return status;
+		deadline = live_deadline(deadline, period);
+	}
+	return STATUS_OK;
+}
+
+static enum status take_screen(struct top *top, struct error *error)
+{
+	enum status status;
+	sigset_t stops;
+
+	sigemptyset(&stops);
+	sigaddset(&stops, SIGINT);
+	sigaddset(&stops, SIGTERM);
+	top->signals = signalfd(-1, &stops, SFD_CLOEXEC);
+	if (top->signals < 0)
+		return fail(error, STATUS_FAILED, "cannot wait for signals: %m; try again");
+	if (screen_open()) {
+		status = show(top, error);
+		screen_close();
+	} else {
+		status = fail(
+			error, STATUS_FAILED,
+			"this terminal cannot show a full screen; set TERM, or use 'laws top | cat'");
+	}
+	close(top->signals);
+	return status;
+}
+
+enum status run_top(const struct options *options, struct output *output, struct error *error)
+{
+	struct top top = { .screen = { .style = output->style, .column = COLUMN_O_CPUS } };
+	struct options batch = *options;
+	enum status status;
+
+	if (options->json || output->path || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO)) {
+		batch.duration_ns = options->duration_ns ?: DEFAULT_PERIOD_NS;
+		return run_stat(&batch, output, error);
+	}
+	status = live_begin(&top.live, options, error) ?: take_screen(&top, error);
+	live_end(&top.live);
+	return status;
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/rows.h"
+
+const struct row_sample *row_home(const struct snapshot *snapshot, const struct row_sample *row)
+{
+	return (row->kind == LAWS_ROW_PROCESS ? snapshot_row(snapshot, row->heir) : NULL) ?: row;
+}
+
+const char *row_cgroup(const struct snapshot *snapshot, const struct row_sample *row)
+{
+	row = row_home(snapshot, row);
+	return row->kind == LAWS_ROW_CGROUP ? row->name : NULL;
+}
+
+bool is_within(const char *path, const char *ancestor)
+{
+	size_t length = strlen(ancestor);
+
+	return path && !strncmp(path, ancestor, length) &&
+	       (length == 1 || !path[length] || path[length] == '/');
+}
+
+static const struct row_sample *fixed_row(const struct snapshot *snapshot, enum laws_row_kind kind)
+{
+	for (size_t i = 0; i < snapshot->nr_rows; i++)
+		if (snapshot->rows[i].kind == kind)
+			return &snapshot->rows[i];
+	return NULL;
+}
+
+/* The row of @end that holds what @row of @start had. Heirs' ids fall, so this ends. */
+static const struct row_sample *successor(const struct row_sample *row,
+					  const struct snapshot *start, const struct snapshot *end)
+{
+	const struct row_sample *found = NULL;
+
+	while (row && !(found = snapshot_row(end, row->id)))
+		row = snapshot_row(start, row->heir);
+	return found;
+}
+
+struct state_time time_part(struct state_time time, double part, double local_part)
+{
+	struct state_time result = { .local = (uint64_t)((double)time.local * local_part),
+				     .local_self =
+					     (uint64_t)((double)time.local_self * local_part) };
+
+	result.all = result.local + (uint64_t)((double)rise(time.local, time.all) * part);
+	result.self = result.local_self +
+		      (uint64_t)((double)rise(time.local_self, time.self) * part);
+	return result;
+}
+
+/* What a row's share of each kind of shared time goes by. */
+struct weights {
+	double packets, local_packets, verbs;
+};
+
+static struct weights weights_of(const struct counts *counts)
+{
+	return (struct weights){ (double)counts->counter[LAWS_C_PACKETS],
+				 (double)counts->counter[LAWS_C_LOCAL_PACKETS],
+				 (double)counts->state[LAWS_STATE_RDMA_POST].all };
+}
+
+static double fraction(double part, double whole, double otherwise)
+{
+	return whole > 0 ? part / whole : otherwise;
+}
+
+/* Returns what @to got. */
+static struct counts give_share(struct counts *to, const struct counts *shared, struct weights all)
+{
+	struct weights own = weights_of(to);
+	double local = fraction(own.local_packets, all.local_packets, 0);
+	/* Timers do not say that they are local, even where everything is. */
+	double remote = fraction(own.packets, all.packets, local);
+	double verbs = fraction(own.verbs, all.verbs, 0);
+	struct counts share = {};
+
+	for (size_t id = LAWS_STATE_NET_RX; id <= LAWS_STATE_NET_IRQ; id++)
+		share.state[id] = time_part(shared->state[id], remote, local);
+	for (size_t id = LAWS_STATE_RDMA_POST; is_rdma_state(id); id++)
+		share.state[id] = time_part(shared->state[id], verbs, verbs);
+	counts_add(to, &share);
+	return share;
+}
+
+/* The kernel's workers do RDMA's deferred work for whoever posted the requests. */
+static void take_workers_rdma(struct counts *shared, struct counts *workers)
+{
+	static const enum laws_state ids[] = { LAWS_STATE_RDMA_CQ, LAWS_STATE_RDMA_SOFT };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		time_add(&shared->state[ids[i]], workers->state[ids[i]]);
+		workers->state[ids[i]] = (struct state_time){};
+	}
+}
+
+/* Packets whose sockets had no known owner keep their share, which ends up unowned. */
+static void share_out(struct counts *rises, const struct snapshot *end, struct counts *shared,
+		      struct counts *unowned)
+{
+	struct weights all = {};
+	struct counts whole;
+
+	for (size_t i = 0; i < end->nr_rows; i++) {
+		const struct row_sample *row = &end->rows[i];
+		struct weights own = weights_of(&rises[i]);
+
+		if (!is_owner_row(row))
+			continue;
+		all.packets += own.packets;
+		all.local_packets += own.local_packets;
+		all.verbs += &rises[i] == shared ? 0 : own.verbs;
+		if (row->kind == LAWS_ROW_PROCESS && !row->pid)
+			take_workers_rdma(shared, &rises[i]);
+	}
+
+	whole = *shared;
+	for (size_t i = 0; i < end->nr_rows; i++) {
+		struct counts share;
+
+		if (&rises[i] == shared || counts_are_zero(&rises[i]))
+			continue;
+		share = give_share(&rises[i], &whole, all);
+		if (is_owner_row(&end->rows[i]))
+			counts_subtract(shared, &share);
+	}
+	counts_add(unowned, shared);
+	*shared = (struct counts){};
+}
+
+struct counts *row_rises(const struct snapshot *start, const struct snapshot *end)
+{
+	const struct row_sample *overflow = fixed_row(end, LAWS_ROW_OVERFLOW);
+	const struct row_sample *shared = fixed_row(end, LAWS_ROW_SHARED);
+	const struct row_sample *unowned = fixed_row(end, LAWS_ROW_UNOWNED);
+	struct counts *rises;
+
+	if (!overflow || !shared || !unowned || !snapshot_row(start, overflow->id))
+		return NULL;
+
+	rises = must(calloc(end->nr_rows, sizeof(*rises)));
+	for (size_t i = 0; i < end->nr_rows; i++)
+		rises[i] = end->rows[i].counts;
+	for (size_t i = 0; i < start->nr_rows; i++) {
+		const struct row_sample *row = successor(&start->rows[i], start, end);
+
+		if (row)
+			counts_subtract(&rises[row - end->rows], &start->rows[i].counts);
+	}
+	share_out(rises, end, &rises[shared - end->rows], &rises[unowned - end->rows]);
+	return rises;
+}
