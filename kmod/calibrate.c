@@ -112,7 +112,7 @@ int laws_calibrate_owners(void)
 
 	if (!sock.sk)
 		return -ENOMEM;
-	laws_costs.own_task = measure_whole(laws_drill_own_task, &sock);
+	laws_costs.own_switch = measure_whole(laws_drill_switch, &sock);
 	laws_costs.own_socket = measure_whole(laws_drill_own_socket, &sock);
 	laws_costs.own_packet = measure_whole(laws_drill_own_packet, &sock);
 	kfree(sock.sk);

@@ -14,7 +14,6 @@ void laws_drill_pass(struct socket *sock);
 void laws_drill_call(struct socket *sock);
 void laws_drill_probe(struct socket *sock);
 void laws_drill_switch(struct socket *sock);
-void laws_drill_own_task(struct socket *sock);
 void laws_drill_own_socket(struct socket *sock);
 void laws_drill_own_packet(struct socket *sock);
 

@@ -25,8 +25,12 @@ static __always_inline void call_begin(const struct sock *sk, enum laws_state st
 	/* Calls are not stacked, so one whose end goes unseen lasts only until the next. */
 	if (unlikely(laws_enter(LAWS_LEVEL_CALL, LAWS_SLOT(state, local), cost)))
 		laws_count(LAWS_C_LOST_EXITS, 1);
-	if (laws_owners_watched())
+	if (laws_owners_watched()) {
+		struct laws_counts __percpu *to = laws_account();
+
+		__this_cpu_add(to->slot[LAWS_SLOT(state, local)].self, laws_costs.own_socket);
 		laws_own_socket(sk);
+	}
 	local_irq_restore(flags);
 }
 

@@ -85,7 +85,7 @@ static void on_state_change(void *data, const struct sock *sk, int from, int to)
 	if (sk->sk_protocol != IPPROTO_TCP)
 		return;
 	if (laws_owners_watched())
-		laws_sight_socket(sk, 0);
+		laws_sight_socket(sk);
 	if (to == TCP_SYN_SENT)
 		learn_peer(sk);
 	else if (to == TCP_ESTABLISHED && from == TCP_SYN_SENT)

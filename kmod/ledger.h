@@ -61,7 +61,8 @@ struct laws_costs {
 	struct laws_cost probe; /* a kretprobe */
 	u32 task_switch;	/* without the clock; charged to the task that leaves */
 	u32 clock;
-	u32 own_task, own_socket, own_packet; /* finding the owner of each */
+	u32 own_switch;		    /* a whole one, while owners are watched */
+	u32 own_socket, own_packet; /* finding the owner of each */
 };
 
 struct laws_slot {

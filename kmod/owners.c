@@ -41,7 +41,6 @@ void laws_own_task(struct task_struct *task, u32 device)
 		laws_own_nothing();
 	else
 		laws_own_as_before();
-	laws_charge(laws_current_slot(context), 0, laws_costs.own_task);
 }
 
 void laws_own_again(void)
@@ -70,22 +69,28 @@ static __always_inline u64 port_of(const struct sock *sk)
 	return (unsigned long)sock_net(sk) ^ (u64)sk->sk_num << 48 ^ 1;
 }
 
-void laws_own_socket(const struct sock *sk)
+static noinline void change_claim_or_device(const struct sock *sk, u32 device)
 {
 	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
-	u32 device = route_of(sk);
 
-	if (unlikely(!owner->row || laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ)))
+	if (laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ))
 		return;
 	/* Nothing says when an MPTCP socket is destroyed, and packets show only its subflows. */
 	if (sk->sk_protocol == IPPROTO_TCP)
 		laws_claim((unsigned long)sk, READ_ONCE(owner->row->ref));
-	if (device != owner->device) {
-		owner->device = device;
-		owner->account = laws_account_for(owner->row, device, NULL);
-		laws_own_as_before();
-	}
-	laws_charge_self(laws_costs.own_socket);
+	owner->device = device;
+	owner->account = laws_account_for(owner->row, device, NULL);
+	laws_own_as_before();
+}
+
+void laws_own_socket(const struct sock *sk)
+{
+	const struct laws_row *row = __this_cpu_read(laws_owner.row);
+	u32 device = route_of(sk);
+
+	if (likely(row) && (device != laws_task_device() ||
+			    laws_claimant((unsigned long)sk) != READ_ONCE(row->ref)))
+		change_claim_or_device(sk, device);
 }
 
 static void claim_for_task(u64 thing)
@@ -113,38 +118,49 @@ static __always_inline bool is_deferred(void)
 	       __this_cpu_read(laws_owner.account) == laws_shared_account;
 }
 
-static __always_inline void turn_to(struct laws_counts __percpu *account)
+static __always_inline unsigned int slot_now(void)
 {
-	unsigned int slot = laws_current_slot(laws_context());
+	return laws_current_slot(laws_context());
+}
 
-	if (account == laws_account())
-		return;
-	/* A local packet has no driver's work before it: all of the softirq so far was for it. */
-	if (!LAWS_SLOT_IS_LOCAL(slot) || laws_account() != laws_shared_account)
-		laws_charge(slot, laws_lap(), laws_costs.clock);
+static noinline void end_turn(void)
+{
+	laws_charge(slot_now(), laws_lap(), laws_costs.clock);
+}
+
+/* A local packet has no driver's work before it: all of the softirq so far was for it. */
+static __always_inline void turn_to(struct laws_counts __percpu *account, bool local)
+{
+	if (account != laws_account() && (!local || laws_account() != laws_shared_account))
+		end_turn();
 	__this_cpu_write(laws_cpu.account, account);
 }
 
-static __always_inline void turn_to_row(struct laws_row *row, u32 device)
+static __always_inline void turn_to_row(struct laws_row *row, u32 device, bool local)
 {
 	turn_to(row ? laws_account_for(row, device, __this_cpu_read(laws_owner.account)) :
-		      laws_shared_account);
+		      laws_shared_account,
+		local);
+}
+
+static __always_inline bool is_local(unsigned int slot)
+{
+	return LAWS_SLOT_IS_LOCAL(slot) && slot != LAWS_SLOT_NAPI;
 }
 
 static void turn_to_nobody(const struct net_device *dev)
 {
 	__this_cpu_write(laws_owner.sk, NULL);
-	turn_to_row(laws_fixed_row(LAWS_ROW_UNOWNED), device_of(dev));
+	turn_to_row(laws_fixed_row(LAWS_ROW_UNOWNED), device_of(dev), is_local(slot_now()));
 }
 
-static __always_inline void count_packets(unsigned int packets)
+static __always_inline void count_packets(unsigned int slot, unsigned int packets)
 {
-	unsigned int slot = laws_current_slot(laws_context());
+	struct laws_counts __percpu *to = laws_account();
 
-	laws_credit(LAWS_SLOT_IS_LOCAL(slot) && slot != LAWS_SLOT_NAPI ? LAWS_C_LOCAL_PACKETS :
-									 LAWS_C_PACKETS,
-		    packets);
-	laws_charge(slot, 0, laws_costs.own_packet);
+	__this_cpu_add(to->counter[is_local(slot) ? LAWS_C_LOCAL_PACKETS : LAWS_C_PACKETS],
+		       packets);
+	__this_cpu_add(to->slot[slot].self, laws_costs.own_packet);
 }
 
 void laws_sight_nothing(void)
@@ -152,27 +168,39 @@ void laws_sight_nothing(void)
 	if (!is_deferred())
 		return;
 	__this_cpu_write(laws_owner.sk, NULL);
-	turn_to(laws_shared_account);
+	turn_to(laws_shared_account, false);
 }
 
-void laws_sight_socket(const struct sock *sk, unsigned int packets)
+static noinline u32 claimant_of_port(const struct sock *sk)
+{
+	return laws_claimant(port_of(sk));
+}
+
+static __always_inline void sight_socket(const struct sock *sk, unsigned int packets)
 {
 	unsigned long flags;
+	unsigned int slot;
 
 	local_irq_save(flags);
+	slot = slot_now();
 	if (is_deferred() && sk != __this_cpu_read(laws_owner.sk)) {
+		u32 ref = laws_claimant((unsigned long)sk) ?: claimant_of_port(sk);
+
 		__this_cpu_write(laws_owner.sk, sk);
-		turn_to_row(
-			laws_row_of(laws_claimant((unsigned long)sk) ?: laws_claimant(port_of(sk))),
-			route_of(sk));
+		turn_to_row(laws_row_of(ref), route_of(sk), is_local(slot));
 	}
-	count_packets(packets);
+	count_packets(slot, packets);
 	local_irq_restore(flags);
+}
+
+void laws_sight_socket(const struct sock *sk)
+{
+	sight_socket(sk, 0);
 }
 
 static void on_segment(void *data, struct sock *sk, struct sk_buff *skb)
 {
-	laws_sight_socket(sk, skb_shinfo(skb)->gso_segs ?: 1);
+	sight_socket(sk, skb_shinfo(skb)->gso_segs ?: 1);
 }
 
 /* A packet's socket may be a stub, or of any protocol, so it is only looked up. */
@@ -182,7 +210,8 @@ static void sight_sender(const struct sk_buff *skb, u32 device)
 	if (skb->sk == __this_cpu_read(laws_owner.sk))
 		return;
 	__this_cpu_write(laws_owner.sk, skb->sk);
-	turn_to_row(laws_row_of(laws_claimant((unsigned long)skb->sk)), device);
+	turn_to_row(laws_row_of(laws_claimant((unsigned long)skb->sk)), device,
+		    is_local(slot_now()));
 }
 
 static __always_inline bool is_in_tap_call(void)
@@ -201,7 +230,7 @@ void laws_sight_arrival(const struct sk_buff *skb, bool tcp)
 		laws_credit(LAWS_C_VIRT_TX_BYTES, skb->len + skb->dev->hard_header_len);
 	} else if (is_deferred() && !tcp) {
 		turn_to_nobody(skb->dev);
-		count_packets(1);
+		count_packets(slot_now(), 1);
 	} else if (is_deferred() && skb->sk) {
 		sight_sender(skb, LAWS_DEVICE_ELSEWHERE);
 	}
@@ -219,7 +248,7 @@ static void sight_tap(const struct sk_buff *skb, struct laws_row *row)
 	__this_cpu_add(account->counter[LAWS_C_VIRT_RX_BYTES], skb->len);
 	if (is_deferred()) {
 		__this_cpu_write(laws_owner.sk, NULL);
-		turn_to(account);
+		turn_to(account, false);
 	}
 }
 
@@ -238,7 +267,7 @@ static noinline void sight_departure(const struct sk_buff *skb)
 	/* It is forwarded, unless it is a container's that lost its socket to routing just now. */
 	else if (is_deferred() && dev->dev.parent && skb != __this_cpu_read(laws_owner.skb))
 		turn_to_nobody(dev);
-	count_packets(1);
+	count_packets(slot_now(), 1);
 	local_irq_restore(flags);
 }
 
@@ -304,11 +333,6 @@ struct laws_hook laws_owner_hooks[] = {
 	{},
 };
 
-void laws_drill_own_task(struct socket *sock)
-{
-	laws_opaque(laws_own_again)();
-}
-
 void laws_drill_own_socket(struct socket *sock)
 {
 	laws_opaque(laws_own_socket)(sock->sk);
@@ -320,7 +344,7 @@ void laws_drill_own_packet(struct socket *sock)
 
 	laws_label(context, LAWS_LEVEL_SOFTIRQ, LAWS_SLOT(LAWS_STATE_NET_RX, 1));
 	laws_own_nothing();
-	laws_as_tracepoint(laws_opaque(laws_sight_socket)(sock->sk, 1));
+	laws_as_tracepoint(laws_opaque(laws_sight_socket)(sock->sk));
 	laws_own_as_before();
 	__this_cpu_write(laws_cpu.context, context);
 }

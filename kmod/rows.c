@@ -125,9 +125,11 @@ static struct laws_row *make_cgroup(struct cgroup *cgroup)
 	return row;
 }
 
-static noinline struct laws_row *make_process(const struct laws_row_key *key, struct cgroup *cgroup,
+/* With no @name, this only finds the cgroup's row. */
+static noinline struct laws_row *make_process(u32 pid, u64 start, struct cgroup *cgroup,
 					      const char *name)
 {
+	const struct laws_row_key key = { cgroup_id(cgroup), start, pid, LAWS_ROW_PROCESS };
 	bool room = name && laws_rows_vacant(LAWS_ROW_PROCESS);
 	struct laws_row *row = NULL, *heir;
 
@@ -137,7 +139,7 @@ static noinline struct laws_row *make_process(const struct laws_row_key *key, st
 		raw_spin_lock(&table_lock);
 		heir = make_cgroup(cgroup);
 		if (room)
-			row = find(key) ?: make(key, heir, name);
+			row = find(&key) ?: make(&key, heir, name);
 		raw_spin_unlock(&table_lock);
 	}
 	if (name && !row)
@@ -157,7 +159,7 @@ struct laws_row *laws_task_row(struct task_struct *task)
 
 	/* A thread that has been reaped may still run, after its leader is freed. */
 	if (unlikely(!pid_alive(task)))
-		return make_process(&key, cgroup, NULL);
+		return make_process(0, 0, cgroup, NULL);
 
 	/* Workers and per-CPU threads are many, and serve everyone: they share pid 0. */
 	if ((task->flags & (PF_KTHREAD | PF_NO_SETAFFINITY)) != (PF_KTHREAD | PF_NO_SETAFFINITY)) {
@@ -167,7 +169,7 @@ struct laws_row *laws_task_row(struct task_struct *task)
 		key.start = leader->start_time;
 		name = leader->comm;
 	}
-	return find(&key) ?: make_process(&key, cgroup, name);
+	return find(&key) ?: make_process(key.pid, key.start, cgroup, name);
 }
 
 struct laws_row *laws_device_row_of(u32 device)

@@ -100,7 +100,7 @@ static noinline void change_owner(const struct task_struct *prev, struct task_st
 	u64 context = __this_cpu_read(laws_cpu.context);
 	u32 device = 0;
 
-	laws_charge(laws_current_slot(context), time, laws_costs.task_switch + laws_costs.clock);
+	laws_charge(laws_current_slot(context), time, laws_costs.own_switch);
 	change_task(context, prev, next, true, &device);
 	laws_own_task(next, device);
 }
