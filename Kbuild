@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m := laws.o
-laws-y := $(addprefix kmod/, main.o limits.o netlink.o dump.o watch.o hooks.o calibrate.o ledger.o \
+laws-y := $(addprefix kmod/, main.o params.o netlink.o dump.o watch.o hooks.o calibrate.o ledger.o \
 			     tasks.o tcp.o readers.o conn.o softirq.o packets.o flows.o timers.o \
 			     virt.o owners.o claims.o accounts.o rows.o sweep.o devices.o)
 

@@ -58,6 +58,8 @@ static void close_account(struct laws_counts __percpu *account, struct laws_row 
 {
 	struct laws_counts *counts = this_cpu_ptr(account);
 
+	if (!memchr_inv(counts, 0, sizeof(*counts)))
+		return;
 	if (laws_ledger_enter(counts)) {
 		raw_spin_lock(&row->lock);
 		laws_add_counts(&row->counts, counts);

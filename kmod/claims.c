@@ -4,12 +4,13 @@
 #include <linux/slab.h>
 
 #include "claims.h"
-#include "limits.h"
+#include "params.h"
+#include "rows.h"
 
 u64 (*laws_claims)[LAWS_CLAIM_WAYS] __read_mostly;
 unsigned int laws_claim_shift __read_mostly;
 
-/* If two CPUs take the same entry, the loser claims again at its next call. */
+/* An entry whose row has gone is free. If two CPUs take the same entry, the loser claims again at its next call. */
 void laws_claim_anew(u64 thing, u32 ref)
 {
 	u32 tag, way;
@@ -22,7 +23,7 @@ void laws_claim_anew(u64 thing, u32 ref)
 			place = &bucket[way];
 			break;
 		}
-		if (!entry && !place)
+		if (!place && !laws_row_of(entry))
 			place = &bucket[way];
 	}
 	if (place)

@@ -17,7 +17,7 @@
 extern u64 (*laws_claims)[LAWS_CLAIM_WAYS];
 extern unsigned int laws_claim_shift;
 
-/* A thing is a number, mostly an address. It is never followed. */
+/* A thing is a number, mostly an address, which is never followed. Its low 48 bits must differ. */
 static __always_inline u64 *laws_claim_bucket(u64 thing, u32 *tag)
 {
 	u64 hash = thing * GOLDEN_RATIO_64;

@@ -86,6 +86,9 @@ static void on_state_change(void *data, const struct sock *sk, int from, int to)
 		return;
 	if (laws_owners_watched())
 		laws_sight_socket(sk);
+	/* A new connection starts as a copy of its listener, so it too leaves that state. */
+	if (laws_owners_watched() && from == TCP_LISTEN && to == TCP_CLOSE)
+		laws_disown_port(sk);
 	if (to == TCP_SYN_SENT)
 		learn_peer(sk);
 	else if (to == TCP_ESTABLISHED && from == TCP_SYN_SENT)

@@ -13,7 +13,7 @@
 #include <linux/slab.h>
 
 #include "flows.h"
-#include "limits.h"
+#include "params.h"
 
 #define WAYS 4
 

@@ -196,15 +196,11 @@ void laws_snapshot_free(struct laws_snapshot *snap)
 	kvfree(snap);
 }
 
-/* Returns a snapshot for laws_snapshot_free(), or NULL. */
-struct laws_snapshot *laws_ledger_read(bool with_rows)
+/* Busy CPUs lose track of owners while they are frozen, so nothing here waits for memory. */
+static bool fill(struct laws_snapshot *snap)
 {
-	struct laws_snapshot *snap = kvzalloc(struct_size(snap, cpu, nr_cpu_ids),
-					      GFP_KERNEL_ACCOUNT);
 	unsigned int nr;
-
-	if (!snap)
-		return NULL;
+	bool fits;
 
 	cpus_read_lock();
 	laws_accounts_freeze();
@@ -214,13 +210,27 @@ struct laws_snapshot *laws_ledger_read(bool with_rows)
 	snap->watched_ns = watched_ns;
 	for_each_possible_cpu(nr)
 		snap->cpu[nr] = per_cpu(laws_book, nr).totals;
-	if (with_rows)
-		snap->rows = laws_rows_read();
+	fits = !snap->rows || laws_rows_read(snap->rows);
 	laws_accounts_thaw();
 	cpus_read_unlock();
+	return fits;
+}
 
-	if (!with_rows || snap->rows)
-		return snap;
-	laws_snapshot_free(snap);
+/* Returns a snapshot for laws_snapshot_free(), or NULL. */
+struct laws_snapshot *laws_ledger_read(bool with_rows)
+{
+	struct laws_snapshot *snap = kvzalloc(struct_size(snap, cpu, nr_cpu_ids),
+					      GFP_KERNEL_ACCOUNT);
+	bool again = false;
+
+	for (; snap; again = true) {
+		kvfree(snap->rows);
+		snap->rows = with_rows ? laws_row_list_alloc(again) : NULL;
+		if (with_rows && !snap->rows)
+			break;
+		if (fill(snap))
+			return snap;
+	}
+	kvfree(snap);
 	return NULL;
 }

@@ -2,13 +2,13 @@
 #include <linux/module.h>
 
 #include "devices.h"
-#include "limits.h"
+#include "params.h"
 #include "netlink.h"
 #include "watch.h"
 
 static int __init laws_init(void)
 {
-	int err = laws_limits_check() ?: laws_watch_init();
+	int err = laws_params_check() ?: laws_watch_init();
 
 	if (err)
 		return err;

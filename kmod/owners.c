@@ -6,7 +6,9 @@
  */
 #include <linux/cgroup.h>
 #include <linux/netdevice.h>
+#include <linux/sched/signal.h>
 #include <net/dst.h>
+#include <net/rtnetlink.h>
 #include <trace/events/cgroup.h>
 #include <trace/events/net.h>
 #include <trace/events/task.h>
@@ -66,21 +68,37 @@ static __always_inline u32 route_of(const struct sock *sk)
 
 static __always_inline u64 port_of(const struct sock *sk)
 {
-	return (unsigned long)sock_net(sk) ^ (u64)sk->sk_num << 48 ^ 1;
+	return (u64)(unsigned long)sock_net(sk) << 16 | sk->sk_num;
+}
+
+/* With its index, so that the next device at this address is another. */
+static __always_inline u64 tap_of(const struct net_device *dev)
+{
+	return (u64)(unsigned long)dev << 16 ^ dev->ifindex;
+}
+
+static bool is_tap(const struct net_device *dev)
+{
+	return dev->rtnl_link_ops && !strcmp(dev->rtnl_link_ops->kind, "tun");
+}
+
+static void use_device(u32 device)
+{
+	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
+
+	owner->device = device;
+	owner->account = laws_account_for(owner->row, device, NULL);
+	laws_own_as_before();
 }
 
 static noinline void change_claim_or_device(const struct sock *sk, u32 device)
 {
-	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
-
 	if (laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ))
 		return;
 	/* Nothing says when an MPTCP socket is destroyed, and packets show only its subflows. */
 	if (sk->sk_protocol == IPPROTO_TCP)
-		laws_claim((unsigned long)sk, READ_ONCE(owner->row->ref));
-	owner->device = device;
-	owner->account = laws_account_for(owner->row, device, NULL);
-	laws_own_as_before();
+		laws_claim((unsigned long)sk, READ_ONCE(__this_cpu_read(laws_owner.row)->ref));
+	use_device(device);
 }
 
 void laws_own_socket(const struct sock *sk)
@@ -109,6 +127,11 @@ static void claim_for_task(u64 thing)
 void laws_own_port(const struct sock *listener)
 {
 	claim_for_task(port_of(listener));
+}
+
+void laws_disown_port(const struct sock *listener)
+{
+	laws_claim(port_of(listener), 0);
 }
 
 /* Whether the CPU is doing work that is not its task's own. Interrupts are off from here on. */
@@ -193,8 +216,10 @@ static __always_inline void sight_socket(const struct sock *sk, unsigned int pac
 	local_irq_restore(flags);
 }
 
+/* A new connection gets its route between one change of state and the next, so look afresh. */
 void laws_sight_socket(const struct sock *sk)
 {
+	this_cpu_write(laws_owner.sk, NULL);
 	sight_socket(sk, 0);
 }
 
@@ -214,19 +239,13 @@ static void sight_sender(const struct sk_buff *skb, u32 device)
 		    is_local(slot_now()));
 }
 
-static __always_inline bool is_in_tap_call(void)
-{
-	return laws_state_now() == LAWS_STATE_NET_VIRT;
-}
-
 void laws_sight_arrival(const struct sk_buff *skb, bool tcp)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	/* A bridge shows the packet again as it hands it up. */
-	if (is_in_tap_call() && !netif_is_bridge_master(skb->dev)) {
-		claim_for_task((unsigned long)skb->dev);
+	if (laws_state_now() == LAWS_STATE_NET_VIRT && is_tap(skb->dev)) {
+		claim_for_task(tap_of(skb->dev));
 		laws_credit(LAWS_C_VIRT_TX_BYTES, skb->len + skb->dev->hard_header_len);
 	} else if (is_deferred() && !tcp) {
 		turn_to_nobody(skb->dev);
@@ -252,6 +271,15 @@ static void sight_tap(const struct sk_buff *skb, struct laws_row *row)
 	}
 }
 
+/* Only a socket that has a route says which device a task is using. Else its first packet does. */
+static void follow_task(const struct sk_buff *skb)
+{
+	if (__this_cpu_read(laws_owner.row) &&
+	    (!laws_task_device() || (!laws_in_call() && skb != __this_cpu_read(laws_owner.skb))))
+		use_device(device_of(skb->dev));
+	__this_cpu_write(laws_owner.skb, skb);
+}
+
 static noinline void sight_departure(const struct sk_buff *skb)
 {
 	const struct net_device *dev = skb->dev;
@@ -259,7 +287,13 @@ static noinline void sight_departure(const struct sk_buff *skb)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	tap_owner = dev->dev.parent ? NULL : laws_row_of(laws_claimant((unsigned long)dev));
+	if (!is_deferred())
+		follow_task(skb);
+	/* Loopback's packets count when they arrive. */
+	if (dev->flags & IFF_LOOPBACK)
+		goto out;
+
+	tap_owner = dev->dev.parent ? NULL : laws_row_of(laws_claimant(tap_of(dev)));
 	if (tap_owner)
 		sight_tap(skb, tap_owner);
 	else if (is_deferred() && skb->sk)
@@ -268,12 +302,13 @@ static noinline void sight_departure(const struct sk_buff *skb)
 	else if (is_deferred() && dev->dev.parent && skb != __this_cpu_read(laws_owner.skb))
 		turn_to_nobody(dev);
 	count_packets(slot_now(), 1);
+out:
 	local_irq_restore(flags);
 }
 
 static void on_queue(void *data, struct sk_buff *skb)
 {
-	if (skb->dev->flags & IFF_LOOPBACK)
+	if (skb->dev->flags & IFF_LOOPBACK && this_cpu_read(laws_owner.device))
 		laws_pass(&laws_costs.event);
 	else
 		sight_departure(skb);
@@ -291,7 +326,7 @@ static void on_rename(void *data, struct task_struct *task, const char *name)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	row = __this_cpu_read(laws_owner.row);
+	row = thread_group_leader(task) ? laws_task_row(task) : NULL;
 	if (row && row->key.kind == LAWS_ROW_PROCESS && row->key.pid == task->pid) {
 		/* The last byte stays zero, whenever a reader looks. */
 		memset(row->name, 0, TASK_COMM_LEN);

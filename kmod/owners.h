@@ -53,6 +53,7 @@ void laws_sight_nothing(void);
 
 /* These work in any context. */
 void laws_own_port(const struct sock *listener);
+void laws_disown_port(const struct sock *listener);
 void laws_sight_socket(const struct sock *sk);
 void laws_sight_arrival(const struct sk_buff *skb, bool tcp);
 

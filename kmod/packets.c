@@ -18,6 +18,8 @@
 #include "packets.h"
 #include "span.h"
 
+#define SPIN LAWS_SLOT(LAWS_STATE_SPIN, 0)
+
 DEFINE_PER_CPU(bool, laws_nic_waiting);
 
 /* The sequence numbers of the latest packet here that a local socket sent. */
@@ -134,7 +136,7 @@ static noinline void sort_packet(const struct sk_buff *skb)
 	slot = LAWS_SLOT(tcp ? LAWS_STATE_NET_RX : LAWS_STATE_NOT_TCP, local);
 	if (was == LAWS_SLOT_NAPI)
 		name_napi(level, slot);
-	else if (was != slot && (is_receiving(was) || after_soft_roce(level, was)))
+	else if (was != slot && (is_receiving(was) || was == SPIN || after_soft_roce(level, was)))
 		laws_begin(level, slot, &laws_costs.event);
 	if (laws_owners_watched() && !(tcp && skb->dev->flags & IFF_LOOPBACK))
 		laws_sight_arrival(skb, tcp);
@@ -175,8 +177,11 @@ static noinline void end_poll(const struct napi_struct *napi, int work, int budg
 	context = __this_cpu_read(laws_cpu.context);
 	level = laws_innermost(context);
 	was = laws_slot_at(context, level);
-	if (was == LAWS_SLOT(LAWS_STATE_SPIN, 0))
-		laws_charge(work ? slot : was, laws_lap(), laws_costs.clock);
+	if (was == SPIN)
+		laws_charge(work ? slot : SPIN, laws_lap(), laws_costs.clock);
+	/* Only a busy poll receives at these levels. Its packets are done, and it spins again. */
+	else if (is_receiving(was) && (level == LAWS_LEVEL_JOB || level == LAWS_LEVEL_CALL))
+		laws_enter(level, SPIN, &laws_costs.event);
 	else if (napi->dev && was == LAWS_SLOT_NAPI)
 		laws_label(context, level, slot);
 	else if (is_receiving(was) && LAWS_SLOT_IS_LOCAL(was))

@@ -14,7 +14,7 @@
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
-#include "limits.h"
+#include "params.h"
 #include "rows.h"
 
 /* A deeper cgroup counts with its ancestor at this level. */
@@ -58,14 +58,9 @@ unsigned int laws_rows_vacant(enum laws_row_kind kind)
 	return READ_ONCE(pools[kind].vacant);
 }
 
-u64 laws_rows_made(void)
-{
-	return READ_ONCE(last_id);
-}
-
 static void give_id(struct laws_row *row)
 {
-	WRITE_ONCE(last_id, last_id + 1);
+	last_id++;
 	WRITE_ONCE(row->ref, (u32)last_id << LAWS_REF_INDEX_BITS | (row - laws_rows));
 	/* Readers and the sweep look at the rest of a row once it has an id. */
 	smp_store_release(&row->id, last_id);
@@ -224,9 +219,19 @@ void laws_row_vacate(struct laws_row *row)
 	raw_spin_unlock_irq(&table_lock);
 }
 
-struct laws_row_list *laws_rows_read(void)
+struct laws_row_list *laws_row_list_alloc(bool for_all)
 {
-	struct laws_row_list *list;
+	unsigned int used = READ_ONCE(nr_used);
+	unsigned int room = for_all ? laws_nr_rows : min(used + used / 4 + 64, laws_nr_rows);
+	struct laws_row_list *list = kvmalloc(struct_size(list, row, room), GFP_KERNEL_ACCOUNT);
+
+	if (list)
+		list->room = room;
+	return list;
+}
+
+bool laws_rows_read(struct laws_row_list *list)
+{
 	const struct laws_row *row;
 	unsigned int count;
 	u64 newest;
@@ -236,10 +241,9 @@ struct laws_row_list *laws_rows_read(void)
 	count = nr_used;
 	newest = last_id;
 	raw_spin_unlock_irq(&table_lock);
+	if (count > list->room)
+		return false;
 
-	list = kvmalloc(struct_size(list, row, count), GFP_KERNEL_ACCOUNT);
-	if (!list)
-		return NULL;
 	list->count = 0;
 	for (row = laws_rows; row < laws_rows + laws_nr_rows && list->count < count; row++) {
 		struct laws_row_copy *copy = &list->row[list->count];
@@ -252,10 +256,10 @@ struct laws_row_list *laws_rows_read(void)
 		copy->heir = row->heir ? row->heir->id : 0;
 		strscpy(copy->name, row->name ?: "", name_size(row->key.kind));
 		copy->counts = row->counts;
-		if (!(++list->count % 256))
+		if (!(++list->count % 4096))
 			cond_resched();
 	}
-	return list;
+	return true;
 }
 
 static void fill_pool(enum laws_row_kind kind, unsigned int count, char **name)

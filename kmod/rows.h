@@ -30,7 +30,7 @@ struct laws_row {
 };
 
 struct laws_row_list {
-	unsigned int count;
+	unsigned int count, room;
 	struct laws_row_copy {
 		struct laws_row_key key;
 		u64 id, heir;
@@ -73,11 +73,15 @@ void laws_cgroup_removed(struct cgroup *cgroup);
 /* The caller serialises these. */
 int laws_rows_alloc(void);
 void laws_rows_free(void);
-struct laws_row_list *laws_rows_read(void); /* for kvfree(); call with the accounts frozen */
+
+/* For kvfree(). Unless it is @for_all, it has room for the rows in use and some more. */
+struct laws_row_list *laws_row_list_alloc(bool for_all);
+
+/* Call with the accounts frozen. False if the list is too small. */
+bool laws_rows_read(struct laws_row_list *list);
 
 /* For sweep.c. A retired row is no longer found, and is vacated once no CPU can still have it. */
 unsigned int laws_rows_vacant(enum laws_row_kind kind);
-u64 laws_rows_made(void);
 void laws_row_retire(struct laws_row *row);
 void laws_row_vacate(struct laws_row *row);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Making room among the rows. What has ended keeps its row, and so its name, until half of its
- * pool is used. Then it is folded into its heir.
+ * Making room among the rows. What has ended keeps its row, and so its name, until room runs
+ * short. Then it is folded into its heir.
  */
 #include <linux/netdevice.h>
 #include <linux/pid.h>
@@ -9,31 +9,43 @@
 #include <linux/sched/signal.h>
 #include <linux/workqueue.h>
 
-#include "limits.h"
+#include "params.h"
 #include "rows.h"
 #include "watch.h"
 
 #define PERIOD (HZ / 10)
-#define ROWS_WORTH_A_SWEEP 8
 
 /* Under laws_watch_mutex. */
-static u64 made_by_last_sweep;
+static struct pool {
+	enum laws_row_kind kind;
+	const unsigned int *size;
+	unsigned int left_vacant; /* by the last sweep */
+} pools[] = {
+	/* Cgroups come first, since a process goes with its heir. */
+	{ LAWS_ROW_CGROUP, &laws_max_cgroups },
+	{ LAWS_ROW_PROCESS, &laws_max_processes },
+	{ LAWS_ROW_DEVICE, &laws_max_devices },
+};
 static unsigned long last_sweep;
 
-static bool is_crowded(enum laws_row_kind kind, unsigned int size)
-{
-	return laws_rows_vacant(kind) < size / 2;
-}
+#define for_each_pool(pool) for ((pool) = pools; (pool) < pools + ARRAY_SIZE(pools); (pool)++)
 
-/* Where the rows are all in real use, look only once a second. */
+/*
+ * A sweep that finds anything interrupts every CPU. So wait until half of the room that the last
+ * one left is gone, and look only once a second at a pool that stays full.
+ */
 static bool is_due(void)
 {
-	if (!is_crowded(LAWS_ROW_PROCESS, laws_max_processes) &&
-	    !is_crowded(LAWS_ROW_CGROUP, laws_max_cgroups) &&
-	    !is_crowded(LAWS_ROW_DEVICE, laws_max_devices))
-		return false;
-	return laws_rows_made() - made_by_last_sweep >= ROWS_WORTH_A_SWEEP ||
-	       time_after(jiffies, last_sweep + HZ);
+	const struct pool *pool;
+
+	for_each_pool(pool) {
+		unsigned int vacant = laws_rows_vacant(pool->kind);
+
+		if (vacant < pool->left_vacant / 2 ||
+		    (vacant <= *pool->size / 16 && time_after(jiffies, last_sweep + HZ)))
+			return true;
+	}
+	return false;
 }
 
 static bool process_lives(const struct laws_row_key *key)
@@ -52,7 +64,7 @@ static bool has_ended(const struct laws_row *row)
 	case LAWS_ROW_PROCESS:
 		/* One whose cgroup had no row starts again once there is room. */
 		if (row->heir->key.kind == LAWS_ROW_OVERFLOW &&
-		    !is_crowded(LAWS_ROW_CGROUP, laws_max_cgroups))
+		    laws_rows_vacant(LAWS_ROW_CGROUP) > laws_max_cgroups / 16)
 			return true;
 		return !row->heir->ref || !process_lives(&row->key);
 	case LAWS_ROW_CGROUP:
@@ -126,6 +138,22 @@ static void fold_retired(void)
 			laws_row_vacate(row);
 }
 
+static void make_room(void)
+{
+	unsigned int count = 0;
+	struct pool *pool;
+
+	for_each_pool(pool)
+		count += retire_ended(pool->kind);
+	if (count) {
+		laws_ledger_settle();
+		fold_retired();
+	}
+	for_each_pool(pool)
+		pool->left_vacant = laws_rows_vacant(pool->kind);
+	last_sweep = jiffies;
+}
+
 static void sweep(struct work_struct *work);
 static DECLARE_DELAYED_WORK(sweep_work, sweep);
 
@@ -133,18 +161,8 @@ static DECLARE_DELAYED_WORK(sweep_work, sweep);
 static void sweep(struct work_struct *work)
 {
 	if (mutex_trylock(&laws_watch_mutex)) {
-		if (is_due()) {
-			/* Cgroups come first, since a process goes with its heir. */
-			unsigned int count = retire_ended(LAWS_ROW_CGROUP);
-
-			made_by_last_sweep = laws_rows_made();
-			last_sweep = jiffies;
-			count += retire_ended(LAWS_ROW_PROCESS) + retire_ended(LAWS_ROW_DEVICE);
-			if (count) {
-				laws_ledger_settle();
-				fold_retired();
-			}
-		}
+		if (is_due())
+			make_room();
 		mutex_unlock(&laws_watch_mutex);
 	}
 	queue_delayed_work(system_unbound_wq, &sweep_work, PERIOD);
@@ -152,6 +170,10 @@ static void sweep(struct work_struct *work)
 
 void laws_sweep_start(void)
 {
+	struct pool *pool;
+
+	for_each_pool(pool)
+		pool->left_vacant = *pool->size;
 	last_sweep = jiffies;
 	queue_delayed_work(system_unbound_wq, &sweep_work, PERIOD);
 }

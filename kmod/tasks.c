@@ -18,7 +18,7 @@
 #include "calibrate.h"
 #include "hooks.h"
 #include "ledger.h"
-#include "limits.h"
+#include "params.h"
 #include "owners.h"
 #include "tasks.h"
 

@@ -16,7 +16,7 @@
 #include "flows.h"
 #include "hooks.h"
 #include "ledger.h"
-#include "limits.h"
+#include "params.h"
 #include "owners.h"
 #include "tasks.h"
 #include "watch.h"

@@ -18,6 +18,9 @@ test_reads_and_writes() { exact_both_families plain; }
 test_vectors_and_batches() { exact_both_families vectors; }
 test_sendfile() { exact_both_families sendfile; }
 test_splice_from_a_socket() { exact_both_families splice; }
+test_splice_to_and_from_a_socket() { exact_both_families pipe; }
+test_io_uring() { exact_both_families uring; }
+test_zero_copy_sends() { exact_both_families zerocopy; }
 test_a_peek_then_a_read_counts_once() { exact_both_families peek; }
 
 test_short_and_failed_writes_count_what_was_accepted() {
@@ -28,11 +31,55 @@ test_short_and_failed_writes_count_what_was_accepted() {
 test_mptcp_counts_once() {
 	local way
 
-	for way in plain sendfile; do
+	for way in plain sendfile pipe; do
 		measure -- transfer $way mptcp
 		expect_exact_bytes
 		expect 'local_bytes_tcp_tx == tx'
 	done
+}
+
+test_zero_copy_receives() {
+	exact_both_families mapped
+	expect 'mapped > 0 && mapped < rx'
+}
+
+# Its module comes, and goes, while the hooks are attached.
+test_kernel_tls_counts_the_plain_text() {
+	local way
+
+	modprobe -a tls gcm ctr ghash-generic
+	for way in plain sendfile pipe; do
+		measure -- transfer $way tls
+		expect_exact_bytes
+		expect '!warns("unseen_calls") && !warns("missing_hooks")'
+	done
+	wait_until rmmod tls
+	measure -d 0.01
+	expect '!has("hooks_tls_sw_splice_read_live") && !warns("missing_hooks")'
+}
+
+# What the kernel's sockets to and from port 2049 have sent, by TCP's own count.
+nfs_bytes() {
+	ss -Hti 'sport = 2049 or dport = 2049' | tr ' ' '\n' |
+		awk -F: '$1 == "bytes_received" { sum += $2 } END { print "nfs_bytes=" sum }'
+}
+
+test_nfs_client_and_server() {
+	start-nfs /run/mounted
+	nfs_bytes >before
+	measure -- dd if=/run/mounted/file of=/run/mounted/copy bs=256k iflag=direct oflag=direct status=none
+	nfs_bytes | remember
+	remember_as old_ <before
+	start-nfs --stop /run/mounted
+	expect 'payload_bytes_tcp_tx > 2 * 2000000' 'payload_bytes_tcp_tx == nfs_bytes - old_nfs_bytes' \
+		'payload_bytes_tcp_rx == payload_bytes_tcp_tx' '!warns("unpaired_calls")'
+}
+
+test_calls_are_counted_by_size() {
+	measure -- bash -c 'exchange pingpong 300 && exchange bulk 20'
+	expect 'call_sizes_tcp_tx_0_min_bytes == 64 && call_sizes_tcp_tx_0_count == 600' \
+		'call_sizes_tcp_rx_1_min_bytes == 65536 && call_sizes_tcp_rx_1_max_bytes == 131071' \
+		'call_sizes_tcp_rx_1_count == 20' '!has("call_sizes_tcp_tx_2_count")' 'softirq_not_tcp_share == 0'
 }
 
 test_connections_and_calls() {
@@ -42,7 +89,8 @@ test_connections_and_calls() {
 
 test_unix_udp_and_netlink_are_not_tcp() {
 	measure -- transfer others
-	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx + calls_tcp_tx + calls_tcp_rx == 0' 		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")'
+	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx + calls_tcp_tx + calls_tcp_rx == 0' 		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")' \
+		'softirq_not_tcp_share > 0.9'
 }
 
 test_5000_threads_in_recv_and_5000_in_accept_lose_nothing() {

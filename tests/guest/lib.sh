@@ -19,12 +19,12 @@ measure() {
 	remember <out
 }
 
-# Every report is checked for the first invariant.
+# Every report on the whole host is checked for the first invariant.
 remember_report() {
 	flatten <"$1" >flat
 	remember <flat
 	awk -F= '/^time_ns_/ { sum += $2 } END { printf "ledger_ns=%.0f\n", sum }' flat | remember
-	expect 'off(ledger_ns, interval_s * cpus * 1000000000) < 0.001'
+	expect 'has("scope_name") || off(ledger_ns, interval_s * cpus * 1000000000) < 0.001'
 }
 
 expect_exact_bytes() {
@@ -44,8 +44,9 @@ no_hooks() {
 }
 
 # Keeps the hooks attached, which saves each measurement a second or two.
+# shellcheck disable=SC2120 # options are optional
 hold_watch() {
-	laws stat 1h >/dev/null 2>&1 &
+	laws stat 1h "$@" >/dev/null 2>&1 &
 	holder=$!
 	wait_until hooks_attached
 }

@@ -54,7 +54,38 @@ test_softirq_work_on_an_idle_cpu_is_overhead() {
 	# Nothing listens, so no task runs for these packets.
 	# shellcheck disable=SC2016 # for the peer's shell
 	measure -- peer bash -c 'for i in {1..3000}; do printf %1000s >/dev/udp/192.0.2.2/9; done'
-	expect 'packets_rx > 200' 'time_ns_net_rx > 1000 * packets_rx' 'payload_bytes_tcp_rx == 0' 		'warns("bytes_from_links")'
+	expect 'packets_rx > 200' 'time_ns_net_rx > 1000 * packets_rx' 'payload_bytes_tcp_rx == 0' 		'warns("bytes_from_links")' 'softirq_not_tcp_share > 0.5'
+}
+
+# exact_with FILE VALUE: a download with a setting changed, whose receive work must stay in o.
+exact_with() {
+	local old
+
+	old=$(<"$1")
+	echo "$2" >"$1"
+	measure -- bash -c 'download large'
+	echo "$old" >"$1"
+	expect_exact_bytes
+	expect 'local_time_ns_net_rx == 0' 'time_ns_net_rx > 1000 * packets_rx'
+}
+
+test_threaded_napi() {
+	exact_with /sys/class/net/eth0/threaded 1
+}
+
+test_receive_packet_steering() {
+	exact_with /sys/class/net/eth0/queues/rx-0/rps_cpus 1
+}
+
+test_busy_polling_is_overhead_and_gets_no_prediction() {
+	echo 200000 | tee /proc/sys/net/core/busy_{poll,read} >/dev/null
+	exact_with /proc/sys/net/core/busy_poll 200000
+	# shellcheck disable=SC2016 # for the peer's shell
+	measure -- peer bash -c 'exec 3<>/dev/tcp/192.0.2.2/80
+		for i in {1..30}; do printf "GET /small HTTP/1.1\r\nHost: a\r\n\r\n" >&3; sleep 0.03; done'
+	echo 0 | tee /proc/sys/net/core/busy_{poll,read} >/dev/null
+	expect 'spin_ns > 0.5 * time_ns_net_rx' 'time_ns_net_rx > time_ns_app' \
+		'verdict_code == "polling" && is_null("gamma")'
 }
 
 test_local_traffic_beside_the_link_is_not_offloaded() {

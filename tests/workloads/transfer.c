@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * transfer WAY [4|6|mptcp]
+ * transfer WAY [4|6|mptcp|tls]
  *
  * Moves bytes over loopback in one of the ways that a program can, and prints how many TCP bytes
  * its calls sent and consumed.
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <liburing.h>
 #include <linux/netlink.h>
 #include <linux/rtnetlink.h>
+#include <linux/tls.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/uio.h>
@@ -17,8 +19,8 @@
 
 #define TOTAL 3000017L /* not a multiple of any buffer's size */
 
-static char out[TOTAL], in[TOTAL];
-static long tx, rx;
+static char out[TOTAL] __attribute__((aligned(4096))), in[TOTAL];
+static long tx, rx, mapped;
 static struct listener listener;
 
 static void send_plain(int fd)
@@ -47,6 +49,100 @@ static void send_file(int fd)
 	CHECK(ftruncate(file, TOTAL));
 	for (off_t offset = 0; offset < TOTAL;)
 		tx += CHECK(sendfile(fd, file, &offset, TOTAL));
+}
+
+static void send_by_splice(int fd)
+{
+	int ends[2];
+
+	CHECK(pipe(ends));
+	for (int i = 0; i < 50; i++) {
+		long left = CHECK(write(ends[1], out, 60001));
+
+		for (long sent; left; left -= sent)
+			tx += sent = CHECK(splice(ends[0], NULL, fd, NULL, left, 0));
+	}
+}
+
+/* Each send leaves a notice on the error queue, and reading that moves no payload. */
+static void send_without_copy(int fd)
+{
+	char control[256];
+	int on = 1;
+
+	CHECK(setsockopt(fd, SOL_SOCKET, SO_ZEROCOPY, &on, sizeof(on)));
+	for (int i = 0; i < 50; i++) {
+		tx += CHECK(send(fd, out, 60001, MSG_ZEROCOPY));
+		recvmsg(fd,
+			&(struct msghdr){ .msg_control = control,
+					  .msg_controllen = sizeof(control) },
+			MSG_ERRQUEUE);
+	}
+}
+
+/* Runs one request, which @prepare sets up as liburing's functions do, and returns its result. */
+#define ON_RING(ring, prepare, ...) (prepare(io_uring_get_sqe(ring), __VA_ARGS__), finish(ring))
+
+static long finish(struct io_uring *ring)
+{
+	struct io_uring_cqe *completion;
+	long result = 0;
+	int more = 1;
+
+	io_uring_submit(ring);
+	while (more && !io_uring_wait_cqe(ring, &completion)) {
+		if (!(completion->flags & IORING_CQE_F_NOTIF))
+			result = completion->res;
+		more = (int)(completion->flags & IORING_CQE_F_MORE);
+		io_uring_cqe_seen(ring, completion);
+	}
+	errno = (int)-result;
+	return result;
+}
+
+static void send_by_ring(int fd)
+{
+	struct io_uring ring;
+
+	CHECK(io_uring_queue_init(4, &ring, 0));
+	for (int i = 0; i < 20; i++) {
+		tx += CHECK(ON_RING(&ring, io_uring_prep_send, fd, out, 60001, 0));
+		tx += CHECK(ON_RING(&ring, io_uring_prep_write, fd, out, 301, 0));
+		tx += CHECK(ON_RING(&ring, io_uring_prep_send_zc, fd, out, 30001, 0, 0));
+	}
+}
+
+static long receive_by_ring(int fd)
+{
+	static struct io_uring ring;
+
+	if (!ring.ring_fd)
+		CHECK(io_uring_queue_init(4, &ring, 0));
+	return ON_RING(&ring, io_uring_prep_recv, fd, in, 50000, 0);
+}
+
+/* Whole pages are mapped, some of the rest is copied in the same call, and read() takes what is left. */
+static long receive_by_mapping(int fd)
+{
+	static void *window;
+	/* The start of the kernel's struct tcp_zerocopy_receive, which is longer than libc's. */
+	struct {
+		uint64_t address;
+		uint32_t length, skip, queued, error;
+		uint64_t copy_to;
+		int32_t copied;
+		uint32_t flags;
+	} request = { .length = 1 << 20, .copy_to = (uintptr_t)in, .copied = 5000 };
+	socklen_t size = sizeof(request);
+
+	if (CHECK(recv(fd, in, 1, MSG_PEEK)) == 0)
+		return 0;
+	window = window ?: mmap(NULL, request.length, PROT_READ, MAP_SHARED, fd, 0);
+	request.address = (uintptr_t)window;
+	CHECK(getsockopt(fd, IPPROTO_TCP, TCP_ZEROCOPY_RECEIVE, &request, &size));
+	mapped += request.length;
+	return request.length + request.copied +
+	       (request.skip ? CHECK(read(fd, in, request.skip)) : 0);
 }
 
 /* Offers far more than fits, until calls have both come up short and failed. */
@@ -128,6 +224,10 @@ static const struct way {
 	{ "vectors", send_vectors, receive_plain },
 	{ "sendfile", send_file, receive_plain },
 	{ "splice", send_plain, receive_by_splice },
+	{ "pipe", send_by_splice, receive_by_splice },
+	{ "uring", send_by_ring, receive_by_ring },
+	{ "zerocopy", send_without_copy, receive_plain },
+	{ "mapped", send_without_copy, receive_by_mapping },
 	{ "peek", send_plain, receive_after_peek },
 	{ "nonblocking", send_nonblocking, receive_plain },
 	{ "slow", send_slowly, receive_all },
@@ -141,12 +241,25 @@ static void *receiver(void *fd)
 	return NULL;
 }
 
-static void transfer(void)
+/* The key is all zeros: only the path matters. */
+static void start_tls(int fd, int direction)
+{
+	struct tls12_crypto_info_aes_gcm_128 key = { { TLS_1_2_VERSION, TLS_CIPHER_AES_GCM_128 } };
+
+	CHECK(setsockopt(fd, IPPROTO_TCP, TCP_ULP, "tls", sizeof("tls")));
+	CHECK(setsockopt(fd, SOL_TLS, direction, &key, sizeof(key)));
+}
+
+static void transfer(int tls)
 {
 	pthread_t thread;
 	int fds[2];
 
 	connect_pair(&listener, fds);
+	if (tls) {
+		start_tls(fds[0], TLS_TX);
+		start_tls(fds[1], TLS_RX);
+	}
 	thread = start_thread(receiver, &fds[1]);
 	way->send(fds[0]);
 	CHECK(shutdown(fds[0], SHUT_WR));
@@ -198,13 +311,13 @@ int main(int argc, char **argv)
 			way = &ways[i];
 
 	if (way)
-		transfer();
+		transfer(!strcmp(kind, "tls"));
 	else if (!strcmp(name, "connections"))
 		make_connections();
 	else if (!strcmp(name, "others"))
 		use_other_sockets();
 	else
 		errx(2, "no such way: %s", name);
-	printf("tx=%ld\nrx=%ld\n", tx, rx);
+	printf("tx=%ld\nrx=%ld\nmapped=%ld\n", tx, rx, mapped);
 	return 0;
 }

@@ -14,12 +14,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#define CHECK(call)                          \
-	({                                   \
-		__auto_type result = (call); \
-		if (result < 0)              \
-			err(1, "%s", #call); \
-		result;                      \
+#define CHECK(call)                           \
+	({                                    \
+		__auto_type checked = (call); \
+		if (checked < 0)              \
+			err(1, "%s", #call);  \
+		checked;                      \
 	})
 
 struct listener {

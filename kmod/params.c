@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
-#include "limits.h"
+#include "params.h"
 
 #define LEAST 16
 
@@ -29,7 +29,7 @@ static int __init check(const char *name, unsigned int value, unsigned int most)
 
 #define CHECK(name) check(#name, laws_##name, most_##name)
 
-int __init laws_limits_check(void)
+int __init laws_params_check(void)
 {
 	if (CHECK(max_blocked) || CHECK(max_sockets) || CHECK(max_processes) ||
 	    CHECK(max_cgroups) || CHECK(max_devices))

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the suites that look at processes, cgroups and devices share.
+
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+
+export cgroups=/sys/fs/cgroup workloads=$root/build/tests/workloads
+if [ ! -e $cgroups/cgroup.procs ]; then
+	mount -t cgroup2 cgroup2 $cgroups && echo '+cpu +cpuset' >$cgroups/cgroup.subtree_control || exit
+fi
+
+# within CGROUP COMMAND...: the command replaces this shell, so run it in a subshell or with &.
+within() {
+	mkdir -p "$cgroups/$1"
+	echo $BASHPID >"$cgroups/$1/cgroup.procs"
+	shift
+	exec "$@"
+}
+export -f within
+
+hog() {
+	within hog awk 'BEGIN { while (1) ; }'
+}
+
+# row NAME: remembers that row's keys as row_KEY, or with the prefix $2.
+row() {
+	awk -v from="rows_$1_" -v to="${2:-row_}" 'index($0, from) == 1 { print to substr($0, length(from) + 1) }' flat >found
+	[ -s found ] || fail "no row is called '$1', only: $(sed -n 's/^rows_.*_name=//p' flat | head -50)"
+	remember <found
+}
+
+# Each state's time and each count of the rows, against the host's.
+expect_rows_add_up() {
+	awk -F= '
+		!match($1, /(time_ns_[a-z_]+|(payload_bytes|calls)_tcp_[tr]x)$/) || /local_time_ns_/ { next }
+		/^rows_/ { rows[substr($1, RSTART)] += $NF; next }
+		RSTART == 1 { host[$1] = $2 }
+		END {
+			for (key in host) {
+				error = host[key] ? rows[key] / host[key] - 1 : rows[key]
+				if (error * error > worst * worst)
+					worst = error
+				compared++
+			}
+			printf "worst_sum=%.9f\nsums=%d\n", worst, compared
+		}' flat | remember
+	expect 'sums >= 14' 'abs(worst_sum) < 0.001'
+}

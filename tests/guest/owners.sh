@@ -1,0 +1,144 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Rows add up, and each owner gets its own work. This runs on two CPUs.
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "$0")/owners-lib.sh"
+
+# A server in one cgroup and its client in another, over loopback.
+serve_and_ask() {
+	(within app/server service serve ::1 7000 5000) &
+	(within app/client service ask ::1 7000 5000 500 >/dev/null) && wait $!
+}
+export -f serve_and_ask
+
+test_each_view_adds_up_with_exact_bytes() {
+	measure --by cgroup -- bash -c serve_and_ask
+	expect_rows_add_up
+	row /app/server
+	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' \
+		'row_call_sizes_tcp_tx_0_min_bytes == 4096 && row_call_sizes_tcp_tx_0_count == 500' \
+		'row_connections_incoming == 1 && row_connections_outgoing == 0' 'row_kind == "cgroup"' \
+		'row_time_ns_net_rx > 0.3 * time_ns_net_rx' 'row_o_estimated_share > 0' 'row_gamma > 0'
+
+	measure --by process -- transfer pipe
+	expect_rows_add_up
+	row transfer
+	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' 'row_pid > 1' 'row_cgroup == "/"'
+
+	measure --by device -- bash -c serve_and_ask
+	expect_rows_add_up
+	row lo
+	expect 'row_payload_bytes_tcp_tx == tx + rx' 'row_time_ns_tcp_send == time_ns_tcp_send'
+}
+
+test_a_cgroup_holds_its_descendants_and_no_more() {
+	mkdir -p $cgroups/app $cgroups/apple
+	(within apple exchange pingpong 100000000) &
+	measure --cgroup /sys/fs/cgroup/app/ --by process -- bash -c serve_and_ask
+	expect_rows_add_up
+	expect 'scope_name == "/app"' 'payload_bytes_tcp_tx == tx + rx' '!has("rows_exchange_name")' \
+		'warns("estimated_share")' 'time_ns_idle == 0'
+	measure --cgroup server -- bash -c serve_and_ask
+	expect 'scope_name == "/app/server"' 'payload_bytes_tcp_tx == tx'
+	run 2 laws --cgroup nowhere
+	says err "'nowhere', which is not in /sys/fs/cgroup"
+}
+
+test_a_process_is_judged_alone() {
+	exchange pingpong 100000000 &
+	service serve 127.0.0.1 7001 300 >counts &
+	measure --pid $! -- bash -c 'service ask 127.0.0.1 7001 300 200 >/dev/null; until [ -s counts ]; do sleep 0.1; done'
+	remember <counts
+	expect "scope_pid == $!" 'payload_bytes_tcp_tx == tx && payload_bytes_tcp_rx == rx'
+	run 2 laws --pid 4000000
+	says err '4000000, which is no process'
+}
+
+test_a_cpuset_and_a_quota_are_limits() {
+	mkdir -p $cgroups/small
+	echo 1 >$cgroups/small/cpuset.cpus
+	echo '20000 100000' >$cgroups/small/cpu.max
+	(within small/inner exchange bulk 100000000) &
+	wait_until grep -qs . $cgroups/small/inner/cgroup.procs
+	measure -d 1.5 --cgroup small/inner --link lo --link-speed 100G
+	expect 'cpus == 1 && quota_cpus == 0.2' 'limit_before == "quota" && warns("quota")' \
+		'verdict_code == "raise_the_quota"' 'abs(cpu_utilization - 0.2) < 0.05'
+}
+
+test_a_restarted_service_is_one_row() {
+	# shellcheck disable=SC2016 # for the inner shell
+	measure --by cgroup -- bash -c 'for _ in 1 2 3; do (within again exchange pingpong 10); rmdir $cgroups/again; done'
+	row /again
+	expect 'row_payload_bytes_tcp_tx == 3 * tx'
+	[ "$(grep -c '^rows_/again_name=' flat)" = 1 ]
+	measure --by cgroup -d 0.1
+	expect '!has("rows_/again_name")'
+}
+
+test_20000_brief_processes_fold_into_their_cgroup() {
+	measure --by cgroup -- bash -c 'within churn crowd brief 20000'
+	expect_rows_add_up
+	row /churn
+	row '(overflow)' over_
+	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' \
+		'over_cpu_utilization < 0.01 * cpu_utilization'
+	figure "worst sum: $(value 'percent(worst_sum)'); overflow: $(value 'percent(over_cpu_utilization / cpu_utilization)')"
+
+	# The ended ones have made way.
+	measure --by process -- transfer plain
+	row transfer
+	expect 'row_payload_bytes_tcp_tx == tx' '!warns("processes_overflowed")'
+}
+
+test_a_bystander_is_named() {
+	hog &
+	exchange pingpong 100000000 &
+	run 0 laws -d 1 --link lo
+	says out 'processes that hold no TCP socket: awk[,.] .*--cgroup'
+	run 0 laws -d 1 --link lo --by cgroup
+	says out 'processes that move no bytes: awk[,.] '
+	measure -d 0.5 --link lo --pid $!
+	expect '!warns("bystanders")' 'gamma > 0'
+}
+
+test_an_odd_process_name_stays_text() {
+	local name=$'"\n\e[1m<script>\xce\xb3'
+
+	cp "$workloads/transfer" "$name"
+	measure --by process -- "./$name" plain
+	grep -qF '_name="\x0a\x1b[1m<script>\xce' flat
+	run 0 laws --by process -- "./$name" plain
+	grep -qF ' "\x0a\x1b[1m<script>\xce' out
+}
+
+# Rows come and go between the readings here, as well as within them.
+test_with_more_processes_and_cgroups_than_fit() {
+	local line
+
+	reload max_processes=80 max_cgroups=32
+	laws stat --json --by process 1 >lines &
+	wait_until test -s lines
+	measure --by process -- bash -c "mkdir -p $cgroups/many; crowd lasting 100 $cgroups/many"
+	expect_exact_bytes
+	expect_rows_add_up
+	row '(overflow)'
+	expect 'row_payload_bytes_tcp_tx > 0' 'warns("processes_overflowed") && warns("cgroups_overflowed")'
+	figure "worst sum: $(value 'percent(worst_sum)')"
+	crowd brief 100 $cgroups/many >/dev/null
+	sleep 1.5
+	kill $!
+	wait $!
+	while read -r line; do
+		flatten <<<"$line" >flat
+		expect_rows_add_up
+	done <lines
+
+	measure --by cgroup -- bash -c 'within after exchange pingpong 100'
+	row /after
+	expect 'row_payload_bytes_tcp_tx == tx' '!warns("cgroups_overflowed")'
+	reload
+}
+
+hold_watch --by process
+run_tests
+release_watch

@@ -1,0 +1,173 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# A container host and a hypervisor. It needs three NICs, and takes them over:
+#
+#   eth0, eth1 - bond0 - br0 +- br0.7, a VLAN, at 192.0.2.2      eth2, a small link,
+#                            +- veth - namespace a, at .11       at 203.0.113.2
+#                            +- veth - namespace b, at .12
+#                            +- vm0, a tap, at .20               veth - namespace c, routed
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "$0")/owners-lib.sh"
+
+# The bridge takes the tag off, so the peer needs no VLAN.
+join_bridge() {
+	ip link set "$1" master br0 up
+	bridge vlan add dev "$1" vid 7 pvid untagged
+}
+
+# add_namespace NAME ADDRESS...
+add_namespace() {
+	local name=$1 address
+	shift
+
+	ip netns add "$name"
+	ip link add "v$name" type veth peer name eth0 netns "$name"
+	for address; do
+		echo "address add $address dev eth0 nodad"
+	done | ip -n "$name" -batch - 2>/dev/null
+	ip -n "$name" link set eth0 up
+}
+
+set_up() {
+	modprobe bonding max_bonds=0
+	modprobe -a bridge 8021q veth
+	ip -batch - <<-END
+		address flush dev eth0
+		link set eth0 down
+		link add bond0 type bond mode balance-xor xmit_hash_policy layer3+4 miimon 100
+		link set eth0 master bond0
+		link set eth1 master bond0
+		link add br0 up type bridge vlan_filtering 1 mcast_snooping 0
+		link add link br0 name br0.7 up type vlan id 7
+		address add 192.0.2.2/24 dev br0.7
+		address add 203.0.113.2/24 dev eth2
+		link set eth2 up
+	END
+	bridge vlan add dev br0 vid 7 self
+	join_bridge bond0
+	add_namespace a 192.0.2.11/24 2001:db8::11/64 && join_bridge va
+	add_namespace b 192.0.2.12/24 2001:db8::12/64 && join_bridge vb
+	add_namespace c 198.51.100.2/24
+	ip address add 198.51.100.1/24 dev vc && ip link set vc up
+	ip -n c route add default via 198.51.100.1
+	ip -n a route add default via 192.0.2.2
+	echo 1 >/proc/sys/net/ipv4/ip_forward
+
+	# Frames from either port of the bond reach the same peer.
+	peer bash -ec 'ip link set tap0 address 02:00:00:00:00:01; ip link set tap1 address 02:00:00:00:00:01
+		echo 0 | tee /proc/sys/net/ipv4/conf/{all,tap1}/rp_filter >/dev/null
+		ip address add 203.0.113.1/24 dev tap2
+		ip route add 198.51.100.0/24 via 192.0.2.2
+		ip neighbour flush dev tap0
+		ip neighbour add 192.0.2.20 lladdr 02:00:00:00:00:20 dev tap0'
+}
+
+# What the peer has received on the bond's two ports.
+wire_bytes() {
+	peer cat /proc/net/dev | awk -F'[: ]+' '$2 ~ /^tap[01]$/ { sum += $3; print $2 "=" $3 } END { printf "wire=%.0f\n", sum }'
+}
+
+# over_the_wire NAMESPACE ADDRESS: six connections, so that both ports are used. "" is the host's.
+over_the_wire() {
+	local port asks=
+
+	for port in {7001..7006}; do
+		${1:+ip netns exec "$1"} service serve "$2" "$port" 100000 >/dev/null &
+		asks+="$workloads/service ask $2 $port 100000 10 & "
+	done
+	peer bash -c "$asks ${3:-} wait" >/dev/null
+	wait
+	printf 'tx=%d\nrx=%d\n' $((6 * 10 * 100000)) $((6 * 10 * 64))
+}
+export -f over_the_wire
+
+counted_once() {
+	wire_bytes >before
+	measure --by device -- bash -c "over_the_wire '$1' $2"
+	wire_bytes | remember
+	remember_as old_ <before
+	expect_exact_bytes
+	expect_rows_add_up
+	echo "truth=$(value '(wire - old_wire) * 8 / interval_s / 20000000000 / (o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000)')" | remember
+	figure "sigma against the peer's count of bytes: $(value 'percent(sigma / truth - 1)')"
+	expect 'limiting_link == "bond0" && links_bond0_speed_bits_per_s == 20000000000' \
+		'!has("links_eth0_name") && !has("links_br0_name") && !has("links_br0.7_name") && !has("links_va_name")' \
+		'off(sigma, truth) < 0.02' 'local_bytes_tcp_tx == 0 && offload_share == 1'
+	row "$3"
+	expect 'row_payload_bytes_tcp_tx == tx' 'off(row_sigma, sigma) < 0.25'
+}
+
+test_a_vlan_on_a_bridge_over_a_bond_counts_once() { counted_once '' 192.0.2.2 br0.7; }
+test_a_bridged_namespace_counts_once() { counted_once a 192.0.2.11 '(other namespaces)'; }
+test_a_routed_namespace_counts_once() { counted_once c 198.51.100.2 '(other namespaces)'; }
+
+test_a_busy_small_link_limits_only_if_it_carries_a_tenth() {
+	local chatter="for i in {1..200}; do printf %1000s >/dev/udp/203.0.113.2/9; done;"
+
+	measure -- bash -c "over_the_wire '' 192.0.2.2 '$chatter'"
+	expect 'links_eth2_utilization > 2 * links_bond0_utilization' 'limiting_link == "bond0"'
+	measure -- bash -c "over_the_wire '' 192.0.2.2 && over_the_wire '' 203.0.113.2"
+	expect 'limiting_link == "eth2"' \
+		'off(sigma, links_eth2_utilization * cpus * 1000000000 / (o_ns_per_byte * payload_bytes_per_s)) < 0.001'
+}
+
+# next_door SERVER ADDRESS CLIENT: namespaces, with "" for the host's.
+next_door() {
+	${1:+ip netns exec "$1"} service serve "$2" 7100 20000 &
+	${3:+ip netns exec "$3"} service ask "$2" 7100 20000 100 >/dev/null
+	wait
+}
+export -f next_door
+
+test_traffic_between_containers_is_local() {
+	local pair
+
+	for pair in "a 192.0.2.11 b" "a 2001:db8::11 b" "a 192.0.2.11 ''" "c 198.51.100.2 a"; do
+		measure -- bash -c "next_door $pair"
+		expect 'local_bytes_tcp_tx == tx + rx && local_bytes_tcp_rx == tx + rx' \
+			'local_time_ns_net_rx > 0.8 * time_ns_net_rx' 'verdict_code == "local_traffic"'
+	done
+}
+
+test_one_container_s_local_and_wire_traffic_are_apart() {
+	measure -- bash -c "next_door a 192.0.2.11 b >door & over_the_wire a 192.0.2.11"
+	remember_as door_ <door
+	expect 'local_bytes_tcp_tx == door_tx + door_rx' 'payload_bytes_tcp_tx == local_bytes_tcp_tx + tx' \
+		'offload_share > 0.2 && offload_share < 0.95'
+}
+
+test_a_veth_can_stand_in_for_a_link() {
+	measure --link va --link-speed 10G -- bash -c "next_door a 192.0.2.11 b"
+	expect 'abs(offload_share - 0.5) < 0.1' 'benefit > 0'
+}
+
+# forwards tap|vhost: for a stand-in virtual machine. This guest has no socket in that traffic.
+forwards() {
+	modprobe -a tun vhost_net
+	(within vm reflect "$1" vm0) &
+	wait_until test -e /sys/class/net/vm0
+	join_bridge vm0
+	peer "$workloads/reflect" ask 192.0.2.20 50 >/dev/null
+	measure --by cgroup -- peer "$workloads/reflect" ask 192.0.2.20 4000
+	kill $!
+	wait $! || true
+	wait_until rmmod vhost_net tun
+
+	expect_rows_add_up
+	row /vm
+	figure "$(value 'verdict_code'), net_virt $(value 'percent(time_ns_net_virt / (ledger_ns - time_ns_idle))') of the busy time"
+	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx == 0' 'warns("bytes_from_links")' \
+		'off(payload_bytes_per_s * interval_s, 2 * frame_bytes) < 0.02' 'gamma > 0 && sigma > 0 && benefit > 0' \
+		'verdict_code != "no_traffic" && verdict_code != "little_traffic" && cpus_freed > 0' \
+		'time_ns_net_virt > time_ns_kernel' 'row_time_ns_net_virt == time_ns_net_virt' \
+		'off(row_payload_bytes_per_s, payload_bytes_per_s) < 0.02' '!warns("missing_hooks")'
+}
+
+test_forwarding_through_a_tap_gets_a_verdict() { forwards tap; }
+test_forwarding_through_vhost_gets_a_verdict() { forwards vhost; }
+
+(set -e && set_up) || exit
+hold_watch --by cgroup
+run_tests
+release_watch
