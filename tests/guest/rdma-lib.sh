@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # What the RDMA suites share. Sourcing it sets up Soft-RoCE and loads the modules.
 
-# shellcheck source=tests/guest/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/owners-lib.sh"
 
 export LAWS_RDMA_KO=${LAWS_KO%.ko}_rdma.ko
 

@@ -1,30 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# RDMA with real programs, and with its devices and modules coming and going.
+# RDMA with a polling program, and with its devices and modules coming and going.
 # shellcheck source=tests/guest/rdma-lib.sh
 . "$(dirname "$0")/rdma-lib.sh"
-
-# perftest PROGRAM OPTION...: the server on rxe0, the client on rxe1.
-perftest() {
-	"$@" -F -x 1 -d rxe0 >server 2>&1 &
-	until grep -q ':4853 00000000:0000 0A' /proc/net/tcp; do
-		kill -0 $! || return
-		sleep 0.1
-	done
-	"$@" -F -x 1 -d rxe1 127.0.0.1 >client 2>&1 && wait $!
-}
-export -f perftest
-
-# The long timeout keeps a slow guest from retransmitting, which the link would count.
-test_perftest_bytes_come_from_the_link() {
-	measure -- bash -c 'perftest ib_send_bw -e -s 65536 -n 60 -t 4 -u 20'
-	figure "sent, against perftest's own count: $(value \
-		'percent(payload_bytes_rdma_tx / (60 * 65536) - 1)')"
-	expect 'payload_bytes_rdma_tx >= 60 * 65536 && payload_bytes_rdma_tx < 1.01 * 60 * 65536' \
-		'payload_bytes_rdma_rx == payload_bytes_rdma_tx' 'rdma_devices_rxe1_bytes_source == "link"' \
-		'warns("rdma_bytes_estimated")' 'sigma > 0' 'is_null("transports_rdma_messages")' \
-		'transports_tcp_payload_bytes > 0'
-}
 
 test_a_polling_application_gets_no_prediction() {
 	local counter=/sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts before

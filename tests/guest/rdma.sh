@@ -69,6 +69,41 @@ test_user_verbs_that_cross_no_link_have_unknown_bytes() {
 	says report.json 'talks to itself'
 }
 
+# perftest PROGRAM OPTION...: the server on rxe0, the client on rxe1.
+perftest() {
+	"$@" -F -x 1 -d rxe0 >server 2>&1 &
+	until grep -q ':4853 00000000:0000 0A' /proc/net/tcp; do
+		kill -0 $! || return
+		sleep 0.1
+	done
+	"$@" -F -x 1 -d rxe1 127.0.0.1 >client 2>&1 && wait $!
+}
+export -f perftest
+
+# The link would count what is sent again: after a timeout, or when CPUs reorder the packets.
+test_perftest_bytes_come_from_the_link() {
+	measure -- bash -c 'perftest ib_send_bw -e -s 65536 -n 60 -t 4 -u 20'
+	figure "sent, against perftest's own count: $(value \
+		'percent(payload_bytes_rdma_tx / (60 * 65536) - 1)')"
+	expect 'payload_bytes_rdma_tx >= 60 * 65536 && payload_bytes_rdma_tx < 1.01 * 60 * 65536' \
+		'payload_bytes_rdma_rx == payload_bytes_rdma_tx' 'rdma_devices_rxe1_bytes_source == "link"' \
+		'warns("rdma_bytes_estimated")' 'sigma > 0' 'is_null("transports_rdma_messages")' \
+		'transports_tcp_payload_bytes > 0'
+}
+
+test_processes_and_devices_get_their_rdma() {
+	measure --by process -- bash -c 'kernel_client write 100 8192'
+	expect_rows_add_up
+	row bash
+	expect 'row_payload_bytes_rdma_tx == 100 * 8192' 'row_time_ns_rdma_post == time_ns_rdma_post' \
+		'row_time_ns_rdma_soft > 0.95 * time_ns_rdma_soft'
+	measure --by device -- bash -c 'kernel_client write 100 8192'
+	expect_rows_add_up
+	row rxe0
+	expect 'row_payload_bytes_rdma_tx == 100 * 8192' 'row_rdma_devices_rxe0_message_sizes_0_count == 100' \
+		'off(row_o_ns_per_byte, o_ns_per_byte) < 0.05'
+}
+
 # Both ends are here: data counts once, and each command and reply both as sent and as received.
 test_nvme_over_rdma_and_over_tcp() {
 	local transport disk blocks=200

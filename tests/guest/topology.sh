@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# A container host and a hypervisor. It needs three NICs, and takes them over:
+# A container host and a hypervisor. It takes over three NICs, of 100, 100 and 2 Gb/s:
 #
 #   eth0, eth1 - bond0 - br0 +- br0.7, a VLAN, at 192.0.2.2      eth2, a small link,
 #                            +- veth - namespace a, at .11       at 203.0.113.2
@@ -38,7 +38,7 @@ set_up() {
 		link add bond0 type bond mode balance-xor xmit_hash_policy layer3+4 miimon 100
 		link set eth0 master bond0
 		link set eth1 master bond0
-		link add br0 up type bridge vlan_filtering 1 mcast_snooping 0
+		link add br0 up address 02:00:00:00:00:02 type bridge vlan_filtering 1 mcast_snooping 0
 		link add link br0 name br0.7 up type vlan id 7
 		address add 192.0.2.2/24 dev br0.7
 		address add 203.0.113.2/24 dev eth2
@@ -52,15 +52,16 @@ set_up() {
 	ip address add 198.51.100.1/24 dev vc && ip link set vc up
 	ip -n c route add default via 198.51.100.1
 	ip -n a route add default via 192.0.2.2
+	ip -n a link set eth0 address 02:00:00:00:00:11
 	echo 1 >/proc/sys/net/ipv4/ip_forward
 
-	# Frames from either port of the bond reach the same peer.
+	# Frames from either port of the bond reach the same peer, but ARP would not survive that.
+	# shellcheck disable=SC2016 # for the peer's shell
 	peer bash -ec 'ip link set tap0 address 02:00:00:00:00:01; ip link set tap1 address 02:00:00:00:00:01
 		echo 0 | tee /proc/sys/net/ipv4/conf/{all,tap1}/rp_filter >/dev/null
 		ip address add 203.0.113.1/24 dev tap2
 		ip route add 198.51.100.0/24 via 192.0.2.2
-		ip neighbour flush dev tap0
-		ip neighbour add 192.0.2.20 lladdr 02:00:00:00:00:20 dev tap0'
+		for n in 2 11 20; do ip neighbour replace 192.0.2.$n lladdr 02:00:00:00:00:$n dev tap0; done'
 }
 
 # What the peer has received on the bond's two ports.
@@ -89,9 +90,9 @@ counted_once() {
 	remember_as old_ <before
 	expect_exact_bytes
 	expect_rows_add_up
-	echo "truth=$(value '(wire - old_wire) * 8 / interval_s / 20000000000 / (o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000)')" | remember
+	echo "truth=$(value '(wire - old_wire) * 8 / interval_s / 200000000000 / (o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000)')" | remember
 	figure "sigma against the peer's count of bytes: $(value 'percent(sigma / truth - 1)')"
-	expect 'limiting_link == "bond0" && links_bond0_speed_bits_per_s == 20000000000' \
+	expect 'limiting_link == "bond0" && links_bond0_speed_bits_per_s == 200000000000' \
 		'!has("links_eth0_name") && !has("links_br0_name") && !has("links_br0.7_name") && !has("links_va_name")' \
 		'off(sigma, truth) < 0.02' 'local_bytes_tcp_tx == 0 && offload_share == 1'
 	row "$3"

@@ -6,19 +6,19 @@
  * One connection, on which each request of 64 bytes gets an answer of SIZE. Both ends print what
  * they sent and received.
  */
-#include <errno.h>
 #include <netdb.h>
 
 #include "workload.h"
 
 #define REQUEST 64
+#define PATIENCE_S 30 /* for the other end to appear */
 
 static char buffer[1 << 20];
 
 /* The server may still be starting. */
 static int call(const struct addrinfo *to)
 {
-	for (int tries = 0; tries < 600; tries++) {
+	for (;;) {
 		int fd = CHECK(socket(to->ai_family, SOCK_STREAM, 0));
 
 		if (!connect(fd, to->ai_addr, to->ai_addrlen))
@@ -26,7 +26,6 @@ static int call(const struct addrinfo *to)
 		close(fd);
 		usleep(50000);
 	}
-	err(1, "connect");
 }
 
 static int answer(const struct addrinfo *at)
@@ -50,7 +49,9 @@ int main(int argc, char **argv)
 
 	if (size < 1 || size > (long)sizeof(buffer) || getaddrinfo(argv[2], argv[3], &hints, &at))
 		errx(2, "usage: service serve|ask ADDRESS PORT SIZE [REQUESTS]");
+	alarm(PATIENCE_S);
 	fd = strcmp(argv[1], "ask") ? answer(at) : call(at);
+	alarm(0);
 	CHECK(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));
 
 	for (long i = 0; i < requests; i++) {
