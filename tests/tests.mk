@@ -38,6 +38,7 @@ check: deps-check ## run every test; TESTS=REGEX picks suites
 
 bench: deps-bench ## measure what the hooks cost, in a guest
 	@tools/bench
+	@tools/bench-size
 
 lint: deps-lint ## check formatting, and run the linters and type checks
 	@tools/lint $(LAWS_CFLAGS)

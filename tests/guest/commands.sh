@@ -57,6 +57,7 @@ test_a_cpu_that_goes_and_comes_back_counts_while_online() {
 
 test_one_full_cpu_is_pointed_out() {
 	taskset -c 1 exchange pingpong 100000000 >/dev/null &
+	wait_until grep -q . /proc/$!/task/$!/children
 	measure -d 1 --link lo --link-speed 10G
 	expect 'warns("one_cpu_full")' 'verdict_code == "spread_the_load"'
 }

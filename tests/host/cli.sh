@@ -76,6 +76,12 @@ test_wrong_usage_is_explained() {
 	refused 'gamma, sigma or alpha' "${model[@]}" --sweep beta
 	refused 'not a count' stat 1 0
 	refused 'unexpected argument' stat 1 2 3
+	refused 'not a list of process ids' --pid nginx
+	refused 'not a list of process ids' --pid ''
+	refused 'only one' --pid 1 --cgroup /
+	refused 'process, cgroup or device' top --by thread
+	refused 'leave out --cpus' --by process --cpus 0
+	refused 'whole host.*--by process' --by device --pid 1
 	refused 'no network device' --link no-such-link
 	refused '\\x1b' $'--\e[2J'
 }
@@ -122,8 +128,8 @@ test_the_manual_has_every_flag_and_code() {
 
 	sed 's/\\-/-/g' "$root/Documentation/laws.8" >manual
 	laws --help | grep -oE -- '--[a-z-]+' >words
-	cat "$root"/userspace/model/{caveats,rdma_findings,study,verdict}.c |
-		grep -oP '(warnings, |return |\? |: )"\K[a-z_]+(?=")' | grep -vx -e s -e could -e would >>words
+	cat "$root"/userspace/model/{caveats,rdma_findings,scope_findings,study,verdict}.c |
+		grep -oP '(warnings, |return |\? |: )"\K[a-z_]+(?=")' | grep -vx -e s -e could -e would -e thread >>words
 	[ "$(wc -l <words)" -gt 40 ]
 	while read -r word; do
 		grep -qw -e "$word" manual || fail "laws.8 does not mention $word"

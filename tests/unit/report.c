@@ -67,10 +67,7 @@ static void judge(void)
 
 static bool warns(const char *code)
 {
-	for (size_t i = 0; i < report.warnings.count; i++)
-		if (!strcmp(report.warnings.list[i].code, code))
-			return true;
-	return false;
+	return has_warning(&report.warnings, code);
 }
 
 static double benefit(void)

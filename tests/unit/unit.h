@@ -14,7 +14,7 @@
 
 /* cmocka's macro has the name of one of our functions. */
 #undef fail
-#include "base.h"
+#include "model/warning.h"
 
 #define assert_near(value, wanted) check_near(value, wanted, #value, __FILE__, __LINE__)
 #define assert_unknown(value) assert_true(isnan(value))
@@ -26,6 +26,14 @@ static inline void check_near(double value, double wanted, const char *name, con
 
 	append(message, sizeof(message), "%s is %.12g, not %.12g", name, value, wanted);
 	_assert_true(fabs(value - wanted) <= 1e-9 * fmax(1, fabs(wanted)), message, file, line);
+}
+
+static inline bool has_warning(const struct warnings *warnings, const char *code)
+{
+	for (size_t i = 0; i < warnings->count; i++)
+		if (!strcmp(warnings->list[i].code, code))
+			return true;
+	return false;
 }
 
 #endif /* LAWS_UNIT_H */

@@ -128,9 +128,8 @@ static void read_affinity(struct row_sample *row)
 	cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
 
 	/* Each thread has its own, and those of many may differ. */
-	if (!path_has_one_entry("/proc/%u/task", row->pid))
-		return;
-	if (!sched_getaffinity((pid_t)row->pid, sizeof(sets), sets))
+	row->one_thread = path_has_one_entry("/proc/%u/task", row->pid);
+	if (row->one_thread && !sched_getaffinity((pid_t)row->pid, sizeof(sets), sets))
 		row->limits.cpus = CPU_COUNT_S(sizeof(sets), sets);
 }
 

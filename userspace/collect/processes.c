@@ -19,6 +19,7 @@ enum {
 	FLAGS = 9,
 	USER_TIME = 14,
 	SYSTEM_TIME,
+	THREADS = 20,
 	START_TIME = 22,
 	NR_FIELDS
 };
@@ -42,6 +43,7 @@ static bool read_stat(const char *root, const char *pid, struct process_sample *
 	*process = (struct process_sample){
 		.pid = (uint32_t)strtoul(text, NULL, 10),
 		.start = field[START_TIME],
+		.one_thread = field[THREADS] == 1,
 		.cpu_ns = (field[USER_TIME] + field[SYSTEM_TIME]) *
 			  (NS_PER_S / sysconf(_SC_CLK_TCK)),
 	};

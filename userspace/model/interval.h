@@ -17,6 +17,7 @@ struct link_usage {
 struct suspect {
 	char name[64];
 	uint32_t pid;
+	bool one_thread;
 	const char *cgroup; /* or NULL */
 	double cpus;
 };

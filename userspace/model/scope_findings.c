@@ -33,8 +33,9 @@ static void check_hot_thread(struct report *r)
 	if (report_has_hot_thread(r) && !report_is_lopsided(r))
 		add_warning(
 			&r->warnings, "one_thread_full",
-			"%s (pid %u) uses %s CPUs while others idle, as one full thread does. The ceiling assumes that work spreads over all CPUs: add threads or workers before buying anything.",
-			hottest->name, hottest->pid, as_cpus(hottest->cpus).text);
+			"%s (pid %u) uses %s CPUs while others idle, so %s full. The ceiling assumes that work spreads over all CPUs: spread it over more threads or workers before buying anything.",
+			hottest->name, hottest->pid, as_cpus(hottest->cpus).text,
+			hottest->one_thread ? "its only thread is" : "one of its threads may be");
 }
 
 static void check_scope(struct report *r)

@@ -39,6 +39,7 @@ struct row_sample {
 	enum laws_row_kind kind;
 	char *name; /* a cgroup's is its whole path */
 	uint32_t pid, ifindex;
+	bool one_thread;
 	uint64_t start_ns;
 	struct limits limits;
 	struct counts counts;
@@ -53,6 +54,7 @@ struct process_sample {
 		SOCKETS_SOME
 	} sockets; /* or other networking */
 	uint64_t start, cpu_ns;
+	bool one_thread;
 	char name[16];
 };
 

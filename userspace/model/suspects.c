@@ -65,6 +65,7 @@ static void search_rows(struct interval *in)
 			if (moves || in->end->states[id].class == LAWS_CLASS_APP)
 				ns += counts->state[id].all;
 		suspect = suspect_of(row->name, row->pid, ns, in);
+		suspect.one_thread = row->one_thread;
 		suspect.cgroup = row_cgroup(in->end, row);
 		consider(in, suspect, moves);
 	}
@@ -74,11 +75,11 @@ static void search_procfs(struct interval *in, const struct snapshot *start)
 {
 	for (size_t i = 0; i < in->end->nr_processes; i++) {
 		const struct process_sample *to = &in->end->processes[i];
-		uint64_t ns = process_rise(start, to);
+		struct suspect suspect = suspect_of(to->name, to->pid, process_rise(start, to), in);
 
+		suspect.one_thread = to->one_thread;
 		if (to->sockets != SOCKETS_UNKNOWN)
-			consider(in, suspect_of(to->name, to->pid, ns, in),
-				 to->sockets == SOCKETS_SOME);
+			consider(in, suspect, to->sockets == SOCKETS_SOME);
 	}
 }
 

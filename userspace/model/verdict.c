@@ -117,7 +117,8 @@ static const char *judge(struct report *r)
 		SAY(r, ".");
 		return "raise_the_quota";
 	}
-	if ((report_is_lopsided(r) && report_load(r) < NEARLY_FULL) || report_has_hot_thread(r)) {
+	if ((report_is_lopsided(r) && report_load(r) < NEARLY_FULL) ||
+	    (report_has_hot_thread(r) && r->interval->hottest.one_thread)) {
 		SAY(r, "Spread the load before buying: one %s is full while other CPUs idle. %s ",
 		    report_is_lopsided(r) ? "CPU" : "thread", nic);
 		say_cpus_freed(r);
