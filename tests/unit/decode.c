@@ -52,7 +52,7 @@ static void a_newer_module_can_be_read(void **state)
 	struct nl_msg *info = begin();
 	struct nlattr *nest = nla_nest_start(info, LAWS_A_STATE);
 
-	nla_put_u32(info, LAWS_A_STATE_ID, 40);
+	nla_put_u32(info, LAWS_A_STATE_ID, 30);
 	nla_put_string(info, LAWS_A_STATE_NAME, "novelty");
 	nla_put_u32(info, LAWS_A_STATE_CLASS, LAWS_CLASS_OVERHEAD);
 	nla_nest_end(info, nest);
