@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "present/survey.h"
+#include "rdma/commands.h"
+#include "rdma/fatal.h"
+#include "store/rdma_profile.h"
+#include "store/timings.h"
+
+enum file {
+	FILE_RESULT,
+	FILE_PROFILE,
+	FILE_TIMINGS,
+	FILE_PAGE,
+	NR_FILES,
+};
+
+/* Opened before measuring, so that a wrong path costs no time. */
+static struct output files[NR_FILES];
+
+static void remove_empty_files(const char *message)
+{
+	for (int i = 0; i < NR_FILES; i++)
+		if (files[i].created && !files[i].begun)
+			unlink(files[i].path);
+}
+
+static void open_files(const struct request *request)
+{
+	const char *paths[NR_FILES] = {
+		[FILE_TIMINGS] = request->save, [FILE_PAGE] = request->html
+	};
+	struct error error;
+
+	paths[request->task == TASK_PROFILE ? FILE_PROFILE : FILE_RESULT] = request->output;
+	on_giving_up(remove_empty_files);
+	for (int i = 0; i < NR_FILES; i++) {
+		struct options options = { .output = paths[i] };
+
+		if (i == FILE_RESULT && paths[i] && !strcmp(paths[i], "-"))
+			options.output = NULL;
+		if ((paths[i] || i == FILE_RESULT) && output_open(&files[i], &options, &error))
+			give_up("cannot write to %.300s: %m; choose another place", paths[i]);
+	}
+}
+
+static void close_files(void)
+{
+	struct error error;
+
+	for (int i = NR_FILES - 1; i >= 0; i--)
+		if (files[i].file && output_close(&files[i], STATUS_OK, &error))
+			give_up("%s", error.message);
+}
+
+static void write_results(const struct request *request, const struct survey *survey)
+{
+	struct output *result = &files[FILE_RESULT];
+
+	if (files[FILE_PROFILE].file)
+		rdma_profile_write(output_begin(&files[FILE_PROFILE]), &survey->profile);
+	if (files[FILE_TIMINGS].file)
+		timings_write(output_begin(&files[FILE_TIMINGS]), survey);
+	if (files[FILE_PAGE].file)
+		html_survey(output_begin(&files[FILE_PAGE]), survey);
+	if (request->json)
+		json_survey(output_begin(result), survey);
+	else
+		text_survey(output_begin(result), survey, result->style);
+}
+
+static void run_survey(const struct request *request)
+{
+	static void (*const measure[])(const struct request *, struct survey *) = {
+		[TASK_LOP] = survey_lop,
+		[TASK_BARRIER] = survey_barrier,
+		[TASK_CHANNEL] = survey_channel,
+		[TASK_PROFILE] = survey_profile,
+	};
+	struct survey survey = {};
+	struct error error;
+
+	if (!request->from)
+		measure[request->task](request, &survey);
+	else if (timings_read(request->from, &survey, &error))
+		give_up("%s", error.message);
+	survey_add_caveats(&survey);
+	write_results(request, &survey);
+	survey_free(&survey);
+}
+
+int main(int argc, char **argv)
+{
+	struct request request;
+	struct error error;
+
+	setlocale(LC_CTYPE, "");
+	if (request_parse(&request, argc, argv, &error)) {
+		complain(error.message);
+		return STATUS_USAGE;
+	}
+	if (request.task == TASK_SERVE) {
+		serve(&request);
+		return STATUS_OK;
+	}
+	open_files(&request);
+	if (request.task == TASK_HELP)
+		request_print_help(output_begin(&files[FILE_RESULT]));
+	else if (request.task == TASK_VERSION)
+		fputs("laws-rdma " LAWS_VERSION "\n", output_begin(&files[FILE_RESULT]));
+	else
+		run_survey(&request);
+	close_files();
+	return STATUS_OK;
+}

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The commands that go through the designs and the sizes: channel and profile. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "model/size_figure.h"
+#include "rdma/channel.h"
+#include "rdma/client.h"
+#include "rdma/commands.h"
+#include "rdma/fatal.h"
+#include "rdma/local.h"
+
+#define SIZE_STEP 4
+#define SMALL 16
+#define PILOT_COUNT 16
+#define BATCHES 5
+#define COST_TRIALS 3
+/* The target of a one-sided trial hears nothing during a batch, and must not time out. */
+#define MAX_BATCH_NS 2e8
+/* Fewer would be a burst, and no stream. */
+#define LEAST_STREAM_COUNT 32
+#define LEAST_STREAM_BYTES 0x1p20
+/* One end may finish an exchange early, and pay for that in the next. */
+#define LEAST_EXCHANGES 4
+
+struct sweep {
+	struct client client;
+	struct survey *survey;
+	bool overlaps;
+	double trial_ns;    /* to aim for */
+	double small_ns;    /* about what a small message takes */
+	double ns_per_byte; /* and a large one */
+};
+
+static struct trial_result run(struct sweep *sweep, struct job job)
+{
+	job.kind = JOB_TRIAL;
+	client_start(&sweep->client, &job);
+	return run_trial(&sweep->client.team, &job);
+}
+
+/* How many messages it takes for the hit rate to come out exactly. */
+static uint64_t miss_period(uint64_t miss_percent)
+{
+	uint64_t period = 1;
+
+	while (period * miss_percent % 100)
+		period++;
+	return period;
+}
+
+static double guess_ns(const struct sweep *sweep, const struct job *job)
+{
+	const struct channel_costs *costs = &sweep->survey->costs;
+	double bytes = (double)job->bytes, misses = (double)job->miss_percent / 100;
+	double one = sweep->small_ns * (design_is_raw(job->design) ? 1 : 2) +
+		     bytes * sweep->ns_per_byte +
+		     2 * misses * (costs->pin_fixed + bytes * costs->pin_byte);
+
+	return (job->pattern == PATTERN_STREAM ? one : 2 * one) + 2 * (double)job->compute_ns;
+}
+
+/* Repeats it as often as its share of the time allows. */
+static struct trial_result run_timed(struct sweep *sweep, struct job job, enum pattern pattern)
+{
+	double period = (double)miss_period(job.miss_percent), least = 1, each, count;
+
+	job.pattern = pattern;
+	each = guess_ns(sweep, &job);
+	if (pattern == PATTERN_STREAM)
+		least = fmin(LEAST_STREAM_COUNT, LEAST_STREAM_BYTES / (double)job.bytes);
+	if (pattern == PATTERN_EXCHANGE)
+		least = LEAST_EXCHANGES;
+	count = fmin(fmin(sweep->trial_ns / BATCHES, MAX_BATCH_NS) / each, MAX_COUNT / 2.0);
+	count = ceil(fmax(count, least) / period) * period;
+	job.count = (uint64_t)count;
+	job.batches = (uint64_t)fmax(1, fmin(MAX_BATCHES, round(sweep->trial_ns / count / each)));
+	return run(sweep, job);
+}
+
+/* The model's inputs come from bare verbs and from this host, and none from the designs. */
+static void measure_costs(struct sweep *sweep)
+{
+	const struct request *request = sweep->client.request;
+	struct channel_costs *costs = &sweep->survey->costs;
+	struct job small = { .design = DESIGN_RAW_WRITE, .bytes = SMALL }, large = small;
+
+	*costs = (struct channel_costs){ .chunk = CHANNEL_CHUNK,
+					 .serial = sweep->survey->software };
+	measure_memory(sweep->client.team.cache, request->max_size, costs);
+
+	large.bytes = (uint64_t)fmax(2 * CHANNEL_CHUNK, fmin((double)request->max_size, 0x1p20));
+	small.count = PILOT_COUNT;
+	large.count = large.batches = small.batches = 1;
+	sweep->small_ns = run(sweep, small).ns;
+	sweep->ns_per_byte = run(sweep, large).ns / (double)large.bytes;
+
+	costs->latency = run_timed(sweep, small, PATTERN_PING_PONG).ns;
+	costs->gap = run_timed(sweep, small, PATTERN_STREAM).ns;
+	costs->wire = fmax(0, run_timed(sweep, large, PATTERN_STREAM).ns - costs->gap) /
+		      (double)large.bytes;
+}
+
+/* With computation as long as the exchange, how much of the shorter one disappears. */
+static double measure_overlap(struct sweep *sweep, struct job job)
+{
+	double alone = run_timed(sweep, job, PATTERN_EXCHANGE).ns;
+	struct trial_result both;
+
+	job.compute_ns = (uint64_t)fmax(1, fmin(alone, MAX_BATCH_NS));
+	both = run_timed(sweep, job, PATTERN_EXCHANGE);
+	return fmax(0, fmin(1, (alone + both.compute_ns - both.ns) / fmin(alone, both.compute_ns)));
+}
+
+static bool has_overlap(const struct sweep *sweep, const struct job *job)
+{
+	return sweep->overlaps && !design_is_raw(job->design) && !job->miss_percent;
+}
+
+static void measure_sample(struct sweep *sweep, struct job job)
+{
+	struct trial_result lone = run_timed(sweep, job, PATTERN_PING_PONG);
+	struct trial_result stream = run_timed(sweep, job, PATTERN_STREAM);
+	struct sample *sample = PUSH(sweep->survey->samples, sweep->survey->nr_samples);
+	double known = sweep->survey->polling ? NAN : 1;
+
+	*sample = (struct sample){
+		.design = job.design,
+		.bytes = (double)job.bytes,
+		.hit_rate = (double)(100 - job.miss_percent) / 100,
+		.ns = { [PACE_LATENCY] = lone.ns, [PACE_STREAM] = stream.ns },
+		.send_cpu = known * stream.cpu_ns[0],
+		.receive_cpu = known * stream.cpu_ns[1],
+		.lone_cpu = known * lone.cpu_ns[0],
+		.overlap = has_overlap(sweep, &job) ? measure_overlap(sweep, job) : NAN,
+	};
+	for (int i = 0; i < NR_TALLIES; i++)
+		sample->tallies[i] = stream.tallies[i];
+}
+
+static void plan_size(const struct request *request, uint64_t bytes, struct job **jobs,
+		      size_t *count)
+{
+	for (enum design design = 0; design < NR_DESIGNS; design++) {
+		size_t rates = design_is_zero_copy(design) ? request->nr_hit_rates : 1;
+		uint64_t block = design_is_strided(design) ? request->block : 0;
+
+		if (!(request->designs & 1U << design) || block >= bytes)
+			continue;
+		for (size_t i = 0; i < rates; i++)
+			*PUSH(*jobs, *count) = (struct job){
+				.design = design,
+				.bytes = bytes,
+				.block = block,
+				.miss_percent = 100 - request->hit_percents[i],
+			};
+	}
+}
+
+static void run_sweep(struct sweep *sweep, const struct request *request, struct survey *survey)
+{
+	size_t count = 0, trials = COST_TRIALS;
+	struct job *jobs = NULL;
+	int64_t end = monotonic_ns() + request->duration_ns;
+
+	for (uint64_t bytes = request->min_size; bytes < request->max_size; bytes *= SIZE_STEP)
+		plan_size(request, bytes, &jobs, &count);
+	plan_size(request, request->max_size, &jobs, &count);
+	if (!count)
+		give_up("strided designs need messages larger than a block; raise --max-size or lower --block");
+	for (size_t i = 0; i < count; i++)
+		trials += has_overlap(sweep, &jobs[i]) ? 4 : 2;
+
+	sweep->survey = survey;
+	survey->block_bytes = (double)request->block;
+	client_open(&sweep->client, request, 1, survey);
+	show_progress(&sweep->client, 0, count + 1, "channel: copying, registering and bare verbs");
+	sweep->trial_ns = (double)request->duration_ns / (double)trials;
+	measure_costs(sweep);
+	trials -= COST_TRIALS;
+	for (size_t i = 0; i < count; i++) {
+		show_progress(&sweep->client, i + 1, count + 1, "channel: %s, %s",
+			      design_name(jobs[i].design), as_size((double)jobs[i].bytes).text);
+		/* The guesses are rough, so share out again what time is left. */
+		sweep->trial_ns = fmax(sweep->trial_ns / 2,
+				       (double)(end - monotonic_ns()) / (double)trials);
+		measure_sample(sweep, jobs[i]);
+		trials -= has_overlap(sweep, &jobs[i]) ? 4 : 2;
+	}
+	client_close(&sweep->client);
+	for (size_t i = 0; i < request->nr_hit_rates; i++)
+		survey_add_crossings(survey, (double)request->hit_percents[i] / 100);
+	free(jobs);
+}
+
+void survey_channel(const struct request *request, struct survey *survey)
+{
+	struct sweep sweep = { .overlaps = true };
+
+	run_sweep(&sweep, request, survey);
+}
+
+void survey_profile(const struct request *request, struct survey *survey)
+{
+	struct request needed = *request;
+	struct sweep sweep = {};
+
+	needed.designs = 1U << DESIGN_PIGGYBACK | 1U << DESIGN_PIPELINE | 1U << DESIGN_READ |
+			 1U << DESIGN_WRITE | 1U << DESIGN_RAW_WRITE;
+	needed.nr_hit_rates = 1;
+	survey_lop(request, survey);
+	run_sweep(&sweep, &needed, survey);
+	measure_connection(sweep.client.team.adapter, &survey->profile);
+	survey_make_profile(survey);
+}
