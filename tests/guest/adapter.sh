@@ -1,0 +1,221 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# laws-rdma over Soft-RoCE. Nothing here depends on speed: that is for tools/bench-rdma.
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+start-rxe || exit
+HOST=198.51.100.2
+QUICK=(--duration 10ms --max-size 4K)
+
+check() {
+	: >facts
+	run 0 rdma-check "$@" ${EXHAUSTIVE:+exhaustive}
+	remember <out
+}
+
+holds() {
+	jq -e "$1" "${2:-out}" >/dev/null || fail "$1, given: $(<"${2:-out}")"
+}
+
+# serve [OPTION...]: on a free port. Sets $server and $peer.
+serve() {
+	local line
+
+	rm -f ready
+	mkfifo ready
+	${wrapper:+"${wrapper[@]}"} laws-rdma serve $HOST:0 "$@" >ready 2>>server.log &
+	server=$!
+	read -r line <ready
+	[[ $line =~ on\ ([0-9.:]+),\ with\ rxe1 ]] || fail "the server said: $line"
+	peer=${BASH_REMATCH[1]}
+}
+
+# client STATUS ARGUMENT...: a hang ends with timeout's status, which no test expects.
+client() {
+	run "$1" timeout 120 laws-rdma --device rxe0 "${@:2}"
+}
+
+sessions() {
+	cat "/proc/$server/task/$server/children"
+}
+
+no_sessions() {
+	[ -z "$(sessions)" ]
+}
+
+# Returns once messages are flowing. Sets $runner.
+start_long_run() {
+	: >err
+	laws-rdma channel "$peer" --device rxe0 --designs piggyback --max-size 16 -d 3 --progress \
+		-o result "$@" 2>err &
+	runner=$!
+	wait_until grep -q '^\[1/' err
+}
+
+ends_with() {
+	local status=0
+
+	wait "$2" || status=$?
+	[ $status = "$1" ] || fail "it exited with $status, not $1: $(<err)"
+}
+
+test_every_design_delivers_every_byte() {
+	check delivery
+	expect intact_{basic,piggyback,pipeline,zero_copy_read,zero_copy_write,pack,gather}' == 1'
+}
+
+test_the_designs_do_what_they_are_named_for() {
+	check counters
+	figure "writes a message: basic $(value basic_writes), piggyback $(value piggyback_writes)"
+	expect 'basic_writes == 3' 'piggyback_writes >= 1' 'piggyback_writes < 1.1'
+	expect {basic,piggyback,pipeline,pack}_{'copies == 2','direct == 0','registrations == 0'}
+	# Of 128 messages, only the first registers, at each end.
+	expect {zero_copy_read,zero_copy_write,gather}_{'copies == 0','direct == 1','registrations == 2'}
+}
+
+test_the_cache_never_serves_a_stale_mapping() {
+	check remapping
+	expect 'remaps == 16' 'hits >= 14'
+	check remapping unwatched
+	expect 'remaps == 16' 'hits == 0'
+}
+
+test_a_halo_exchange_and_summa_are_right() {
+	check halo
+	expect 'values == 7 * 4 * 3 * 4 * 24'
+	check summa poll
+	expect 'values == 7 * 48 * 48'
+}
+
+test_nobody_leaves_a_barrier_early() {
+	check barriers
+	expect 'cases == 8 * 4'
+}
+
+test_lop_and_barrier_report_and_saved_timings_give_the_same_fit() {
+	serve
+	client 0 lop "$peer" --peers 3 --rounds 3 --json --save timings --html page
+	holds '.software and .shared_host and any(.warnings[]; .code == "software_provider") and
+		([.lop.series[] | [.transport, .inline]] | unique | length) == 10 and
+		all(.lop.series[].points[].measured; .round_trip_ns > .send_ns and .send_ns > 0)'
+	mv out measured
+	run 0 laws-rdma lop --from timings --json
+	cmp out measured
+	says page '<svg.*ud_send inline'
+
+	client 0 barrier "$peer" "$peer" --peers 2 --rounds 3 --wait poll --json
+	holds '.wait == "poll" and .barrier.ranks == 3 and [.barrier.times[].rounds] == [2, 1] and
+		all(.barrier.times[]; .measured_ns > 0 and .predicted_ns > 0)'
+	[ ! -s server.log ] || fail "the server complained: $(<server.log)"
+}
+
+test_channel_reports_every_design_and_makes_the_misses_it_states() {
+	serve
+	client 0 channel "$peer" -d 10ms --min-size 64K --max-size 64K --hit-rates 50% --json
+	holds '.channel | (.samples | length) == 12 and (.crossovers | length) == 4 and
+		all(.samples[]; .latency_ns > 0 and .bytes_per_s > 0 and
+			.per_message.registrations == 2 * (1 - (.hit_rate // 1)))'
+}
+
+test_a_profile_is_written_and_used() {
+	serve
+	client 0 profile "$peer" "${QUICK[@]}" --peers 3 --rounds 3 -o profile
+	says out 'laws report --profile'
+	holds '.kind == "rdma_profile" and .software and .connection_host_ns > 0 and
+		[.sizes[].bytes] == [16, 64, 256, 1024, 4096] and all(.sizes[][]; . > 0)' profile
+}
+
+test_a_peer_killed_in_mid_run_is_an_error() {
+	serve
+	start_long_run
+	kill -KILL "$server"
+	ends_with 1 "$runner"
+	says err "$peer went away"
+	[ ! -e result ]
+	client 1 lop "$peer"
+	says err "cannot reach $peer: Connection refused; run 'laws-rdma serve"
+}
+
+test_silence_times_out_at_both_ends() {
+	local session
+
+	serve --timeout 2
+	start_long_run --timeout 2 --wait poll
+	read -r session < <(sessions) || true
+	kill -STOP "$session"
+	ends_with 1 "$runner"
+	says err "$peer did not answer for 2 s"
+
+	kill -CONT "$session"
+	wait_until no_sessions
+	exec 3<>"/dev/tcp/${peer/://}"
+	wait_until grep -q 'did not answer for 2 s' server.log
+	wait_until no_sessions
+}
+
+# tell BYTES: sends them to the server, and keeps its answer in ./out.
+tell() {
+	exec 3<>"/dev/tcp/${peer/://}"
+	printf '%b' "$1" >&3
+	timeout 60 cat <&3 2>/dev/null | tr -cd '[:print:]' >out || true
+	exec 3<&-
+}
+
+words() {
+	printf '%016x' "$@" | sed 's/../\\x&/g'
+}
+
+test_the_server_checks_what_it_is_sent() {
+	local hello='LAWSRDMA\0\0\0\01'
+
+	serve --max-sessions 2
+	ss -Hltn >out
+	says out "$peer "
+	never_says out "(0\.0\.0\.0|\*|\]):${peer#*:} "
+	tell 'LAWSRDMA\0\0\0\02'
+	says out 'speaks version 2 of the protocol, and this laws-rdma version 1; install the same'
+	tell 'GET / HTTP/1.0\r\n\r\n'
+	says out 'is not laws-rdma'
+	tell "$hello"'\0\0\0\01\0377\0377\0377\0377'
+	says out 'broke the protocol'
+	# A trial with messages of 1 TiB.
+	tell "$hello"'\0\0\0\01\0\0\0\0200'"$(words 2 1 2 0 1 $((1 << 40)) 1 1 0 0 0 0 0 0 0 0)"
+	says out 'asked for a message size out of range'
+	wait_until no_sessions
+	client 1 lop "$peer" --peers 3
+	says err 'the server is full.*--max-sessions'
+	kill "$server"
+	ends_with 0 "$server"
+}
+
+test_a_server_of_another_version_is_named() {
+	printf 'LAWSRDMA\0\0\0\11' >greeting
+	busybox nc -l -p 18552 -e sh -c 'cat greeting; sleep 60' &
+	wait_until grep -q :4878 /proc/net/tcp /proc/net/tcp6
+	client 1 channel $HOST:18552
+	says err "$HOST:18552 speaks version 9 of the protocol"
+}
+
+test_too_little_locked_memory_is_explained_at_either_end() {
+	local wrapper=(prlimit --memlock=65536 setpriv --bounding-set -ipc_lock)
+
+	serve
+	client 1 channel "$peer" "${QUICK[@]}" --designs piggyback
+	says err "$peer gave up: cannot register memory.*limited to 64 KiB; raise 'ulimit -l'"
+	run 1 "${wrapper[@]}" laws-rdma channel "$peer" "${QUICK[@]}"
+	says err "^laws-rdma: cannot register memory.*raise 'ulimit -l'"
+}
+
+test_a_wrong_device_or_address_is_explained() {
+	run 1 laws-rdma serve 127.0.0.1 --device mlx5_9
+	says err "no RDMA device 'mlx5_9'; give --device one of:.* rxe0"
+	run 1 laws-rdma serve 127.0.0.1
+	says err "no RDMA device has this host's address 127.0.0.1.*--device"
+	run 1 laws-rdma serve $HOST --device rxe1:2
+	says err 'no such active port'
+	run 1 laws-rdma serve $HOST --gid-index 99
+	says err 'has no GID 99'
+}
+
+run_tests

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_TESTS_RDMA_CHECK_H
+#define LAWS_TESTS_RDMA_CHECK_H
+
+/* Each check runs in every rank of a team, and gives up at the first thing that is wrong. */
+#include <stdatomic.h>
+
+#include "rdma/channel.h"
+#include "rdma/fatal.h"
+#include "rdma/regcache.h"
+
+#define EXPECT(condition, ...)                \
+	do {                                  \
+		if (!(condition))             \
+			give_up(__VA_ARGS__); \
+	} while (0)
+
+/* A counter for each rank, in memory that they share: the truth that RDMA has no part in. */
+extern atomic_ulong *marks;
+extern bool exhaustive;
+
+/* What the verbs library was really asked to do in this process. */
+extern struct spied {
+	uint64_t writes, registrations;
+	uint64_t user_bytes; /* moved by requests that point into the range below */
+	uintptr_t user_start, user_end;
+} spied;
+
+void spy_on(struct adapter *adapter);
+
+/* A channel to the other one of two ranks. */
+struct duct {
+	struct poller poller;
+	struct channel *channel;
+};
+
+void duct_open(struct duct *duct, struct team *team, enum design design);
+void duct_close(struct duct *duct);
+
+/* Bytes that depend on the seed and never repeat. Gaps are left alone, and must hold zeros. */
+void fill(struct span span, uint64_t seed);
+void verify(struct span span, uint64_t seed, const char *what);
+
+void check_delivery(struct team *team);
+void check_counters(struct team *team);
+void check_remapping(struct team *team);
+void check_barriers(struct team *team);
+void check_halo(struct team *team);
+void check_summa(struct team *team);
+
+#endif /* LAWS_TESTS_RDMA_CHECK_H */

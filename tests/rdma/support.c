@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "check.h"
+
+struct spied spied;
+
+static int (*real_post_send)(struct ibv_qp *, struct ibv_send_wr *, struct ibv_send_wr **);
+
+static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad)
+{
+	spied.writes += request->opcode == IBV_WR_RDMA_WRITE ||
+			request->opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
+	for (int i = 0; i < request->num_sge; i++) {
+		const struct ibv_sge *piece = &request->sg_list[i];
+
+		/* An inline request is a copy. */
+		if (piece->addr >= spied.user_start && piece->addr < spied.user_end &&
+		    !(request->send_flags & IBV_SEND_INLINE))
+			spied.user_bytes += piece->length;
+	}
+	return real_post_send(qp, request, bad);
+}
+
+void spy_on(struct adapter *adapter)
+{
+	real_post_send = adapter->context->ops.post_send;
+	adapter->context->ops.post_send = post_send;
+}
+
+/* The linker sends calls here. */
+struct ibv_mr *__wrap_ibv_reg_mr(struct ibv_pd *pd, void *start, size_t size, int access);
+
+struct ibv_mr *__wrap_ibv_reg_mr(struct ibv_pd *pd, void *start, size_t size, int access)
+{
+	spied.registrations++;
+	return ibv_reg_mr_iova2(pd, start, size, (uintptr_t)start, access);
+}
+
+void duct_open(struct duct *duct, struct team *team, enum design design)
+{
+	poller_open(&duct->poller, team->adapter, team->spin, CHANNEL_COMPLETIONS);
+	duct->channel = channel_open(team, &duct->poller, !team->rank, design);
+}
+
+void duct_close(struct duct *duct)
+{
+	channel_close(duct->channel);
+	poller_close(&duct->poller);
+}
+
+/* Goes a word at a time, since guests are slow. Returns the offset of the first difference. */
+static size_t visit(struct span span, uint64_t state, bool writing)
+{
+	size_t block = span.block ?: span.length;
+
+	for (size_t done = 0; done < span.length; done += block, span.start += span.stride) {
+		size_t length = lesser(block, span.length - done), at = 0;
+
+		for (; at < length; at += sizeof(state)) {
+			uint64_t word, *place = (uint64_t *)(span.start + at);
+
+			state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+			word = state ^ state >> 29;
+			if (length - at < sizeof(word) && writing)
+				memcpy(place, &word, length - at);
+			else if (writing)
+				memcpy(place, &word, sizeof(word));
+			else if (length - at < sizeof(word) ?
+					 memcmp(place, &word, length - at) != 0 :
+					 memcmp(place, &word, sizeof(word)) != 0)
+				return done + at;
+		}
+		for (at = length; !writing && at < (span.block ? span.stride : length + 1); at++)
+			if (span.start[at])
+				return done + at;
+	}
+	return SIZE_MAX;
+}
+
+void fill(struct span span, uint64_t seed)
+{
+	visit(span, seed, true);
+}
+
+void verify(struct span span, uint64_t seed, const char *what)
+{
+	size_t wrong = visit(span, seed, false);
+
+	EXPECT(wrong == SIZE_MAX, "%s: a message of %zu bytes is wrong at byte %zu", what,
+	       span.length, wrong);
+}
