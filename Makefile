@@ -19,7 +19,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wundef -Wvla
 LAWS_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DLAWS_VERSION='"$(VERSION)"' -Iuserspace -iquote kmod \
 	      $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(WARNINGS)
 LAWS_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
-SOURCES := $(wildcard userspace/*.c userspace/*/*.c)
+SOURCES := $(filter-out userspace/rdma/%,$(wildcard userspace/*.c userspace/*/*.c))
 
 # The release that KDIR builds for; empty if there are no headers there.
 KRELEASE := $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
@@ -34,9 +34,9 @@ NO_HEADERS = there are no kernel headers in $(KDIR).\nInstall them (Debian: apt 
 .PHONY: all programs module module-if-possible libraries install uninstall clean help
 .DELETE_ON_ERROR:
 
-all: programs module-if-possible ## build laws and, if there are kernel headers, the modules
+all: programs module-if-possible ## build the programs and, if there are kernel headers, the modules
 
-programs: $(BUILD)/laws ## build laws alone
+programs: $(BUILD)/laws ## build laws and laws-rdma alone
 
 libraries:
 	@$(PKG_CONFIG) --exists $(LIBRARIES) || { \
@@ -98,8 +98,8 @@ clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
 help:
-	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile tests/tests.mk | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile tests/tests.mk userspace/rdma/rdma.mk | expand -t 12
 
-include tests/tests.mk
+include tests/tests.mk userspace/rdma/rdma.mk
 
 -include $(shell find $(BUILD) -path $(BUILD)/kmod -prune -o -name '*.d' -print 2>/dev/null)
