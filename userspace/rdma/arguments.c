@@ -24,9 +24,9 @@ const char *parse_between(const char *text, uint64_t least, uint64_t most, uint6
 const char *parse_size(const char *text, uint64_t most, uint64_t *bytes)
 {
 	char *unit;
-	double size = isdigit((unsigned char)*text) ? (double)strtoull(text, &unit, 10) : 0;
+	double size = (double)strtoull(text, &unit, 10);
 
-	if (size) {
+	if (isdigit((unsigned char)*text) && size) {
 		int prefix = tolower((unsigned char)*(unit += strspn(unit, " ")));
 
 		if (prefix == 'k' || prefix == 'm') {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <locale.h>
-#include <string.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "cli/output.h"
@@ -28,6 +28,22 @@ static void remove_empty_files(const char *message)
 			unlink(files[i].path);
 }
 
+static void on_interrupt(int number)
+{
+	remove_empty_files(NULL);
+	raise(number);
+}
+
+static void catch_interrupts(void)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+	struct sigaction action = { .sa_handler = on_interrupt, .sa_flags = SA_RESETHAND }, old;
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		if (!sigaction(numbers[i], NULL, &old) && old.sa_handler != SIG_IGN)
+			sigaction(numbers[i], &action, NULL);
+}
+
 static void open_files(const struct request *request)
 {
 	const char *paths[NR_FILES] = {
@@ -37,11 +53,10 @@ static void open_files(const struct request *request)
 
 	paths[request->task == TASK_PROFILE ? FILE_PROFILE : FILE_RESULT] = request->output;
 	on_giving_up(remove_empty_files);
+	catch_interrupts();
 	for (int i = 0; i < NR_FILES; i++) {
 		struct options options = { .output = paths[i] };
 
-		if (i == FILE_RESULT && paths[i] && !strcmp(paths[i], "-"))
-			options.output = NULL;
 		if ((paths[i] || i == FILE_RESULT) && output_open(&files[i], &options, &error))
 			give_up("cannot write to %.300s: %m; choose another place", paths[i]);
 	}

@@ -47,32 +47,32 @@ enum setting {
 
 /* In the order of enum setting. Parsing, checking and the help all come from this. */
 static const struct {
-	unsigned int tasks;
 	const char *name, *value, *help;
+	unsigned int tasks;
 	char letter;
 } settings[NR_SETTINGS] = {
-	{ ANY, "device", "NAME[:PORT]", "the adapter; by default, the one with the address" },
-	{ ANY, "gid-index", "N", "its GID; by default, RoCE v2 for the address" },
-	{ ANY, "timeout", "TIME", "give up on a silent peer after this (10s)" },
-	{ SERVE, "max-sessions", "N", "serve: the most peers that it runs at once (32)" },
-	{ LOP | BARRIER | CHANNEL, "wait", "HOW", "for completions: event (the default) or poll" },
-	{ LOP | BARRIER | PROFILE, "peers", "N", "spread over the addresses (8, or one each)" },
-	{ LOP | BARRIER | PROFILE, "rounds", "N", "timings for each point (200)" },
-	{ LOP, "size", "BYTES", "lop: of each message (8)" },
-	{ LOP, "save", "FILE", "lop: keep the raw timings" },
-	{ LOP, "from", "FILE", "lop: fit saved timings, and measure nothing" },
-	{ CHANNEL | PROFILE, "duration", "TIME", "to aim for: channel 30s, profile 50s", 'd' },
-	{ CHANNEL, "min-size", "BYTES", "channel: the smallest message (16)" },
-	{ CHANNEL | PROFILE, "max-size", "BYTES", "the largest message (4M)" },
-	{ CHANNEL, "block", "BYTES", "channel: of strided data (1K)" },
-	{ CHANNEL, "designs", "LIST", "channel: measure only these" },
-	{ CHANNEL, "hit-rates", "LIST", "channel: of the registration cache (100%,90%,0%)" },
-	{ ANY, "json", NULL, "print JSON" },
-	{ CLIENT, "output", "FILE", "write the result, or the profile, to this file", 'o' },
-	{ CLIENT, "html", "FILE", "also write a page with plots" },
-	{ CLIENT, "progress", NULL, "show progress even if standard error is no terminal" },
-	{ ANY, "help", NULL, "print this help", 'h' },
-	{ ANY, "version", NULL, "print the version", 'V' },
+	{ "device", "NAME[:PORT]", "the adapter; by default, the one with the address", ANY },
+	{ "gid-index", "N", "its GID; by default, RoCE v2 for the address", ANY },
+	{ "timeout", "TIME", "give up on a silent peer after this (10s)", ANY },
+	{ "max-sessions", "N", "serve: the most peers that it runs at once (32)", SERVE },
+	{ "wait", "HOW", "for completions: event (the default) or poll", LOP | BARRIER | CHANNEL },
+	{ "peers", "N", "spread over the addresses (8, or one each)", LOP | BARRIER | PROFILE },
+	{ "rounds", "N", "timings for each point (200)", LOP | BARRIER | PROFILE },
+	{ "size", "BYTES", "lop: of each message (8)", LOP },
+	{ "save", "FILE", "lop: keep the raw timings", LOP },
+	{ "from", "FILE", "lop: fit saved timings, and measure nothing", LOP },
+	{ "duration", "TIME", "to aim for: channel 30s, profile 50s", CHANNEL | PROFILE, 'd' },
+	{ "min-size", "BYTES", "channel: the smallest message (16)", CHANNEL },
+	{ "max-size", "BYTES", "the largest message (4M)", CHANNEL | PROFILE },
+	{ "block", "BYTES", "channel: of strided data (1K)", CHANNEL },
+	{ "designs", "LIST", "channel: measure only these", CHANNEL },
+	{ "hit-rates", "LIST", "channel: of the registration cache (100%,90%,0%)", CHANNEL },
+	{ "json", NULL, "print JSON", ANY },
+	{ "output", "FILE", "write the result, or the profile, to this file", CLIENT, 'o' },
+	{ "html", "FILE", "also write a page with plots", CLIENT },
+	{ "progress", NULL, "show progress even if standard error is no terminal", CLIENT },
+	{ "help", NULL, "print this help", ANY, 'h' },
+	{ "version", NULL, "print the version", ANY, 'V' },
 };
 
 static const char *const tasks[] = { "serve",	"lop",	"barrier", "channel",
@@ -112,7 +112,7 @@ static const char *parse_time(const char *text, int64_t least_ns, int64_t *ns)
 static const char *parse_file(const char *text, const char **path)
 {
 	*path = text;
-	return *text ? NULL : "name a file";
+	return *text && strcmp(text, "-") != 0 ? NULL : "name a file";
 }
 
 static const char *apply(struct request *r, enum setting setting, const char *text)
@@ -157,7 +157,7 @@ static const char *apply(struct request *r, enum setting setting, const char *te
 	case SET_HIT_RATES:
 		return parse_hit_rates(text, r);
 	case SET_OUTPUT:
-		return parse_file(text, &r->output);
+		return strcmp(text, "-") ? parse_file(text, &r->output) : NULL;
 	case SET_HTML:
 		return parse_file(text, &r->html);
 	default:
@@ -221,8 +221,21 @@ static enum status read_words(struct request *r, int count, char **words, struct
 	return STATUS_OK;
 }
 
+static bool names_a_file_twice(const struct request *r)
+{
+	const char *paths[] = { r->from, r->save, r->output, r->html };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		for (size_t j = 0; j < i; j++)
+			if (paths[i] && paths[j] && !strcmp(paths[i], paths[j]))
+				return true;
+	return false;
+}
+
 static const char *conflict(const struct request *r, const bool *given)
 {
+	if (names_a_file_twice(r))
+		return "two options name the same file; give each its own";
 	if (r->from) {
 		for (int i = 0; i < SET_FROM; i++)
 			if (given[i])

@@ -20,6 +20,7 @@
 #include "rdma/watchdog.h"
 
 #define MAX_SESSION_S 3600
+#define ROOM_WAIT_MS 500
 
 static struct control client;
 
@@ -104,6 +105,24 @@ struct server {
 	uint64_t sessions;
 };
 
+static void reap(struct server *server)
+{
+	while (waitpid(-1, NULL, WNOHANG) > 0)
+		server->sessions--;
+}
+
+/* A client ends its sessions and opens new ones at once, so a place may be about to come free. */
+static bool has_room(struct server *server)
+{
+	for (int ms = 0; ms < ROOM_WAIT_MS; ms += 10) {
+		reap(server);
+		if (server->sessions < server->request->max_sessions)
+			return true;
+		poll(NULL, 0, 10);
+	}
+	return false;
+}
+
 static void admit(struct server *server)
 {
 	struct sockaddr_storage from = {};
@@ -115,9 +134,7 @@ static void admit(struct server *server)
 	if (fd < 0)
 		return;
 	control_open(&client, fd, address_text(&address).text);
-	while (waitpid(-1, NULL, WNOHANG) > 0)
-		server->sessions--;
-	if (server->sessions >= server->request->max_sessions) {
+	if (!has_room(server)) {
 		turn_away(
 			"the server is full; try later or with fewer --peers, or raise its --max-sessions");
 	} else if ((child = fork()) < 0) {
@@ -143,8 +160,7 @@ static bool take_signal(struct server *server)
 
 	if (read(server->signals, &info, sizeof(info)) == sizeof(info) && info.ssi_signo != SIGCHLD)
 		return false;
-	while (waitpid(-1, NULL, WNOHANG) > 0)
-		server->sessions--;
+	reap(server);
 	return true;
 }
 

@@ -28,7 +28,8 @@ void team_sync(struct team *team)
 static void transpose(struct team *team, struct pair_address *own)
 {
 	size_t ranks = team->size, row_size = ranks * sizeof(*own);
-	struct pair_address *all = must(calloc(ranks, row_size)), column[MAX_RANKS];
+	struct pair_address *all = must(calloc(MAX_RANKS, MAX_RANKS * sizeof(*own))),
+			    column[MAX_RANKS];
 
 	for (size_t to = 0; to < ranks; to++)
 		all[to] = own[to];
