@@ -177,7 +177,7 @@ void survey_add_caveats(struct survey *survey)
 			warnings, "software_provider",
 			"These figures come from a software provider, and say nothing about hardware.%s",
 			survey->nr_samples ?
-				" CPU time leaves out the provider's kernel threads, and overlap needs hardware to mean anything." :
+				" CPU time holds only part of the provider's work, and overlap needs hardware to mean anything." :
 				"");
 	if (survey->shared_host)
 		add_warning(
