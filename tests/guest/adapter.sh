@@ -63,6 +63,7 @@ ends_with() {
 test_every_design_delivers_every_byte() {
 	check delivery
 	expect intact_{basic,piggyback,pipeline,zero_copy_read,zero_copy_write,pack,gather}' == 1'
+	[ -z "${EXHAUSTIVE:-}" ] || check delivery poll
 }
 
 test_the_designs_do_what_they_are_named_for() {
@@ -124,6 +125,14 @@ test_a_profile_is_written_and_used() {
 	says out 'laws report --profile'
 	holds '.kind == "rdma_profile" and .software and .connection_host_ns > 0 and
 		[.sizes[].bytes] == [16, 64, 256, 1024, 4096] and all(.sizes[][]; . > 0)' profile
+
+	# 500 round trips of 64 bytes are 1000 sends and as many receives, on one connection.
+	measure --link lo --link-speed 1000G --profile profile -- exchange pingpong 500
+	jq -r '"ns=\(1000 * (.sizes[1] | .send_cpu_ns + .receive_cpu_ns) + 2 * .connection_host_ns)"' \
+		profile | remember
+	expect 'off(offloads_rdma_added_share * o_ns_per_byte * (tx + rx), ns) < 0.02' \
+		'offloads_rdma_basis == "profile"' 'warns("software_profile")' \
+		'benefit == offloads_ideal_benefit' 'offloads_rdma_benefit < benefit'
 }
 
 test_a_peer_killed_in_mid_run_is_an_error() {

@@ -95,6 +95,14 @@ test_damaged_timings_are_refused() {
 	END
 }
 
+test_laws_refuses_a_wrong_profile_before_it_measures() {
+	write_timings
+	run 1 laws report --profile timings
+	says err "^laws: cannot use timings: its kind is 'rdma_timings'.*laws-rdma profile -o"
+	run 1 laws --profile absent
+	says err 'No such file'
+}
+
 test_outside_text_stays_text() {
 	write_timings $'<script>"\e[2J'
 	run 0 laws-rdma lop --from timings --html page

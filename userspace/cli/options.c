@@ -5,6 +5,7 @@
 
 #include "cli/options.h"
 #include "cli/values.h"
+#include "store/rdma_profile.h"
 
 #define REPORT (1 << COMMAND_REPORT)
 #define STAT (1 << COMMAND_STAT)
@@ -25,6 +26,7 @@ enum {
 	OPT_ALPHA,
 	OPT_BETA,
 	OPT_SHARE,
+	OPT_PROFILE,
 	OPT_GAMMA,
 	OPT_SIGMA,
 	OPT_SWEEP,
@@ -51,6 +53,7 @@ static const struct flag {
 	{ OPT_ALPHA, ALL, "alpha", "A", "or: the speed of all CPUs over the NIC's" },
 	{ OPT_BETA, ALL, "beta", "B", "the share of offloaded work that the NIC still does" },
 	{ OPT_SHARE, ALL, "offload-share", "P", "the share of the overhead offloaded: 0.4, 40%" },
+	{ OPT_PROFILE, LIVE, "profile", "FILE", "price RDMA by this file from laws-rdma profile" },
 	{ OPT_GAMMA, MODEL, "gamma", "G", "application time over network overhead", "Model" },
 	{ OPT_SIGMA, MODEL, "sigma", "S", "the host's rate with no application over the link's" },
 	{ OPT_SWEEP, MODEL, "sweep", "RATIO", "tabulate the benefit by gamma, sigma or alpha" },
@@ -161,6 +164,9 @@ static const char *parse_value(struct options *o, int id, const char *text)
 		return parse_ratio(text, &o->what_if.beta);
 	case OPT_SHARE:
 		return parse_share(text, &o->what_if.share);
+	case OPT_PROFILE:
+		o->profile = text;
+		return *text ? NULL : "name a file";
 	case OPT_GAMMA:
 		return parse_ratio(text, &o->gamma);
 	case OPT_SIGMA:
@@ -313,5 +319,9 @@ enum status options_parse(struct options *o, int argc, char **argv, struct error
 		status = parse_words(o, argc - optind, argv + optind, error);
 	if (!status && o->command < COMMAND_HELP)
 		status = check_together(o, given, error);
+	if (!status && o->command < COMMAND_HELP && o->profile) {
+		status = rdma_profile_read(o->profile, &o->rdma_profile, error);
+		o->what_if.rdma_profile = &o->rdma_profile;
+	}
 	return status;
 }

@@ -34,6 +34,8 @@ struct options {
 	const char *cgroup; /* as it was typed, or NULL */
 	enum view view;
 	struct what_if what_if;
+	const char *profile; /* or NULL */
+	struct rdma_profile rdma_profile;
 
 	double gamma, sigma, min_benefit;
 	enum sweep sweep;

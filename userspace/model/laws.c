@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "model/laws.h"
@@ -20,18 +21,20 @@ double laws_alpha_for(struct ratios r, double nic_time)
 	return r.share * r.beta == 0 ? 0 : nic_time / (r.share * r.beta);
 }
 
-static double quota_time(struct ratios r, double share)
+static double quota_time(struct ratios r, bool after)
 {
-	return r.quota > 0 ? (r.gamma + r.in_tasks * (1 - share)) / r.quota : 0;
+	double overhead = after ? r.in_tasks * (1 - r.share) + r.added : r.in_tasks;
+
+	return r.quota > 0 ? (r.gamma + overhead) / r.quota : 0;
 }
 
 struct prediction laws_predict(struct ratios r)
 {
 	double host_before = r.gamma + 1;
-	double host_after = r.gamma + (1 - r.share);
+	double host_after = r.gamma + (1 - r.share) + r.added;
 	double nic = laws_nic_time(r);
-	double before = larger(r.sigma, larger(host_before, quota_time(r, 0)));
-	double after = larger(larger(r.sigma, nic), larger(host_after, quota_time(r, r.share)));
+	double before = larger(r.sigma, larger(host_before, quota_time(r, false)));
+	double after = larger(larger(r.sigma, nic), larger(host_after, quota_time(r, true)));
 	struct prediction result = { .benefit = before / after - 1 };
 
 	if (isnan(result.benefit))
@@ -88,7 +91,7 @@ struct range laws_gamma_band(struct ratios r, double benefit)
 
 double laws_break_even_alpha(struct ratios r)
 {
-	return larger(r.sigma, larger(r.gamma + 1, quota_time(r, 0))) / (r.share * r.beta);
+	return larger(r.sigma, larger(r.gamma + 1, quota_time(r, false))) / (r.share * r.beta);
 }
 
 const char *limit_name(enum limit limit)

@@ -27,6 +27,9 @@ struct ratios {
 	/* For laws_predict() and the break-even alpha: a limit on the time in tasks, 0 if none. */
 	double quota;	 /* as a share of the CPUs */
 	double in_tasks; /* the share of o that it covers */
+
+	/* For laws_predict(): the work that the change adds to tasks, as a share of o. */
+	double added;
 };
 
 struct prediction {

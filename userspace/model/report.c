@@ -251,32 +251,38 @@ static struct range benefit_range(struct ratios ratios)
 				     (struct range){ benefit, benefit };
 }
 
-static void add_offload(struct report *r, const char *name, struct ratios ratios, bool fixed_rate)
+struct offload report_judge_offload(const struct report *r, const char *name, struct ratios ratios,
+				    bool fixed_rate)
 {
-	struct offload *offload = &r->offloads[r->nr_offloads++];
+	struct offload offload = { name, ratios, { .benefit = NAN }, { NAN, NAN }, NAN };
 	/* SMT siblings may add nothing to their cores, but the CPUs do at least today's work. */
 	double weakest = fmax(r->interval->cores / r->interval->cpus, r->busy);
 	struct range weak;
 
-	*offload = (struct offload){ name, ratios, { .benefit = NAN }, { NAN, NAN }, NAN };
 	if (r->traffic != TRAFFIC_ENOUGH)
-		return;
+		return offload;
 
-	offload->prediction = laws_predict(ratios);
-	offload->benefit = benefit_range(ratios);
-	offload->cpus_freed = ratios.share * r->o_cpus;
+	offload.prediction = laws_predict(ratios);
+	offload.benefit = benefit_range(ratios);
+	offload.cpus_freed = (ratios.share - ratios.added) * r->o_cpus;
 	/* With nothing offloaded the link's speed does not matter. */
 	if (ratios.share == 0)
-		offload->prediction.benefit = 0;
+		offload.prediction.benefit = 0;
 	if (ratios.share == 0 && !r->limiting)
-		offload->prediction.before = offload->prediction.after = LIMIT_HOST;
+		offload.prediction.before = offload.prediction.after = LIMIT_HOST;
 
 	ratios.sigma *= weakest;
 	if (fixed_rate)
 		ratios.alpha *= weakest;
 	weak = benefit_range(ratios);
-	offload->benefit.low = fmin(offload->benefit.low, weak.low);
-	offload->benefit.high = fmax(offload->benefit.high, weak.high);
+	offload.benefit.low = fmin(offload.benefit.low, weak.low);
+	offload.benefit.high = fmax(offload.benefit.high, weak.high);
+	return offload;
+}
+
+static void add_offload(struct report *r, const char *name, struct ratios ratios, bool fixed_rate)
+{
+	r->offloads[r->nr_offloads++] = report_judge_offload(r, name, ratios, fixed_rate);
 }
 
 static void predict(struct report *r, const struct what_if *what_if)
@@ -291,6 +297,8 @@ static void predict(struct report *r, const struct what_if *what_if)
 	add_offload(r, "ideal", ideal, false);
 	if (what_if_has_nic(what_if))
 		add_offload(r, "custom", ratios, !isnan(what_if->nic_rate));
+	r->rdma_profile = what_if->rdma_profile;
+	predict_rdma(r, measured);
 	if (r->traffic != TRAFFIC_ENOUGH || ratios.share == 0)
 		return;
 

@@ -70,6 +70,10 @@ struct report {
 	size_t nr_offloads;
 	double break_even_alpha, break_even_rate;
 
+	/* Moving TCP's traffic to RDMA, priced by the profile or, if that is NULL, by assumptions. */
+	struct offload rdma_offload;
+	const struct rdma_profile *rdma_profile;
+
 	const char *verdict_code;
 	char verdict[640];
 	struct warnings warnings;
@@ -101,7 +105,12 @@ double report_state_ns(const struct report *report, enum laws_state id);
 /* TCP and RDMA payload per second that could have crossed the links. */
 double report_linkward_bytes(const struct report *report);
 
+/* With @fixed_rate, the NIC's speed does not depend on the host's. */
+struct offload report_judge_offload(const struct report *report, const char *name,
+				    struct ratios ratios, bool fixed_rate);
+
 /* The last steps of report_make(). */
+void predict_rdma(struct report *report, struct ratios measured);
 void add_caveats(struct report *report);
 void add_rdma_findings(struct report *report);
 void add_scope_findings(struct report *report);

@@ -135,7 +135,26 @@ static const char *judge(struct report *r)
 	return judge_gain(r, offload, nic);
 }
 
+static void say_measured_rdma(struct report *r)
+{
+	const struct offload *rdma = &r->rdma_offload;
+	double benefit = rdma->prediction.benefit;
+
+	if (!r->rdma_profile || !(rdma->ratios.share > 0))
+		return;
+	if (r->rdma_profile->software)
+		add_warning(
+			&r->warnings, "software_profile",
+			"The profile is of a software provider, so the RDMA row says nothing about hardware.");
+	SAY(r, " With the profiled adapter, RDMA would %s %s CPUs",
+	    rdma->cpus_freed < 0 ? "cost" : "free", as_cpus(fabs(rdma->cpus_freed)).text);
+	if (!isnan(benefit))
+		SAY(r, " and change peak throughput by %s", as_gain(benefit).text);
+	SAY(r, ".");
+}
+
 void add_verdict(struct report *r)
 {
 	r->verdict_code = judge(r);
+	say_measured_rdma(r);
 }

@@ -5,11 +5,13 @@
 #include <stdbool.h>
 
 #include "model/laws.h"
+#include "model/rdma_cost.h"
 
 /* What the user supposes; each is NAN unless given. */
 struct what_if {
 	double link_speed, nic_rate; /* bits per second */
 	double alpha, beta, share;
+	const struct rdma_profile *rdma_profile; /* NULL unless given */
 };
 
 /* If not, the NIC is an ideal one. */

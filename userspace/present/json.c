@@ -66,6 +66,14 @@ static void add_offload(struct json_object *to, const struct offload *offload)
 	add_number(to, "cpus_freed", offload->cpus_freed);
 }
 
+static void add_rdma_offload(struct json_object *row, const struct report *r)
+{
+	add_text(row, "name", r->rdma_offload.name);
+	add_offload(row, &r->rdma_offload);
+	add_number(row, "added_share", r->rdma_offload.ratios.added);
+	add_text(row, "basis", r->rdma_profile ? "profile" : "assumed");
+}
+
 static void add_times(struct json_object *root, const struct interval *in, bool known)
 {
 	struct json_object *all = add_child(root, "time_ns", json_object_new_object());
@@ -202,6 +210,7 @@ static void add_report(struct json_object *root, const struct report *r)
 		add_text(row, "name", r->offloads[i].name);
 		add_offload(row, &r->offloads[i]);
 	}
+	add_rdma_offload(add_row(offloads), r);
 	add_text(root, "verdict", r->verdict);
 	add_text(root, "verdict_code", r->verdict_code);
 	add_warnings(root, &r->warnings);

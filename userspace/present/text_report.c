@@ -129,6 +129,19 @@ static void describe_ceiling(char *text, size_t size, const struct offload *offl
 		append(text, size, " to %s", high.text);
 }
 
+static void add_rdma_row(struct libscols_table *table, const struct report *r)
+{
+	const struct offload *rdma = &r->rdma_offload;
+	char ceiling[96] = "";
+
+	if (!(rdma->ratios.share > 0))
+		return;
+	describe_ceiling(ceiling, sizeof(ceiling), rdma);
+	table_add(table,
+		  CELLS(r->rdma_profile ? "RDMA, as profiled" : "RDMA, at assumed costs", ceiling,
+			as_cpus(rdma->cpus_freed).text, limit_words(rdma->prediction.after)));
+}
+
 static void print_offloads(FILE *out, const struct report *r, struct style style)
 {
 	struct libscols_table *table = table_new(CELLS(
@@ -150,6 +163,7 @@ static void print_offloads(FILE *out, const struct report *r, struct style style
 		table_add(table, CELLS(name, ceiling, as_cpus(offload->cpus_freed).text,
 				       limit_words(offload->prediction.after)));
 	}
+	add_rdma_row(table, r);
 	table_print_and_free(table, out);
 	if (isfinite(r->break_even_rate))
 		fprintf(out, "\n  A NIC that handles under %s (%s above %s) would do harm.\n",
