@@ -6,7 +6,7 @@
  */
 #include <linux/export.h>
 #include <linux/slab.h>
-#include <net/sock.h>
+#include <net/inet_connection_sock.h>
 
 #include "calibrate.h"
 #include "ledger.h"
@@ -95,7 +95,7 @@ static u32 measure_whole(void (*drill)(struct socket *), struct socket *sock)
 /* Only the hooks ever see this socket, and they read nothing but its plain fields. */
 static struct sock *make_decoy(void)
 {
-	struct sock *sk = kzalloc(sizeof(*sk), GFP_KERNEL);
+	struct sock *sk = kzalloc(sizeof(struct inet_connection_sock), GFP_KERNEL);
 
 	if (sk) {
 		sk->sk_family = AF_INET;

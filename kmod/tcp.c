@@ -134,22 +134,25 @@ void laws_drill_call(struct socket *sock)
  * A step of a call that has no span: it began before the watch, or on a path that is not hooked.
  * Its time goes to the task's own state, and the count tells readers when that matters.
  */
-static __always_inline void note_step(const struct laws_cost *cost)
+static __always_inline void note_step(const struct sock *sk, const struct laws_cost *cost)
 {
-	if (unlikely(!laws_in_call()))
+	/* kTLS parses its records as they arrive, outside any call. */
+	if (unlikely(!laws_in_call()) && !READ_ONCE(inet_csk(sk)->icsk_ulp_ops))
 		laws_count(LAWS_C_UNSEEN_STEPS, 1);
 	laws_pass(cost);
 }
 
 static void on_buffer_read(void *data, struct sock *sk)
 {
-	note_step(&laws_costs.event);
+	note_step(sk, &laws_costs.event);
 }
 
 static int on_wait_for_room(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	if (laws_any_sk_is_tcp((struct sock *)regs_get_kernel_argument(regs, 0)))
-		note_step(&laws_costs.probe);
+	const struct sock *sk = (struct sock *)regs_get_kernel_argument(regs, 0);
+
+	if (laws_any_sk_is_tcp(sk))
+		note_step(sk, &laws_costs.probe);
 	return 1;
 }
 

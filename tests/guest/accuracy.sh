@@ -27,6 +27,15 @@ added_loop() {
 test_a_known_loop_raises_a_alone_in_ping_pong() { added_loop pingpong 3000 20000; }
 test_a_known_loop_raises_a_alone_in_bulk() { added_loop bulk 600 200000; }
 
+test_other_protocols_softirq_work_is_told_apart() {
+	measure -- transfer others
+	expect 'softirq_not_tcp_share > 0.99'
+	echo "udp_ns=$(value time_ns_net_rx)" >udp
+	measure -- bash -c 'transfer others & exchange pingpong 100; wait'
+	remember <udp
+	expect 'off(softirq_not_tcp_share * time_ns_net_rx, udp_ns) < 0.1' 'softirq_not_tcp_share < 0.6'
+}
+
 without_module() {
 	rmmod laws
 	"$@"

@@ -89,8 +89,7 @@ test_connections_and_calls() {
 
 test_unix_udp_and_netlink_are_not_tcp() {
 	measure -- transfer others
-	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx + calls_tcp_tx + calls_tcp_rx == 0' 		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")' \
-		'softirq_not_tcp_share > 0.9'
+	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx + calls_tcp_tx + calls_tcp_rx == 0' 		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")'
 }
 
 test_5000_threads_in_recv_and_5000_in_accept_lose_nothing() {
