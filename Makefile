@@ -13,7 +13,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := libnl-genl-3.0 json-c smartcols ncursesw
+LIBRARIES := libnl-genl-3.0 json-c smartcols ncursesw sqlite3
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wundef -Wvla \
 	    -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 LAWS_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DLAWS_VERSION='"$(VERSION)"' -Iuserspace -iquote kmod \
@@ -50,6 +50,10 @@ $(BUILD)/laws: $(SOURCES:%.c=$(BUILD)/%.o)
 $(BUILD)/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(call say,CC)$(CC) $(LAWS_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The assembler embeds these, so the compiler does not list them.
+$(BUILD)/userspace/present/page.o $(BUILD)/sanitized/userspace/present/page.o: \
+	$(wildcard userspace/present/page/*)
 
 # Kbuild writes beside its sources, so each kernel gets a tree of links to them.
 module: ## build laws.ko and laws_rdma.ko for KDIR, into build/kmod/RELEASE/

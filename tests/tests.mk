@@ -23,7 +23,10 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(filter-out %/main.o,$(SANITI
 $(WORKLOADS): %: %.o
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS) -libverbs -luring
 
-workloads: $(WORKLOADS)
+$(BUILD)/tests/tools/invent: $(BUILD)/tests/tools/invent.o $(BUILD)/common.a
+	$(call say,LD)$(CC) $(CFLAGS) -o $@ $^ $(LAWS_LIBS)
+
+workloads: $(WORKLOADS) $(BUILD)/tests/tools/invent
 unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws
 
 # A target of its own, since make expands a whole recipe, pkg-config and all, before it runs any.

@@ -45,10 +45,29 @@ void *grow(void *array, size_t count, size_t size)
 	return array;
 }
 
-int64_t monotonic_ns(void)
+void *duplicate(const void *array, size_t count, size_t size)
+{
+	size_t room = 1;
+
+	while (room < count)
+		room *= 2;
+	return count ? memcpy(must(reallocarray(NULL, room, size)), array, count * size) : NULL;
+}
+
+static int64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+int64_t unix_ns(void)
+{
+	return read_clock(CLOCK_REALTIME);
+}
+
+int64_t monotonic_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
 }

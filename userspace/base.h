@@ -37,6 +37,10 @@ void *must(void *pointer) __attribute__((returns_nonnull));
 #define PUSH(array, count) ((array) = grow(array, count, sizeof(*(array))), &(array)[(count)++])
 void *grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* A copy of an array, to which PUSH() can add. */
+void *duplicate(const void *array, size_t count, size_t size);
+
+int64_t unix_ns(void);
 int64_t monotonic_ns(void);
 
 #endif /* LAWS_BASE_H */

@@ -56,7 +56,7 @@ static void judge(void)
 	report_make(&report, &interval, &what_if);
 
 	text_report(out, &report, NULL, (struct style){});
-	text_stat_line(out, &report);
+	text_stat_line(out, &report, true);
 	json_report(out, &report, NULL, false);
 	fclose(out);
 	assert_null(strcasestr(text, "nan"));

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <stdlib.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "cli/live.h"
@@ -48,8 +48,17 @@ static bool reads_procfs(const struct live *live)
 	       !live->options->cpus.given;
 }
 
+/* A recording can later be asked about any device, and carries the speed that it was given. */
+static void add_for_recording(const struct options *options, struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->nr_links && !isnan(options->what_if.link_speed); i++)
+		snapshot->links[i].speed = options->what_if.link_speed;
+	read_spare_links("", snapshot);
+}
+
 static enum status take_reading(struct live *live, struct snapshot *snapshot, struct error *error)
 {
+	const struct options *options = live->options;
 	enum status status = ledger_watch(&live->ledger, error) ?:
 				     ledger_read(&live->ledger, snapshot, error);
 
@@ -57,10 +66,15 @@ static enum status take_reading(struct live *live, struct snapshot *snapshot, st
 		snapshot_free(snapshot);
 		snapshot->time_ns = monotonic_ns();
 	}
-	read_links("", live->options->link, snapshot);
+	snapshot->wall_ns = unix_ns() - (monotonic_ns() - (int64_t)snapshot->time_ns);
+	read_links("", options->link, snapshot);
 	read_cpus("", snapshot);
 	read_limits("", snapshot);
 	gethostname(snapshot->host, sizeof(snapshot->host) - 1);
+	if (options->recording)
+		add_for_recording(options, snapshot);
+	if (options->recording || options->html || options->what_if.change_profile)
+		read_facts(snapshot);
 	return status;
 }
 
@@ -75,11 +89,8 @@ static enum status check_cpus(const struct live *live, struct error *error)
 	return STATUS_OK;
 }
 
-static enum status find_scope(struct live *live, struct error *error)
+static enum status find_scope(const struct live *live, struct scope *scope, struct error *error)
 {
-	struct scope *scope = &live->scope;
-
-	*scope = live->options->scope;
 	scope->since_ns = monotonic_ns();
 	for (size_t i = 0; i < scope->nr_pids; i++) {
 		scope->pids[i] = process_of("", scope->pids[i]);
@@ -94,14 +105,13 @@ static enum status find_scope(struct live *live, struct error *error)
 		       STATUS_OK;
 }
 
-enum status live_begin(struct live *live, const struct options *options, struct error *error)
+enum status live_begin(struct live *live, const struct options *options, struct question *question,
+		       struct snapshot *first, struct error *error)
 {
 	sigset_t set = awaited_signals();
 	enum status status;
 
-	*live = (struct live){ .options = options, .view = options->view };
-	if (!live->view && options->command == COMMAND_TOP)
-		live->view = VIEW_PROCESS;
+	*live = (struct live){ .options = options };
 	sigprocmask(SIG_BLOCK, &set, &live->old_mask);
 
 	if (options->link && !device_exists("", options->link))
@@ -109,62 +119,27 @@ enum status live_begin(struct live *live, const struct options *options, struct 
 			error, STATUS_USAGE,
 			"--link names '%.80s', which is no network device or InfiniBand port here; 'ip link' and 'rdma link' list them",
 			options->link);
-	status = check_cpus(live, error) ?: find_scope(live, error);
-	live->ledger.owners = live->view || !scope_is_host(&live->scope);
+	status = check_cpus(live, error) ?: find_scope(live, &question->scope, error);
+	live->ledger.owners = question_needs_rows(question) || options->recording || options->html;
 	/* Attaching can take a second. Procfs is read after that, and outside the interval. */
 	if (!status && reads_procfs(live)) {
 		status = ledger_watch(&live->ledger, error);
-		read_processes("", NULL, &live->end);
+		read_processes("", NULL, first);
 	}
-	return status ?: take_reading(live, &live->end, error);
+	return status ?: take_reading(live, first, error);
 }
 
-static void forget_interval(struct live *live)
+enum status live_read(struct live *live, const struct snapshot *earlier, struct snapshot *snapshot,
+		      struct error *error)
 {
-	table_free(&live->table);
-	part_free(&live->part);
-	free(live->owner.name);
-	live->owner.name = NULL;
-	report_free(&live->host);
-	interval_free(&live->interval);
-	snapshot_free(&live->start);
-}
+	enum status status = take_reading(live, snapshot, error);
 
-void live_show(struct live *live, enum view view)
-{
-	live->view = view;
-	table_free(&live->table);
-	table_make(&live->table, &live->host, view, &live->scope, &live->options->what_if);
-}
-
-enum status live_next(struct live *live, struct error *error)
-{
-	enum status status;
-
-	forget_interval(live);
-	live->start = live->end;
-	live->end = (struct snapshot){};
-	status = take_reading(live, &live->end, error);
 	if (reads_procfs(live))
-		read_processes("", &live->start, &live->end);
-	interval_make(&live->interval, &live->start, &live->end, &live->options->cpus);
-	/* Without rows nothing is known of a scope, and the host's figures must not pass for its. */
-	live->interval.gap |= live->ledger.owners && !live->interval.rises;
-	report_make(&live->host, &live->interval, &live->options->what_if);
-	live->report = &live->host;
-	if (!live->interval.gap && !scope_is_host(&live->scope)) {
-		owner_of_scope(&live->owner, &live->interval, &live->scope);
-		part_make(&live->part, &live->host, &live->owner, &live->options->what_if);
-		live->report = &live->part.report;
-	}
-	live_show(live, live->view);
+		read_processes("", earlier, snapshot);
 	return status;
 }
 
 void live_end(struct live *live)
 {
 	ledger_close(&live->ledger);
-	forget_interval(live);
-	snapshot_free(&live->end);
-	free(live->scope.cgroup);
 }

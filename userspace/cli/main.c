@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <locale.h>
-#include <stdlib.h>
 
 #include "cli/commands.h"
-#include "present/escape.h"
 
 static enum status run(const struct options *options, struct output *output, struct error *error)
 {
@@ -14,6 +12,10 @@ static enum status run(const struct options *options, struct output *output, str
 		return run_stat(options, output, error);
 	case COMMAND_TOP:
 		return run_top(options, output, error);
+	case COMMAND_RECORD:
+		return run_record(options, output, error);
+	case COMMAND_COMPARE:
+		return run_compare(options, output, error);
 	case COMMAND_MODEL:
 		return run_model(options, output, error);
 	case COMMAND_HELP:
@@ -39,11 +41,7 @@ int main(int argc, char **argv)
 							       output_open(&output, &options, &error);
 	if (!status)
 		status = output_close(&output, run(&options, &output, &error), &error);
-	if (status) {
-		char *message = escape(error.message, locale_is_utf8());
-
-		fprintf(stderr, "laws: %s\n", message);
-		free(message);
-	}
+	if (status)
+		tell_user("laws: ", error.message);
 	return (int)status;
 }

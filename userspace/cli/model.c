@@ -25,8 +25,11 @@ enum status run_model(const struct options *options, struct output *output, stru
 	const struct what_if *what_if = &options->what_if;
 	struct ratios ratios = { options->gamma, options->sigma };
 	enum status status = check(options, error);
+	struct output page;
 	struct study study;
 
+	if (!status && options->html)
+		status = output_open_file(&page, options->html, error);
 	if (status)
 		return status;
 
@@ -36,5 +39,8 @@ enum status run_model(const struct options *options, struct output *output, stru
 		json_study(output_begin(output), &study);
 	else
 		text_study(output_begin(output), &study, output->style);
-	return STATUS_OK;
+	if (!options->html)
+		return STATUS_OK;
+	html_study(output_begin(&page), &study);
+	return output_close(&page, STATUS_OK, error);
 }

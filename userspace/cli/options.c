@@ -5,15 +5,18 @@
 
 #include "cli/options.h"
 #include "cli/values.h"
-#include "store/rdma_profile.h"
+#include "cli/words.h"
 
 #define REPORT (1 << COMMAND_REPORT)
 #define STAT (1 << COMMAND_STAT)
+#define TOP (1 << COMMAND_TOP)
+#define RECORD (1 << COMMAND_RECORD)
+#define COMPARE (1 << COMMAND_COMPARE)
 #define MODEL (1 << COMMAND_MODEL)
-#define LIVE (REPORT | STAT | 1 << COMMAND_TOP)
-#define ALL (LIVE | MODEL)
+#define JUDGE (REPORT | STAT | TOP)
+#define ALL (JUDGE | RECORD | COMPARE | MODEL)
 
-#define SEE_HELP "see 'laws --help'"
+#define DEFAULT_MAX_BYTES 2000000000
 
 enum {
 	OPT_LINK = 256,
@@ -31,7 +34,16 @@ enum {
 	OPT_SIGMA,
 	OPT_SWEEP,
 	OPT_MIN_BENEFIT,
+	OPT_FROM,
+	OPT_TO,
+	OPT_MAX_SIZE,
+	OPT_APPEND,
+	OPT_FORCE,
+	OPT_SAVE,
+	OPT_SAME_WORKLOAD,
 	OPT_JSON,
+	OPT_CSV,
+	OPT_HTML,
 	OPT_COLOR,
 };
 
@@ -42,40 +54,55 @@ static const struct flag {
 	const char *name, *value, *help;
 	const char *section; /* that starts here */
 } flags[] = {
-	{ 'd', REPORT, "duration", "TIME", "measure for this long: 5, 90s, 10m", "Measuring" },
-	{ OPT_LINK, LIVE, "link", "NAME", "treat this device as the link (lo too)" },
-	{ OPT_CPUS, REPORT | STAT, "cpus", "LIST", "count only these CPUs: 0-3,8" },
-	{ OPT_PID, LIVE, "pid", "LIST", "judge only these processes: 812,813" },
-	{ OPT_CGROUP, LIVE, "cgroup", "PATH", "judge only this cgroup and those under it" },
-	{ OPT_BY, LIVE, "by", "WHAT", "add a row for each process, cgroup or device" },
+	{ 'd', REPORT | RECORD, "duration", "TIME", "measure for this long: 5, 90s, 10m",
+	  "Measuring" },
+	{ 'i', STAT | TOP | RECORD, "interval", "TIME", "take a reading this often" },
+	{ OPT_LINK, ALL & ~MODEL, "link", "NAME", "treat this device as the link (lo too)" },
+	{ OPT_CPUS, REPORT | STAT | COMPARE, "cpus", "LIST", "count only these CPUs: 0-3,8" },
+	{ OPT_PID, JUDGE, "pid", "LIST", "judge only these processes: 812,813" },
+	{ OPT_CGROUP, JUDGE | COMPARE, "cgroup", "PATH",
+	  "judge only this cgroup and those under it" },
+	{ OPT_BY, JUDGE | RECORD, "by", "WHAT", "add a row for each process, cgroup or device" },
 	{ OPT_LINK_SPEED, ALL, "link-speed", "RATE", "the link's speed: 25G, 3GB/s", "What if" },
-	{ OPT_NIC_RATE, ALL, "nic-rate", "RATE", "the most that the offload NIC handles: 100G" },
-	{ OPT_ALPHA, ALL, "alpha", "A", "or: the speed of all CPUs over the NIC's" },
-	{ OPT_BETA, ALL, "beta", "B", "the share of offloaded work that the NIC still does" },
-	{ OPT_SHARE, ALL, "offload-share", "P", "the share of the overhead offloaded: 0.4, 40%" },
-	{ OPT_PROFILE, LIVE, "profile", "FILE", "price RDMA by this file from laws-rdma profile" },
+	{ OPT_NIC_RATE, JUDGE | MODEL, "nic-rate", "RATE",
+	  "the most that the offload NIC handles: 100G" },
+	{ OPT_ALPHA, JUDGE | MODEL, "alpha", "A", "or: the speed of all CPUs over the NIC's" },
+	{ OPT_BETA, JUDGE | MODEL, "beta", "B",
+	  "the share of offloaded work that the NIC still does" },
+	{ OPT_SHARE, JUDGE | MODEL, "offload-share", "P",
+	  "the share of the overhead offloaded: 0.4, 40%" },
+	{ OPT_PROFILE, JUDGE, "profile", "FILE",
+	  "a change saved by compare, or laws-rdma's profile" },
+	{ OPT_FROM, JUDGE | COMPARE, "from", "WHEN",
+	  "start here: 14:00, 2026-12-25 14:00, +10m, -1h", "Recordings" },
+	{ OPT_TO, JUDGE | COMPARE, "to", "WHEN", "end here" },
+	{ OPT_MAX_SIZE, RECORD, "max-size", "SIZE", "drop the oldest readings past this (2G)" },
+	{ OPT_APPEND, RECORD, "append", NULL, "go on with the file if it exists" },
+	{ OPT_FORCE, RECORD, "force", NULL, "or: replace it" },
+	{ OPT_SAVE, COMPARE, "save", "FILE", "keep the change as a profile" },
+	{ OPT_SAME_WORKLOAD, COMPARE, "same-workload", NULL,
+	  "put any change in a or the calls down to the change" },
 	{ OPT_GAMMA, MODEL, "gamma", "G", "application time over network overhead", "Model" },
 	{ OPT_SIGMA, MODEL, "sigma", "S", "the host's rate with no application over the link's" },
 	{ OPT_SWEEP, MODEL, "sweep", "RATIO", "tabulate the benefit by gamma, sigma or alpha" },
 	{ OPT_MIN_BENEFIT, MODEL, "min-benefit", "B", "show which gammas gain this much (10%)" },
-	{ OPT_JSON, ALL, "json", NULL, "print JSON; stat and top print one object a line",
-	  "Output" },
+	{ OPT_JSON, ALL, "json", NULL, "print JSON; a series has one object a line", "Output" },
+	{ OPT_CSV, STAT, "csv", NULL, "print CSV, for a spreadsheet" },
+	{ OPT_HTML, REPORT | MODEL, "html", "FILE", "also write a page with pictures" },
 	{ 'o', ALL, "output", "FILE", "write to this file" },
 	{ OPT_COLOR, ALL, "color", "WHEN", "auto, always or never" },
 	{ 'h', ALL, "help", NULL, "print this help" },
 	{ 'V', ALL, "version", NULL, "print the version" },
 };
 
-static const char *const commands[] = {
-	[COMMAND_REPORT] = "report", [COMMAND_STAT] = "stat", [COMMAND_MODEL] = "model",
-	[COMMAND_TOP] = "top",	     [COMMAND_HELP] = "help", [COMMAND_VERSION] = "version",
-};
-
 void options_print_help(FILE *out)
 {
 	fputs("Usage: laws [report] [-d TIME | -- COMMAND...]   measure, then give the verdict\n"
-	      "       laws stat [INTERVAL [COUNT]]              one line an interval\n"
-	      "       laws top [INTERVAL [COUNT]]               processes, cgroups and devices, live\n"
+	      "       laws report FILE...                       the same from recordings\n"
+	      "       laws stat [FILE] [INTERVAL [COUNT]]       one line an interval\n"
+	      "       laws top [FILE] [INTERVAL [COUNT]]        processes, cgroups and devices\n"
+	      "       laws record -o FILE [-d TIME | -- COMMAND...]\n"
+	      "       laws compare BEFORE AFTER                 what a change did, per byte\n"
 	      "       laws model --gamma G --sigma S            the model alone\n"
 	      "\n"
 	      "Measure what networking and applications cost the CPUs per byte, and predict\n"
@@ -94,14 +121,6 @@ void options_print_help(FILE *out)
 	fputs("\nExit status: 0 done, 1 failed, 2 wrong usage, 3 no module, 4 not permitted.\n"
 	      "See laws(8) for more.\n",
 	      out);
-}
-
-static int find_word(const char *word, const char *const *words, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (!strcasecmp(word, words[i]))
-			return (int)i;
-	return -1;
 }
 
 static const char *parse_sweep(const char *text, enum sweep *sweep)
@@ -130,6 +149,29 @@ static const char *parse_view(const char *text, enum view *view)
 
 	*view = VIEW_PROCESS + found % 3;
 	return found < 0 ? "choose process, cgroup or device" : NULL;
+}
+
+static const char *parse_path(const char *text, const char **path)
+{
+	*path = text;
+	return *text && strcmp(text, "-") != 0 ? NULL : "name a file";
+}
+
+static const char *set_switch(struct options *o, int id)
+{
+	enum if_present wanted = id == OPT_APPEND ? PRESENT_APPEND : PRESENT_REPLACE;
+
+	o->json |= id == OPT_JSON;
+	o->csv |= id == OPT_CSV;
+	o->same_workload |= id == OPT_SAME_WORKLOAD;
+	if (id == 'h' || id == 'V')
+		o->command = id == 'h' ? COMMAND_HELP : COMMAND_VERSION;
+	if (id != OPT_APPEND && id != OPT_FORCE)
+		return NULL;
+	if (o->if_present && o->if_present != wanted)
+		return "--append keeps the file and --force replaces it; give only one";
+	o->if_present = wanted;
+	return NULL;
 }
 
 static const char *parse_value(struct options *o, int id, const char *text)
@@ -165,8 +207,23 @@ static const char *parse_value(struct options *o, int id, const char *text)
 	case OPT_SHARE:
 		return parse_share(text, &o->what_if.share);
 	case OPT_PROFILE:
-		o->profile = text;
-		return *text ? NULL : "name a file";
+		if (o->profile_paths[1])
+			return "there are two already; give one of each kind at most";
+		return parse_path(text, &o->profile_paths[!!o->profile_paths[0]]);
+	case OPT_HTML:
+		return parse_path(text, &o->html);
+	case OPT_SAVE:
+		return parse_path(text, &o->save);
+	case OPT_FROM:
+		o->from = text;
+		return NULL;
+	case OPT_TO:
+		o->to = text;
+		return NULL;
+	case OPT_MAX_SIZE:
+		return parse_file_size(text, &o->max_bytes);
+	case 'i':
+		return parse_duration(text, &o->period_ns);
 	case OPT_GAMMA:
 		return parse_ratio(text, &o->gamma);
 	case OPT_SIGMA:
@@ -193,9 +250,9 @@ static enum status parse_flags(struct options *o, int argc, char **argv, bool *g
 		table[i] = (struct option){ flags[i].name, !!flags[i].value, NULL, flags[i].id };
 
 	optind = 0;
-	while ((id = getopt_long(argc, argv, ":d:o:hV", table, NULL)) != -1) {
+	while ((id = getopt_long(argc, argv, ":d:i:o:hV", table, NULL)) != -1) {
 		const struct flag *flag = flags;
-		const char *problem = NULL;
+		const char *problem;
 
 		if (id == ':')
 			return fail(error, STATUS_USAGE, "%.80s needs a value; " SEE_HELP,
@@ -210,12 +267,9 @@ static enum status parse_flags(struct options *o, int argc, char **argv, bool *g
 		while (flag->id != id)
 			flag++;
 		given[flag - flags] = true;
-		if (flag->value)
-			problem = parse_value(o, id, optarg);
-		else if (id == OPT_JSON)
-			o->json = true;
-		else
-			o->command = id == 'h' ? COMMAND_HELP : COMMAND_VERSION;
+		problem = flag->value ? parse_value(o, id, optarg) : set_switch(o, id);
+		if (problem && !flag->value)
+			return fail(error, STATUS_USAGE, "%s", problem);
 		if (problem)
 			return fail(error, STATUS_USAGE, "cannot use --%s '%.80s': %s", flag->name,
 				    optarg, problem);
@@ -223,77 +277,14 @@ static enum status parse_flags(struct options *o, int argc, char **argv, bool *g
 	return STATUS_OK;
 }
 
-static enum status parse_words(struct options *o, int count, char **words, struct error *error)
-{
-	const char *problem = NULL;
-	int found, next = 1;
-	bool repeats;
-
-	if (!count)
-		return STATUS_OK;
-	found = find_word(words[0], commands, ARRAY_SIZE(commands));
-	if (found < 0)
-		return fail(
-			error, STATUS_USAGE,
-			"unknown command '%.80s'; use report, stat, top or model, or put a program to run after --",
-			words[0]);
-	o->command = found;
-
-	repeats = o->command == COMMAND_STAT || o->command == COMMAND_TOP;
-	if (repeats && next < count)
-		problem = parse_duration(words[next++], &o->duration_ns);
-	if (repeats && next < count && !problem)
-		problem = parse_count(words[next++], &o->count);
-	if (problem)
-		return fail(error, STATUS_USAGE, "cannot use '%.80s': %s", words[next - 1],
-			    problem);
-	if (next < count && o->command != COMMAND_HELP)
-		return fail(error, STATUS_USAGE, "unexpected argument '%.80s'; " SEE_HELP,
-			    words[next]);
-	return STATUS_OK;
-}
-
-static enum status check_scope(const struct options *o, struct error *error)
-{
-	bool scoped = o->cgroup || o->scope.nr_pids;
-
-	if (o->cgroup && o->scope.nr_pids)
-		return fail(error, STATUS_USAGE,
-			    "--pid and --cgroup both say what to judge; give only one");
-	if (o->cpus.given && (scoped || o->view))
-		return fail(
-			error, STATUS_USAGE,
-			"processes, cgroups and devices are counted over all CPUs; leave out --cpus");
-	if (scoped && o->view == VIEW_DEVICE)
-		return fail(
-			error, STATUS_USAGE,
-			"devices are counted for the whole host; leave out %s, or use --by process",
-			o->cgroup ? "--cgroup" : "--pid");
-	return STATUS_OK;
-}
-
-static enum status check_together(const struct options *o, const bool *given, struct error *error)
+static enum status check_flags(const struct options *o, const bool *given, struct error *error)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		if (given[i] && !(flags[i].commands & 1 << o->command))
 			return fail(error, STATUS_USAGE,
 				    "--%s does not apply to 'laws %s'; " SEE_HELP, flags[i].name,
-				    commands[o->command]);
-	if (o->program && o->command != COMMAND_REPORT)
-		return fail(error, STATUS_USAGE, "only 'laws report' runs a command; " SEE_HELP);
-	if (o->program && !o->program[0])
-		return fail(error, STATUS_USAGE, "nothing follows --; name a command to run");
-	if (o->program && o->duration_ns)
-		return fail(error, STATUS_USAGE,
-			    "-d and a command both set how long to measure; give only one");
-	if (!isnan(o->what_if.alpha) && !isnan(o->what_if.nic_rate))
-		return fail(error, STATUS_USAGE,
-			    "--alpha and --nic-rate both set the NIC's speed; give only one");
-	if (o->what_if.beta == 0 && !isnan(o->what_if.nic_rate))
-		return fail(
-			error, STATUS_USAGE,
-			"--beta 0 leaves the NIC no work, which contradicts --nic-rate; give only one");
-	return check_scope(o, error);
+				    command_names[o->command]);
+	return STATUS_OK;
 }
 
 enum status options_parse(struct options *o, int argc, char **argv, struct error *error)
@@ -306,6 +297,7 @@ enum status options_parse(struct options *o, int argc, char **argv, struct error
 		.gamma = NAN,
 		.sigma = NAN,
 		.min_benefit = 0.1,
+		.max_bytes = DEFAULT_MAX_BYTES,
 	};
 	for (int i = 1; i < argc && !o->program; i++) {
 		if (!strcmp(argv[i], "--")) {
@@ -317,11 +309,27 @@ enum status options_parse(struct options *o, int argc, char **argv, struct error
 	status = parse_flags(o, argc, argv, given, error);
 	if (!status && o->command < COMMAND_HELP)
 		status = parse_words(o, argc - optind, argv + optind, error);
-	if (!status && o->command < COMMAND_HELP)
-		status = check_together(o, given, error);
-	if (!status && o->command < COMMAND_HELP && o->profile) {
-		status = rdma_profile_read(o->profile, &o->rdma_profile, error);
-		o->what_if.rdma_profile = &o->rdma_profile;
+	if (status || o->command >= COMMAND_HELP)
+		return status;
+	status = check_flags(o, given, error) ?: check_together(o, error);
+	for (size_t i = 0; !status && i < ARRAY_SIZE(o->profile_paths) && o->profile_paths[i]; i++)
+		status = profile_read(o->profile_paths[i], &o->profiles, &o->what_if, error);
+	if (o->command == COMMAND_RECORD) {
+		o->recording = o->output;
+		o->output = NULL;
 	}
 	return status;
+}
+
+struct question options_question(const struct options *o)
+{
+	return (struct question){ &o->cpus, &o->what_if, o->scope,
+				  o->view			    ?:
+					  o->command == COMMAND_TOP ? VIEW_PROCESS :
+								      VIEW_NONE };
+}
+
+int64_t options_period(const struct options *o)
+{
+	return o->period_ns ?: o->command == COMMAND_TOP ? 2 * NS_PER_S : NS_PER_S;
 }

@@ -4,13 +4,17 @@
 
 #include <stdio.h>
 
+#include "model/analysis.h"
 #include "model/study.h"
-#include "model/table.h"
+#include "store/profile.h"
+#include "store/recorder.h"
 
 enum command {
 	COMMAND_REPORT,
 	COMMAND_STAT,
 	COMMAND_TOP,
+	COMMAND_RECORD,
+	COMMAND_COMPARE,
 	COMMAND_MODEL,
 	COMMAND_HELP,
 	COMMAND_VERSION,
@@ -24,9 +28,17 @@ enum color {
 
 struct options {
 	enum command command;
-	int64_t duration_ns; /* of the report, or of each interval of stat or top */
-	uint64_t count;	     /* intervals; 0 for no end */
-	char **program;	     /* what follows "--", or NULL */
+	int64_t duration_ns, period_ns; /* 0 unless given */
+	uint64_t count;			/* intervals; 0 for no end */
+	char **program;			/* what follows "--", or NULL */
+
+	char **files; /* recordings to read */
+	size_t nr_files;
+	const char *from, *to; /* as they were typed, or NULL */
+
+	const char *recording; /* to write, or NULL */
+	enum if_present if_present;
+	int64_t max_bytes;
 
 	const char *link; /* or NULL */
 	struct cpu_list cpus;
@@ -34,18 +46,25 @@ struct options {
 	const char *cgroup; /* as it was typed, or NULL */
 	enum view view;
 	struct what_if what_if;
-	const char *profile; /* or NULL */
-	struct rdma_profile rdma_profile;
+	const char *profile_paths[2]; /* or NULL */
+	struct profiles profiles;
+	bool same_workload;
 
 	double gamma, sigma, min_benefit;
 	enum sweep sweep;
 
-	bool json;
-	const char *output; /* or NULL */
+	bool json, csv;
+	const char *output, *html, *save; /* or NULL */
 	enum color color;
 };
 
 enum status options_parse(struct options *options, int argc, char **argv, struct error *error);
 void options_print_help(FILE *out);
+
+/* Its scope has yet to be looked up. */
+struct question options_question(const struct options *options);
+
+/* How often stat or top shows an interval. */
+int64_t options_period(const struct options *options);
 
 #endif /* LAWS_CLI_OPTIONS_H */

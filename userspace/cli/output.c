@@ -8,10 +8,20 @@
 #include <unistd.h>
 
 #include "cli/output.h"
+#include "present/escape.h"
+#include "store/recording.h"
 
 bool locale_is_utf8(void)
 {
 	return !strcmp(nl_langinfo(CODESET), "UTF-8");
+}
+
+void tell_user(const char *lead, const char *text)
+{
+	char *safe = escape(text, locale_is_utf8());
+
+	fprintf(stderr, "%s%s\n", lead, safe);
+	free(safe);
 }
 
 static bool wants_color(enum color color, FILE *file)
@@ -31,19 +41,30 @@ static enum status cannot_write(const struct output *output, struct error *error
 		    output->path ?: "standard output", strerror(errno));
 }
 
+enum status output_open_file(struct output *output, const char *path, struct error *error)
+{
+	int fd;
+
+	*output = (struct output){ .path = path };
+	if (is_recording(path))
+		return fail(error, STATUS_FAILED,
+			    "%.300s is a recording, which would be lost; write to another file",
+			    path);
+	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	output->created = fd >= 0;
+	if (fd < 0 && errno == EEXIST)
+		fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	if (fd < 0)
+		return cannot_write(output, error);
+	output->file = must(fdopen(fd, "w"));
+	return STATUS_OK;
+}
+
 enum status output_open(struct output *output, const struct options *options, struct error *error)
 {
-	*output = (struct output){ .file = stdout, .path = options->output };
-	if (output->path) {
-		int fd = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-
-		output->created = fd >= 0;
-		if (fd < 0 && errno == EEXIST)
-			fd = open(output->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-		if (fd < 0)
-			return cannot_write(output, error);
-		output->file = must(fdopen(fd, "w"));
-	}
+	*output = (struct output){ .file = stdout };
+	if (options->output && output_open_file(output, options->output, error))
+		return STATUS_FAILED;
 	output->style.utf8 = locale_is_utf8();
 	output->style.color = wants_color(options->color, output->file);
 	return STATUS_OK;

@@ -14,6 +14,7 @@ struct output {
 };
 
 enum status output_open(struct output *output, const struct options *options, struct error *error);
+enum status output_open_file(struct output *output, const char *path, struct error *error);
 
 /* Returns the stream to write to. */
 FILE *output_begin(struct output *output);
@@ -23,5 +24,8 @@ enum status output_flush(struct output *output, struct error *error);
 enum status output_close(struct output *output, enum status status, struct error *error);
 
 bool locale_is_utf8(void);
+
+/* One line on standard error, with @text escaped. */
+void tell_user(const char *lead, const char *text);
 
 #endif /* LAWS_CLI_OUTPUT_H */

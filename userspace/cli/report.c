@@ -1,144 +1,121 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <spawn.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/live.h"
+#include "cli/measure.h"
+#include "cli/session.h"
+#include "cli/summary.h"
 
 #define DEFAULT_DURATION_NS (5 * NS_PER_S)
+#define TIMELINE_POINTS 200
 
-struct child {
-	const char *name;
-	pid_t pid; /* 0 once it has been waited for, or if there is none */
-	int status;
+struct outputs {
+	struct output *report, *page; /* the page may be NULL */
 };
 
-/* A job in the background must not draw over the prompt. */
-static bool shows_progress(void)
+/* The page shows the services, whatever table was asked for. */
+static void print_page(FILE *out, const struct analysis *analysis, const struct question *question)
 {
-	return tcgetpgrp(STDERR_FILENO) == getpgrp();
+	struct table services;
+
+	table_make(&services, &analysis->host, question->view ?: VIEW_CGROUP, &question->scope,
+		   question->what_if);
+	html_report(out, analysis->report, &services);
+	table_free(&services);
 }
 
-static void wait_for_time(int64_t duration_ns)
+static enum status print_report(const struct analysis *analysis, const struct question *question,
+				bool json, struct outputs to, struct error *error)
 {
-	int64_t begun = monotonic_ns();
-	int signal = 0;
-
-	for (int64_t done = 0; done < duration_ns && (!signal || signal == SIGCHLD);
-	     done = monotonic_ns() - begun) {
-		int64_t next = (done / NS_PER_S + 1) * NS_PER_S;
-
-		if (shows_progress())
-			fprintf(stderr, "\rMeasuring: %lld of %.10g s (Ctrl-C reports now) ",
-				done / NS_PER_S, (double)duration_ns / NS_PER_S);
-		signal = live_wait(begun + (next < duration_ns ? next : duration_ns), NULL);
-	}
-	if (shows_progress())
-		fputs("\r\033[K", stderr);
+	if (json)
+		json_report(output_begin(to.report), analysis->report, &analysis->table, false);
+	else
+		text_report(output_begin(to.report), analysis->report, &analysis->table,
+			    to.report->style);
+	if (to.page)
+		print_page(output_begin(to.page), analysis, question);
+	return output_flush(to.report, error) ?: to.page ? output_flush(to.page, error) : STATUS_OK;
 }
 
-static enum status start_child(struct child *child, const struct live *live, struct error *error)
+static enum status report_on_file(const struct options *options, struct outputs to,
+				  struct error *error)
 {
-	const struct options *options = live->options;
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	int err;
+	struct summary *summary = must(malloc(sizeof(*summary)));
+	enum status status = summary_make(summary, options, options->files[0], NULL, error) ?:
+				     print_report(&summary->analysis, &summary->question,
+						  options->json, to, error);
 
-	/* If our parent ignored it, the kernel would discard the child's exit status. */
-	signal(SIGCHLD, SIG_DFL);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &live->old_mask);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	posix_spawn_file_actions_init(&actions);
-	/* Standard output must stay JSON. */
-	if (options->json && !options->output)
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-
-	if (shows_progress())
-		fputs("Measuring until the command ends (Ctrl-C reports now)\n", stderr);
-	child->name = options->program[0];
-	err = posix_spawnp(&child->pid, child->name, &actions, &attributes, options->program,
-			   environ);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
-	if (!err)
-		return STATUS_OK;
-	child->pid = 0;
-	return fail(error, STATUS_FAILED, "cannot run '%.200s': %s; check its name and PATH",
-		    child->name, strerror(err));
+	summary_free(summary);
+	free(summary);
+	return status;
 }
 
-/* Returns when the child ends or we are asked to stop. */
-static void wait_for_child(struct child *child)
-{
-	while (waitpid(child->pid, &child->status, WNOHANG) != child->pid) {
-		siginfo_t info;
-		int signal = live_wait(INT64_MAX, &info);
+/* The report is of the first reading and the last. Only a page's timeline needs those between. */
+struct job {
+	struct session session;
+	struct snapshot first;
+	struct history history;
+};
 
-		if (signal == SIGCHLD)
-			continue;
-		/* A terminal's Ctrl-C has reached the child already. */
-		if (signal && info.si_code != SI_KERNEL)
-			kill(child->pid, signal);
-		return;
-	}
-	child->pid = 0;
+static enum status add_point(void *data, struct error *error)
+{
+	struct job *job = data;
+	enum status status = session_next(&job->session, error);
+
+	history_add(&job->history, job->session.analysis.report, 0);
+	return status;
 }
 
-static enum status child_result(const struct child *child, struct error *error)
+static enum status finish(struct job *job, struct outputs to, struct error *error)
 {
-	static const char advice[] = "the report covers the time that it ran";
-
-	if (child->pid)
-		return fail(error, STATUS_FAILED, "'%.200s' was left running; %s so far",
-			    child->name, advice);
-	if (WIFSIGNALED(child->status))
-		return fail(error, STATUS_FAILED, "'%.200s' was ended by a signal (%s); %s",
-			    child->name, strsignal(WTERMSIG(child->status)), advice);
-	if (WEXITSTATUS(child->status))
-		return fail(error, STATUS_FAILED, "'%.200s' failed with status %d; %s", child->name,
-			    WEXITSTATUS(child->status), advice);
-	return STATUS_OK;
-}
-
-static enum status print_report(struct live *live, struct output *output, struct error *error)
-{
-	enum status status = live_next(live, error);
+	struct session *s = &job->session;
+	enum status status = add_point(job, error);
 
 	if (status)
 		return status;
-	if (live->options->json)
-		json_report(output_begin(output), live->report, &live->table, false);
-	else
-		text_report(output_begin(output), live->report, &live->table, output->style);
-	status = output_flush(output, error);
-	if (!status && live->interval.gap)
+	history_finish(&job->history);
+	analysis_make(&s->analysis, &job->first, &s->end, &s->question, &job->history);
+	status = print_report(&s->analysis, &s->question, s->options->json, to, error);
+	if (!status && s->analysis.interval.gap)
 		return fail(error, STATUS_FAILED,
 			    "the module was reloaded during the measurement; measure again");
 	return status;
 }
 
+static enum status report_on_host(const struct options *options, struct outputs to,
+				  struct error *error)
+{
+	struct job *job = must(calloc(1, sizeof(*job)));
+	struct measurement m = { options->duration_ns ?: DEFAULT_DURATION_NS, "Measuring", 0,
+				 add_point, job };
+	enum status status = session_begin(&job->session, options, error);
+
+	if (to.page)
+		m.period_ns = m.duration_ns > TIMELINE_POINTS * NS_PER_S ?
+				      m.duration_ns / TIMELINE_POINTS :
+				      NS_PER_S;
+	snapshot_copy(&job->first, &job->session.end);
+	status = status ?: measure(&m, &job->session.live, error) ?: finish(job, to, error);
+	session_end(&job->session);
+	snapshot_free(&job->first);
+	history_free(&job->history);
+	free(job);
+	return measure_finish(&m, status, error);
+}
+
 enum status run_report(const struct options *options, struct output *output, struct error *error)
 {
-	struct child child = {};
-	struct live live;
-	enum status status = live_begin(&live, options, error);
+	struct output page;
+	struct outputs to = { output, options->html ? &page : NULL };
+	enum status status = to.page ? output_open_file(to.page, options->html, error) : STATUS_OK;
 
-	if (!status && options->program)
-		status = start_child(&child, &live, error);
-	if (!status) {
-		if (options->program)
-			wait_for_child(&child);
-		else
-			wait_for_time(options->duration_ns ?: DEFAULT_DURATION_NS);
-		status = print_report(&live, output, error);
-	}
-	live_end(&live);
-
-	/* An interrupted command may still be cleaning up. Another Ctrl-C stops the waiting. */
-	if (child.pid)
-		wait_for_child(&child);
-	return status ?: child_result(&child, error);
+	if (status)
+		return status;
+	if (options->nr_files > 1)
+		status = report_on_fleet(options, output, to.page, error);
+	else if (options->nr_files)
+		status = report_on_file(options, to, error);
+	else
+		status = report_on_host(options, to, error);
+	return to.page ? output_close(to.page, status, error) : status;
 }

@@ -2,7 +2,7 @@
 #include <sys/ioctl.h>
 
 #include "cli/commands.h"
-#include "cli/live.h"
+#include "cli/session.h"
 
 #define STAT_ROWS 10
 
@@ -16,43 +16,53 @@ static bool needs_header(FILE *out, uint64_t line)
 	return line % (size.ws_row - 2) == 0;
 }
 
-static enum status print_line(const struct live *live, uint64_t line, struct output *output,
+static void print_text(FILE *out, const struct session *s, uint64_t line, struct style style)
+{
+	const struct analysis *a = &s->analysis;
+	bool timed = !session_is_live(s);
+
+	if (s->options->command == COMMAND_TOP) {
+		text_batch(out, a->report, &a->table, style);
+		return;
+	}
+	if (s->question.view || needs_header(out, line))
+		text_stat_header(out, timed, style);
+	text_stat_line(out, a->report, timed);
+	fputs(s->question.view ? "\n" : "", out);
+	text_table(out, &a->table, STAT_ROWS, style);
+}
+
+static enum status print_line(const struct session *s, uint64_t line, struct output *output,
 			      struct error *error)
 {
 	FILE *out = output_begin(output);
 
-	if (live->options->json) {
-		json_report(out, live->report, &live->table, true);
-	} else if (live->options->command == COMMAND_TOP) {
-		text_batch(out, live->report, &live->table, output->style);
-	} else {
-		if (live->view || needs_header(out, line))
-			text_stat_header(out, output->style);
-		text_stat_line(out, live->report);
-		fputs(live->view ? "\n" : "", out);
-		text_table(out, &live->table, STAT_ROWS, output->style);
-	}
+	if (s->options->json)
+		json_report(out, s->analysis.report, &s->analysis.table, true);
+	else if (s->options->csv)
+		csv_report(out, s->analysis.report, &s->analysis.table, !line);
+	else
+		print_text(out, s, line, output->style);
 	return output_flush(output, error);
 }
 
-static enum status print_lines(struct live *live, struct output *output, struct error *error)
+static enum status print_lines(struct session *s, struct output *output, struct error *error)
 {
-	int64_t period = live->options->duration_ns ?: NS_PER_S;
 	int64_t deadline = monotonic_ns();
 	enum status status = STATUS_OK;
 	int signal = 0;
 
-	for (uint64_t line = 0; !signal && (!line || line != live->options->count); line++) {
-		deadline = live_deadline(deadline, period);
+	for (uint64_t line = 0; !signal && (!line || line != s->options->count); line++) {
+		deadline = live_deadline(deadline, options_period(s->options));
 		do {
-			signal = live_wait(deadline, NULL);
+			signal = session_is_live(s) ? live_wait(deadline, NULL) : 0;
 		} while (signal == SIGCHLD);
 
 		/* A module that went away is a gap, and may be back for the next line. */
-		status = live_next(live, error);
-		if (status && status != STATUS_NO_MODULE)
+		status = session_next(s, error);
+		if ((status && status != STATUS_NO_MODULE) || session_is_over(s))
 			return status;
-		if (print_line(live, line, output, error))
+		if (print_line(s, line, output, error))
 			return STATUS_FAILED;
 	}
 	return status;
@@ -60,9 +70,10 @@ static enum status print_lines(struct live *live, struct output *output, struct 
 
 enum status run_stat(const struct options *options, struct output *output, struct error *error)
 {
-	struct live live;
-	enum status status = live_begin(&live, options, error) ?: print_lines(&live, output, error);
+	struct session session;
+	enum status status = session_begin(&session, options, error) ?:
+				     print_lines(&session, output, error);
 
-	live_end(&live);
+	session_end(&session);
 	return status;
 }

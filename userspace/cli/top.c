@@ -7,16 +7,16 @@
 #include <wctype.h>
 
 #include "cli/commands.h"
-#include "cli/live.h"
+#include "cli/session.h"
 #include "present/screen.h"
 
-#define DEFAULT_PERIOD_NS (2 * NS_PER_S)
 #define ESCAPE 27
 
 struct top {
-	struct live live;
+	struct session session;
 	struct screen screen;
 	int signals;
+	int step; /* through a recording, that a key has asked for */
 	bool done;
 };
 
@@ -62,11 +62,12 @@ static void turn_page(struct screen *screen, enum page page)
 /* Devices are the whole host's, so a scope has none. */
 static void change_view(struct top *top, enum view view)
 {
-	if (view > VIEW_DEVICE || (view == VIEW_DEVICE && !scope_is_host(&top->live.scope)))
+	if (view > VIEW_DEVICE ||
+	    (view == VIEW_DEVICE && !scope_is_host(&top->session.question.scope)))
 		view = VIEW_PROCESS;
-	top->live.view = view;
-	if (top->live.report)
-		live_show(&top->live, view);
+	top->session.question.view = view;
+	if (top->session.analysis.report)
+		analysis_tabulate(&top->session.analysis, &top->session.question);
 	turn_page(&top->screen, PAGE_ROWS);
 }
 
@@ -94,11 +95,15 @@ static void press(struct top *top, wint_t key)
 		change_view(top, VIEW_DEVICE);
 		break;
 	case '\t':
-		change_view(top, top->live.view + 1);
+		change_view(top, top->session.question.view + 1);
 		break;
 	case '<':
 	case '>':
 		sort_by_next(screen, key == '<' ? -1 : 1);
+		break;
+	case '[':
+	case ']':
+		top->step = key == '[' ? -1 : 1;
 		break;
 	case 'r':
 		screen->reverse = !screen->reverse;
@@ -138,7 +143,7 @@ static void wait_for_keys(struct top *top, int64_t deadline_ns)
 	poll(fds, ARRAY_SIZE(fds), left_ms > 0 ? (int)left_ms : 0);
 	top->done = fds[1].revents || fds[0].revents & (POLLHUP | POLLERR | POLLNVAL);
 
-	for (int kind; !top->done && (kind = get_wch(&key)) != ERR;) {
+	for (int kind; !top->done && !top->step && (kind = get_wch(&key)) != ERR;) {
 		if (top->screen.typing)
 			type_filter(&top->screen, key, kind == KEY_CODE_YES);
 		else if (kind == KEY_CODE_YES)
@@ -148,31 +153,35 @@ static void wait_for_keys(struct top *top, int64_t deadline_ns)
 	}
 }
 
+/* A recording plays at one interval a second, and stops at its end. */
 static enum status show(struct top *top, struct error *error)
 {
-	const struct options *options = top->live.options;
-	int64_t period = options->duration_ns ?: DEFAULT_PERIOD_NS;
+	struct session *s = &top->session;
+	int64_t period = session_is_live(s) ? options_period(s->options) : NS_PER_S;
 	int64_t deadline = monotonic_ns() + period;
-	uint64_t shown = 0;
-	enum status status;
+	enum status status = STATUS_OK;
+	uint64_t shown = !session_is_live(s);
 
-	while (!top->done) {
-		table_sort(&top->live.table, top->screen.column, top->screen.reverse);
-		screen_draw(&top->screen, top->live.report, &top->live.table);
+	/* A module that went away is a gap, and may be back for the next interval. */
+	while (!top->done && (!status || status == STATUS_NO_MODULE)) {
+		top->screen.paused |= session_is_over(s);
+		table_sort(&s->analysis.table, top->screen.column, top->screen.reverse);
+		screen_draw(&top->screen, s->analysis.report, &s->analysis.table);
+		top->step = 0;
 		wait_for_keys(top, deadline);
-		if (top->done || top->screen.paused || monotonic_ns() < deadline)
-			continue;
 
-		/* The last interval stays on the screen for as long as the others did. */
-		if (options->count && shown++ == options->count)
-			break;
-		/* A module that went away is a gap, and may be back for the next interval. */
-		status = live_next(&top->live, error);
-		if (status && status != STATUS_NO_MODULE)
-			return status;
-		deadline = live_deadline(deadline, period);
+		if (top->step && !session_is_live(s)) {
+			top->screen.paused = true;
+			status = top->step > 0 ? session_next(s, error) :
+						 session_previous(s, error);
+		} else if (!top->done && !top->screen.paused && monotonic_ns() >= deadline) {
+			/* The last interval stays on the screen for as long as the others did. */
+			top->done = s->options->count && shown++ == s->options->count;
+			status = top->done ? STATUS_OK : session_next(s, error);
+			deadline = live_deadline(deadline, period);
+		}
 	}
-	return STATUS_OK;
+	return status == STATUS_NO_MODULE ? STATUS_OK : status;
 }
 
 static enum status take_screen(struct top *top, struct error *error)
@@ -183,6 +192,7 @@ static enum status take_screen(struct top *top, struct error *error)
 	sigemptyset(&stops);
 	sigaddset(&stops, SIGINT);
 	sigaddset(&stops, SIGTERM);
+	sigprocmask(SIG_BLOCK, &stops, NULL);
 	top->signals = signalfd(-1, &stops, SFD_CLOEXEC);
 	if (top->signals < 0)
 		return fail(error, STATUS_FAILED, "cannot wait for signals: %m; try again");
@@ -201,14 +211,15 @@ static enum status take_screen(struct top *top, struct error *error)
 enum status run_top(const struct options *options, struct output *output, struct error *error)
 {
 	struct top top = { .screen = { .style = output->style, .column = COLUMN_O_CPUS } };
-	struct options batch = *options;
 	enum status status;
 
-	if (options->json || output->path || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO)) {
-		batch.duration_ns = options->duration_ns ?: DEFAULT_PERIOD_NS;
-		return run_stat(&batch, output, error);
-	}
-	status = live_begin(&top.live, options, error) ?: take_screen(&top, error);
-	live_end(&top.live);
+	if (options->json || output->path || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO))
+		return run_stat(options, output, error);
+	top.screen.replaying = options->nr_files;
+	status = session_begin(&top.session, options, error);
+	if (!status && top.screen.replaying)
+		status = session_next(&top.session, error);
+	status = status ?: take_screen(&top, error);
+	session_end(&top.session);
 	return status;
 }

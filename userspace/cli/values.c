@@ -151,6 +151,29 @@ const char *parse_share(const char *text, double *share)
 	return problem;
 }
 
+const char *parse_file_size(const char *text, int64_t *bytes)
+{
+	static const char malformed[] =
+		"it is not a size; write one as 500M or 2GB, or 2GiB for powers of two";
+	static const char prefixes[] = "kmgt";
+	struct quantity q;
+	const char *problem = parse_quantity(text, &q, malformed), *prefix, *rest;
+
+	if (problem)
+		return problem;
+	prefix = *q.unit ? strchr(prefixes, tolower((unsigned char)*q.unit)) : NULL;
+	rest = q.unit + !!prefix;
+	if (prefix)
+		q.number *= pow(*rest == 'i' ? 1024 : 1000, (double)(prefix - prefixes + 1));
+	rest += prefix && *rest == 'i';
+	if (*rest && strcasecmp(rest, "b") != 0)
+		return malformed;
+	if (q.number < 100e3 || q.number > 1e14)
+		return "it is out of range; use a size from 100k to 100T";
+	*bytes = (int64_t)q.number;
+	return NULL;
+}
+
 const char *parse_count(const char *text, uint64_t *count)
 {
 	static const char malformed[] = "it is not a count; write a whole number from 1 to 1e9";

@@ -12,6 +12,7 @@
 
 #include "collect/host.h"
 #include "collect/sysfs.h"
+#include "model/rows.h"
 
 static bool find_mount(const char *root, char mount[PATH_MAX])
 {
@@ -46,15 +47,13 @@ static enum status search(char *mount, const char *name, char **path, struct err
 {
 	FTS *walk = must(
 		fts_open((char *[]){ mount, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL));
-	size_t length = strlen(name);
 	enum status status = STATUS_OK;
 
 	for (FTSENT *entry; !status && (entry = fts_read(walk));) {
 		const char *found = entry->fts_path + strlen(mount);
 
 		if (entry->fts_info != FTS_D || !entry->fts_level ||
-		    strncmp(entry->fts_name, name, length) != 0 ||
-		    (entry->fts_name[length] && strcmp(entry->fts_name + length, ".service") != 0))
+		    !is_called(entry->fts_name, name))
 			continue;
 		if (*path)
 			status = fail(

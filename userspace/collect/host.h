@@ -8,6 +8,12 @@
 /* Adds the RDMA ports, and every link or, if @only is not NULL, that device whatever it is. */
 void read_links(const char *root, const char *only, struct snapshot *snapshot);
 
+/* Adds loopback and the first few dozen other devices that it lacks, as spare. */
+void read_spare_links(const char *root, struct snapshot *snapshot);
+
+/* Adds the facts of this machine, and of the links that the snapshot has. */
+void read_facts(struct snapshot *snapshot);
+
 /* Adds cores and steal time to the CPUs that the snapshot has. */
 void read_cpus(const char *root, struct snapshot *snapshot);
 

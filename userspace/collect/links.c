@@ -16,6 +16,7 @@
 #include "collect/sysfs.h"
 
 #define MAX_NESTING 8
+#define MAX_SPARES 48
 
 bool device_exists(const char *root, const char *name)
 {
@@ -135,6 +136,20 @@ static void keep_only(const char *name, struct snapshot *snapshot)
 	if (link)
 		snapshot->links[0] = *link;
 	snapshot->nr_links = !!link;
+}
+
+void read_spare_links(const char *root, struct snapshot *snapshot)
+{
+	struct dirent **devices = list_names(NETDEV, root, "");
+	size_t first = snapshot->nr_links;
+
+	add_netdev_link(root, "lo", snapshot);
+	for (struct dirent **device = devices; *device && snapshot->nr_links < first + MAX_SPARES;
+	     device++)
+		add_netdev_link(root, (*device)->d_name, snapshot);
+	for (size_t i = first; i < snapshot->nr_links; i++)
+		snapshot->links[i].spare = true;
+	free_names(devices);
 }
 
 void read_links(const char *root, const char *only, struct snapshot *snapshot)

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "base.h"
 #include "model/figure.h"
@@ -68,4 +69,35 @@ struct figure as_bytes(double bytes)
 struct figure as_bit_rate(double bits_per_s)
 {
 	return with_prefix(bits_per_s, "b/s");
+}
+
+struct figure as_duration(double seconds)
+{
+	if (seconds < 120)
+		return print(seconds, "%.3g s", seconds);
+	if (seconds < 7200)
+		return print(seconds, "%.0f min", seconds / 60);
+	return seconds < 172800 ? print(seconds, "%.2g h", seconds / 3600) :
+				  print(seconds, "%.3g days", seconds / 86400);
+}
+
+struct figure as_local_time(int64_t ns)
+{
+	struct figure figure = { "-" };
+	struct tm parts;
+
+	if (localtime_r(&(time_t){ ns / NS_PER_S }, &parts))
+		strftime(figure.text, sizeof(figure.text), "%F %T", &parts);
+	return figure;
+}
+
+struct figure as_universal_time(int64_t ns)
+{
+	struct figure figure = { "" };
+	struct tm parts;
+
+	if (gmtime_r(&(time_t){ ns / NS_PER_S }, &parts))
+		strftime(figure.text, sizeof(figure.text), "%FT%T", &parts);
+	append(figure.text, sizeof(figure.text), ".%03dZ", (int)(ns % NS_PER_S / 1000000));
+	return figure;
 }

@@ -109,8 +109,8 @@ static void add_link(struct interval *in, const struct snapshot *start,
 		const struct link_sample *from = &start->links[i];
 		struct flow flow;
 
-		if (from->index != to->index || (!to->index && strcmp(from->name, to->name) != 0) ||
-		    !from->counted || !to->counted || !flow_rise(from->flow, to->flow, &flow))
+		if (!is_same_link(from, to) || !from->counted || !to->counted ||
+		    !flow_rise(from->flow, to->flow, &flow))
 			continue;
 		link->rx_bytes = (double)flow.rx_bytes / seconds;
 		link->tx_bytes = (double)flow.tx_bytes / seconds;
@@ -152,7 +152,8 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 		       end->watched_ns <= start->watched_ns,
 	};
 	for (size_t i = 0; i < end->nr_links; i++)
-		add_link(in, start, &end->links[i]);
+		if (!end->links[i].spare)
+			add_link(in, start, &end->links[i]);
 	if (in->gap)
 		return;
 

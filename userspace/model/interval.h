@@ -3,6 +3,7 @@
 #define LAWS_MODEL_INTERVAL_H
 
 /* The difference of two snapshots. */
+#include "model/history.h"
 #include "model/rdma.h"
 
 struct link_usage {
@@ -23,9 +24,10 @@ struct suspect {
 };
 
 struct interval {
-	const struct snapshot *end;  /* for the names of the host, states and hooks */
-	const struct interval *host; /* itself, unless it covers only an owner */
-	const struct owner *owner;   /* or NULL */
+	const struct snapshot *end;    /* for the names of the host, states and hooks */
+	const struct interval *host;   /* itself, unless it covers only an owner */
+	const struct owner *owner;     /* or NULL */
+	const struct history *history; /* that it sums up, or NULL */
 	double seconds;
 	struct link_usage *links;
 	size_t nr_links;

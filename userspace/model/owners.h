@@ -38,6 +38,7 @@ struct owner {
 	const char *cgroup; /* or NULL */
 	struct limits limits;
 	const struct rdma_device *rdma; /* if it is one */
+	const struct history *history;	/* or NULL */
 	struct counts counts;
 };
 

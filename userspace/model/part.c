@@ -116,6 +116,7 @@ void part_make(struct part *part, const struct report *host, const struct owner 
 	*in = *host->interval;
 	in->host = host->interval;
 	in->owner = owner;
+	in->history = owner->history;
 	in->rises = NULL;
 	in->counts = owner->counts;
 	in->nr_bystanders = 0;

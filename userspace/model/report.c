@@ -40,6 +40,7 @@ static void measure_cpus(struct report *r)
 	r->busy = (double)(a.all + o.all) / (double)(a.all + o.all + idle.all);
 	r->task_cpus = r->a_cpus + r->o_cpus -
 		       net_of_self(deferred.all, deferred.self) * cpus_per_ns;
+	r->in_tasks = (r->task_cpus - r->a_cpus) / r->o_cpus;
 	if (!in->owner)
 		return;
 	r->busy = fmin((double)(a.all + o.all) / (in->cpus * in->watched_s * NS_PER_S), 1);
@@ -164,6 +165,26 @@ static void measure_bytes(struct report *r)
 		r->bytes = r->link_bytes + fmax(r->bytes - explained, 0);
 }
 
+/* Returns the background. Where there is none, the busy periods say more than the line does. */
+static double follow_line(double *cpus, struct line line, double bytes)
+{
+	if (line.background > 0 && line.slope * bytes < *cpus)
+		*cpus = line.slope * bytes;
+	else if (line.background > 0)
+		return 0;
+	return line.background;
+}
+
+/* Work that does not grow with the load is no cost per byte, but it does use up CPUs. */
+static void take_out_background(struct report *r, const struct history *history)
+{
+	r->background_a = follow_line(&r->a_cpus, history->a, r->bytes);
+	r->background_o = follow_line(&r->o_cpus, history->o, r->bytes);
+	r->usable_cpus = fmax(r->usable_cpus - fmax(r->background_a, 0) - fmax(r->background_o, 0),
+			      r->a_cpus + r->o_cpus);
+	measure_transports(r);
+}
+
 /* Verbs traffic that passes by the kernel, with no waiting for events, beside a busy CPU. */
 static bool verbs_are_polled(const struct report *r)
 {
@@ -237,8 +258,7 @@ static void find_ratios(struct report *r)
 		r->sigma = r->limiting->utilization / (r->o_cpus / r->usable_cpus);
 }
 
-/* The bits per second that the CPUs could put through the link if they did nothing but o. */
-static double host_bit_rate(const struct report *r)
+double report_host_bit_rate(const struct report *r)
 {
 	return r->limiting ? r->limiting->bits / (r->o_cpus / r->usable_cpus) : NAN;
 }
@@ -288,8 +308,9 @@ static void add_offload(struct report *r, const char *name, struct ratios ratios
 static void predict(struct report *r, const struct what_if *what_if)
 {
 	struct ratios measured = { r->gamma, r->sigma, .quota = r->interval->quota / r->usable_cpus,
-				   .in_tasks = (r->task_cpus - r->a_cpus) / r->o_cpus };
-	struct ratios ratios = what_if_apply(what_if, measured, r->wire_share, host_bit_rate(r));
+				   .in_tasks = r->in_tasks };
+	struct ratios ratios = what_if_apply(what_if, measured, r->wire_share,
+					     report_host_bit_rate(r));
 	struct ratios ideal = ratios;
 
 	ideal.alpha = 0;
@@ -299,11 +320,14 @@ static void predict(struct report *r, const struct what_if *what_if)
 		add_offload(r, "custom", ratios, !isnan(what_if->nic_rate));
 	r->rdma_profile = what_if->rdma_profile;
 	predict_rdma(r, measured);
+	r->change_profile = what_if->change_profile;
+	if (r->change_profile)
+		predict_change(r, measured);
 	if (r->traffic != TRAFFIC_ENOUGH || ratios.share == 0)
 		return;
 
 	r->break_even_alpha = ratios.alpha = laws_break_even_alpha(ratios);
-	r->break_even_rate = host_bit_rate(r) / laws_nic_time(ratios);
+	r->break_even_rate = report_host_bit_rate(r) / laws_nic_time(ratios);
 }
 
 double report_load(const struct report *r)
@@ -337,13 +361,15 @@ void report_make(struct report *r, const struct interval *in, const struct what_
 	*r = (struct report){ .interval = in };
 	r->usable_cpus = r->a_cpus = r->o_cpus = r->self_cpus = r->busy = r->bytes = NAN;
 	r->a = r->o = r->gamma = r->sigma = r->wire_share = r->task_cpus = r->estimated_share = NAN;
-	r->break_even_alpha = r->break_even_rate = NAN;
+	r->break_even_alpha = r->break_even_rate = r->background_a = r->background_o = NAN;
 
 	measure_links(r, what_if->link_speed);
 	if (!in->gap && in->cpus > 0) {
 		measure_cpus(r);
 		measure_transports(r);
 		measure_bytes(r);
+		if (in->history && in->history->path)
+			take_out_background(r, in->history);
 		find_ratios(r);
 	}
 	predict(r, what_if);
@@ -351,6 +377,7 @@ void report_make(struct report *r, const struct interval *in, const struct what_
 	add_rdma_findings(r);
 	add_scope_findings(r);
 	add_verdict(r);
+	add_change_findings(r);
 }
 
 void report_free(struct report *r)

@@ -48,9 +48,11 @@ struct report {
 
 	/* In CPUs; a and o are without the hooks' own cost and stolen time. */
 	double usable_cpus, a_cpus, o_cpus, self_cpus;
-	double busy;		/* the share of CPU time that was not idle, or was the owner's */
-	double task_cpus;	/* a and o, without softirqs and interrupts */
-	double estimated_share; /* of an owner's o */
+	double busy;	  /* the share of CPU time that was not idle, or was the owner's */
+	double task_cpus; /* a and o, without softirqs and interrupts */
+	double in_tasks;  /* the share of o that is not theirs */
+	double background_a, background_o; /* CPUs that a fit took out; unknown without one */
+	double estimated_share;		   /* of an owner's o */
 
 	struct link_report *links;	    /* one for each of the interval's */
 	const struct link_report *limiting; /* NULL if no link carries traffic */
@@ -74,8 +76,12 @@ struct report {
 	struct offload rdma_offload;
 	const struct rdma_profile *rdma_profile;
 
+	/* Repeating a change that was measured, if there is its profile. */
+	struct offload change_offload;
+	const struct change_profile *change_profile;
+
 	const char *verdict_code;
-	char verdict[640];
+	char verdict[800];
 	struct warnings warnings;
 };
 
@@ -105,15 +111,23 @@ double report_state_ns(const struct report *report, enum laws_state id);
 /* TCP and RDMA payload per second that could have crossed the links. */
 double report_linkward_bytes(const struct report *report);
 
+/* The bits per second that the CPUs could put through the link if they did nothing but o. */
+double report_host_bit_rate(const struct report *report);
+
+/* A fact of the host or of the limiting link, such as "tso"; NULL if unknown. */
+const char *report_setting(const struct report *report, const char *name);
+
 /* With @fixed_rate, the NIC's speed does not depend on the host's. */
 struct offload report_judge_offload(const struct report *report, const char *name,
 				    struct ratios ratios, bool fixed_rate);
 
 /* The last steps of report_make(). */
 void predict_rdma(struct report *report, struct ratios measured);
+void predict_change(struct report *report, struct ratios measured);
 void add_caveats(struct report *report);
 void add_rdma_findings(struct report *report);
 void add_scope_findings(struct report *report);
 void add_verdict(struct report *report);
+void add_change_findings(struct report *report);
 
 #endif /* LAWS_MODEL_REPORT_H */

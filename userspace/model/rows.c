@@ -15,6 +15,14 @@ const char *row_cgroup(const struct snapshot *snapshot, const struct row_sample 
 	return row->kind == LAWS_ROW_CGROUP ? row->name : NULL;
 }
 
+bool is_called(const char *last_part, const char *name)
+{
+	size_t length = strlen(name);
+
+	return !strncmp(last_part, name, length) &&
+	       (!last_part[length] || !strcmp(last_part + length, ".service"));
+}
+
 bool is_within(const char *path, const char *ancestor)
 {
 	size_t length = strlen(ancestor);

@@ -29,6 +29,9 @@ const struct row_sample *row_home(const struct snapshot *snapshot, const struct 
 /* Its cgroup's path, or NULL. */
 const char *row_cgroup(const struct snapshot *snapshot, const struct row_sample *row);
 
+/* Whether the last part of a cgroup's path is this name, or that of its service. */
+bool is_called(const char *last_part, const char *name);
+
 /* Whether a cgroup, which may be NULL, is @ancestor or lies under it. */
 bool is_within(const char *path, const char *ancestor);
 

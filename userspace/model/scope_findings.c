@@ -12,9 +12,10 @@
 static void check_bystanders(struct report *r)
 {
 	const struct interval *in = r->interval;
+	double cpus = in->bystander_cpus - fmax(r->background_a, 0);
 	char names[200] = "";
 
-	if (!in->nr_bystanders || in->bystander_cpus < fmax(MUCH_OF_A * r->a_cpus, NOTICEABLE_CPUS))
+	if (!in->nr_bystanders || cpus < fmax(MUCH_OF_A * r->a_cpus, NOTICEABLE_CPUS))
 		return;
 	for (size_t i = 0; i < in->nr_bystanders; i++)
 		if (in->bystanders[i].cpus >= 0.1 * in->bystanders[0].cpus)
@@ -22,7 +23,7 @@ static void check_bystanders(struct report *r)
 	add_warning(
 		&r->warnings, "bystanders",
 		"About %s of a belongs to processes that %s: %s. Unless they are part of the service, gamma is too high; measure it alone with --cgroup or --pid.",
-		as_percent(fmin(in->bystander_cpus / r->a_cpus, 1)).text,
+		as_percent(fmin(cpus / r->a_cpus, 1)).text,
 		in->rises ? "move no bytes" : "hold no TCP socket", names);
 }
 

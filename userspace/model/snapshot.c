@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/snapshot.h"
 
@@ -67,6 +68,40 @@ void flow_add(struct flow *sum, struct flow more)
 	sum->tx_packets += more.tx_packets;
 }
 
+bool is_same_link(const struct link_sample *earlier, const struct link_sample *later)
+{
+	return earlier->index == later->index &&
+	       (later->index || !strcmp(earlier->name, later->name));
+}
+
+bool snapshot_choose_link(struct snapshot *snapshot, const char *name)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < snapshot->nr_links; i++) {
+		snapshot->links[i].spare = strcmp(snapshot->links[i].name, name) != 0;
+		found |= !snapshot->links[i].spare;
+	}
+	return found;
+}
+
+#define COPY(array) (to->array = duplicate(from->array, from->nr_##array, sizeof(*from->array)))
+
+void snapshot_copy(struct snapshot *to, const struct snapshot *from)
+{
+	*to = *from;
+	COPY(hooks);
+	COPY(cpus);
+	COPY(links);
+	COPY(verbs);
+	COPY(ports);
+	COPY(rows);
+	COPY(processes);
+	COPY(facts);
+	for (size_t i = 0; i < to->nr_rows; i++)
+		to->rows[i].name = must(strdup(from->rows[i].name));
+}
+
 void snapshot_free(struct snapshot *snapshot)
 {
 	free(snapshot->hooks);
@@ -78,5 +113,6 @@ void snapshot_free(struct snapshot *snapshot)
 		free(snapshot->rows[i].name);
 	free(snapshot->rows);
 	free(snapshot->processes);
+	free(snapshot->facts);
 	*snapshot = (struct snapshot){};
 }

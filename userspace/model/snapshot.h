@@ -66,6 +66,7 @@ struct link_sample {
 	char name[LINK_NAME_SIZE];
 	unsigned int index; /* 0 for an RDMA port */
 	bool loopback;
+	bool spare;   /* not a link, but recorded in case it is named as one */
 	bool virtual; /* such as a veth that the user has named */
 	bool counted; /* false if its counters could not be read */
 	double speed; /* bits per second */
@@ -91,12 +92,18 @@ struct port_sample {
 	struct flow netdev;
 };
 
+/* Such as "kernel", or "eth0 tso" for a link's. */
+struct fact {
+	char name[LINK_NAME_SIZE + 32], value[64];
+};
+
 struct snapshot {
 	char host[72];
 	bool has_ledger; /* false if the module did not answer */
 	uint64_t epoch, time_ns, watched_ns, lost_probes;
 	bool has_rdma; /* whether the module was counting RDMA */
 	uint64_t links_time_ns;
+	uint64_t wall_ns; /* Unix time */
 	struct state_info states[MAX_STATES];
 	struct hook_info *hooks;
 	struct cpu_sample *cpus; /* in ascending order */
@@ -105,7 +112,8 @@ struct snapshot {
 	struct port_sample *ports;	  /* those of one device are together */
 	struct row_sample *rows;	  /* by id; none unless owners are watched */
 	struct process_sample *processes; /* by pid; none unless they were read */
-	size_t nr_hooks, nr_cpus, nr_links, nr_verbs, nr_ports, nr_rows, nr_processes;
+	struct fact *facts;		  /* none unless they were read */
+	size_t nr_hooks, nr_cpus, nr_links, nr_verbs, nr_ports, nr_rows, nr_processes, nr_facts;
 };
 
 struct cpu_list {
@@ -124,6 +132,13 @@ uint64_t process_rise(const struct snapshot *start, const struct process_sample 
 bool flow_rise(struct flow start, struct flow end, struct flow *result);
 void flow_add(struct flow *sum, struct flow more);
 
+bool is_same_link(const struct link_sample *earlier, const struct link_sample *later);
+
+/* Makes the device with this name the only link. False if there is none. */
+bool snapshot_choose_link(struct snapshot *snapshot, const char *name);
+
+/* @to must hold nothing. */
+void snapshot_copy(struct snapshot *to, const struct snapshot *from);
 void snapshot_free(struct snapshot *snapshot);
 
 #endif /* LAWS_MODEL_SNAPSHOT_H */

@@ -11,7 +11,8 @@
 struct what_if {
 	double link_speed, nic_rate; /* bits per second */
 	double alpha, beta, share;
-	const struct rdma_profile *rdma_profile; /* NULL unless given */
+	const struct rdma_profile *rdma_profile; /* these are NULL unless given */
+	const struct change_profile *change_profile;
 };
 
 /* If not, the NIC is an ideal one. */

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/figure.h"
 #include "present/escape.h"
 #include "present/json.h"
 
 #define SCHEMA 1
 
-static struct json_object *begin(void)
+struct json_object *json_begin(void)
 {
 	struct json_object *root = must(json_object_new_object());
 
@@ -16,7 +17,7 @@ static struct json_object *begin(void)
 	return root;
 }
 
-static void add_warnings(struct json_object *to, const struct warnings *warnings)
+void add_warnings(struct json_object *to, const struct warnings *warnings)
 {
 	struct json_object *array = add_child(to, "warnings", json_object_new_array());
 
@@ -64,6 +65,13 @@ static void add_offload(struct json_object *to, const struct offload *offload)
 	add_number(to, "benefit_low", offload->benefit.low);
 	add_number(to, "benefit_high", offload->benefit.high);
 	add_number(to, "cpus_freed", offload->cpus_freed);
+}
+
+static void add_change_offload(struct json_object *row, const struct offload *offload)
+{
+	add_text(row, "name", offload->name);
+	add_offload(row, offload);
+	add_number(row, "added_share", offload->ratios.added);
 }
 
 static void add_rdma_offload(struct json_object *row, const struct report *r)
@@ -210,6 +218,8 @@ static void add_report(struct json_object *root, const struct report *r)
 		add_text(row, "name", r->offloads[i].name);
 		add_offload(row, &r->offloads[i]);
 	}
+	if (r->change_profile)
+		add_change_offload(add_row(offloads), &r->change_offload);
 	add_rdma_offload(add_row(offloads), r);
 	add_text(root, "verdict", r->verdict);
 	add_text(root, "verdict_code", r->verdict_code);
@@ -238,15 +248,34 @@ static void add_rows(struct json_object *root, const struct table *table)
 	}
 }
 
+void add_subject(struct json_object *to, const struct report *r)
+{
+	const struct interval *in = r->interval;
+
+	add_text(to, "host", in->end->host);
+	add_text(to, "end_time", as_universal_time((int64_t)in->end->wall_ns).text);
+	if (in->owner)
+		add_owner_keys(group_of(to, "scope"), in->owner);
+	add_report(to, r);
+	if (in->history && in->history->path)
+		json_add_recording(group_of(to, "recording"), r);
+}
+
+void json_fleet(FILE *out, const struct fleet *fleet)
+{
+	struct json_object *root = json_begin();
+	struct json_object *hosts = add_child(root, "hosts", json_object_new_array());
+
+	for (size_t i = 0; i < fleet->count; i++)
+		add_subject(add_row(hosts), fleet->hosts[i]);
+	finish(out, root, false);
+}
+
 void json_report(FILE *out, const struct report *r, const struct table *table, bool stream)
 {
-	struct json_object *root = begin();
+	struct json_object *root = json_begin();
 
-	add_text(root, "host", r->interval->end->host);
-	if (r->interval->owner)
-		add_owner_keys(add_child(root, "scope", json_object_new_object()),
-			       r->interval->owner);
-	add_report(root, r);
+	add_subject(root, r);
 	if (!stream)
 		add_hooks(root, r->interval->end);
 	if (table && table->view)
@@ -264,7 +293,7 @@ static void add_case(struct json_object *to, struct ratios ratios, struct predic
 
 void json_study(FILE *out, const struct study *study)
 {
-	struct json_object *root = begin(), *band, *points;
+	struct json_object *root = json_begin(), *band, *points;
 
 	add_case(root, study->ratios, study->prediction);
 	add_number(root, "peak_benefit", study->peak_benefit);

@@ -20,6 +20,14 @@ struct json_object *add_row(struct json_object *array);
 /* The object under a key, which is added if need be. */
 struct json_object *group_of(struct json_object *parent, const char *key);
 
+struct json_object *json_begin(void);
+void add_warnings(struct json_object *to, const struct warnings *warnings);
+void add_settings(struct json_object *to, const struct change_profile *profile);
+
+/* A report's keys, with those that say what it is of. */
+void add_subject(struct json_object *to, const struct report *report);
+
+void json_add_recording(struct json_object *to, const struct report *report);
 void json_add_rdma(struct json_object *root, const struct report *report);
 
 #endif /* LAWS_PRESENT_JSON_H */

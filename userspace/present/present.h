@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "model/change.h"
 #include "model/study.h"
 #include "model/table.h"
 
@@ -12,12 +13,20 @@ struct style {
 	bool color;
 };
 
+/* Reports on recordings, in the order in which they are shown. */
+struct fleet {
+	const struct report **hosts;
+	size_t count;
+};
+
 /* Here and below, @table may be NULL. */
 void text_report(FILE *out, const struct report *report, const struct table *table,
 		 struct style style);
 void text_study(FILE *out, const struct study *study, struct style style);
-void text_stat_header(FILE *out, struct style style);
-void text_stat_line(FILE *out, const struct report *report);
+void text_stat_header(FILE *out, bool timed, struct style style);
+void text_stat_line(FILE *out, const struct report *report, bool timed);
+void text_fleet(FILE *out, const struct fleet *fleet, struct style style);
+void text_change(FILE *out, const struct change *change, struct style style);
 
 /* The first @most rows, if there is a table. */
 void text_table(FILE *out, const struct table *table, size_t most, struct style style);
@@ -29,5 +38,14 @@ void text_batch(FILE *out, const struct report *report, const struct table *tabl
 /* With @stream, the object takes one line. */
 void json_report(FILE *out, const struct report *report, const struct table *table, bool stream);
 void json_study(FILE *out, const struct study *study);
+void json_fleet(FILE *out, const struct fleet *fleet);
+void json_change(FILE *out, const struct change *change);
+
+/* A line for each row of the table or, with none, for the report. The @first has the headings. */
+void csv_report(FILE *out, const struct report *report, const struct table *table, bool first);
+
+void html_report(FILE *out, const struct report *report, const struct table *services);
+void html_fleet(FILE *out, const struct fleet *fleet);
+void html_study(FILE *out, const struct study *study);
 
 #endif /* LAWS_PRESENT_PRESENT_H */

@@ -4,7 +4,9 @@
 #include <string.h>
 #include <wctype.h>
 
+#include "model/figure.h"
 #include "present/escape.h"
+#include "present/phrases.h"
 #include "present/screen.h"
 #include "present/text.h"
 
@@ -19,6 +21,7 @@ static const char help[] =
 	"  arrows, PgUp, PgDn, Home, End    scroll\n"
 	"  w             the verdict and warnings in full\n"
 	"  Space         pause; the next interval covers the pause\n"
+	"  [ ]           in a recording, go back or on by one interval\n"
 	"  ? h           this help                q   go back, or quit\n"
 	"\n"
 	"Columns\n"
@@ -152,6 +155,9 @@ static int draw_summary(const struct screen *screen, const struct report *r)
 {
 	char line[512] = "", *verdict;
 
+	if (screen->replaying)
+		append(line, sizeof(line), "%s   ",
+		       as_local_time((int64_t)r->interval->end->wall_ns).text + 5);
 	describe_host(line, sizeof(line), r);
 	put_line(0, line, screen->style);
 	if (LINES < ROOMY_LINES)

@@ -17,7 +17,7 @@ struct screen {
 	struct style style;
 	enum page page;
 	enum column column;
-	bool reverse, paused;
+	bool reverse, paused, replaying;
 	bool typing; /* the filter */
 	wchar_t filter[64];
 	long first;  /* the row or line at the top; drawing brings it into range */

@@ -15,8 +15,7 @@ void print_paragraph(FILE *out, const char *lead, const char *text, struct style
 void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, struct style style);
 void print_warning(FILE *out, const struct warning *warning, struct style style);
 
-/* One line each, without its newline and not yet escaped. */
-void describe_host(char *line, size_t size, const struct report *report);
+/* Adds to @line. */
 void describe_costs(char *line, size_t size, const struct report *report, struct style style);
 
 /* A table's headings one at a time, and all of a row that comes before its name. */

@@ -8,8 +8,10 @@
 
 #define ROW "%5s %5s %10s %7s %7s %7s %7s %7s %6s  %s"
 
-void text_stat_header(FILE *out, struct style style)
+void text_stat_header(FILE *out, bool timed, struct style style)
 {
+	if (timed)
+		fprintf(out, "%-19s ", "ending at");
 	/* printf() pads by bytes. */
 	fprintf(out, ROW "\n", "cpu", "link", "payload", "a ns/B", "o ns/B",
 		style.utf8 ? "      γ" : "gamma", style.utf8 ? "      σ" : "sigma", "benefit",
@@ -27,7 +29,7 @@ static bool affects_counts(const struct warning *warning)
 	return false;
 }
 
-void text_stat_line(FILE *out, const struct report *r)
+void text_stat_line(FILE *out, const struct report *r, bool timed)
 {
 	const struct offload *offload = report_offload(r);
 	char benefit[48] = "";
@@ -37,6 +39,8 @@ void text_stat_line(FILE *out, const struct report *r)
 	else
 		append(benefit, sizeof(benefit), "%s", as_gain(offload->prediction.benefit).text);
 
+	if (timed)
+		fprintf(out, "%s ", as_local_time((int64_t)r->interval->end->wall_ns).text);
 	fprintf(out, ROW, as_percent(r->busy).text,
 		as_percent(r->limiting ? r->limiting->utilization : NAN).text,
 		as_bit_rate(8 * r->bytes).text, as_number(r->a).text, as_number(r->o).text,

@@ -6,6 +6,7 @@
 
 #include "model/figure.h"
 #include "present/escape.h"
+#include "present/phrases.h"
 #include "present/text.h"
 
 #define PID_WIDTH 7
@@ -128,6 +129,7 @@ void text_batch(FILE *out, const struct report *r, const struct table *table, st
 {
 	char line[512] = "", *safe;
 
+	append(line, sizeof(line), "%s   ", as_local_time((int64_t)r->interval->end->wall_ns).text);
 	describe_host(line, sizeof(line), r);
 	safe = escape(line, style.utf8);
 	*line = '\0';

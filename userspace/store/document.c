@@ -80,7 +80,9 @@ void document_open(struct document *document, const struct document_kind *kind, 
 	*document = (struct document){ .kind = kind, .path = path, .error = error };
 	load(document);
 	found = document_text(document, document->root, "kind");
-	if (strcmp(found, kind->name) != 0)
+	if (kind->other && !strcmp(found, kind->other->name))
+		document->kind = kind->other;
+	else if (strcmp(found, kind->name) != 0)
 		document_reject(document, "its kind is '%.60s', not '%s'", found, kind->name);
 	schema = document_number(document, document->root, "schema", 1, 1e9);
 	if (schema != DOCUMENT_SCHEMA)

@@ -14,10 +14,11 @@ struct document_kind {
 	const char *name;
 	const char *maker; /* the command that writes one */
 	size_t max_bytes;
+	const struct document_kind *other; /* that would do as well, or NULL */
 };
 
 struct document {
-	const struct document_kind *kind;
+	const struct document_kind *kind; /* the one that it turned out to be */
 	const char *path;
 	struct json_object *root;
 	struct error *error;

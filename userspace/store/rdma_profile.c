@@ -5,8 +5,8 @@
 
 #define MAX_NS 1e12
 
-static const struct document_kind kind = { "rdma_profile", "laws-rdma profile -o FILE ADDRESS",
-					   1 << 20 };
+const struct document_kind rdma_profile_kind = { "rdma_profile",
+						 "laws-rdma profile -o FILE ADDRESS", 1 << 20 };
 
 void rdma_profile_describe(struct json_object *to, const struct rdma_profile *profile)
 {
@@ -31,38 +31,44 @@ void rdma_profile_describe(struct json_object *to, const struct rdma_profile *pr
 
 void rdma_profile_write(FILE *out, const struct rdma_profile *profile)
 {
-	struct json_object *root = document_new(kind.name);
+	struct json_object *root = document_new(rdma_profile_kind.name);
 
 	rdma_profile_describe(root, profile);
 	document_print_and_free(out, root, false);
 }
 
-enum status rdma_profile_read(const char *path, struct rdma_profile *profile, struct error *error)
+void rdma_profile_take(struct document *d, struct rdma_profile *profile)
 {
 	struct json_object *sizes;
-	struct document d;
 
-	document_open(&d, &kind, path, error);
 	*profile = (struct rdma_profile){};
 	snprintf(profile->device, sizeof(profile->device), "%s",
-		 document_text(&d, d.root, "device"));
-	profile->software = document_flag(&d, d.root, "software");
-	profile->connection_host = document_number(&d, d.root, "connection_host_ns", 0, MAX_NS);
-	profile->connection_adapter = document_number(&d, d.root, "connection_adapter_ns", 0,
+		 document_text(d, d->root, "device"));
+	profile->software = document_flag(d, d->root, "software");
+	profile->connection_host = document_number(d, d->root, "connection_host_ns", 0, MAX_NS);
+	profile->connection_adapter = document_number(d, d->root, "connection_adapter_ns", 0,
 						      MAX_NS);
-	profile->nr_sizes = document_list(&d, d.root, "sizes", 2, RDMA_PROFILE_MAX_SIZES, &sizes);
+	profile->nr_sizes = document_list(d, d->root, "sizes", 2, RDMA_PROFILE_MAX_SIZES, &sizes);
 	for (size_t i = 0; i < profile->nr_sizes; i++) {
 		struct json_object *row = json_object_array_get_idx(sizes, i);
 		struct message_cost *cost = &profile->sizes[i];
 
-		cost->bytes = document_number(&d, row, "bytes", 1, 0x1p32);
-		cost->send = document_number(&d, row, "send_cpu_ns", 0, MAX_NS);
-		cost->receive = document_number(&d, row, "receive_cpu_ns", 0, MAX_NS);
-		cost->lone = document_number(&d, row, "lone_cpu_ns", 0, MAX_NS);
-		cost->adapter = document_number(&d, row, "adapter_ns", 0, MAX_NS);
+		cost->bytes = document_number(d, row, "bytes", 1, 0x1p32);
+		cost->send = document_number(d, row, "send_cpu_ns", 0, MAX_NS);
+		cost->receive = document_number(d, row, "receive_cpu_ns", 0, MAX_NS);
+		cost->lone = document_number(d, row, "lone_cpu_ns", 0, MAX_NS);
+		cost->adapter = document_number(d, row, "adapter_ns", 0, MAX_NS);
 		if (i && cost->bytes <= cost[-1].bytes)
-			document_reject(&d, "its sizes do not rise: %g bytes follows %g",
+			document_reject(d, "its sizes do not rise: %g bytes follows %g",
 					cost->bytes, cost[-1].bytes);
 	}
+}
+
+enum status rdma_profile_read(const char *path, struct rdma_profile *profile, struct error *error)
+{
+	struct document d;
+
+	document_open(&d, &rdma_profile_kind, path, error);
+	rdma_profile_take(&d, profile);
 	return document_close(&d);
 }

@@ -7,10 +7,14 @@
 
 #include "model/rdma_cost.h"
 
+struct document;
 struct json_object;
+
+extern const struct document_kind rdma_profile_kind;
 
 void rdma_profile_write(FILE *out, const struct rdma_profile *profile);
 enum status rdma_profile_read(const char *path, struct rdma_profile *profile, struct error *error);
+void rdma_profile_take(struct document *document, struct rdma_profile *profile);
 
 /* The file's keys, but for its kind and schema. */
 void rdma_profile_describe(struct json_object *to, const struct rdma_profile *profile);

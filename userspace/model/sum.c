@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/sum.h"
+
+static int by_number(const void *left, const void *right)
+{
+	const struct cpu_sample *x = left, *y = right;
+
+	return (x->nr > y->nr) - (x->nr < y->nr);
+}
+
+/* Steal time starts from 1, since 0 means that there was no reading of it. */
+static void add_cpu(struct snapshot *total, const struct cpu_sample *from,
+		    const struct cpu_sample *to)
+{
+	struct cpu_sample *cpu = snapshot_cpu(total, to->nr);
+	struct counts counts = to->counts;
+
+	if (!cpu) {
+		*PUSH(total->cpus, total->nr_cpus) = (struct cpu_sample){ to->nr, .steal_ns = 1 };
+		qsort(total->cpus, total->nr_cpus, sizeof(*cpu), by_number);
+		cpu = snapshot_cpu(total, to->nr);
+	}
+	counts_subtract(&counts, &from->counts);
+	counts_add(&cpu->counts, &counts);
+	cpu->core = to->core;
+	cpu->watched_ns += rise(from->watched_ns, to->watched_ns);
+	cpu->steal_ns += from->steal_ns ? rise(from->steal_ns, to->steal_ns) : 0;
+}
+
+/* The element of an array for which @test holds, or NULL. */
+#define FIND(it, array, count, test)            \
+	({                                      \
+		typeof(*(array)) *it = (array); \
+		size_t left = (count);          \
+		for (; left && !(test); left--) \
+			it++;                   \
+		left ? it : NULL;               \
+	})
+
+static bool add_flow(struct flow *sum, struct flow start, struct flow end)
+{
+	struct flow flow;
+	bool steady = flow_rise(start, end, &flow);
+
+	flow_add(sum, flow);
+	return steady;
+}
+
+static void add_link(struct snapshot *total, const struct snapshot *start,
+		     const struct link_sample *to)
+{
+	const struct link_sample *from = FIND(l, start->links, start->nr_links,
+					      is_same_link(l, to));
+	struct link_sample *link = FIND(l, total->links, total->nr_links,
+					!strcmp(l->name, to->name));
+	struct link_sample before = link ? *link : (struct link_sample){ .counted = true };
+
+	link = link ?: PUSH(total->links, total->nr_links);
+	*link = *to;
+	link->index = 0;
+	link->flow = before.flow;
+	link->counted &= before.counted && from && from->counted &&
+			 add_flow(&link->flow, from->flow, to->flow);
+}
+
+static void add_verbs(struct snapshot *total, const struct snapshot *start,
+		      const struct verbs_sample *to)
+{
+	const struct verbs_sample *from = FIND(v, start->verbs, start->nr_verbs,
+					       !strcmp(v->name, to->name));
+	struct verbs_sample *verbs =
+		FIND(v, total->verbs, total->nr_verbs, !strcmp(v->name, to->name)) ?:
+			PUSH(total->verbs, total->nr_verbs);
+
+	memcpy(verbs->name, to->name, sizeof(verbs->name));
+	for (size_t i = 0; i < ARRAY_SIZE(to->counter); i++)
+		verbs->counter[i] += rise(from ? from->counter[i] : 0, to->counter[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(to->sizes); i++)
+		verbs->sizes[i] += rise(from ? from->sizes[i] : 0, to->sizes[i]);
+}
+
+static struct port_sample *find_port(const struct snapshot *in, const struct port_sample *port)
+{
+	return FIND(p, in->ports, in->nr_ports,
+		    p->number == port->number && !strcmp(p->device, port->device));
+}
+
+static void add_port(struct snapshot *total, const struct snapshot *start,
+		     const struct port_sample *to)
+{
+	const struct port_sample *from = find_port(start, to);
+	struct port_sample *port = find_port(total, to);
+	bool steady;
+
+	if (!from)
+		return;
+	if (!port) {
+		port = PUSH(total->ports, total->nr_ports);
+		*port = *to;
+		port->flow = port->netdev = (struct flow){};
+	}
+	steady = add_flow(&port->flow, from->flow, to->flow);
+	port->has_bytes &= steady && from->has_bytes && to->has_bytes;
+	port->has_packets &= steady && from->has_packets && to->has_packets;
+	port->has_netdev &= add_flow(&port->netdev, from->netdev, to->netdev) && from->has_netdev &&
+			    to->has_netdev;
+}
+
+/* What does not add up is taken from the latest. */
+static void take_description(struct snapshot *total, const struct snapshot *end)
+{
+	total->has_rdma = end->has_rdma && (total->has_rdma || !total->has_ledger);
+	total->has_ledger = true;
+	total->wall_ns = end->wall_ns;
+	memcpy(total->host, end->host, sizeof(total->host));
+	for (size_t id = 0; id < MAX_STATES; id++)
+		if (*end->states[id].name)
+			total->states[id] = end->states[id];
+	free(total->hooks);
+	free(total->facts);
+	total->hooks = duplicate(end->hooks, total->nr_hooks = end->nr_hooks, sizeof(*end->hooks));
+	total->facts = duplicate(end->facts, total->nr_facts = end->nr_facts, sizeof(*end->facts));
+}
+
+void sum_add(struct sum *sum, const struct snapshot *start, const struct snapshot *end)
+{
+	static const struct cpu_sample never_watched;
+	struct snapshot *total = &sum->end;
+
+	take_description(total, end);
+	total->has_rdma &= start->has_rdma;
+	total->time_ns += rise(start->time_ns, end->time_ns);
+	total->watched_ns += rise(start->watched_ns, end->watched_ns);
+	total->links_time_ns += rise(start->links_time_ns, end->links_time_ns);
+	total->lost_probes += rise(start->lost_probes, end->lost_probes);
+	for (size_t i = 0; i < end->nr_cpus; i++)
+		add_cpu(total, snapshot_cpu(start, end->cpus[i].nr) ?: &never_watched,
+			&end->cpus[i]);
+	for (size_t i = 0; i < end->nr_links; i++)
+		if (!end->links[i].spare)
+			add_link(total, start, &end->links[i]);
+	for (size_t i = 0; i < end->nr_verbs; i++)
+		add_verbs(total, start, &end->verbs[i]);
+	for (size_t i = 0; i < end->nr_ports; i++)
+		add_port(total, start, &end->ports[i]);
+	sum_add_rows(sum, start, end);
+}
+
+static int by_device(const void *left, const void *right)
+{
+	const struct port_sample *x = left, *y = right;
+
+	return strverscmp(x->device, y->device) ?:
+						  (x->number > y->number) - (x->number < y->number);
+}
+
+void sum_finish(struct sum *sum)
+{
+	struct snapshot *start = &sum->start;
+
+	if (sum->end.nr_ports)
+		qsort(sum->end.ports, sum->end.nr_ports, sizeof(*sum->end.ports), by_device);
+	snapshot_copy(start, &sum->end);
+	start->time_ns = start->watched_ns = start->links_time_ns = start->lost_probes = 0;
+	start->nr_verbs = 0;
+	for (size_t i = 0; i < start->nr_cpus; i++)
+		start->cpus[i] = (struct cpu_sample){ start->cpus[i].nr, .steal_ns = 1 };
+	for (size_t i = 0; i < start->nr_links; i++)
+		start->links[i].flow = (struct flow){};
+	for (size_t i = 0; i < start->nr_ports; i++)
+		start->ports[i].flow = start->ports[i].netdev = (struct flow){};
+	sum_finish_rows(sum);
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The rows of a sum. The module's ids do not outlast it, so here a row is known by what it is of.
+ * As in the module, there is a bound: the smaller half of a kind is then folded into its heirs.
+ */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/rows.h"
+#include "model/sum.h"
+
+#define MOST_OF_A_KIND 2048
+
+struct tally {
+	struct row_sample row;
+	struct tally *home; /* a process's cgroup or the overflow row */
+	size_t residents;
+};
+
+struct list {
+	struct tally **entries;
+	size_t count;
+};
+
+static int compare(uint64_t x, uint64_t y)
+{
+	return (x > y) - (x < y);
+}
+
+/* Processes come last, after the rows that they name. */
+static int in_order(const void *left, const void *right)
+{
+	const struct tally *x = left, *y = right;
+
+	if (x->row.kind != y->row.kind)
+		return compare(y->row.kind, x->row.kind);
+	if (x->row.kind != LAWS_ROW_PROCESS)
+		return strcmp(x->row.name, y->row.name);
+	return compare(x->row.start_ns, y->row.start_ns) ?:
+		       compare(x->row.pid, y->row.pid)	 ?:
+							   in_order(x->home, y->home);
+}
+
+static struct tally *entry_for(struct sum *sum, const struct row_sample *row, struct tally *home)
+{
+	struct tally key, *entry, **found;
+
+	key.row.kind = row->kind;
+	key.row.name = row->name;
+	key.row.pid = row->pid;
+	key.row.start_ns = row->start_ns;
+	key.home = home;
+	found = tfind(&key, &sum->rows, in_order);
+	if (found)
+		return *found;
+
+	entry = must(calloc(1, sizeof(*entry)));
+	entry->row = (struct row_sample){ .kind = row->kind,
+					  .name = must(strdup(row->name)),
+					  .pid = row->pid,
+					  .start_ns = row->start_ns };
+	entry->home = home;
+	must(tsearch(entry, &sum->rows, in_order));
+	if (home)
+		home->residents++;
+	sum->nr_processes += row->kind == LAWS_ROW_PROCESS;
+	sum->nr_cgroups += row->kind == LAWS_ROW_CGROUP;
+	return entry;
+}
+
+static struct tally *update(struct sum *sum, const struct row_sample *row, struct tally *home)
+{
+	struct tally *entry = entry_for(sum, row, home);
+
+	if (strcmp(entry->row.name, row->name) != 0) {
+		free(entry->row.name);
+		entry->row.name = must(strdup(row->name));
+	}
+	entry->row.limits = row->limits;
+	entry->row.one_thread = row->one_thread;
+	return entry;
+}
+
+static void visit(const void *node, VISIT order, void *data)
+{
+	struct list *list = data;
+
+	if (order == postorder || order == leaf)
+		*PUSH(list->entries, list->count) = *(struct tally *const *)node;
+}
+
+static uint64_t time_of(const struct tally *entry)
+{
+	uint64_t total = 0;
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		total += entry->row.counts.state[id].all;
+	return total;
+}
+
+static int smallest_first(const void *left, const void *right)
+{
+	return compare(time_of(*(struct tally *const *)left),
+		       time_of(*(struct tally *const *)right));
+}
+
+static struct tally *heir_of(struct sum *sum, const struct tally *entry)
+{
+	struct row_sample parent = { .kind = LAWS_ROW_CGROUP,
+				     .name = must(strdup(entry->row.name)) };
+	struct tally *heir = entry->home;
+
+	for (char *slash; !heir && (slash = strrchr(parent.name, '/')) && parent.name[1];) {
+		struct tally **found;
+
+		slash[slash == parent.name] = '\0';
+		found = tfind(&(struct tally){ parent }, &sum->rows, in_order);
+		heir = found ? *found : NULL;
+	}
+	free(parent.name);
+	return heir;
+}
+
+/* A cgroup stays while a process names it. */
+static void fold(struct sum *sum, enum laws_row_kind kind, size_t *count)
+{
+	struct list list = {};
+
+	twalk_r(sum->rows, visit, &list);
+	qsort(list.entries, list.count, sizeof(struct tally *), smallest_first);
+	for (size_t i = 0; i<list.count && * count> MOST_OF_A_KIND / 2; i++) {
+		struct tally *entry = list.entries[i];
+		struct tally *heir = entry->row.kind == kind && !entry->residents ?
+					     heir_of(sum, entry) :
+					     NULL;
+
+		if (!heir)
+			continue;
+		counts_add(&heir->row.counts, &entry->row.counts);
+		heir->residents -= !!entry->home;
+		tdelete(entry, &sum->rows, in_order);
+		free(entry->row.name);
+		free(entry);
+		--*count;
+	}
+	free(list.entries);
+}
+
+void sum_add_rows(struct sum *sum, const struct snapshot *start, const struct snapshot *end)
+{
+	struct counts *rises = row_rises(start, end);
+
+	sum->rows_missing |= !rises;
+	if (!rises)
+		return;
+	/* One stretch alone keeps every row, as a live report does. */
+	if (sum->nr_processes > MOST_OF_A_KIND)
+		fold(sum, LAWS_ROW_PROCESS, &sum->nr_processes);
+	if (sum->nr_cgroups > MOST_OF_A_KIND + sum->nr_processes)
+		fold(sum, LAWS_ROW_CGROUP, &sum->nr_cgroups);
+
+	for (size_t i = 0; i < end->nr_rows; i++) {
+		const struct row_sample *row = &end->rows[i], *home = row_home(end, row);
+
+		if (row->kind != LAWS_ROW_PROCESS)
+			counts_add(&update(sum, row, NULL)->row.counts, &rises[i]);
+		else if (home->kind != LAWS_ROW_PROCESS && !counts_are_zero(&rises[i]))
+			counts_add(&update(sum, row, entry_for(sum, home, NULL))->row.counts,
+				   &rises[i]);
+	}
+	free(rises);
+}
+
+void sum_finish_rows(struct sum *sum)
+{
+	struct list list = {};
+
+	twalk_r(sum->rows, visit, &list);
+	for (size_t i = 0; i < list.count; i++) {
+		struct row_sample *row = &list.entries[i]->row;
+
+		row->id = i + 1;
+		row->heir = list.entries[i]->home ? list.entries[i]->home->row.id : 0;
+		*PUSH(sum->end.rows, sum->end.nr_rows) = *row;
+		/* This says that the two have the same tables. */
+		if (row->kind == LAWS_ROW_OVERFLOW && !sum->rows_missing)
+			*PUSH(sum->start.rows, sum->start.nr_rows) =
+				(struct row_sample){ row->id, 0, row->kind, must(strdup("")) };
+	}
+	free(list.entries);
+	tdestroy(sum->rows, free);
+	sum->rows = NULL;
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/figure.h"
+#include "present/phrases.h"
+#include "present/text.h"
+
+static void describe_link(char *line, size_t size, const struct link_report *link)
+{
+	const char *way = link->usage->tx_bytes >= link->usage->rx_bytes ? "tx" : "rx";
+
+	if (isnan(link->speed))
+		append(line, size, "%s speed unknown, carrying %s (%s)", link->usage->name,
+		       as_bit_rate(link->bits).text, way);
+	else
+		append(line, size, "%s %s, %s full (%s)", link->usage->name,
+		       as_bit_rate(link->speed).text, as_percent(link->utilization).text, way);
+}
+
+void describe_host(char *line, size_t size, const struct report *r)
+{
+	const struct interval *in = r->interval;
+
+	append(line, size, "%s   ", in->end->host);
+	if (in->owner)
+		append(line, size, "%s   ", in->owner->name);
+	if (r->traffic != TRAFFIC_UNKNOWN)
+		append(line, size, "%s CPU%s, %s busy   ", as_number(in->cpus).text,
+		       in->cpus == 1 ? "" : "s", as_percent(r->busy).text);
+	if (in->quota > 0)
+		append(line, size, "quota %s   ", as_number(in->quota).text);
+	if (r->limiting)
+		describe_link(line, size, r->limiting);
+	append(line, size, "%s%s", r->limiting ? "   " : "", as_duration(in->seconds).text);
+}
+
+void describe_history(char *line, size_t size, const struct report *r)
+{
+	const struct history *h = r->interval->history;
+
+	if (!h || !h->path)
+		return;
+	append(line, size, "Recorded from %s to %s, local time", as_local_time(h->from_ns).text,
+	       as_local_time(h->to_ns).text);
+	if (h->gaps)
+		append(line, size, ", with %zu gap%s", h->gaps, h->gaps == 1 ? "" : "s");
+	if (h->busy_s < h->known_s)
+		append(line, size, ". The figures are of the busiest %s of %s",
+		       as_duration(h->busy_s).text, as_duration(h->known_s).text);
+	append(line, size, ".");
+}
+
+const char *state_words(const struct snapshot *snapshot, size_t id)
+{
+	static const char *const words[MAX_STATES] = {
+		[LAWS_STATE_TCP_SEND] = "send",	       [LAWS_STATE_TCP_RECV] = "receive",
+		[LAWS_STATE_TCP_CONN] = "connect",     [LAWS_STATE_NET_RX] = "softirq",
+		[LAWS_STATE_NET_TX] = "tx/timers",     [LAWS_STATE_NET_IRQ] = "IRQ",
+		[LAWS_STATE_NET_VIRT] = "tap/vhost",   [LAWS_STATE_RDMA_POST] = "RDMA post",
+		[LAWS_STATE_RDMA_CQ] = "completions",  [LAWS_STATE_RDMA_MR] = "registration",
+		[LAWS_STATE_RDMA_CTL] = "verbs calls", [LAWS_STATE_RDMA_SOFT] = "Soft-RoCE",
+	};
+
+	return words[id] ?: snapshot->states[id].name;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	double x = ((const struct slice *)left)->share, y = ((const struct slice *)right)->share;
+
+	return (x < y) - (x > y);
+}
+
+size_t overhead_slices(struct slice slices[MAX_STATES], const struct interval *in)
+{
+	double total = 0;
+	size_t count = 0;
+
+	for (size_t id = 0; id < MAX_STATES; id++) {
+		double time = (double)rise(in->counts.state[id].self, in->counts.state[id].all);
+
+		if (in->end->states[id].class != LAWS_CLASS_OVERHEAD || time == 0)
+			continue;
+		slices[count++] = (struct slice){ state_words(in->end, id), time };
+		total += time;
+	}
+	for (size_t i = 0; i < count; i++)
+		slices[i].share /= total;
+	qsort(slices, count, sizeof(*slices), largest_first);
+	return count;
+}
+
+static void describe_ceiling(char *text, size_t size, const struct offload *offload)
+{
+	struct figure low = as_gain(offload->benefit.low), high = as_gain(offload->benefit.high);
+
+	append(text, size, "%s", low.text);
+	if (strcmp(low.text, high.text) != 0)
+		append(text, size, " to %s", high.text);
+}
+
+static struct offload_row *add_offload(struct offload_row *row, const struct offload *offload,
+				       const char *name)
+{
+	*row = (struct offload_row){ .offload = offload };
+	append(row->name, sizeof(row->name), "%s", name);
+	describe_ceiling(row->ceiling, sizeof(row->ceiling), offload);
+	return row;
+}
+
+size_t offload_rows(struct offload_row rows[MAX_OFFLOAD_ROWS], const struct report *r,
+		    struct style style)
+{
+	struct offload_row *row = rows;
+	struct ratios nic = report_offload(r)->ratios;
+
+	append(add_offload(row++, &r->offloads[0], "ideal NIC")->name, sizeof(row->name),
+	       " takes %s of o", as_percent(r->offloads[0].ratios.share).text);
+	if (r->nr_offloads > 1)
+		append(add_offload(row++, &r->offloads[1], "this NIC")->name, sizeof(row->name),
+		       " (%s %s, %s %s)", greek("alpha", style), as_number(nic.alpha).text,
+		       greek("beta", style), as_number(nic.beta).text);
+	if (r->change_profile)
+		add_offload(row++, &r->change_offload, "the profiled change");
+	if (r->rdma_offload.ratios.share > 0)
+		add_offload(row++, &r->rdma_offload,
+			    r->rdma_profile ? "RDMA, as profiled" : "RDMA, at assumed costs");
+	return row - rows;
+}
+
+struct fleet_row fleet_row(const struct report *r, struct style style)
+{
+	struct fleet_row row = { { "host", ">CPUs", ">load", ">payload", ">", ">", ">ceiling",
+				   ">freed", "verdict", "file" } };
+	const size_t size = sizeof(row.cell[0]);
+
+	if (!r) {
+		append(row.cell[4], size, "%s", greek("gamma", style));
+		append(row.cell[5], size, "%s", greek("sigma", style));
+		return row;
+	}
+	row = (struct fleet_row){};
+	append(row.cell[0], size, "%s", r->interval->end->host);
+	append(row.cell[1], size, "%s", as_number(r->interval->gap ? NAN : r->interval->cpus).text);
+	append(row.cell[2], size, "%s", as_percent(report_load(r)).text);
+	append(row.cell[3], size, "%s", as_bit_rate(8 * r->bytes).text);
+	append(row.cell[4], size, "%s", as_number(r->gamma).text);
+	append(row.cell[5], size, "%s", as_number(r->sigma).text);
+	describe_ceiling(row.cell[6], size, report_offload(r));
+	append(row.cell[7], size, "%s", as_cpus(report_offload(r)->cpus_freed).text);
+	append(row.cell[8], size, "%s", r->verdict_code);
+	append(row.cell[9], size, "%s", r->interval->history->path);
+	return row;
+}
