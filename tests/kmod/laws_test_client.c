@@ -16,6 +16,12 @@
 #define MAX_SIZE 65536
 #define ACCESS (IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE)
 
+#ifdef CONFIG_ARM64
+#define COUNT_DOWN "1: subs %0, %0, 1; b.ne 1b"
+#else
+#define COUNT_DOWN "1: dec %0; jnz 1b"
+#endif
+
 struct client {
 	struct ib_device *device;
 	struct ib_pd *pd;
@@ -152,7 +158,7 @@ static void run_instructions(unsigned long count)
 {
 	count /= 2;
 	if (count)
-		asm volatile("1: dec %0; jnz 1b" : "+r"(count) : : "cc");
+		asm volatile(COUNT_DOWN : "+r"(count) : : "cc");
 }
 
 static int run(const char *text, const struct kernel_param *param)
