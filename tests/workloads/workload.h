@@ -44,11 +44,23 @@ struct laps {
 	long long begun, ns[LAPS];
 };
 
+/* PAUSE_MS in the environment turns a workload into a light, steady load. */
+static inline void pause_if_asked(void)
+{
+	static long ms = -1;
+
+	if (ms < 0)
+		ms = strtol(getenv("PAUSE_MS") ?: "0", NULL, 10);
+	if (ms > 0)
+		usleep(ms * 1000);
+}
+
 /* Call before each request, and once after the last. */
 static inline void mark_request(struct laps *laps, long done)
 {
 	long long now;
 
+	pause_if_asked();
 	if (!laps->length || done % laps->length)
 		return;
 	now = now_ns();

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Values as people type them: whatever a parser accepts is within its documented limits. */
+#include "cli/values.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = must(strndup((const char *)data, size));
+	struct cpu_list cpus;
+	uint64_t count;
+	double number;
+	int64_t ns;
+
+	if (!parse_rate(text, &number))
+		assert(number >= 1e3 && number <= 1e15);
+	if (!parse_duration(text, &ns))
+		assert(ns >= NS_PER_S / 100 && ns <= NS_PER_S * 366 * 86400);
+	if (!parse_ratio(text, &number))
+		assert(number == 0 || (number >= 1e-9 && number <= 1e9));
+	if (!parse_share(text, &number))
+		assert(number >= 0 && number <= 1);
+	if (!parse_count(text, &count))
+		assert(count >= 1 && count <= 1000000000);
+	if (!parse_cpu_list(text, &cpus))
+		assert(memchr(cpus.has, true, sizeof(cpus.has)));
+	free(text);
+	return 0;
+}

@@ -1,0 +1,48 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Software iWARP carries RDMA over TCP, and each byte must count once. Only the debug kernel has it.
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+address=198.51.100.1
+
+start_siw() {
+	modprobe -a dummy ib_uverbs rdma_ucm siw
+	ip link add siw-net type dummy
+	ip address add $address/24 dev siw-net
+	ip link set siw-net up
+	rdma link add siw0 type siw netdev siw-net
+	insmod "${LAWS_KO%.ko}_rdma.ko"
+}
+
+# Both ends are here: data counts once, and each command and reply both as sent and as received.
+test_a_kernel_user_counts_as_rdma_alone() {
+	local disk blocks=50
+
+	disk=$(start-nvme rdma)
+	dd if="$disk" of=/dev/null bs=64k count=1 iflag=direct status=none
+	sleep 2
+	measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
+	echo 1 | tee /sys/class/nvme/nvme*/delete_controller >/dev/null
+	echo "data=$((blocks * 65536))" | remember
+	figure "$(value data) bytes read: RDMA sent $(value payload_bytes_rdma_tx)," \
+		"TCP $(value 'payload_bytes_tcp_tx + payload_bytes_tcp_rx')"
+	expect 'payload_bytes_rdma_tx >= data' "payload_bytes_rdma_tx <= data + 128 * ($blocks + 5)" \
+		'payload_bytes_tcp_tx + payload_bytes_tcp_rx == 0' 'time_ns_rdma_soft > 0' \
+		'time_ns_tcp_send + time_ns_tcp_recv == 0' '!warns("missing_hooks") && !warns("unseen_calls")'
+}
+
+test_tcp_beside_it_is_exact() {
+	local disk
+
+	disk=$(start-nvme rdma)
+	measure -- bash -c "dd if=$disk of=/dev/null bs=64k count=50 iflag=direct status=none &
+		transfer plain; wait"
+	expect_exact_bytes
+	expect 'payload_bytes_rdma_tx >= 50 * 65536'
+}
+
+start_siw || exit
+hold_watch
+run_tests
+release_watch

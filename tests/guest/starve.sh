@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# On the debug kernel: each allocation fails in turn, under load. STRIDE=N fails only every Nth.
+# shellcheck source=tests/guest/torture-lib.sh
+. "$(dirname "$0")/torture-lib.sh"
+
+: "${STRIDE:=1}"
+
+arm_faults() {
+	local faults=/sys/kernel/debug
+
+	# The allocators describe their failures, with a stack, at the level of a warning. A real
+	# warning still panics, and lockdep's are looked for when the guest ends.
+	echo 4 >/proc/sys/kernel/printk
+	echo 0 | tee $faults/fail{slab,_page_alloc}/ignore-gfp-wait \
+		$faults/fail_page_alloc/{ignore-gfp-highmem,min-order} \
+		$faults/fail{slab,_page_alloc,_usercopy}/verbose >/dev/null
+}
+
+# in_turn OPERATION [ARGUMENT...]
+in_turn() {
+	: >facts
+	run 0 starve "$1" "$STRIDE" "${@:2}"
+	remember <out
+	expect 'faults > 0 && failures > 0'
+	figure "$1${3:+ $3}: $(value faults) faults, of which $(value failures) failed it"
+}
+
+starve_loads() {
+	wait_until rmmod laws_rdma laws
+	in_turn load "$LAWS_KO" laws
+	insmod "$LAWS_KO"
+	in_turn load "$LAWS_RDMA_KO" laws_rdma
+	insmod "$LAWS_RDMA_KO"
+}
+
+starve_readings() {
+	hold_watch
+	in_turn dump
+	in_turn info
+	release_watch
+}
+
+test_loading() { under_load starve_loads; }
+test_reading() { under_load starve_readings; }
+
+test_starting_a_watch() {
+	under_load in_turn watch
+	no_hooks
+}
+
+# Tests run in the order of their names.
+test_when_all_is_over_the_figures_are_exact() { expect_no_harm_done; }
+
+arm_faults || exit
+start_load
+run_tests

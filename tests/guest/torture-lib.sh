@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# TCP and RDMA load, and readers, for a suite to do its worst beside.
+
+# shellcheck source=tests/guest/rdma-lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/rdma-lib.sh"
+
+cgroups=/sys/fs/cgroup
+load=$cgroups/load readers=$(mktemp -d)
+
+# The load pauses between requests, since an emulated CPU that never rests holds up the others.
+# A cgroup's quota would not do: a task that is only ever throttled stalls ftrace's grace periods.
+start_load() {
+	[ -e $cgroups/cgroup.procs ] || mount -t cgroup2 cgroup2 $cgroups
+	mkdir $load
+	(
+		echo $BASHPID >$load/cgroup.procs
+		PAUSE_MS=40 exchange pingpong 1000000000 &
+		PAUSE_MS=300 exchange bulk 1000000000 &
+		while :; do PAUSE_MS=150 verbs wait 1000000000 1024 rxe0 rxe1 || sleep 1; done &
+		while sleep 3; do kernel_client send 10 1024; done &
+	) >/dev/null
+	for n in 1 2; do
+		reader $((n * 370)) >"$readers/$n" 2>&1 &
+		echo $! >>"$readers/pids"
+	done
+}
+
+packets() {
+	echo "${1}tcp=$(</sys/class/net/lo/statistics/rx_packets)"
+	echo "${1}rdma=$(</sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts)"
+}
+
+# under_load COMMAND...: fails unless both kinds of traffic flowed and the readers saw no fault.
+under_load() {
+	local begun=$SECONDS
+
+	packets before_ >traffic
+	"$@"
+	packets after_ >>traffic
+	remember <traffic
+	expect 'after_tcp > before_tcp' 'after_rdma > before_rdma'
+	! grep . "$readers"/[12] || fail "a reader gave up"
+	figure "$((SECONDS - begun)) s, beside $(value 'after_tcp - before_tcp') TCP and" \
+		"$(value 'after_rdma - before_rdma') RDMA packets"
+}
+
+load_has_ended() {
+	xargs -r kill -KILL <$load/cgroup.procs 2>/dev/null
+	rmdir $load 2>/dev/null
+}
+
+# Ends the load, and then measures traffic whose bytes are known.
+expect_no_harm_done() {
+	local n
+
+	xargs kill <"$readers/pids"
+	wait_until load_has_ended
+	for n in 1 2; do
+		wait_until test -s "$readers/$n"
+		says "$readers/$n" '^dumps=[1-9].* rises=[1-9]'
+		figure "reader $n: $(xargs <"$readers/$n")"
+	done
+	wait_until no_hooks
+	measure -- bash -c 'transfer plain && kernel_client write 10 1000'
+	expect_exact_bytes
+	expect 'payload_bytes_rdma_tx == 10000' '!warns("missing_hooks")'
+	no_hooks
+}

@@ -1,0 +1,148 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Everything comes and goes under load. The counts are those of the short form unless they are set.
+# shellcheck source=tests/guest/torture-lib.sh
+. "$(dirname "$0")/torture-lib.sh"
+
+: "${LOADS:=2}" "${WATCHES:=4}" "${HOTPLUGS:=4}" "${CHURNS:=1}" "${FORKS:=16}" "${REQUESTS:=300}"
+
+# They watch again by themselves after a reload.
+start_watchers() {
+	laws stat --json 0.5 >lines &
+	watchers=($!)
+	wait_until test -s lines
+}
+
+stop_watchers() {
+	local pid
+
+	kill "${watchers[@]}"
+	for pid in "${watchers[@]}"; do
+		wait "$pid"
+	done
+}
+
+# watched COMMAND...
+watched() {
+	start_watchers
+	under_load "$@"
+	stop_watchers
+}
+
+# A dump in progress holds the module.
+unload() {
+	wait_until rmmod laws_rdma 2>/dev/null
+	wait_until rmmod laws 2>/dev/null
+}
+
+# Every other unload comes once the hooks are all at work, and the rest whenever they fall.
+cycle_modules() {
+	local cycle
+
+	for ((cycle = 0; cycle < LOADS; cycle++)); do
+		if ((cycle % 2)); then
+			sleep "0.$((RANDOM % 10))"
+		else
+			laws -d 0.05 >/dev/null
+		fi
+		unload
+		no_hooks
+		insmod "$LAWS_KO"
+		insmod "$LAWS_RDMA_KO"
+	done
+	figure "$LOADS cycles"
+}
+
+test_modules_load_and_unload() { watched cycle_modules; }
+
+test_watches_start_and_stop() {
+	under_load run 0 watchers 4 "$WATCHES"
+	remember <out
+	expect "watches >= $WATCHES"
+	figure "$(value watches) watches in $(value rounds) rounds"
+	wait_until no_hooks
+}
+
+# switch_cpus OPERATIONS: an even number.
+switch_cpus() {
+	local n cpus=(/sys/devices/system/cpu/cpu[1-9]*/online)
+
+	for ((n = 0; n < $1; n++)); do
+		echo $((n % 2)) >"${cpus[n / 2 % ${#cpus[@]}]}" || return
+		sleep 0.1
+	done
+}
+export -f switch_cpus
+
+# Half within one measurement, whose time must add up, and half while the hooks come and go.
+hotplug() {
+	local half=$((2 * ((HOTPLUGS + 3) / 4)))
+
+	measure -- bash -c "switch_cpus $half"
+	expect "cpus < $(nproc)"
+	switch_cpus $half &
+	while kill -0 $! 2>/dev/null; do
+		watchers 2 2 >/dev/null
+	done
+	wait $!
+	figure "$((2 * half)) operations"
+}
+
+test_cpus_go_and_come_back() { under_load hotplug; }
+
+# Each is taken away while it is in use.
+churn_once() {
+	local group=$cgroups/churn$1 device=churn$1
+
+	mkdir "$group"
+	ip link add c0 type veth peer name c1
+	ip address add 203.0.113.1/24 dev c0
+	ip link set c0 up
+	ip link set c1 up
+	rdma link add "$device" type rxe netdev c0
+	PAUSE_MS=50 verbs wait 1000000000 1024 "$device" "$device" &>/dev/null &
+	unshare --net bash -ec "echo \$\$ >$group/cgroup.procs
+		ip link add n0 type veth peer name n1; ip link set lo up; ip link set n0 up
+		exchange pingpong 20 >/dev/null"
+	rmdir "$group"
+	rdma link delete "$device" &
+	kill -KILL %?verbs 2>/dev/null || true
+	wait $!
+	ip link delete c0
+}
+
+churn() {
+	local round
+
+	for ((round = 0; round < CHURNS; round++)); do
+		churn_once $round
+	done
+	figure "$CHURNS rounds of namespaces, veths, cgroups and rxe links"
+}
+
+fork_and_exec() {
+	storm "$FORKS" | remember
+	expect "processes >= $FORKS"
+	figure "$(value processes) processes"
+}
+
+ask_at_random() {
+	garble "${SEED:-1}" "$REQUESTS" | remember
+	expect 'accepted > 0 && invalid > 0 && unsupported > 0'
+	figure "random requests: $(value accepted) accepted, $(value 'invalid + unsupported') refused," \
+		"the slowest refusal in $(value 'slowest_refusal_ns / 1000000') ms"
+}
+
+disturb() {
+	churn
+	fork_and_exec
+	ask_at_random
+}
+
+test_watches_outlast_churn_a_fork_storm_and_random_requests() { watched disturb; }
+
+# Tests run in the order of their names.
+test_when_all_is_over_the_figures_are_exact() { expect_no_harm_done; }
+
+start_load
+run_tests

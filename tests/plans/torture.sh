@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What "make torture" runs in place of tests/run's suites.
+
+# shellcheck disable=SC2034 # they are tests/run's
+labels=() commands=() kernels=()
+
+# Short grace periods save hours, and free memory sooner, which is what exposes a late use of it.
+debug() {
+	guest debug "$@" --timeout 36000 --append "preempt=full rcupdate.rcu_expedited=1"
+}
+
+debug "torture" --cpus 3 --env LOADS="${LOADS:-200}" --env WATCHES="${WATCHES:-1000}" \
+	--env HOTPLUGS="${HOTPLUGS:-100}" --env CHURNS="${CHURNS:-20}" --env FORKS="${FORKS:-1000}" \
+	--env REQUESTS="${REQUESTS:-10000}" --env SEED="${SEED:-1}"
+debug "starve" --cpus 1 --env STRIDE="${STRIDE:-1}"
+debug "siw privacy tracers" --cpus 2

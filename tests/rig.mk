@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The long tests, which CI leaves out. Documentation/kernels.md describes them.
+
+.PHONY: check-all torture fuzz
+
+FUZZ_SECONDS ?= 600
+FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZED := $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(filter-out %/main.c,$(SOURCES)))
+FUZZ_TARGETS := $(FUZZERS:%=$(BUILD)/fuzz/%)
+
+$(BUILD)/fuzzed/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	$(call say,CC)clang $(LAWS_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+$(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o $(FUZZED)
+	@mkdir -p $(@D)
+	$(call say,LD)clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LAWS_LIBS)
+
+check-all: deps-check-all ## run every test on every supported kernel; TESTS=REGEX picks suites
+	@KERNELS='5.10 6.1 6.1-arm64 6.12 7.x' PLAN=all tests/run '$(TESTS)'
+
+torture: deps-torture ## build the debug kernel, and do the worst to the modules on it
+	@PLAN=torture tests/run '$(TESTS)'
+
+fuzz: deps-fuzz ## fuzz what laws parses, for FUZZ_SECONDS each; FUZZERS picks targets
+	@$(MAKE) --no-print-directory $(FUZZ_TARGETS)
+	@tools/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * reader PAUSE_MS
+ *
+ * Dumps the counters until SIGTERM, whether or not the module stays loaded, and fails as soon as
+ * one falls within an epoch. It holds no watch. It prints how many dumps and epochs it saw, and how
+ * often a counter rose.
+ */
+#include <search.h>
+#include <signal.h>
+
+#include "family.h"
+
+struct counter {
+	uint64_t path; /* a hash of the types and rows that lead to it */
+	uint64_t value;
+};
+
+static volatile sig_atomic_t stopping;
+static long dumps, epochs, rises;
+static void *counters;
+static uint64_t epoch;
+
+static int by_path(const void *left, const void *right)
+{
+	uint64_t x = ((const struct counter *)left)->path,
+		 y = ((const struct counter *)right)->path;
+
+	return (x > y) - (x < y);
+}
+
+static uint64_t descend(uint64_t path, uint64_t step)
+{
+	path = (path ^ step) * 0x9e3779b97f4a7c15;
+	return path ^ path >> 29;
+}
+
+static void compare(uint64_t path, struct nlattr *attr, int parent)
+{
+	struct counter now = { path, number_of(attr) }, *last;
+	struct counter **node = tsearch(&now, &counters, by_path);
+
+	if (node && *node == &now)
+		*node = calloc(1, sizeof(now));
+	if (!node || !*node)
+		errx(1, "out of memory");
+	last = *node;
+	if (now.value < last->value)
+		errx(1, "attribute %d in %d fell from %lu to %lu", type_of(attr), parent,
+		     last->value, now.value);
+	rises += last->path && now.value > last->value && parent;
+	*last = now;
+}
+
+/* A row starts with the u32 that names it: a CPU's number, a state's id or a device's. */
+static void walk(uint64_t path, int parent, char *attributes, long size)
+{
+	for_each_attribute(attr, attributes, size) {
+		if (attr->nla_type & NLA_F_NESTED)
+			walk(descend(path, type_of(attr)), type_of(attr), payload_of(attr),
+			     size_of(attr));
+		else if (size_of(attr) == 4 && (char *)attr == attributes)
+			path = descend(path, ~number_of(attr));
+		else if (size_of(attr) == 8)
+			compare(descend(path, type_of(attr)), attr, parent);
+	}
+}
+
+static void on_reply(struct client *client, char *attributes, long size)
+{
+	for_each_attribute(attr, attributes, size) {
+		if (type_of(attr) != LAWS_A_EPOCH || number_of(attr) == epoch)
+			continue;
+		epoch = number_of(attr);
+		epochs++;
+		tdestroy(counters, free);
+		counters = NULL;
+	}
+	walk(1, 0, attributes, size);
+}
+
+static void stop(int number)
+{
+	stopping = 1;
+}
+
+int main(int argc, char **argv)
+{
+	signal(SIGTERM, stop);
+	while (!stopping) {
+		struct client client = open_client();
+		int error;
+
+		client.on_reply = on_reply;
+		error = client.family ? dump(&client) : ENOENT;
+		/* The kernel refuses a dump from a module that is on its way out. */
+		if (error && error != ENOENT && error != EPROTONOSUPPORT)
+			errx(1, "a dump failed with %s", name_of(error));
+		dumps += !error;
+		close(client.fd);
+		usleep(number_arg(argc, argv, 1, 100) * 1000);
+	}
+	printf("dumps=%ld\nepochs=%ld\nrises=%ld\n", dumps, epochs, rises);
+	return 0;
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * starve watch|dump|info [STRIDE]
+ * starve load STRIDE MODULE_FILE MODULE_NAME
+ *
+ * Repeats an operation, with the kernel's fault injection failing its first allocation or
+ * copy from or to user space, then its second, and so on until one run needs no more. With a STRIDE only every so many are failed. Each
+ * run is undone before the next. It prints how many had a fault, and how many of those failed.
+ */
+#include <fcntl.h>
+#include <sys/syscall.h>
+
+#include "family.h"
+
+static const char *module_name;
+static struct client client;
+static int module_fd;
+
+static int load(void)
+{
+	return syscall(SYS_finit_module, module_fd, "", 0) ? errno : 0;
+}
+
+static void unload(void)
+{
+	/* A reader's dump may hold it for a moment. */
+	for (int tries = 0; syscall(SYS_delete_module, module_name, O_NONBLOCK) && errno != ENOENT;
+	     tries++) {
+		if (errno != EWOULDBLOCK || tries == 600)
+			err(1, "cannot unload");
+		usleep(100000);
+	}
+}
+
+/* Requests are served inside send(), so an answer that is not there by now was never made. */
+static int request(int command, int flags, const void *payload, int size)
+{
+	return post(&client, command, flags, payload, size) ?: collect(&client, MSG_DONTWAIT);
+}
+
+static int start_watch(void)
+{
+	struct {
+		struct nlattr header;
+		uint32_t value;
+	} detail = { { sizeof(detail), LAWS_A_DETAIL }, EVERY_DETAIL };
+
+	return request(LAWS_CMD_WATCH, 0, &detail, sizeof(detail));
+}
+
+static int read_counters(void)
+{
+	return request(LAWS_CMD_GET_COUNTERS, NLM_F_DUMP, NULL, 0);
+}
+
+static int read_info(void)
+{
+	return request(LAWS_CMD_GET_INFO, 0, NULL, 0);
+}
+
+static void renew_client(void)
+{
+	close(client.fd);
+	client = must_open_client();
+}
+
+static void end_watch(void)
+{
+	/* Whatever a failed run left unread comes first. */
+	while (collect(&client, MSG_DONTWAIT) != EAGAIN)
+		;
+	if (ask(&client, LAWS_CMD_UNWATCH, 0, NULL, 0))
+		errx(1, "cannot end a watch");
+}
+
+static const struct operation {
+	const char *name;
+	int (*run)(void);
+	void (*undo)(void);
+} operations[] = {
+	{ "load", load, unload },
+	{ "watch", start_watch, end_watch },
+	{ "dump", read_counters, renew_client },
+	{ "info", read_info, renew_client },
+	{},
+};
+
+/* Returns whether the run came to an @nth allocation. */
+static bool run_failing(const struct operation *operation, long nth, int *error)
+{
+	int fd = CHECK(open("/proc/thread-self/fail-nth", O_RDWR));
+	char text[32] = "", left[32] = "";
+
+	snprintf(text, sizeof(text), "%ld", nth);
+	CHECK(write(fd, text, strlen(text)));
+	*error = operation->run();
+	/* If the fault is still to come, it may strike one of these. Then it is spent, too. */
+	if (pread(fd, left, sizeof(left) - 1, 0) < 0 || write(fd, "0", 1) < 0)
+		CHECK(write(fd, "0", 1));
+	close(fd);
+	operation->undo();
+	return left[0] == '0';
+}
+
+int main(int argc, char **argv)
+{
+	long stride = number_arg(argc, argv, 2, 1), faults = 0, failures = 0;
+	const struct operation *operation = operations;
+	int error;
+
+	while (operation->name && (argc < 2 || strcmp(operation->name, argv[1]) != 0))
+		operation++;
+	if (!operation->name || stride < 1 || (operation->run == load && argc < 5))
+		errx(2, "see the top of starve.c for the arguments");
+	if (operation->run == load) {
+		module_fd = CHECK(open(argv[3], O_RDONLY));
+		module_name = argv[4];
+	} else {
+		client = must_open_client();
+	}
+
+	for (long nth = 1; run_failing(operation, nth, &error); nth += stride) {
+		faults++;
+		failures += !!error;
+	}
+	if (error)
+		errx(1, "with no fault it failed with %s", name_of(error));
+	printf("faults=%ld\nfailures=%ld\n", faults, failures);
+	return 0;
+}
