@@ -102,8 +102,8 @@ clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
 help:
-	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile tests/tests.mk userspace/rdma/rdma.mk | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile tests/*.mk userspace/rdma/rdma.mk | expand -t 12
 
-include tests/tests.mk userspace/rdma/rdma.mk
+include tests/tests.mk tests/rig.mk userspace/rdma/rdma.mk
 
 -include $(shell find $(BUILD) -path $(BUILD)/kmod -prune -o -name '*.d' -print 2>/dev/null)
