@@ -35,7 +35,7 @@ starve_loads() {
 }
 
 starve_readings() {
-	hold_watch
+	hold_watch --by process
 	in_turn dump
 	in_turn info
 	release_watch

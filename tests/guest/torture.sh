@@ -6,10 +6,15 @@
 
 : "${LOADS:=2}" "${WATCHES:=4}" "${HOTPLUGS:=4}" "${CHURNS:=1}" "${FORKS:=16}" "${REQUESTS:=300}"
 
+# Rows are then used again and again.
+small_tables=(max_processes=64 max_cgroups=16 max_devices=16)
+
 # They watch again by themselves after a reload.
 start_watchers() {
-	laws stat --json 0.5 >lines &
+	laws stat --json --by process 2 >lines &
 	watchers=($!)
+	reader 1000 watch >rows &
+	watchers+=($!)
 	wait_until test -s lines
 }
 
@@ -20,6 +25,8 @@ stop_watchers() {
 	for pid in "${watchers[@]}"; do
 		wait "$pid"
 	done
+	remember <rows
+	expect 'rows > 0 && rises > 0'
 }
 
 # watched COMMAND...
@@ -47,7 +54,7 @@ cycle_modules() {
 		fi
 		unload
 		no_hooks
-		insmod "$LAWS_KO"
+		insmod "$LAWS_KO" "${small_tables[@]}"
 		insmod "$LAWS_RDMA_KO"
 	done
 	figure "$LOADS cycles"

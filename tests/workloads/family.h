@@ -14,7 +14,7 @@
 
 #define MAX_PAYLOAD 256
 
-#define EVERY_DETAIL (LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA)
+#define EVERY_DETAIL (LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA | LAWS_DETAIL_OWNERS)
 
 struct client {
 	int fd, family;
@@ -124,20 +124,26 @@ static inline void take_family(struct client *client, char *attributes, long siz
 			client->family = (int)number_of(attr);
 }
 
-/* Its family is 0 if the module does not answer. The socket is open either way. */
-static inline struct client open_client(void)
+/* Leaves the family 0 if the module does not answer. */
+static inline int find_family(struct client *client)
 {
-	struct client client = { CHECK(socket(AF_NETLINK, SOCK_RAW, NETLINK_GENERIC)), GENL_ID_CTRL,
-				 take_family };
+	struct client control = { client->fd, GENL_ID_CTRL, take_family };
 	struct {
 		struct nlattr header;
 		char name[8];
 	} lookup = { { NLA_HDRLEN + sizeof(LAWS_GENL_NAME), CTRL_ATTR_FAMILY_NAME },
 		     LAWS_GENL_NAME };
+	int error = ask(&control, CTRL_CMD_GETFAMILY, 0, &lookup, sizeof(lookup));
 
-	if (ask(&client, CTRL_CMD_GETFAMILY, 0, &lookup, sizeof(lookup)))
-		client.family = 0;
-	client.on_reply = NULL;
+	client->family = error ? 0 : control.family;
+	return error;
+}
+
+static inline struct client open_client(void)
+{
+	struct client client = { CHECK(socket(AF_NETLINK, SOCK_RAW, NETLINK_GENERIC)) };
+
+	find_family(&client);
 	return client;
 }
 

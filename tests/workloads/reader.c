@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * reader PAUSE_MS
+ * reader PAUSE_MS [watch]
  *
  * Dumps the counters until SIGTERM, whether or not the module stays loaded, and fails as soon as
- * one falls within an epoch. It holds no watch. It prints how many dumps and epochs it saw, and how
+ * one falls within an epoch. With "watch" it holds one, and so gets the rows too.
+ * It prints how many dumps and epochs it saw, and how
  * often a counter rose.
  */
 #include <search.h>
@@ -17,7 +18,7 @@ struct counter {
 };
 
 static volatile sig_atomic_t stopping;
-static long dumps, epochs, rises;
+static long dumps, epochs, rises, rows;
 static void *counters;
 static uint64_t epoch;
 
@@ -66,8 +67,25 @@ static void walk(uint64_t path, int parent, char *attributes, long size)
 	}
 }
 
+static uint64_t id_of(struct nlattr *row)
+{
+	for_each_attribute(attr, payload_of(row), size_of(row))
+		if (type_of(attr) == LAWS_A_ROW_ID)
+			return number_of(attr);
+	errx(1, "a row has no id");
+}
+
 static void on_reply(struct client *client, char *attributes, long size)
 {
+	struct nlattr *first = (struct nlattr *)attributes;
+
+	if (type_of(first) == LAWS_A_ROW) {
+		long skipped = NLA_ALIGN(first->nla_len);
+
+		rows++;
+		walk(descend(2, id_of(first)), 0, attributes + skipped, size - skipped);
+		return;
+	}
 	for_each_attribute(attr, attributes, size) {
 		if (type_of(attr) != LAWS_A_EPOCH || number_of(attr) == epoch)
 			continue;
@@ -86,20 +104,23 @@ static void stop(int number)
 
 int main(int argc, char **argv)
 {
-	signal(SIGTERM, stop);
+	struct client client = open_client();
+
+	CHECK(sigaction(SIGTERM, &(struct sigaction){ .sa_handler = stop, .sa_flags = SA_RESTART },
+			NULL));
 	while (!stopping) {
-		struct client client = open_client();
-		int error;
+		int error = find_family(&client);
 
 		client.on_reply = on_reply;
-		error = client.family ? dump(&client) : ENOENT;
+		if (!error && argc > 2)
+			error = watch(&client, EVERY_DETAIL);
+		error = error ?: dump(&client);
 		/* The kernel refuses a dump from a module that is on its way out. */
 		if (error && error != ENOENT && error != EPROTONOSUPPORT)
-			errx(1, "a dump failed with %s", name_of(error));
+			errx(1, "a request failed with %s", name_of(error));
 		dumps += !error;
-		close(client.fd);
 		usleep(number_arg(argc, argv, 1, 100) * 1000);
 	}
-	printf("dumps=%ld\nepochs=%ld\nrises=%ld\n", dumps, epochs, rises);
+	printf("dumps=%ld\nepochs=%ld\nrises=%ld\nrows=%ld\n", dumps, epochs, rises, rows);
 	return 0;
 }

@@ -62,6 +62,9 @@ static void renew_client(void)
 {
 	close(client.fd);
 	client = must_open_client();
+	/* Only a watcher's dump has the rows. */
+	if (watch(&client, EVERY_DETAIL))
+		errx(1, "cannot watch");
 }
 
 static void end_watch(void)
