@@ -223,7 +223,7 @@ void laws_sight_socket(const struct sock *sk)
 	sight_socket(sk, 0);
 }
 
-static void on_segment(void *data, struct sock *sk, struct sk_buff *skb)
+static void on_segment(void *data, LAWS_SEGMENT_ARGS)
 {
 	sight_socket(sk, skb_shinfo(skb)->gso_segs ?: 1);
 }

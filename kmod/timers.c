@@ -6,9 +6,8 @@
 #include <trace/events/irq.h>
 #include <trace/events/timer.h>
 
-#include "hooks.h"
-#include "ledger.h"
 #include "owners.h"
+#include "span.h"
 
 static unsigned int slot_of(const void *function)
 {
@@ -55,7 +54,7 @@ static void on_timer_exit(void *data, struct timer_list *timer)
 	callback_end();
 }
 
-static void on_hrtimer_entry(void *data, struct hrtimer *timer, ktime_t *now)
+static void on_hrtimer_entry(void *data, LAWS_HRTIMER_ARGS)
 {
 	callback_begin(timer->function);
 }
@@ -77,9 +76,16 @@ static void on_tasklet_exit(void *data, struct tasklet_struct *tasklet, void *fu
 }
 #endif
 
+#if defined(HAVE_SMALL_QUEUE_WORK) || !defined(HAVE_TASKLET_EVENTS)
+/* No tasklet's tracepoints surround TCP's small queues here. */
+static int on_small_queues(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return span_open(instance, LAWS_STATE_NET_TX);
+}
+#endif
+
 /* slot_of() expects the callbacks first. */
 struct laws_hook laws_timer_hooks[] = {
-	LAWS_CALLBACK(tcp_tasklet_func),
 	LAWS_CALLBACK(tcp_pace_kick),
 	LAWS_CALLBACK(tcp_compressed_ack_kick),
 	LAWS_CALLBACK(tcp_write_timer),
@@ -87,6 +93,13 @@ struct laws_hook laws_timer_hooks[] = {
 	LAWS_CALLBACK(tcp_keepalive_timer),
 	LAWS_CALLBACK(reqsk_timer_handler),
 	LAWS_CALLBACK(tw_timer_handler),
+#if defined(HAVE_SMALL_QUEUE_WORK)
+	LAWS_KRETPROBE(tcp_tsq_workfn, on_small_queues, span_close, 0),
+#elif defined(HAVE_TASKLET_EVENTS)
+	LAWS_CALLBACK(tcp_tasklet_func),
+#else
+	LAWS_KRETPROBE(tcp_tasklet_func, on_small_queues, span_close, 0),
+#endif
 	LAWS_TRACEPOINT(timer_expire_exit, on_timer_exit, 0),
 	LAWS_TRACEPOINT(timer_expire_entry, on_timer_entry, LAWS_PAIRED),
 	LAWS_TRACEPOINT(hrtimer_expire_exit, on_hrtimer_exit, 0),
@@ -94,9 +107,6 @@ struct laws_hook laws_timer_hooks[] = {
 #ifdef HAVE_TASKLET_EVENTS
 	LAWS_TRACEPOINT(tasklet_exit, on_tasklet_exit, 0),
 	LAWS_TRACEPOINT(tasklet_entry, on_tasklet_entry, LAWS_PAIRED),
-#else
-	/* With no probe, this is reported as missing. */
-	{ .name = "tasklet_entry", .kind = LAWS_HOOK_TRACEPOINT },
 #endif
 	{},
 };

@@ -20,6 +20,22 @@
 #define laws_call_switch(fn, prev, next) fn(NULL, false, prev, next)
 #endif
 
+#ifdef HAVE_HRTIMER_TIME_BY_VALUE
+#define LAWS_HRTIMER_ARGS struct hrtimer *timer, ktime_t now
+#else
+#define LAWS_HRTIMER_ARGS struct hrtimer *timer, ktime_t *now
+#endif
+
+#ifdef HAVE_CONST_SEGMENT
+#define LAWS_SEGMENT_ARGS struct sock *sk, const struct sk_buff *skb
+#else
+#define LAWS_SEGMENT_ARGS struct sock *sk, struct sk_buff *skb
+#endif
+
+#ifndef HAVE_FTRACE_REGS
+#define ftrace_regs pt_regs
+#endif
+
 #ifdef HAVE_PROBE_OBJPOOL
 #define LAWS_PROBE_PINS_POOL true
 #else

@@ -9,7 +9,7 @@ export LAWS_RDMA_KO=${LAWS_KO%.ko}_rdma.ko
 
 # kernel_client send|write|read COUNT SIZE [INSTRUCTIONS]
 kernel_client() {
-	echo "rxe0 1 $1 $2 $3 ${4:-0}" >/sys/module/laws_test_client/parameters/run
+	echo "v0 1 $1 $2 $3 ${4:-0}" >/sys/module/laws_test_client/parameters/run
 }
 export -f kernel_client
 

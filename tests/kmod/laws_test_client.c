@@ -2,10 +2,11 @@
 /*
  * An in-kernel verbs client for the tests. Writing
  *
- *	DEVICE GID_INDEX send|write|read COUNT SIZE INSTRUCTIONS
+ *	NETDEV GID_INDEX send|write|read COUNT SIZE INSTRUCTIONS
  *
- * to its "run" parameter connects two queue pairs on the device and moves COUNT messages between
- * them, one at a time and in two pieces each, with a loop of INSTRUCTIONS before each.
+ * to its "run" parameter connects two queue pairs on NETDEV's Soft-RoCE device and moves COUNT
+ * messages between them, one at a time and in two pieces each, with a loop of INSTRUCTIONS before
+ * each.
  */
 #include <linux/completion.h>
 #include <linux/module.h>
@@ -161,6 +162,18 @@ static void run_instructions(unsigned long count)
 		asm volatile(COUNT_DOWN : "+r"(count) : : "cc");
 }
 
+static struct ib_device *find_device(const char *name)
+{
+	struct net_device *netdev = dev_get_by_name(&init_net, name);
+	struct ib_device *device;
+
+	if (!netdev)
+		return NULL;
+	device = ib_device_get_by_netdev(netdev, RDMA_DRIVER_RXE);
+	dev_put(netdev);
+	return device;
+}
+
 static int run(const char *text, const struct kernel_param *param)
 {
 	struct client client = { .cqe.done = on_completion };
@@ -176,7 +189,7 @@ static int run(const char *text, const struct kernel_param *param)
 	if (strcmp(verb, "send"))
 		opcode = strcmp(verb, "read") ? IB_WR_RDMA_WRITE : IB_WR_RDMA_READ;
 
-	client.device = ib_device_get_by_name(name, RDMA_DRIVER_RXE);
+	client.device = find_device(name);
 	if (!client.device)
 		return -ENODEV;
 	init_completion(&client.done);
