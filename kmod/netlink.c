@@ -70,8 +70,11 @@ static int do_watch(struct sk_buff *skb, struct genl_info *info)
 
 static int do_unwatch(struct sk_buff *skb, struct genl_info *info)
 {
-	laws_watch_remove(info->snd_portid);
-	return 0;
+	int err = check_namespace(info->extack);
+
+	if (!err)
+		laws_watch_remove(info->snd_portid);
+	return err;
 }
 
 /* The put_*() functions return true when the message is full. */
