@@ -5,7 +5,9 @@
 
 static void add_whole(struct json_object *to, const char *key, double value)
 {
-	add_count(to, key, isnan(value) ? 0 : (uint64_t)value, !isnan(value));
+	bool fits = value >= 0 && value < 0x1p64;
+
+	add_count(to, key, fits ? (uint64_t)value : 0, fits);
 }
 
 static void add_transport(struct json_object *array, const struct transport *transport)
