@@ -16,6 +16,13 @@ struct call {
 
 static_assert(sizeof(struct call) <= LAWS_NOTE_SIZE);
 
+/* Software iWARP's bytes are RDMA's, and so is the time of the TCP calls that carry them. */
+static __always_inline bool carries_rdma(void)
+{
+	return unlikely(laws_slot_at(laws_context(), LAWS_LEVEL_JOB) ==
+			LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0));
+}
+
 static __always_inline void call_begin(const struct sock *sk, enum laws_state state, bool local,
 				       const struct laws_cost *cost)
 {
@@ -66,7 +73,7 @@ static __always_inline int probe_entry(struct kretprobe_instance *instance, cons
 {
 	struct call *call = (struct call *)instance->data;
 
-	if (!laws_sk_is_tcp(sk)) {
+	if (!laws_sk_is_tcp(sk) || carries_rdma()) {
 		laws_pass(&laws_costs.probe);
 		return 1;
 	}

@@ -44,7 +44,7 @@ static __always_inline void traced_entry(struct ftrace_regs *regs, enum laws_sta
 {
 	const struct sock *sk = ((struct socket *)ftrace_regs_get_argument(regs, 0))->sk;
 
-	if (laws_sk_is_tcp(sk))
+	if (laws_sk_is_tcp(sk) && !carries_rdma())
 		call_begin(sk, state, laws_sk_is_local(sk), &laws_costs.call);
 	else
 		laws_pass(&laws_costs.call);
@@ -56,7 +56,7 @@ static __always_inline void traced_exit(const struct sock *sk, enum laws_state s
 {
 	unsigned int open;
 
-	if (likely(laws_any_sk_is_tcp(sk))) {
+	if (likely(laws_any_sk_is_tcp(sk)) && !carries_rdma()) {
 		call_end(state, (struct call){ laws_sk_is_local(sk), consumes }, ret,
 			 &laws_costs.call);
 		return;
@@ -137,7 +137,8 @@ void laws_drill_call(struct socket *sock)
 static __always_inline void note_step(const struct sock *sk, const struct laws_cost *cost)
 {
 	/* kTLS parses its records as they arrive, outside any call. */
-	if (unlikely(!laws_in_call()) && !READ_ONCE(inet_csk(sk)->icsk_ulp_ops))
+	if (unlikely(!laws_in_call()) && !READ_ONCE(inet_csk(sk)->icsk_ulp_ops) &&
+	    laws_current_slot(laws_context()) != LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0))
 		laws_count(LAWS_C_UNSEEN_STEPS, 1);
 	laws_pass(cost);
 }

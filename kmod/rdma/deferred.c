@@ -42,6 +42,12 @@ int laws_on_process_cq(struct kretprobe_instance *instance, struct pt_regs *regs
 	return span_open(instance, LAWS_STATE_RDMA_CQ);
 }
 
+/* The TCP calls inside this span count for nothing of their own. */
+int laws_on_soft_iwarp(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return span_open(instance, LAWS_STATE_RDMA_SOFT);
+}
+
 /* Not every kernel calibrates ftrace. A hit costs about what a tracepoint's boundary does. */
 static __always_inline void pass_ftrace(void)
 {

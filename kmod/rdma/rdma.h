@@ -34,7 +34,7 @@ laws_handler_t laws_on_register, laws_on_registered, laws_on_deregister, laws_on
 void laws_on_cq_polled(void *data, const struct ib_cq *cq, int requested, int count);
 
 /* deferred.c */
-laws_handler_t laws_on_process_cq;
+laws_handler_t laws_on_process_cq, laws_on_soft_iwarp;
 void laws_on_soft_work(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		       struct ftrace_regs *regs);
 void laws_on_soft_packet(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,

@@ -54,6 +54,9 @@ struct laws_hook laws_rdma_hooks[] = {
 	HOOK("ib_uverbs", "ib_uverbs_comp_handler", laws_on_user_event, NULL, 0),
 	HOOK("rdma_ucm", "ucma_write", laws_on_control, span_close, 0),
 
+	HOOK("siw", "siw_qp_sq_process", laws_on_soft_iwarp, span_close, LAWS_WAITS),
+	HOOK("siw", "siw_qp_llp_data_ready", laws_on_soft_iwarp, span_close, 0),
+
 	/* Its post_send and post_recv ops are stubs that cannot be probed, so go by name. */
 	HOOK("mlx5_ib", "mlx5_ib_post_send", laws_on_post_send, laws_on_posted, 0),
 	HOOK("mlx5_ib", "mlx5_ib_post_recv", laws_on_post_recv, laws_on_posted, 0),

@@ -136,7 +136,7 @@ enum laws_state {
 	LAWS_STATE_RDMA_CQ,   /* polling completions, with the callbacks of kernel users */
 	LAWS_STATE_RDMA_MR,   /* registering and deregistering user memory */
 	LAWS_STATE_RDMA_CTL,  /* other verbs and connection manager calls */
-	LAWS_STATE_RDMA_SOFT, /* the protocol work of Soft-RoCE */
+	LAWS_STATE_RDMA_SOFT, /* the protocol work of Soft-RoCE and software iWARP */
 
 	__LAWS_STATE_MAX,
 	LAWS_STATE_MAX = __LAWS_STATE_MAX - 1
