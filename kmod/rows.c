@@ -95,7 +95,7 @@ static struct laws_row *make(const struct laws_row_key *key, struct laws_row *he
 	return row;
 }
 
-static struct laws_row *find_cgroup(const struct cgroup *cgroup)
+static struct laws_row *find_cgroup(struct cgroup *cgroup)
 {
 	return find(&(struct laws_row_key){ .object = cgroup_id(cgroup), .kind = LAWS_ROW_CGROUP });
 }
@@ -107,7 +107,7 @@ static struct laws_row *make_cgroup(struct cgroup *cgroup)
 	int level;
 
 	for (level = 0; level <= cgroup->level; level++, parent = row) {
-		const struct cgroup *at = cgroup_ancestor(cgroup, level);
+		struct cgroup *at = cgroup_ancestor(cgroup, level);
 		struct laws_row_key key = { .object = cgroup_id(at), .kind = LAWS_ROW_CGROUP };
 
 		/* A task that is exiting can outlast its cgroup, whose end we would never hear of. */
