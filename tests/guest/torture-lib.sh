@@ -8,20 +8,22 @@
 cgroups=/sys/fs/cgroup
 load=$cgroups/load readers=$(mktemp -d)
 
-# The load pauses between requests, since an emulated CPU that never rests holds up the others.
+# The load and the readers rest, since an emulated CPU that is never idle holds up the others.
 # A cgroup's quota would not do: a task that is only ever throttled stalls ftrace's grace periods.
 start_load() {
+	local -x REST=30
+
 	[ -e $cgroups/cgroup.procs ] || mount -t cgroup2 cgroup2 $cgroups
 	mkdir $load
 	(
 		echo $BASHPID >$load/cgroup.procs
-		PAUSE_MS=40 exchange pingpong 1000000000 &
-		PAUSE_MS=300 exchange bulk 1000000000 &
-		while :; do PAUSE_MS=150 verbs wait 1000000000 1024 rxe0 rxe1 || sleep 1; done &
-		while sleep 3; do kernel_client send 10 1024; done &
+		exchange pingpong 1000000000 &
+		exchange bulk 1000000000 &
+		while :; do verbs wait 1000000000 1024 rxe0 rxe1 || sleep 1; done &
+		while sleep 5; do kernel_client send 4 1024; done &
 	) >/dev/null
 	for n in 1 2; do
-		reader $((n * 370)) >"$readers/$n" 2>&1 &
+		reader >"$readers/$n" 2>&1 &
 		echo $! >>"$readers/pids"
 	done
 }

@@ -13,7 +13,7 @@ small_tables=(max_processes=64 max_cgroups=16 max_devices=16)
 start_watchers() {
 	laws stat --json --by process 2 >lines &
 	watchers=($!)
-	reader 1000 watch >rows &
+	REST=30 reader watch >rows &
 	watchers+=($!)
 	wait_until test -s lines
 }
@@ -107,7 +107,7 @@ churn_once() {
 	ip link set c0 up
 	ip link set c1 up
 	rdma link add "$device" type rxe netdev c0
-	PAUSE_MS=50 verbs wait 1000000000 1024 "$device" "$device" &>/dev/null &
+	REST=10 verbs wait 1000000000 1024 "$device" "$device" &>/dev/null &
 	unshare --net bash -ec "echo \$\$ >$group/cgroup.procs
 		ip link add n0 type veth peer name n1; ip link set lo up; ip link set n0 up
 		exchange pingpong 20 >/dev/null"

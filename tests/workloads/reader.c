@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * reader PAUSE_MS [watch]
+ * reader [watch]
  *
  * Dumps the counters until SIGTERM, whether or not the module stays loaded, and fails as soon as
  * one falls within an epoch. With "watch" it holds one, and so gets the rows too.
@@ -112,14 +112,14 @@ int main(int argc, char **argv)
 		int error = find_family(&client);
 
 		client.on_reply = on_reply;
-		if (!error && argc > 2)
+		if (!error && argc > 1)
 			error = watch(&client, EVERY_DETAIL);
 		error = error ?: dump(&client);
 		/* The kernel refuses a dump from a module that is on its way out. */
 		if (error && error != ENOENT && error != EPROTONOSUPPORT)
 			errx(1, "a request failed with %s", name_of(error));
 		dumps += !error;
-		usleep(number_arg(argc, argv, 1, 100) * 1000);
+		rest();
 	}
 	printf("dumps=%ld\nepochs=%ld\nrises=%ld\nrows=%ld\n", dumps, epochs, rises, rows);
 	return 0;

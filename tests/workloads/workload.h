@@ -44,15 +44,21 @@ struct laps {
 	long long begun, ns[LAPS];
 };
 
-/* PAUSE_MS in the environment turns a workload into a light, steady load. */
-static inline void pause_if_asked(void)
+/*
+ * With REST=N in the environment, sleeps N times as long as the work since the last rest took, and
+ * 2 s at most. That makes a load light however slow the guest is.
+ */
+static inline void rest(void)
 {
-	static long ms = -1;
+	static long long times = -1, woke, ns;
 
-	if (ms < 0)
-		ms = strtol(getenv("PAUSE_MS") ?: "0", NULL, 10);
-	if (ms > 0)
-		usleep(ms * 1000);
+	if (times < 0)
+		times = strtol(getenv("REST") ?: "0", NULL, 10);
+	if (!times)
+		return;
+	ns = woke ? (now_ns() - woke) * times : 0;
+	usleep(ns < 2000000000 ? ns / 1000 : 2000000);
+	woke = now_ns();
 }
 
 /* Call before each request, and once after the last. */
@@ -60,7 +66,7 @@ static inline void mark_request(struct laps *laps, long done)
 {
 	long long now;
 
-	pause_if_asked();
+	rest();
 	if (!laps->length || done % laps->length)
 		return;
 	now = now_ns();
