@@ -25,27 +25,33 @@ static bool decode_reading(struct nlmsghdr **at, int *left, struct snapshot *sna
 		free(message);
 		*at = nlmsg_next(*at, left);
 	}
+	if (good && last)
+		decode_finish(snapshot);
 	return good && last;
 }
 
-static void present(const struct report *report)
+static void present(const struct report *report, enum view view, const struct what_if *what_if)
 {
+	static const struct scope host;
+	struct table table = {};
 	struct json_object *parsed;
 	char *text = NULL;
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
-	json_report(out, report, true);
+	table_make(&table, report, view, &host, what_if);
+	json_report(out, report, &table, true);
 	fflush(out);
 	parsed = json_tokener_parse(text);
 	assert(parsed);
 	json_object_put(parsed);
 
-	text_report(out, report, (struct style){ .utf8 = true });
+	text_report(out, report, &table, (struct style){ .utf8 = true });
 	text_stat_line(out, report);
 	fclose(out);
 	assert(!memchr(text, '\033', size));
 	free(text);
+	table_free(&table);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -63,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		end.links_time_ns = NS_PER_S;
 		interval_make(&interval, &start, &end, &every_cpu);
 		report_make(&report, &interval, &what_if);
-		present(&report);
+		present(&report, (enum view)(end.time_ns % (VIEW_DEVICE + 1)), &what_if);
 		report_free(&report);
 		interval_free(&interval);
 	}

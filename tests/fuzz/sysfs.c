@@ -22,6 +22,11 @@ static const struct {
 } files[] = {
 	{ "proc/stat", "cpu  1 2 3 4 5 6 7 8\ncpu0 1 2 3 4 5 6 7 8 9\ncpu1 1 2 3 4 5 6 7 8 9\n" },
 	{ "sys/devices/system/cpu/cpu1/topology/thread_siblings_list", "0-1\n" },
+	{ "proc/7/stat", "7 (a) b) S 1 7 7 0 -1 64 1 2 3 4 50 60 0 0 20 0 1 0 99 1 2\n" },
+	{ "proc/7/status", "Name:\ta) b\nTgid:\t7\n" },
+	{ "proc/self/mounts", "cgroup2 /sys/fs/cgroup cgroup2 rw 0 0\n" },
+	{ "sys/fs/cgroup/web/cpu.max", "50000 100000\n" },
+	{ "sys/fs/cgroup/web/cpuset.cpus.effective", "0-3,8\n" },
 	{ ETH "device", "" },
 	{ ETH "ifindex", "2\n" },
 	{ ETH "iflink", "2\n" },
@@ -86,10 +91,17 @@ static void read_host(void)
 
 	for (unsigned int nr = 0; nr < 2; nr++)
 		PUSH(snapshot.cpus, snapshot.nr_cpus)->nr = nr;
+	*PUSH(snapshot.rows, snapshot.nr_rows) = (struct row_sample){
+		.id = 1, .kind = LAWS_ROW_CGROUP, .name = must(strdup("/web"))
+	};
+	read_limits(root, &snapshot);
+	read_processes(root, NULL, &snapshot);
+	process_of(root, 7);
 	read_cpus(root, &snapshot);
 	read_links(root, NULL, &snapshot);
 
 	assert(snapshot.cpus[1].core < MAX_CPUS && snapshot.nr_ports == 2);
+	assert(snapshot.rows->limits.quota >= 0 && isfinite(snapshot.rows->limits.quota));
 	for (size_t i = 0; i < snapshot.nr_links; i++) {
 		const struct link_sample *link = &snapshot.links[i];
 

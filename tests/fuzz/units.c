@@ -6,6 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = must(strndup((const char *)data, size));
+	struct scope scope = {};
 	struct cpu_list cpus;
 	uint64_t count;
 	double number;
@@ -23,6 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(count >= 1 && count <= 1000000000);
 	if (!parse_cpu_list(text, &cpus))
 		assert(memchr(cpus.has, true, sizeof(cpus.has)));
+	if (!parse_pids(text, &scope))
+		assert(scope.nr_pids >= 1 && scope.nr_pids <= MAX_PIDS && scope.pids[0]);
 	free(text);
 	return 0;
 }
