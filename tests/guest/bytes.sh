@@ -31,6 +31,7 @@ test_short_and_failed_writes_count_what_was_accepted() {
 test_mptcp_counts_once() {
 	local way
 
+	[ -d /proc/sys/net/mptcp ] || skip "this kernel has no MPTCP"
 	for way in plain sendfile pipe; do
 		measure -- transfer $way mptcp
 		expect_exact_bytes
@@ -47,7 +48,8 @@ test_zero_copy_receives() {
 test_kernel_tls_counts_the_plain_text() {
 	local way
 
-	modprobe -a tls gcm ctr ghash-generic
+	modprobe -a tls gcm ctr
+	modprobe -q ghash-generic || true # newer kernels have it in gcm
 	for way in plain sendfile pipe; do
 		measure -- transfer $way tls
 		expect_exact_bytes
