@@ -17,13 +17,9 @@ start_siw() {
 
 # Both ends are here: data counts once, and each command and reply both as sent and as received.
 test_a_kernel_user_counts_as_rdma_alone() {
-	local disk blocks=50
+	local blocks=50
 
-	disk=$(start-nvme rdma)
-	dd if="$disk" of=/dev/null bs=64k count=1 iflag=direct status=none
-	sleep 2
 	measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
-	echo 1 | tee /sys/class/nvme/nvme*/delete_controller >/dev/null
 	echo "data=$((blocks * 65536))" | remember
 	figure "$(value data) bytes read: RDMA sent $(value payload_bytes_rdma_tx)," \
 		"TCP $(value 'payload_bytes_tcp_tx + payload_bytes_tcp_rx')"
@@ -33,16 +29,13 @@ test_a_kernel_user_counts_as_rdma_alone() {
 }
 
 test_tcp_beside_it_is_exact() {
-	local disk
-
-	disk=$(start-nvme rdma)
 	measure -- bash -c "dd if=$disk of=/dev/null bs=64k count=50 iflag=direct status=none &
 		transfer plain; wait"
 	expect_exact_bytes
 	expect 'payload_bytes_rdma_tx >= 50 * 65536'
 }
 
-start_siw || exit
+start_siw && disk=$(start-nvme rdma) || exit
 hold_watch
 run_tests
 release_watch
