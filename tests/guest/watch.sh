@@ -140,7 +140,7 @@ test_from_another_network_namespace() {
 test_with_ftrace_switched_off() {
 	local status=0
 
-	echo 0 >/proc/sys/kernel/ftrace_enabled
+	echo 0 >/proc/sys/kernel/ftrace_enabled || skip "this kernel's ftrace cannot be switched off"
 	laws -d 0.1 >out 2>err || status=$?
 	echo 1 >/proc/sys/kernel/ftrace_enabled
 	[ $status = 3 ]
