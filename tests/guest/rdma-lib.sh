@@ -13,6 +13,18 @@ kernel_client() {
 }
 export -f kernel_client
 
+# expect_one_sided tx|rx BYTES: for reads and writes, whose target the kernel does not see. Where
+# Soft-RoCE has byte counters they show that half, so the report takes theirs, with the headers.
+expect_one_sided() {
+	expect "rdma_devices_rxe0_kernel_bytes_$1 == $2"
+	if [ -e /sys/class/infiniband/rxe0/ports/1/hw_counters/sent_bytes ]; then
+		expect 'rdma_devices_rxe0_bytes_source == "port"' \
+			"payload_bytes_rdma_$1 >= $2 && payload_bytes_rdma_$1 < 1.15 * $2"
+	else
+		expect "payload_bytes_rdma_$1 == $2"
+	fi
+}
+
 start-rxe || exit
 [ -d /sys/module/laws_rdma ] || insmod "$LAWS_RDMA_KO" || exit
 [ -d /sys/module/laws_test_client ] || insmod "${LAWS_KO%/*}/tests/kmod/laws_test_client.ko" || exit

@@ -52,7 +52,8 @@ test_devices_and_drivers_come_and_go_under_load() {
 		start-rxe
 	done
 	measure -- bash -c 'kernel_client write 10 1000'
-	expect 'payload_bytes_rdma_tx == 10000' 'time_ns_rdma_soft > 0' '!warns("missing_hooks")'
+	expect_one_sided tx 10000
+	expect 'time_ns_rdma_soft > 0' '!warns("missing_hooks")'
 	kill -0 $checker
 	never_says falls fell
 	release_watch
@@ -84,7 +85,8 @@ test_the_modules_load_in_any_order() {
 	insmod "$LAWS_RDMA_KO"
 	start-rxe
 	measure -- bash -c 'kernel_client read 10 1000'
-	expect 'payload_bytes_rdma_rx == 10000' 'time_ns_rdma_soft > 0'
+	expect_one_sided rx 10000
+	expect 'time_ns_rdma_soft > 0'
 	release_watch
 	[ -z "$(modinfo -F depends "$LAWS_KO")" ]
 }

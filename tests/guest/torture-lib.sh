@@ -66,6 +66,7 @@ expect_no_harm_done() {
 	wait_until no_hooks
 	measure -- bash -c 'transfer plain && kernel_client write 10 1000'
 	expect_exact_bytes
-	expect 'payload_bytes_rdma_tx == 10000' '!warns("missing_hooks")'
+	expect_one_sided tx 10000
+	expect '!warns("missing_hooks")'
 	no_hooks
 }
