@@ -19,7 +19,6 @@ test_vectors_and_batches() { exact_both_families vectors; }
 test_sendfile() { exact_both_families sendfile; }
 test_splice_from_a_socket() { exact_both_families splice; }
 test_splice_to_and_from_a_socket() { exact_both_families pipe; }
-test_io_uring() { exact_both_families uring; }
 test_zero_copy_sends() { exact_both_families zerocopy; }
 test_a_peek_then_a_read_counts_once() { exact_both_families peek; }
 
@@ -39,6 +38,11 @@ test_mptcp_counts_once() {
 	done
 }
 
+test_io_uring() {
+	grep -q ' io_send_zc$' /proc/kallsyms || skip "this kernel's io_uring has no zero-copy send"
+	exact_both_families uring
+}
+
 test_zero_copy_receives() {
 	exact_both_families mapped
 	expect 'mapped > 0 && mapped < rx'
@@ -48,6 +52,7 @@ test_zero_copy_receives() {
 test_kernel_tls_counts_the_plain_text() {
 	local way
 
+	modinfo tls &>/dev/null || skip "this kernel has no TLS module"
 	modprobe -a tls gcm ctr
 	modprobe -q ghash-generic || true # newer kernels have it in gcm
 	for way in plain sendfile pipe; do
