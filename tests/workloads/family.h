@@ -22,10 +22,16 @@ struct client {
 	void (*on_reply)(struct client *client, char *attributes, long size);
 };
 
-#define for_each_attribute(attr, start, size)                                                      \
-	for (struct nlattr *attr = (struct nlattr *)(start);                                       \
-	     (char *)attr + NLA_HDRLEN <= (char *)(start) + (size) && attr->nla_len >= NLA_HDRLEN; \
-	     attr = (struct nlattr *)((char *)attr + NLA_ALIGN(attr->nla_len)))
+static inline struct nlattr *attribute_at(char *at, const char *end)
+{
+	struct nlattr *attr = (struct nlattr *)at;
+
+	return at + NLA_HDRLEN <= end && attr->nla_len >= NLA_HDRLEN ? attr : NULL;
+}
+
+#define for_each_attribute(attr, start, size)                                      \
+	for (struct nlattr * (attr) = attribute_at(start, (start) + (size)); attr; \
+	     (attr) = attribute_at((char *)(attr) + NLA_ALIGN((attr)->nla_len), (start) + (size)))
 
 static inline char *payload_of(struct nlattr *attr)
 {
