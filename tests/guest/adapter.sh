@@ -113,7 +113,7 @@ test_lop_and_barrier_report_and_saved_timings_give_the_same_fit() {
 
 test_channel_reports_every_design_and_makes_the_misses_it_states() {
 	serve
-	client 0 channel "$peer" -d 10ms --min-size 64K --max-size 64K --hit-rates 50% --json
+	client 0 channel "$peer" -d 10ms --min-size 2K --max-size 2K --hit-rates 50% --json
 	holds '.channel | (.samples | length) == 12 and (.crossovers | length) == 4 and
 		all(.samples[]; .latency_ns > 0 and .bytes_per_s > 0 and
 			.per_message.registrations == 2 * (1 - (.hit_rate // 1)))'
