@@ -15,6 +15,7 @@ test_install_and_uninstall() {
 	where=(KDIR="$kernel/build" DESTDIR="$PWD/stage" PREFIX=/opt/laws)
 	run 0 build install "${where[@]}"
 	stage/opt/laws/sbin/laws --version
+	stage/opt/laws/sbin/laws-rdma --version
 	[ -s stage/opt/laws/share/man/man8/laws.8 ]
 	cc -fsyntax-only stage/opt/laws/include/laws/laws.h
 	PATH=$PATH:/usr/sbin modinfo -F vermagic "stage/lib/modules/$(<"$kernel/release")/extra/laws.ko" >out
