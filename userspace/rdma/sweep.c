@@ -2,7 +2,9 @@
 /* The commands that go through the designs and the sizes: channel and profile. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "model/regress.h"
 #include "model/size_figure.h"
 #include "rdma/channel.h"
 #include "rdma/client.h"
@@ -13,7 +15,8 @@
 #define SIZE_STEP 4
 #define SMALL 16
 #define PILOT_COUNT 16
-#define BATCHES 5
+#define PASSES 5
+#define BATCHES 3
 #define COST_TRIALS 3
 /* The target of a one-sided trial hears nothing during a batch, and must not time out. */
 #define MAX_BATCH_NS 2e8
@@ -26,6 +29,7 @@
 struct sweep {
 	struct client client;
 	struct survey *survey;
+	size_t nr_jobs;
 	bool overlaps;
 	double trial_ns;    /* to aim for */
 	double small_ns;    /* about what a small message takes */
@@ -60,19 +64,22 @@ static double guess_ns(const struct sweep *sweep, const struct job *job)
 	return (job->pattern == PATTERN_STREAM ? one : 2 * one) + 2 * (double)job->compute_ns;
 }
 
+static double least_count(const struct job *job)
+{
+	if (job->pattern == PATTERN_STREAM)
+		return fmax(1, fmin(LEAST_STREAM_COUNT, LEAST_STREAM_BYTES / (double)job->bytes));
+	return job->pattern == PATTERN_EXCHANGE ? LEAST_EXCHANGES : 1;
+}
+
 /* Repeats it as often as its share of the time allows. */
 static struct trial_result run_timed(struct sweep *sweep, struct job job, enum pattern pattern)
 {
-	double period = (double)miss_period(job.miss_percent), least = 1, each, count;
+	double period = (double)miss_period(job.miss_percent), each, count;
 
 	job.pattern = pattern;
 	each = guess_ns(sweep, &job);
-	if (pattern == PATTERN_STREAM)
-		least = fmin(LEAST_STREAM_COUNT, LEAST_STREAM_BYTES / (double)job.bytes);
-	if (pattern == PATTERN_EXCHANGE)
-		least = LEAST_EXCHANGES;
 	count = fmin(fmin(sweep->trial_ns / BATCHES, MAX_BATCH_NS) / each, MAX_COUNT / 2.0);
-	count = ceil(fmax(count, least) / period) * period;
+	count = ceil(fmax(count, least_count(&job)) / period) * period;
 	job.count = (uint64_t)count;
 	job.batches = (uint64_t)fmax(1, fmin(MAX_BATCHES, round(sweep->trial_ns / count / each)));
 	return run(sweep, job);
@@ -117,14 +124,17 @@ static bool has_overlap(const struct sweep *sweep, const struct job *job)
 	return sweep->overlaps && !design_is_raw(job->design) && !job->miss_percent;
 }
 
-static void measure_sample(struct sweep *sweep, struct job job)
+static size_t trials_for(const struct sweep *sweep, const struct job *job)
+{
+	return has_overlap(sweep, job) ? 4 : 2;
+}
+
+static struct sample measure_once(struct sweep *sweep, struct job job)
 {
 	struct trial_result lone = run_timed(sweep, job, PATTERN_PING_PONG);
 	struct trial_result stream = run_timed(sweep, job, PATTERN_STREAM);
-	struct sample *sample = PUSH(sweep->survey->samples, sweep->survey->nr_samples);
 	double known = sweep->survey->polling ? NAN : 1;
-
-	*sample = (struct sample){
+	struct sample sample = {
 		.design = job.design,
 		.bytes = (double)job.bytes,
 		.hit_rate = (double)(100 - job.miss_percent) / 100,
@@ -134,8 +144,62 @@ static void measure_sample(struct sweep *sweep, struct job job)
 		.lone_cpu = known * lone.cpu_ns[0],
 		.overlap = has_overlap(sweep, &job) ? measure_overlap(sweep, job) : NAN,
 	};
+
 	for (int i = 0; i < NR_TALLIES; i++)
-		sample->tallies[i] = stream.tallies[i];
+		sample.tallies[i] = stream.tallies[i];
+	return sample;
+}
+
+#define MEDIAN_OF_PASSES(samples, count, field) \
+	median_of_passes(samples, count, offsetof(struct sample, field))
+
+static double median_of_passes(const struct sample *samples, size_t count, size_t offset)
+{
+	double values[PASSES];
+
+	for (size_t i = 0; i < count; i++)
+		memcpy(&values[i], (const char *)&samples[i] + offset, sizeof(*values));
+	return median_of(values, count);
+}
+
+static struct sample typical(const struct sample *samples, size_t count)
+{
+	struct sample sample = *samples;
+
+	sample.ns[PACE_LATENCY] = MEDIAN_OF_PASSES(samples, count, ns[PACE_LATENCY]);
+	sample.ns[PACE_STREAM] = MEDIAN_OF_PASSES(samples, count, ns[PACE_STREAM]);
+	sample.send_cpu = MEDIAN_OF_PASSES(samples, count, send_cpu);
+	sample.receive_cpu = MEDIAN_OF_PASSES(samples, count, receive_cpu);
+	sample.lone_cpu = MEDIAN_OF_PASSES(samples, count, lone_cpu);
+	sample.overlap = MEDIAN_OF_PASSES(samples, count, overlap);
+	return sample;
+}
+
+/*
+ * The designs of one size are to be compared, so they take turns, in as many passes as there is
+ * time for. A spell of interference then spoils one pass of each and not all of one design.
+ */
+static void measure_size(struct sweep *sweep, const struct job *jobs, size_t count, double trial_ns)
+{
+	struct sample(*seen)[PASSES] = must(calloc(count, sizeof(*seen)));
+	struct job stream = { .pattern = PATTERN_STREAM, .bytes = jobs->bytes };
+	size_t passes = (size_t)fmax(
+		1, fmin(PASSES, trial_ns / least_count(&stream) / guess_ns(sweep, &stream)));
+
+	sweep->trial_ns = trial_ns / (double)passes;
+	for (size_t pass = 0; pass < passes; pass++) {
+		for (size_t i = 0; i < count; i++) {
+			show_progress(&sweep->client,
+				      sweep->survey->nr_samples + 1 + (pass * count + i) / passes,
+				      sweep->nr_jobs + 1, "channel: %s, %s",
+				      design_name(jobs[i].design),
+				      as_size((double)jobs->bytes).text);
+			seen[i][pass] = measure_once(sweep, jobs[i]);
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		*PUSH(sweep->survey->samples, sweep->survey->nr_samples) = typical(seen[i], passes);
+	free(seen);
 }
 
 static void plan_size(const struct request *request, uint64_t bytes, struct job **jobs,
@@ -161,6 +225,7 @@ static void run_sweep(struct sweep *sweep, const struct request *request, struct
 {
 	size_t count = 0, trials = COST_TRIALS;
 	struct job *jobs = NULL;
+	double planned_ns;
 	int64_t end = monotonic_ns() + request->duration_ns;
 
 	for (uint64_t bytes = request->min_size; bytes < request->max_size; bytes *= SIZE_STEP)
@@ -169,23 +234,24 @@ static void run_sweep(struct sweep *sweep, const struct request *request, struct
 	if (!count)
 		give_up("strided designs need messages larger than a block; raise --max-size or lower --block");
 	for (size_t i = 0; i < count; i++)
-		trials += has_overlap(sweep, &jobs[i]) ? 4 : 2;
+		trials += trials_for(sweep, &jobs[i]);
 
 	sweep->survey = survey;
+	sweep->nr_jobs = count;
 	survey->block_bytes = (double)request->block;
 	client_open(&sweep->client, request, 1, survey);
 	show_progress(&sweep->client, 0, count + 1, "channel: copying, registering and bare verbs");
-	sweep->trial_ns = (double)request->duration_ns / (double)trials;
+	sweep->trial_ns = planned_ns = (double)request->duration_ns / (double)trials;
 	measure_costs(sweep);
 	trials -= COST_TRIALS;
-	for (size_t i = 0; i < count; i++) {
-		show_progress(&sweep->client, i + 1, count + 1, "channel: %s, %s",
-			      design_name(jobs[i].design), as_size((double)jobs[i].bytes).text);
-		/* The guesses are rough, so share out again what time is left. */
-		sweep->trial_ns = fmax(sweep->trial_ns / 2,
+	for (size_t first = 0, next = 0; first < count; first = next) {
+		/* The guesses are rough, so share out again what time is left, but starve no size. */
+		double trial_ns = fmax(planned_ns / 2,
 				       (double)(end - monotonic_ns()) / (double)trials);
-		measure_sample(sweep, jobs[i]);
-		trials -= has_overlap(sweep, &jobs[i]) ? 4 : 2;
+
+		for (; next < count && jobs[next].bytes == jobs[first].bytes; next++)
+			trials -= trials_for(sweep, &jobs[next]);
+		measure_size(sweep, jobs + first, next - first, trial_ns);
 	}
 	client_close(&sweep->client);
 	for (size_t i = 0; i < request->nr_hit_rates; i++)
