@@ -11,7 +11,7 @@
 #include "rows.h"
 
 #define SET_BITS 4
-#define WAYS 4
+#define WAYS 3 /* at least: two accounts of a set can be in use */
 #define NR_ACCOUNTS (WAYS << SET_BITS)
 
 struct cache {

@@ -9,7 +9,7 @@
 
 /* Enough for calls that only wait for a lock or a CPU, and for those that wait longer. */
 #define BRIEF_POOL 256U
-#define WAITING_POOL 1024U
+#define WAITING_POOL 512U
 
 /* sched_switch comes first: no span may open before a task switch would save it. */
 static struct table {

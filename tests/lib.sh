@@ -99,6 +99,21 @@ wait_until() {
 	done
 }
 
+# For a tmux on ./socket.
+press() {
+	tmux -S socket send-keys "$@"
+}
+
+# The screen, with "|" for the end of each line, matches an extended regular expression.
+screen_says() {
+	tmux -S socket capture-pane -p | tr '\n' '|' >screen
+	grep -qE "$1" screen
+}
+
+shows() {
+	(wait_until screen_says "$1") || fail "$(tr '|' '\n' <screen)"
+}
+
 run_tests() {
 	local name dir status begun
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Targets for developers. Each installs what it lacks.
 
-.PHONY: demo check bench lint format workloads unit-tests
+.PHONY: demo check check-long bench lint format workloads unit-tests
 
 # Unit tests, and the laws that the host's tests run, are built with sanitizers.
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -36,12 +36,16 @@ deps-%:
 demo: deps-demo ## boot a guest, load nginx and show the live verdicts
 	@tools/demo
 
-check: deps-check ## run every test; TESTS=REGEX picks suites
+check: deps-check ## run the tests in their short form; TESTS=REGEX picks suites
 	@tests/run '$(TESTS)'
+
+check-long: deps-check ## the same at full length, and all of them on both 6.1 and 6.12
+	@PLAN=long tests/run '$(TESTS)'
 
 bench: deps-bench ## measure what the hooks cost, in a guest
 	@tools/bench
 	@tools/bench-size
+	@tools/bench-recording
 
 lint: deps-lint ## check formatting, and run the linters and type checks
 	@tools/lint $(LAWS_CFLAGS)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Values as people type them: whatever a parser accepts is within its documented limits. */
+#include "cli/moments.h"
 #include "cli/values.h"
 #include "fuzz.h"
 
@@ -24,6 +25,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(count >= 1 && count <= 1000000000);
 	if (!parse_cpu_list(text, &cpus))
 		assert(memchr(cpus.has, true, sizeof(cpus.has)));
+	if (!parse_file_size(text, &ns))
+		assert(ns >= 100000 && ns <= 100000000000000);
+	if (!parse_moment(text, 1798156800 * NS_PER_S, 1798200000 * NS_PER_S, size % 2, &ns))
+		assert(ns >= 0);
 	if (!parse_pids(text, &scope))
 		assert(scope.nr_pids >= 1 && scope.nr_pids <= MAX_PIDS && scope.pids[0]);
 	free(text);

@@ -99,10 +99,13 @@ test_unix_udp_and_netlink_are_not_tcp() {
 	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx + calls_tcp_tx + calls_tcp_rx == 0' 		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")'
 }
 
-test_5000_threads_in_recv_and_5000_in_accept_lose_nothing() {
-	measure -- sleepers 5000 5000
+test_many_threads_in_recv_and_in_accept_lose_nothing() {
+	local count=$((LONG ? 5000 : 1100))
+
+	measure -- sleepers $count $count
+	figure "$count in each"
 	expect_exact_bytes
-	expect 'accepted == 5000' 'connections_incoming == 10000' 'calls_tcp_rx == 10000' 		'lost_events_unseen_steps == 0' '!warns("lost_events") && !warns("unseen_calls")'
+	expect "accepted == $count" "connections_incoming == 2 * $count" "calls_tcp_rx == 2 * $count" 		'lost_events_unseen_steps == 0' '!warns("lost_events") && !warns("unseen_calls")'
 }
 
 hold_watch

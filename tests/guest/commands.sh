@@ -96,19 +96,14 @@ test_an_odd_link_name_stays_text() {
 	grep -qF '_name=a"\x1b[1m\xce<b>' flat
 }
 
-screen_says() {
-	tmux -S socket capture-pane -p >screen
-	grep -q "$1" screen
-}
-
 test_a_terminal_shows_progress_and_ctrl_c_reports() {
 	LANG=C.UTF-8 tmux -S socket new-session -d -x 100 -y 40 		'trap : INT; laws -d 10m; echo "status $?"; sleep 60'
-	wait_until screen_says 'Measuring: [1-9]'
+	shows 'Measuring: [1-9]'
 	exchange pingpong 500 >/dev/null
-	tmux -S socket send-keys C-c
-	wait_until screen_says status
+	press C-c
+	shows status
 	tmux -S socket kill-server
-	says screen 'γ [0-9].*never leaves the host.*status 0'
+	says screen 'γ [0-9].*never.leaves.the.host.*status 0'
 	never_says screen Measuring
 }
 

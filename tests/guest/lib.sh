@@ -11,6 +11,9 @@ if [ ! -e /.laws-vm ]; then
 	exit 1
 fi
 
+# Some counts are smaller unless this is 1.
+: "${LONG:=0}"
+
 # measure [OPTION...] [-- COMMAND...]: remembers the report, and the command's own counts.
 measure() {
 	: >facts

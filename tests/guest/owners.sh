@@ -75,14 +75,16 @@ test_a_restarted_service_is_one_row() {
 	expect '!has("rows_/again_name")'
 }
 
-test_20000_brief_processes_fold_into_their_cgroup() {
-	measure --by cgroup -- bash -c 'within churn crowd brief 20000'
+test_brief_processes_fold_into_their_cgroup() {
+	local count=$((LONG ? 20000 : 3000))
+
+	measure --by cgroup -- bash -c "within churn crowd brief $count"
 	expect_rows_add_up
 	row /churn
 	row '(overflow)' over_
 	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' \
 		'over_cpu_utilization < 0.01 * cpu_utilization'
-	figure "worst sum: $(value 'percent(worst_sum)'); overflow: $(value 'percent(over_cpu_utilization / cpu_utilization)')"
+	figure "$count of them; worst sum: $(value 'percent(worst_sum)'); overflow: $(value 'percent(over_cpu_utilization / cpu_utilization)')"
 
 	# The ended ones have made way.
 	measure --by process -- transfer plain

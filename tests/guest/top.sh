@@ -4,20 +4,6 @@
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 
-press() {
-	tmux -S socket send-keys "$@"
-}
-
-# The screen, with "|" for the end of each line, matches an extended regular expression.
-screen_says() {
-	tmux -S socket capture-pane -p | tr '\n' '|' >screen
-	grep -qE "$1" screen
-}
-
-shows() {
-	(wait_until screen_says "$1") || fail "$(tr '|' '\n' <screen)"
-}
-
 start_load() {
 	cp "$workloads/exchange" $'a\e[2Jb'
 	(within web/a-name-that-is-much-too-long-for-its-column ./$'a\e[2Jb' pingpong 100000000) &

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# A container host and a hypervisor. It takes over three NICs, of 100, 100 and 2 Gb/s:
+# A container host and a hypervisor. It takes over three NICs, of 100, 100 and 1 Gb/s:
 #
 #   eth0, eth1 - bond0 - br0 +- br0.7, a VLAN, at 192.0.2.2      eth2, a small link,
 #                            +- veth - namespace a, at .11       at 203.0.113.2

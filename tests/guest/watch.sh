@@ -32,9 +32,11 @@ test_killing_a_watcher_leaves_no_hook() {
 	wait_until no_hooks
 }
 
-test_20_loads_and_unloads_under_traffic_leave_no_hook() {
+test_loads_and_unloads_under_traffic_leave_no_hook() {
+	local round
+
 	keep_traffic_flowing
-	for _ in {1..20}; do
+	for ((round = 0; round < (LONG ? 20 : 2); round++)); do
 		hold_watch
 		# Threads that fall asleep under this module's probes wake under the next, or none.
 		sleepers 5 5 stop < <(sleep 1) >/dev/null &
@@ -44,6 +46,7 @@ test_20_loads_and_unloads_under_traffic_leave_no_hook() {
 		kill -KILL "$holder"
 		insmod "$LAWS_KO"
 	done
+	figure "$round cycles"
 	measure -d 0.5
 	expect 'payload_bytes_tcp_tx > 0'
 }

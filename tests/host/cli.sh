@@ -1,25 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The command line, as far as it needs no module.
-# shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
-
-PATH=$root/build/sanitized:$PATH
-export LC_ALL=C.UTF-8
-
-json_holds() {
-	jq -e "$1" out >/dev/null || fail "$1, given: $(<out)"
-}
-
-# refused WORDS ARGUMENT...
-refused() {
-	local words=$1
-	shift
-
-	run 2 laws "$@"
-	says err "^laws: .*$words"
-	[ ! -s out ] || fail "'$*' printed a result"
-}
+# shellcheck source=tests/host/lib.bash
+. "$(dirname "$0")/lib.bash"
 
 test_the_model_in_json() {
 	run 0 laws model --json --gamma 1.5 --sigma 1 --alpha 2
@@ -82,6 +65,10 @@ test_wrong_usage_is_explained() {
 	refused 'process, cgroup or device' top --by thread
 	refused 'leave out --cpus' --by process --cpus 0
 	refused 'whole host.*--by process' --by device --pid 1
+	refused 'needs a file' record
+	refused 'not a size' record -o new --max-size lots
+	refused 'only one' record -o new --append --force
+	refused 'for a recording' --from 14:00
 	refused 'no network device' --link no-such-link
 	refused '\\x1b' $'--\e[2J'
 }
@@ -128,7 +115,7 @@ test_the_manual_has_every_flag_and_code() {
 
 	sed 's/\\-/-/g' "$root/Documentation/laws.8" >manual
 	laws --help | grep -oE -- '--[a-z-]+' >words
-	cat "$root"/userspace/model/{caveats,rdma_findings,scope_findings,study,verdict}.c |
+	cat "$root"/userspace/model/{caveats,rdma_findings,scope_findings,change,change_offload,study,verdict}.c |
 		grep -oP '(warnings, |return |\? |: )"\K[a-z_]+(?=")' | grep -vx -e s -e could -e would -e thread >>words
 	[ "$(wc -l <words)" -gt 40 ]
 	while read -r word; do

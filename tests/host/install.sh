@@ -4,8 +4,12 @@
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+# Both tests use it, since compiling takes most of their time.
+built=$(mktemp -d)
+trap 'rm -rf "$built"' EXIT
+
 build() {
-	make -s -C "$root" BUILD="$PWD/build" "$@"
+	make -s -C "$root" BUILD="$built" CFLAGS=-O0 "$@"
 }
 
 test_install_and_uninstall() {
@@ -27,14 +31,15 @@ test_install_and_uninstall() {
 }
 
 test_without_headers_the_programs_still_build() {
+	rm -f "$built/laws"
 	mkdir bin
 	printf '#!/bin/sh\necho 0.0-none\n' >bin/uname
 	chmod +x bin/uname
-	PATH=$PWD/bin:$PATH run 0 build CFLAGS=-O0
+	PATH=$PWD/bin:$PATH run 0 build
 	says err 'not laws.ko.*no kernel headers.*linux-headers-0.0-none'
-	build/laws --version
+	"$built/laws" --version
 
-	run 2 build CFLAGS=-O0 KDIR=/no/such/headers
+	run 2 build KDIR=/no/such/headers
 	says err 'no kernel headers in /no/such/headers'
 }
 

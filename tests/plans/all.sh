@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What "make check-all" adds to tests/run, beside more kernels for its usual suites.
+# The guests of "make check-all": the long ones on more kernels, and these.
+
+# shellcheck source=tests/plans/long.sh
+. tests/plans/long.sh
 
 for kernel in $KERNELS 6.12-rt; do
 	guest "$kernel" "tracers" --cpus 2

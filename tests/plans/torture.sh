@@ -1,9 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What "make torture" runs in place of tests/run's suites.
-
-# shellcheck disable=SC2034 # they are tests/run's
-labels=() commands=() kernels=()
+# The guests of "make torture".
 
 # Short grace periods save hours, and free memory sooner, which is what exposes a late use of it.
 debug() {

@@ -3,35 +3,13 @@
  * exchange pingpong|bulk REQUESTS [INSTRUCTIONS]
  *
  * Two processes on loopback: 64 bytes there and back, or 64 KiB one way. For each request the
- * sender runs a loop of about INSTRUCTIONS, and it prints their exact total. The lengths vary, or
- * a sampling profiler could fall into step with the requests.
+ * sender runs a loop of about INSTRUCTIONS, and it prints their exact total.
  */
 #include <sys/wait.h>
 
 #include "workload.h"
 
 static char buffer[65536];
-
-static long instructions;
-
-static void run_instructions(long mean)
-{
-	static unsigned long seed = 1;
-	long count;
-
-	seed = seed * 6364136223846793005UL + 1442695040888963407UL;
-	count = (long)(seed >> 33) % (mean + 1);
-	instructions += 2 * count;
-	if (!count)
-		return;
-#if defined(__x86_64__)
-	__asm__ volatile("1: dec %0; jnz 1b" : "+r"(count) : : "cc");
-#elif defined(__aarch64__)
-	__asm__ volatile("1: subs %0, %0, 1; b.ne 1b" : "+r"(count) : : "cc");
-#else
-#error "no loop of known length for this architecture"
-#endif
-}
 
 static void put(int fd, long size)
 {
@@ -53,6 +31,7 @@ int main(int argc, char **argv)
 	struct listener listener = listen_on_loopback(AF_INET, 0);
 	struct laps laps = { requests / LAPS };
 	int fds[2], on = 1, status;
+	long instructions = 0;
 	long long begun;
 	pid_t server;
 
@@ -65,7 +44,7 @@ int main(int argc, char **argv)
 	for (long i = 0; i < requests; i++) {
 		if (server) {
 			mark_request(&laps, i);
-			run_instructions(work);
+			instructions += run_instructions(work);
 			put(fds[0], size);
 			if (pingpong)
 				get(fds[0], size);

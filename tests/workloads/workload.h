@@ -36,6 +36,27 @@ static inline long long now_ns(void)
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+/* Returns how many. The lengths vary, or a sampling profiler could fall into step with them. */
+static inline long run_instructions(long mean)
+{
+	static unsigned long seed = 1;
+	long count, total;
+
+	seed = seed * 6364136223846793005UL + 1442695040888963407UL;
+	count = (long)(seed >> 33) % (mean + 1);
+	total = 2 * count;
+	if (!count)
+		return 0;
+#if defined(__x86_64__)
+	__asm__ volatile("1: dec %0; jnz 1b" : "+r"(count) : : "cc");
+#elif defined(__aarch64__)
+	__asm__ volatile("1: subs %0, %0, 1; b.ne 1b" : "+r"(count) : : "cc");
+#else
+#error "no loop of known length for this architecture"
+#endif
+	return total;
+}
+
 #define LAPS 10
 
 /* The median time of ten equal laps leaves out start-up, and any background work. */

@@ -151,12 +151,14 @@ static char *tidy_cgroup(const char *given)
 
 static void search_row(struct search *s, const struct scope *scope, const struct row_sample *row)
 {
+	size_t length = s->cgroup ? strlen(s->cgroup) : 0;
+
 	for (size_t i = 0; i < scope->nr_pids; i++)
 		s->has_pid |= row->kind == LAWS_ROW_PROCESS && row->pid == scope->pids[i];
 	if (!s->cgroup || row->kind != LAWS_ROW_CGROUP || *row->name != '/' || s->exact)
 		return;
-	if (!strcmp(row->name + 1, s->cgroup))
-		s->exact = must(strdup(row->name));
+	if (!strncmp(row->name + 1, s->cgroup, length) && strchr("/", row->name[1 + length]))
+		s->exact = must(strndup(row->name, 1 + length));
 	else if (!is_called(strrchr(row->name, '/') + 1, s->cgroup))
 		return;
 	else if (!s->named)

@@ -81,14 +81,26 @@ struct figure as_duration(double seconds)
 				  print(seconds, "%.3g days", seconds / 86400);
 }
 
+static struct tm local_parts(int64_t ns)
+{
+	struct tm parts = { .tm_zone = "" };
+
+	localtime_r(&(time_t){ ns / NS_PER_S }, &parts);
+	return parts;
+}
+
 struct figure as_local_time(int64_t ns)
 {
-	struct figure figure = { "-" };
-	struct tm parts;
+	struct tm parts = local_parts(ns);
+	struct figure figure;
 
-	if (localtime_r(&(time_t){ ns / NS_PER_S }, &parts))
-		strftime(figure.text, sizeof(figure.text), "%F %T", &parts);
+	strftime(figure.text, sizeof(figure.text), "%F %T", &parts);
 	return figure;
+}
+
+struct figure as_time_zone(int64_t ns)
+{
+	return print(0, "%s", local_parts(ns).tm_zone);
 }
 
 struct figure as_universal_time(int64_t ns)

@@ -17,6 +17,7 @@ struct figure as_bytes(double bytes);	      /* 4.1 kB */
 struct figure as_bit_rate(double bits_per_s); /* 25 Gb/s */
 struct figure as_duration(double seconds);    /* 90 s, 4.5 h */
 struct figure as_local_time(int64_t ns);      /* of a Unix time: 2026-12-25 14:00:05 */
+struct figure as_time_zone(int64_t ns);	      /* CET */
 struct figure as_universal_time(int64_t ns);  /* 2026-12-25T13:00:05.250Z */
 
 #endif /* LAWS_MODEL_FIGURE_H */

@@ -16,6 +16,7 @@ struct tally {
 	struct row_sample row;
 	struct tally *home; /* a process's cgroup or the overflow row */
 	size_t residents;
+	bool has_children;
 };
 
 struct list {
@@ -122,16 +123,27 @@ static struct tally *heir_of(struct sum *sum, const struct tally *entry)
 	return heir;
 }
 
-/* A cgroup stays while a process names it. */
+/* A cgroup stays while a process or another cgroup is in it. */
 static void fold(struct sum *sum, enum laws_row_kind kind, size_t *count)
 {
 	struct list list = {};
 
 	twalk_r(sum->rows, visit, &list);
+	for (size_t i = 0; i < list.count; i++)
+		list.entries[i]->has_children = false;
+	for (size_t i = 0; i < list.count; i++) {
+		struct tally *parent = list.entries[i]->row.kind == LAWS_ROW_CGROUP ?
+					       heir_of(sum, list.entries[i]) :
+					       NULL;
+
+		if (parent)
+			parent->has_children = true;
+	}
 	qsort(list.entries, list.count, sizeof(struct tally *), smallest_first);
 	for (size_t i = 0; i<list.count && * count> MOST_OF_A_KIND / 2; i++) {
 		struct tally *entry = list.entries[i];
-		struct tally *heir = entry->row.kind == kind && !entry->residents ?
+		struct tally *heir = entry->row.kind == kind && !entry->residents &&
+						     !entry->has_children ?
 					     heir_of(sum, entry) :
 					     NULL;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What each page says, and in what order. */
 #include <math.h>
+#include <string.h>
 
 #include "model/figure.h"
 #include "present/json_document.h"
@@ -99,6 +100,14 @@ static void print_offloads(FILE *out, const struct report *r)
 	fputs("</div>\n", out);
 }
 
+/* The map shows the whole path to a pointer that rests on the mark. */
+static const char *short_name(const struct owner *owner)
+{
+	const char *slash = owner->kind == OWNER_CGROUP ? strrchr(owner->name, '/') : NULL;
+
+	return slash && slash[1] ? slash + 1 : owner->name;
+}
+
 static void print_services(FILE *out, const struct table *table, struct json_object *data)
 {
 	const char *const *headings = CELLS(">", view_name(table->view), ">payload", ">γ", ">σ",
@@ -119,7 +128,7 @@ static void print_services(FILE *out, const struct table *table, struct json_obj
 		offload_rows(rows, r, PAGE_STYLE);
 		if (r->traffic == TRAFFIC_ENOUGH) {
 			page_row(out, headings,
-				 CELLS(as_number((double)++shown).text, owner->name,
+				 CELLS(as_number((double)++shown).text, short_name(owner),
 				       as_bit_rate(8 * r->bytes).text, as_number(r->gamma).text,
 				       as_number(r->sigma).text, rows[r->nr_offloads - 1].ceiling,
 				       as_cpus(report_offload(r)->cpus_freed).text));
@@ -128,6 +137,8 @@ static void print_services(FILE *out, const struct table *table, struct json_obj
 		part_free(&part);
 	}
 	fputs("</table>\n", out);
+	if (shown == MOST_SERVICES)
+		page_element(out, "p", "note", "These are the ones with the most network time.");
 	page_element(out, "p", "note", table_footnote(table->view));
 	page_element(
 		out, "p", "note",

@@ -42,8 +42,8 @@ void describe_history(char *line, size_t size, const struct report *r)
 
 	if (!h || !h->path)
 		return;
-	append(line, size, "Recorded from %s to %s, local time", as_local_time(h->from_ns).text,
-	       as_local_time(h->to_ns).text);
+	append(line, size, "Recorded from %s to %s %s", as_local_time(h->from_ns).text,
+	       as_local_time(h->to_ns).text, as_time_zone(h->to_ns).text);
 	if (h->gaps)
 		append(line, size, ", with %zu gap%s", h->gaps, h->gaps == 1 ? "" : "s");
 	if (h->busy_s < h->known_s)

@@ -88,7 +88,8 @@ function drawMap(figure, r, marks, here) {
 	chart.key(BANDS.slice(r.alpha ? 0 : 1).map(band => [band[1], band[2]]));
 	chart.axes();
 	chart.line(samples(chart.xAxis, []).map(gamma => gamma + 1 > chart.yAxis.high ? null : [gamma, gamma + 1]), '#5b6675', '4 4');
-	marks.forEach(({ name, gamma, sigma }, i) => {
+	// The first is drawn last, on top.
+	marks.map((mark, i) => ({ ...mark, i })).reverse().forEach(({ name, gamma, sigma, i }) => {
 		if (gamma === null || sigma === null)
 			return;
 		chart.add('title', {}, name, chart.add('circle', { cx: chart.x(gamma), cy: chart.y(sigma), r: 9, fill: INK, class: 'mark' }));

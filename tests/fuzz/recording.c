@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Two readings of a recording, through to every output. What is read can be written and read again. */
+#include "fuzz.h"
+#include "model/analysis.h"
+#include "model/sum.h"
+#include "present/present.h"
+#include "store/codec.h"
+
+static bool apply(const uint8_t *bytes, size_t size, struct snapshot *to)
+{
+	return apply_changes(bytes, size, host_sections, to) &&
+	       apply_changes(bytes, size, row_sections, to);
+}
+
+static char *encode(const struct snapshot *from, const struct snapshot *to, size_t *size)
+{
+	char *bytes = NULL;
+	FILE *out = must(open_memstream(&bytes, size));
+
+	encode_changes(out, host_sections, from, to);
+	encode_changes(out, row_sections, from, to);
+	fclose(out);
+	return bytes;
+}
+
+static void check_round_trip(const struct snapshot *start, const struct snapshot *end)
+{
+	size_t size, wanted_size, got_size;
+	char *step = encode(start, end, &size), *wanted, *got;
+	struct snapshot again, nothing = {};
+
+	snapshot_copy(&again, start);
+	assert(apply((uint8_t *)step, size, &again));
+	wanted = encode(&nothing, end, &wanted_size);
+	got = encode(&nothing, &again, &got_size);
+	assert(wanted_size == got_size && !memcmp(wanted, got, got_size));
+	snapshot_free(&again);
+	free(step);
+	free(wanted);
+	free(got);
+}
+
+static void present(const struct snapshot *start, const struct snapshot *end, enum view view)
+{
+	static const struct what_if what_if = { NAN, NAN, NAN, NAN, NAN };
+	static const struct cpu_list cpus;
+	static struct analysis a;
+	struct question question = { &cpus, &what_if, .view = view };
+	FILE *out = must(fopen("/dev/null", "w"));
+
+	analysis_make(&a, start, end, &question, NULL);
+	text_report(out, a.report, &a.table, (struct style){});
+	json_report(out, a.report, &a.table, false);
+	csv_report(out, a.report, &a.table, true);
+	html_report(out, a.report, &a.table);
+	analysis_free(&a);
+	fclose(out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const uint8_t *split = memmem(data, size, "NEXT", 4);
+	struct snapshot start = {}, end = {};
+	struct sum sum = {};
+
+	if (split && apply(data, split - data, &start)) {
+		snapshot_copy(&end, &start);
+		if (apply(split + 4, data + size - split - 4, &end)) {
+			check_round_trip(&start, &end);
+			present(&start, &end, size % 4);
+			sum_add(&sum, &start, &end);
+			sum_finish(&sum);
+			present(&sum.start, &sum.end, size % 4);
+		}
+	}
+	snapshot_free(&start);
+	snapshot_free(&end);
+	snapshot_free(&sum.start);
+	snapshot_free(&sum.end);
+	return 0;
+}

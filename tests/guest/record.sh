@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The recorder, with the real module. What reads a recording is tested without a guest.
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "$0")/owners-lib.sh"
+
+intervals_in() {
+	laws stat "$1" --csv | tail -n +2 | wc -l
+}
+
+test_a_replay_equals_the_live_json() {
+	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+
+	run 0 laws record -o day --json --by process --link lo --link-speed 10G 0.3 -- \
+		bash -c '(within web exchange bulk 300) & exchange pingpong 1000; wait; sleep 0.5'
+	[ "$(wc -l <out)" -ge 2 ]
+	chmod 755 .
+	cp "$(command -v laws)" .
+	"${nobody[@]}" ./laws stat day --json --by process | cmp - out
+
+	run 0 laws record -o once --json --by cgroup 1h -- transfer plain
+	flatten <out >live
+	laws once --json --by cgroup | flatten | grep -v -e ^recording_ -e ^hooks_ | diff - live
+	remember <err
+	remember_report out
+	expect_exact_bytes
+	run 0 laws once --link lo
+	says out 'lo speed unknown'
+}
+
+# What it has printed it has stored, so at most the interval that it was in is lost.
+test_kill_9_loses_at_most_the_last_interval() {
+	local round stored=0 printed journals=0
+
+	RANDOM=6
+	exchange pingpong 100000000 >/dev/null &
+	for ((round = 0; round < (LONG ? 50 : 4); round++)); do
+		: >lines
+		laws record -o day --append --json 10ms >lines &
+		wait_until test -s lines
+		sleep "0.$((RANDOM % 3))$((RANDOM % 10))$((RANDOM % 10))"
+		kill -KILL $!
+		wait $! 2>/dev/null || true
+		[ ! -s day-journal ] || journals=$((journals + 1))
+
+		# Going on with a file leaves a gap, which is a line too.
+		printed=$((stored + $(wc -l <lines) + (round > 0)))
+		stored=$(intervals_in day)
+		((stored == printed || stored == printed + 1)) || fail "$stored intervals, after $printed were printed"
+	done
+	figure "$round kills, $journals of them in the middle of a write; $stored intervals kept"
+}
+
+test_a_full_disk_keeps_what_was_written() {
+	mkdir disk
+	mount -t tmpfs -o size=64k tmpfs disk
+	run 1 laws record -o disk/day --json 10ms
+	says err 'disk is full; it keeps what came before'
+	[ -s out ]
+	laws stat disk/day --json | cmp - out
+	run 1 laws record -o disk/more
+	[ "$(echo disk/*)" = disk/day ]
+	umount disk
+}
+
+test_a_file_is_never_overwritten_unasked() {
+	echo precious >kept
+	run 1 laws record -o kept -- touch ran
+	says err 'exists already.*--force'
+	run 1 laws record -o kept --append -d 0.1
+	says err 'not a recording'
+	says kept precious
+	[ ! -e ran ]
+
+	laws record -o kept --force --json 0.1 >lines &
+	wait_until test -s lines
+	run 1 laws record -o kept --force
+	says err 'another laws is recording'
+	run 0 laws kept
+	kill $!
+	wait $!
+}
+
+test_a_live_page_has_a_timeline() {
+	run 0 laws --html page --link lo --link-speed 10G -- bash -c 'exchange bulk 300; sleep 1.2'
+	says page 'class="verdict".*id="curve".*"timeline":\[\{"from"'
+}
+
+test_the_recorder_outlives_a_reload() {
+	laws record -o day --json 0.2 >lines &
+	wait_until test -s lines
+	reload
+	wait_until grep -q '"gap"' lines
+	wait_until awk 'END { exit /"gap"/ }' lines
+	exchange bulk 200 >/dev/null
+	kill $!
+	wait $!
+	laws stat day --json | cmp - lines
+	run 0 laws day --json --by process
+	remember_report out
+	expect 'recording_gaps > 0' 'gamma > 0' 'has("rows_exchange_name")'
+}
+
+hold_watch --by process
+run_tests
+release_watch

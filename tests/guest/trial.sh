@@ -1,0 +1,54 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# A real offload, tried on one workload and predicted for others. This uses the instruction clock.
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "$0")/owners-lib.sh"
+
+# streaming TSO SIZE WRITES INSTRUCTIONS LAWS-ARGUMENT...: one stream to the peer, under laws.
+streaming() {
+	local give=(stream give 192.0.2.1 7200 "$2" "$3" "$4")
+
+	ethtool -K eth0 tso "$1"
+	shift 4
+	# shellcheck disable=SC2016 # for the peer's shell
+	peer bash -c '"$0" take 7200 >/dev/null 2>&1 &' "$workloads/stream"
+	if [ "$1" = record ]; then
+		run 0 laws "$@" -- "${give[@]}"
+	else
+		measure "$@" -- "${give[@]}"
+	fi
+}
+
+test_a_tso_profile_predicts_three_higher_gammas() {
+	local work
+
+	streaming on 65536 50 0 --json
+	streaming off 65536 1200 0 record -o off 20ms
+	streaming on 65536 1200 0 record -o on 20ms
+	run 0 laws compare off on --json --save profile
+	flatten <out >facts
+	figure "at gamma $(value 'sprintf("%.2f", before_gamma)'), TSO removed $(value 'percent(offload_share)') of o," \
+		"between $(value 'percent(offload_share_low)') and $(value 'percent(offload_share_high)')"
+	expect 'settings_tso_before == "off" && settings_tso_after == "on"' 'offload_share_low > 0.1' \
+		'!has("warnings_calls_differ_code") && !has("warnings_a_differs_code")'
+
+	for work in 80000 250000 600000; do
+		streaming off 65536 500 $work --profile profile
+		mv facts predicted
+		streaming on 65536 500 $work --profile profile
+		remember_as off_ <predicted
+		echo "error=$(value '(1 + off_offloads_profile_benefit) / (off_elapsed_ns / elapsed_ns) - 1')" | remember
+		figure "at gamma $(value 'sprintf("%.2f", off_gamma)'): predicted $(value 'percent(off_offloads_profile_benefit)')," \
+			"measured $(value 'percent(off_elapsed_ns / elapsed_ns - 1)'); the speed-up is off by $(value 'percent(error)')"
+		expect 'abs(error) < 0.05' 'warns("profile_in_place")' '!has("off_warnings_profile_in_place_code")' \
+			'!has("off_warnings_profile_call_size_code")'
+	done
+
+	streaming off 1000 3000 0 --profile profile
+	ethtool -K eth0 tso on
+	expect 'warns("profile_call_size")'
+}
+
+hold_watch --by process
+run_tests
+release_watch

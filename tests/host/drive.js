@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Added to a page by page.sh, which names the steps. It moves the inputs as a person would.
+let errors = 0;
+const count = selector => document.querySelectorAll(selector).length;
+
+window.addEventListener('error', () => errors++);
+const lines = (document.currentScript?.dataset.steps ?? '').split(' ').map(step => {
+	for (const [id, value] of step.split(',').map(pair => pair.split('='))) {
+		const input = document.getElementById(id);
+
+		if (input instanceof HTMLInputElement) {
+			input.value = value;
+			input.dispatchEvent(new Event('input'));
+		}
+	}
+	const result = document.getElementById('result')?.dataset ?? {};
+	const inputs = Array.from(document.querySelectorAll('input'))
+		.filter(input => input.type === 'number').map(input => [input.id, input.valueAsNumber]);
+	const drawn = Array.from(document.querySelectorAll('svg'), svg => svg.outerHTML).join('');
+
+	return 'STATE ' + JSON.stringify({
+		inputs: Object.fromEntries(inputs), benefit: Number(result.benefit), before: result.before,
+		after: result.after, here: document.querySelector('#curve .here')?.getAttribute('cy'),
+		pictures: count('svg'), marks: count('.mark'), bold: count('b'), text: document.body.innerText,
+		errors: errors + (drawn.match(/NaN|Infinity|undefined/g) ?? []).length,
+	});
+});
+
+document.body.textContent = '\n' + lines.join('\n') + '\n';

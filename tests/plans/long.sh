@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The guests of "make check-long": every suite, at its full length, on each kernel.
+
+for kernel in ${KERNELS:-6.1 6.12}; do
+	long=(--env LONG=1)
+	guest "$kernel" "accuracy ledger rdma background" --icount "${long[@]}"
+	guest "$kernel" "ledger bytes commands" --cpus 4 "${long[@]}"
+	guest "$kernel" "watch rdma-life" --cpus 2 "${long[@]}"
+	guest "$kernel" "privacy torture" --cpus 2
+	guest "$kernel" "nic" --cpus 1 --nic-speed 100000
+	guest "$kernel" "owners top record" --cpus 2 "${long[@]}"
+	guest "$kernel" "sharing trial topology" --icount --nic-speed "$THREE_NICS"
+done
+guest 6.12 "adapter" --cpus 1
+guest 6.12-rt "ledger" --icount
+guest 6.12-rt "ledger" --cpus 4

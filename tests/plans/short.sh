@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The guests of "make check", which must fit in CI. The longest come first, to finish together.
+
+guest 6.12 "ledger bytes commands watch" --cpus 4
+guest 6.1 "ledger bytes watch" --cpus 4
+guest 6.12 "owners top record" --cpus 2
+guest 6.12 "accuracy ledger rdma" --icount
+guest 6.1 "accuracy rdma" --icount
+guest 6.12 "privacy torture" --cpus 2
+guest 6.12 "sharing topology" --icount --nic-speed "$THREE_NICS"
+guest 6.12 "adapter" --cpus 1
+guest 6.12 "nic" --cpus 1 --nic-speed 100000
+guest 6.12-rt "ledger" --cpus 2

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "unit.h"
+
+#include "model/rows.h"
+#include "model/sum.h"
+#include "store/codec.h"
+
+static struct row_sample *add_row(struct snapshot *s, uint64_t id, enum laws_row_kind kind,
+				  const char *name, uint64_t heir)
+{
+	struct row_sample *row = PUSH(s->rows, s->nr_rows);
+
+	*row = (struct row_sample){ id, heir, kind, must(strdup(name)), .pid = (uint32_t)id };
+	return row;
+}
+
+static struct snapshot with_fixed_rows(void)
+{
+	struct snapshot s = { .has_ledger = true };
+
+	add_row(&s, 1, LAWS_ROW_OVERFLOW, "", 0);
+	add_row(&s, 2, LAWS_ROW_UNOWNED, "", 0);
+	add_row(&s, 3, LAWS_ROW_SHARED, "", 0);
+	add_row(&s, 4, LAWS_ROW_CGROUP, "/", 0);
+	add_row(&s, 5, LAWS_ROW_CGROUP, "/jobs", 4);
+	return s;
+}
+
+/* Each stretch has 100 jobs that are never seen again, each in a cgroup of its own. */
+static void endless_churn_is_folded_and_not_lost(void **state)
+{
+	struct snapshot start = with_fixed_rows();
+	struct sum sum = {};
+	uint64_t total = 0, id = 6;
+
+	for (int stretch = 0; stretch < 100; stretch++) {
+		struct snapshot end = with_fixed_rows();
+
+		for (int job = 0; job < 100; job++, id += 2) {
+			char path[32] = "";
+
+			append(path, sizeof(path), "/jobs/%llu", (unsigned long long)id);
+			add_row(&end, id, LAWS_ROW_CGROUP, path, 5);
+			add_row(&end, id + 1, LAWS_ROW_PROCESS, "job", id)
+				->counts.state[LAWS_STATE_APP]
+				.all = id == 6 ? 1000 : 1;
+		}
+		sum_add(&sum, &start, &end);
+		snapshot_free(&end);
+	}
+	sum_finish(&sum);
+
+	assert_in_range(sum.end.nr_rows, 1000, 7000);
+	for (const struct row_sample *row = sum.end.rows; row < sum.end.rows + sum.end.nr_rows;
+	     row++) {
+		if (is_within(row_cgroup(&sum.end, row), "/jobs"))
+			total += row->counts.state[LAWS_STATE_APP].all;
+		if (row->counts.state[LAWS_STATE_APP].all == 1000 && row->pid == 7)
+			id = 0;
+	}
+	assert_int_equal(total, 10000 + 999);
+	assert_int_equal(id, 0);
+	snapshot_free(&start);
+	snapshot_free(&sum.start);
+	snapshot_free(&sum.end);
+}
+
+static void rows_that_did_not_change_take_no_room(void **state)
+{
+	struct snapshot old = with_fixed_rows(), new, read;
+	char *bytes = NULL;
+	size_t size;
+	FILE *out = must(open_memstream(&bytes, &size));
+
+	for (uint64_t id = 6; id < 1000; id++)
+		add_row(&old, id, LAWS_ROW_PROCESS, "idle", 5)
+			->counts.counter[LAWS_C_TCP_TX_BYTES] = id << 40;
+	snapshot_copy(&new, &old);
+	snapshot_copy(&read, &old);
+	new.rows[500].counts.counter[LAWS_C_TCP_TX_BYTES] += 3;
+	free(new.rows[6].name);
+	memmove(&new.rows[6], &new.rows[7], (--new.nr_rows - 6) * sizeof(*new.rows));
+	add_row(&new, 2000, LAWS_ROW_PROCESS, "new", 5);
+	encode_changes(out, row_sections, &old, &new);
+	fclose(out);
+
+	assert_in_range(size, 1, 40);
+	assert_true(apply_changes(bytes, size, row_sections, &read));
+	assert_int_equal(read.nr_rows, new.nr_rows);
+	for (size_t i = 0; i < new.nr_rows; i++) {
+		assert_int_equal(read.rows[i].id, new.rows[i].id);
+		assert_string_equal(read.rows[i].name, new.rows[i].name);
+		assert_memory_equal(&read.rows[i].counts, &new.rows[i].counts,
+				    sizeof(struct counts));
+	}
+	for (size_t cut = 1; cut < size; cut++) {
+		snapshot_free(&read);
+		snapshot_copy(&read, &old);
+		assert_false(apply_changes(bytes, cut, row_sections, &read));
+	}
+	free(bytes);
+	snapshot_free(&old);
+	snapshot_free(&new);
+	snapshot_free(&read);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(endless_churn_is_folded_and_not_lost),
+		cmocka_unit_test(rows_that_did_not_change_take_no_room),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

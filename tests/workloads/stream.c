@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * stream take PORT
+ * stream give ADDRESS PORT SIZE WRITES INSTRUCTIONS [PERIOD_US...]
+ *
+ * One connection. The giver runs a loop of about INSTRUCTIONS before each write of SIZE bytes. With
+ * periods it makes WRITES at each of those paces in turn, or rather, as many as last as long as
+ * WRITES do at the first.
+ */
+#include <arpa/inet.h>
+
+#include "workload.h"
+
+static char buffer[1 << 20];
+
+static void take(struct sockaddr_in at)
+{
+	int fd = CHECK(socket(AF_INET, SOCK_STREAM, 0)), on = 1;
+
+	CHECK(setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)));
+	CHECK(bind(fd, (struct sockaddr *)&at, sizeof(at)));
+	CHECK(listen(fd, 1));
+	alarm(600);
+	fd = CHECK(accept(fd, NULL, NULL));
+	while (CHECK(read(fd, buffer, sizeof(buffer))))
+		;
+}
+
+static long give(int fd, long size, long writes, long work, long period_ns)
+{
+	long long due = now_ns();
+	long sent = 0;
+
+	for (long i = 0; i < writes; i++) {
+		run_instructions(work);
+		sent += CHECK(write(fd, buffer, size));
+		due += period_ns;
+		if (period_ns)
+			clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+					&(struct timespec){ due / 1000000000, due % 1000000000 },
+					NULL);
+	}
+	return sent;
+}
+
+int main(int argc, char **argv)
+{
+	long size = number_arg(argc, argv, 4, 0), writes = number_arg(argc, argv, 5, 0),
+	     work = number_arg(argc, argv, 6, 0), sent = 0;
+	struct sockaddr_in to = { AF_INET, htons(number_arg(argc, argv, argc == 3 ? 2 : 3, 0)) };
+	long long begun;
+	int fd = -1;
+
+	if (argc == 3) {
+		take(to);
+		return 0;
+	}
+	if (size < 1 || size > (long)sizeof(buffer) || !inet_aton(argv[2], &to.sin_addr))
+		errx(2,
+		     "usage: stream take PORT, or stream give ADDRESS PORT SIZE WRITES INSTRUCTIONS [PERIOD_US...]");
+
+	/* The taker may still be starting. */
+	alarm(600);
+	do {
+		if (fd >= 0 && !close(fd))
+			usleep(10000);
+		fd = CHECK(socket(AF_INET, SOCK_STREAM, 0));
+	} while (connect(fd, (struct sockaddr *)&to, sizeof(to)));
+
+	begun = now_ns();
+	if (argc <= 7)
+		sent = give(fd, size, writes, work, 0);
+	for (int i = 7; i < argc; i++) {
+		long period = number_arg(argc, argv, i, 1);
+
+		sent += give(fd, size, writes * number_arg(argc, argv, 7, 1) / period, work,
+			     1000 * period);
+	}
+	CHECK(shutdown(fd, SHUT_WR));
+	CHECK(read(fd, buffer, 1));
+	printf("tx=%ld\nelapsed_ns=%lld\n", sent, now_ns() - begun);
+	return 0;
+}
