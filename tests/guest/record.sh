@@ -89,7 +89,7 @@ test_a_live_page_has_a_timeline() {
 test_the_recorder_outlives_a_reload() {
 	laws record -o day --json 0.2 >lines &
 	wait_until test -s lines
-	reload
+	reload max_blocked=8192
 	wait_until grep -q '"gap"' lines
 	wait_until awk 'END { exit /"gap"/ }' lines
 	exchange bulk 200 >/dev/null

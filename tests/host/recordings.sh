@@ -84,12 +84,12 @@ patch() {
 
 test_a_bad_file_gets_a_clear_message() {
 	local name
-	local -A words=([cut]='cut short or damaged' [text]='not a recording' [other]='not a recording'
+	local -A words=([short]='cut short or damaged' [text]='not a recording' [other]='not a recording'
 		[newer]='format 2.*newer laws' [empty]='is empty' [packed]='unpack it' [./]='not a regular file'
 		[./absent]='No such file')
 
 	invent day
-	head -c 100000 day >cut
+	head -c 100000 day >short
 	seq 1000 >text
 	cp day other && patch other 68 'ELSE'
 	cp day newer && patch newer 63 '\x02'

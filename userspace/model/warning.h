@@ -4,7 +4,7 @@
 
 #include "base.h"
 
-#define MAX_WARNINGS 40 /* more than there are codes */
+#define MAX_WARNINGS 56 /* more than there are codes */
 
 struct warnings {
 	size_t count;

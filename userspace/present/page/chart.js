@@ -16,7 +16,10 @@ function logAxis(title, values) {
 	return { low: 10 ** low, high: 10 ** high, log: true, ticks, title, format: asNumber };
 }
 
-/** It includes 0. @param {string} title @param {number[]} values @param {Axis['format']} format @returns {Axis} */
+/**
+ * It includes 0.
+ * @param {string} title @param {number[]} values @param {Axis['format']} format @returns {Axis}
+ */
 function linearAxis(title, values, format) {
 	const least = Math.min(0, ...values), most = Math.max(least + 0.01, 0, ...values);
 	const power = 10 ** Math.floor(Math.log10((most - least) / 5));
@@ -28,7 +31,10 @@ function linearAxis(title, values, format) {
 	return { low: ticks[0], high: ticks[ticks.length - 1], ticks, title, format };
 }
 
-/** In the reader's time zone. @param {number} low @param {number} high Unix seconds @returns {Axis} */
+/**
+ * In the reader's time zone.
+ * @param {number} low @param {number} high Unix seconds @returns {Axis}
+ */
 function timeAxis(low, high) {
 	const steps = [1, 2, 5, 15, 30, 60, 300, 900, 1800, 3600, 10800, 21600, 43200, 86400];
 	const step = steps.find(seconds => (high - low) / seconds <= 9) ?? 86400 * Math.ceil((high - low) / 86400 / 9);
@@ -44,7 +50,10 @@ function timeAxis(low, high) {
 	return { low, high, ticks, title: '', format: at => new Date(at * 1000).toLocaleString('en-GB', form) };
 }
 
-/** The value that lies this share of the way along. @param {Axis} axis @param {number} share */
+/**
+ * The value that lies this share of the way along.
+ * @param {Axis} axis @param {number} share
+ */
 function valueAlong(axis, share) {
 	return axis.log ? axis.low * (axis.high / axis.low) ** share : axis.low + (axis.high - axis.low) * share;
 }
@@ -68,7 +77,7 @@ class Chart {
 
 		this.xAxis = x;
 		this.yAxis = y;
-		this.box = { left: 62, right: width - 24, top: 22, bottom: height - (x.title ? 42 : 24) };
+		this.box = { left: 70, right: width - 24, top: 22, bottom: height - (x.title ? 42 : 24) };
 		this.svg = document.createElementNS('http://www.w3.org/2000/svg', 'svg');
 		this.svg.setAttribute('viewBox', `0 0 ${width} ${height}`);
 		this.svg.setAttribute('role', 'img');
@@ -102,7 +111,10 @@ class Chart {
 		return this.add('text', { x, y, 'text-anchor': anchor, class: kind }, text);
 	}
 
-	/** Between two values on each axis. @param {number[]} xs @param {number[]} ys @param {string} fill */
+	/**
+	 * Between two values on each axis.
+	 * @param {number[]} xs @param {number[]} ys @param {string} fill
+	 */
 	block(xs, ys, fill) {
 		const x = this.x(xs[0]), y = this.y(ys[1]);
 
@@ -110,7 +122,10 @@ class Chart {
 			fill, 'shape-rendering': 'crispEdges' });
 	}
 
-	/** It breaks at a null. @param {(number[] | null)[]} points @param {string} stroke @param {string} dashes */
+	/**
+	 * It breaks at a null.
+	 * @param {(number[] | null)[]} points @param {string} stroke @param {string} dashes
+	 */
 	line(points, stroke, dashes = '') {
 		const d = points.map((p, i) => p ? `${points[i - 1] ? 'L' : 'M'}${this.x(p[0]).toFixed(1)} ${this.y(p[1]).toFixed(1)}` : '');
 

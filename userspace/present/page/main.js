@@ -22,7 +22,10 @@ const chosen = {
 /** @type {Record<string, string>} */
 const LIMITS = { host: 'the CPUs', network: 'the link', nic: 'the NIC', quota: 'the CPU quota' };
 
-/** What others use of the link stays theirs when its speed changes. @param {number | null} sigma */
+/**
+ * What others use of the link stays theirs when its speed changes.
+ * @param {number | null} sigma
+ */
 function atChosenSpeed(sigma) {
 	if (!model?.hostRate || !chosen.speed)
 		return sigma;
@@ -63,7 +66,10 @@ function draw() {
 	sayResult(r, sigma === null);
 }
 
-/** A logarithmic slider's lowest place is 0. @param {HTMLElement} form @param {Slider} slider */
+/**
+ * A logarithmic slider's lowest place is 0.
+ * @param {HTMLElement} form @param {Slider} slider
+ */
 function addSlider(form, { key, words, low, high, log, most }) {
 	const axis = { low, high, log, ticks: [], title: '', format: asNumber };
 	const label = form.appendChild(document.createElement('label'));

@@ -7,7 +7,10 @@
  * @typedef {{benefit: number, before: string, after: string}} Prediction
  */
 
-/** The first of the largest. @param {[string, number][]} times */
+/**
+ * The first of the largest.
+ * @param {[string, number][]} times
+ */
 function slowest(times) {
 	return times.reduce((worst, time) => time[1] > worst[1] ? time : worst);
 }
@@ -23,12 +26,18 @@ function predict(r) {
 	return { benefit: before[1] / after[1] - 1, before: before[0], after: after[0] };
 }
 
-/** The gamma that gains most. @param {Ratios} r */
+/**
+ * The gamma that gains most.
+ * @param {Ratios} r
+ */
 function peakGamma(r) {
 	return Math.max(r.sigma, r.share * r.alpha * r.beta, 1 - r.share) - (1 - r.share);
 }
 
-/** The alpha above which a NIC does harm. @param {Ratios} r */
+/**
+ * The alpha above which a NIC does harm.
+ * @param {Ratios} r
+ */
 function breakEvenAlpha(r) {
 	const quota = r.quota > 0 ? (r.gamma + r.inTasks) / r.quota : 0;
 

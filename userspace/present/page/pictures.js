@@ -26,18 +26,21 @@ function drawCurve(figure, r, here, bound) {
 	const points = samples(x, [knee, peak]).map(gamma => [gamma, predict({ ...r, gamma }).benefit]);
 	const caption = bound ? 'The most that each γ could gain, with no link in the way.' :
 		`The gain for each γ, at σ = ${asNumber(r.sigma)}. It is greatest where offload just fills the link or the NIC.`;
-	const chart = new Chart(figure, caption, x, linearAxis('peak throughput', points.map(p => p[1] * 1.08), asGain));
+	// A far higher peak runs off the top, so that it does not flatten the rest.
+	const most = Math.max(3, 3 * predict(r).benefit);
+	const y = linearAxis('peak throughput', points.map(p => Math.min(p[1], most, 1e9) * 1.08), asGain);
+	const chart = new Chart(figure, caption, x, y);
 	const byNic = r.share * r.alpha * r.beta > r.sigma;
 	/** @type {[number, number, string, string][]} */
-	const regimes = [[0, knee, '#e3f3ed', 'link is full already'],
+	const regimes = [[0, knee, '#e3f3ed', 'link is full'],
 		[knee, peak, '#fdf0dc', byNic ? 'offload fills the NIC' : 'offload fills the link'],
-		[peak, Infinity, '#e6f0f8', 'CPUs stay the limit']];
+		[peak, Infinity, '#e6f0f8', 'CPUs still limit']];
 
 	for (const [from, to, fill] of regimes)
 		chart.block([from, to], [-Infinity, Infinity], fill);
 	chart.key(regimes.map(regime => [regime[2], regime[3]]));
 	chart.axes();
-	chart.line(points, INK);
+	chart.line(points.map(p => p[1] > y.high ? null : p), INK);
 	chart.here(r.gamma, predict(r).benefit, `${here}: ${bound ? 'at most ' : ''}${asGain(predict(r).benefit)}`);
 }
 
@@ -53,7 +56,10 @@ function drawLag(figure, r) {
 	chart.here(r.alpha, predict(r).benefit, r.alpha ? 'this NIC' : 'an ideal NIC');
 }
 
-/** Cells of one colour in a row are drawn as one. @param {Chart} chart @param {Ratios} r */
+/**
+ * Cells of one colour in a row are drawn as one.
+ * @param {Chart} chart @param {Ratios} r
+ */
 function paintBenefit(chart, r) {
 	const cells = 150;
 
