@@ -68,12 +68,16 @@ static void await_next(struct raw *raw)
 	pair_await_arrivals(&raw->pair, ++raw->awaited);
 }
 
+/* A send's completion is awaited, as ib_send_lat does. A write's is not, as in the channel. */
 static void ping_pong(struct raw *raw, uint64_t count)
 {
+	raw->post.signal = raw->post.opcode == IBV_WR_SEND;
 	while (count--) {
 		if (raw->team->rank)
 			await_next(raw);
 		pair_post_waiting(&raw->pair, &raw->post);
+		if (raw->post.signal)
+			pair_await_sends(&raw->pair);
 		if (!raw->team->rank)
 			await_next(raw);
 	}
