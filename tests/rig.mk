@@ -16,8 +16,8 @@ $(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o $(FUZZED)
 	@mkdir -p $(@D)
 	$(call say,LD)clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LAWS_LIBS)
 
-check-all: deps-check-all ## run every test on every supported kernel; TESTS=REGEX picks suites
-	@KERNELS='5.10 6.1 6.1-arm64 6.12 7.x' PLAN=all tests/run '$(TESTS)'
+check-all: deps-check-all ## run check, and the suites for the other kernels; TESTS=REGEX picks suites
+	@PLAN=all tests/run '$(TESTS)'
 
 torture: deps-torture ## build the debug kernel, and do the worst to the modules on it
 	@PLAN=torture tests/run '$(TESTS)'

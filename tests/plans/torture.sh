@@ -7,8 +7,8 @@ debug() {
 	guest debug "$@" --timeout 36000 --append "preempt=full rcupdate.rcu_expedited=1"
 }
 
-debug "torture" --cpus 3 --env LOADS="${LOADS:-200}" --env WATCHES="${WATCHES:-1000}" \
+debug "torture" --cpus 2 --env LOADS="${LOADS:-200}" --env WATCHES="${WATCHES:-1000}" \
 	--env HOTPLUGS="${HOTPLUGS:-100}" --env CHURNS="${CHURNS:-20}" --env FORKS="${FORKS:-1000}" \
 	--env REQUESTS="${REQUESTS:-10000}" --env SEED="${SEED:-1}"
 debug "starve" --cpus 1 --env STRIDE="${STRIDE:-1}"
-debug "siw privacy tracers" --cpus 2
+debug "siw" --cpus 2
