@@ -6,7 +6,7 @@
 
 # streaming TSO SIZE WRITES INSTRUCTIONS LAWS-ARGUMENT...: one stream to the peer, under laws.
 streaming() {
-	local give=(stream give 192.0.2.1 7200 "$2" "$3" "$4")
+	local give=(bash -c 'within trial "$@"' - stream give 192.0.2.1 7200 "$2" "$3" "$4")
 
 	ethtool -K eth0 tso "$1"
 	shift 4
@@ -23,9 +23,10 @@ test_a_tso_profile_predicts_three_higher_gammas() {
 	local work
 
 	streaming on 65536 50 0 --json
-	streaming off 65536 1200 0 record -o off 20ms
-	streaming on 65536 1200 0 record -o on 20ms
-	run 0 laws compare off on --json --save profile
+	streaming off 65536 1500 0 record -o off 50ms
+	streaming on 65536 1500 0 record -o on 50ms
+	# Reading twenty times a second is work of its own, which is no part of the stream's.
+	run 0 laws compare off on --cgroup trial --json --save profile
 	flatten <out >facts
 	figure "at gamma $(value 'sprintf("%.2f", before_gamma)'), TSO removed $(value 'percent(offload_share)') of o," \
 		"between $(value 'percent(offload_share_low)') and $(value 'percent(offload_share_high)')"

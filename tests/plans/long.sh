@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The guests of "make check-long": every suite, at its full length, on each kernel.
 
-for kernel in ${KERNELS:-6.1 6.12}; do
+for kernel in 6.1 6.12; do
 	long=(--env LONG=1)
 	guest "$kernel" "accuracy ledger rdma background" --icount "${long[@]}"
 	guest "$kernel" "ledger bytes commands" --cpus 4 "${long[@]}"
