@@ -47,7 +47,7 @@ static void present(const struct report *report, enum view view, const struct wh
 	json_object_put(parsed);
 
 	text_report(out, report, &table, (struct style){ .utf8 = true });
-	text_stat_line(out, report);
+	text_stat_line(out, report, true);
 	fclose(out);
 	assert(!memchr(text, '\033', size));
 	free(text);

@@ -15,7 +15,8 @@ record_varying_load() {
 
 test_a_background_job_is_fitted_out() {
 	record_varying_load alone
-	duty 25 5 &
+	# At real-time priority it gets its quarter of the CPU whatever the load.
+	chrt -f 1 duty 25 25 &
 	record_varying_load beside
 	figure "against a run without the job: a $(value 'percent(beside_a_ns_per_byte / alone_a_ns_per_byte - 1)')," \
 		"o $(value 'percent(beside_o_ns_per_byte / alone_o_ns_per_byte - 1)'); the job's 0.25 CPUs read as" \

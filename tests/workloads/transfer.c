@@ -73,10 +73,12 @@ static void send_without_copy(int fd)
 	CHECK(setsockopt(fd, SOL_SOCKET, SO_ZEROCOPY, &on, sizeof(on)));
 	for (int i = 0; i < 50; i++) {
 		tx += CHECK(send(fd, out, 60001, MSG_ZEROCOPY));
-		recvmsg(fd,
-			&(struct msghdr){ .msg_control = control,
-					  .msg_controllen = sizeof(control) },
-			MSG_ERRQUEUE);
+		if (recvmsg(fd,
+			    &(struct msghdr){ .msg_control = control,
+					      .msg_controllen = sizeof(control) },
+			    MSG_ERRQUEUE) < 0 &&
+		    errno != EAGAIN)
+			err(1, "recvmsg");
 	}
 }
 
