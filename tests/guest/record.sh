@@ -35,6 +35,7 @@ test_kill_9_loses_at_most_the_last_interval() {
 	RANDOM=6
 	exchange pingpong 100000000 >/dev/null &
 	for ((round = 0; round < (LONG ? 50 : 4); round++)); do
+		((round % 2)) || { rm -f day day-journal && stored=0; }
 		: >lines
 		laws record -o day --append --json 10ms >lines &
 		wait_until test -s lines
@@ -44,11 +45,11 @@ test_kill_9_loses_at_most_the_last_interval() {
 		[ ! -s day-journal ] || journals=$((journals + 1))
 
 		# Going on with a file leaves a gap, which is a line too.
-		printed=$((stored + $(wc -l <lines) + (round > 0)))
+		printed=$((stored + $(wc -l <lines) + round % 2))
 		stored=$(intervals_in day)
 		((stored == printed || stored == printed + 1)) || fail "$stored intervals, after $printed were printed"
 	done
-	figure "$round kills, $journals of them in the middle of a write; $stored intervals kept"
+	figure "$round kills, $journals of them in the middle of a write"
 }
 
 test_a_full_disk_keeps_what_was_written() {

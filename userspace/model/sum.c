@@ -31,13 +31,13 @@ static void add_cpu(struct snapshot *total, const struct cpu_sample *from,
 }
 
 /* The element of an array for which @test holds, or NULL. */
-#define FIND(it, array, count, test)            \
-	({                                      \
-		typeof(*(array)) *it = (array); \
-		size_t left = (count);          \
-		for (; left && !(test); left--) \
-			it++;                   \
-		left ? it : NULL;               \
+#define FIND(it, array, count, test)              \
+	({                                        \
+		typeof(*(array)) *(it) = (array); \
+		size_t left = (count);            \
+		for (; left && !(test); left--)   \
+			(it)++;                   \
+		left ? (it) : NULL;               \
 	})
 
 static bool add_flow(struct flow *sum, struct flow start, struct flow end)

@@ -87,8 +87,10 @@ static void visit(const void *node, VISIT order, void *data)
 {
 	struct list *list = data;
 
-	if (order == postorder || order == leaf)
-		*PUSH(list->entries, list->count) = *(struct tally *const *)node;
+	if (order != postorder && order != leaf)
+		return;
+	list->entries = grow(list->entries, list->count, sizeof(struct tally *));
+	list->entries[list->count++] = *(struct tally *const *)node;
 }
 
 static uint64_t time_of(const struct tally *entry)
