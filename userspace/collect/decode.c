@@ -206,8 +206,9 @@ static int by_id(const void *left, const void *right)
 
 void decode_finish(struct snapshot *snapshot)
 {
-	if (snapshot->nr_rows)
-		qsort(snapshot->rows, snapshot->nr_rows, sizeof(*snapshot->rows), by_id);
+	if (!snapshot->nr_rows)
+		return;
+	qsort(snapshot->rows, snapshot->nr_rows, sizeof(*snapshot->rows), by_id);
 
 	/* A parent comes before its children. */
 	for (struct row_sample *row = snapshot->rows; row < snapshot->rows + snapshot->nr_rows;

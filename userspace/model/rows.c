@@ -50,15 +50,21 @@ static const struct row_sample *successor(const struct row_sample *row,
 	return found;
 }
 
+/* Damaged counts can make a share more than the whole. */
+static uint64_t part_of(uint64_t whole, double share)
+{
+	double part = (double)whole * share;
+
+	return part < (double)whole ? (uint64_t)part : whole;
+}
+
 struct state_time time_part(struct state_time time, double part, double local_part)
 {
-	struct state_time result = { .local = (uint64_t)((double)time.local * local_part),
-				     .local_self =
-					     (uint64_t)((double)time.local_self * local_part) };
+	struct state_time result = { .local = part_of(time.local, local_part),
+				     .local_self = part_of(time.local_self, local_part) };
 
-	result.all = result.local + (uint64_t)((double)rise(time.local, time.all) * part);
-	result.self = result.local_self +
-		      (uint64_t)((double)rise(time.local_self, time.self) * part);
+	result.all = result.local + part_of(rise(time.local, time.all), part);
+	result.self = result.local_self + part_of(rise(time.local_self, time.self), part);
 	return result;
 }
 
