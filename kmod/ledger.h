@@ -144,6 +144,11 @@ static __always_inline u64 laws_lap(void)
 	return likely(elapsed >= 0) ? elapsed : 0;
 }
 
+static __always_inline void laws_use_account(struct laws_counts __percpu *account)
+{
+	this_cpu_ptr(&laws_cpu)->account = account;
+}
+
 static __always_inline void laws_charge(unsigned int slot, u64 time, u32 self)
 {
 	struct laws_slot __percpu *to = __this_cpu_read(laws_cpu.account)->slot + slot;

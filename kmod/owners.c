@@ -156,7 +156,7 @@ static __always_inline void turn_to(struct laws_counts __percpu *account, bool l
 {
 	if (account != laws_account() && (!local || laws_account() != laws_shared_account))
 		end_turn();
-	__this_cpu_write(laws_cpu.account, account);
+	laws_use_account(account);
 }
 
 static __always_inline void turn_to_row(struct laws_row *row, u32 device, bool local)

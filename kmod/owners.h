@@ -39,13 +39,13 @@ static __always_inline u32 laws_task_device(void)
 /* Deferred work starts out as nobody's in particular. */
 static __always_inline void laws_own_nothing(void)
 {
-	__this_cpu_write(laws_cpu.account, laws_shared_account);
+	laws_use_account(laws_shared_account);
 	__this_cpu_write(laws_owner.sk, NULL);
 }
 
 static __always_inline void laws_own_as_before(void)
 {
-	__this_cpu_write(laws_cpu.account, __this_cpu_read(laws_owner.account));
+	laws_use_account(__this_cpu_read(laws_owner.account));
 }
 
 /* This needs interrupts off too, and makes a boundary if it changes the account. */

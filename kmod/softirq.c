@@ -62,10 +62,10 @@ static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 		laws_label(context, LAWS_LEVEL_IRQ, LAWS_SLOT(LAWS_STATE_NET_IRQ, 0));
 		__this_cpu_write(laws_nic_waiting, true);
 		if (laws_owners_watched())
-			__this_cpu_write(laws_cpu.account, laws_shared_account);
+			laws_use_account(laws_shared_account);
 	}
 	laws_leave(LAWS_LEVEL_IRQ, &laws_costs.event);
-	__this_cpu_write(laws_cpu.account, interrupted);
+	laws_use_account(interrupted);
 	local_irq_restore(flags);
 }
 
