@@ -4,11 +4,13 @@
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 
+# A small file on one connection is one packet each way in any company. With large files the number
+# of acknowledgements follows the peer's timing, and so does nginx's real cost.
 test_a_hog_gets_none_of_nginx_s_network_time() {
-	local load=(peer wrk -t 1 -c 1 -d 3s http://192.0.2.2/large)
+	local load=(peer wrk -t 1 -c 1 -d 3s http://192.0.2.2/small)
 
 	(within web start-nginx)
-	peer wrk -t 1 -c 1 -d 1s http://192.0.2.2/large >/dev/null
+	peer wrk -t 1 -c 1 -d 1s http://192.0.2.2/small >/dev/null
 	measure --cgroup web -- "${load[@]}"
 	mv facts alone
 	hog &

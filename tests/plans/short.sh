@@ -11,4 +11,4 @@ guest 6.12 "privacy torture" --cpus 2
 guest 6.12 "sharing topology" --icount --nic-speed "$THREE_NICS"
 guest 6.12 "adapter" --cpus 1
 guest 6.12 "nic" --cpus 1 --nic-speed 100000
-guest 6.12-rt "ledger" --cpus 2
+guest 6.12-rt "ledger" --icount

@@ -82,6 +82,9 @@ void document_open(struct document *document, const struct document_kind *kind, 
 	found = document_text(document, document->root, "kind");
 	if (kind->other && !strcmp(found, kind->other->name))
 		document->kind = kind->other;
+	else if (kind->other && strcmp(found, kind->name) != 0)
+		document_reject(document, "its kind is '%.40s', not '%s' nor the '%s' of '%s'",
+				found, kind->name, kind->other->name, kind->other->maker);
 	else if (strcmp(found, kind->name) != 0)
 		document_reject(document, "its kind is '%.60s', not '%s'", found, kind->name);
 	schema = document_number(document, document->root, "schema", 1, 1e9);
