@@ -4,8 +4,12 @@
 
 #include "cli/summary.h"
 
-/* Over a longer stretch the module would have folded away more of what ended in it. */
+/*
+ * Busy periods are added up from the two ends of each stretch. Over a longer one the module has
+ * folded away more of what ended in it, so they grow only to keep a long file quick.
+ */
 #define STRETCH_INTERVALS 30
+#define MOST_STRETCHES 300
 
 struct scan {
 	struct summary *summary;
@@ -64,6 +68,7 @@ static bool reach(struct replay *replay, uint32_t number, struct snapshot *copy,
 {
 	struct recording *r = &replay->recording;
 
+	*status = *status ?: recording_skip(r, number, error);
 	while (!*status && !r->ended && (r->fresh || (uint32_t)r->id < number))
 		*status = recording_next(r, error);
 	if (*status || (uint32_t)r->id != number)
@@ -75,6 +80,7 @@ static bool reach(struct replay *replay, uint32_t number, struct snapshot *copy,
 static enum status add_up_busy(struct summary *s, struct error *error)
 {
 	const struct point *p = s->history.points, *end = p + s->history.count;
+	ptrdiff_t longest = STRETCH_INTERVALS + (end - p) / MOST_STRETCHES;
 	struct snapshot from = {}, to = {};
 	enum status status;
 
@@ -85,7 +91,7 @@ static enum status add_up_busy(struct summary *s, struct error *error)
 
 		if (!p->busy)
 			continue;
-		while (p + 1 < end && p[1].busy && p - first + 1 < STRETCH_INTERVALS)
+		while (p + 1 < end && p[1].busy && p - first + 1 < longest)
 			p++;
 		if (reach(&s->replay, first->number - 1, &from, &status, error) &&
 		    reach(&s->replay, p->number, &to, &status, error))

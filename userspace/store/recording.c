@@ -60,6 +60,20 @@ enum status recording_seek(struct recording *r, int64_t when_ns, struct error *e
 	return STATUS_OK;
 }
 
+enum status recording_skip(struct recording *r, int64_t id, struct error *error)
+{
+	int64_t whole;
+
+	if (database_ask(r->db, "SELECT max(id) FROM readings WHERE whole AND id <= ?1", id,
+			 &whole))
+		return database_fault(r->db, r->path, error);
+	if (whole > 1 && whole - 1 > r->id) {
+		r->id = whole - 1;
+		r->fresh = true;
+	}
+	return STATUS_OK;
+}
+
 static bool apply_column(struct recording *r, int column, const struct section *sections)
 {
 	const void *bytes = sqlite3_column_blob(r->next, column);

@@ -28,6 +28,9 @@ void recording_close(struct recording *recording);
 
 /* The next reading will be from no later than this time, or the first. */
 enum status recording_seek(struct recording *recording, int64_t when_ns, struct error *error);
+
+/* Passes over as many readings as it can without passing the one with this id. */
+enum status recording_skip(struct recording *recording, int64_t id, struct error *error);
 enum status recording_next(struct recording *recording, struct error *error);
 
 /* Whether this file starts as a recording does. */
