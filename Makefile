@@ -18,8 +18,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wundef -Wvla
 	    -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 LAWS_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DLAWS_VERSION='"$(VERSION)"' -Iuserspace -iquote kmod \
 	      $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(WARNINGS)
-LAWS_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
-SOURCES := $(filter-out userspace/rdma/%,$(wildcard userspace/*.c userspace/*/*.c))
+LAWS_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+SOURCES := $(filter-out userspace/rdma/% userspace/exporter/%, \
+	     $(wildcard userspace/*.c userspace/*/*.c))
 
 # The release that KDIR builds for; empty if there are no headers there.
 KRELEASE := $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
@@ -102,8 +103,11 @@ clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
 help:
-	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile tests/*.mk userspace/rdma/rdma.mk | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile $(FRAGMENTS) | expand -t 16
 
-include tests/tests.mk tests/rig.mk userspace/rdma/rdma.mk
+# tests.mk comes first, since the others' rules use its variables.
+FRAGMENTS := tests/tests.mk \
+	     $(sort $(filter-out tests/tests.mk,$(wildcard tests/*.mk tools/*/*.mk userspace/*/*.mk)))
+include $(FRAGMENTS)
 
 -include $(shell find $(BUILD) -path $(BUILD)/kmod -prune -o -name '*.d' -print 2>/dev/null)
