@@ -10,6 +10,7 @@ enum status run_top(const struct options *options, struct output *output, struct
 enum status run_record(const struct options *options, struct output *output, struct error *error);
 enum status run_compare(const struct options *options, struct output *output, struct error *error);
 enum status run_model(const struct options *options, struct output *output, struct error *error);
+enum status run_doctor(const struct options *options, struct output *output, struct error *error);
 
 /* For run_report(). @page may be NULL. */
 enum status report_on_fleet(const struct options *options, struct output *output,

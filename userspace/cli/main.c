@@ -18,6 +18,8 @@ static enum status run(const struct options *options, struct output *output, str
 		return run_compare(options, output, error);
 	case COMMAND_MODEL:
 		return run_model(options, output, error);
+	case COMMAND_DOCTOR:
+		return run_doctor(options, output, error);
 	case COMMAND_HELP:
 		options_print_help(output_begin(output));
 		return STATUS_OK;

@@ -13,6 +13,7 @@
 #define RECORD (1 << COMMAND_RECORD)
 #define COMPARE (1 << COMMAND_COMPARE)
 #define MODEL (1 << COMMAND_MODEL)
+#define DOCTOR (1 << COMMAND_DOCTOR)
 #define JUDGE (REPORT | STAT | TOP)
 #define ALL (JUDGE | RECORD | COMPARE | MODEL)
 
@@ -24,6 +25,7 @@ enum {
 	OPT_PID,
 	OPT_CGROUP,
 	OPT_BY,
+	OPT_BUDGET,
 	OPT_LINK_SPEED,
 	OPT_NIC_RATE,
 	OPT_ALPHA,
@@ -57,13 +59,17 @@ static const struct flag {
 	{ 'd', REPORT | RECORD, "duration", "TIME", "measure for this long: 5, 90s, 10m",
 	  "Measuring" },
 	{ 'i', STAT | TOP | RECORD, "interval", "TIME", "take a reading this often" },
-	{ OPT_LINK, ALL & ~MODEL, "link", "NAME", "treat this device as the link (lo too)" },
+	{ OPT_LINK, (ALL | DOCTOR) & ~MODEL, "link", "NAME",
+	  "treat this device as the link (lo too)" },
 	{ OPT_CPUS, REPORT | STAT | COMPARE, "cpus", "LIST", "count only these CPUs: 0-3,8" },
 	{ OPT_PID, JUDGE, "pid", "LIST", "judge only these processes: 812,813" },
 	{ OPT_CGROUP, JUDGE | COMPARE, "cgroup", "PATH",
 	  "judge only this cgroup and those under it" },
 	{ OPT_BY, JUDGE | RECORD, "by", "WHAT", "add a row for each process, cgroup or device" },
-	{ OPT_LINK_SPEED, ALL, "link-speed", "RATE", "the link's speed: 25G, 3GB/s", "What if" },
+	{ OPT_BUDGET, JUDGE | RECORD, "budget", "PERCENT",
+	  "cost at most this much of the busy CPU time (record: 1)" },
+	{ OPT_LINK_SPEED, ALL | DOCTOR, "link-speed", "RATE", "the link's speed: 25G, 3GB/s",
+	  "What if" },
 	{ OPT_NIC_RATE, JUDGE | MODEL, "nic-rate", "RATE",
 	  "the most that the offload NIC handles: 100G" },
 	{ OPT_ALPHA, JUDGE | MODEL, "alpha", "A", "or: the speed of all CPUs over the NIC's" },
@@ -86,11 +92,12 @@ static const struct flag {
 	{ OPT_SIGMA, MODEL, "sigma", "S", "the host's rate with no application over the link's" },
 	{ OPT_SWEEP, MODEL, "sweep", "RATIO", "tabulate the benefit by gamma, sigma or alpha" },
 	{ OPT_MIN_BENEFIT, MODEL, "min-benefit", "B", "show which gammas gain this much (10%)" },
-	{ OPT_JSON, ALL, "json", NULL, "print JSON; a series has one object a line", "Output" },
+	{ OPT_JSON, ALL | DOCTOR, "json", NULL, "print JSON; a series has one object a line",
+	  "Output" },
 	{ OPT_CSV, STAT, "csv", NULL, "print CSV, for a spreadsheet" },
 	{ OPT_HTML, REPORT | MODEL, "html", "FILE", "also write a page with pictures" },
-	{ 'o', ALL, "output", "FILE", "write to this file" },
-	{ OPT_COLOR, ALL, "color", "WHEN", "auto, always or never" },
+	{ 'o', ALL | DOCTOR, "output", "FILE", "write to this file" },
+	{ OPT_COLOR, ALL | DOCTOR, "color", "WHEN", "auto, always or never" },
 	{ 'h', ALL, "help", NULL, "print this help" },
 	{ 'V', ALL, "version", NULL, "print the version" },
 };
@@ -104,6 +111,7 @@ void options_print_help(FILE *out)
 	      "       laws record -o FILE [-d TIME | -- COMMAND...]\n"
 	      "       laws compare BEFORE AFTER                 what a change did, per byte\n"
 	      "       laws model --gamma G --sigma S            the model alone\n"
+	      "       laws doctor                               why it does not work here\n"
 	      "\n"
 	      "Measure what networking and applications cost the CPUs per byte, and predict\n"
 	      "what an offload NIC would gain. With no arguments, report on 5 seconds.\n",
@@ -196,6 +204,8 @@ static const char *parse_value(struct options *o, int id, const char *text)
 		return *text ? NULL : "name a cgroup, as in system.slice/nginx.service";
 	case OPT_BY:
 		return parse_view(text, &o->view);
+	case OPT_BUDGET:
+		return parse_budget(text, &o->budget);
 	case OPT_LINK_SPEED:
 		return parse_rate(text, &o->what_if.link_speed);
 	case OPT_NIC_RATE:
@@ -294,6 +304,7 @@ enum status options_parse(struct options *o, int argc, char **argv, struct error
 
 	*o = (struct options){
 		.what_if = { NAN, NAN, NAN, NAN, NAN },
+		.budget = NAN,
 		.gamma = NAN,
 		.sigma = NAN,
 		.min_benefit = 0.1,

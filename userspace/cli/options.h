@@ -16,6 +16,7 @@ enum command {
 	COMMAND_RECORD,
 	COMMAND_COMPARE,
 	COMMAND_MODEL,
+	COMMAND_DOCTOR,
 	COMMAND_HELP,
 	COMMAND_VERSION,
 };
@@ -39,6 +40,8 @@ struct options {
 	const char *recording; /* to write, or NULL */
 	enum if_present if_present;
 	int64_t max_bytes;
+
+	double budget; /* a share of the busy CPU time; NAN unless given */
 
 	const char *link; /* or NULL */
 	struct cpu_list cpus;

@@ -151,6 +151,22 @@ const char *parse_share(const char *text, double *share)
 	return problem;
 }
 
+const char *parse_budget(const char *text, double *share)
+{
+	static const char malformed[] = "it is not a percentage; write one as 1, 0.5 or 2%";
+	struct quantity q;
+	const char *problem = parse_quantity(text, &q, malformed);
+
+	if (problem)
+		return problem;
+	if (*q.unit && strcmp(q.unit, "%") != 0)
+		return malformed;
+	if (q.number < 0.01 || q.number > 100)
+		return "it is out of range; use from 0.01 to 100, which watches all the time";
+	*share = q.number / 100;
+	return NULL;
+}
+
 const char *parse_file_size(const char *text, int64_t *bytes)
 {
 	static const char malformed[] =

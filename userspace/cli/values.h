@@ -9,6 +9,7 @@ const char *parse_rate(const char *text, double *bits_per_s);
 const char *parse_duration(const char *text, int64_t *ns);
 const char *parse_ratio(const char *text, double *ratio);
 const char *parse_share(const char *text, double *share);
+const char *parse_budget(const char *text, double *share); /* 1 and 1% are both 0.01 */
 const char *parse_file_size(const char *text, int64_t *bytes);
 const char *parse_count(const char *text, uint64_t *count);
 const char *parse_cpu_list(const char *text, struct cpu_list *list);

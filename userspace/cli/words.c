@@ -11,7 +11,7 @@
 const char *const command_names[COMMAND_VERSION + 1] = {
 	[COMMAND_REPORT] = "report", [COMMAND_STAT] = "stat",	    [COMMAND_TOP] = "top",
 	[COMMAND_RECORD] = "record", [COMMAND_COMPARE] = "compare", [COMMAND_MODEL] = "model",
-	[COMMAND_HELP] = "help",     [COMMAND_VERSION] = "version",
+	[COMMAND_DOCTOR] = "doctor", [COMMAND_HELP] = "help",	    [COMMAND_VERSION] = "version",
 };
 
 int find_word(const char *word, const char *const *words, size_t count)
@@ -68,7 +68,7 @@ enum status parse_words(struct options *o, int count, char **words, struct error
 	if (count && found < 0 && !is_file(words[0]) && !strpbrk(words[0], "./"))
 		return fail(
 			error, STATUS_USAGE,
-			"unknown command '%.80s'; use report, stat, top, record, compare or model, or put a program to run after --",
+			"unknown command '%.80s'; use report, stat, top, record, compare, model or doctor, or put a program to run after --",
 			words[0]);
 	o->command = found < 0 ? COMMAND_REPORT : found;
 	return parse_operands(o, words + (found >= 0), words + count, error);
@@ -100,6 +100,8 @@ static const char *check_source(const struct options *o)
 		return "a recording has its own length; use --from and --to, not -d or a command";
 	if (!o->nr_files && (o->from || o->to))
 		return "--from and --to are for a recording; name one, as in 'laws report FILE'";
+	if (o->nr_files && !isnan(o->budget))
+		return "--budget is for measuring; a recording was made within its own";
 	if (o->command == COMMAND_COMPARE && o->nr_files != 2)
 		return "'laws compare' takes two recordings, BEFORE and AFTER";
 	if (o->command == COMMAND_REPORT && o->nr_files > 1 && o->view)
