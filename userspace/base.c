@@ -71,3 +71,8 @@ int64_t monotonic_ns(void)
 {
 	return read_clock(CLOCK_MONOTONIC);
 }
+
+int64_t own_cpu_ns(void)
+{
+	return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}

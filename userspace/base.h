@@ -42,5 +42,6 @@ void *duplicate(const void *array, size_t count, size_t size);
 
 int64_t unix_ns(void);
 int64_t monotonic_ns(void);
+int64_t own_cpu_ns(void);
 
 #endif /* LAWS_BASE_H */

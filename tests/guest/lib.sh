@@ -15,9 +15,11 @@ fi
 : "${LONG:=0}"
 
 # measure [OPTION...] [-- COMMAND...]: remembers the report, and the command's own counts.
+# Reading the kernel's symbols takes seconds under emulation, so it samples only if SAMPLING is ''.
 measure() {
 	: >facts
-	run 0 laws --json -o report.json "$@"
+	# shellcheck disable=SC2086 # it may be empty
+	run 0 laws --json -o report.json ${SAMPLING---no-sampler} "$@"
 	remember_report report.json
 	remember <out
 }

@@ -4,7 +4,11 @@
 #include <unistd.h>
 
 #include "cli/live.h"
+#include "collect/calibrate.h"
 #include "collect/host.h"
+
+#define SAMPLES_WANTED 20000
+#define LEAST_SECONDS 5
 
 static sigset_t awaited_signals(void)
 {
@@ -56,24 +60,45 @@ static void add_for_recording(const struct options *options, struct snapshot *sn
 	read_spare_links("", snapshot);
 }
 
-static enum status take_reading(struct live *live, struct snapshot *snapshot, struct error *error)
+static enum status watch(struct live *live, struct error *error)
 {
-	const struct options *options = live->options;
-	enum status status = ledger_watch(&live->ledger, error) ?:
-				     ledger_read(&live->ledger, snapshot, error);
+	return live->options->no_module ? STATUS_OK : ledger_watch(&live->ledger, error);
+}
 
+static enum status read_ledger(struct live *live, struct snapshot *snapshot, struct error *error)
+{
+	enum status status = watch(live, error);
+
+	if (!status && !live->options->no_module)
+		status = ledger_read(&live->ledger, snapshot, error);
 	if (status) {
 		snapshot_free(snapshot);
 		snapshot->time_ns = monotonic_ns();
 	}
+	sampler_pause(live->sampler, status);
+	sampler_read(live->sampler, snapshot);
+	if (live->options->no_module)
+		status = guess_ledger(&live->guess, live->sampler, snapshot, error);
+	return status;
+}
+
+static enum status take_reading(struct live *live, struct snapshot *snapshot, struct error *error)
+{
+	const struct options *options = live->options;
+	enum status status = read_ledger(live, snapshot, error);
+
+	snapshot->reader_ns = own_cpu_ns();
+	snapshot->calibration = live->calibration;
 	snapshot->wall_ns = unix_ns() - (monotonic_ns() - (int64_t)snapshot->time_ns);
 	read_links("", options->link, snapshot);
+	if (live->sampler)
+		read_stack_counts("", snapshot);
 	read_cpus("", snapshot);
 	read_limits("", snapshot);
 	gethostname(snapshot->host, sizeof(snapshot->host) - 1);
 	if (options->recording)
 		add_for_recording(options, snapshot);
-	if (options->recording || options->html || options->what_if.change_profile)
+	if (options->recording || options->html || options->what_if.change_profile || live->sampler)
 		read_facts(snapshot);
 	return status;
 }
@@ -105,6 +130,20 @@ static enum status find_scope(const struct live *live, struct scope *scope, stru
 		       STATUS_OK;
 }
 
+/* A long measurement has enough samples at a low rate. */
+static void start_sampler(struct live *live)
+{
+	const struct options *o = live->options;
+	double seconds = o->duration_ns		     ? (double)o->duration_ns / NS_PER_S :
+			 o->recording && !o->program ? INFINITY :
+						       1;
+
+	if (!o->no_module &&
+	    (o->no_sampler || (o->command != COMMAND_REPORT && o->command != COMMAND_RECORD)))
+		return;
+	live->sampler = sampler_open(SAMPLES_WANTED / fmax(seconds, LEAST_SECONDS), o->no_module);
+}
+
 enum status live_begin(struct live *live, const struct options *options, struct question *question,
 		       struct snapshot *first, struct error *error)
 {
@@ -121,11 +160,14 @@ enum status live_begin(struct live *live, const struct options *options, struct 
 			options->link);
 	status = check_cpus(live, error) ?: find_scope(live, &question->scope, error);
 	live->ledger.owners = question_needs_rows(question) || options->recording || options->html;
-	/* Attaching can take a second. Procfs is read after that, and outside the interval. */
-	if (!status && reads_procfs(live)) {
-		status = ledger_watch(&live->ledger, error);
+	/* These can each take a second, and are done outside the interval. */
+	if (!status && options->calibrate)
+		live->calibration = calibrate();
+	status = status ?: watch(live, error);
+	if (!status)
+		start_sampler(live);
+	if (!status && reads_procfs(live))
 		read_processes("", NULL, first);
-	}
 	return status ?: take_reading(live, first, error);
 }
 
@@ -142,4 +184,6 @@ enum status live_read(struct live *live, const struct snapshot *earlier, struct 
 void live_end(struct live *live)
 {
 	ledger_close(&live->ledger);
+	sampler_close(live->sampler);
+	guess_free(&live->guess);
 }

@@ -6,11 +6,15 @@
 #include <signal.h>
 
 #include "cli/options.h"
+#include "collect/guess.h"
 #include "collect/ledger.h"
 
 struct live {
 	const struct options *options;
 	struct ledger ledger;
+	struct sampler *sampler; /* or NULL */
+	struct guess guess;	 /* in place of the ledger, with --no-module */
+	struct calibration calibration;
 	sigset_t old_mask;
 };
 

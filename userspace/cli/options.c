@@ -26,6 +26,9 @@ enum {
 	OPT_CGROUP,
 	OPT_BY,
 	OPT_BUDGET,
+	OPT_NO_MODULE,
+	OPT_NO_SAMPLER,
+	OPT_CALIBRATE,
 	OPT_LINK_SPEED,
 	OPT_NIC_RATE,
 	OPT_ALPHA,
@@ -68,6 +71,12 @@ static const struct flag {
 	{ OPT_BY, JUDGE | RECORD, "by", "WHAT", "add a row for each process, cgroup or device" },
 	{ OPT_BUDGET, JUDGE | RECORD, "budget", "PERCENT",
 	  "cost at most this much of the busy CPU time (record: 1)" },
+	{ OPT_NO_MODULE, REPORT | STAT | RECORD, "no-module", NULL,
+	  "estimate from samples, where the module cannot be loaded" },
+	{ OPT_NO_SAMPLER, REPORT | RECORD, "no-sampler", NULL,
+	  "do not sample stacks, and so rank no offloads" },
+	{ OPT_CALIBRATE, REPORT | RECORD, "calibrate", NULL,
+	  "first measure what sendfile and GRO add, in a second" },
 	{ OPT_LINK_SPEED, ALL | DOCTOR, "link-speed", "RATE", "the link's speed: 25G, 3GB/s",
 	  "What if" },
 	{ OPT_NIC_RATE, JUDGE | MODEL, "nic-rate", "RATE",
@@ -171,6 +180,9 @@ static const char *set_switch(struct options *o, int id)
 
 	o->json |= id == OPT_JSON;
 	o->csv |= id == OPT_CSV;
+	o->no_module |= id == OPT_NO_MODULE;
+	o->no_sampler |= id == OPT_NO_SAMPLER;
+	o->calibrate |= id == OPT_CALIBRATE;
 	o->same_workload |= id == OPT_SAME_WORKLOAD;
 	if (id == 'h' || id == 'V')
 		o->command = id == 'h' ? COMMAND_HELP : COMMAND_VERSION;

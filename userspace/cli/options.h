@@ -43,6 +43,8 @@ struct options {
 
 	double budget; /* a share of the busy CPU time; NAN unless given */
 
+	bool no_module, no_sampler, calibrate;
+
 	const char *link; /* or NULL */
 	struct cpu_list cpus;
 	struct scope scope; /* its processes, as they were typed */

@@ -111,6 +111,19 @@ static const char *check_source(const struct options *o)
 	return NULL;
 }
 
+static const char *check_sampling(const struct options *o)
+{
+	if (o->nr_files && (o->no_module || o->no_sampler || o->calibrate))
+		return "--no-module, --no-sampler and --calibrate are for measuring; give them to 'laws record'";
+	if (o->no_sampler && (o->no_module || o->calibrate))
+		return "--no-module and --calibrate work from samples; leave out --no-sampler";
+	if (o->no_module && (o->cgroup || o->scope.nr_pids || o->view || o->cpus.given))
+		return "without the module only the whole host can be judged; leave out --pid, --cgroup, --by and --cpus";
+	if (o->no_module && !isnan(o->budget))
+		return "--budget limits the module's hooks, and --no-module has none; give only one";
+	return NULL;
+}
+
 static const char *check_rest(const struct options *o)
 {
 	if (!isnan(o->what_if.alpha) && !isnan(o->what_if.nic_rate))
@@ -126,7 +139,10 @@ static const char *check_rest(const struct options *o)
 
 enum status check_together(const struct options *o, struct error *error)
 {
-	const char *problem = check_source(o) ?: check_scope(o) ?: check_rest(o);
+	const char *problem = check_source(o)		?:
+				      check_scope(o)	?:
+				      check_sampling(o) ?:
+							  check_rest(o);
 
 	return problem ? fail(error, STATUS_USAGE, "%s", problem) : STATUS_OK;
 }

@@ -91,22 +91,6 @@ enum status find_cgroup(const char *root, const char *given, char **path, struct
 	return status;
 }
 
-/* "0-3,8" */
-static unsigned int count_cpus(const char *list)
-{
-	unsigned long count = 0;
-
-	for (char *end; *list >= '0' && *list <= '9'; list = end + (*end == ',')) {
-		unsigned long first = strtoul(list, &end, 10);
-		unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
-
-		if (last < first || last >= MAX_CPUS)
-			return 0;
-		count += last - first + 1;
-	}
-	return (unsigned int)count;
-}
-
 /* A file is there only if its controller is enabled; the parent's limit then stands. */
 static void read_cgroup_limits(const char *mount, struct row_sample *row)
 {
@@ -114,7 +98,7 @@ static void read_cgroup_limits(const char *mount, struct row_sample *row)
 	double quota, period;
 
 	if (read_line(line, sizeof(line), "%s%s/cpuset.cpus.effective", mount, row->name))
-		row->limits.cpus = count_cpus(line);
+		row->limits.cpus = count_cpus(line, 0, MAX_CPUS - 1);
 	read_line(line, sizeof(line), "%s%s/cpu.max", mount, row->name);
 	quota = (double)strtoull(line, &end, 10);
 	period = (double)strtoull(end, NULL, 10);

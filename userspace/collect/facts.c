@@ -3,87 +3,23 @@
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
 #include <net/if.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "collect/features.h"
 #include "collect/host.h"
-#include "collect/links.h"
 #include "collect/sysfs.h"
 
-#define MAX_FEATURES 256
-
-static void add_fact(struct snapshot *snapshot, const char *device, const char *name,
-		     const char *value)
-{
-	struct fact *fact;
-
-	if (!*value)
-		return;
-	fact = PUSH(snapshot->facts, snapshot->nr_facts);
-	append(fact->name, sizeof(fact->name), "%s%s%s", device, *device ? " " : "", name);
-	append(fact->value, sizeof(fact->value), "%s", value);
-}
-
-static bool ask_driver(int fd, const char *device, void *request)
-{
-	struct ifreq call = { .ifr_data = request };
-
-	append(call.ifr_name, sizeof(call.ifr_name), "%s", device);
-	return ioctl(fd, SIOCETHTOOL, &call) >= 0;
-}
-
-/* Features are named as ethtool -K takes them. */
-static void add_features(struct snapshot *snapshot, int fd, const char *device)
-{
-	static const char *const wanted[][2] = {
-		{ "rx-checksum", "rx-checksum" },
-		{ "tx-checksum-ip-generic", "tx-checksum-ip-generic" },
-		{ "tx-checksum-ipv4", "tx-checksum-ipv4" },
-		{ "tx-scatter-gather", "sg" },
-		{ "tx-tcp-segmentation", "tso" },
-		{ "tx-generic-segmentation", "gso" },
-		{ "rx-gro", "gro" },
-		{ "rx-gro-hw", "rx-gro-hw" },
-		{ "rx-lro", "lro" },
-		{ "tls-hw-tx-offload", "tls-hw-tx-offload" },
-		{ "tls-hw-rx-offload", "tls-hw-rx-offload" },
-	};
-	struct ethtool_gfeatures *states =
-		must(calloc(1, sizeof(*states) + MAX_FEATURES / 32 * sizeof(states->features[0])));
-	struct ethtool_gstrings *names =
-		must(calloc(1, sizeof(*names) + (size_t)MAX_FEATURES * ETH_GSTRING_LEN));
-	bool known;
-
-	*states = (struct ethtool_gfeatures){ ETHTOOL_GFEATURES, MAX_FEATURES / 32 };
-	*names = (struct ethtool_gstrings){ ETHTOOL_GSTRINGS, ETH_SS_FEATURES };
-	/* The first says how many there are, and the second writes that many whatever the room. */
-	known = ask_driver(fd, device, states) && states->size <= MAX_FEATURES / 32 &&
-		ask_driver(fd, device, names);
-	for (size_t i = 0; known && i < ARRAY_SIZE(wanted); i++)
-		for (size_t bit = 0; bit < names->len; bit++)
-			if (!strncmp((char *)names->data + bit * ETH_GSTRING_LEN, wanted[i][0],
-				     ETH_GSTRING_LEN))
-				add_fact(snapshot, device, wanted[i][1],
-					 states->features[bit / 32].active >> bit % 32 & 1 ? "on" :
-											     "off");
-	free(states);
-	free(names);
-}
-
-static void add_link_facts(struct snapshot *snapshot, int fd, const char *device)
+static void add_driver(struct snapshot *snapshot, int fd, const char *device)
 {
 	struct ethtool_drvinfo driver = { ETHTOOL_GDRVINFO };
-	char mtu[16];
+	struct ifreq call = { .ifr_data = (void *)&driver };
 
-	if (ask_driver(fd, device, &driver))
+	append(call.ifr_name, sizeof(call.ifr_name), "%s", device);
+	if (ioctl(fd, SIOCETHTOOL, &call) >= 0)
 		add_fact(snapshot, device, "driver", driver.driver);
-	read_line(mtu, sizeof(mtu), NETDEV "/mtu", "", device);
-	add_fact(snapshot, device, "mtu", mtu);
-	add_features(snapshot, fd, device);
 }
 
 static void add_processor(struct snapshot *snapshot)
@@ -107,7 +43,8 @@ void read_facts(struct snapshot *snapshot)
 	add_processor(snapshot);
 	for (size_t i = 0; i < snapshot->nr_links; i++)
 		if (snapshot->links[i].index && !snapshot->links[i].spare)
-			add_link_facts(snapshot, fd, snapshot->links[i].name);
+			add_driver(snapshot, fd, snapshot->links[i].name);
+	read_features(snapshot);
 	if (fd >= 0)
 		close(fd);
 }

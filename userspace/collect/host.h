@@ -17,6 +17,16 @@ void read_facts(struct snapshot *snapshot);
 /* Adds cores and steal time to the CPUs that the snapshot has. */
 void read_cpus(const char *root, struct snapshot *snapshot);
 
+struct cpu_time {
+	unsigned int nr;
+	uint64_t idle_ns, steal_ns;
+};
+
+/* Of the CPUs that are online. Returns how many; @times is for free(). */
+size_t read_cpu_times(const char *root, struct cpu_time **times);
+
+void read_stack_counts(const char *root, struct snapshot *snapshot);
+
 /* Adds what limits the CPU time of the snapshot's rows. */
 void read_limits(const char *root, struct snapshot *snapshot);
 
@@ -29,7 +39,11 @@ uint32_t process_of(const char *root, uint32_t pid);
 /* Sets @path, which is for free() even after a failure, to a cgroup's path from the root. */
 enum status find_cgroup(const char *root, const char *given, char **path, struct error *error);
 
+/* How many of the CPUs from @low to @high are in a list such as "0-3,8". */
+unsigned int count_cpus(const char *list, unsigned long low, unsigned long high);
+
 bool device_exists(const char *root, const char *name);
 bool cpu_exists(const char *root, unsigned int nr);
+bool cpu_is_isolated(const char *root, unsigned int nr);
 
 #endif /* LAWS_COLLECT_HOST_H */

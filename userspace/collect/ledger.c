@@ -56,7 +56,7 @@ static enum status no_module(struct error *error)
 			"the laws module is loaded, but answers only in the host's network namespace; run laws on the host, or in a container with the host's network");
 	return fail(
 		error, STATUS_NO_MODULE,
-		"the laws kernel module is not loaded; load it with 'sudo modprobe laws' (after 'make && sudo make install')");
+		"the laws kernel module is not loaded; load it with 'sudo modprobe laws' (after 'make && sudo make install'), or get an estimate without it from 'sudo laws --no-module'");
 }
 
 static enum status explain_refusal(int refusal, struct error *error)

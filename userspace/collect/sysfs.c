@@ -37,6 +37,14 @@ bool path_has_one_entry(const char *fmt, ...)
 	return !stat(path, &status) && status.st_nlink == 3;
 }
 
+FILE *open_text(const char *fmt, ...)
+{
+	char path[PATH_MAX];
+
+	FORMAT_PATH(path, fmt);
+	return fopen(path, "re");
+}
+
 void read_text(char *text, size_t size, const char *fmt, ...)
 {
 	char path[PATH_MAX];

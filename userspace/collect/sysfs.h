@@ -3,6 +3,7 @@
 #define LAWS_COLLECT_SYSFS_H
 
 #include <dirent.h>
+#include <stdio.h>
 
 #include "base.h"
 
@@ -10,6 +11,9 @@ bool path_exists(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
 /* Reads a file's first line, without its newline. False if it is unreadable or empty. */
 bool read_line(char *line, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
+
+/* For fclose(), or NULL. */
+FILE *open_text(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
 /* Reads as much of a file as fits, or "". */
 void read_text(char *text, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);

@@ -13,6 +13,7 @@ void analysis_make(struct analysis *a, const struct snapshot *start, const struc
 		   const struct question *q, const struct history *history)
 {
 	bool scoped = !scope_is_host(&q->scope);
+	struct report *report = &a->host;
 
 	analysis_free(a);
 	interval_make(&a->interval, start, end, q->cpus);
@@ -20,13 +21,15 @@ void analysis_make(struct analysis *a, const struct snapshot *start, const struc
 	a->interval.gap |= question_needs_rows(q) && !a->interval.rises;
 	a->interval.history = scoped && !a->interval.gap ? NULL : history;
 	report_make(&a->host, &a->interval, q->what_if);
-	a->report = &a->host;
 	if (scoped && !a->interval.gap) {
 		owner_of_scope(&a->owner, &a->interval, &q->scope);
 		a->owner.history = history;
 		part_make(&a->part, &a->host, &a->owner, q->what_if);
-		a->report = &a->part.report;
+		report = &a->part.report;
 	}
+	breakdown_make(&report->breakdown, report, &a->host, start);
+	add_sample_findings(report);
+	a->report = report;
 	analysis_tabulate(a, q);
 }
 

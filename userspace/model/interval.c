@@ -151,6 +151,9 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 		.gap = !start->has_ledger || !end->has_ledger || start->epoch != end->epoch ||
 		       end->watched_ns <= start->watched_ns,
 	};
+	in->reader_cpus = end->reader_ns ? (double)rise(start->reader_ns, end->reader_ns) /
+						   NS_PER_S / in->seconds :
+					   NAN;
 	for (size_t i = 0; i < end->nr_links; i++)
 		if (!end->links[i].spare)
 			add_link(in, start, &end->links[i]);

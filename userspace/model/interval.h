@@ -29,6 +29,7 @@ struct interval {
 	const struct owner *owner;     /* or NULL */
 	const struct history *history; /* that it sums up, or NULL */
 	double seconds;
+	double reader_cpus; /* this program's own */
 	struct link_usage *links;
 	size_t nr_links;
 	bool link_is_local; /* the user has named a device that carries local traffic */

@@ -330,6 +330,14 @@ static void predict(struct report *r, const struct what_if *what_if)
 	r->break_even_rate = report_host_bit_rate(r) / laws_nic_time(ratios);
 }
 
+double report_own_cost(const struct report *r)
+{
+	const struct interval *in = r->interval;
+
+	return (r->self_cpus * in->watched_s / in->seconds + in->reader_cpus) /
+	       (r->busy * r->usable_cpus);
+}
+
 double report_load(const struct report *r)
 {
 	const struct interval *in = r->interval;

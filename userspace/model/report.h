@@ -3,6 +3,7 @@
 #define LAWS_MODEL_REPORT_H
 
 /* From an interval to ratios, predictions and a verdict. */
+#include "model/breakdown.h"
 #include "model/interval.h"
 #include "model/laws.h"
 #include "model/warning.h"
@@ -80,6 +81,8 @@ struct report {
 	struct offload change_offload;
 	const struct change_profile *change_profile;
 
+	struct breakdown breakdown; /* not of a table's rows */
+
 	const char *verdict_code;
 	char verdict[800];
 	struct warnings warnings;
@@ -89,6 +92,9 @@ struct report {
 void report_make(struct report *report, const struct interval *interval,
 		 const struct what_if *what_if);
 void report_free(struct report *report);
+
+/* What measuring cost, as a share of the busy CPU time: the hooks and this program. */
+double report_own_cost(const struct report *report);
 
 /* The offload that the verdict is about. */
 static inline const struct offload *report_offload(const struct report *report)
@@ -129,5 +135,8 @@ void add_rdma_findings(struct report *report);
 void add_scope_findings(struct report *report);
 void add_verdict(struct report *report);
 void add_change_findings(struct report *report);
+
+/* For analysis_make(), once there is a breakdown. */
+void add_sample_findings(struct report *report);
 
 #endif /* LAWS_MODEL_REPORT_H */

@@ -74,6 +74,33 @@ bool is_same_link(const struct link_sample *earlier, const struct link_sample *l
 	       (later->index || !strcmp(earlier->name, later->name));
 }
 
+void add_tally_rises(struct work_count **sum, size_t *count, const struct snapshot *start,
+		     const struct snapshot *end)
+{
+	for (size_t i = 0; i < end->nr_tallies; i++) {
+		const struct work_count *to = &end->tallies[i];
+		bool known = i < start->nr_tallies &&
+			     is_same_work(start->tallies[i].work, to->work);
+
+		*tally_of(sum, count, to->work) += rise(known ? start->tallies[i].samples : 0,
+							to->samples);
+	}
+}
+
+#define ADD_RISE(member) (sum->member += rise(start->stack.member, end->stack.member))
+
+void add_stack_rise(struct stack_counts *sum, const struct snapshot *start,
+		    const struct snapshot *end)
+{
+	ADD_RISE(packets_in);
+	ADD_RISE(packets_out);
+	ADD_RISE(segments_out);
+	ADD_RISE(data_segments_out);
+	ADD_RISE(acks_in);
+	ADD_RISE(loopback_packets);
+	ADD_RISE(ipv6_packets_out);
+}
+
 bool snapshot_choose_link(struct snapshot *snapshot, const char *name)
 {
 	bool found = false;
@@ -98,6 +125,7 @@ void snapshot_copy(struct snapshot *to, const struct snapshot *from)
 	COPY(rows);
 	COPY(processes);
 	COPY(facts);
+	COPY(tallies);
 	for (size_t i = 0; i < to->nr_rows; i++)
 		to->rows[i].name = must(strdup(from->rows[i].name));
 }
@@ -114,5 +142,6 @@ void snapshot_free(struct snapshot *snapshot)
 	free(snapshot->rows);
 	free(snapshot->processes);
 	free(snapshot->facts);
+	free(snapshot->tallies);
 	*snapshot = (struct snapshot){};
 }

@@ -3,7 +3,7 @@
 #define LAWS_MODEL_SNAPSHOT_H
 
 /* One reading of a host: raw, cumulative counters. Everything else is derived from two of them. */
-#include "model/counts.h"
+#include "model/work.h"
 
 #define MAX_CPUS 8192
 #define LINK_NAME_SIZE 80 /* a network device's name, or an RDMA device's and a port number */
@@ -97,13 +97,34 @@ struct fact {
 	char name[LINK_NAME_SIZE + 32], value[64];
 };
 
+/* TCP/IP's own counts, over IPv4 and IPv6, loopback included. */
+struct stack_counts {
+	uint64_t packets_in;  /* after aggregation */
+	uint64_t packets_out; /* before segmentation */
+	uint64_t segments_out, data_segments_out;
+	uint64_t acks_in; /* that carried no data */
+	uint64_t loopback_packets, ipv6_packets_out;
+};
+
+/* What some changes add, in nanoseconds of this host's CPUs; 0 where it was not measured. */
+struct calibration {
+	double sendfile_call, sendfile_byte;
+	double gro_frame;
+};
+
 struct snapshot {
 	char host[72];
 	bool has_ledger; /* false if the module did not answer */
 	uint64_t epoch, time_ns, watched_ns, lost_probes;
 	bool has_rdma; /* whether the module was counting RDMA */
 	uint64_t links_time_ns;
-	uint64_t wall_ns; /* Unix time */
+	uint64_t wall_ns;   /* Unix time */
+	uint64_t reader_ns; /* this program's own CPU time */
+	bool guessed;	    /* the ledger is made from samples, not by the module */
+	bool has_stack;
+	struct stack_counts stack;
+	enum sampling sampling;
+	struct calibration calibration;
 	struct state_info states[MAX_STATES];
 	struct hook_info *hooks;
 	struct cpu_sample *cpus; /* in ascending order */
@@ -113,7 +134,9 @@ struct snapshot {
 	struct row_sample *rows;	  /* by id; none unless owners are watched */
 	struct process_sample *processes; /* by pid; none unless they were read */
 	struct fact *facts;		  /* none unless they were read */
-	size_t nr_hooks, nr_cpus, nr_links, nr_verbs, nr_ports, nr_rows, nr_processes, nr_facts;
+	struct work_count *tallies;	  /* a later reading's begin with an earlier one's */
+	size_t nr_tallies, nr_hooks, nr_cpus, nr_links, nr_verbs, nr_ports, nr_rows, nr_processes,
+		nr_facts;
 };
 
 struct cpu_list {
@@ -133,6 +156,14 @@ bool flow_rise(struct flow start, struct flow end, struct flow *result);
 void flow_add(struct flow *sum, struct flow more);
 
 bool is_same_link(const struct link_sample *earlier, const struct link_sample *later);
+
+/* Adds the samples that were taken between two readings to a list. */
+void add_tally_rises(struct work_count **sum, size_t *count, const struct snapshot *start,
+		     const struct snapshot *end);
+
+/* Adds what the stack counted between them. */
+void add_stack_rise(struct stack_counts *sum, const struct snapshot *start,
+		    const struct snapshot *end);
 
 /* Makes the device with this name the only link. False if there is none. */
 bool snapshot_choose_link(struct snapshot *snapshot, const char *name);

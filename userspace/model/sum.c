@@ -113,7 +113,11 @@ static void add_port(struct snapshot *total, const struct snapshot *start,
 static void take_description(struct snapshot *total, const struct snapshot *end)
 {
 	total->has_rdma = end->has_rdma && (total->has_rdma || !total->has_ledger);
+	total->has_stack = end->has_stack && (total->has_stack || !total->has_ledger);
 	total->has_ledger = true;
+	total->guessed |= end->guessed;
+	total->sampling = end->sampling;
+	total->calibration = end->calibration;
 	total->wall_ns = end->wall_ns;
 	memcpy(total->host, end->host, sizeof(total->host));
 	for (size_t id = 0; id < MAX_STATES; id++)
@@ -135,6 +139,10 @@ void sum_add(struct sum *sum, const struct snapshot *start, const struct snapsho
 	total->time_ns += rise(start->time_ns, end->time_ns);
 	total->watched_ns += rise(start->watched_ns, end->watched_ns);
 	total->links_time_ns += rise(start->links_time_ns, end->links_time_ns);
+	total->reader_ns += rise(start->reader_ns, end->reader_ns);
+	total->has_stack &= start->has_stack;
+	add_stack_rise(&total->stack, start, end);
+	add_tally_rises(&total->tallies, &total->nr_tallies, start, end);
 	total->lost_probes += rise(start->lost_probes, end->lost_probes);
 	for (size_t i = 0; i < end->nr_cpus; i++)
 		add_cpu(total, snapshot_cpu(start, end->cpus[i].nr) ?: &never_watched,
@@ -165,7 +173,8 @@ void sum_finish(struct sum *sum)
 		qsort(sum->end.ports, sum->end.nr_ports, sizeof(*sum->end.ports), by_device);
 	snapshot_copy(start, &sum->end);
 	start->time_ns = start->watched_ns = start->links_time_ns = start->lost_probes = 0;
-	start->nr_verbs = 0;
+	start->nr_verbs = start->nr_tallies = start->reader_ns = 0;
+	start->stack = (struct stack_counts){};
 	for (size_t i = 0; i < start->nr_cpus; i++)
 		start->cpus[i] = (struct cpu_sample){ start->cpus[i].nr, .steal_ns = 1 };
 	for (size_t i = 0; i < start->nr_links; i++)

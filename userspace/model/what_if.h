@@ -13,6 +13,7 @@ struct what_if {
 	double alpha, beta, share;
 	const struct rdma_profile *rdma_profile; /* these are NULL unless given */
 	const struct change_profile *change_profile;
+	const char *offload; /* the catalogue's entry to explain */
 };
 
 /* If not, the NIC is an ideal one. */

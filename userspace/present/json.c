@@ -125,15 +125,17 @@ static void add_counters(struct json_object *root, const struct interval *in, bo
 		{ "lost_events", "unseen_steps", LAWS_C_UNSEEN_STEPS, true },
 	};
 	const struct counts *counts = &in->counts;
+	bool has_bytes = known;
 
+	known &= !in->end->guessed;
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		add_count(group_of(root, fields[i].group), fields[i].key,
 			  (fields[i].host_wide ? in->host : in)->counts.counter[fields[i].id],
-			  known);
+			  strstr(fields[i].group, "bytes") ? has_bytes : known);
 	add_sizes(group_of(root, "call_sizes"), "tcp_tx", known ? counts->tx_sizes : NULL);
 	add_sizes(group_of(root, "call_sizes"), "tcp_rx", known ? counts->rx_sizes : NULL);
 	add_number(root, "softirq_not_tcp_share",
-		   (double)counts->counter[LAWS_C_NOT_TCP_NS] /
+		   (known ? (double)counts->counter[LAWS_C_NOT_TCP_NS] : NAN) /
 			   (double)counts->state[LAWS_STATE_NET_RX].all);
 	add_count(root, "spin_ns", counts->counter[LAWS_C_SPIN_NS], known);
 }
@@ -256,7 +258,11 @@ void add_subject(struct json_object *to, const struct report *r)
 	add_text(to, "end_time", as_universal_time((int64_t)in->end->wall_ns).text);
 	if (in->owner)
 		add_owner_keys(group_of(to, "scope"), in->owner);
+	add_text(to, "source", in->end->guessed ? "samples" : "module");
 	add_report(to, r);
+	json_add_samples(to, r);
+	if (!in->owner)
+		add_number(to, "own_cost", report_own_cost(r));
 	if (in->history && in->history->path)
 		json_add_recording(group_of(to, "recording"), r);
 }

@@ -28,6 +28,7 @@ void add_settings(struct json_object *to, const struct change_profile *profile);
 void add_subject(struct json_object *to, const struct report *report);
 
 void json_add_recording(struct json_object *to, const struct report *report);
+void json_add_samples(struct json_object *root, const struct report *report);
 void json_add_rdma(struct json_object *root, const struct report *report);
 
 #endif /* LAWS_PRESENT_JSON_H */

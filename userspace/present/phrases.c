@@ -34,6 +34,8 @@ void describe_host(char *line, size_t size, const struct report *r)
 	if (r->limiting)
 		describe_link(line, size, r->limiting);
 	append(line, size, "%s%s", r->limiting ? "   " : "", as_duration(in->seconds).text);
+	if (in->end->guessed)
+		append(line, size, "   estimate");
 }
 
 void describe_history(char *line, size_t size, const struct report *r)

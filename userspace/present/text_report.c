@@ -39,7 +39,7 @@ static void describe_overhead(char *line, size_t size, const struct interval *in
 static void print_costs(FILE *out, const struct report *r)
 {
 	struct libscols_table *table = table_new(CELLS(" ", " ", ">ns/byte", ">CPUs", " "));
-	char parts[200] = "";
+	char parts[200] = "", cost[100] = "left out of a and o";
 
 	if (r->traffic != TRAFFIC_NONE)
 		describe_overhead(parts, sizeof(parts), r->interval);
@@ -51,8 +51,10 @@ static void print_costs(FILE *out, const struct report *r)
 			  CELLS("background", "", "",
 				as_cpus(fmax(r->background_a, 0) + fmax(r->background_o, 0)).text,
 				"fitted; left out of a and o"));
-	table_add(table, CELLS("measuring", "", "", as_cpus(r->self_cpus).text,
-			       "estimated; left out of a and o"));
+	if (!r->interval->owner && !isnan(report_own_cost(r)))
+		append(cost, sizeof(cost), "; in all, %s of busy time",
+		       as_percent(report_own_cost(r)).text);
+	table_add(table, CELLS("measuring", "", "", as_cpus(r->self_cpus).text, cost));
 	table_print_and_free(table, out);
 	fputc('\n', out);
 }

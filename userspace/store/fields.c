@@ -28,9 +28,21 @@ _Static_assert(__LAWS_C_MAX <= 96 - 32 && __LAWS_R_MAX <= 64 &&
 	       "the ids must not overlap");
 
 static const struct field host[] = {
-	ONE(1, snapshot, has_ledger),	 ONE(2, snapshot, epoch),	ONE(3, snapshot, time_ns),
-	ONE(4, snapshot, watched_ns),	 ONE(5, snapshot, lost_probes), ONE(6, snapshot, has_rdma),
-	ONE(7, snapshot, links_time_ns), ONE(8, snapshot, wall_ns),	{},
+	ONE(1, snapshot, has_ledger),
+	ONE(2, snapshot, epoch),
+	ONE(3, snapshot, time_ns),
+	ONE(4, snapshot, watched_ns),
+	ONE(5, snapshot, lost_probes),
+	ONE(6, snapshot, has_rdma),
+	ONE(7, snapshot, links_time_ns),
+	ONE(8, snapshot, wall_ns),
+	ONE(9, snapshot, reader_ns),
+	ONE(10, snapshot, guessed),
+	ONE(11, snapshot, has_stack),
+	ONE(12, snapshot, sampling),
+	WORDS(32, snapshot, stack),
+	WORDS(64, snapshot, calibration),
+	{},
 };
 
 static const struct field state[] = { ONE(1, state_info, class), {} };
@@ -81,6 +93,14 @@ static const struct field row[] = {
 	{},
 };
 
+static const struct field tally[] = {
+	ONE(1, work_count, work.state),
+	ONE(2, work_count, work.part),
+	ONE(3, work_count, work.unit),
+	ONE(4, work_count, samples),
+	{},
+};
+
 static const struct field none[] = { {} };
 
 const struct section host_sections[] = {
@@ -103,6 +123,7 @@ const struct section host_sections[] = {
 	  1 },
 	{ LIST(8, fact, facts, 65536), .fields = none,
 	  .texts = { TEXT(fact, name), TEXT(fact, value) }, 2 },
+	{ LIST(10, work_count, tallies, 4096), .fields = tally },
 	{},
 };
 

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The stack's own counters, which are of this network namespace alone. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "collect/host.h"
+#include "collect/links.h"
+#include "collect/sysfs.h"
+
+#define TEXT_SIZE 16384
+
+/* A line of names is followed by one of values: "Tcp: InSegs OutSegs", "Tcp: 10 12". */
+static bool from_table(const char *text, const char *group, const char *name, uint64_t *sum)
+{
+	const char *names = strstr(text, group), *values = names ? strchr(names, '\n') : NULL;
+	const char *end = values;
+
+	while (values && names && names < end) {
+		size_t length = strcspn(names, " \n");
+
+		if (length == strlen(name) && !strncmp(names, name, length)) {
+			*sum += strtoull(values, NULL, 10);
+			return true;
+		}
+		names += length + 1;
+		values = strchr(values + 1, ' ');
+	}
+	return false;
+}
+
+/* "Ip6InReceives   10". A host without IPv6 has none. */
+static void from_list(const char *text, const char *name, uint64_t *sum)
+{
+	const char *at = strstr(text, name);
+
+	if (at)
+		*sum += strtoull(at + strlen(name), NULL, 10);
+}
+
+/* These files come a page at a time. */
+static void read_whole(char *text, const char *root, const char *name)
+{
+	FILE *file = open_text("%s/proc/net/%s", root, name);
+
+	text[file ? fread(text, 1, TEXT_SIZE - 1, file) : 0] = '\0';
+	if (file)
+		fclose(file);
+}
+
+void read_stack_counts(const char *root, struct snapshot *snapshot)
+{
+	struct stack_counts *c = &snapshot->stack;
+	char *text = must(malloc(TEXT_SIZE));
+	struct flow loopback = {};
+	bool known;
+
+	*c = (struct stack_counts){};
+	read_whole(text, root, "snmp");
+	known = from_table(text, "Ip:", "InReceives", &c->packets_in) &&
+		from_table(text, "Ip:", "OutRequests", &c->packets_out) &&
+		from_table(text, "Tcp:", "OutSegs", &c->segments_out);
+	read_whole(text, root, "netstat");
+	known = known && from_table(text, "TcpExt:", "TCPOrigDataSent", &c->data_segments_out) &&
+		from_table(text, "TcpExt:", "TCPPureAcks", &c->acks_in) &&
+		from_table(text, "TcpExt:", "TCPHPAcks", &c->acks_in);
+	read_whole(text, root, "snmp6");
+	from_list(text, "Ip6InReceives", &c->packets_in);
+	from_list(text, "Ip6OutRequests", &c->packets_out);
+	from_list(text, "Ip6OutRequests", &c->ipv6_packets_out);
+	snapshot->has_stack = known && read_netdev_flow(root, "lo", &loopback);
+	c->loopback_packets = loopback.tx_packets;
+	free(text);
+}
