@@ -7,7 +7,7 @@
 # Five loads, each for five intervals.
 record_varying_load() {
 	stream take 7300 &
-	run 0 laws record -o "$1" 50ms -- stream give 127.0.0.1 7300 32768 50 100000 5000 1500 900 650 500
+	run 0 laws record --budget 100 -o "$1" 50ms -- stream give 127.0.0.1 7300 32768 50 100000 5000 1500 900 650 500
 	wait $!
 	run 0 laws "$1" --json --link lo --link-speed 10G
 	flatten <out | remember_as "$1_"

@@ -23,8 +23,8 @@ test_a_tso_profile_predicts_three_higher_gammas() {
 	local work
 
 	streaming on 65536 50 0 --json
-	streaming off 65536 1500 0 record -o off 50ms
-	streaming on 65536 1500 0 record -o on 50ms
+	streaming off 65536 1500 0 record --budget 100 -o off 50ms
+	streaming on 65536 1500 0 record --budget 100 -o on 50ms
 	# Reading twenty times a second is work of its own, which is no part of the stream's.
 	run 0 laws compare off on --cgroup trial --json --save profile
 	flatten <out >facts

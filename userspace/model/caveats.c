@@ -215,8 +215,24 @@ static void check_prediction(struct report *r)
 			"With no application time and no known link speed the benefit has no bound. Give --link-speed.");
 }
 
+static void check_windows(struct report *r)
+{
+	const struct interval *in = r->interval;
+
+	if (in->watched_s < in->covered_s)
+		add_warning(
+			&r->warnings, "windows",
+			"To keep within its budget, laws watched %s of the time, and the figures are estimates from that. --budget 100 watches all of it.",
+			as_percent(in->watched_s / in->seconds).text);
+}
+
 void add_caveats(struct report *r)
 {
+	if (r->interval->unwatched) {
+		add_warning(&r->warnings, "unwatched",
+			    "This interval lay between the windows that the budget allows.");
+		return;
+	}
 	if (r->traffic == TRAFFIC_UNKNOWN) {
 		add_warning(&r->warnings, "gap", "%s",
 			    r->interval->gap ?
@@ -244,6 +260,7 @@ void add_caveats(struct report *r)
 	check_link(r);
 	check_link_counters(r);
 	check_cpus(r);
+	check_windows(r);
 	check_losses(r);
 	check_hooks(r);
 }

@@ -161,6 +161,7 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 		return;
 
 	in->watched_s = (double)(end->watched_ns - start->watched_ns) / NS_PER_S;
+	in->covered_s = in->watched_s;
 	in->counts.counter[LAWS_C_LOST_PROBES] = rise(start->lost_probes, end->lost_probes);
 	add_cpus(in, start, chosen);
 	rdma_usage_make(&in->rdma, start, end);

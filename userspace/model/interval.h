@@ -36,7 +36,9 @@ struct interval {
 
 	/* The module was absent or reloaded, and nothing below is known. */
 	bool gap;
+	bool unwatched; /* or the gap is one that a budget left */
 	double watched_s;
+	double covered_s; /* that the counts stand for; more than that if it was watched in windows */
 	uint64_t host_bytes;	    /* TCP payload on every CPU, chosen or not */
 	uint64_t host_remote_bytes; /* the part of it that is not local */
 	uint64_t host_overhead_ns;

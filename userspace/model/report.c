@@ -334,7 +334,7 @@ double report_own_cost(const struct report *r)
 {
 	const struct interval *in = r->interval;
 
-	return (r->self_cpus * in->watched_s / in->seconds + in->reader_cpus) /
+	return (r->self_cpus * in->covered_s / in->seconds + in->reader_cpus) /
 	       (r->busy * r->usable_cpus);
 }
 

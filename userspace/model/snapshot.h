@@ -116,6 +116,7 @@ struct snapshot {
 	char host[72];
 	bool has_ledger; /* false if the module did not answer */
 	uint64_t epoch, time_ns, watched_ns, lost_probes;
+	uint64_t estimated_ns; /* the part of watched_ns that lay between a budget's windows */
 	bool has_rdma; /* whether the module was counting RDMA */
 	uint64_t links_time_ns;
 	uint64_t wall_ns;   /* Unix time */

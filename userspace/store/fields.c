@@ -40,6 +40,7 @@ static const struct field host[] = {
 	ONE(10, snapshot, guessed),
 	ONE(11, snapshot, has_stack),
 	ONE(12, snapshot, sampling),
+	ONE(20, snapshot, estimated_ns),
 	WORDS(32, snapshot, stack),
 	WORDS(64, snapshot, calibration),
 	{},
