@@ -41,11 +41,12 @@ expect_exact_bytes() {
 # crash the guest as soon as the module is unloaded.
 hooks_attached() {
 	grep -qv DISABLED /sys/kernel/debug/kprobes/list ||
-		grep -q . /sys/kernel/tracing/enabled_functions
+		grep -qv '^laws_parked ' /sys/kernel/tracing/enabled_functions
 }
 
+# Between watches ftrace is kept ready on a function of the module's that nothing calls.
 no_hooks() {
-	! grep -q . /sys/kernel/debug/kprobes/list /sys/kernel/tracing/enabled_functions
+	! grep -qv '^laws_parked ' /sys/kernel/debug/kprobes/list /sys/kernel/tracing/enabled_functions
 }
 
 # Keeps the hooks attached, which saves each measurement a second or two.
