@@ -21,7 +21,7 @@ static enum status run(const struct options *options, struct output *output, str
 	case COMMAND_DOCTOR:
 		return run_doctor(options, output, error);
 	case COMMAND_HELP:
-		options_print_help(output_begin(output));
+		options_print_help(options, output_begin(output));
 		return STATUS_OK;
 	default:
 		fputs("laws " LAWS_VERSION "\n", output_begin(output));

@@ -111,8 +111,10 @@ static const struct flag {
 	{ 'V', ALL, "version", NULL, "print the version" },
 };
 
-void options_print_help(FILE *out)
+void options_print_help(const struct options *o, FILE *out)
 {
+	const char *section = NULL;
+
 	fputs("Usage: laws [report] [-d TIME | -- COMMAND...]   measure, then give the verdict\n"
 	      "       laws report FILE...                       the same from recordings\n"
 	      "       laws stat [FILE] [INTERVAL [COUNT]]       one line an interval\n"
@@ -128,8 +130,13 @@ void options_print_help(FILE *out)
 	for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags); flag++) {
 		char usage[40] = "";
 
-		if (flag->section)
-			fprintf(out, "\n%s:\n", flag->section);
+		section = flag->section ?: section;
+		if (o->help_on && !(flag->commands & o->help_on) && flag->id != 'h' &&
+		    flag->id != 'V')
+			continue;
+		if (section)
+			fprintf(out, "\n%s:\n", section);
+		section = NULL;
 		if (flag->id < OPT_LINK)
 			append(usage, sizeof(usage), "-%c, ", flag->id);
 		append(usage, sizeof(usage), "--%s %s", flag->name, flag->value ?: "");
@@ -330,6 +337,11 @@ enum status options_parse(struct options *o, int argc, char **argv, struct error
 	}
 
 	status = parse_flags(o, argc, argv, given, error);
+	if (!status && o->command == COMMAND_HELP && optind < argc) {
+		int found = find_word(argv[optind], command_names, COMMAND_HELP);
+
+		o->help_on = found < 0 ? 0 : 1 << found;
+	}
 	if (!status && o->command < COMMAND_HELP)
 		status = parse_words(o, argc - optind, argv + optind, error);
 	if (status || o->command >= COMMAND_HELP)

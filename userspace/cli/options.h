@@ -29,6 +29,7 @@ enum color {
 
 struct options {
 	enum command command;
+	unsigned int help_on; /* a bit for the command whose options --help lists; 0 for all */
 	int64_t duration_ns, period_ns; /* 0 unless given */
 	uint64_t count;			/* intervals; 0 for no end */
 	char **program;			/* what follows "--", or NULL */
@@ -64,7 +65,7 @@ struct options {
 };
 
 enum status options_parse(struct options *options, int argc, char **argv, struct error *error);
-void options_print_help(FILE *out);
+void options_print_help(const struct options *options, FILE *out);
 
 /* Its scope has yet to be looked up. */
 struct question options_question(const struct options *options);
