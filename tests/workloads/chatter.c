@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * chatter steady | bursts | idlers CONNECTIONS REQUESTS_PER_S
+ *
+ * 64-byte ping-pong on loopback, until it is killed. Each connection has a thread that blocks in
+ * recv(). Bursts last up to 0.4 s, with rests of up to 1.2 s, and in each the application does a
+ * different amount of work. Idlers are asked one at a time, at random.
+ *
+ * At SIGUSR1 it prints its requests and loop instructions so far, and the host's time in tasks.
+ * Its ends are threads, which the emulator switches between much faster than processes.
+ */
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "workload.h"
+
+#define MESSAGE 64
+#define MOST_WORK 8000 /* instructions a request */
+#define TURN_US 20000
+
+static volatile sig_atomic_t asked;
+static long requests, instructions;
+
+static void on_signal(int signal)
+{
+	asked = 1;
+}
+
+static long draw(long below)
+{
+	static unsigned long seed = 7;
+
+	seed = seed * 2862933555777941757UL + 3037000493UL;
+	return (long)(seed >> 33) % below;
+}
+
+static void *echo(void *fd)
+{
+	char message[MESSAGE];
+
+	while (CHECK(recv(*(int *)fd, message, MESSAGE, MSG_WAITALL)))
+		CHECK(send(*(int *)fd, message, MESSAGE, 0));
+	return NULL;
+}
+
+/* The seventh number of a CPU's line. The scheduler adds to it at each task switch. */
+static long long time_in_tasks(void)
+{
+	FILE *file = fopen("/proc/schedstat", "r");
+	char line[512], number[24];
+	long long sum = 0;
+
+	if (!file)
+		err(1, "/proc/schedstat");
+	while (fgets(line, sizeof(line), file))
+		if (sscanf(line, "cpu%*s %*s %*s %*s %*s %*s %*s %23s", number) == 1)
+			sum += strtoll(number, NULL, 10);
+	fclose(file);
+	return sum;
+}
+
+static void request(int fd, long work)
+{
+	char message[MESSAGE] = "";
+
+	instructions += run_instructions(work);
+	CHECK(send(fd, message, MESSAGE, 0));
+	CHECK(recv(fd, message, MESSAGE, MSG_WAITALL));
+	requests++;
+	if (!asked)
+		return;
+	asked = 0;
+	printf("requests=%ld\ninstructions=%ld\nbusy_ns=%lld\nnow_ns=%lld\n", requests,
+	       instructions, time_in_tasks(), now_ns());
+	fflush(stdout);
+}
+
+static void burst(int fd)
+{
+	long work = draw(MOST_WORK);
+
+	for (long left = draw(12000); left > 0; left--)
+		request(fd, work);
+	usleep(draw(1200000));
+}
+
+int main(int argc, char **argv)
+{
+	long connections = number_arg(argc, argv, 2, 1), rate = number_arg(argc, argv, 3, 1000);
+	struct listener listener = listen_on_loopback(AF_INET, 0);
+	int(*fds)[2] = calloc(connections, sizeof(*fds)), on = 1;
+
+	if (argc < 2 || connections < 1)
+		errx(2, "see the top of chatter.c");
+	signal(SIGUSR1, on_signal);
+	CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 65536, 65536 }));
+	for (long i = 0; i < connections; i++) {
+		connect_pair(&listener, fds[i]);
+		for (int end = 0; end < 2; end++)
+			CHECK(setsockopt(fds[i][end], IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));
+		start_thread(echo, &fds[i][1]);
+	}
+
+	while (!strcmp(argv[1], "steady"))
+		request(fds[0][0], 0);
+	while (!strcmp(argv[1], "bursts"))
+		burst(fds[0][0]);
+	while (!strcmp(argv[1], "idlers")) {
+		for (long left = rate * TURN_US / 1000000; left > 0; left--)
+			request(fds[draw(connections)][0], 0);
+		usleep(TURN_US);
+	}
+	errx(2, "there is no load called '%s'", argv[1]);
+}
