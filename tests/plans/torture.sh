@@ -3,8 +3,9 @@
 # The guests of "make torture".
 
 # Short grace periods save hours, and free memory sooner, which is what exposes a late use of it.
+# On the instruction clock, ticks take a fifth of the work, and no timeout depends on this machine.
 debug() {
-	guest debug "$@" --timeout 36000 --append "preempt=full rcupdate.rcu_expedited=1"
+	guest debug "$@" --icount --timeout 36000 --append "preempt=full rcupdate.rcu_expedited=1"
 }
 
 debug "torture" --cpus 2 --env LOADS="${LOADS:-200}" --env WATCHES="${WATCHES:-1000}" \
