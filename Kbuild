@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m := laws.o
-laws-y := $(addprefix kmod/, main.o params.o netlink.o dump.o watch.o hooks.o calibrate.o ledger.o \
-			     tasks.o tcp.o readers.o conn.o softirq.o packets.o flows.o timers.o \
-			     virt.o owners.o claims.o accounts.o rows.o sweep.o devices.o)
+laws-y := $(addprefix kmod/, main.o params.o netlink.o dump.o requests.o watch.o status.o hooks.o \
+			     ftrace.o calibrate.o ledger.o tasks.o tcp.o readers.o conn.o softirq.o \
+			     packets.o flows.o timers.o virt.o owners.o claims.o accounts.o rows.o \
+			     sweep.o devices.o)
 
 # A module of its own, so that laws.ko never depends on ib_core.
 ifneq ($(CONFIG_INFINIBAND),)

@@ -23,12 +23,10 @@ static __always_inline bool carries_rdma(void)
 			LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0));
 }
 
-static __always_inline void call_begin(const struct sock *sk, enum laws_state state, bool local,
+/* Needs interrupts off. */
+static __always_inline void call_enter(const struct sock *sk, enum laws_state state, bool local,
 				       const struct laws_cost *cost)
 {
-	unsigned long flags;
-
-	local_irq_save(flags);
 	/* Calls are not stacked, so one whose end goes unseen lasts only until the next. */
 	if (unlikely(laws_enter(LAWS_LEVEL_CALL, LAWS_SLOT(state, local), cost)))
 		laws_count(LAWS_C_LOST_EXITS, 1);
@@ -38,6 +36,15 @@ static __always_inline void call_begin(const struct sock *sk, enum laws_state st
 		__this_cpu_add(to->slot[LAWS_SLOT(state, local)].self, laws_costs.own_socket);
 		laws_own_socket(sk);
 	}
+}
+
+static __always_inline void call_begin(const struct sock *sk, enum laws_state state, bool local,
+				       const struct laws_cost *cost)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	call_enter(sk, state, local, cost);
 	local_irq_restore(flags);
 }
 

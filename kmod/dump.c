@@ -6,7 +6,9 @@
 #include "dump.h"
 #include "ledger.h"
 #include "netlink.h"
+#include "requests.h"
 #include "rows.h"
+#include "status.h"
 #include "watch.h"
 
 static void move_slot(struct laws_counts *counts, unsigned int from, bool local)
@@ -44,7 +46,8 @@ static bool put_host(struct sk_buff *skb, const struct laws_snapshot *snap)
 	if (nla_put_u64_64bit(skb, LAWS_A_EPOCH, laws_epoch, LAWS_A_PAD) ||
 	    nla_put_u32(skb, LAWS_A_DETAIL, snap->detail) ||
 	    nla_put_u64_64bit(skb, LAWS_A_TIME_NS, snap->time_ns, LAWS_A_PAD) ||
-	    nla_put_u64_64bit(skb, LAWS_A_WATCHED_NS, snap->watched_ns, LAWS_A_PAD))
+	    nla_put_u64_64bit(skb, LAWS_A_WATCHED_NS, snap->watched_ns, LAWS_A_PAD) ||
+	    nla_put_u64_64bit(skb, LAWS_A_ATTACH_NS, laws_requests_cost_ns(), LAWS_A_PAD))
 		return true;
 	nest = nla_nest_start(skb, LAWS_A_COUNTERS);
 	if (!nest || nla_put_u64_64bit(skb, LAWS_C_LOST_PROBES, snap->lost_probes, LAWS_C_PAD))
@@ -162,8 +165,8 @@ static bool put_device_row(struct sk_buff *skb, const struct laws_device_list *l
 struct dump {
 	struct laws_snapshot *snap;
 	struct laws_device_list *devices;
-	unsigned int
-		next; /* counts through the host, the possible CPUs, the devices and the rows */
+	/* Counts through the host, the possible CPUs, the devices and the rows. */
+	unsigned int next;
 };
 
 static struct dump *dump_of(struct netlink_callback *cb)
@@ -189,7 +192,7 @@ int laws_dump_start(struct netlink_callback *cb)
 	struct dump *dump = dump_of(cb);
 	unsigned int i;
 
-	dump->snap = laws_watch_read(NETLINK_CB(cb->skb).portid);
+	dump->snap = laws_status_read(laws_watch_detail(NETLINK_CB(cb->skb).portid));
 	dump->devices = laws_devices_read();
 	if (!dump->snap || !dump->devices) {
 		laws_dump_done(cb);

@@ -28,7 +28,10 @@ static struct table {
 	{ NULL, LAWS_DETAIL_RDMA }, /* the extension's, while it is loaded */
 };
 
+/* A leaf, for laws_hooks_missed(): guards the count, the extension's place and the kretprobes. */
+static DEFINE_MUTEX(missed_mutex);
 static u64 missed;
+
 static bool stuck; /* the kernel could not take a hook off */
 
 struct laws_hook *laws_hook_at(unsigned int index)
@@ -85,17 +88,50 @@ static struct laws_hook *first_user(const struct ftrace_ops *ops)
 	return NULL;
 }
 
-/* An ops with an empty filter traces every function, so it starts only once it has a target. */
 static int attach_ftrace(struct laws_hook *hook)
 {
-	int err = find_function(hook) ?: laws_ftrace_filter(hook->ops, (unsigned long)hook->addr);
+	return find_function(hook) ?:
+				     laws_ftrace_add(hook->ops, hook->addr, !first_user(hook->ops));
+}
 
-	if (err || first_user(hook->ops))
-		return err;
-	err = laws_ftrace_start(hook->ops);
-	if (err)
-		laws_ftrace_clear(hook->ops);
-	return err;
+/* The kernel's own counts are 32 bits wide and racy, so they can wrap or step back. */
+static void count_missed(struct laws_hook *hook)
+{
+	const struct kretprobe *probe = hook->kretprobe;
+	s32 rise;
+
+	if (!probe)
+		return;
+	rise = READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed) - hook->missed;
+	if (rise > 0) {
+		hook->missed += rise;
+		missed += rise;
+	}
+}
+
+u64 laws_hooks_missed(void)
+{
+	struct laws_hook *hook;
+	unsigned int i;
+	u64 count;
+
+	mutex_lock(&missed_mutex);
+	for_each_hook(hook, i)
+		count_missed(hook);
+	count = missed;
+	mutex_unlock(&missed_mutex);
+	return count;
+}
+
+/* Returns the one that the hook had. */
+static struct kretprobe *swap_kretprobe(struct laws_hook *hook, struct kretprobe *probe)
+{
+	mutex_lock(&missed_mutex);
+	count_missed(hook);
+	swap(hook->kretprobe, probe);
+	hook->missed = 0;
+	mutex_unlock(&missed_mutex);
+	return probe;
 }
 
 static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
@@ -122,9 +158,8 @@ static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 		kfree(probe);
 		return err;
 	}
-	hook->addr = probe->kp.addr;
-	hook->kretprobe = probe;
-	hook->missed = 0;
+	WRITE_ONCE(hook->addr, (void *)probe->kp.addr);
+	swap_kretprobe(hook, probe);
 	return 0;
 }
 
@@ -151,8 +186,7 @@ int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 	struct laws_hook *hook;
 	unsigned int i;
 
-	if (stuck)
-		return -EIO;
+	laws_ftrace_allow(true);
 	for_each_hook(hook, i) {
 		if (hook->module)
 			continue;
@@ -171,7 +205,9 @@ int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 /* None of the old table's hooks may be attached. */
 void laws_hooks_set_extension(struct laws_hook *table)
 {
+	mutex_lock(&missed_mutex);
 	tables[ARRAY_SIZE(tables) - 1].hooks = table;
+	mutex_unlock(&missed_mutex);
 }
 
 /* Whether a function that was not found should have been. */
@@ -244,27 +280,6 @@ int laws_hooks_verify(const char **failed)
 	return 0;
 }
 
-/* The kernel's own counts are 32 bits wide and racy, so they can wrap or step back. */
-u64 laws_hooks_missed(void)
-{
-	struct laws_hook *hook;
-	unsigned int i;
-
-	for_each_hook(hook, i) {
-		const struct kretprobe *probe = hook->kretprobe;
-		s32 rise;
-
-		if (!probe)
-			continue;
-		rise = READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed) - hook->missed;
-		if (rise > 0) {
-			hook->missed += rise;
-			missed += rise;
-		}
-	}
-	return missed;
-}
-
 /* After an anomaly ftrace stops changing code, so what is patched in stays, and so must we. */
 static void get_stuck(void)
 {
@@ -295,12 +310,8 @@ static void remove_kretprobes(struct kretprobe **probes, unsigned int count)
 /* Call once the hook no longer counts as attached. */
 static void detach_ftrace(struct laws_hook *hook)
 {
-	if (first_user(hook->ops))
-		return;
-	if (laws_ftrace_stop(hook->ops))
+	if (!first_user(hook->ops) && laws_ftrace_park(hook->ops))
 		get_stuck();
-	else
-		laws_ftrace_clear(hook->ops);
 }
 
 /*
@@ -310,14 +321,13 @@ static void detach_ftrace(struct laws_hook *hook)
 void laws_hook_forget(struct laws_hook *hook)
 {
 	bool traced = hook->attached && hook->kind == LAWS_HOOK_FTRACE;
+	struct kretprobe *probe = swap_kretprobe(hook, NULL);
 
-	laws_hooks_missed();
 	hook->attached = false;
 	if (traced)
 		detach_ftrace(hook);
-	if (hook->kretprobe)
-		remove_kretprobes(&hook->kretprobe, 1);
-	hook->kretprobe = NULL;
+	if (probe)
+		remove_kretprobes(&probe, 1);
 	WRITE_ONCE(hook->addr, NULL);
 	hook->error = 0;
 }
@@ -331,27 +341,25 @@ static void detach_kretprobes(void)
 
 	do {
 		n = 0;
-		for_each_hook(hook, i) {
-			if (hook->kretprobe && n < ARRAY_SIZE(batch)) {
-				batch[n++] = hook->kretprobe;
-				hook->kretprobe = NULL;
-			}
-		}
+		for_each_hook(hook, i)
+			if (hook->kretprobe && n < ARRAY_SIZE(batch))
+				batch[n++] = swap_kretprobe(hook, NULL);
 		remove_kretprobes(batch, n);
 	} while (n);
 }
 
 /*
- * When this returns no handler is running and none will run again. Each of the three mechanisms
- * waits for its own. A call that is asleep under a kretprobe later returns through the kernel's
- * trampoline alone, which is why nothing may be held from an entry to its exit.
+ * When this returns no handler is at work and none will be again. A call that is asleep under a
+ * kretprobe later returns through the kernel's trampoline alone, which is why nothing may be held
+ * from an entry to its exit.
  */
 void laws_hooks_detach(void)
 {
 	struct laws_hook *hook;
 	unsigned int i;
 
-	laws_hooks_missed();
+	laws_ftrace_allow(false);
+	synchronize_rcu();
 	detach_kretprobes();
 	for_each_hook(hook, i) {
 		if (hook->module)
@@ -365,4 +373,16 @@ void laws_hooks_detach(void)
 			detach_ftrace(hook);
 	}
 	tracepoint_synchronize_unregister();
+}
+
+/* Call once the hooks of these details are detached, and before their code goes. It is slow. */
+void laws_hooks_release(u32 detail)
+{
+	const struct table *table;
+	struct laws_hook *hook;
+
+	for (table = tables; table < tables + ARRAY_SIZE(tables); table++)
+		for (hook = table->hooks; table->detail & detail && hook && hook->name; hook++)
+			if (hook->kind == LAWS_HOOK_FTRACE && laws_ftrace_release(hook->ops))
+				get_stuck();
 }

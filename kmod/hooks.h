@@ -5,7 +5,7 @@
 #include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 
-#include "compat/compat.h"
+#include "ftrace.h"
 #include "uapi/laws.h"
 
 #define LAWS_REQUIRED BIT(0)	 /* the figures would be false without it, so the watch fails */
@@ -101,14 +101,17 @@ struct laws_hook *laws_hook_at(unsigned int index);
 
 #define for_each_hook(hook, i) for ((i) = 0; ((hook) = laws_hook_at(i)); (i)++)
 
-/* The caller serialises these, and the reading of any hook's status. */
+/* The caller serialises these, and the reading of any hook's state. */
 int laws_hooks_attach(unsigned int max_blocked, const char **failed);
 void laws_hooks_set_extension(struct laws_hook *table);
 void laws_hooks_attach_optional(u32 detail);
 void laws_hook_forget(struct laws_hook *hook);
 int laws_hooks_verify(const char **failed);
 void laws_hooks_detach(void);
+void laws_hooks_release(u32 detail);
 bool laws_hooks_stuck(void);
+
+/* This may be called at any time. */
 u64 laws_hooks_missed(void);
 
 #endif /* LAWS_HOOKS_H */

@@ -4,6 +4,7 @@
 #include "devices.h"
 #include "params.h"
 #include "netlink.h"
+#include "requests.h"
 #include "watch.h"
 
 static int __init laws_init(void)
@@ -12,15 +13,23 @@ static int __init laws_init(void)
 
 	if (err)
 		return err;
-	err = laws_netlink_init();
+	err = laws_requests_init();
 	if (err)
-		laws_watch_exit();
+		goto exit_watch;
+	err = laws_netlink_init();
+	if (!err)
+		return 0;
+
+	laws_requests_exit();
+exit_watch:
+	laws_watch_exit();
 	return err;
 }
 
 static void __exit laws_exit(void)
 {
 	laws_netlink_exit();
+	laws_requests_exit();
 	laws_watch_exit();
 	laws_devices_exit();
 }

@@ -6,12 +6,12 @@
 #include <net/genetlink.h>
 
 #include "dump.h"
-#include "hooks.h"
-#include "ledger.h"
 #include "netlink.h"
+#include "requests.h"
+#include "status.h"
 #include "watch.h"
 
-#define INFO_SIZE 15000 /* the states and 150 hooks with the longest names would fit */
+#define INFO_SIZE 15000 /* the states and LAWS_MAX_LISTED of the longest names would fit */
 
 u64 laws_epoch;
 
@@ -50,7 +50,6 @@ static int check_namespace(struct netlink_ext_ack *extack)
 static int do_watch(struct sk_buff *skb, struct genl_info *info)
 {
 	const struct nlattr *detail = info->attrs[LAWS_A_DETAIL];
-	const char *failed_hook = NULL;
 	int err = check_namespace(info->extack);
 
 	if (err)
@@ -59,22 +58,12 @@ static int do_watch(struct sk_buff *skb, struct genl_info *info)
 		NL_SET_ERR_MSG_ATTR(info->extack, detail, "this module does not have that detail");
 		return -EOPNOTSUPP;
 	}
-
-	err = laws_watch_add(info->snd_portid, detail ? nla_get_u32(detail) : 0, &failed_hook);
-	if (failed_hook)
-		GENL_SET_ERR_MSG(info, "a required hook is not working");
-	else if (err == -EUSERS)
-		GENL_SET_ERR_MSG(info, "too many clients are watching");
-	return err;
+	return laws_request(skb, info, LAWS_DETAIL_HOST | (detail ? nla_get_u32(detail) : 0));
 }
 
 static int do_unwatch(struct sk_buff *skb, struct genl_info *info)
 {
-	int err = check_namespace(info->extack);
-
-	if (!err)
-		laws_watch_remove(info->snd_portid);
-	return err;
+	return check_namespace(info->extack) ?: laws_request(skb, info, 0);
 }
 
 /* The put_*() functions return true when the message is full. */
@@ -90,37 +79,31 @@ static bool put_state_info(struct sk_buff *skb, unsigned int id)
 	return false;
 }
 
-static bool put_hook(struct sk_buff *skb, const struct laws_hook *hook)
+static bool put_hook(struct sk_buff *skb, const struct laws_hook_status *hook)
 {
 	struct nlattr *nest = nla_nest_start(skb, LAWS_A_HOOK);
 
 	if (!nest || nla_put_string(skb, LAWS_A_HOOK_NAME, hook->name) ||
 	    nla_put_u32(skb, LAWS_A_HOOK_KIND, hook->kind) ||
-	    (hook->attached && !hook->error && nla_put_flag(skb, LAWS_A_HOOK_LIVE)) ||
+	    (hook->live && nla_put_flag(skb, LAWS_A_HOOK_LIVE)) ||
 	    (hook->error && nla_put_u32(skb, LAWS_A_HOOK_ERROR, -hook->error)))
 		return true;
 	nla_nest_end(skb, nest);
 	return false;
 }
 
-static bool is_listed(const struct laws_hook *hook)
-{
-	return hook->error || (hook->module ? hook->attached : !(hook->flags & LAWS_DECOY));
-}
-
 static bool put_info(struct sk_buff *skb)
 {
-	const struct laws_hook *hook;
 	unsigned int i;
 
 	if (nla_put_u64_64bit(skb, LAWS_A_EPOCH, laws_epoch, LAWS_A_PAD) ||
 	    nla_put_u32(skb, LAWS_A_WATCHES, laws_watch_count()))
 		return true;
-	for (i = 1; i < laws_watch_nr_states(); i++)
+	for (i = 1; i < laws_status.nr_states; i++)
 		if (put_state_info(skb, i))
 			return true;
-	for_each_hook(hook, i)
-		if (is_listed(hook) && put_hook(skb, hook))
+	for (i = 0; i < laws_status.nr_hooks; i++)
+		if (put_hook(skb, &laws_status.hook[i]))
 			return true;
 	return false;
 }
@@ -139,9 +122,9 @@ static int do_get_info(struct sk_buff *request, struct genl_info *info)
 		return -ENOMEM;
 	header = genlmsg_put_reply(skb, info, &laws_family, 0, LAWS_CMD_GET_INFO);
 
-	mutex_lock(&laws_watch_mutex);
+	mutex_lock(&laws_status_mutex);
 	full = !header || put_info(skb);
-	mutex_unlock(&laws_watch_mutex);
+	mutex_unlock(&laws_status_mutex);
 	if (full) {
 		nlmsg_free(skb);
 		return -EMSGSIZE;
@@ -179,7 +162,7 @@ struct genl_family laws_family __ro_after_init = {
 	.maxattr = LAWS_A_DETAIL,
 	.policy = policy,
 	.module = THIS_MODULE,
-	/* Attaching is slow; do not hold the mutex that other families share meanwhile. */
+	/* A reading waits for every CPU; do not hold the mutex that other families share. */
 	.parallel_ops = true,
 	.ops = ops,
 	.n_ops = ARRAY_SIZE(ops),

@@ -399,13 +399,11 @@ int laws_owners_start(void)
 	for_each_possible_cpu(nr)
 		per_cpu(laws_owner, nr) = (struct laws_owner){ .account = laws_unowned_account };
 	static_branch_enable(&laws_owners_key);
-	laws_sweep_start();
 	return laws_calibrate_owners();
 }
 
 void laws_owners_stop(void)
 {
-	laws_sweep_stop();
 	static_branch_disable(&laws_owners_key);
 }
 

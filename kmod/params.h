@@ -5,6 +5,7 @@
 
 extern unsigned int laws_max_blocked, laws_max_sockets;
 extern unsigned int laws_max_processes, laws_max_cgroups, laws_max_devices;
+extern unsigned short laws_ftrace_linger;
 
 int laws_params_check(void);
 

@@ -85,6 +85,7 @@ unsigned int laws_rows_vacant(enum laws_row_kind kind);
 void laws_row_retire(struct laws_row *row);
 void laws_row_vacate(struct laws_row *row);
 
+/* Sweep only while the ledger runs, since settling it is the grace period. */
 void laws_sweep_start(void);
 void laws_sweep_stop(void);
 

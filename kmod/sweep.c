@@ -11,11 +11,11 @@
 
 #include "params.h"
 #include "rows.h"
-#include "watch.h"
+#include "status.h"
 
 #define PERIOD (HZ / 10)
 
-/* Under laws_watch_mutex. */
+/* These belong to the work item while it is queued. */
 static struct pool {
 	enum laws_row_kind kind;
 	const unsigned int *size;
@@ -157,14 +157,12 @@ static void make_room(void)
 static void sweep(struct work_struct *work);
 static DECLARE_DELAYED_WORK(sweep_work, sweep);
 
-/* Whoever holds the mutex may be waiting for this to end. */
 static void sweep(struct work_struct *work)
 {
-	if (mutex_trylock(&laws_watch_mutex)) {
-		if (is_due())
-			make_room();
-		mutex_unlock(&laws_watch_mutex);
-	}
+	mutex_lock(&laws_status_mutex);
+	if (is_due())
+		make_room();
+	mutex_unlock(&laws_status_mutex);
 	queue_delayed_work(system_unbound_wq, &sweep_work, PERIOD);
 }
 

@@ -45,7 +45,7 @@ static __always_inline void traced_entry(struct ftrace_regs *regs, enum laws_sta
 	const struct sock *sk = ((struct socket *)ftrace_regs_get_argument(regs, 0))->sk;
 
 	if (laws_sk_is_tcp(sk) && !carries_rdma())
-		call_begin(sk, state, laws_sk_is_local(sk), &laws_costs.call);
+		call_enter(sk, state, laws_sk_is_local(sk), &laws_costs.call);
 	else
 		laws_pass(&laws_costs.call);
 }
@@ -73,17 +73,8 @@ static __always_inline void traced_exit(const struct sock *sk, enum laws_state s
 		laws_pass(&laws_costs.event);
 }
 
-static void notrace on_sendmsg(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-			       struct ftrace_regs *regs)
-{
-	traced_entry(regs, LAWS_STATE_TCP_SEND);
-}
-
-static void notrace on_recvmsg(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-			       struct ftrace_regs *regs)
-{
-	traced_entry(regs, LAWS_STATE_TCP_RECV);
-}
+static LAWS_FTRACE_CALLBACK(on_sendmsg, traced_entry(regs, LAWS_STATE_TCP_SEND));
+static LAWS_FTRACE_CALLBACK(on_recvmsg, traced_entry(regs, LAWS_STATE_TCP_RECV));
 
 static void on_sent(void *data, struct sock *sk, int ret, int flags)
 {

@@ -14,14 +14,15 @@ static int on_tap_call(struct kretprobe_instance *instance, struct pt_regs *regs
  * A vhost thread serves one device for life, so this span never ends. Its name would not tell it
  * from those that serve disks.
  */
-static void notrace on_vhost_work(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-				  struct ftrace_regs *regs)
+static void mark_vhost_thread(void)
 {
 	if (laws_slot_at(laws_context(), LAWS_LEVEL_JOB))
 		laws_pass(&laws_costs.event);
 	else
-		laws_begin(LAWS_LEVEL_JOB, LAWS_SLOT(LAWS_STATE_NET_VIRT, 0), &laws_costs.event);
+		laws_enter(LAWS_LEVEL_JOB, LAWS_SLOT(LAWS_STATE_NET_VIRT, 0), &laws_costs.event);
 }
+
+static LAWS_FTRACE_CALLBACK(on_vhost_work, mark_vhost_thread());
 
 #define VHOST(function)                                                             \
 	{                                                                           \

@@ -2,15 +2,12 @@
 /*
  * Watches: the hooks are attached while there is at least one.
  *
- * Lock order: laws_watch_mutex, then either ports_lock or cpus_read_lock(). The notifier runs
- * for every netlink socket that closes, so it never waits for the mutex.
+ * Lock order: watch_mutex, laws_status_mutex, cpus_read_lock(). ports_lock is a leaf.
  */
 #include <linux/module.h>
-#include <linux/netlink.h>
 #include <linux/notifier.h>
 #include <linux/spinlock.h>
-#include <linux/workqueue.h>
-#include <net/net_namespace.h>
+#include <net/sock.h>
 
 #include "calibrate.h"
 #include "flows.h"
@@ -18,11 +15,12 @@
 #include "ledger.h"
 #include "params.h"
 #include "owners.h"
+#include "rows.h"
+#include "status.h"
 #include "tasks.h"
 #include "watch.h"
 
-DEFINE_MUTEX(laws_watch_mutex);
-EXPORT_SYMBOL_GPL(laws_watch_mutex);
+static DEFINE_MUTEX(watch_mutex);
 
 /* Under the mutex. */
 static u32 attached; /* LAWS_DETAIL_* bits */
@@ -45,21 +43,27 @@ static unsigned int find_port(u32 portid)
 	return i;
 }
 
-static int add_port(u32 portid, u32 detail)
+static int add_port(const struct sock *sk, u32 portid, u32 detail)
 {
 	unsigned int i;
+	int err = 0;
 
 	spin_lock(&ports_lock);
 	i = find_port(portid);
-	if (i < LAWS_MAX_WATCHES) {
-		ports[i] = (struct port){ portid, detail | LAWS_DETAIL_HOST };
+	/* A socket is marked dead before its port is dropped, so none is left behind. */
+	if (sock_flag(sk, SOCK_DEAD)) {
+		err = -ECONNRESET;
+	} else if (i == LAWS_MAX_WATCHES) {
+		err = -EUSERS;
+	} else {
+		ports[i] = (struct port){ portid, detail };
 		nr_ports = max(nr_ports, i + 1);
 	}
 	spin_unlock(&ports_lock);
-	return i < LAWS_MAX_WATCHES ? 0 : -EUSERS;
+	return err;
 }
 
-static bool remove_port(u32 portid)
+bool laws_watch_drop(u32 portid)
 {
 	unsigned int i;
 	bool found;
@@ -83,7 +87,7 @@ unsigned int laws_watch_count(void)
 	return count;
 }
 
-static u32 detail_of(u32 portid)
+u32 laws_watch_detail(u32 portid)
 {
 	unsigned int i;
 	u32 detail;
@@ -107,44 +111,82 @@ static u32 wanted_detail(void)
 	return detail;
 }
 
-static int start(bool owners, const char **failed_hook)
+void laws_watch_lock(void)
 {
-	int err = laws_tasks_alloc() ?: laws_flows_alloc();
+	mutex_lock(&watch_mutex);
+}
+EXPORT_SYMBOL_GPL(laws_watch_lock);
 
-	if (err)
-		goto free;
-	laws_ledger_prepare();
-	err = laws_hooks_attach(laws_max_blocked, failed_hook);
-	if (err)
-		goto free;
-	attached = LAWS_DETAIL_HOST | (owners ? LAWS_DETAIL_OWNERS : 0);
-	err = laws_calibrate();
-	if (!err && owners)
-		err = laws_owners_start();
-	if (!err) {
-		laws_hooks_attach_optional(attached);
-		err = laws_ledger_start();
-	}
-	if (!err)
-		return 0;
+void laws_watch_unlock(void)
+{
+	laws_status_publish(attached, nr_states);
+	mutex_unlock(&watch_mutex);
+}
+EXPORT_SYMBOL_GPL(laws_watch_unlock);
 
+/* A hook that could not be removed still runs, and so its tables stay too. */
+static void free_tables(void)
+{
+	if (laws_hooks_stuck())
+		return;
+	laws_flows_free();
+	laws_tasks_free();
+}
+
+static void detach(void)
+{
 	attached = 0;
 	laws_hooks_detach();
 	laws_owners_stop();
-free:
-	laws_flows_free();
-	laws_tasks_free();
+	free_tables();
+}
+
+static int start_counting(void)
+{
+	int err;
+
+	mutex_lock(&laws_status_mutex);
+	err = laws_ledger_start();
+	mutex_unlock(&laws_status_mutex);
+	if (!err && attached & LAWS_DETAIL_OWNERS)
+		laws_sweep_start();
+	return err;
+}
+
+static int start(u32 detail, const char **failed_hook)
+{
+	int err;
+
+	if (laws_hooks_stuck())
+		return -EIO;
+	laws_ledger_prepare();
+	err = laws_tasks_alloc() ?: laws_flows_alloc();
+	if (!err)
+		err = laws_hooks_attach(laws_max_blocked, failed_hook);
+	if (err) {
+		free_tables();
+		return err;
+	}
+	attached = detail;
+	err = laws_calibrate();
+	if (!err && detail & LAWS_DETAIL_OWNERS)
+		err = laws_owners_start();
+	if (!err) {
+		laws_hooks_attach_optional(detail);
+		err = start_counting();
+	}
+	if (err)
+		detach();
 	return err;
 }
 
 static void stop(void)
 {
+	laws_sweep_stop();
+	mutex_lock(&laws_status_mutex);
 	laws_ledger_stop();
-	laws_hooks_detach();
-	laws_owners_stop();
-	laws_flows_free();
-	laws_tasks_free();
-	attached = 0;
+	mutex_unlock(&laws_status_mutex);
+	detach();
 }
 
 /*
@@ -155,17 +197,15 @@ static void stop(void)
 static int reconcile(const char **failed_hook)
 {
 	u32 wanted = wanted_detail() & available;
-	int err;
 
 	if (attached & ~wanted || (attached && wanted & ~attached & LAWS_DETAIL_OWNERS))
 		stop();
-	if (!(wanted & LAWS_DETAIL_OWNERS))
+	if (!(wanted & LAWS_DETAIL_OWNERS) && !laws_hooks_stuck()) {
+		laws_status_withdraw(LAWS_DETAIL_OWNERS);
 		laws_owners_free();
-	if (wanted && !attached) {
-		err = start(wanted & LAWS_DETAIL_OWNERS, failed_hook);
-		if (err)
-			return err;
 	}
+	if (wanted && !attached)
+		return start(wanted, failed_hook);
 	laws_hooks_attach_optional(wanted & ~attached);
 	attached = wanted;
 	return 0;
@@ -179,42 +219,33 @@ static void reconcile_quietly(void)
 	reconcile(&failed_hook);
 }
 
-static void watch_ended(struct work_struct *unused)
+void laws_watch_reconcile(void)
 {
-	mutex_lock(&laws_watch_mutex);
+	laws_watch_lock();
 	reconcile_quietly();
-	mutex_unlock(&laws_watch_mutex);
+	laws_watch_unlock();
 }
 
-static DECLARE_WORK(stop_work, watch_ended);
-
-/* The socket cannot close meanwhile: this runs inside its sendmsg(). */
-int laws_watch_add(u32 portid, u32 detail, const char **failed_hook)
+int laws_watch_add(const struct sock *sk, u32 portid, u32 detail, const char **failed_hook)
 {
-	int err = mutex_lock_killable(&laws_watch_mutex);
+	int err = add_port(sk, portid, detail);
 
 	if (err)
 		return err;
-	err = add_port(portid, detail);
-	if (!err)
-		err = reconcile(failed_hook);
-	if (!err)
-		err = laws_hooks_verify(failed_hook);
-	if (err && remove_port(portid))
+	laws_watch_lock();
+	err = reconcile(failed_hook) ?: laws_hooks_verify(failed_hook);
+	if (err && laws_watch_drop(portid))
 		reconcile_quietly();
-	mutex_unlock(&laws_watch_mutex);
+	laws_watch_unlock();
 	return err;
 }
 
-void laws_watch_remove(u32 portid)
+void laws_watch_rest(void)
 {
-	if (remove_port(portid))
-		watch_ended(NULL);
-}
-
-unsigned int laws_watch_nr_states(void)
-{
-	return nr_states;
+	laws_watch_lock();
+	if (!attached)
+		laws_hooks_release(~0U);
+	laws_watch_unlock();
 }
 
 /* When a module is being unloaded it is too late to refuse, and an endless rmmod beats a crash. */
@@ -226,29 +257,30 @@ static void stay_if_stuck(void)
 
 void laws_extension_register(struct laws_hook *table)
 {
-	mutex_lock(&laws_watch_mutex);
+	laws_watch_lock();
 	laws_hooks_set_extension(table);
 	available |= LAWS_DETAIL_RDMA;
 	nr_states = __LAWS_STATE_MAX;
 	reconcile_quietly();
-	mutex_unlock(&laws_watch_mutex);
+	laws_watch_unlock();
 }
 EXPORT_SYMBOL_GPL(laws_extension_register);
 
 void laws_extension_unregister(void)
 {
-	mutex_lock(&laws_watch_mutex);
+	laws_watch_lock();
 	available &= ~LAWS_DETAIL_RDMA;
 	reconcile_quietly();
+	laws_hooks_release(LAWS_DETAIL_RDMA);
 	laws_hooks_set_extension(NULL);
-	mutex_unlock(&laws_watch_mutex);
+	laws_watch_unlock();
 	stay_if_stuck();
 }
 EXPORT_SYMBOL_GPL(laws_extension_unregister);
 
 void laws_watch_refresh(void)
 {
-	lockdep_assert_held(&laws_watch_mutex);
+	lockdep_assert_held(&watch_mutex);
 	laws_hooks_attach_optional(attached);
 }
 EXPORT_SYMBOL_GPL(laws_watch_refresh);
@@ -269,7 +301,7 @@ int laws_watch_module_event(struct laws_hook *table, unsigned long event, struct
 	if (!hook->name || (event != MODULE_STATE_LIVE && event != MODULE_STATE_GOING))
 		return NOTIFY_DONE;
 
-	mutex_lock(&laws_watch_mutex);
+	laws_watch_lock();
 	for (hook = table; hook->name; hook++) {
 		if (!concerns(hook, module))
 			continue;
@@ -279,7 +311,7 @@ int laws_watch_module_event(struct laws_hook *table, unsigned long event, struct
 	}
 	if (event == MODULE_STATE_LIVE)
 		laws_watch_refresh();
-	mutex_unlock(&laws_watch_mutex);
+	laws_watch_unlock();
 	return NOTIFY_OK;
 }
 EXPORT_SYMBOL_GPL(laws_watch_module_event);
@@ -295,52 +327,18 @@ static struct notifier_block module_notifier = {
 	.priority = LAWS_MODULE_PRIORITY,
 };
 
-struct laws_snapshot *laws_watch_read(u32 portid)
-{
-	struct laws_snapshot *snap;
-
-	mutex_lock(&laws_watch_mutex);
-	snap = laws_ledger_read(attached & detail_of(portid) & LAWS_DETAIL_OWNERS);
-	if (snap) {
-		snap->lost_probes = laws_hooks_missed();
-		snap->detail = attached;
-		snap->nr_states = nr_states;
-	}
-	mutex_unlock(&laws_watch_mutex);
-	return snap;
-}
-
-static int on_netlink_event(struct notifier_block *block, unsigned long event, void *data)
-{
-	const struct netlink_notify *closed = data;
-
-	if (event == NETLINK_URELEASE && closed->protocol == NETLINK_GENERIC &&
-	    net_eq(closed->net, &init_net) && remove_port(closed->portid))
-		queue_work(system_long_wq, &stop_work);
-	return NOTIFY_DONE;
-}
-
-static struct notifier_block netlink_notifier = { .notifier_call = on_netlink_event };
-
 int __init laws_watch_init(void)
 {
-	int err = register_module_notifier(&module_notifier);
-
-	if (err)
-		return err;
-	err = netlink_register_notifier(&netlink_notifier);
-	if (err)
-		unregister_module_notifier(&module_notifier);
-	return err;
+	laws_status_publish(attached, nr_states);
+	return register_module_notifier(&module_notifier);
 }
 
-/* Call once the family is gone. A watch does not pin the module: unloading ends them all. */
+/* Call once no request can come. A watch does not pin the module: unloading ends them all. */
 void laws_watch_exit(void)
 {
-	netlink_unregister_notifier(&netlink_notifier);
-	cancel_work_sync(&stop_work);
 	nr_ports = 0;
-	watch_ended(NULL);
+	laws_watch_reconcile();
+	laws_watch_rest();
 	unregister_module_notifier(&module_notifier);
 	stay_if_stuck();
 }

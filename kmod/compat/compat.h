@@ -58,12 +58,14 @@
 #endif
 
 #ifndef CONFIG_DYNAMIC_FTRACE
-#define laws_ftrace_filter(ops, ip) (-EOPNOTSUPP)
+#define laws_ftrace_filter(ops, ip, reset) ((void)(ip), -EOPNOTSUPP)
+#define laws_ftrace_started(ops) (false)
 #define laws_ftrace_start(ops) (-EOPNOTSUPP)
 #define laws_ftrace_stop(ops) (0)
 #define laws_ftrace_clear(ops) ((void)(ops))
 #else
-#define laws_ftrace_filter(ops, ip) ftrace_set_filter_ip(ops, ip, 0, 0)
+#define laws_ftrace_filter(ops, ip, reset) ftrace_set_filter_ip(ops, ip, 0, reset)
+#define laws_ftrace_started(ops) ((ops)->flags & FTRACE_OPS_FL_ENABLED)
 #define laws_ftrace_start(ops) register_ftrace_function(ops)
 #define laws_ftrace_stop(ops) unregister_ftrace_function(ops)
 /* Unlike ftrace_free_filter() on most kernels, this leaves the ops fit for another use. */

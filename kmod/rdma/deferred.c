@@ -62,23 +62,17 @@ static __always_inline void pass_ftrace(void)
 static __always_inline void become_soft(bool backdated)
 {
 	unsigned int slot = LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0);
-	enum laws_level level;
-	unsigned long flags;
-	u64 context;
+	u64 context = __this_cpu_read(laws_cpu.context);
+	enum laws_level level = laws_innermost(context);
 
-	local_irq_save(flags);
-	context = __this_cpu_read(laws_cpu.context);
-	level = laws_innermost(context);
 	if (backdated)
 		laws_label(context, level, slot);
 	else if (laws_slot_at(context, level) != slot)
 		laws_enter(level, slot, &laws_costs.event);
-	local_irq_restore(flags);
 	pass_ftrace();
 }
 
-void notrace laws_on_soft_work(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-			       struct ftrace_regs *regs)
+static __always_inline void soft_work(void)
 {
 	enum laws_level level = laws_innermost(laws_context());
 	enum laws_state state = laws_state_now();
@@ -91,8 +85,7 @@ void notrace laws_on_soft_work(unsigned long ip, unsigned long parent_ip, struct
 }
 
 /* If no other kind of packet came between, the receive work so far was for this one too. */
-void notrace laws_on_soft_packet(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-				 struct ftrace_regs *regs)
+static __always_inline void soft_packet(void)
 {
 	u64 packets = this_cpu_read(laws_cpu.counts.counter[LAWS_C_RX_PACKETS]);
 	bool alone = packets - this_cpu_read(last_packet) <= 1;
@@ -101,3 +94,6 @@ void notrace laws_on_soft_packet(unsigned long ip, unsigned long parent_ip, stru
 	if (laws_state_now() == LAWS_STATE_NET_RX)
 		become_soft(alone);
 }
+
+LAWS_FTRACE_CALLBACK(laws_on_soft_work, soft_work());
+LAWS_FTRACE_CALLBACK(laws_on_soft_packet, soft_packet());

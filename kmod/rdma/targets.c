@@ -3,7 +3,7 @@
  * Which functions to hook, as modules and providers come and go. Posting and polling are inline
  * in the RDMA core, so each provider's own functions are hooked, found through its devices.
  *
- * The table changes under laws_watch_mutex, which is taken inside the RDMA core's and the module
+ * The table changes under laws_watch_lock(), which is taken inside the RDMA core's and the module
  * notifier's locks, and never the other way round.
  */
 #include <linux/kallsyms.h>
@@ -100,14 +100,14 @@ static void hook_op(void *function, kretprobe_handler_t entry, kretprobe_handler
 	laws_rdma_hooks[vacant].entry = entry;
 	laws_rdma_hooks[vacant].exit = exit;
 	laws_rdma_hooks[vacant].absent = false;
-	laws_rdma_hooks[vacant].addr = function;
+	WRITE_ONCE(laws_rdma_hooks[vacant].addr, function);
 }
 
 void laws_rdma_hook_provider(const struct ib_device *device)
 {
 	const struct ib_device_ops *ops = &device->ops;
 
-	mutex_lock(&laws_watch_mutex);
+	laws_watch_lock();
 	if (ops->driver_id != RDMA_DRIVER_MLX5) {
 		hook_op(ops->post_send, laws_on_post_send, laws_on_posted);
 		hook_op(ops->post_recv, laws_on_post_recv, laws_on_posted);
@@ -117,7 +117,7 @@ void laws_rdma_hook_provider(const struct ib_device *device)
 		hook_op(ops->dereg_mr, laws_on_deregister, span_close);
 	}
 	laws_watch_refresh();
-	mutex_unlock(&laws_watch_mutex);
+	laws_watch_unlock();
 }
 
 static int on_module_event(struct notifier_block *block, unsigned long event, void *module)

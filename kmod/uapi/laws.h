@@ -19,13 +19,17 @@
  *	Ends this socket's watch, if it has one. If it was the last, the hooks are gone by the
  *	time of the acknowledgement.
  *
+ *	Those two are served in order by a thread, so the acknowledgement comes after send() has
+ *	returned; wait for it. While LAWS_MAX_REQUESTS are waiting, another gets EBUSY and changes
+ *	nothing. The other commands never wait for that thread.
+ *
  * LAWS_CMD_GET_INFO
  *	Reply: EPOCH, WATCHES, a STATE {ID, NAME, CLASS} for each state, and a HOOK for each hook.
  *	The RDMA states appear, here and in dumps, once laws_rdma.ko has been loaded.
  *
  * LAWS_CMD_GET_COUNTERS (dump only)
- *	First message: EPOCH, TIME_NS, WATCHED_NS, DETAIL (what is being counted now), and
- *	COUNTERS (those marked "host").
+ *	First message: EPOCH, TIME_NS, WATCHED_NS, ATTACH_NS, DETAIL (what is being counted now),
+ *	and COUNTERS (those marked "host").
  *	Then one message for each CPU that has ever been watched: CPU, WATCHED_NS and its counts.
  *	Those are COUNTERS (the others), TX_SIZES, RX_SIZES, and for each state a
  *	STATE {ID, TIME_NS, SELF_NS, LOCAL_NS, LOCAL_SELF_NS}.
@@ -57,6 +61,7 @@
 #define LAWS_GENL_VERSION 1
 
 #define LAWS_MAX_WATCHES 64
+#define LAWS_MAX_REQUESTS 256
 #define LAWS_NAME_SIZE 48 /* of any state's or hook's name, with its NUL */
 
 enum laws_cmd {
@@ -94,6 +99,7 @@ enum laws_attr {
 	LAWS_A_TX_SIZES,    /* histogram: TCP send calls by what they returned; an error is 0 */
 	LAWS_A_RX_SIZES,    /* the same for receive calls */
 	LAWS_A_ROW,	    /* nest of enum laws_row_attr */
+	LAWS_A_ATTACH_NS,   /* u64: CPU time spent on attaching and detaching hooks */
 
 	__LAWS_A_MAX,
 	LAWS_A_MAX = __LAWS_A_MAX - 1

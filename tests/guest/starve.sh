@@ -46,6 +46,7 @@ test_reading() { under_load starve_readings; }
 
 test_starting_a_watch() {
 	under_load in_turn watch
+	under_load in_turn attach "$(pgrep -x klawsd)"
 	no_hooks
 }
 

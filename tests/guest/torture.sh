@@ -50,11 +50,11 @@ cycle_modules() {
 		if ((cycle % 2)); then
 			sleep "0.$((RANDOM % 10))"
 		else
-			laws -d 0.05 >/dev/null
+			laws --no-sampler -d 0.05 >/dev/null
 		fi
 		unload
 		no_hooks
-		insmod "$LAWS_KO" "${small_tables[@]}"
+		insmod "$LAWS_KO" "${small_tables[@]}" ftrace_linger=$((cycle % 3 ? 600 : 0))
 		insmod "$LAWS_RDMA_KO"
 	done
 	figure "$LOADS cycles"

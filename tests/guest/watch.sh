@@ -43,6 +43,7 @@ test_loads_and_unloads_under_traffic_leave_no_hook() {
 		laws -d 0.2 >/dev/null
 		rmmod laws
 		no_hooks
+		ftrace_is_released
 		kill -KILL "$holder"
 		insmod "$LAWS_KO"
 	done
@@ -89,6 +90,78 @@ test_threads_blocked_before_the_watch_lose_one_call_at_most() {
 	remember <counts
 	expect 'payload_bytes_tcp_tx == tx' 'connections_incoming == 20' 		'payload_bytes_tcp_rx >= rx - 200 * 100 && payload_bytes_tcp_rx <= rx' 		'lost_events_unseen_steps == 200' 'warns("unseen_calls")'
 	figure "received bytes counted: $(value 'payload_bytes_tcp_rx') of $(value rx)"
+}
+
+# A task that is runnable and gets no CPU holds up every RCU-tasks grace period. A cgroup's quota
+# does that by chance; a deadline task that has used its time does it for certain, here for 100 s.
+stall_grace_periods() {
+	# It has ftrace hooks on every kernel.
+	modprobe vhost_net
+	echo 100000000 >/proc/sys/kernel/sched_deadline_period_max_us
+	while :; do :; done &
+	throttled=$!
+	chrt --deadline --sched-runtime 1000000 --sched-period 100000000000 --pid 0 $throttled
+}
+
+end_stall() {
+	chrt --other --pid 0 "$throttled"
+	kill "$throttled"
+}
+
+ftrace_is_released() {
+	! grep -q . /sys/kernel/tracing/enabled_functions
+}
+
+test_a_throttled_task_holds_up_no_watch() {
+	reload
+	stall_grace_periods
+	run 0 timeout 30 laws -d 0.1 --by process
+	no_hooks
+	run 0 timeout 30 modprobe fou
+	run 0 timeout 30 laws --json -o report.json -- transfer plain
+	end_stall
+	rmmod vhost_net
+	remember_report report.json
+	remember <out
+	expect_exact_bytes
+}
+
+has_no_family() {
+	! genl ctrl get name "$1" &>/dev/null
+}
+
+# Giving ftrace up does wait. Only new watches may wait with it.
+test_a_stalled_grace_period_holds_up_no_reader_and_no_other_family() {
+	local thread waiting
+
+	reload ftrace_linger=0
+	thread=$(pgrep -x klawsd)
+	modprobe fou
+	genl ctrl get name fou >/dev/null
+	hold_watch
+	stall_grace_periods
+	laws -d 0.01 >/dev/null
+	release_watch
+	wait_until grep -q synchronize_rcu_tasks "/proc/$thread/stack"
+
+	laws --json -o report.json -- transfer plain >counts &
+	waiting=$!
+	wait_until grep -qE 'wait_for_more_packets|skb_recv_datagram' /proc/$waiting/stack
+	run 0 timeout 30 requests counters
+	timeout 30 requests flood | remember_as flood_
+	expect 'flood_queued == 255 && flood_one_request_more == "EBUSY"' 'flood_info == "OK"'
+	rmmod fou &
+	wait_until has_no_family fou
+	grep -q synchronize_rcu_tasks "/proc/$thread/stack"
+
+	end_stall
+	wait $waiting
+	remember_report report.json
+	remember <counts
+	expect_exact_bytes
+	wait_until ftrace_is_released
+	rmmod vhost_net
+	reload
 }
 
 test_more_sleepers_than_fit_are_warned_of() {
@@ -143,6 +216,7 @@ test_from_another_network_namespace() {
 test_with_ftrace_switched_off() {
 	local status=0
 
+	reload
 	echo 0 >/proc/sys/kernel/ftrace_enabled || skip "this kernel's ftrace cannot be switched off"
 	laws -d 0.1 >out 2>err || status=$?
 	echo 1 >/proc/sys/kernel/ftrace_enabled

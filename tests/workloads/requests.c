@@ -2,7 +2,8 @@
 /*
  * Sends the module well-formed and malformed netlink requests, and prints for each the name of
  * the errno that came back, or OK. With "counters" it prints every cumulative number of one dump
- * instead, each after the path that names it.
+ * instead, each after the path that names it. With "flood" it asks for a watch until it is
+ * refused, and for GET_INFO, and waits for nothing.
  */
 #include "family.h"
 
@@ -54,10 +55,25 @@ static void fill_watches(void)
 	show("one_watch_more", error);
 }
 
+static int flood(struct client *client)
+{
+	int error, queued = -1;
+
+	do
+		error = post(client, LAWS_CMD_WATCH, 0, NULL, 0) ?: collect(client, MSG_DONTWAIT);
+	while (++queued < 5000 && error == EAGAIN);
+	printf("queued=%d\n", queued);
+	show("one_request_more", error);
+	show("info", post(client, LAWS_CMD_GET_INFO, 0, NULL, 0) ?: collect(client, MSG_DONTWAIT));
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	struct client client = must_open_client(), *c = &client;
 
+	if (argc > 1 && !strcmp(argv[1], "flood"))
+		return flood(c);
 	if (argc > 1) {
 		client.on_reply = print_reply;
 		return dump(c) != 0;

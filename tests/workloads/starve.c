@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * starve watch|dump|info [STRIDE]
+ * starve attach STRIDE THREAD_ID
  * starve load STRIDE MODULE_FILE MODULE_NAME
  *
  * Repeats an operation, with the kernel's fault injection failing its first allocation or
- * copy from or to user space, then its second, and so on until one run needs no more. With a STRIDE only every so many are failed. Each
- * run is undone before the next. It prints how many had a fault, and how many of those failed.
+ * copy from or to user space, then its second, and so on until one run needs no more. With a STRIDE
+ * only every so many are failed. Each run is undone before the next. It prints how many had a
+ * fault, and how many of those failed.
+ *
+ * The faults are this thread's, but for "attach": a watch with faults in the thread that serves it.
  */
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -15,6 +19,7 @@
 static const char *module_name;
 static struct client client;
 static int module_fd;
+static char countdown[64] = "/proc/thread-self/fail-nth";
 
 static int load(void)
 {
@@ -32,7 +37,7 @@ static void unload(void)
 	}
 }
 
-/* Requests are served inside send(), so an answer that is not there by now was never made. */
+/* These are served inside send(), so an answer that is not there by now was never made. */
 static int request(int command, int flags, const void *payload, int size)
 {
 	return post(&client, command, flags, payload, size) ?: collect(&client, MSG_DONTWAIT);
@@ -40,12 +45,7 @@ static int request(int command, int flags, const void *payload, int size)
 
 static int start_watch(void)
 {
-	struct {
-		struct nlattr header;
-		uint32_t value;
-	} detail = { { sizeof(detail), LAWS_A_DETAIL }, EVERY_DETAIL };
-
-	return request(LAWS_CMD_WATCH, 0, &detail, sizeof(detail));
+	return watch(&client, EVERY_DETAIL);
 }
 
 static int read_counters(void)
@@ -83,6 +83,7 @@ static const struct operation {
 } operations[] = {
 	{ "load", load, unload },
 	{ "watch", start_watch, end_watch },
+	{ "attach", start_watch, end_watch },
 	{ "dump", read_counters, renew_client },
 	{ "info", read_info, renew_client },
 	{},
@@ -91,7 +92,7 @@ static const struct operation {
 /* Returns whether the run came to an @nth allocation. */
 static bool run_failing(const struct operation *operation, long nth, int *error)
 {
-	int fd = CHECK(open("/proc/thread-self/fail-nth", O_RDWR));
+	int fd = CHECK(open(countdown, O_RDWR));
 	char text[32] = "", left[32] = "";
 
 	snprintf(text, sizeof(text), "%ld", nth);
@@ -121,6 +122,9 @@ int main(int argc, char **argv)
 	} else {
 		client = must_open_client();
 	}
+	if (!strcmp(operation->name, "attach"))
+		snprintf(countdown, sizeof(countdown), "/proc/%ld/fail-nth",
+			 number_arg(argc, argv, 3, 0));
 
 	for (long nth = 1; run_failing(operation, nth, &error); nth += stride) {
 		faults++;
