@@ -17,7 +17,6 @@ extern bool laws_ftrace_live;
 			  struct ftrace_regs *regs)                                          \
 	{                                                                                    \
 		unsigned long flags;                                                         \
-                                                                                             \
 		local_irq_save(flags);                                                       \
 		/* Pairs with laws_ftrace_allow(). */                                        \
 		if (likely(smp_load_acquire(&laws_ftrace_live)))                             \

@@ -90,8 +90,9 @@ static struct laws_hook *first_user(const struct ftrace_ops *ops)
 
 static int attach_ftrace(struct laws_hook *hook)
 {
-	return find_function(hook) ?:
-				     laws_ftrace_add(hook->ops, hook->addr, !first_user(hook->ops));
+	int err = find_function(hook);
+
+	return err ?: laws_ftrace_add(hook->ops, hook->addr, !first_user(hook->ops));
 }
 
 /* The kernel's own counts are 32 bits wide and racy, so they can wrap or step back. */

@@ -21,8 +21,9 @@ LIMIT(max_devices, 128, 4096, "Network devices that have a row of their own");
 
 unsigned short laws_ftrace_linger = 600;
 module_param_named(ftrace_linger, laws_ftrace_linger, ushort, 0444);
-MODULE_PARM_DESC(ftrace_linger,
-		 "Seconds that ftrace is kept ready after the last watch (0 to 65535, default 600)");
+MODULE_PARM_DESC(
+	ftrace_linger,
+	"Seconds that ftrace is kept ready after the last watch (0 to 65535, default 600)");
 
 static int __init check(const char *name, unsigned int value, unsigned int most)
 {
