@@ -8,7 +8,9 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "ledger bytes commands" --cpus 4 "${long[@]}"
 	guest "$kernel" "watch rdma-life" --cpus 2 "${long[@]}"
 	guest "$kernel" "privacy torture" --cpus 2
-	guest "$kernel" "nic" --cpus 1 --nic-speed 100000
+	guest "$kernel" "nic offloads" --cpus 1 --nic-speed 100000
+	guest "$kernel" "estimate" --icount --nic-speed 100000
+	guest "$kernel" "doctor" --cpus 1 --nic
 	guest "$kernel" "owners top record" --cpus 2 "${long[@]}"
 	guest "$kernel" "sharing trial topology" --icount --nic-speed "$THREE_NICS"
 done

@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/values.h"
 #include "cli/words.h"
+#include "model/catalogue.h"
 
 #define REPORT (1 << COMMAND_REPORT)
 #define STAT (1 << COMMAND_STAT)
@@ -35,6 +36,7 @@ enum {
 	OPT_BETA,
 	OPT_SHARE,
 	OPT_PROFILE,
+	OPT_OFFLOAD,
 	OPT_GAMMA,
 	OPT_SIGMA,
 	OPT_SWEEP,
@@ -88,6 +90,8 @@ static const struct flag {
 	  "the share of the overhead offloaded: 0.4, 40%" },
 	{ OPT_PROFILE, JUDGE, "profile", "FILE",
 	  "a change saved by compare, or laws-rdma's profile" },
+	{ OPT_OFFLOAD, REPORT, "offload", "NAME",
+	  "show the working for one change: tso, sendfile, ..." },
 	{ OPT_FROM, JUDGE | COMPARE, "from", "WHEN",
 	  "start here: 14:00, 2026-12-25 14:00, +10m, -1h", "Recordings" },
 	{ OPT_TO, JUDGE | COMPARE, "to", "WHEN", "end here" },
@@ -175,6 +179,27 @@ static const char *parse_view(const char *text, enum view *view)
 	return found < 0 ? "choose process, cgroup or device" : NULL;
 }
 
+static const char *parse_offload(const char *text, const char **name)
+{
+	const struct entry *entry = catalogue_find(text);
+	static char choices[256];
+
+	if (entry && *name && *name != entry->name)
+		return "there is one already; ask about one at a time, or use --json for all";
+	if (entry) {
+		*name = entry->name;
+		return NULL;
+	}
+	*choices = '\0';
+	for (entry = catalogue; entry->name; entry++)
+		append(choices, sizeof(choices), "%s%s",
+		       entry == catalogue ? "choose " :
+		       entry[1].name	  ? ", " :
+					    " or ",
+		       entry->name);
+	return choices;
+}
+
 static const char *parse_path(const char *text, const char **path)
 {
 	*path = text;
@@ -239,6 +264,8 @@ static const char *parse_value(struct options *o, int id, const char *text)
 		if (o->profile_paths[1])
 			return "there are two already; give one of each kind at most";
 		return parse_path(text, &o->profile_paths[!!o->profile_paths[0]]);
+	case OPT_OFFLOAD:
+		return parse_offload(text, &o->what_if.offload);
 	case OPT_HTML:
 		return parse_path(text, &o->html);
 	case OPT_SAVE:

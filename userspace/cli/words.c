@@ -106,6 +106,8 @@ static const char *check_source(const struct options *o)
 		return "'laws compare' takes two recordings, BEFORE and AFTER";
 	if (o->command == COMMAND_REPORT && o->nr_files > 1 && o->view)
 		return "several recordings give a row for each host; use --by with one at a time";
+	if (o->nr_files > 1 && o->what_if.offload)
+		return "--offload explains one host; give one recording at a time";
 	if (o->command == COMMAND_RECORD && !o->output)
 		return "'laws record' needs a file, as in 'laws record -o day.laws'";
 	return NULL;
@@ -115,8 +117,8 @@ static const char *check_sampling(const struct options *o)
 {
 	if (o->nr_files && (o->no_module || o->no_sampler || o->calibrate))
 		return "--no-module, --no-sampler and --calibrate are for measuring; give them to 'laws record'";
-	if (o->no_sampler && (o->no_module || o->calibrate))
-		return "--no-module and --calibrate work from samples; leave out --no-sampler";
+	if (o->no_sampler && (o->no_module || o->calibrate || o->what_if.offload))
+		return "--no-module, --calibrate and --offload work from samples; leave out --no-sampler";
 	if (o->no_module && (o->cgroup || o->scope.nr_pids || o->view || o->cpus.given))
 		return "without the module only the whole host can be judged; leave out --pid, --cgroup, --by and --cpus";
 	if (o->no_module && !isnan(o->budget))

@@ -63,6 +63,7 @@ void read_stack_counts(const char *root, struct snapshot *snapshot)
 	known = known && from_table(text, "TcpExt:", "TCPOrigDataSent", &c->data_segments_out) &&
 		from_table(text, "TcpExt:", "TCPPureAcks", &c->acks_in) &&
 		from_table(text, "TcpExt:", "TCPHPAcks", &c->acks_in);
+	from_table(text, "TcpExt:", "TCPBacklogCoalesce", &c->merged_in);
 	read_whole(text, root, "snmp6");
 	from_list(text, "Ip6InReceives", &c->packets_in);
 	from_list(text, "Ip6OutRequests", &c->packets_out);

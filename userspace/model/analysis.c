@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "model/analysis.h"
+#include "model/catalogue.h"
 
 void analysis_tabulate(struct analysis *a, const struct question *q)
 {
@@ -28,6 +29,9 @@ void analysis_make(struct analysis *a, const struct snapshot *start, const struc
 		report = &a->part.report;
 	}
 	breakdown_make(&report->breakdown, report, &a->host, start);
+	report->explained = q->what_if->offload;
+	if (report->breakdown.known)
+		rank_offers(report, &a->host, start, q->what_if);
 	add_sample_findings(report);
 	a->report = report;
 	analysis_tabulate(a, q);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/change.h"
@@ -88,6 +89,24 @@ const char *report_setting(const struct report *r, const char *name)
 		if (!strcmp(on_limiting_link(r, fact->name) ?: "", name))
 			return fact->value;
 	return NULL;
+}
+
+double report_size_setting(const struct report *r, const char *name)
+{
+	const char *value = report_setting(r, name);
+
+	return value ? (double)strtoul(value, NULL, 10) : NAN;
+}
+
+enum feature report_feature(const struct report *r, const char *name)
+{
+	const char *value = report_setting(r, name);
+
+	if (!value)
+		return FEATURE_UNKNOWN;
+	return !strcmp(value, "on")  ? FEATURE_ON :
+	       !strcmp(value, "off") ? FEATURE_OFF :
+				       FEATURE_ABSENT;
 }
 
 /* The link may have another name afterwards, as a trial card does. */

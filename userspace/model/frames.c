@@ -74,11 +74,12 @@ const struct frame_rule frame_rules[] = {
 	{ PER(PACKET_IN),	"netif_receive_skb* process_backlog tcp_v[46]_do_rcv mptcp_data_ready "
 				"skb_attempt_defer_free skb_defer_free_flush sock_rfree" },
 	{ PER(PACKET_OUT),	"tcp_write_xmit tcp_transmit_skb tcp_send_ack tcp_stream_alloc_skb "
-				"sk_stream_alloc_skb tcp_skb_entail tcp_clean_rtx_queue dev_queue_xmit "
+				"sk_stream_alloc_skb tcp_skb_entail dev_queue_xmit "
 				"tcp_tasklet_func tcp_tsq_workfn tcp_pace_kick net_tx_action" },
 	{ PER(FRAME_OUT),	"dev_hard_start_xmit validate_xmit_skb* napi_consume_skb "
 				"dev_kfree_skb_* *_poll_tx* *_tx_poll* *clean_tx* *_tx_clean* *_tx_int "
 				"*_tx_complet* *free_old_xmit*" },
+	{ PER(ACK),		"tcp_clean_rtx_queue tcp_trim_head" },
 	{ PER(BUFFER_IN),	"napi_poll" },
 	{ PER(INTERRUPT),	"net_rx_action napi_threaded_poll* napi_complete_done" },
 	{ PER(SEND),		"tcp_sendmsg tcp_sendpage tls_*_sendmsg tls_*_sendpage mptcp_sendmsg" },

@@ -103,7 +103,7 @@ static void add_link(struct interval *in, const struct snapshot *start,
 	link->loopback = to->loopback;
 	link->virtual = to->virtual;
 	link->speed = to->speed;
-	link->rx_bytes = link->tx_bytes = link->packets = NAN;
+	link->rx_bytes = link->tx_bytes = link->packets = link->tx_packets = NAN;
 
 	for (size_t i = 0; i < start->nr_links && seconds > 0; i++) {
 		const struct link_sample *from = &start->links[i];
@@ -114,6 +114,7 @@ static void add_link(struct interval *in, const struct snapshot *start,
 			continue;
 		link->rx_bytes = (double)flow.rx_bytes / seconds;
 		link->tx_bytes = (double)flow.tx_bytes / seconds;
+		link->tx_packets = (double)flow.tx_packets / seconds;
 		link->packets = (double)(flow.rx_packets + flow.tx_packets) / seconds;
 	}
 }

@@ -10,6 +10,7 @@ struct link_usage {
 	char name[LINK_NAME_SIZE];
 	bool loopback, virtual;
 	double speed;				 /* bits per second, as the device states it */
+	double tx_packets;			 /* of those below */
 	double rx_bytes, tx_bytes, packets;	 /* per second */
 	double others_rx_bytes, others_tx_bytes; /* beside those, in one owner's interval */
 };

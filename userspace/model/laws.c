@@ -31,10 +31,11 @@ static double quota_time(struct ratios r, bool after)
 struct prediction laws_predict(struct ratios r)
 {
 	double host_before = r.gamma + 1;
-	double host_after = r.gamma + (1 - r.share) + r.added;
+	double host_after = (r.gamma + (1 - r.share) + r.added) / (1 + r.cpu_gain);
+	double link_after = r.sigma / (1 + r.link_gain);
 	double nic = laws_nic_time(r);
 	double before = larger(r.sigma, larger(host_before, quota_time(r, false)));
-	double after = larger(larger(r.sigma, nic), larger(host_after, quota_time(r, true)));
+	double after = larger(larger(link_after, nic), larger(host_after, quota_time(r, true)));
 	struct prediction result = { .benefit = before / after - 1 };
 
 	if (isnan(result.benefit))
@@ -44,7 +45,7 @@ struct prediction laws_predict(struct ratios r)
 		result.before = LIMIT_NETWORK;
 	else
 		result.before = before == host_before ? LIMIT_HOST : LIMIT_QUOTA;
-	if (after == r.sigma)
+	if (after == link_after)
 		result.after = LIMIT_NETWORK;
 	else if (after == host_after)
 		result.after = LIMIT_HOST;
@@ -53,14 +54,15 @@ struct prediction laws_predict(struct ratios r)
 	return result;
 }
 
-/* A slower link only ever moves the benefit toward 0. */
+/* A slower link only ever moves the benefit toward that of the link alone. */
 struct range laws_benefit_bounds(struct ratios r)
 {
 	double unlimited;
 
 	r.sigma = 0;
 	unlimited = laws_predict(r).benefit;
-	return (struct range){ .low = 0 - larger(-unlimited, 0), .high = larger(unlimited, 0) };
+	return (struct range){ .low = 0 - larger(-unlimited, -r.link_gain),
+			       .high = larger(unlimited, r.link_gain) };
 }
 
 static double floor_after(struct ratios r)

@@ -30,6 +30,7 @@ struct ratios {
 
 	/* For laws_predict(): the work that the change adds to tasks, as a share of o. */
 	double added;
+	double link_gain, cpu_gain; /* and what it adds to their capacity; 1 doubles it */
 };
 
 struct prediction {

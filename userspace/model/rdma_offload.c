@@ -61,7 +61,7 @@ void predict_rdma(struct report *r, struct ratios ratios)
 	ratios.added = moved * cost.host_ns / o_ns;
 	r->rdma_offload = report_judge_offload(r, "rdma", ratios, true);
 
-	ratios.added = moved * cost.host_high_ns / o_ns;
+	ratios.added = r->rdma_unbatched = moved * cost.host_high_ns / o_ns;
 	unbatched = report_judge_offload(r, "rdma", ratios, true);
 	r->rdma_offload.benefit.low = unbatched.benefit.low;
 }

@@ -286,7 +286,7 @@ struct offload report_judge_offload(const struct report *r, const char *name, st
 	offload.benefit = benefit_range(ratios);
 	offload.cpus_freed = (ratios.share - ratios.added) * r->o_cpus;
 	/* With nothing offloaded the link's speed does not matter. */
-	if (ratios.share == 0)
+	if (ratios.share == 0 && ratios.added == 0 && ratios.link_gain == 0 && ratios.cpu_gain == 0)
 		offload.prediction.benefit = 0;
 	if (ratios.share == 0 && !r->limiting)
 		offload.prediction.before = offload.prediction.after = LIMIT_HOST;
@@ -390,6 +390,8 @@ void report_make(struct report *r, const struct interval *in, const struct what_
 
 void report_free(struct report *r)
 {
+	free(r->offers);
+	r->offers = NULL;
 	free(r->links);
 	r->links = NULL;
 }

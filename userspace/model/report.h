@@ -76,15 +76,22 @@ struct report {
 	/* Moving TCP's traffic to RDMA, priced by the profile or, if that is NULL, by assumptions. */
 	struct offload rdma_offload;
 	const struct rdma_profile *rdma_profile;
+	double rdma_unbatched; /* what it adds, as a share of o, if no messages share a wake-up */
 
 	/* Repeating a change that was measured, if there is its profile. */
 	struct offload change_offload;
 	const struct change_profile *change_profile;
 
-	struct breakdown breakdown; /* not of a table's rows */
+	/* These come from samples, and a table's rows do not have them. */
+	struct breakdown breakdown;
+	struct offer *offers; /* the whole catalogue, best first; or none */
+	size_t nr_offers;
+	bool packets_inferred;
+	const char *try_first; /* the command for a free gain, or NULL */
+	const char *explained; /* the name of the entry that was asked about, or NULL */
 
 	const char *verdict_code;
-	char verdict[800];
+	char verdict[1000];
 	struct warnings warnings;
 };
 
@@ -122,6 +129,18 @@ double report_host_bit_rate(const struct report *report);
 
 /* A fact of the host or of the limiting link, such as "tso"; NULL if unknown. */
 const char *report_setting(const struct report *report, const char *name);
+
+/* A setting that is a number, such as "mtu". */
+double report_size_setting(const struct report *report, const char *name);
+
+enum feature {
+	FEATURE_UNKNOWN,
+	FEATURE_ABSENT,
+	FEATURE_OFF,
+	FEATURE_ON,
+};
+
+enum feature report_feature(const struct report *report, const char *name);
 
 /* With @fixed_rate, the NIC's speed does not depend on the host's. */
 struct offload report_judge_offload(const struct report *report, const char *name,

@@ -28,6 +28,10 @@ void add_sample_findings(struct report *r)
 			"No offloads are ranked, since only %" PRIu64
 			" samples fell in network work. Measure for longer, at the busiest hour.",
 			r->breakdown.o_samples);
+	if (r->packets_inferred)
+		add_warning(
+			&r->warnings, "packets_inferred",
+			"The stack's counters are not of the links' traffic, as with containers or forwarding, so the ranking infers packets from the calls and the links' frames.");
 	if (unclassified > MUCH_UNCLASSIFIED)
 		add_warning(
 			&r->warnings, "unclassified",

@@ -99,6 +99,7 @@ void add_stack_rise(struct stack_counts *sum, const struct snapshot *start,
 	ADD_RISE(acks_in);
 	ADD_RISE(loopback_packets);
 	ADD_RISE(ipv6_packets_out);
+	ADD_RISE(merged_in);
 }
 
 bool snapshot_choose_link(struct snapshot *snapshot, const char *name)

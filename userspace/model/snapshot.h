@@ -104,6 +104,7 @@ struct stack_counts {
 	uint64_t segments_out, data_segments_out;
 	uint64_t acks_in; /* that carried no data */
 	uint64_t loopback_packets, ipv6_packets_out;
+	uint64_t merged_in; /* into another that waited for a busy socket, with data or without */
 };
 
 /* What some changes add, in nanoseconds of this host's CPUs; 0 where it was not measured. */
@@ -117,7 +118,7 @@ struct snapshot {
 	bool has_ledger; /* false if the module did not answer */
 	uint64_t epoch, time_ns, watched_ns, lost_probes;
 	uint64_t estimated_ns; /* the part of watched_ns that lay between a budget's windows */
-	bool has_rdma; /* whether the module was counting RDMA */
+	bool has_rdma;	       /* whether the module was counting RDMA */
 	uint64_t links_time_ns;
 	uint64_t wall_ns;   /* Unix time */
 	uint64_t reader_ns; /* this program's own CPU time */

@@ -33,6 +33,7 @@ const struct label unit_labels[NR_UNITS] = {
 	[PER_FRAME_IN] = { "frame_in", "for frames received" },
 	[PER_PACKET_IN] = { "packet_in", "for packets received" },
 	[PER_INTERRUPT] = { "interrupt", "for interrupts" },
+	[PER_ACK] = { "ack", "for acknowledgements" },
 };
 
 uint64_t *tally_of(struct work_count **tallies, size_t *count, struct work work)
@@ -51,7 +52,7 @@ const char *sampling_problem(enum sampling sampling)
 {
 	switch (sampling) {
 	case SAMPLING_DENIED:
-		return "perf events are denied; run as root or with CAP_PERFMON, and in a container allow perf_event_open";
+		return "perf events are denied; run as root or with CAP_PERFMON (Debian's kernel.perf_event_paranoid=3 wants CAP_SYS_ADMIN), and in a container allow perf_event_open";
 	case SAMPLING_NO_SYMBOLS:
 		return "/proc/kallsyms hides the kernel's addresses; run as root or with CAP_SYSLOG, with kernel.kptr_restrict at 0 or 1";
 	case SAMPLING_FAILED:

@@ -43,6 +43,7 @@ enum work_unit {
 	PER_FRAME_IN,	/* before aggregation */
 	PER_PACKET_IN,	/* after it */
 	PER_INTERRUPT,
+	PER_ACK, /* received, for what was sent */
 	NR_UNITS
 };
 

@@ -54,8 +54,9 @@ static void print_what_if(FILE *out)
 
 static void print_overhead(FILE *out, const struct report *r)
 {
-	struct slice slices[MAX_STATES];
-	size_t count = overhead_slices(slices, r->interval);
+	struct slice slices[MAX_STATES + NR_PARTS];
+	size_t count = r->breakdown.known ? part_slices(slices, r, false) :
+					    overhead_slices(slices, r->interval);
 	char line[200] = "";
 
 	fputs("<div><h2>Where the network time goes</h2>\n<table class=\"bars\">", out);
@@ -98,6 +99,32 @@ static void print_offloads(FILE *out, const struct report *r)
 		       as_bit_rate(r->break_even_rate).text);
 	page_element(out, "p", "note", line);
 	fputs("</div>\n", out);
+}
+
+static void print_ranking(FILE *out, const struct report *r)
+{
+	const char *const *headings = CELLS("change", ">peak throughput", ">CPUs freed", "needs",
+					    "rule");
+	char line[1024] = "";
+
+	fputs("<section><h2>Real changes, the free ones first</h2>\n<table>", out);
+	page_row(out, headings, NULL);
+	for (const struct offer *offer = r->offers; offer < r->offers + r->nr_offers; offer++) {
+		struct offer_row row = offer_row(offer);
+
+		if (offer_matters(offer, r))
+			page_row(out, headings,
+				 CELLS(offer->entry->words, row.ceiling, row.freed, row.needs,
+				       row.rule));
+	}
+	fputs("</table>\n", out);
+	describe_other_offers(line, sizeof(line), r);
+	append(line, sizeof(line),
+	       "A validated rule was checked against the real change in an emulated lab.");
+	if (r->try_first)
+		append(line, sizeof(line), " Free to try: %s", r->try_first);
+	page_element(out, "p", "note", line);
+	fputs("</section>\n", out);
 }
 
 /* The map shows the whole path to a pointer that rests on the mark. */
@@ -178,6 +205,8 @@ void html_report(FILE *out, const struct report *r, const struct table *services
 	print_verdict(out, r);
 	if (r->traffic == TRAFFIC_ENOUGH) {
 		page_data_add_model(data, report_offload(r)->ratios, r);
+		if (r->nr_offers)
+			print_ranking(out, r);
 		print_what_if(out);
 		print_services(out, services, data);
 		fputs("<section class=\"pair\">", out);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/catalogue.h"
 #include "model/figure.h"
 #include "present/escape.h"
 #include "present/json.h"
@@ -74,12 +75,20 @@ static void add_change_offload(struct json_object *row, const struct offload *of
 	add_number(row, "added_share", offload->ratios.added);
 }
 
-static void add_rdma_offload(struct json_object *row, const struct report *r)
+/* With no samples, RDMA is all of the catalogue that can be judged. */
+static void add_catalogue(struct json_object *offloads, const struct report *r)
 {
-	add_text(row, "name", r->rdma_offload.name);
-	add_offload(row, &r->rdma_offload);
-	add_number(row, "added_share", r->rdma_offload.ratios.added);
-	add_text(row, "basis", r->rdma_profile ? "profile" : "assumed");
+	for (size_t i = 0; i < r->nr_offers || !i; i++) {
+		const struct offload *offload = r->nr_offers ? &r->offers[i].offload :
+							       &r->rdma_offload;
+		struct json_object *row = add_row(offloads);
+
+		add_change_offload(row, offload);
+		if (!strcmp(offload->name, r->rdma_offload.name))
+			add_text(row, "basis", r->rdma_profile ? "profile" : "assumed");
+		if (r->nr_offers)
+			json_add_offer(row, &r->offers[i], r);
+	}
 }
 
 static void add_times(struct json_object *root, const struct interval *in, bool known)
@@ -222,7 +231,7 @@ static void add_report(struct json_object *root, const struct report *r)
 	}
 	if (r->change_profile)
 		add_change_offload(add_row(offloads), &r->change_offload);
-	add_rdma_offload(add_row(offloads), r);
+	add_catalogue(offloads, r);
 	add_text(root, "verdict", r->verdict);
 	add_text(root, "verdict_code", r->verdict_code);
 	add_warnings(root, &r->warnings);

@@ -29,6 +29,8 @@ void add_subject(struct json_object *to, const struct report *report);
 
 void json_add_recording(struct json_object *to, const struct report *report);
 void json_add_samples(struct json_object *root, const struct report *report);
+void json_add_offer(struct json_object *row, const struct offer *offer,
+		    const struct report *report);
 void json_add_rdma(struct json_object *root, const struct report *report);
 
 #endif /* LAWS_PRESENT_JSON_H */

@@ -94,6 +94,20 @@ size_t overhead_slices(struct slice slices[MAX_STATES], const struct interval *i
 	return count;
 }
 
+size_t part_slices(struct slice slices[NR_PARTS], const struct report *r, bool of_a)
+{
+	size_t count = 0;
+
+	for (size_t part = 0; part < NR_PARTS; part++) {
+		double share = breakdown_part(&r->breakdown, part) / (of_a ? r->a : r->o);
+
+		if ((part >= FIRST_PART_OF_A) == of_a && share > 0)
+			slices[count++] = (struct slice){ part_labels[part].words, share };
+	}
+	qsort(slices, count, sizeof(*slices), largest_first);
+	return count;
+}
+
 static void describe_ceiling(char *text, size_t size, const struct offload *offload)
 {
 	struct figure low = as_gain(offload->benefit.low), high = as_gain(offload->benefit.high);
@@ -126,10 +140,54 @@ size_t offload_rows(struct offload_row rows[MAX_OFFLOAD_ROWS], const struct repo
 		       greek("beta", style), as_number(nic.beta).text);
 	if (r->change_profile)
 		add_offload(row++, &r->change_offload, "the profiled change");
-	if (r->rdma_offload.ratios.share > 0)
+	if (r->rdma_offload.ratios.share > 0 && (!r->nr_offers || r->rdma_profile))
 		add_offload(row++, &r->rdma_offload,
 			    r->rdma_profile ? "RDMA, as profiled" : "RDMA, at assumed costs");
 	return row - rows;
+}
+
+struct offer_row offer_row(const struct offer *offer)
+{
+	static const char *const needs[] = {
+		[PRICE_SETTING] = "a setting",
+		[PRICE_NETWORK] = "switches too",
+		[PRICE_APPLICATION] = "app support",
+		[PRICE_PURCHASE] = "a purchase",
+	};
+	struct offer_row row = { .needs = needs[offer->effect.price],
+				 .rule = offer->entry->validated ? "validated" : "modelled" };
+	double freed = offer->offload.cpus_freed;
+
+	describe_ceiling(row.ceiling, sizeof(row.ceiling), &offer->offload);
+	append(row.freed, sizeof(row.freed), "%s",
+	       freed < 0  ? "slower" :
+	       freed == 0 ? "0" :
+			    as_cpus(freed).text);
+	return row;
+}
+
+/* Those that the table leaves out, by the reason for it. */
+void describe_other_offers(char *line, size_t size, const struct report *r)
+{
+	static const char *const leads[] = {
+		[STANDING_OPEN] = "Under 2%",
+		[STANDING_IN_PLACE] = "In place",
+		[STANDING_NO_USE] = "Of no use here",
+		[STANDING_UNKNOWN] = "Unknown",
+	};
+
+	for (size_t standing = 0; standing < ARRAY_SIZE(leads); standing++) {
+		bool any = false;
+
+		for (const struct offer *o = r->offers; o < r->offers + r->nr_offers; o++) {
+			if (o->effect.standing != standing || offer_matters(o, r))
+				continue;
+			append(line, size, "%s%s%s", any ? "" : leads[standing], any ? ", " : ": ",
+			       o->entry->name);
+			any = true;
+		}
+		append(line, size, "%s", any ? ". " : "");
+	}
 }
 
 struct fleet_row fleet_row(const struct report *r, struct style style)

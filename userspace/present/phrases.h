@@ -3,6 +3,7 @@
 #define LAWS_PRESENT_PHRASES_H
 
 /* The parts of a report in words, for the terminal and the page alike. None is escaped yet. */
+#include "model/catalogue.h"
 #include "present/present.h"
 
 #define MAX_OFFLOAD_ROWS 4
@@ -13,6 +14,11 @@ struct offload_row {
 	const struct offload *offload;
 };
 
+struct offer_row {
+	char ceiling[96], freed[40];
+	const char *needs, *rule;
+};
+
 struct slice {
 	const char *name;
 	double share;
@@ -21,11 +27,15 @@ struct slice {
 /* These add to @line. */
 void describe_host(char *line, size_t size, const struct report *report);
 void describe_history(char *line, size_t size, const struct report *report);
+void describe_other_offers(char *line, size_t size, const struct report *report);
 
 /* These return how many there are. The slices are the states of o, the largest first. */
 size_t offload_rows(struct offload_row rows[MAX_OFFLOAD_ROWS], const struct report *report,
 		    struct style style);
 size_t overhead_slices(struct slice slices[MAX_STATES], const struct interval *interval);
+size_t part_slices(struct slice slices[NR_PARTS], const struct report *report, bool of_a);
+
+struct offer_row offer_row(const struct offer *offer);
 
 const char *state_words(const struct snapshot *snapshot, size_t id);
 

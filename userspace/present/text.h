@@ -26,6 +26,9 @@ void describe_row(char text[ROW_TEXT_SIZE], const struct table_row *row, enum vi
 bool row_is_shown(const struct table_row *row);
 const char *table_footnote(enum view view);
 
+void print_parts(FILE *out, const struct report *report, struct style style);
+void print_offers(FILE *out, const struct report *report, struct style style);
+void print_working(FILE *out, const struct report *report, struct style style);
 void print_rdma(FILE *out, const struct report *report, struct style style);
 
 /* The lists end with NULL. A heading that starts with '>' makes a column of figures. */

@@ -123,8 +123,10 @@ void text_report(FILE *out, const struct report *r, const struct table *table, s
 	if (r->has_rdma)
 		print_rdma(out, r, style);
 	if (r->traffic == TRAFFIC_ENOUGH) {
+		print_parts(out, r, style);
 		print_ratios(out, r, style);
 		print_offloads(out, r, style);
+		print_offers(out, r, style);
 	}
 	text_table(out, table, REPORT_ROWS, style);
 
@@ -139,4 +141,6 @@ void text_report(FILE *out, const struct report *r, const struct table *table, s
 		first = false;
 		print_warning(out, &r->warnings.list[i], style);
 	}
+	if (r->explained)
+		print_working(out, r, style);
 }

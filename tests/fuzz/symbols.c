@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the sampler and the catalogue read. The input is each file at once, and each reply. */
+#include <netlink/msg.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "collect/features.h"
+#include "collect/links.h"
+#include "collect/symbols.h"
+#include "fuzz.h"
+
+static const char *const directories[] = { "proc", "proc/net", "proc/7" };
+static const char *const files[] = { "proc/kallsyms", "proc/modules",	  "proc/7/maps",
+				     "proc/net/snmp", "proc/net/netstat", "proc/net/snmp6" };
+static char root[] = "/dev/shm/laws-fuzz-XXXXXX";
+
+static const char *under_root(const char *name)
+{
+	static char path[100];
+
+	snprintf(path, sizeof(path), "%s/%s", root, name);
+	return path;
+}
+
+static void remove_tree(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		unlink(under_root(files[i]));
+	for (size_t i = ARRAY_SIZE(directories); i--;)
+		rmdir(under_root(directories[i]));
+	rmdir(root);
+}
+
+static FILE *make_tree(void)
+{
+	FILE *file = must(tmpfile());
+	char target[40];
+
+	if (!mkdtemp(root) || atexit(remove_tree))
+		abort();
+	snprintf(target, sizeof(target), "/proc/self/fd/%d", fileno(file));
+	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
+		mkdir(under_root(directories[i]), 0700);
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		if (symlink(target, under_root(files[i])))
+			abort();
+	return file;
+}
+
+static void read_stack(const uint8_t *data, size_t size)
+{
+	static struct libraries libraries;
+	struct symbols symbols = {};
+	uint64_t stack[8] = { 1, 0x10, 0x100 };
+	struct work work;
+
+	memcpy(stack + 3, data, size < 40 ? size : 40);
+	symbols_read(&symbols, root);
+	work = symbols_work(&symbols, stack, ARRAY_SIZE(stack));
+	assert(work.part < NR_PARTS && work.unit < NR_UNITS && (size_t)work.state < MAX_STATES);
+	symbols_free(&symbols);
+	hash_of_modules(root);
+	libraries.processes->pid = libraries.next = 0;
+	libraries.allowed = 1;
+	assert(libraries_part(&libraries, root, 7, 0x10) < NR_PARTS);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct nlmsghdr *reply = must(calloc(1, NLMSG_HDRLEN + size));
+	struct snapshot snapshot = {};
+	static FILE *file;
+
+	file = file ?: make_tree();
+	if (ftruncate(fileno(file), 0) || pwrite(fileno(file), data, size, 0) != (ssize_t)size)
+		abort();
+	read_stack(data, size);
+	read_stack_counts(root, &snapshot);
+
+	reply->nlmsg_len = NLMSG_HDRLEN + size;
+	memcpy(nlmsg_data(reply), data, size);
+	decode_features(reply, "eth0", &snapshot);
+	decode_sizes(reply, "eth0", &snapshot);
+	snapshot_free(&snapshot);
+	free(reply);
+	return 0;
+}

@@ -1,0 +1,34 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# laws --no-module against the module, with a NIC and the instruction clock.
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+SAMPLING=''
+
+# The same load is measured with the module, and then with the module unloaded.
+agree() {
+	measure -d 2
+	mv facts ledger
+	rmmod laws
+	measure --no-module -d 6
+	insmod "$LAWS_KO"
+	remember_as ledger_ <ledger
+	figure "gamma $(value ledger_gamma); by samples $(value 'percent(gamma / ledger_gamma - 1)');" \
+		"unclassified $(value 'percent(ledger_sampler_unclassified_share)')"
+	expect 'off(gamma, ledger_gamma) < 0.15' 'ledger_sampler_unclassified_share < 0.05'
+}
+
+test_nginx() {
+	start-nginx
+	peer bash -c 'wrk -t 1 -c 16 -d 900s http://192.0.2.2/small >/dev/null 2>&1 & echo $!' >client
+	agree
+	peer kill "$(<client)"
+}
+
+test_ping_pong_on_loopback() {
+	exchange pingpong 1000000000 10000 >/dev/null &
+	agree
+}
+
+run_tests

@@ -1,0 +1,69 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The sampler and the catalogue, over a virtio NIC. "make validate" checks the predictions.
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+SAMPLING=''
+download=(peer wrk -t 1 -c 8 -d 3s http://192.0.2.2/large)
+
+settings() {
+	ethtool -k eth0
+	ip -o link
+}
+
+test_a_free_setting_is_offered_until_it_is_on() {
+	ethtool -K eth0 tso off
+	settings >before
+	measure --calibrate -- "${download[@]}"
+	settings | diff before -
+	figure "unclassified: $(value 'percent(sampler_unclassified_share)')"
+	expect 'sampler_unclassified_share < 0.05' 'o_parts_ns_per_byte_segmentation > 0' \
+		'a_parts_ns_per_byte_splice > 0' 'offloads_tso_benefit_low > 0.05' \
+		'offloads_tso_needs == "setting" && offloads_tso_validated == "true"' \
+		'offloads_gro_standing == "in_place" && offloads_sendfile_standing == "in_place"' \
+		'offloads_tls_standing == "no_use" && offloads_toe_validated == "false"' \
+		'calibration_sendfile_ns_per_call > 0 && calibration_gro_ns_per_frame > 0' \
+		'!warns("packets_inferred")'
+
+	# The command works as it is given. A recording keeps the parts.
+	eval "$(value try_first)"
+	run 0 laws record --budget 100 -o file -- "${download[@]}"
+	run 0 laws file --offload TSO --html page
+	says out 'o, by samples: .* In place: .*tso.* The working for TSO. It is on already'
+	says page 'Real changes.*a full TCP engine'
+}
+
+test_a_library_s_time_is_found() {
+	exchange bulk 1000000000 >/dev/null &
+	measure -- peer wrk -t 1 -c 2 -d 3s -H 'Accept-Encoding: gzip' http://192.0.2.2/gzip
+	expect 'a_parts_ns_per_byte_compression > 0.1 * a_ns_per_byte'
+}
+
+# Without the instruction clock, an emulator's timers fire at places of its own choosing.
+# The estimate suite checks the figure.
+test_samples_alone_give_a_verdict() {
+	run 0 laws --no-module -- "${download[@]}"
+	says out 'estimate .*o, by samples: .*ideal NIC.*This is an estimate, made without the module'
+}
+
+# denied WORDS COMMAND...: it runs laws with some right taken away.
+denied() {
+	run 0 "${@:2}" laws --json -- bash -c 'exchange bulk 300 >/dev/null'
+	flatten <out >facts
+	expect 'warns("no_samples") && gamma > 0 && is_null("o_parts_ns_per_byte_copy")'
+	says out "$1"
+	run 4 "${@:2}" laws --no-module -d 1
+	says err "$1"
+}
+
+test_the_ledger_s_verdict_needs_no_samples() {
+	denied 'perf events are denied' setpriv --bounding-set -perfmon,-sys_admin
+	denied 'kallsyms hides' setpriv --bounding-set -syslog
+}
+
+modprobe veth
+start-nginx
+hold_watch
+run_tests
+release_watch

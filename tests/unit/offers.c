@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "unit.h"
+
+#include "collect/features.h"
+#include "model/analysis.h"
+#include "model/rules.h"
+#include "present/present.h"
+
+/*
+ * One second on four CPUs, which send a million full frames in 25,000 calls and packets. One CPU
+ * runs the application, one copies, and one is in the driver. There is a sample each millisecond.
+ */
+#define FRAMES 1000000
+#define PACKETS 25000
+#define PAYLOAD (1448ULL * FRAMES)
+
+static struct snapshot start, end;
+static struct cpu_list chosen;
+static struct what_if what_if;
+static struct analysis analysis;
+static char *printed;
+
+static void sample(enum laws_state state, enum work_part part, enum work_unit unit, uint64_t count)
+{
+	*tally_of(&end.tallies, &end.nr_tallies, (struct work){ state, part, unit }) = count;
+}
+
+static void set(const char *device, const char *name, const char *value)
+{
+	add_fact(&end, device, name, value);
+}
+
+static int set_up(void **unused)
+{
+	static const enum laws_state busy[] = { LAWS_STATE_APP, LAWS_STATE_TCP_SEND,
+						LAWS_STATE_TCP_SEND, LAWS_STATE_IDLE };
+	struct link_sample link = { .name = "eth0", .index = 2, .counted = true, .speed = 100e9 };
+
+	start = end = (struct snapshot){ .has_ledger = true,
+					 .has_stack = true,
+					 .sampling = SAMPLING_CLOCK };
+	end.time_ns = end.links_time_ns = end.watched_ns = NS_PER_S;
+	end.states[LAWS_STATE_IDLE].class = LAWS_CLASS_IDLE;
+	end.states[LAWS_STATE_APP].class = LAWS_CLASS_APP;
+	end.states[LAWS_STATE_TCP_SEND].class = LAWS_CLASS_OVERHEAD;
+	for (unsigned int nr = 0; nr < ARRAY_SIZE(busy); nr++) {
+		struct cpu_sample cpu = { .nr = nr, .core = nr };
+
+		*PUSH(start.cpus, start.nr_cpus) = cpu;
+		cpu.watched_ns = cpu.counts.state[busy[nr]].all = NS_PER_S;
+		*PUSH(end.cpus, end.nr_cpus) = cpu;
+	}
+	end.cpus[1].counts.counter[LAWS_C_TCP_TX_BYTES] = PAYLOAD;
+	end.cpus[1].counts.counter[LAWS_C_TCP_TX_CALLS] = PACKETS;
+	end.cpus[1].counts.tx_sizes[16] = PACKETS;
+
+	*PUSH(start.links, start.nr_links) = link;
+	link.flow = (struct flow){ .tx_bytes = PAYLOAD + 66ULL * FRAMES,
+				   .tx_packets = FRAMES,
+				   .rx_bytes = 66ULL * PACKETS,
+				   .rx_packets = PACKETS };
+	*PUSH(end.links, end.nr_links) = link;
+	end.stack = (struct stack_counts){ PACKETS, PACKETS, FRAMES, FRAMES, PACKETS };
+
+	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 1000);
+	sample(LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND, 1000);
+	sample(LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, 1000);
+	what_if = (struct what_if){ NAN, NAN, NAN, NAN, NAN };
+	return 0;
+}
+
+static int tear_down(void **unused)
+{
+	analysis_free(&analysis);
+	snapshot_free(&start);
+	snapshot_free(&end);
+	free(printed);
+	printed = NULL;
+	return 0;
+}
+
+/* The report is also printed in every form, with this entry's working. */
+static const struct offer *judge(const char *name)
+{
+	static const struct question question = { &chosen, &what_if };
+	size_t size;
+	FILE *out;
+
+	what_if.offload = name;
+	analysis_make(&analysis, &start, &end, &question, NULL);
+	free(printed);
+	out = must(open_memstream(&printed, &size));
+	text_report(out, analysis.report, NULL, (struct style){});
+	json_report(out, analysis.report, NULL, false);
+	fclose(out);
+	assert_null(strcasestr(printed, "nan"));
+	assert_null(strstr(printed, "inf "));
+	assert_null(strchr(printed, '\033'));
+	return report_offer(analysis.report, name);
+}
+
+static double gain(const char *name)
+{
+	return judge(name)->offload.prediction.benefit;
+}
+
+static void a_free_setting_comes_first_with_its_command(void **state)
+{
+	const struct offer *tso;
+
+	set("eth0", "tso", "off");
+	tso = judge("tso");
+	assert_near(tso->offload.prediction.benefit, 3 / (2 + 1 / 40.0) - 1);
+	assert_near(tso->offload.cpus_freed, 1 - 1 / 40.0);
+	assert_true(tso->offload.benefit.low < tso->offload.prediction.benefit - 0.02);
+	assert_true(tso->offload.benefit.high > tso->offload.prediction.benefit + 0.02);
+	assert_ptr_equal(tso, analysis.report->offers);
+	assert_true(tso[1].offload.prediction.benefit > tso->offload.prediction.benefit);
+	assert_string_equal(analysis.report->try_first, "ethtool -K eth0 tso on");
+	assert_non_null(strstr(analysis.report->verdict, "Try TSO first"));
+}
+
+static void what_is_on_or_unknown_is_not_offered(void **state)
+{
+	assert_int_equal(judge("tso")->effect.standing, STANDING_UNKNOWN);
+	assert_unknown(gain("tso"));
+	set("eth0", "tso", "on");
+	assert_int_equal(judge("tso")->effect.standing, STANDING_IN_PLACE);
+	assert_unknown(gain("tso"));
+	assert_null(analysis.report->try_first);
+}
+
+static void what_the_nic_lacks_is_a_purchase(void **state)
+{
+	set("eth0", "tso", "off [fixed]");
+	assert_int_equal(judge("tso")->effect.price, PRICE_PURCHASE);
+	assert_string_equal(judge("tso")->effect.command, "");
+	assert_null(analysis.report->try_first);
+}
+
+static void the_link_caps_the_gain(void **state)
+{
+	set("eth0", "tso", "off");
+	/* The CPUs allow 4/3 of today's load. */
+	what_if.link_speed = 1.6 * 8 * 1514 * FRAMES;
+	assert_near(gain("tso"), 1.6 * 3 / 4 - 1);
+	assert_near(gain("faster_link"), 0);
+	what_if.link_speed = 1.1 * 8 * 1514 * FRAMES;
+	assert_near(gain("tso"), 0);
+	assert_near(judge("tso")->offload.benefit.high, 0);
+	assert_near(gain("more_cpus"), 0);
+	assert_near(gain("faster_link"), 4 / 3.3 - 1);
+}
+
+static void jumbo_frames_shrink_the_driver_s_work(void **state)
+{
+	set("eth0", "mtu", "1500");
+	assert_near(gain("jumbo"), 3 / (2 + (PAYLOAD / 8948.0 + PACKETS / 2.0) / FRAMES) - 1);
+	/* With TSO the link still counts the wire's frames, but the driver never saw them. */
+	set("eth0", "tso", "on");
+	assert_near(gain("jumbo"), 0);
+	assert_true(judge("jumbo")->effect.link_gain > 0.03);
+}
+
+static void read_files(void)
+{
+	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 0);
+	sample(LAWS_STATE_APP, PART_FILE_COPY, PER_UNKNOWN, 1000);
+	end.cpus[1].counts.counter[LAWS_C_TCP_RX_CALLS] = PACKETS;
+}
+
+static void calibration_can_make_sendfile_slower(void **state)
+{
+	assert_int_equal(judge("sendfile")->effect.standing, STANDING_NO_USE);
+	read_files();
+	/* Both copies go, and a frame for each header comes. Then 25,000 calls of 4 us, or 120. */
+	end.calibration.sendfile_call = 4000;
+	assert_near(judge("sendfile")->offload.cpus_freed, 2 - 1 / 40.0 - 0.1);
+	end.calibration.sendfile_call = 120000;
+	assert_near(judge("sendfile")->offload.cpus_freed, 2 - 1 / 40.0 - 3);
+	assert_true(judge("sendfile")->offload.benefit.high < 0);
+	assert_non_null(strstr(printed, "slower"));
+}
+
+static void compression_makes_sendfile_useless(void **state)
+{
+	read_files();
+	sample(LAWS_STATE_APP, PART_COMPRESSION, PER_UNKNOWN, 9000);
+	assert_int_equal(judge("sendfile")->effect.standing, STANDING_NO_USE);
+}
+
+static void a_slow_dpu_does_harm(void **state)
+{
+	assert_true(gain("dpu") > 0.4);
+	what_if.nic_rate = 8.0 * 1514 * FRAMES;
+	assert_near(gain("dpu"), 3 / 4.0 - 1);
+}
+
+static void without_samples_nothing_is_ranked(void **state)
+{
+	sample(LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND, 20);
+	sample(LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, 20);
+	assert_null(judge("tso"));
+	assert_true(has_warning(&analysis.report->warnings, "few_samples"));
+	end.sampling = SAMPLING_DENIED;
+	assert_null(judge("tso"));
+	assert_true(has_warning(&analysis.report->warnings, "no_samples"));
+	assert_near(analysis.report->gamma, 0.5);
+}
+
+static void time_that_samples_missed_is_unclassified(void **state)
+{
+	sample(LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND, 0);
+	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 2000);
+	judge("tso");
+	assert_float_equal(breakdown_part(&analysis.report->breakdown, PART_UNCLASSIFIED) /
+				   analysis.report->o,
+			   0.5, 0.03);
+	assert_true(has_warning(&analysis.report->warnings, "unclassified"));
+}
+
+static void a_link_s_name_stays_one_word(void **state)
+{
+	strcpy(start.links->name, "a;$(b)\033");
+	strcpy(end.links->name, start.links->name);
+	set(end.links->name, "tso", "off");
+	assert_string_equal(judge("tso")->effect.command, "ethtool -K a\\;\\$\\(b\\)\\\033 tso on");
+}
+
+static void names_are_found_as_people_type_them(void **state)
+{
+	assert_string_equal(catalogue_find(" HW-GRO")->name, "hw_gro");
+	assert_string_equal(catalogue_find("Zero-copy send")->name, "zerocopy_send");
+	assert_string_equal(catalogue_find("BIGTCP")->name, "big_tcp");
+	assert_null(catalogue_find("ts"));
+	assert_null(catalogue_find(""));
+}
+
+static void any_mix_gives_ordered_ranges(void **state)
+{
+	static const char *const features[] = { "tso", "gro", "rx-gro-hw", "rx-checksum",
+						"tls-hw-tx-offload" };
+	unsigned short seed[3] = { 7 };
+	size_t judged = 0;
+
+	for (int round = 0; round < 300; round++) {
+		tear_down(state);
+		set_up(state);
+		set("eth0", "mtu", "1500");
+		for (size_t i = 0; i < ARRAY_SIZE(features); i++)
+			set("eth0", features[i], nrand48(seed) % 2 ? "on" : "off");
+		for (int i = 0; i < 20; i++)
+			sample(i % 4 ? LAWS_STATE_TCP_SEND : LAWS_STATE_APP,
+			       nrand48(seed) % NR_PARTS, nrand48(seed) % NR_UNITS,
+			       nrand48(seed) % 500);
+		end.links->flow.rx_bytes *= 1 + nrand48(seed) % 900;
+		end.stack.acks_in = nrand48(seed) % PACKETS;
+		end.has_stack = nrand48(seed) % 4;
+		judge(catalogue[round % 15].name);
+		for (size_t i = 0; i < analysis.report->nr_offers; i++) {
+			const struct offer *offer = &analysis.report->offers[i];
+			double likely = offer->offload.prediction.benefit;
+
+			if (offer->effect.standing)
+				continue;
+			assert_true(offer->offload.benefit.low > -1 &&
+				    offer->offload.benefit.low <= likely);
+			assert_true(likely <= offer->offload.benefit.high &&
+				    isfinite(offer->offload.benefit.high));
+			assert_true(offer->cpus_freed.high <= 3);
+			judged++;
+		}
+	}
+	assert_true(judged > 2000);
+}
+
+int main(void)
+{
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+	const struct CMUnitTest tests[] = {
+		TEST(a_free_setting_comes_first_with_its_command),
+		TEST(what_is_on_or_unknown_is_not_offered),
+		TEST(what_the_nic_lacks_is_a_purchase),
+		TEST(the_link_caps_the_gain),
+		TEST(jumbo_frames_shrink_the_driver_s_work),
+		TEST(calibration_can_make_sendfile_slower),
+		TEST(compression_makes_sendfile_useless),
+		TEST(a_slow_dpu_does_harm),
+		TEST(without_samples_nothing_is_ranked),
+		TEST(time_that_samples_missed_is_unclassified),
+		TEST(a_link_s_name_stays_one_word),
+		TEST(names_are_found_as_people_type_them),
+		TEST(any_mix_gives_ordered_ranges),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tree.h"
+
+#include "collect/links.h"
+#include "collect/symbols.h"
+
+/* The innermost function first, as "name" or "name[module]". */
+static struct work work_of(const char *stack)
+{
+	char *copy = must(strdup(stack)), *rest = copy, *word;
+	struct frame frames[32];
+	size_t count = 0;
+
+	while ((word = strsep(&rest, " "))) {
+		const char *name = strsep(&word, "[");
+
+		frames[count++] = classify_symbol(name, strsep(&word, "]"));
+	}
+	free(copy);
+	return classify_stack(frames, count);
+}
+
+#define assert_work(stack, state, part, unit)    \
+	assert_true(is_same_work(work_of(stack), \
+				 (struct work){ LAWS_STATE_##state, PART_##part, PER_##unit }))
+
+#define SEND " tcp_sendmsg_locked tcp_sendmsg sock_write_iter ksys_write do_syscall_64"
+#define POLL " __napi_poll net_rx_action handle_softirqs irq_exit_rcu common_interrupt"
+
+static void a_leaf_belongs_to_its_caller(void **state)
+{
+	assert_work("rep_movs_alternative _copy_from_iter" SEND, TCP_SEND, COPY, SEND);
+	assert_work("clear_page_erms __alloc_pages_noprof skb_page_frag_refill" SEND, TCP_SEND,
+		    PAGES, SEND);
+	assert_work("memset_erms skb_segment.cold tcp_gso_segment validate_xmit_skb" SEND, TCP_SEND,
+		    SEGMENTATION, FRAME_OUT);
+	assert_work("rep_movs_alternative _copy_to_iter filemap_read vfs_read", APP, FILE_COPY,
+		    UNKNOWN);
+}
+
+static void a_driver_is_found_by_its_place(void **state)
+{
+	assert_work("post[acme] acme_xmit[acme] dev_hard_start_xmit __dev_queue_xmit" SEND,
+		    TCP_SEND, DRIVER, FRAME_OUT);
+	assert_work("refill[acme] acme_poll[acme]" POLL, NET_RX, DRIVER, BUFFER_IN);
+	assert_work("tcp_gro_receive dev_gro_receive acme_poll[acme]" POLL, NET_RX, SEGMENTATION,
+		    FRAME_IN);
+	assert_work("hash[nf_conntrack] ip_rcv netif_receive_skb_list acme_poll[acme]" POLL, NET_RX,
+		    FILTERING, PACKET_IN);
+}
+
+static void a_stack_is_cut_at_the_interrupt(void **state)
+{
+	assert_work("acme_poll[acme]" POLL " _copy_from_iter" SEND, NET_RX, DRIVER, BUFFER_IN);
+	assert_work("rcu_core handle_softirqs" SEND, KERNEL, UNCLASSIFIED, UNKNOWN);
+	assert_work("update_curr sysvec_apic_timer_interrupt" SEND, KERNEL, UNCLASSIFIED, UNKNOWN);
+	assert_work("handle_softirqs irq_exit_rcu common_interrupt" SEND, NET_IRQ, DRIVER,
+		    INTERRUPT);
+	assert_work("default_idle do_idle", IDLE, UNCLASSIFIED, UNKNOWN);
+}
+
+static void only_the_entry_itself_is_a_system_call_s(void **state)
+{
+	assert_work("do_syscall_64 entry_SYSCALL_64", APP, SYSCALL, UNKNOWN);
+	assert_work("do_mmap do_syscall_64 entry_SYSCALL_64", APP, UNCLASSIFIED, UNKNOWN);
+	assert_work("ktime_get enter[laws]" SEND, APP, MEASURING, UNKNOWN);
+}
+
+static void addresses_are_looked_up(void **state)
+{
+	struct symbols symbols = {};
+
+	put(path_to("proc", ".", "kallsyms"), "0000000000000000 T tcp_sendmsg");
+	assert_false(symbols_read(&symbols, root));
+	put(path_to("proc", ".", "kallsyms"), "ffffffff81002000 T tcp_sendmsg\n"
+					      "ffffffff81001000 T _copy_from_iter\n"
+					      "ffffffff81001800 D tcp_hashinfo\n"
+					      "ffffffff81003000 t vfs_write\n"
+					      "ffffffffc0001000 t nft_do_chain\t[nf_tables]");
+	assert_true(symbols_read(&symbols, root));
+	/* The return address is the first of the next function. */
+	assert_true(is_same_work(
+		symbols_work(&symbols, (uint64_t[]){ 0xffffffff81001900, 0xffffffff81003000 }, 2),
+		(struct work){ LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND }));
+	assert_int_equal(
+		symbols_work(&symbols, (uint64_t[]){ 0xffffffffc0001010, 0xffffffff81002010 }, 2)
+			.part,
+		PART_FILTERING);
+	assert_int_equal(
+		symbols_work(&symbols, (uint64_t[]){ 0xffffffffc0901010, 0xffffffff81002010 }, 2)
+			.part,
+		PART_PROTOCOL);
+	symbols_free(&symbols);
+}
+
+static void libraries_are_looked_up_within_an_allowance(void **state)
+{
+	static struct libraries libraries;
+
+	put(path_to("proc", "7", "maps"),
+	    "1000-2000 r--p 00000000 fe:00 12   /usr/lib/libssl.so.3\n"
+	    "2000-3000 r-xp 00001000 fe:00 12   /usr/lib/libssl.so.3\n"
+	    "3000-4000 r-xp 00001000 fe:00 13   /a b/libz.so.1 (deleted)\n"
+	    "4000-5000 r-xp 00001000 fe:00 14   /usr/lib/libzmq.so.5");
+	assert_int_equal(libraries_part(&libraries, root, 7, 0x2000), PART_UNCLASSIFIED);
+	libraries.allowed = 1;
+	assert_int_equal(libraries_part(&libraries, root, 7, 0x2000), PART_TLS_LIBRARY);
+	assert_int_equal(libraries_part(&libraries, root, 7, 0x3000), PART_COMPRESSION);
+	assert_int_equal(libraries_part(&libraries, root, 7, 0x4000), PART_UNCLASSIFIED);
+}
+
+static void the_stack_s_counters_are_read_by_name(void **state)
+{
+	static const char *const counters[] = { "rx_bytes", "tx_bytes", "rx_packets",
+						"tx_packets" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
+		put(path_to("sys/class/net/lo", "statistics", counters[i]), "3");
+	put(path_to("proc", "net", "snmp"), "Ip: Forwarding InReceives OutRequests\nIp: 2 10 20\n"
+					    "Tcp: MaxConn OutSegs\nTcp: -1 400");
+	read_stack_counts(root, &snapshot);
+	assert_false(snapshot.has_stack);
+
+	put(path_to("proc", "net", "netstat"),
+	    "TcpExt: TCPHPAcks TCPPureAcks TCPOrigDataSent\nTcpExt: 4 5 390");
+	put(path_to("proc", "net", "snmp6"), "Ip6InReceives   \t1\nIp6OutRequests  \t2");
+	read_stack_counts(root, &snapshot);
+	assert_true(snapshot.has_stack);
+	assert_memory_equal(&snapshot.stack, &((struct stack_counts){ 11, 22, 400, 390, 9, 3, 2 }),
+			    sizeof(snapshot.stack));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_leaf_belongs_to_its_caller),
+		cmocka_unit_test(a_driver_is_found_by_its_place),
+		cmocka_unit_test(a_stack_is_cut_at_the_interrupt),
+		cmocka_unit_test(only_the_entry_itself_is_a_system_call_s),
+		cmocka_unit_test(addresses_are_looked_up),
+		cmocka_unit_test(libraries_are_looked_up_within_an_allowance),
+		cmocka_unit_test(the_stack_s_counters_are_read_by_name),
+	};
+
+	return cmocka_run_group_tests(tests, make_root, remove_root);
+}

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The table and the summary of tools/validate. Speed-ups are factors, so 1 is no change.
+
+function abs(x) { return x < 0 ? -x : x }
+
+function median(list, n,    i, j, x) {
+	for (i = 2; i <= n; i++)
+		for (j = i; j > 1 && list[j - 1] > list[j]; j--) {
+			x = list[j]; list[j] = list[j - 1]; list[j - 1] = x
+		}
+	return (list[int((n + 1) / 2)] + list[int(n / 2) + 1]) / 2
+}
+
+function aim(met, text) {
+	printf "%s %s\n", met ? "met:   " : "MISSED:", text
+	missed += !met
+}
+
+BEGIN {
+	print "| Change | Workload | Before | Load | γ | Predicted | Range | Measured | Error |"
+	print "|---|---|---|--:|--:|--:|---|--:|--:|"
+}
+
+# While the guest waits for a peer on a busy machine, its clock runs on. Unless a link is meant
+# to be the limit, that idle time is left out.
+{
+	measured = $6 / $4 * ($2 ~ /link=/ ? 1 : $5 / $7)
+}
+
+$8 == "unknown" || $8 == "" || ($8 == "open" && $9 == "") {
+	printf "| %s | %s | %s | | | unknown | | %.2f | |\n", $3, $1, $2, measured
+	unknown++
+	next
+}
+
+{
+	# A change that is in place, or of no use, is predicted to do nothing.
+	likely = 1 + $9; low = 1 + $10; high = 1 + $11
+	error = likely / measured - 1
+	# Ranges are printed, and so compared, to two places.
+	inside = measured >= low - 0.005 && measured <= high + 0.005
+	printf "| %s | %s | %s | %.0f%% | %.2f | %.2f | %.2f to %.2f | %.2f%s | %+.1f%% |\n",
+		$3, $1, $2, 100 * $13, $12, likely, low, high, measured, inside ? "" : " *", 100 * error
+
+	widths[++cases] = (high - low) / 2 / likely
+	within += inside
+	if (measured > 1.15) {
+		errors[++gains] = abs(error)
+		worst = abs(error) > worst ? abs(error) : worst
+	}
+	useless += measured < 1.02
+	promised += measured < 1.02 && likely > 1.05
+	unclassified = $14 > unclassified ? $14 : unclassified
+}
+
+END {
+	print "\n* outside the range\n"
+	aim(cases && !unknown, sprintf("%d predictions, and %d unknown", cases, unknown))
+	if (whole)
+		aim(gains >= 14, sprintf("%d cases gained over 15%% (at least 14)", gains))
+	if (gains) {
+		middle = median(errors, gains)
+		aim(middle <= 0.07, sprintf("their median error is %.1f%% (at most 7%%)", 100 * middle))
+		aim(worst <= 0.2, sprintf("their worst is %.1f%% (at most 20%%)", 100 * worst))
+	}
+	aim(within >= 0.8 * cases, sprintf("%d of %d are inside the range (80%%)", within, cases))
+	middle = median(widths, cases)
+	aim(middle <= 0.15, sprintf("the median range is ±%.1f%% (at most 15%%)", 100 * middle))
+	aim(!promised, sprintf("%d of the %d that gained under 2%% were promised over 5%%", promised, useless))
+	aim(unclassified < 0.05, sprintf("at most %.1f%% of o was unclassified (under 5%%)", 100 * unclassified))
+	exit missed > 0
+}

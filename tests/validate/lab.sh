@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # some commands are for the peer's shell
+#
+# In a guest with a NIC: workloads, settings, and a measure of throughput that owes nothing to laws.
+
+workloads=$(dirname "$(command -v stream)")
+guest=192.0.2.2
+port=7300
+near=() far=()
+
+here() {
+	"$@" >/dev/null 2>&1 &
+	near+=($!)
+}
+
+there() {
+	far+=("$(peer bash -c 'timeout 900 "$@" >/dev/null 2>&1 & echo $!' - "$@")")
+}
+
+stop_load() {
+	peer kill "${far[@]}" >/dev/null || true
+	kill "${near[@]}" 2>/dev/null || true
+	wait "${near[@]}" 2>/dev/null || true
+	near=() far=()
+}
+
+listening() {
+	until [ -n "$(ss -Hltn "sport = $1")" ]; do
+		sleep 0.02
+	done
+}
+
+# load_nginx BYTES [gzip|tls]: downloads of one file.
+load_nginx() {
+	local wrk=(wrk -t 1 -c 16 -d 900 --timeout 900) scheme=http
+
+	port=$((port + 1))
+	mkdir -p /run/www
+	seq 1000000 | head -c "$1" >/run/www/file || true
+	cat >/run/www.conf <<-END
+		user root; daemon off; master_process off; pid /run/www.pid;
+		events { }
+		http {
+			access_log off; keepalive_requests 100000000; client_max_body_size 0;
+			client_body_temp_path /run/tmp; proxy_temp_path /run/tmp; scgi_temp_path /run/tmp;
+			fastcgi_temp_path /run/tmp; uwsgi_temp_path /run/tmp;
+			sendfile $sendfile; gzip on; gzip_types *;
+			server { listen $port; root /run/www; }
+		}
+	END
+	[ "${2:-}" != gzip ] || wrk+=(-H 'Accept-Encoding: gzip')
+	here nginx -e /run/www.log -c /run/www.conf
+	listening $port
+	there "${wrk[@]}" "$scheme://$guest:$port/file"
+}
+
+# load_stream BYTES INSTRUCTIONS [PERIOD_US]: one connection, with that much work for each write.
+load_stream() {
+	port=$((port + 1))
+	there "$workloads/stream" take $port
+	here stream give 192.0.2.1 $port "$1" 1000000000 "${@:2}"
+}
+
+# load_upload CONNECTIONS READ_BYTES
+load_upload() {
+	port=$((port + 1))
+	here iperf3 -s -p $port -i 0
+	listening $port
+	there iperf3 -c $guest -p $port -t 900 -i 0 -P "$1" -l "$2"
+}
+
+# load_answers BYTES, load_questions BYTES: eight processes send, or fetch, that much a request.
+load_answers() {
+	for port in $(seq $((port + 1)) $((port + 8))); do
+		here service serve $guest "$port" "$1"
+		there "$workloads/service" ask $guest "$port" "$1" 1000000000
+	done
+}
+
+load_questions() {
+	for port in $(seq $((port + 1)) $((port + 8))); do
+		there "$workloads/service" serve 192.0.2.1 "$port" "$1"
+		here service ask 192.0.2.1 "$port" "$1" 1000000000
+	done
+}
+
+# set_up [NAME=VALUE...]: anything that is not named is as a modern NIC has it, but for sendfile.
+set_up() {
+	local tso=on gro=on hw_gro=on mtu=1500 link=
+
+	sendfile=off
+	[ $# = 0 ] || eval "$*"
+	ethtool -K eth0 tso $tso gro $gro rx-gro-hw $hw_gro
+	ip link set eth0 mtu $mtu
+	# With its usual queue, the tap would drop what the slow guest has room for.
+	peer ip link set tap0 mtu $mtu txqueuelen 20000
+	tc qdisc replace dev eth0 root pfifo_fast
+	[ -z "$link" ] || tc qdisc replace dev eth0 root tbf rate "${link}mbit" burst 256k limit 20m
+}
+
+# The time, idle time and the payload so far, by the sockets' own counts.
+reading() {
+	chrt -f 1 awk 'BEGIN {
+		while ("ss -Htin" | getline)
+			for (i = 1; i <= NF; i++)
+				if (split($i, pair, ":") == 2 && pair[1] ~ /^bytes_(acked|received)$/)
+					bytes += pair[2]
+		while (getline <"/proc/timer_list")
+			idle += $1 ~ /_sleeptime/ ? $(NF - 1) / 1e9 : 0
+		"date +%s.%N" | getline now
+		printf "%s %.6f %.0f\n", now, idle, bytes
+	}'
+}
+
+# throughput SECONDS: prints bytes a second, and the share of the time that the CPU was busy.
+throughput() {
+	{ reading && sleep "$1" && reading; } |
+		awk 'NR == 1 { time = $1; idle = $2; bytes = $3 }
+			NR == 2 { printf "%.0f %.3f\n", ($3 - bytes) / ($1 - time), 1 - ($2 - idle) / ($1 - time) }'
+}
