@@ -34,6 +34,9 @@ static void a_leaf_belongs_to_its_caller(void **state)
 		    PAGES, SEND);
 	assert_work("memset_erms skb_segment.cold tcp_gso_segment validate_xmit_skb" SEND, TCP_SEND,
 		    SEGMENTATION, FRAME_OUT);
+	assert_work("_copy_to_iter __skb_datagram_iter tcp_recvmsg", TCP_RECV, COPY, RECEIVE);
+	assert_work("__check_object_size __skb_datagram_iter tcp_recvmsg", TCP_RECV, COPY,
+		    BUFFER_IN);
 	assert_work("rep_movs_alternative _copy_to_iter filemap_read vfs_read", APP, FILE_COPY,
 		    UNKNOWN);
 }

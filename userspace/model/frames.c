@@ -80,11 +80,11 @@ const struct frame_rule frame_rules[] = {
 				"dev_kfree_skb_* *_poll_tx* *_tx_poll* *clean_tx* *_tx_clean* *_tx_int "
 				"*_tx_complet* *free_old_xmit*" },
 	{ PER(ACK),		"tcp_clean_rtx_queue tcp_trim_head" },
-	{ PER(BUFFER_IN),	"napi_poll" },
+	{ PER(BUFFER_IN),	"napi_poll skb_datagram_iter simple_copy_to_iter" },
 	{ PER(INTERRUPT),	"net_rx_action napi_threaded_poll* napi_complete_done" },
 	{ PER(SEND),		"tcp_sendmsg tcp_sendpage tls_*_sendmsg tls_*_sendpage mptcp_sendmsg" },
 	{ PER(RECEIVE),		"tcp_recvmsg tcp_splice_read tcp_read_sock tcp_zerocopy_receive "
-				"tls_sw_recvmsg mptcp_recvmsg" },
+				"tls_sw_recvmsg mptcp_recvmsg copy_to_iter* copyout" },
 
 	/* The parts of a. */
 	{ APP(FILE_COPY),	"filemap_read generic_file_read_iter *_file_read_iter *_file_buffered_read "

@@ -62,7 +62,7 @@ static void shrink(const struct supposal *s, struct after after)
 	leave(s, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_IN), after.in.frames / in->frames);
 	leave(s, BY_PACKET, BIT(PER_PACKET_IN), after.in.packets / in->packets);
 	leave(s, BY_PACKET, BIT(PER_ACK), after.in.acks / in->acks);
-	leave(s, BY_PACKET, BIT(PER_BUFFER_IN),
+	leave(s, BY_PACKET | BIT(PART_COPY), BIT(PER_BUFFER_IN),
 	      fmin((after.in.frames + after.buffers) / buffers, 1));
 	leave(s, BIT(PART_PAGES), BIT(PER_BUFFER_IN) | BIT(PER_PACKET_IN),
 	      1 - (in->acks - after.in.acks) * s->shape->mss / buffer_bytes(in, s->shape->mss));
@@ -180,11 +180,12 @@ void rule_gro(const struct supposal *s)
 			"GRO's own work is guessed; --calibrate measures it, if the veth module is loaded.");
 }
 
+/* No stack tells how much of the work for a buffer is for the first of a frame alone. */
 static double extra_buffers(const struct supposal *s, const struct after *after, double frame)
 {
 	double needed = s->shape->in.bytes / frame * ceil(frame / BUFFER_BYTES);
 
-	return pick(s, 1, 1, 0.5) * fmax(needed - data_frames(&after->in), 0);
+	return pick(s, 1, 0.5, 0) * fmax(needed - data_frames(&after->in), 0);
 }
 
 void rule_hw_gro(const struct supposal *s)
