@@ -16,19 +16,19 @@
 #include "watch.h"
 
 /* It holds a reference to the skb, and to the socket that sent it. */
-struct request {
+struct laws_request {
 	struct sk_buff *skb;
 	struct nlmsghdr *header;
 	u32 detail;
 };
 
-static DEFINE_KFIFO(requests, struct request, LAWS_MAX_REQUESTS);
+static DEFINE_KFIFO(requests, struct laws_request, LAWS_MAX_REQUESTS);
 static DEFINE_SPINLOCK(requests_lock);
 static DECLARE_WAIT_QUEUE_HEAD(wakeup);
 static atomic_t watcher_left;
 static struct task_struct *thread;
 
-static void release(const struct request *request)
+static void release(const struct laws_request *request)
 {
 	sock_put(NETLINK_CB(request->skb).sk);
 	consume_skb(request->skb);
@@ -36,7 +36,7 @@ static void release(const struct request *request)
 
 int laws_request(struct sk_buff *skb, struct genl_info *info, u32 detail)
 {
-	struct request request = { skb_get(skb), (struct nlmsghdr *)info->nlhdr, detail };
+	struct laws_request request = { skb_get(skb), (struct nlmsghdr *)info->nlhdr, detail };
 
 	sock_hold(NETLINK_CB(skb).sk);
 	if (!kfifo_in_spinlocked(&requests, &request, 1, &requests_lock)) {
@@ -49,12 +49,12 @@ int laws_request(struct sk_buff *skb, struct genl_info *info, u32 detail)
 	return -EINTR;
 }
 
-static bool take(struct request *request)
+static bool take(struct laws_request *request)
 {
 	return kfifo_out_spinlocked(&requests, request, 1, &requests_lock);
 }
 
-static void answer(const struct request *request, int err, const char *failed_hook)
+static void answer(const struct laws_request *request, int err, const char *failed_hook)
 {
 	struct netlink_ext_ack extack = {};
 
@@ -70,7 +70,7 @@ static void answer(const struct request *request, int err, const char *failed_ho
 	release(request);
 }
 
-static void serve(const struct request *request)
+static void serve(const struct laws_request *request)
 {
 	const struct netlink_skb_parms *sender = &NETLINK_CB(request->skb);
 	const char *failed_hook = NULL;
@@ -93,7 +93,7 @@ static bool has_work(void)
 static int run(void *unused)
 {
 	long timeout = MAX_SCHEDULE_TIMEOUT;
-	struct request request;
+	struct laws_request request;
 
 	while (!kthread_should_stop()) {
 		if (!wait_event_idle_timeout(wakeup, has_work(), timeout)) {
@@ -147,7 +147,7 @@ int __init laws_requests_init(void)
 /* Call once the family is gone. What is still queued hears the same as a later request would. */
 void laws_requests_exit(void)
 {
-	struct request request;
+	struct laws_request request;
 
 	netlink_unregister_notifier(&netlink_notifier);
 	kthread_stop(thread);
