@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What this process can learn of its own rights and of the running kernel. */
-#include <errno.h>
 #include <linux/capability.h>
-#include <linux/perf_event.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -16,6 +14,7 @@
 #include "collect/host.h"
 #include "collect/ledger.h"
 #include "collect/links.h"
+#include "collect/ring.h"
 #include "collect/sysfs.h"
 
 /* The kernel gives its initial namespaces fixed inode numbers. */
@@ -109,21 +108,12 @@ static void read_working_links(struct snapshot *snapshot, const char *only)
 /* The event is never enabled. */
 static void try_sampling(struct checkup *facts)
 {
-	struct perf_event_attr event = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(event),
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = NS_PER_S,
-		.sample_type = PERF_SAMPLE_CALLCHAIN,
-		.disabled = 1,
-	};
-	long fd = syscall(SYS_perf_event_open, &event, -1, sched_getcpu(), -1,
-			  PERF_FLAG_FD_CLOEXEC);
 	char text[4096], *rest = text, *line;
+	struct ring ring;
 
-	facts->sampler_errno = fd < 0 ? errno : 0;
-	if (fd >= 0)
-		close((int)fd);
+	facts->sampler_errno = ring_open(&ring, sched_getcpu(), false, NS_PER_S);
+	if (!facts->sampler_errno)
+		ring_close(&ring);
 	read_line(text, sizeof(text), "/proc/sys/kernel/perf_event_paranoid");
 	facts->perf_paranoia = strtol(text, NULL, 10);
 

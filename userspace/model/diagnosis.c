@@ -251,7 +251,7 @@ static void check_rdma(struct check *check, const struct checkup *facts)
 
 static void check_sampler(struct check *check, const struct checkup *facts)
 {
-	static const char loss[] = "Reports will not break the time down by what it is spent on.";
+	static const char loss[] = "Reports will rank no offloads.";
 
 	if (facts->sampler_errno == EACCES || facts->sampler_errno == EPERM) {
 		check_is(check, HEALTH_WARNING, "sampler_denied",
