@@ -9,6 +9,7 @@ MANDIR ?= $(PREFIX)/share/man
 INCLUDEDIR ?= $(PREFIX)/include
 KDIR ?= /lib/modules/$(shell uname -r)/build
 BUILD ?= build
+MODULES ?= yes
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -25,6 +26,9 @@ SOURCES := $(filter-out userspace/rdma/% userspace/exporter/%, \
 # The release that KDIR builds for; empty if there are no headers there.
 KRELEASE := $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 		'$(KDIR)/include/generated/utsrelease.h' 2>/dev/null)
+ifeq ($(MODULES),no)
+KRELEASE :=
+endif
 KBUILD := $(BUILD)/kmod/$(KRELEASE)
 MODDIR ?= /lib/modules/$(or $(KRELEASE),$(shell uname -r))/extra
 
@@ -56,6 +60,9 @@ $(BUILD)/%.o: %.c Makefile | libraries
 $(BUILD)/userspace/present/page.o $(BUILD)/sanitized/userspace/present/page.o: \
 	$(wildcard userspace/present/page/*)
 
+module_sources = find Kbuild $1 -name features.h -o -name '*.mod.c' -o \
+		 \( -name Kbuild -o -name detect -o -name '*.[ch]' \) -print
+
 # Kbuild writes beside its sources, so each kernel gets a tree of links to them.
 module: ## build laws.ko and laws_rdma.ko for KDIR, into build/kmod/RELEASE/
 ifeq ($(KRELEASE),)
@@ -63,8 +70,7 @@ ifeq ($(KRELEASE),)
 else
 	@mkdir -p $(KBUILD)
 	@find $(KBUILD) -xtype l -delete
-	@find Kbuild kmod tests/kmod -name features.h -o -name '*.mod.c' -o \
-		\( -name Kbuild -o -name detect -o -name '*.[ch]' \) -print | \
+	@$(call module_sources,kmod tests/kmod) | \
 		while read -r file; do [ -L $(KBUILD)/$$file ] || { \
 			mkdir -p $(KBUILD)/$$(dirname $$file) && \
 			ln -sr $$file $(KBUILD)/$$file; } || exit; done
@@ -72,7 +78,9 @@ else
 endif
 
 # Headers that the user named must be there; the running kernel's may be absent.
-ifneq ($(KRELEASE)$(filter-out file,$(origin KDIR)),)
+ifeq ($(MODULES),no)
+module-if-possible:
+else ifneq ($(KRELEASE)$(filter-out file,$(origin KDIR)),)
 module-if-possible: module
 else
 module-if-possible: | programs

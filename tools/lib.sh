@@ -24,3 +24,8 @@ unpack_packages() {
 		rm "$deb"
 	done
 }
+
+# Runs a command that cannot load a module into this machine's kernel, whatever its scripts try.
+without_modules() {
+	setpriv --bounding-set -sys_module --inh-caps -sys_module "$@"
+}

@@ -20,7 +20,10 @@ test_install_and_uninstall() {
 	run 0 build install "${where[@]}"
 	stage/opt/laws/sbin/laws --version
 	stage/opt/laws/sbin/laws-rdma --version
-	[ -s stage/opt/laws/share/man/man8/laws.8 ]
+	stage/opt/laws/sbin/laws-exporter --version
+	ls stage/opt/laws/share/{man/man8/laws{,-exporter,-rdma}.8,zsh/site-functions/_laws,laws/rules.yml}
+	[ -s stage/opt/laws/share/bash-completion/completions/laws-rdma ]
+	grep -q '^ExecStart=/opt/laws/sbin/laws record ' stage/opt/laws/lib/systemd/system/laws-record.service
 	cc -fsyntax-only stage/opt/laws/include/laws/laws.h
 	PATH=$PATH:/usr/sbin modinfo -F vermagic "stage/lib/modules/$(<"$kernel/release")/extra/laws.ko" >out
 	says out "^$(<"$kernel/release") "

@@ -1,0 +1,85 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The completions, as a real bash and a real zsh show them when Tab is pressed.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+PATH=$root/build:$PATH
+export LC_ALL=C.UTF-8
+completions=$root/tools/packaging/completions
+
+start() {
+	trap 'tmux -S socket kill-server' EXIT
+	touch week.laws
+	HOME=$PWD tmux -S socket -f /dev/null new-session -d -x 200 -y 100 "$@"
+	shows '^ready>'
+}
+
+start_bash() {
+	printf 'set show-all-if-ambiguous on\nset page-completions off\n' >.inputrc
+	printf 'PS1="ready> "; . %q\n' "$completions/laws.bash" >rc
+	start bash --noprofile --rcfile rc
+}
+
+start_zsh() {
+	mkdir functions
+	cp "$completions/laws.zsh" functions/_laws
+	# shellcheck disable=SC2016 # for zsh
+	echo 'PS1="ready> "; fpath=($HOME/functions $fpath); bindkey -e; unsetopt list_ambiguous
+		autoload compinit; compinit -uD' >.zshrc
+	start zsh -d
+}
+
+# offers TYPED WORD...
+offers() {
+	local typed=$1 word
+	shift
+
+	press C-u C-l
+	shows '^ready> *\|+$'
+	press -l "$typed"
+	press Tab
+	for word; do
+		shows "[ |=]${word}[ |=/@]"
+	done
+}
+
+# The manual page is the second witness, since the completions read --help themselves.
+covers_everything() {
+	local program words
+
+	for program in laws laws-exporter laws-rdma; do
+		mapfile -t words < <({ "$program" --help | grep -E '^  -' | cut -c -24 &&
+			grep -A1 '^\.TP' "$root/Documentation/$program.8" | tr -d '\134'; } |
+			grep -oE -- '--[a-z][a-z-]+( |$)' | tr -d ' ' | sort -u)
+		[ ${#words[@]} -gt 8 ]
+		offers "$program --" "${words[@]}"
+		figure "$program: ${#words[@]} options"
+
+		[ $program != laws-exporter ] || continue
+		mapfile -t words < <("$program" --help | sed '/^$/,$d' | cut -c 8- | tr -d '[]' | cut -d ' ' -f 2)
+		[ ${#words[@]} -gt 4 ]
+		offers "$program " "${words[@]}"
+	done
+}
+
+completes_values() {
+	offers 'laws doc' doctor
+	offers 'laws top --by ' process cgroup device
+	offers 'laws --color=n' never
+	offers 'laws model --sweep ' gamma sigma alpha
+	offers 'laws --link l' lo
+	offers 'laws we' week.laws
+	offers 'laws record -o we' week.laws
+	offers 'laws compare --json we' week.laws
+	offers 'laws -- whoam' whoami
+	offers 'laws-rdma lop --wait ' event poll
+	offers 'laws-exporter --textfile we' week.laws
+}
+
+test_bash_covers_every_command_and_option() { start_bash; covers_everything; }
+test_zsh_covers_every_command_and_option() { start_zsh; covers_everything; }
+test_bash_completes_values() { start_bash; completes_values; }
+test_zsh_completes_values() { start_zsh; completes_values; }
+
+run_tests
