@@ -1,0 +1,172 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# In a guest under systemd, with laws installed under $PREFIX. The tests follow on from each other.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+if [ ! -e /.laws-vm ]; then
+	echo "this is for a guest; run make check-packages" >&2
+	exit 1
+fi
+
+metrics=http://127.0.0.1:9747/metrics
+
+holds() {
+	jq -e "$1" out >/dev/null || fail "$1, given: $(<out)"
+}
+
+load() {
+	wrk -t 1 -c 4 -d "$1" http://127.0.0.1/large
+}
+
+nothing_of_ours_runs() {
+	local unit
+
+	[ ! -d /sys/module/laws ] || fail "the module is loaded"
+	! pgrep -a '^laws(-exporter|-rdma)?$' || fail "these are running"
+	! ss -Hlntp | grep -v nginx || fail "these ports are open"
+	for unit in laws-exporter laws-record; do
+		! systemctl is-enabled -q $unit || fail "$unit is enabled"
+	done
+}
+
+# By the kernel's account of the process, not systemd's.
+is_confined() {
+	cp "/proc/$(main_pid "$1")/status" status
+	says status "Uid:.[1-9].*CapEff:.0*$2 .*NoNewPrivs:.1 Seccomp:.2"
+	[ "$(systemctl show -P NRestarts "$1")" = 0 ] || fail "$(journalctl -u "$1")"
+}
+
+main_pid() {
+	systemctl show -P MainPID "$1"
+}
+
+# restart_with UNIT OPTIONS: as the manual says to set them.
+restart_with() {
+	printf '[Service]\nEnvironment="OPTIONS=%s"\n' "$2" |
+		install -D -m 644 /dev/stdin "/run/systemd/system/$1.service.d/options.conf"
+	systemctl daemon-reload
+	systemctl restart "$1"
+}
+
+test_1_a_first_boot_loads_nothing_and_opens_no_port() {
+	local program
+
+	nothing_of_ours_runs
+	for program in laws laws-exporter laws-rdma; do
+		[ "$(command -v $program)" = "$PREFIX/sbin/$program" ]
+		run 0 $program --version
+		says out "^$program [0-9]+\.[0-9]+\.[0-9]+ $"
+	done
+	run 3 laws doctor --json
+	holds '[.checks[] | select(.status == "problem") | .code] == ["not_loaded"]'
+}
+
+test_2_a_verdict_on_nginx() {
+	modprobe laws_rdma
+	run 0 laws doctor
+	run 0 laws --json -o report --link lo --link-speed 100G -- wrk -t 1 -c 4 -d 3 http://127.0.0.1/large
+	awk '/requests in/ { print "served=" $1 * 1000000 }' out | remember
+	mv report out
+	holds ".gamma > 0 and .sigma > 0 and .benefit > 0 and .payload_bytes.tcp_tx >= $(value served)"
+	figure "$(jq -r '"\(.verdict_code): gamma \(.gamma * 100 | round / 100)"' out)"
+	modprobe -r laws_rdma laws
+}
+
+# Only a system call filter can take these from a stock kernel.
+test_3_the_doctor_under_a_filter() {
+	local service=(systemd-run --quiet --pipe --wait)
+
+	modprobe laws
+	run 0 "${service[@]}" -p SystemCallFilter=~perf_event_open:ENOSYS laws doctor --json
+	holds 'any(.checks[]; .code == "sampler_unavailable")'
+	run 4 "${service[@]}" -p SystemCallFilter=~socket:EPERM laws doctor --json
+	holds 'any(.checks[]; .code == "no_permission" and (.cure | test("seccomp")))'
+	modprobe -r laws
+}
+
+is_up() {
+	curl -sf "$metrics" >scrape && grep -qx 'laws_up 1' scrape
+}
+
+# counts_a_load UNIT: whose exporter has just been started.
+counts_a_load() {
+	(wait_until is_up) || fail "$(journalctl -u "$1")"
+	load 12 >/dev/null
+	is_up
+	awk '/^laws_payload_bytes_total/ { sum += $2 } END { exit sum < 1e7 }' scrape || fail "$(<scrape)"
+	grep -q 'cgroup="/system.slice/nginx.service"' scrape || fail "$(<scrape)"
+}
+
+# As in daemonset.yaml: root with one capability, and mount and cgroup namespaces of its own.
+test_4_the_exporter_with_the_rights_of_a_pod() {
+	modprobe laws
+	systemd-run --quiet --unit pod -p ProtectSystem=strict -p ProtectControlGroups=yes \
+		unshare --cgroup --ipc setpriv --no-new-privs --bounding-set -all,+net_admin laws-exporter -i 1
+	counts_a_load pod
+	grep -qx 'CapEff:.0*1000' "/proc/$(main_pid pod)/status"
+	systemctl stop pod
+	modprobe -r laws
+}
+
+test_5_the_exporter_runs_under_systemd() {
+	local file=/run/laws-exporter/laws.prom
+
+	systemctl enable --now laws-exporter
+	counts_a_load laws-exporter
+	is_confined laws-exporter 1000
+	[ "$(ss -Hlntp | awk '/laws-exporter/ { print $4 }')" = 127.0.0.1:9747 ] || fail "$(ss -lntp)"
+
+	restart_with laws-exporter "--textfile $file"
+	wait_until setpriv --reuid nobody --regid nogroup --clear-groups grep -qsx 'laws_up 1' $file
+}
+
+is_sampling() {
+	[ -n "$(find "/proc/$(main_pid laws-record)/fd" -lname '*perf_event*')" ]
+}
+
+test_6_the_recorder_runs_under_systemd() {
+	local file=/var/lib/laws/guest.laws options="-i 1 --link lo --link-speed 100G"
+
+	systemctl enable laws-record
+	restart_with laws-record "$options"
+	(wait_until test -s $file) || fail "$(journalctl -u laws-record)"
+	load 8 >/dev/null
+	! is_sampling || fail "the manual says that Debian's default refuses the sampler"
+
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	systemctl restart laws-record
+	(wait_until is_sampling) || fail "$(journalctl -u laws-record)"
+	load 8 >/dev/null
+	is_confined laws-record 4400001000
+	run 0 laws --json $file
+	holds '.gamma > 0 and .sigma > 0 and .recording.intervals > 8 and .recording.gaps >= 1'
+}
+
+if [ "$PREFIX" = /usr ]; then
+	test_7_an_upgrade_restarts_what_runs() {
+		local before
+
+		before=$(main_pid laws-record)
+		run 0 dpkg --install "$root"/laws_*.deb
+		systemctl is-active -q laws-record
+		[ "$(main_pid laws-record)" != "$before" ]
+	}
+
+	test_8_purging_and_installing_on_a_running_system() {
+		systemctl is-active -q laws-exporter
+		rm -r /run/systemd/system/laws-*.d
+		run 0 dpkg --purge laws
+		modprobe -r laws
+		nothing_of_ours_runs
+		find /etc /var/lib /run/laws* -name '*laws*' ! -path '/var/lib/dpkg/*' ! -path '/var/lib/dkms/*' \
+			! -name 'laws-vm*' >left 2>/dev/null || true
+		[ ! -s left ] || fail "these were left: $(<left)"
+		run 0 dpkg --install "$root"/laws_*.deb
+		nothing_of_ours_runs
+	}
+fi
+
+head -c 1000000 /dev/zero >/var/www/html/large
+systemctl start nginx
+run_tests
