@@ -95,6 +95,8 @@ test_another_namespace() {
 test_hooks_that_cannot_attach() {
 	local status=0
 
+	# ftrace cannot be switched off while an earlier watch has left it parked.
+	reload
 	echo 0 >/proc/sys/kernel/ftrace_enabled
 	finds 3 missing_hooks
 	apply_cure missing_hooks
