@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "collect/features.h"
-#include "collect/links.h"
+#include "collect/host.h"
 #include "collect/symbols.h"
 #include "fuzz.h"
 

@@ -222,7 +222,7 @@ static void time_that_samples_missed_is_unclassified(void **state)
 static void a_link_s_name_stays_one_word(void **state)
 {
 	strcpy(start.links->name, "a;$(b)\033");
-	strcpy(end.links->name, start.links->name);
+	memcpy(end.links->name, start.links->name, sizeof(end.links->name));
 	set(end.links->name, "tso", "off");
 	assert_string_equal(judge("tso")->effect.command, "ethtool -K a\\;\\$\\(b\\)\\\033 tso on");
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tree.h"
 
-#include "collect/links.h"
 #include "collect/symbols.h"
 
 /* The innermost function first, as "name" or "name[module]". */
