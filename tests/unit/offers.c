@@ -192,6 +192,8 @@ static void compression_makes_sendfile_useless(void **state)
 static void a_slow_dpu_does_harm(void **state)
 {
 	assert_true(gain("dpu") > 0.4);
+	assert_near(judge("dpu")->offload.benefit.high,
+		    report_offload(analysis.report)->prediction.benefit);
 	what_if.nic_rate = 8.0 * 1514 * FRAMES;
 	assert_near(gain("dpu"), 3 / 4.0 - 1);
 }
@@ -200,6 +202,8 @@ static void without_samples_nothing_is_ranked(void **state)
 {
 	sample(LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND, 20);
 	sample(LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, 20);
+	assert_non_null(judge("tso"));
+	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 20);
 	assert_null(judge("tso"));
 	assert_true(has_warning(&analysis.report->warnings, "few_samples"));
 	end.sampling = SAMPLING_DENIED;

@@ -114,8 +114,15 @@ reading() {
 }
 
 # throughput SECONDS: prints bytes a second, and the share of the time that the CPU was busy.
+# A slow load is measured for longer, until the replies in flight are a small part of the bytes.
 throughput() {
-	{ reading && sleep "$1" && reading; } |
-		awk 'NR == 1 { time = $1; idle = $2; bytes = $3 }
-			NR == 2 { printf "%.0f %.3f\n", ($3 - bytes) / ($1 - time), 1 - ($2 - idle) / ($1 - time) }'
+	local first last
+
+	first=$(reading)
+	for _ in {1..12}; do
+		sleep "$1"
+		last=$(reading)
+		[ $((${last##* } - ${first##* })) -lt 16000000 ] || break
+	done
+	echo "$first $last" | awk '{ printf "%.0f %.3f\n", ($6 - $3) / ($4 - $1), 1 - ($5 - $2) / ($4 - $1) }'
 }

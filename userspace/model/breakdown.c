@@ -4,7 +4,9 @@
 
 #include "model/report.h"
 
+/* Where o is a small part of the busy time, an error in its mix is a small error too. */
 #define LEAST_O_SAMPLES 50
+#define ENOUGH_SAMPLES 500
 
 struct mix {
 	const struct state_info *states;
@@ -113,10 +115,11 @@ void breakdown_make(struct breakdown *b, const struct report *r, const struct re
 	struct mix mix;
 
 	gather(&mix, start, r->interval->end);
-	*b = (struct breakdown){ mix.of_o >= LEAST_O_SAMPLES && r->traffic == TRAFFIC_ENOUGH &&
-					 host->bytes > 0,
-				 (uint64_t)fmin(mix.all, 0x1p63),
-				 (uint64_t)fmin(mix.of_o, 0x1p63) };
+	*b = (struct breakdown){
+		(mix.of_o >= LEAST_O_SAMPLES || (mix.of_o > 0 && mix.all >= ENOUGH_SAMPLES)) &&
+			r->traffic == TRAFFIC_ENOUGH && host->bytes > 0,
+		(uint64_t)fmin(mix.all, 0x1p63), (uint64_t)fmin(mix.of_o, 0x1p63)
+	};
 	if (b->known) {
 		split_o(b, &mix, r, unseen_share(&mix, host));
 		split_a(b, &mix, r, host);

@@ -7,17 +7,20 @@
 
 #define NAME_SIZE 128
 
-/* Most patterns are told apart from @name by their first characters, which is far quicker. */
+/* Most patterns are told apart from @name by their plain characters, which is far quicker. */
 static bool matches_one(const char *pattern, size_t length, const char *name)
 {
 	char copy[NAME_SIZE];
-	size_t same = 0;
+	size_t same = 0, plain;
 
 	while (same < length && pattern[same] == name[same])
 		same++;
 	if (same == length)
 		return !name[same];
 	if (!strchr("*?[", pattern[same]))
+		return false;
+	plain = pattern[same] == '*' ? strcspn(pattern + same + 1, "*?[ ") : 0;
+	if (!memmem(name, strlen(name), pattern + same + 1, plain))
 		return false;
 	snprintf(copy, sizeof(copy), "%.*s", (int)length, pattern);
 	return !fnmatch(copy, name, 0);

@@ -37,18 +37,21 @@ static struct offload judge(const struct supposal *s, const char *name)
 	const struct report *r = s->report;
 	const struct breakdown *b = &r->breakdown;
 	struct ratios ratios = r->offloads[0].ratios;
-	double toward = (int)s->outlook - OUTLOOK_LIKELY, of_o = 0, of_a = 0, net, after, doubt;
+	double toward = (int)s->outlook - OUTLOOK_LIKELY, of_o = 0, of_a = 0;
+	double after, doubt, doubt_of_a;
 
 	for (size_t part = 0; part < NR_PARTS; part++)
 		for (size_t unit = 0; unit < NR_UNITS; unit++)
 			*(part < FIRST_PART_OF_A ? &of_o : &of_a) +=
 				b->ns[part][unit] - offer_left_ns(s->effect, r, part, unit);
 
-	net = of_o + of_a - s->effect->added_ns;
-	after = r->a + r->o - net;
+	after = r->a + r->o - of_o - of_a + s->effect->added_ns;
+	doubt_of_a = chance_ns(r, of_a, r->a, (double)(b->samples - b->o_samples));
 	doubt = hypot(LEEWAY * fmin(of_o + of_a + s->effect->added_ns, after),
-		      hypot(chance_ns(r, of_o, r->o, (double)b->o_samples),
-			    chance_ns(r, of_a, r->a, (double)(b->samples - b->o_samples))));
+		      hypot(chance_ns(r, of_o, r->o, (double)b->o_samples), doubt_of_a));
+	/* At best, none of o is left. */
+	if (s->outlook == OUTLOOK_HIGH)
+		doubt = fmin(doubt, r->o - of_o + s->effect->added_ns + doubt_of_a);
 
 	ratios.share = of_o / r->o;
 	ratios.added = (s->effect->added_ns - of_a - toward * fmin(doubt, after / 2)) / r->o;
