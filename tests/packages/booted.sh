@@ -89,7 +89,7 @@ is_up() {
 	curl -sf "$metrics" >scrape && grep -qx 'laws_up 1' scrape
 }
 
-# counts_a_load UNIT: whose exporter has just been started.
+# counts_a_load UNIT: whose exporter is new, and has no budget to make it look away.
 counts_a_load() {
 	(wait_until is_up) || fail "$(journalctl -u "$1")"
 	load 12 >/dev/null
@@ -102,7 +102,8 @@ counts_a_load() {
 test_4_the_exporter_with_the_rights_of_a_pod() {
 	modprobe laws
 	systemd-run --quiet --unit pod -p ProtectSystem=strict -p ProtectControlGroups=yes \
-		unshare --cgroup --ipc setpriv --no-new-privs --bounding-set -all,+net_admin laws-exporter -i 1
+		unshare --cgroup --ipc setpriv --no-new-privs --bounding-set -all,+net_admin \
+		laws-exporter -i 1 --budget 100
 	counts_a_load pod
 	grep -qx 'CapEff:.0*1000' "/proc/$(main_pid pod)/status"
 	systemctl stop pod
@@ -113,11 +114,12 @@ test_5_the_exporter_runs_under_systemd() {
 	local file=/run/laws-exporter/laws.prom
 
 	systemctl enable --now laws-exporter
-	counts_a_load laws-exporter
+	(wait_until is_up) || fail "$(journalctl -u laws-exporter)"
 	is_confined laws-exporter 1000
 	[ "$(ss -Hlntp | awk '/laws-exporter/ { print $4 }')" = 127.0.0.1:9747 ] || fail "$(ss -lntp)"
 
-	restart_with laws-exporter "--textfile $file"
+	restart_with laws-exporter "-i 1 --budget 100 --listen 9747 --textfile $file"
+	counts_a_load laws-exporter
 	wait_until setpriv --reuid nobody --regid nogroup --clear-groups grep -qsx 'laws_up 1' $file
 }
 
@@ -135,9 +137,9 @@ test_6_the_recorder_runs_under_systemd() {
 	! is_sampling || fail "the manual says that Debian's default refuses the sampler"
 
 	echo 2 >/proc/sys/kernel/perf_event_paranoid
-	systemctl restart laws-record
+	restart_with laws-record "$options --budget 100"
 	(wait_until is_sampling) || fail "$(journalctl -u laws-record)"
-	load 8 >/dev/null
+	load 12 >/dev/null
 	is_confined laws-record 4400001000
 	run 0 laws --json $file
 	holds '.gamma > 0 and .sigma > 0 and .recording.intervals > 8 and .recording.gaps >= 1'
