@@ -131,8 +131,9 @@ test_05_the_units_score_3_or_better() {
 	done
 }
 
+# Every boot gives a verdict. The units run once for each kernel and each way of installing.
 test_06_the_packages_in_a_guest_on_6_1() { boot server 6.1 PREFIX=/usr; }
-test_07_the_packages_in_a_guest_on_6_12() { boot server 6.12 PREFIX=/usr; }
+test_07_the_packages_in_a_guest_on_6_12() { boot server 6.12 PREFIX=/usr ONLY='_[12]_'; }
 
 test_08_purging_leaves_nothing() {
 	inside server "$apt purge laws laws-dkms laws-rdma"
@@ -154,8 +155,8 @@ test_09_make_install_works_from_a_clone() {
 	done
 }
 
-test_10_that_installation_in_a_guest_on_6_1() { boot source 6.1 PREFIX=/usr/local; }
-test_11_that_installation_in_a_guest_on_6_12() { boot source 6.12 PREFIX=/usr/local; }
+test_10_that_installation_in_a_guest_on_6_1() { boot source 6.1 PREFIX=/usr/local ONLY='_[12]_'; }
+test_11_that_installation_in_a_guest_on_6_12() { boot source 6.12 PREFIX=/usr/local ONLY='_[1256]_'; }
 
 test_12_make_uninstall_leaves_nothing() {
 	local release path
