@@ -96,7 +96,9 @@ set_up() {
 	# With its usual queue, the tap would drop what the slow guest has room for.
 	peer ip link set tap0 mtu $mtu txqueuelen 20000
 	tc qdisc replace dev eth0 root pfifo_fast
-	[ -z "$link" ] || tc qdisc replace dev eth0 root tbf rate "${link}mbit" burst 256k limit 20m
+	# An idle guest's timers fire late, so the link may catch up on 20 ms.
+	[ -z "$link" ] ||
+		tc qdisc replace dev eth0 root tbf rate "${link}mbit" burst $((link * 2500)) limit 20m
 }
 
 # The time, idle time and the payload so far, by the sockets' own counts.
