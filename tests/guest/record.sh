@@ -11,14 +11,14 @@ intervals_in() {
 test_a_replay_equals_the_live_json() {
 	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
-	run 0 laws record -o day --json --by process --link lo --link-speed 10G 0.3 -- \
+	run 0 laws record -o day --budget 100 --json --by process --link lo --link-speed 10G 0.3 -- \
 		bash -c '(within web exchange bulk 300) & exchange pingpong 1000; wait; sleep 0.5'
 	[ "$(wc -l <out)" -ge 2 ]
 	chmod 755 .
 	cp "$(command -v laws)" .
 	"${nobody[@]}" ./laws stat day --json --by process | cmp - out
 
-	run 0 laws record -o once --json --by cgroup 1h -- transfer plain
+	run 0 laws record --budget 100 -o once --json --by cgroup 1h -- transfer plain
 	flatten <out >live
 	laws once --json --by cgroup | flatten | grep -v -e ^recording_ -e ^hooks_ | diff - live
 	remember <err
@@ -37,7 +37,7 @@ test_kill_9_loses_at_most_the_last_interval() {
 	for ((round = 0; round < (LONG ? 50 : 4); round++)); do
 		((round % 2)) || { rm -f day day-journal && stored=0; }
 		: >lines
-		laws record -o day --append --json 10ms >lines &
+		laws record -o day --budget 100 --append --json 10ms >lines &
 		wait_until test -s lines
 		sleep "0.$((RANDOM % 3))$((RANDOM % 10))$((RANDOM % 10))"
 		kill -KILL $!
@@ -55,7 +55,7 @@ test_kill_9_loses_at_most_the_last_interval() {
 test_a_full_disk_keeps_what_was_written() {
 	mkdir disk
 	mount -t tmpfs -o size=64k tmpfs disk
-	run 1 laws record -o disk/day --json 10ms
+	run 1 laws record -o disk/day --budget 100 --json 10ms
 	says err 'disk is full; it keeps what came before'
 	[ -s out ]
 	laws stat disk/day --json | cmp - out
@@ -88,7 +88,7 @@ test_a_live_page_has_a_timeline() {
 }
 
 test_the_recorder_outlives_a_reload() {
-	laws record -o day --json 0.2 >lines &
+	laws record -o day --budget 100 --json 0.2 >lines &
 	wait_until test -s lines
 	reload max_blocked=8192
 	wait_until grep -q '"gap"' lines

@@ -82,10 +82,9 @@ static enum status read_ledger(struct live *live, struct snapshot *snapshot, str
 	return status;
 }
 
-static enum status take_reading(struct live *live, struct snapshot *snapshot, struct error *error)
+static void read_host(struct live *live, struct snapshot *snapshot)
 {
 	const struct options *options = live->options;
-	enum status status = read_ledger(live, snapshot, error);
 
 	snapshot->reader_ns = own_cpu_ns();
 	snapshot->calibration = live->calibration;
@@ -94,13 +93,35 @@ static enum status take_reading(struct live *live, struct snapshot *snapshot, st
 	if (live->sampler)
 		read_stack_counts("", snapshot);
 	read_cpus("", snapshot);
-	read_limits("", snapshot);
+	/* The exporter has no use for them, and they cost two files for each cgroup. */
+	if (!live->windows.sink.add)
+		read_limits("", snapshot);
 	gethostname(snapshot->host, sizeof(snapshot->host) - 1);
 	if (options->recording)
 		add_for_recording(options, snapshot);
 	if (options->recording || options->html || options->what_if.change_profile || live->sampler)
 		read_facts(snapshot);
+}
+
+enum status live_take_reading(struct live *live, struct snapshot *snapshot, struct error *error)
+{
+	enum status status = read_ledger(live, snapshot, error);
+
+	read_host(live, snapshot);
 	return status;
+}
+
+void live_read_without_module(struct live *live, struct snapshot *snapshot)
+{
+	snapshot->time_ns = monotonic_ns();
+	sampler_read(live->sampler, snapshot);
+	read_host(live, snapshot);
+}
+
+static enum status take_reading(struct live *live, struct snapshot *snapshot, struct error *error)
+{
+	return live->budgeted ? windows_read(&live->windows, snapshot, error) :
+				live_take_reading(live, snapshot, error);
 }
 
 static enum status check_cpus(const struct live *live, struct error *error)
@@ -144,13 +165,23 @@ static void start_sampler(struct live *live)
 	live->sampler = sampler_open(SAMPLES_WANTED / fmax(seconds, LEAST_SECONDS), o->no_module);
 }
 
-enum status live_begin(struct live *live, const struct options *options, struct question *question,
-		       struct snapshot *first, struct error *error)
+static double budget_of(const struct options *options)
 {
+	if (!isnan(options->budget))
+		return options->budget;
+	return options->command == COMMAND_RECORD && !options->no_module ? DEFAULT_BUDGET : 1;
+}
+
+static enum status begin(struct live *live, struct question *question, struct snapshot *first,
+			 struct error *error)
+{
+	const struct options *options = live->options;
 	sigset_t set = awaited_signals();
+	struct snapshot processes = {};
 	enum status status;
 
-	*live = (struct live){ .options = options };
+	live->budgeted = budget_of(options) < 1 || live->windows.sink.add;
+	windows_begin(&live->windows, live, budget_of(options));
 	sigprocmask(SIG_BLOCK, &set, &live->old_mask);
 
 	if (options->link && !device_exists("", options->link))
@@ -163,12 +194,33 @@ enum status live_begin(struct live *live, const struct options *options, struct 
 	/* These can each take a second, and are done outside the interval. */
 	if (!status && options->calibrate)
 		live->calibration = calibrate();
-	status = status ?: watch(live, error);
+	status = status			?:
+			 live->budgeted ? windows_prepare(&live->windows, error) :
+					  watch(live, error);
 	if (!status)
 		start_sampler(live);
 	if (!status && reads_procfs(live))
-		read_processes("", NULL, first);
-	return status ?: take_reading(live, first, error);
+		read_processes("", NULL, &processes);
+	status = status ?: take_reading(live, first, error);
+	first->processes = processes.processes;
+	first->nr_processes = processes.nr_processes;
+	return status;
+}
+
+enum status live_begin(struct live *live, const struct options *options, struct question *question,
+		       struct snapshot *first, struct error *error)
+{
+	*live = (struct live){ .options = options };
+	return begin(live, question, first, error);
+}
+
+enum status live_feed(struct live *live, const struct options *options, struct sink sink,
+		      struct error *error)
+{
+	struct question question = options_question(options);
+
+	*live = (struct live){ .options = options, .windows.sink = sink };
+	return begin(live, &question, &(struct snapshot){}, error);
 }
 
 enum status live_read(struct live *live, const struct snapshot *earlier, struct snapshot *snapshot,
@@ -181,8 +233,40 @@ enum status live_read(struct live *live, const struct snapshot *earlier, struct 
 	return status;
 }
 
+bool live_has_news(const struct live *live)
+{
+	return !live->budgeted || windows_have_news(&live->windows);
+}
+
+void live_finish(struct live *live)
+{
+	live->windows.ending = true;
+}
+
+int64_t live_tend(struct live *live)
+{
+	if (!live->budgeted)
+		return INT64_MAX;
+	if (monotonic_ns() >= windows_due(&live->windows))
+		windows_tend(&live->windows);
+	return windows_due(&live->windows);
+}
+
+int live_sleep(struct live *live, int64_t deadline_ns, siginfo_t *info)
+{
+	int signal;
+
+	do {
+		int64_t due = live_tend(live);
+
+		signal = live_wait(due < deadline_ns ? due : deadline_ns, info);
+	} while (!signal && monotonic_ns() < deadline_ns);
+	return signal;
+}
+
 void live_end(struct live *live)
 {
+	windows_end(&live->windows);
 	ledger_close(&live->ledger);
 	sampler_close(live->sampler);
 	guess_free(&live->guess);

@@ -75,7 +75,7 @@ static int64_t earlier(int64_t x, int64_t y)
 	return x < y ? x : y;
 }
 
-enum status measure(struct measurement *m, const struct live *live, struct error *error)
+enum status measure(struct measurement *m, struct live *live, struct error *error)
 {
 	enum status status = live->options->program ? start_child(m, live, error) : STATUS_OK;
 	int64_t begun = monotonic_ns(), now = begun;
@@ -83,6 +83,7 @@ enum status measure(struct measurement *m, const struct live *live, struct error
 	int64_t tick = m->period_ns ? begun + m->period_ns : INT64_MAX;
 
 	while (!status && now < end) {
+		int64_t due = live_tend(live);
 		int64_t second = m->command || !shows_progress() ?
 					 INT64_MAX :
 					 now + NS_PER_S - (now - begun) % NS_PER_S;
@@ -91,14 +92,15 @@ enum status measure(struct measurement *m, const struct live *live, struct error
 		if (tick > end - m->period_ns / 4)
 			tick = INT64_MAX;
 		show_progress(m, now - begun);
-		if (!wait_until(m, earlier(earlier(tick, second), end)))
+		if (!wait_until(m, earlier(earlier(tick, second), earlier(due, end))))
 			break;
 		if (monotonic_ns() >= tick) {
-			status = m->tick(m->data, error);
+			status = live_has_news(live) ? m->tick(m->data, error) : STATUS_OK;
 			tick = live_deadline(tick, m->period_ns);
 		}
 		now = monotonic_ns();
 	}
+	live_finish(live);
 	if (!m->command && shows_progress())
 		fputs("\r\033[K", stderr);
 	return status;

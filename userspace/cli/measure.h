@@ -9,7 +9,7 @@ struct measurement {
 	int64_t duration_ns; /* unless there is a command; 0 for no end */
 	const char *verb;    /* "Measuring" */
 
-	/* Called every period, if there is one, but not at the end. */
+	/* Called every period, if there is one and a reading would say something, but not at the end. */
 	int64_t period_ns;
 	enum status (*tick)(void *data, struct error *error);
 	void *data;
@@ -21,7 +21,7 @@ struct measurement {
 };
 
 /* Returns when the time is up, the command ends, a tick fails, or we are asked to stop. */
-enum status measure(struct measurement *measurement, const struct live *live, struct error *error);
+enum status measure(struct measurement *measurement, struct live *live, struct error *error);
 
 /* Waits for a command that is still running. Returns @status, or else how the command fared. */
 enum status measure_finish(struct measurement *measurement, enum status status,

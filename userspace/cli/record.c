@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/measure.h"
 #include "cli/session.h"
+#include "model/figure.h"
 #include "store/recorder.h"
 
 #define USUAL_PERIOD_NS (10 * NS_PER_S)
@@ -16,6 +17,8 @@ struct job {
 	struct recorder recorder;
 	struct output *output;
 	uint64_t intervals, gaps;
+	double seconds, watched_s;
+	bool windowed;
 };
 
 /* A short run needs enough intervals to tell its busy part, and its noise. */
@@ -36,6 +39,7 @@ static enum status add_reading(void *data, struct error *error)
 {
 	struct job *job = data;
 	struct session *s = &job->session;
+	const struct interval *in = &s->analysis.interval;
 	enum status status;
 
 	session_next(s, error);
@@ -43,7 +47,10 @@ static enum status add_reading(void *data, struct error *error)
 	if (status)
 		return status;
 	job->intervals++;
-	job->gaps += s->analysis.interval.gap;
+	job->gaps += in->gap && !in->unwatched;
+	job->windowed |= in->windowed || in->unwatched;
+	job->seconds += in->seconds;
+	job->watched_s += in->watched_s;
 	if (!s->options->json)
 		return STATUS_OK;
 	json_report(output_begin(job->output), s->analysis.report, &s->analysis.table, true);
@@ -58,6 +65,10 @@ static void say_what_was_done(const struct job *job)
 	       job->intervals == 1 ? "" : "s");
 	if (job->gaps)
 		append(line, sizeof(line), ", %" PRIu64 " of them without the module", job->gaps);
+	if (job->windowed)
+		append(line, sizeof(line),
+		       ". To keep within its budget, laws watched %s of the time; --budget 100 watches all of it",
+		       as_percent(job->watched_s / job->seconds).text);
 	append(line, sizeof(line), ". For the verdict, run: laws report %s", job->recorder.path);
 	tell_user("", line);
 }

@@ -46,6 +46,22 @@ static enum status print_line(const struct session *s, uint64_t line, struct out
 	return output_flush(output, error);
 }
 
+/* Under a budget a line waits for the next window, and stands for the time since the last line. */
+static int wait_for_line(struct session *s, int64_t *deadline)
+{
+	int signal;
+
+	do {
+		*deadline = live_deadline(*deadline, options_period(s->options));
+		do {
+			signal = live_sleep(&s->live, *deadline, NULL);
+		} while (signal == SIGCHLD);
+	} while (!signal && !live_has_news(&s->live));
+	if (signal)
+		live_finish(&s->live);
+	return signal;
+}
+
 static enum status print_lines(struct session *s, struct output *output, struct error *error)
 {
 	int64_t deadline = monotonic_ns();
@@ -53,10 +69,7 @@ static enum status print_lines(struct session *s, struct output *output, struct 
 	int signal = 0;
 
 	for (uint64_t line = 0; !signal && (!line || line != s->options->count); line++) {
-		deadline = live_deadline(deadline, options_period(s->options));
-		do {
-			signal = session_is_live(s) ? live_wait(deadline, NULL) : 0;
-		} while (signal == SIGCHLD);
+		signal = session_is_live(s) ? wait_for_line(s, &deadline) : 0;
 
 		/* A module that went away is a gap, and may be back for the next line. */
 		status = session_next(s, error);

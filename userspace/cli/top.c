@@ -164,16 +164,20 @@ static enum status show(struct top *top, struct error *error)
 
 	/* A module that went away is a gap, and may be back for the next interval. */
 	while (!top->done && (!status || status == STATUS_NO_MODULE)) {
+		int64_t due = live_tend(&s->live);
+
 		top->screen.paused |= session_is_over(s);
 		table_sort(&s->analysis.table, top->screen.column, top->screen.reverse);
 		screen_draw(&top->screen, s->analysis.report, &s->analysis.table);
 		top->step = 0;
-		wait_for_keys(top, deadline);
+		wait_for_keys(top, due < deadline ? due : deadline);
 
 		if (top->step && !session_is_live(s)) {
 			top->screen.paused = true;
 			status = top->step > 0 ? session_next(s, error) :
 						 session_previous(s, error);
+		} else if (monotonic_ns() >= deadline && !live_has_news(&s->live)) {
+			deadline = live_deadline(deadline, period);
 		} else if (!top->done && !top->screen.paused && monotonic_ns() >= deadline) {
 			/* The last interval stays on the screen for as long as the others did. */
 			top->done = s->options->count && shown++ == s->options->count;

@@ -13,14 +13,18 @@ struct exchange {
 	enum laws_cmd command;
 	bool (*decode)(struct nlmsghdr *message, struct snapshot *snapshot);
 	struct snapshot *snapshot;
+	uint64_t *attach_ns; /* or NULL */
 	bool done, malformed;
 	int refusal; /* the kernel's errno, which libnl would fold into a code of its own */
 };
 
 static int on_reply(struct nl_msg *message, void *data)
 {
+	struct nlattr *cost = nlmsg_find_attr(nlmsg_hdr(message), GENL_HDRLEN, LAWS_A_ATTACH_NS);
 	struct exchange *exchange = data;
 
+	if (cost && exchange->attach_ns)
+		*exchange->attach_ns = nla_get_u64(cost);
 	if (!exchange->decode || !exchange->decode(nlmsg_hdr(message), exchange->snapshot))
 		exchange->malformed = true;
 	return NL_OK;
@@ -53,10 +57,10 @@ static enum status no_module(struct error *error)
 	if (!access("/sys/module/laws", F_OK))
 		return fail(
 			error, STATUS_NO_MODULE,
-			"the laws module is loaded, but answers only in the host's network namespace; run laws on the host, or in a container with the host's network");
+			"the laws module is loaded, but answers only in the host's network namespace; run laws on the host, or in a container with the host's network. 'laws doctor' checks the rest");
 	return fail(
 		error, STATUS_NO_MODULE,
-		"the laws kernel module is not loaded; load it with 'sudo modprobe laws' (after 'make && sudo make install'), or get an estimate without it from 'sudo laws --no-module'");
+		"the laws kernel module is not loaded; load it with 'sudo modprobe laws', or get an estimate without it from 'sudo laws --no-module'. If it will not load, 'laws doctor' says why");
 }
 
 static enum status explain_refusal(int refusal, struct error *error)
@@ -148,9 +152,13 @@ static enum status blame_hook(struct ledger *ledger, enum status status, struct 
 
 static enum status connect_socket(struct ledger *ledger, struct error *error)
 {
-	struct nl_sock *sock = must(nl_socket_alloc());
-	int err = genl_connect(sock);
+	struct nl_sock *sock;
+	int err;
 
+	if (ledger->sock)
+		return STATUS_OK;
+	sock = must(nl_socket_alloc());
+	err = genl_connect(sock);
 	if (err) {
 		nl_socket_free(sock);
 		return fail(error,
@@ -166,24 +174,28 @@ static enum status connect_socket(struct ledger *ledger, struct error *error)
 enum status ledger_watch(struct ledger *ledger, struct error *error)
 {
 	struct exchange exchange = { .command = LAWS_CMD_WATCH };
-	enum status status = ledger->sock ? STATUS_OK : connect_socket(ledger, error);
+	enum status status = connect_socket(ledger, error) ?: converse(ledger, &exchange, error);
 
-	if (!status)
-		status = converse(ledger, &exchange, error);
 	if (exchange.refusal && exchange.refusal != EUSERS && status != STATUS_NOT_PERMITTED)
 		return blame_hook(ledger, status, error);
 	return status;
 }
 
+enum status ledger_read_counters(struct ledger *ledger, struct snapshot *snapshot,
+				 struct error *error)
+{
+	struct exchange dump = { LAWS_CMD_GET_COUNTERS, decode_counters, snapshot,
+				 &ledger->attach_ns };
+	enum status status = connect_socket(ledger, error) ?: converse(ledger, &dump, error);
+
+	if (!status)
+		decode_finish(snapshot);
+	return status;
+}
+
 enum status ledger_read(struct ledger *ledger, struct snapshot *snapshot, struct error *error)
 {
-	struct exchange dump = { LAWS_CMD_GET_COUNTERS, decode_counters, snapshot };
-	enum status status = converse(ledger, &dump, error);
-
-	if (status)
-		return status;
-	decode_finish(snapshot);
-	return read_info(ledger, snapshot, error);
+	return ledger_read_counters(ledger, snapshot, error) ?: read_info(ledger, snapshot, error);
 }
 
 /* Closing would end the watch too, but this way the hooks are gone before the program is. */

@@ -2,7 +2,6 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli/live.h"
@@ -23,7 +22,6 @@ struct exporter {
 	struct settings settings;
 	struct server *server; /* or NULL */
 	struct live live;
-	struct snapshot latest;
 	struct totals totals;
 	struct trouble module, file;
 };
@@ -42,8 +40,9 @@ static enum status publish(struct exporter *e, bool up, struct error *error)
 {
 	struct metrics metrics = { up,
 				   e->settings.options.budget,
-				   (double)clock() / CLOCKS_PER_SEC,
-				   0,
+				   (double)own_cpu_ns() / NS_PER_S,
+				   (double)e->live.windows.meter.kernel_ns / NS_PER_S,
+				   e->live.windows.count,
 				   &e->totals,
 				   up ? totals_report(&e->totals) : NULL };
 	enum status status = STATUS_OK;
@@ -69,27 +68,27 @@ static void show(struct exporter *e, enum status status, struct error *error)
 	note(&e->file, publish(e, !status, error), error);
 }
 
+static void add_to_totals(void *totals, const struct snapshot *start, const struct snapshot *end)
+{
+	totals_add(totals, start, end);
+}
+
 static enum status watch(struct exporter *e, struct error *error)
 {
 	const struct options *options = &e->settings.options;
-	struct question question = options_question(options);
-	enum status status = live_begin(&e->live, options, &question, &e->latest, error);
+	enum status status = live_feed(&e->live, options,
+				       (struct sink){ add_to_totals, &e->totals }, error);
 	int64_t deadline = monotonic_ns();
 
 	/* The module may yet be loaded, but these will not mend. */
 	if (status == STATUS_USAGE || status == STATUS_NOT_PERMITTED)
 		return status;
 	for (;;) {
-		struct snapshot next = {};
-
 		show(e, status, error);
 		deadline = live_deadline(deadline, options->period_ns);
-		if (live_wait(deadline, NULL))
+		if (live_sleep(&e->live, deadline, NULL))
 			return STATUS_OK;
-		status = live_read(&e->live, &e->latest, &next, error);
-		totals_add(&e->totals, &e->latest, &next);
-		snapshot_free(&e->latest);
-		e->latest = next;
+		status = live_read(&e->live, NULL, NULL, error);
 	}
 }
 
@@ -121,7 +120,6 @@ static enum status run(struct exporter *e, struct error *error)
 	}
 	server_stop(e->server);
 	live_end(&e->live);
-	snapshot_free(&e->latest);
 	totals_free(&e->totals);
 	return status;
 }

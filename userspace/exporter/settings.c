@@ -6,6 +6,7 @@
 
 #include "cli/values.h"
 #include "exporter/settings.h"
+#include "model/budget.h"
 
 #define LOOPBACK "127.0.0.1"
 #define DEFAULT_PORT 9747
@@ -145,7 +146,7 @@ enum status settings_parse(struct settings *s, int argc, char **argv, struct err
 	int id;
 
 	*s = (struct settings){
-		.options = { COMMAND_STAT, .period_ns = 10 * NS_PER_S, .budget = 0.01,
+		.options = { COMMAND_STAT, .period_ns = 10 * NS_PER_S, .budget = DEFAULT_BUDGET,
 			     .what_if = { NAN, NAN, NAN, NAN, NAN } },
 		.endpoint = { LOOPBACK, DEFAULT_PORT },
 		.most_cgroups = DEFAULT_CGROUPS,

@@ -25,6 +25,8 @@ void history_add(struct history *h, const struct report *r, uint32_t number)
 		.end_ns = (int64_t)r->interval->end->wall_ns,
 		.number = number,
 		.seconds = (float)r->interval->seconds,
+		.covered_s = (float)(r->interval->windowed ? r->interval->covered_s :
+							     r->interval->seconds),
 		.bytes = (float)r->bytes,
 		.a_cpus = (float)r->a_cpus,
 		.o_cpus = (float)r->o_cpus,
@@ -36,37 +38,51 @@ void history_add(struct history *h, const struct report *r, uint32_t number)
 	};
 }
 
+struct value {
+	float value, seconds;
+};
+
 static int ascending(const void *left, const void *right)
 {
-	float x = *(const float *)left, y = *(const float *)right;
+	float x = ((const struct value *)left)->value, y = ((const struct value *)right)->value;
 
 	return (x > y) - (x < y);
 }
 
 struct sample {
-	float *values;
+	struct value *values;
 	size_t count;
+	double seconds;
 };
 
 /* One field, sorted, of the known points whose bytes are from @least up to but not including @most. */
 static struct sample gather(const struct history *h, size_t field, double least, double most)
 {
-	struct sample sample = { must(calloc(h->count + 1, sizeof(float))) };
+	struct sample sample = { must(calloc(h->count + 1, sizeof(struct value))) };
 
 	for (const struct point *p = h->points; p < h->points + h->count; p++) {
 		float value = *(const float *)((const char *)p + field);
 
 		if (p->known && !isnan(value) &&
-		    (isinf(least) || (p->bytes >= least && p->bytes < most)))
-			sample.values[sample.count++] = value;
+		    (isinf(least) || (p->bytes >= least && p->bytes < most))) {
+			sample.values[sample.count++] = (struct value){ value, p->covered_s };
+			sample.seconds += p->covered_s;
+		}
 	}
-	qsort(sample.values, sample.count, sizeof(float), ascending);
+	qsort(sample.values, sample.count, sizeof(struct value), ascending);
 	return sample;
 }
 
+/* By time, since a budget makes the intervals of busy hours longer than those of quiet ones. */
 static double percentile(struct sample sample, double rank)
 {
-	return sample.count ? sample.values[lround(rank * (double)(sample.count - 1))] : NAN;
+	double mean = sample.seconds / (double)sample.count;
+	double left = rank * (sample.seconds - mean) + mean / 2;
+	size_t i = 0;
+
+	while (i + 1 < sample.count && (left -= sample.values[i].seconds) >= 0)
+		i++;
+	return sample.count ? sample.values[i].value : NAN;
 }
 
 static struct spread spread_of(const struct history *h, size_t field)
@@ -135,8 +151,8 @@ static void mark_busy(struct history *h)
 	}
 	for (struct point *p = h->points; p < h->points + h->count; p++) {
 		p->busy &= p->links_known || !links_known;
-		h->busy_s += p->busy ? p->seconds : 0;
-		h->known_s += p->known ? p->seconds : 0;
+		h->busy_s += p->busy ? p->covered_s : 0;
+		h->known_s += p->known ? p->covered_s : 0;
 		h->gaps += !p->known;
 	}
 }

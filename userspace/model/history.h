@@ -12,6 +12,7 @@ struct point {
 	int64_t end_ns;	 /* Unix time */
 	uint32_t number; /* of the reading that ended it */
 	float seconds, bytes, a_cpus, o_cpus, gamma, sigma, link;
+	float covered_s; /* less than its seconds if a budget left a part unknown */
 	bool known, links_known, busy;
 };
 

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/earlier.h"
 #include "model/interval.h"
 #include "model/rows.h"
+#include "model/scale.h"
 
 struct state_time interval_class(const struct interval *in, enum laws_class class)
 {
@@ -65,13 +67,12 @@ static double round_if_close(double count)
 static void add_cpus(struct interval *in, const struct snapshot *start,
 		     const struct cpu_list *chosen)
 {
-	static const struct cpu_sample never_watched;
 	bool core_seen[MAX_CPUS] = {};
 	double online_sum = 0, steal_sum = 0, nr_cpus = 0, nr_cores = 0;
 
 	for (size_t i = 0; i < in->end->nr_cpus; i++) {
 		const struct cpu_sample *to = &in->end->cpus[i];
-		const struct cpu_sample *from = snapshot_cpu(start, to->nr) ?: &never_watched;
+		const struct cpu_sample *from = earlier_cpu(start, to->nr);
 		double online = (double)rise(from->watched_ns, to->watched_ns);
 
 		add_to_host(in, from, to);
@@ -142,6 +143,29 @@ static double find_overflow_share(const struct interval *in)
 	return (double)sum / busy;
 }
 
+/* Under a budget, readings count estimated time too, and from 1 so that they can be told by it. */
+static void find_watched_time(struct interval *in, const struct snapshot *start)
+{
+	const struct snapshot *end = in->end;
+	uint64_t covered = rise(start->watched_ns, end->watched_ns);
+	uint64_t estimated = rise(start->estimated_ns, end->estimated_ns);
+
+	in->gap = !start->has_ledger || !end->has_ledger || start->epoch != end->epoch;
+	in->unwatched = !in->gap && end->estimated_ns && covered <= estimated;
+	in->gap |= covered <= estimated;
+	if (in->gap)
+		return;
+
+	in->watched_s = (double)(covered - estimated) / NS_PER_S;
+	in->covered_s = (double)covered / NS_PER_S;
+	in->windowed = estimated || (end->estimated_ns && in->watched_s < 0.99 * in->seconds);
+	if (!estimated)
+		return;
+	in->end = in->scaled = must(malloc(sizeof(*in->scaled)));
+	snapshot_copy(in->scaled, end);
+	scale_to_watched(start, in->scaled);
+}
+
 void interval_make(struct interval *in, const struct snapshot *start, const struct snapshot *end,
 		   const struct cpu_list *chosen)
 {
@@ -149,9 +173,9 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 		.end = end,
 		.host = in,
 		.seconds = (double)rise(start->time_ns, end->time_ns) / NS_PER_S,
-		.gap = !start->has_ledger || !end->has_ledger || start->epoch != end->epoch ||
-		       end->watched_ns <= start->watched_ns,
 	};
+	find_watched_time(in, start);
+	end = in->end;
 	in->reader_cpus = end->reader_ns ? (double)rise(start->reader_ns, end->reader_ns) /
 						   NS_PER_S / in->seconds :
 					   NAN;
@@ -161,8 +185,6 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 	if (in->gap)
 		return;
 
-	in->watched_s = (double)(end->watched_ns - start->watched_ns) / NS_PER_S;
-	in->covered_s = in->watched_s;
 	in->counts.counter[LAWS_C_LOST_PROBES] = rise(start->lost_probes, end->lost_probes);
 	add_cpus(in, start, chosen);
 	rdma_usage_make(&in->rdma, start, end);
@@ -181,4 +203,10 @@ void interval_free(struct interval *in)
 	in->links = NULL;
 	in->rises = NULL;
 	rdma_usage_free(&in->rdma);
+	/* An owner's interval borrows the host's. */
+	if (in->scaled && !in->owner) {
+		snapshot_free(in->scaled);
+		free(in->scaled);
+	}
+	in->scaled = NULL;
 }

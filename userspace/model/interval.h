@@ -29,6 +29,7 @@ struct interval {
 	const struct interval *host;   /* itself, unless it covers only an owner */
 	const struct owner *owner;     /* or NULL */
 	const struct history *history; /* that it sums up, or NULL */
+	struct snapshot *scaled; /* the end, if that had to be taken down to the watched time */
 	double seconds;
 	double reader_cpus; /* this program's own */
 	struct link_usage *links;
@@ -38,6 +39,7 @@ struct interval {
 	/* The module was absent or reloaded, and nothing below is known. */
 	bool gap;
 	bool unwatched; /* or the gap is one that a budget left */
+	bool windowed;	/* a budget left some of it unwatched */
 	double watched_s;
 	double covered_s; /* that the counts stand for; more than that if it was watched in windows */
 	uint64_t host_bytes;	    /* TCP payload on every CPU, chosen or not */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/earlier.h"
 #include "model/sum.h"
 
 static int by_number(const void *left, const void *right)
@@ -30,16 +31,6 @@ static void add_cpu(struct snapshot *total, const struct cpu_sample *from,
 	cpu->steal_ns += from->steal_ns ? rise(from->steal_ns, to->steal_ns) : 0;
 }
 
-/* The element of an array for which @test holds, or NULL. */
-#define FIND(it, array, count, test)              \
-	({                                        \
-		typeof(*(array)) *(it) = (array); \
-		size_t left = (count);            \
-		for (; left && !(test); left--)   \
-			(it)++;                   \
-		left ? (it) : NULL;               \
-	})
-
 static bool add_flow(struct flow *sum, struct flow start, struct flow end)
 {
 	struct flow flow;
@@ -52,8 +43,7 @@ static bool add_flow(struct flow *sum, struct flow start, struct flow end)
 static void add_link(struct snapshot *total, const struct snapshot *start,
 		     const struct link_sample *to)
 {
-	const struct link_sample *from = FIND(l, start->links, start->nr_links,
-					      is_same_link(l, to));
+	const struct link_sample *from = earlier_link(start, to);
 	struct link_sample *link = FIND(l, total->links, total->nr_links,
 					!strcmp(l->name, to->name));
 	struct link_sample before = link ? *link : (struct link_sample){ .counted = true };
@@ -69,11 +59,9 @@ static void add_link(struct snapshot *total, const struct snapshot *start,
 static void add_verbs(struct snapshot *total, const struct snapshot *start,
 		      const struct verbs_sample *to)
 {
-	const struct verbs_sample *from = FIND(v, start->verbs, start->nr_verbs,
-					       !strcmp(v->name, to->name));
-	struct verbs_sample *verbs =
-		FIND(v, total->verbs, total->nr_verbs, !strcmp(v->name, to->name)) ?:
-			PUSH(total->verbs, total->nr_verbs);
+	const struct verbs_sample *from = earlier_verbs(start, to);
+	struct verbs_sample *verbs = earlier_verbs(total, to) ?:
+								PUSH(total->verbs, total->nr_verbs);
 
 	memcpy(verbs->name, to->name, sizeof(verbs->name));
 	for (size_t i = 0; i < ARRAY_SIZE(to->counter); i++)
@@ -82,17 +70,11 @@ static void add_verbs(struct snapshot *total, const struct snapshot *start,
 		verbs->sizes[i] += rise(from ? from->sizes[i] : 0, to->sizes[i]);
 }
 
-static struct port_sample *find_port(const struct snapshot *in, const struct port_sample *port)
-{
-	return FIND(p, in->ports, in->nr_ports,
-		    p->number == port->number && !strcmp(p->device, port->device));
-}
-
 static void add_port(struct snapshot *total, const struct snapshot *start,
 		     const struct port_sample *to)
 {
-	const struct port_sample *from = find_port(start, to);
-	struct port_sample *port = find_port(total, to);
+	const struct port_sample *from = earlier_port(start, to);
+	struct port_sample *port = earlier_port(total, to);
 	bool steady;
 
 	if (!from)
@@ -131,13 +113,13 @@ static void take_description(struct snapshot *total, const struct snapshot *end)
 
 void sum_add(struct sum *sum, const struct snapshot *start, const struct snapshot *end)
 {
-	static const struct cpu_sample never_watched;
 	struct snapshot *total = &sum->end;
 
 	take_description(total, end);
 	total->has_rdma &= start->has_rdma;
 	total->time_ns += rise(start->time_ns, end->time_ns);
 	total->watched_ns += rise(start->watched_ns, end->watched_ns);
+	total->estimated_ns += rise(start->estimated_ns, end->estimated_ns);
 	total->links_time_ns += rise(start->links_time_ns, end->links_time_ns);
 	total->reader_ns += rise(start->reader_ns, end->reader_ns);
 	total->has_stack &= start->has_stack;
@@ -145,8 +127,7 @@ void sum_add(struct sum *sum, const struct snapshot *start, const struct snapsho
 	add_tally_rises(&total->tallies, &total->nr_tallies, start, end);
 	total->lost_probes += rise(start->lost_probes, end->lost_probes);
 	for (size_t i = 0; i < end->nr_cpus; i++)
-		add_cpu(total, snapshot_cpu(start, end->cpus[i].nr) ?: &never_watched,
-			&end->cpus[i]);
+		add_cpu(total, earlier_cpu(start, end->cpus[i].nr), &end->cpus[i]);
 	for (size_t i = 0; i < end->nr_links; i++)
 		if (!end->links[i].spare)
 			add_link(total, start, &end->links[i]);
@@ -173,7 +154,7 @@ void sum_finish(struct sum *sum)
 		qsort(sum->end.ports, sum->end.nr_ports, sizeof(*sum->end.ports), by_device);
 	snapshot_copy(start, &sum->end);
 	start->time_ns = start->watched_ns = start->links_time_ns = start->lost_probes = 0;
-	start->nr_verbs = start->nr_tallies = start->reader_ns = 0;
+	start->nr_verbs = start->nr_tallies = start->reader_ns = start->estimated_ns = 0;
 	start->stack = (struct stack_counts){};
 	for (size_t i = 0; i < start->nr_cpus; i++)
 		start->cpus[i] = (struct cpu_sample){ start->cpus[i].nr, .steal_ns = 1 };
@@ -182,4 +163,12 @@ void sum_finish(struct sum *sum)
 	for (size_t i = 0; i < start->nr_ports; i++)
 		start->ports[i].flow = start->ports[i].netdev = (struct flow){};
 	sum_finish_rows(sum);
+}
+
+void sum_free(struct sum *sum)
+{
+	snapshot_free(&sum->start);
+	snapshot_free(&sum->end);
+	sum_free_rows(sum);
+	*sum = (struct sum){};
 }

@@ -10,6 +10,7 @@ struct sum {
 	struct snapshot start, end;
 	void *rows; /* a search tree */
 	size_t nr_processes, nr_cgroups;
+	uint64_t last_id;
 	bool rows_missing;
 };
 
@@ -19,8 +20,15 @@ void sum_add(struct sum *sum, const struct snapshot *start, const struct snapsho
 /* Completes the two snapshots, which are then the caller's to free. */
 void sum_finish(struct sum *sum);
 
-/* For those two. */
+/* Gives @snapshot the rows so far. Each keeps its id from one call to the next. */
+void sum_copy_rows(const struct sum *sum, struct snapshot *snapshot);
+
+/* Frees a sum, finished or not, and leaves it zeroed. */
+void sum_free(struct sum *sum);
+
+/* For sum.c. */
 void sum_add_rows(struct sum *sum, const struct snapshot *start, const struct snapshot *end);
 void sum_finish_rows(struct sum *sum);
+void sum_free_rows(struct sum *sum);
 
 #endif /* LAWS_MODEL_SUM_H */

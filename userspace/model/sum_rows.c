@@ -43,9 +43,26 @@ static int in_order(const void *left, const void *right)
 							   in_order(x->home, y->home);
 }
 
+static struct tally *heir_of(struct sum *sum, const struct tally *entry)
+{
+	struct row_sample parent = { .kind = LAWS_ROW_CGROUP,
+				     .name = must(strdup(entry->row.name)) };
+	struct tally *heir = entry->home;
+
+	for (char *slash; !heir && (slash = strrchr(parent.name, '/')) && parent.name[1];) {
+		struct tally **found;
+
+		slash[slash == parent.name] = '\0';
+		found = tfind(&(struct tally){ parent }, &sum->rows, in_order);
+		heir = found ? *found : NULL;
+	}
+	free(parent.name);
+	return heir;
+}
+
 static struct tally *entry_for(struct sum *sum, const struct row_sample *row, struct tally *home)
 {
-	struct tally key, *entry, **found;
+	struct tally key, *entry, *heir, **found;
 
 	key.row.kind = row->kind;
 	key.row.name = row->name;
@@ -57,11 +74,14 @@ static struct tally *entry_for(struct sum *sum, const struct row_sample *row, st
 		return *found;
 
 	entry = must(calloc(1, sizeof(*entry)));
-	entry->row = (struct row_sample){ .kind = row->kind,
+	entry->row = (struct row_sample){ .id = ++sum->last_id,
+					  .kind = row->kind,
 					  .name = must(strdup(row->name)),
 					  .pid = row->pid,
 					  .start_ns = row->start_ns };
 	entry->home = home;
+	heir = home || row->kind == LAWS_ROW_CGROUP ? heir_of(sum, entry) : NULL;
+	entry->row.heir = heir ? heir->row.id : 0;
 	must(tsearch(entry, &sum->rows, in_order));
 	if (home)
 		home->residents++;
@@ -106,23 +126,6 @@ static int smallest_first(const void *left, const void *right)
 {
 	return compare(time_of(*(struct tally *const *)left),
 		       time_of(*(struct tally *const *)right));
-}
-
-static struct tally *heir_of(struct sum *sum, const struct tally *entry)
-{
-	struct row_sample parent = { .kind = LAWS_ROW_CGROUP,
-				     .name = must(strdup(entry->row.name)) };
-	struct tally *heir = entry->home;
-
-	for (char *slash; !heir && (slash = strrchr(parent.name, '/')) && parent.name[1];) {
-		struct tally **found;
-
-		slash[slash == parent.name] = '\0';
-		found = tfind(&(struct tally){ parent }, &sum->rows, in_order);
-		heir = found ? *found : NULL;
-	}
-	free(parent.name);
-	return heir;
 }
 
 /* A cgroup stays while a process or another cgroup is in it. */
@@ -204,5 +207,39 @@ void sum_finish_rows(struct sum *sum)
 	}
 	free(list.entries);
 	tdestroy(sum->rows, free);
+	sum->rows = NULL;
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+	return compare((*(struct tally *const *)left)->row.id,
+		       (*(struct tally *const *)right)->row.id);
+}
+
+void sum_copy_rows(const struct sum *sum, struct snapshot *snapshot)
+{
+	struct list list = {};
+
+	twalk_r(sum->rows, visit, &list);
+	if (list.count)
+		qsort(list.entries, list.count, sizeof(struct tally *), oldest_first);
+	for (size_t i = 0; i < list.count; i++) {
+		struct row_sample *row = PUSH(snapshot->rows, snapshot->nr_rows);
+
+		*row = list.entries[i]->row;
+		row->name = must(strdup(row->name));
+	}
+	free(list.entries);
+}
+
+static void free_tally(void *entry)
+{
+	free(((struct tally *)entry)->row.name);
+	free(entry);
+}
+
+void sum_free_rows(struct sum *sum)
+{
+	tdestroy(sum->rows, free_tally);
 	sum->rows = NULL;
 }

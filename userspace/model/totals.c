@@ -16,39 +16,36 @@ static void add(double *total, double more)
 	*total += more > 0 ? more : 0;
 }
 
-static void add_both(struct both *total, double tx, double rx, double scale)
+static void add_both(struct both *total, double tx, double rx)
 {
-	add(&total->tx, tx * scale);
-	add(&total->rx, rx * scale);
+	add(&total->tx, tx);
+	add(&total->rx, rx);
 }
 
-static void add_host(struct totals *t, const struct report *r, double scale)
+static void add_host(struct totals *t, const struct report *r)
 {
 	const struct interval *in = r->interval;
 	const uint64_t *c = in->counts.counter;
-	double seconds = in->watched_s * scale;
+	double seconds = in->watched_s;
 
 	t->covered_s += seconds;
-	t->watched_s += in->watched_s;
 	t->polled_s += r->traffic == TRAFFIC_POLLED ? seconds : 0;
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		if (*in->end->states[id].name)
 			t->states[id] = in->end->states[id];
-		add(&t->state_s[id], report_state_ns(r, id) * scale / NS_PER_S);
+		add(&t->state_s[id], report_state_ns(r, id) / NS_PER_S);
 	}
 	add(&t->offloadable_s, r->o_cpus * r->wire_share * seconds);
 	add(&t->hooks_s, r->self_cpus * seconds);
 	add(&t->bytes, r->bytes * seconds);
-	add_both(&t->tcp_bytes, (double)c[LAWS_C_TCP_TX_BYTES], (double)c[LAWS_C_TCP_RX_BYTES],
-		 scale);
-	add_both(&t->rdma_bytes, in->rdma.tx_bytes, in->rdma.rx_bytes, scale);
+	add_both(&t->tcp_bytes, (double)c[LAWS_C_TCP_TX_BYTES], (double)c[LAWS_C_TCP_RX_BYTES]);
+	add_both(&t->rdma_bytes, in->rdma.tx_bytes, in->rdma.rx_bytes);
 	t->has_rdma |= in->rdma.tx_bytes + in->rdma.rx_bytes > 0;
-	add_both(&t->calls, (double)c[LAWS_C_TCP_TX_CALLS], (double)c[LAWS_C_TCP_RX_CALLS], scale);
-	t->connects += (double)c[LAWS_C_TCP_CONNECTS] * scale;
-	t->accepts += (double)c[LAWS_C_TCP_ACCEPTS] * scale;
+	add_both(&t->calls, (double)c[LAWS_C_TCP_TX_CALLS], (double)c[LAWS_C_TCP_RX_CALLS]);
+	t->connects += (double)c[LAWS_C_TCP_CONNECTS];
+	t->accepts += (double)c[LAWS_C_TCP_ACCEPTS];
 	t->lost_events +=
-		(double)(c[LAWS_C_LOST_TASKS] + c[LAWS_C_LOST_EXITS] + c[LAWS_C_LOST_PROBES]) *
-		scale;
+		(double)(c[LAWS_C_LOST_TASKS] + c[LAWS_C_LOST_EXITS] + c[LAWS_C_LOST_PROBES]);
 }
 
 static const struct link_total *find_link(const struct link_total *links, size_t count,
@@ -90,7 +87,7 @@ static void add_links(struct totals *t, const struct report *r, double seconds)
 
 		if (old)
 			link.bytes = old->bytes;
-		add_both(&link.bytes, usage->tx_bytes, usage->rx_bytes, seconds);
+		add_both(&link.bytes, usage->tx_bytes * seconds, usage->rx_bytes * seconds);
 		if (find_link(links, count, link.name))
 			free(link.name);
 		else
@@ -105,17 +102,10 @@ static void add_links(struct totals *t, const struct report *r, double seconds)
 	t->nr_links = count;
 }
 
-static void free_sum(struct sum *sum)
-{
-	snapshot_free(&sum->start);
-	snapshot_free(&sum->end);
-	*sum = (struct sum){};
-}
-
 static void add_recent(struct totals *t, struct snapshot start, struct snapshot end)
 {
 	if (t->recent[1].end.watched_ns >= RECENT_NS) {
-		free_sum(&t->recent[0]);
+		sum_free(&t->recent[0]);
 		t->recent[0] = t->recent[1];
 		t->recent[1] = (struct sum){};
 	}
@@ -128,15 +118,18 @@ void totals_add(struct totals *t, const struct snapshot *start, const struct sna
 {
 	struct question question = { &every_cpu, t->what_if };
 	const struct interval *in = &t->analysis.interval;
+	struct snapshot whole = *end;
 
-	analysis_make(&t->analysis, start, end, &question, NULL);
+	/* The counters take what was estimated as if it had been watched. */
+	whole.estimated_ns = start->estimated_ns;
+	analysis_make(&t->analysis, start, &whole, &question, NULL);
 	if (t->analysis.host.traffic != TRAFFIC_UNKNOWN) {
-		double scale = 1;
-
-		add_host(t, &t->analysis.host, scale);
-		add_links(t, &t->analysis.host, in->watched_s * scale);
+		t->watched_s += in->covered_s -
+				(double)rise(start->estimated_ns, end->estimated_ns) / NS_PER_S;
+		add_host(t, &t->analysis.host);
+		add_links(t, &t->analysis.host, in->watched_s);
 		if (in->rises && t->most_cgroups)
-			totals_add_cgroups(t, in, scale);
+			totals_add_cgroups(t, in);
 		add_recent(t, *start, *end);
 	}
 	analysis_free(&t->analysis);
@@ -159,8 +152,8 @@ const struct report *totals_report(struct totals *t)
 void totals_free(struct totals *t)
 {
 	analysis_free(&t->analysis);
-	free_sum(&t->recent[0]);
-	free_sum(&t->recent[1]);
+	sum_free(&t->recent[0]);
+	sum_free(&t->recent[1]);
 	free_links(t);
 	for (size_t i = 0; i < t->nr_cgroups; i++)
 		free(t->cgroups[i].name);

@@ -62,7 +62,7 @@ const struct report *totals_report(struct totals *totals);
 
 void totals_free(struct totals *totals);
 
-/* For totals_add(). @scale turns the interval's counts into those of the time that it covers. */
-void totals_add_cgroups(struct totals *totals, const struct interval *interval, double scale);
+/* For totals_add(). */
+void totals_add_cgroups(struct totals *totals, const struct interval *interval);
 
 #endif /* LAWS_MODEL_TOTALS_H */

@@ -26,21 +26,20 @@ static double net_seconds(const struct interval *in, const struct counts *counts
 	return (double)ns * (1 - in->steal) / NS_PER_S;
 }
 
-static struct cgroup_total work_of(const struct interval *in, const struct owner *owner,
-				   double scale)
+static struct cgroup_total work_of(const struct interval *in, const struct owner *owner)
 {
 	const uint64_t *c = owner->counts.counter;
 	struct cgroup_total work = {
 		.name = owner->kind == OWNER_CGROUP ? escape(owner->name, true) : NULL,
-		.a_s = net_seconds(in, &owner->counts, LAWS_CLASS_APP) * scale,
-		.o_s = net_seconds(in, &owner->counts, LAWS_CLASS_OVERHEAD) * scale,
-		.bytes.tx = scale * (double)(c[LAWS_C_TCP_TX_BYTES] + c[LAWS_C_RDMA_TX_BYTES] +
-					     c[LAWS_C_VIRT_TX_BYTES]),
-		.bytes.rx = scale * (double)(c[LAWS_C_TCP_RX_BYTES] + c[LAWS_C_RDMA_RX_BYTES] +
-					     c[LAWS_C_VIRT_RX_BYTES]),
+		.a_s = net_seconds(in, &owner->counts, LAWS_CLASS_APP),
+		.o_s = net_seconds(in, &owner->counts, LAWS_CLASS_OVERHEAD),
+		.bytes.tx = (double)(c[LAWS_C_TCP_TX_BYTES] + c[LAWS_C_RDMA_TX_BYTES] +
+				     c[LAWS_C_VIRT_TX_BYTES]),
+		.bytes.rx = (double)(c[LAWS_C_TCP_RX_BYTES] + c[LAWS_C_RDMA_RX_BYTES] +
+				     c[LAWS_C_VIRT_RX_BYTES]),
 	};
 
-	work.weight = (work.o_s + WEIGHT_OF_A * work.a_s) / (in->watched_s * scale);
+	work.weight = (work.o_s + WEIGHT_OF_A * work.a_s) / in->watched_s;
 	return work;
 }
 
@@ -100,16 +99,16 @@ static struct cgroup_total *admit(struct totals *t, const struct cgroup_total *w
 	return place;
 }
 
-void totals_add_cgroups(struct totals *t, const struct interval *in, double scale)
+void totals_add_cgroups(struct totals *t, const struct interval *in)
 {
-	double kept = exp(-in->watched_s * scale / MEMORY_S);
+	double kept = exp(-in->watched_s / MEMORY_S);
 	struct cgroup_total *works;
 	struct owners owners;
 
 	owners_make(&owners, in, VIEW_CGROUP, &(struct scope){});
 	works = must(calloc(owners.count + 1, sizeof(*works)));
 	for (size_t i = 0; i < owners.count; i++)
-		works[i] = work_of(in, &owners.list[i], scale);
+		works[i] = work_of(in, &owners.list[i]);
 	qsort(works, owners.count, sizeof(*works), heaviest_first);
 
 	/* One that has just worked is not idle, however long the interval was. */

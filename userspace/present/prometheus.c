@@ -74,6 +74,7 @@ static void print_exporter(FILE *out, const struct metrics *m)
 	       m->budget);
 	sample(&own, LABELS("part", "hooks"), m->totals->hooks_s);
 	sample(&own, LABELS("part", "exporter"), m->process_s);
+	sample(&own, LABELS("part", "attaching"), m->attaching_s);
 	single(out, "windows_total", "Times that the exporter has begun to watch.",
 	       (double)m->windows);
 	single(out, "covered_seconds_total",

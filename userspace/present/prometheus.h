@@ -10,7 +10,7 @@
 struct metrics {
 	bool up;
 	double budget;
-	double process_s; /* of CPU time */
+	double process_s, attaching_s; /* of CPU time */
 	uint64_t windows;
 	const struct totals *totals;
 	const struct report *report; /* for the gauges, or NULL */

@@ -1,0 +1,112 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Watching in windows. This uses the instruction clock, on which idle time takes none.
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "$0")/owners-lib.sh"
+# shellcheck source=tests/exporter-lib.sh
+. "$root/tests/exporter-lib.sh"
+
+# 50 requests in each 20 ms of rest, over 200 connections.
+start_load() {
+	within web chrt -b 0 chatter idlers 200 2500 >counts &
+	load=$!
+	sleep 1
+}
+
+# Remembers the load's own counts.
+count_as() {
+	kill -USR1 "$load"
+	sleep 0.1
+	tail -n 4 counts | remember_as "$1_"
+}
+
+# While another watch keeps the hooks attached, windows are cheap and gaps are short.
+test_windows_give_the_figures_of_watching_all_the_time() {
+	hold_watch --by process
+	start_load
+	measure --cgroup web -d 1
+	mv facts all
+	remember_as all_ <all
+
+	start_exporter --budget 2.5 -i 1
+	count_as before
+	run 0 laws record -o day --budget 2.5 --no-sampler --json --by cgroup 2 -d 50
+	count_as after
+	scrape
+	stop_exporter
+	kill "$load"
+	release_watch
+
+	laws stat day --json --by cgroup | cmp - out
+	laws day --json --cgroup web | flatten | remember
+	remember_metrics metric_
+	echo "sent_per_s=$(value '128 * (after_requests - before_requests) / (after_now_ns - before_now_ns) * 1000000000')" | remember
+	figure "watched $(value 'percent(watched_s / interval_s)'): gamma $(value 'percent(gamma / all_gamma - 1)')," \
+		"o $(value 'percent(o_ns_per_byte / all_o_ns_per_byte - 1)'), bytes $(value 'percent(payload_bytes_per_s / 2 / sent_per_s - 1)')"
+	expect 'warns("windows") && watched_s < 0.8 * interval_s' 'off(gamma, all_gamma) < 0.05' \
+		'off(o_ns_per_byte, all_o_ns_per_byte) < 0.05' 'off(payload_bytes_per_s, 2 * sent_per_s) < 0.05' \
+		'off(payload_bytes_tcp_tx / watched_s, sent_per_s) < 0.05'
+	expect 'metric_windows > 1 && metric_watched_seconds < 0.8 * metric_covered_seconds' \
+		'off(metric_cgroup_payload_bytes_web_tx / metric_covered_seconds, sent_per_s) < 0.05'
+}
+
+# The scheduler's count of the time that the module's thread has taken, in nanoseconds.
+thread_time() {
+	cut -d ' ' -f 1 "/proc/$(pgrep -x klawsd)/schedstat"
+}
+
+# Reading twice a second costs several times the floor, which is a quarter of 1% of a CPU.
+test_an_idle_host_is_watched_within_the_floor() {
+	local before TIMEFORMAT=$'user=%U\nsystem=%S'
+
+	before=$(thread_time)
+	{ time run 0 laws record -o day --no-sampler 0.5 -d 800; } 2>facts &
+	sleep 5
+	hooks_attached
+	while hooks_attached; do sleep 10; done
+	wait $!
+	says err 'within its budget'
+	echo "thread=$(($(thread_time) - before))" | remember
+	laws stat day --json >lines
+	echo "gaps=$(grep -c '"windows"' lines)" | remember
+	figure "$(value gaps) gaps; the reader and attaching took $(value 'percent((user + system + thread / 1000000000) / 800)') of the CPU"
+	# The first window is on credit.
+	expect 'gaps >= 2 && gaps <= 5' 'user + system + thread / 1000000000 < 0.0025 * 800 + 0.6'
+	never_says lines '"gap"'
+}
+
+test_what_is_cheap_is_watched_whole() {
+	run 0 laws record -o day --no-sampler -d 3m
+	laws day --json | flatten | remember
+	expect 'off(recording_known_s, 180) < 0.01' '!warns("windows")' 'off(watched_s, interval_s) < 0.001'
+}
+
+test_a_reload_is_a_gap() {
+	laws record -o day --no-sampler --json 2 >lines &
+	wait_until test -s lines
+	reload
+	wait_until grep -q '"gap"' lines
+	wait_until awk 'END { exit /"gap"/ }' lines
+	exchange bulk 100 | remember
+	kill $!
+	wait $!
+	laws stat day --json | cmp - lines
+	tail -n 1 lines | flatten | remember
+	expect 'payload_bytes_tcp_tx > 0 && payload_bytes_tcp_tx <= tx'
+}
+
+test_a_line_of_stat_waits_for_a_window() {
+	hold_watch
+	laws stat 0.2 --budget 1 --json >lines &
+	sleep 70
+	kill $!
+	wait $!
+	release_watch
+	head -n -1 lines >whole
+	never_says whole '"unwatched"|"gap"'
+	grep -m 1 '"windows"' whole | flatten | remember
+	expect 'interval_s > 10 + watched_s' 'watched_s >= 1'
+}
+
+((LONG)) || unset -f test_an_idle_host_is_watched_within_the_floor test_a_line_of_stat_waits_for_a_window
+run_tests

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The budget's decisions, over days of a made-up host whose costs and work are known. */
+#include "unit.h"
+
+#include "model/budget.h"
+
+#define HOUR 3600.0
+#define DAY (24 * HOUR)
+#define TICK 0.05
+
+/* In CPUs. */
+struct load {
+	double busy, network, hooks;
+};
+
+struct host {
+	struct load (*load)(double time);
+	double share;
+	double switching; /* seconds that attaching costs, and detaching too */
+	double reader;	  /* CPUs, all the time */
+	double sleepers;  /* calls that are in progress when a window opens */
+
+	/* Results. */
+	struct usage now;
+	double watched, windows, least_gap, most_gap, worst_hour;
+	double network, estimated_network, estimated_busy;
+
+	struct budget budget;
+	struct usage closed, opened, hour;
+	double window_network;
+};
+
+static void pass_tick(struct host *h)
+{
+	struct load load = h->load(h->now.time);
+	double calls = 1e5 * load.network * TICK;
+
+	h->now.time += TICK;
+	h->now.busy += load.busy * TICK;
+	h->now.cost += (h->reader + (h->budget.open ? load.hooks : 0)) * TICK;
+	h->network += load.network * TICK;
+	if (h->budget.open) {
+		h->now.unseen += fmin(calls / 4, h->sleepers - (h->now.unseen - h->opened.unseen));
+		h->now.calls += calls;
+		h->watched += TICK;
+		h->window_network += load.network * TICK;
+	}
+	if (h->now.time - h->hour.time < HOUR)
+		return;
+	h->worst_hour = fmax(h->worst_hour,
+			     (h->now.cost - h->hour.cost) / (h->now.busy - h->hour.busy));
+	h->hour = h->now;
+}
+
+static void estimate(struct host *h)
+{
+	double factor = 1 + fmax(budget_gap_weight(h->closed, h->opened, h->now), 0);
+
+	h->estimated_network += factor * h->window_network;
+	h->estimated_busy += factor * (h->now.busy - h->opened.busy);
+	h->window_network = 0;
+}
+
+static void switch_over(struct host *h)
+{
+	if (h->budget.open) {
+		estimate(h);
+		h->closed = h->now;
+	} else {
+		h->least_gap = fmin(h->least_gap, h->now.time - h->closed.time);
+		h->most_gap = fmax(h->most_gap, h->now.time - h->closed.time);
+		h->windows++;
+		h->opened = h->now;
+	}
+	h->now.cost += h->switching;
+	budget_switched(&h->budget, h->now);
+}
+
+static void live_through(struct host *h, double seconds)
+{
+	h->budget = (struct budget){ h->share, { 1, 2, 3 } };
+	h->least_gap = INFINITY;
+	h->windows = 1;
+	h->now.cost = h->switching;
+	budget_begin(&h->budget, h->now, h->switching);
+	while (h->now.time < seconds) {
+		pass_tick(h);
+		if (h->now.time >= h->budget.due && budget_step(&h->budget, h->now))
+			switch_over(h);
+	}
+	if (h->budget.open)
+		estimate(h);
+}
+
+#define assert_between(value, low, high) assert_near(value, fmin(fmax(value, low), high))
+
+static void assert_true_mix(const struct host *h)
+{
+	assert_between(h->estimated_network / h->estimated_busy / (h->network / h->now.busy), 0.97,
+		       1.03);
+	assert_between(h->estimated_busy / h->now.busy, 0.95, 1.05);
+}
+
+static struct load ping_pong(double time)
+{
+	return (struct load){ 1, 0.8, 0.09 };
+}
+
+static struct load ping_pong_on_64(double time)
+{
+	return (struct load){ 64, 50, 6 };
+}
+
+static struct load bulk(double time)
+{
+	return (struct load){ 4, 3, 0.02 };
+}
+
+static struct load quiet(double time)
+{
+	return (struct load){ 0.03, 0.02, 0.003 };
+}
+
+static void dear_loads_stay_within_any_budget(void **state)
+{
+	static const double shares[] = { 0.001, 0.01, 0.05 };
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(shares); i++) {
+		struct host h = { i % 2 ? ping_pong : ping_pong_on_64, shares[i / 2], 0.15,
+				  0.0001 };
+
+		live_through(&h, DAY);
+		assert_between(h.now.cost / h.now.busy / h.share, 0.4, 0.85);
+		assert_between(h.worst_hour / h.share, 0, 1);
+		assert_between(h.least_gap, 10, DAY);
+		assert_true_mix(&h);
+	}
+}
+
+static void a_cheap_load_is_watched_all_the_time(void **state)
+{
+	struct host h = { bulk, 0.01, 0.15 };
+
+	live_through(&h, DAY);
+	assert_near(h.windows, 1);
+	assert_near(h.watched, h.now.time);
+}
+
+static void no_limit_means_no_gap(void **state)
+{
+	struct host h = { quiet, 1, 0.15, 0.9 };
+
+	live_through(&h, HOUR);
+	assert_near(h.watched, h.now.time);
+}
+
+static void a_quiet_host_is_still_watched(void **state)
+{
+	struct host h = { quiet, 0.01, 0.15 };
+
+	live_through(&h, DAY);
+	assert_between(h.now.cost / h.now.time, 0.001, 0.0025);
+	assert_between(h.most_gap, 10, 400);
+	assert_true_mix(&h);
+}
+
+static struct load only_read(double time)
+{
+	return (struct load){ 0, 0, 0.01 };
+}
+
+static void an_idle_host_has_windows_of_the_planned_length(void **state)
+{
+	struct host h = { only_read, 0.01, 0.15 };
+
+	live_through(&h, DAY);
+	assert_between(h.now.cost / h.now.time, 0.001, 0.0025);
+	assert_between(h.most_gap, 10, 400);
+}
+
+static void a_reader_that_is_over_budget_does_not_end_all_watching(void **state)
+{
+	struct host h = { ping_pong, 0.01, 0.15, 0.02 };
+
+	live_through(&h, DAY);
+	assert_between(h.windows, DAY / 1300, DAY / 600);
+}
+
+static struct load evening_peak(double time)
+{
+	return time < 20 * HOUR ? bulk(time) : ping_pong(time);
+}
+
+static void cheap_hours_are_not_saved_up_for_the_peak(void **state)
+{
+	struct host h = { evening_peak, 0.01, 0.15 };
+
+	live_through(&h, DAY);
+	assert_between(h.worst_hour, 0.005, 0.01);
+}
+
+static double period;
+
+/* The CPU is always full, so only the windows can tell the two kinds of work apart. */
+static struct load in_turn(double time)
+{
+	return fmod(time, period) < period / 2 ? ping_pong(time) : (struct load){ 1, 0.2, 0.002 };
+}
+
+static struct load on_and_off(double time)
+{
+	return fmod(time, period) < period / 3 ? ping_pong(time) : quiet(time);
+}
+
+static void windows_do_not_fall_into_step_with_a_load(void **state)
+{
+	static const double periods[] = { 1, 10, 15, 30, 60, 300, HOUR };
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(periods); i++) {
+		struct host h = { i % 2 ? in_turn : on_and_off, 0.01, 0.15 };
+
+		period = periods[i / 2];
+		live_through(&h, 2 * DAY);
+		assert_true_mix(&h);
+	}
+}
+
+static struct load many_sleepers(double time)
+{
+	return (struct load){ 0.5, 0.4, 0.045 };
+}
+
+static void calls_in_progress_lengthen_a_window(void **state)
+{
+	struct host few = { many_sleepers, 0.01, 0.15 }, many = few;
+
+	many.sleepers = 6000;
+	live_through(&few, DAY);
+	live_through(&many, DAY);
+	/* Windows of the usual length would have had this many unseen. */
+	assert_between(many.sleepers * few.windows / few.now.calls, 0.02, 1);
+	assert_between(many.now.unseen / many.now.calls, 0.005, 0.0101);
+	assert_between(many.now.cost / many.now.busy, 0, 0.0085);
+}
+
+static void an_idle_window_does_not_stand_for_a_busy_gap(void **state)
+{
+	struct usage closed = {}, opened = { 100, 50 };
+
+	assert_near(budget_gap_weight(closed, opened, (struct usage){ 102, 52 }), 25);
+	assert_unknown(budget_gap_weight(closed, opened, (struct usage){ 102, 50.01 }));
+	assert_unknown(budget_gap_weight(closed, opened, (struct usage){ 100.2, 50.1 }));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(dear_loads_stay_within_any_budget),
+		cmocka_unit_test(a_cheap_load_is_watched_all_the_time),
+		cmocka_unit_test(no_limit_means_no_gap),
+		cmocka_unit_test(a_quiet_host_is_still_watched),
+		cmocka_unit_test(an_idle_host_has_windows_of_the_planned_length),
+		cmocka_unit_test(a_reader_that_is_over_budget_does_not_end_all_watching),
+		cmocka_unit_test(cheap_hours_are_not_saved_up_for_the_peak),
+		cmocka_unit_test(windows_do_not_fall_into_step_with_a_load),
+		cmocka_unit_test(calls_in_progress_lengthen_a_window),
+		cmocka_unit_test(an_idle_window_does_not_stand_for_a_busy_gap),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

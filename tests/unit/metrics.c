@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From readings to the exporter's text. */
+#include "unit.h"
+
+#include "model/scale.h"
+#include "present/prometheus.h"
+#include "readings.h"
+
+#define CGROUP_O(name) "cgroup_cpu_seconds_total{cgroup=\"" name "\",class=\"network\"}"
+#define HOST_O "cpu_seconds_total{class=\"network\",state=\"tcp_send\"}"
+
+static const struct what_if ideal = { NAN, NAN, NAN, NAN, NAN };
+
+static struct snapshot before, now;
+static struct totals totals;
+static char *text;
+
+static int set_up(void **state)
+{
+	now = first_reading();
+	snapshot_copy(&before, &now);
+	totals = (struct totals){ &ideal, 2 };
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	totals_free(&totals);
+	snapshot_free(&before);
+	snapshot_free(&now);
+	free(text);
+	text = NULL;
+	return 0;
+}
+
+static void publish(void)
+{
+	size_t size;
+	FILE *out;
+
+	totals_add(&totals, &before, &now);
+	snapshot_free(&before);
+	snapshot_copy(&before, &now);
+	free(text);
+	out = must(open_memstream(&text, &size));
+	prometheus_metrics(out, &(struct metrics){ true, .totals = &totals,
+						   .report = totals_report(&totals) });
+	fclose(out);
+}
+
+static void publish_after(uint64_t seconds)
+{
+	pass(&now, seconds * NS_PER_S);
+	publish();
+}
+
+static double metric(const char *series)
+{
+	char key[200] = "";
+	const char *line;
+
+	append(key, sizeof(key), "\nlaws_%s ", series);
+	line = strstr(text, key);
+	return line ? strtod(line + strlen(key), NULL) : NAN;
+}
+
+static void counters_leave_out_the_hooks(void **state)
+{
+	serve(&now, "/web", 2000 * MS, 4000 * MS);
+	publish_after(10);
+	assert_near(metric(HOST_O), 4);
+	assert_near(metric(CGROUP_O("/web")), 4);
+	assert_near(metric("own_cpu_seconds_total{part=\"hooks\"}"), 0.4);
+	assert_near(metric("link_bytes_total{link=\"eth0\",direction=\"tx\"}"), 400e6);
+	assert_near(metric("gamma"), 0.5);
+	assert_near(metric("sigma"), 0.32 / 0.4);
+}
+
+static void a_window_adds_its_gap(void **state)
+{
+	serve(&now, "/web", 200 * MS, 400 * MS);
+	pass(&now, NS_PER_S);
+	scale_fill(&before, &now, 19 * NS_PER_S, 9);
+	publish();
+	assert_near(metric("covered_seconds_total"), 20);
+	assert_near(metric("watched_seconds_total"), 1);
+	assert_near(metric(HOST_O), 4);
+	assert_near(metric(CGROUP_O("/web")), 4);
+	assert_near(metric("own_cpu_seconds_total{part=\"hooks\"}"), 0.04);
+	assert_near(metric("warning_info{code=\"windows\"}"), 1);
+}
+
+static void what_is_unknown_has_no_series(void **state)
+{
+	publish();
+	assert_null(strstr(text, "laws_cpu_seconds_total"));
+	publish_after(10);
+	assert_null(strstr(text, "laws_gamma"));
+	now.links->speed = NAN;
+	serve(&now, "/web", 2000 * MS, 4000 * MS);
+	publish_after(10);
+	assert_near(metric("gamma"), 0.5);
+	assert_null(strstr(text, "laws_sigma"));
+	assert_null(strstr(text, "laws_link_speed"));
+}
+
+static void a_reload_is_neither_a_fall_nor_a_spike(void **state)
+{
+	serve(&now, "/web", 0, 4000 * MS);
+	publish_after(10);
+	snapshot_free(&now);
+	now = first_reading();
+	now.epoch++;
+	serve(&now, "/web", 0, 9000 * MS);
+	publish_after(20);
+	assert_near(metric(HOST_O), 4);
+	serve(&now, "/web", 0, 1000 * MS);
+	publish_after(10);
+	assert_near(metric(HOST_O), 5);
+	assert_near(metric(CGROUP_O("/web")), 5);
+	assert_near(metric("covered_seconds_total"), 20);
+}
+
+static void a_place_goes_only_to_a_clearly_larger_cgroup(void **state)
+{
+	serve(&now, "/small", 0, 100 * MS);
+	serve(&now, "/large", 0, 2000 * MS);
+	serve(&now, "/tiny", 0, 10 * MS);
+	publish_after(10);
+	serve(&now, "/new", 0, 200 * MS);
+	publish_after(10);
+	assert_near(metric(CGROUP_O("/small")), 0.1);
+	assert_near(metric(CGROUP_O("(other)")), 0.21);
+	serve(&now, "/new", 0, 900 * MS);
+	publish_after(10);
+	assert_unknown(metric(CGROUP_O("/small")));
+	assert_near(metric(CGROUP_O("/new")), 0.9);
+
+	serve(&now, "/new", 0, 900 * MS);
+	publish_after(1000);
+	assert_unknown(metric(CGROUP_O("/large")));
+	assert_near(metric(CGROUP_O("/new")), 1.8);
+}
+
+static void a_name_stays_a_label(void **state)
+{
+	serve(&now, "/a\"} 1\n\xce", 0, 1000 * MS);
+	publish_after(10);
+	assert_near(metric(CGROUP_O("/a\\\"} 1\\\\x0a\\\\xce")), 1);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(counters_leave_out_the_hooks),
+		TEST(a_window_adds_its_gap),
+		TEST(what_is_unknown_has_no_series),
+		TEST(a_reload_is_neither_a_fall_nor_a_spike),
+		TEST(a_place_goes_only_to_a_clearly_larger_cgroup),
+		TEST(a_name_stays_a_label),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
