@@ -1,0 +1,135 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# laws-exporter with the real module. This uses the instruction clock.
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "$0")/owners-lib.sh"
+# shellcheck source=tests/exporter-lib.sh
+. "$root/tests/exporter-lib.sh"
+
+# A scrape is traffic too, so these read the file.
+test_counters_are_exact_and_outlive_reloads() {
+	local round
+
+	laws-exporter --textfile laws.prom --budget 100 -i 1 2>log &
+	exporter=$!
+	ln -s laws.prom metrics
+	for round in 1 2; do
+		wait_until grep -qs '^laws_up 1' metrics
+		(within web exchange bulk 100) | remember
+		sleep 2
+		remember_metrics
+		expect "payload_bytes_tcp_tx == $round * tx" "cgroup_payload_bytes_web_rx == $round * rx"
+		rmmod laws
+		wait_until grep -q '^laws_up 0' metrics
+		remember_metrics away_
+		insmod "$LAWS_KO"
+		expect 'away_payload_bytes_tcp_tx == payload_bytes_tcp_tx' '!has("away_gamma")'
+	done
+	says log 'loaded.*answers again.*loaded'
+	stop_exporter
+	[ ! -e laws.prom ]
+}
+
+test_it_listens_on_loopback_and_needs_its_capability() {
+	run 4 timeout 600 setpriv --bounding-set -net_admin laws-exporter
+	says err 'serving http://127.0.0.1:9747/metrics.*CAP_NET_ADMIN'
+	laws-exporter 2>log &
+	exporter=$! port=9747
+	wait_until grep -q serving log
+	[ "$(ss -Hltn | awk '{ print $4 }')" = 127.0.0.1:9747 ]
+	wait_until exports '^laws_up 1'
+	says metrics 'laws_budget_ratio 0.01 '
+	stop_exporter
+	no_hooks
+}
+
+open_connections() {
+	ss -Htn state established sport = "$port" | wc -l
+}
+
+test_slow_clients_are_dropped_and_delay_nothing() {
+	local begun slow
+
+	start_exporter --budget 100 -i 1
+	wait_until exports '^laws_up 1'
+	begun=$SECONDS
+	connect
+	connect
+	slow=$client
+	scrape
+	trap '' PIPE
+	while ((SECONDS - begun < 60)) && printf G 2>/dev/null >&"$slow"; do
+		sleep 0.5
+	done
+	echo "lasted=$((SECONDS - begun))" | remember
+	[ "$(open_connections)" = 0 ]
+	scrape
+	remember_metrics
+	expect 'lasted >= 19 && lasted < 30' 'covered_seconds > 18'
+	stop_exporter
+}
+
+# scrape_often COUNT: at least that many, and all whole.
+scrape_often() {
+	while ((scrapes < $1)); do
+		wrk -t 1 -c 2 -d 1s "http://127.0.0.1:$port/metrics" >out
+		never_says out 'Non-2xx|Socket errors'
+		scrapes=$((scrapes + $(awk '/requests in/ { print $1 }' out)))
+	done
+}
+
+memory_as() {
+	sed -nE 's/^Vm(RSS|HWM):\s*([0-9]+) kB/\L\1_kb=\2/p' "/proc/$exporter/status" | remember_as "$1_"
+}
+
+test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
+	local count=$((LONG ? 1000 : 120)) total=$((LONG ? 10000 : 1)) scrapes=0 crowd
+
+	start_exporter --budget 100 -i 1
+	wait_until exports '^laws_up 1'
+	mkdir $cgroups/many
+	mkfifo hold
+	crowd waiting $count $cgroups/many <hold >ready &
+	crowd=$!
+	exec 5>hold
+	wait_until test -s ready
+	sleep 3
+	scrape
+	remember_metrics
+	awk '/^laws_cgroup_/ { series++ } /^laws_cgroup_payload.*"rx"/ { rx += $2 } /^laws_/ { all++ }
+		END { print "series=" series; print "cgroups_rx=" rx; print "all=" all }' metrics | remember
+	expect 'series == 4 * 101' 'all < series + 60' 'cgroups_rx == payload_bytes_tcp_rx' "cgroups_rx >= $count * 100"
+
+	scrape_often $((total / 10))
+	memory_as early
+	scrape_often $total
+	memory_as late
+	figure "$count cgroups: $(value all) series; $(value early_rss_kb) KiB, then $(value late_rss_kb) after" \
+		"$scrapes scrapes, and at most $(value late_hwm_kb)"
+	expect 'late_hwm_kb * 1024 < 30000000'
+	if ((LONG)); then
+		expect 'late_hwm_kb < early_hwm_kb + 256'
+		# The first exporter keeps the rows. Scaling a window takes one more copy of them.
+		kill -STOP "$exporter"
+		(
+			start_exporter -i 1
+			sleep 400
+			scrape
+			remember_metrics windows_
+			memory_as windows
+			stop_exporter
+		)
+		kill -CONT "$exporter"
+		figure "in $(value windows_windows) windows, at most $(value windows_hwm_kb) KiB"
+		expect 'windows_windows > 2' 'windows_hwm_kb * 1024 < 30000000'
+	fi
+	stop_exporter
+	exec 5>&-
+	wait $crowd
+}
+
+# On this clock a program's first start can take minutes, while its file comes from outside.
+for program in laws-exporter ss wrk crowd exchange rmmod modprobe; do
+	$program --version >/dev/null 2>&1
+done
+run_tests

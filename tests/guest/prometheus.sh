@@ -1,0 +1,109 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Debian's Prometheus, at the NIC's other end, scrapes a guest in which nginx is under load.
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "$0")/owners-lib.sh"
+# shellcheck source=tests/exporter-lib.sh
+. "$root/tests/exporter-lib.sh"
+
+: "${PROMETHEUS:?"make check-prometheus" runs this}"
+monitoring=$root/tools/monitoring
+
+# outside SCRIPT [ARGUMENT...]: at the peer, in a directory of its own.
+outside() {
+	local script=$1
+	shift
+
+	peer env -C "$outside" PATH="$PROMETHEUS:$PATH" bash -ec "$script" - "$@"
+}
+
+# ask_for QUERY TIME: one value a line.
+ask_for() {
+	# shellcheck disable=SC2016 # for the peer's shell
+	outside 'promtool query instant -o json --time "$2" http://127.0.0.1:9090 "$1" | jq -r ".[].value[1]"' "$@"
+}
+
+# shellcheck disable=SC2016 # for the peer's shell
+start_prometheus() {
+	outside 'printf "%s\n" "$@" >config.yml' 'global: {scrape_interval: 1s, evaluation_interval: 1s}' \
+		"rule_files: [$monitoring/rules.yml]" \
+		"scrape_configs: [{job_name: laws, static_configs: [{targets: ['192.0.2.2:$port']}]}]"
+	outside 'timeout 600 prometheus --config.file config.yml --storage.tsdb.path data \
+		--web.listen-address 127.0.0.1:9090 >log 2>&1 & echo $! >>pids
+		timeout 60 sh -c "until promtool query instant http://127.0.0.1:9090 up | grep -q \"=> 1\"; do sleep 0.2; done" 2>/dev/null'
+}
+
+same_as_the_cli() {
+	echo "rule_$1=$(ask_for "instance:laws_$1:rate15m" "$ended")" | remember
+	figure "$1: $(value "rule_$1") by the rules and $(value "$1") by laws, $(value "percent(rule_$1 / $1 - 1)")"
+	expect "off(rule_$1, $1) < 0.02"
+}
+
+answers() {
+	ask_for "$1" "$ended" >values || fail "$1: $(<values)"
+	grep -qE '^[0-9]' values || fail "no data for $1"
+}
+
+# shellcheck disable=SC2016 # for the peer's shell, and Grafana's variables
+test_rules_and_dashboard_on_a_real_scrape() {
+	local query queries=0 ended
+
+	(within web start-nginx)
+	outside 'timeout 600 wrk -t 1 -c 8 -d 600s http://192.0.2.2/large >/dev/null 2>&1 & echo $! >>pids'
+	start_exporter --listen 192.0.2.2:0 --budget 100 -i 1
+	start_prometheus
+	measure -d 40
+	ended=$(peer date +%s.%N)
+	outside 'kill $(head -n 1 pids)'
+	same_as_the_cli gamma
+	same_as_the_cli sigma
+	same_as_the_cli cpus_freed
+	echo "gauge=$(ask_for laws_gamma "$ended")" | remember
+	expect 'off(gauge, gamma) < 0.1'
+
+	outside 'jq -r ".. | .expr? // empty" "$1" | sed "s/\$job/laws/g; s/\$instance/.*/g; s/\$__range/1h/g"' \
+		"$monitoring/dashboard.json" >queries
+	while read -r query; do
+		answers "$query"
+		queries=$((queries + 1))
+	done <queries
+	[ $queries = "$(grep -c '"expr"' "$monitoring/dashboard.json")" ]
+	answers "$(<"$monitoring/would-gain.promql")"
+	for query in $(outside 'sed -n "s/.*record: //p" "$1"' "$monitoring/rules.yml"); do
+		answers "$query"
+	done
+	figure "$queries dashboard queries, the query for hosts that would gain, and every rule gave data"
+
+	outside 'busybox wget -qO metrics "$1"; promtool check metrics <metrics' "http://192.0.2.2:$port/metrics"
+	stop_exporter
+}
+
+# shellcheck disable=SC2016 # for the peer's shell
+test_promtool_accepts_the_rules_and_their_results() {
+	outside 'promtool check rules --lint-fatal "$1" && promtool test rules "$2"' \
+		"$monitoring/rules.yml" "$root/tests/fixtures/rules-test.yml"
+}
+
+# shellcheck disable=SC2016 # for the peer's shell
+test_node_exporter_passes_the_textfile_on() {
+	mkdir files
+	laws-exporter --textfile files/laws.prom --budget 100 -i 1 &
+	exporter=$!
+	wait_until grep -qs '^laws_up 1' files/laws.prom
+	(within $'odd "name\\ \xce' exchange bulk 100) >/dev/null
+	wait_until grep -qs odd files/laws.prom
+	outside 'mkdir files; printf "%s\n" "$1" >files/laws.prom; promtool check metrics <files/laws.prom
+		timeout 600 prometheus-node-exporter --web.listen-address 127.0.0.1:9100 --collector.disable-defaults \
+			--collector.textfile --collector.textfile.directory files >node.log 2>&1 & echo $! >>pids
+		timeout 60 sh -c "until busybox wget -qO metrics http://127.0.0.1:9100/metrics; do sleep 0.2; done" 2>/dev/null
+		grep -qx "node_textfile_scrape_error 0" metrics && grep -q "^laws_cgroup.*odd" metrics
+		[ "$(grep -c ^laws_ metrics)" = "$(grep -c ^laws_ files/laws.prom)" ]' "$(<files/laws.prom)"
+	stop_exporter
+}
+
+outside=$(peer mktemp -d)
+hold_watch --by process
+run_tests
+release_watch
+# shellcheck disable=SC2016 # for the peer's shell
+outside 'for pid in $(cat pids); do kill "$pid" 2>/dev/null || true; done; sleep 1; rm -rf "$PWD"'

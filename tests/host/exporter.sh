@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# laws-exporter, as far as it needs no module.
+# shellcheck source=tests/host/lib.bash
+. "$(dirname "$0")/lib.bash"
+# shellcheck source=tests/exporter-lib.sh
+. "$root/tests/exporter-lib.sh"
+
+test_wrong_usage_names_the_cause() {
+	local words arguments
+
+	while IFS='|' read -r words arguments; do
+		# shellcheck disable=SC2086 # one word an argument
+		run 2 laws-exporter $arguments
+		says err "^laws-exporter: .*$words"
+	done <<-'END'
+		unknown or ambiguous|--fast
+		needs a value|--listen
+		not an option|9747
+		write it as|--listen localhost
+		write it as|--listen ::1:9747
+		write it as|--listen http://localhost:9747
+		up to 65535|--listen 127.0.0.1:65536
+		end in .prom|--textfile laws.txt
+		not a percentage|--budget 1s
+		from 0.01 to 100|--budget 0
+		from 0.1s to 5m|--interval 1h
+		to 2000|--max-cgroups 2001
+		no network device|--listen 0 --link nowhere0
+	END
+	run 0 laws-exporter --version
+	says out '^laws-exporter [0-9]'
+}
+
+test_without_the_module_it_serves_and_says_why_once() {
+	[ ! -d /sys/module/laws ] || skip "this machine has the module"
+	start_exporter -i 0.1
+	wait_until grep -q 'not loaded.*laws doctor' log
+	sleep 0.3
+	exports '^laws_up 0$'
+	says reply 'Content-Type: text/plain; version=0.0.4'
+	never_says metrics 'laws_cpu_seconds_total|laws_gamma'
+	run 1 laws-exporter --listen "$port"
+	says err 'already in use'
+	stop_exporter
+	[ "$(wc -l <log)" = 2 ]
+}
+
+test_a_wrong_request_gets_its_status() {
+	local status request
+
+	start_exporter
+	while IFS='|' read -r status request; do
+		ask "$request"
+		says reply "^HTTP/1.[01] $status"
+		never_says reply laws_up
+	done <<-'END'
+		200|GET / HTTP/1.0\r\n\r\n
+		200|HEAD /metrics HTTP/1.1\r\n\r\n
+		404|GET /metric HTTP/1.0\r\n\r\n
+		501|POST /metrics HTTP/1.0\r\nContent-Length: 0\r\n\r\n
+		400|\x16\x03\x01\x02\x00\r\n\r\n
+	END
+	ask 'GET /metrics?name=x HTTP/1.1\r\nHost: localhost\r\n\r\n'
+	says reply laws_up
+	stop_exporter
+}
+
+test_idle_and_broken_clients_keep_nobody_out() {
+	local i
+
+	start_exporter -i 0.1
+	for ((i = 0; i < 300; i++)); do
+		connect
+		case $((i % 4)) in
+		1) printf 'GET /met' >&"$client" ;;
+		2) printf 'GET /metrics HTTP/1.0\r\n\r\n' >&"$client" && exec {client}>&- ;;
+		3) (printf 'GET / HTTP/1.0\r\nLong: %0100000d' 0 >&"$client") 2>/dev/null || true ;;
+		esac
+	done
+	scrape
+	[ "$(find "/proc/$exporter/fd" -lname 'socket:*' | wc -l)" -lt 135 ]
+	stop_exporter
+}
+
+test_a_textfile_is_whole_or_absent() {
+	run 1 laws-exporter --textfile nowhere/laws.prom
+	says err 'cannot write to nowhere/laws.prom'
+
+	mkdir files
+	(umask 077 && exec laws-exporter --textfile files/laws.prom -i 0.1 2>log) &
+	exporter=$!
+	wait_until test -e files/laws.prom
+	says files/laws.prom 'laws_up [01] .*laws_watched_seconds_total'
+	[ "$(stat -c %a files/laws.prom)" = 644 ]
+
+	mv files away
+	wait_until grep -q 'cannot write' log
+	mkdir files
+	wait_until grep -q 'written again' log
+	never_says log serving
+	stop_exporter
+	rmdir files
+}
+
+run_tests
