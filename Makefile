@@ -104,6 +104,7 @@ uninstall: ## remove what install put there
 	[ ! -d '$(DESTDIR)$(INCLUDEDIR)/laws' ] || rmdir '$(DESTDIR)$(INCLUDEDIR)/laws'
 ifneq ($(wildcard $(DESTDIR)$(MODDIR)/laws.ko),)
 	rm -f '$(DESTDIR)$(MODDIR)/laws.ko' '$(DESTDIR)$(MODDIR)/laws_rdma.ko'
+	rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(MODDIR)'
 	$(DEPMOD)
 endif
 
