@@ -9,6 +9,7 @@ guest 6.12 "accuracy ledger rdma" --icount
 guest 6.1 "accuracy rdma" --icount
 guest 6.12 "privacy torture" --cpus 2
 guest 6.12 "sharing topology" --icount --nic-speed "$THREE_NICS"
+guest 6.12 "budget exporter" --icount
 guest 6.12 "adapter" --cpus 1
 guest 6.12 "nic offloads" --cpus 1 --nic-speed 100000
 guest 6.12 "doctor" --cpus 1 --nic

@@ -28,22 +28,14 @@ _Static_assert(__LAWS_C_MAX <= 96 - 32 && __LAWS_R_MAX <= 64 &&
 	       "the ids must not overlap");
 
 static const struct field host[] = {
-	ONE(1, snapshot, has_ledger),
-	ONE(2, snapshot, epoch),
-	ONE(3, snapshot, time_ns),
-	ONE(4, snapshot, watched_ns),
-	ONE(5, snapshot, lost_probes),
-	ONE(6, snapshot, has_rdma),
-	ONE(7, snapshot, links_time_ns),
-	ONE(8, snapshot, wall_ns),
-	ONE(9, snapshot, reader_ns),
-	ONE(10, snapshot, guessed),
-	ONE(11, snapshot, has_stack),
-	ONE(12, snapshot, sampling),
-	ONE(20, snapshot, estimated_ns),
-	WORDS(32, snapshot, stack),
-	WORDS(64, snapshot, calibration),
-	{},
+	ONE(1, snapshot, has_ledger),	  ONE(2, snapshot, epoch),
+	ONE(3, snapshot, time_ns),	  ONE(4, snapshot, watched_ns),
+	ONE(5, snapshot, lost_probes),	  ONE(6, snapshot, has_rdma),
+	ONE(7, snapshot, links_time_ns),  ONE(8, snapshot, wall_ns),
+	ONE(9, snapshot, reader_ns),	  ONE(10, snapshot, guessed),
+	ONE(11, snapshot, has_stack),	  ONE(12, snapshot, sampling),
+	ONE(20, snapshot, estimated_ns),  WORDS(32, snapshot, stack),
+	WORDS(64, snapshot, calibration), {},
 };
 
 static const struct field state[] = { ONE(1, state_info, class), {} };
