@@ -58,7 +58,7 @@ test_slow_clients_are_dropped_and_delay_nothing() {
 	slow=$client
 	scrape
 	trap '' PIPE
-	while ((SECONDS - begun < 60)) && printf G 2>/dev/null >&"$slow"; do
+	while ((SECONDS - begun < 60)) && { printf G >&"$slow"; } 2>/dev/null; do
 		sleep 0.5
 	done
 	echo "lasted=$((SECONDS - begun))" | remember

@@ -62,6 +62,7 @@ release_watch() {
 	wait "$holder"
 }
 
+# shellcheck disable=SC2120 # the parameters are optional
 reload() {
 	rmmod laws
 	insmod "$LAWS_KO" "$@"
