@@ -8,7 +8,6 @@ nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 # try_commands [WRAPPER...]. A new module has watched for no time, until its hooks are attached.
 try_commands() {
-	# shellcheck disable=SC2119 # with its defaults
 	reload
 	"$@" /run/outsider "$(outsider)" | remember
 	outsider watched | remember

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The JSON files that people keep and edit: profiles and raw timings, through to every output. */
+#include <unistd.h>
+
+#include "../unit/readings.h"
+#include "fuzz.h"
+#include "model/analysis.h"
+#include "present/survey.h"
+#include "store/profile.h"
+#include "store/timings.h"
+
+static void use_timings(const char *path, FILE *out)
+{
+	struct survey survey = {};
+	struct error error = {};
+
+	if (timings_read(path, &survey, &error)) {
+		assert(*error.message);
+	} else {
+		survey_add_caveats(&survey);
+		text_survey(out, &survey, (struct style){});
+		json_survey(out, &survey);
+		html_survey(out, &survey);
+	}
+	survey_free(&survey);
+}
+
+static void report_with(const struct what_if *what_if, FILE *out)
+{
+	static const struct cpu_list cpus;
+	static struct analysis a;
+	struct snapshot start = first_reading(), end = first_reading();
+
+	serve(&end, "/web", 300 * MS, 500 * MS);
+	end.cpus->counts.counter[LAWS_C_TCP_TX_CALLS] = end.cpus->counts.tx_sizes[10] = 50000;
+	pass(&end, 1000 * MS);
+	analysis_make(&a, &start, &end, &(struct question){ &cpus, what_if }, NULL);
+	text_report(out, a.report, &a.table, (struct style){});
+	json_report(out, a.report, &a.table, false);
+	html_report(out, a.report, &a.table);
+	analysis_free(&a);
+	snapshot_free(&start);
+	snapshot_free(&end);
+}
+
+static void use_profile(const char *path, FILE *out)
+{
+	struct what_if what_if = { NAN, NAN, NAN, NAN, NAN };
+	struct profiles profiles;
+	struct error error = {};
+
+	if (profile_read(path, &profiles, &what_if, &error))
+		assert(*error.message);
+	else
+		report_with(&what_if, out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	FILE *file = must(tmpfile()), *out = must(fopen("/dev/null", "w"));
+	char path[40];
+
+	if (write(fileno(file), data, size) != (ssize_t)size)
+		abort();
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fileno(file));
+	if (memmem(data, size, "rdma_timings", strlen("rdma_timings")))
+		use_timings(path, out);
+	else
+		use_profile(path, out);
+	fclose(file);
+	fclose(out);
+	return 0;
+}
