@@ -3,6 +3,9 @@
 #define LAWS_READINGS_H
 
 /* Readings of a made-up host with one CPU, one link, and services that each have a cgroup. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "model/snapshot.h"
 
 #define MS 1000000ULL
