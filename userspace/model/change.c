@@ -85,9 +85,9 @@ const char *report_setting(const struct report *r, const char *name)
 {
 	const struct snapshot *end = r->interval->end;
 
-	for (const struct fact *fact = end->facts; fact < end->facts + end->nr_facts; fact++)
-		if (!strcmp(on_limiting_link(r, fact->name) ?: "", name))
-			return fact->value;
+	for (size_t i = 0; i < end->nr_facts; i++)
+		if (!strcmp(on_limiting_link(r, end->facts[i].name) ?: "", name))
+			return end->facts[i].value;
 	return NULL;
 }
 
