@@ -9,6 +9,10 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(fmt, first) __attribute__((format(printf, fmt, first)))
 
+/* An empty array may be NULL, and C allows no arithmetic on that. */
+#define for_each(item, array, count) \
+	for (typeof(*(array)) *item = (array); (count) && item < (array) + (count); item++)
+
 #define NS_PER_S 1000000000LL
 
 enum status {

@@ -211,8 +211,7 @@ void decode_finish(struct snapshot *snapshot)
 	qsort(snapshot->rows, snapshot->nr_rows, sizeof(*snapshot->rows), by_id);
 
 	/* A parent comes before its children. */
-	for (struct row_sample *row = snapshot->rows; row < snapshot->rows + snapshot->nr_rows;
-	     row++) {
+	for_each(row, snapshot->rows, snapshot->nr_rows) {
 		const struct row_sample *parent = snapshot_row(snapshot, row->heir);
 		char *name = row->name, device[IF_NAMESIZE];
 		int length = 0;

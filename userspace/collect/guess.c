@@ -42,7 +42,7 @@ static struct payload payload_since(const struct snapshot *last, const struct sn
 {
 	struct payload sum = {};
 
-	for (const struct link_sample *to = now->links; to < now->links + now->nr_links; to++) {
+	for_each(to, now->links, now->nr_links) {
 		const struct link_sample *from = find_link(last, to->name);
 		struct flow f;
 
@@ -103,7 +103,7 @@ static void add_cpus(struct guess *g, const struct sampler *sampler, uint64_t el
 		if (sampler_states(sampler, times[i].nr))
 			PUSH(g->cpus, g->nr_cpus)->sample.nr = times[i].nr;
 
-	for (struct guessed_cpu *cpu = g->cpus; cpu < g->cpus + g->nr_cpus; cpu++) {
+	for_each(cpu, g->cpus, g->nr_cpus) {
 		const uint64_t *samples = sampler_states(sampler, cpu->sample.nr);
 		const struct cpu_time *now = times;
 

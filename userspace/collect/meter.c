@@ -13,7 +13,7 @@ static struct meter_marks marks_of(const struct snapshot *s, const struct sample
 {
 	struct meter_marks marks = { monotonic_ns(), own_cpu_ns(), .watched_ns = s->watched_ns };
 
-	for (const struct cpu_sample *cpu = s->cpus; cpu < s->cpus + s->nr_cpus; cpu++) {
+	for_each(cpu, s->cpus, s->nr_cpus) {
 		const uint64_t *samples = sampler ? sampler_states(sampler, cpu->nr) : NULL;
 		const uint64_t *counter = cpu->counts.counter;
 
@@ -34,7 +34,7 @@ static double read_busy_ns(struct meter *m, uint64_t elapsed_ns)
 	size_t count = read_cpu_times("", &cpus), old = 0;
 	double busy = 0;
 
-	for (const struct cpu_time *cpu = cpus; cpu < cpus + count; cpu++) {
+	for_each(cpu, cpus, count) {
 		while (old < m->nr_cpus && m->cpus[old].nr < cpu->nr)
 			old++;
 		if (old < m->nr_cpus && m->cpus[old].nr == cpu->nr)

@@ -178,8 +178,7 @@ enum status server_open(struct server **result, struct endpoint *endpoint, struc
 	server->base = must(event_base_new());
 	server->stop = must(
 		event_new(server->base, eventfd(0, EFD_CLOEXEC), EV_READ, on_stop, server->base));
-	for (struct client *client = server->clients; client < server->clients + MOST_CLIENTS;
-	     client++)
+	for_each(client, server->clients, MOST_CLIENTS)
 		client->deadline = must(evtimer_new(server->base, dismiss, client));
 
 	server->http = must(evhttp_new(server->base));
@@ -233,8 +232,7 @@ void server_stop(struct server *server)
 		eventfd_write(event_get_fd(server->stop), 1);
 		pthread_join(server->thread, NULL);
 	}
-	for (struct client *client = server->clients; client < server->clients + MOST_CLIENTS;
-	     client++) {
+	for_each(client, server->clients, MOST_CLIENTS) {
 		dismiss(-1, 0, client);
 		event_free(client->deadline);
 	}

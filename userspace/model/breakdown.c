@@ -25,7 +25,7 @@ static void gather(struct mix *mix, const struct snapshot *start, const struct s
 {
 	*mix = (struct mix){ end->states };
 	add_tally_rises(&mix->tallies, &mix->count, start, end);
-	for (struct work_count *t = mix->tallies; t < mix->tallies + mix->count; t++) {
+	for_each(t, mix->tallies, mix->count) {
 		if ((size_t)t->work.state >= MAX_STATES || t->work.part == PART_MEASURING)
 			*t = (struct work_count){};
 		if ((size_t)t->work.part >= NR_PARTS ||
@@ -84,7 +84,7 @@ static void split_o(struct breakdown *b, const struct mix *mix, const struct rep
 			b->ns[PART_UNCLASSIFIED][PER_UNKNOWN] +=
 				ns[id] * (mix->in_state[id] > 0 ? unseen : 1);
 	}
-	for (const struct work_count *t = mix->tallies; t < mix->tallies + mix->count; t++)
+	for_each(t, mix->tallies, mix->count)
 		if (t->samples && is_split_by_samples(t->work.state))
 			b->ns[t->work.part][t->work.unit] += ns[t->work.state] * (1 - unseen) *
 							     (double)t->samples /
@@ -99,7 +99,7 @@ static void split_a(struct breakdown *b, const struct mix *mix, const struct rep
 		      (host->bytes * host->interval->watched_s);
 	double total = 0;
 
-	for (const struct work_count *t = mix->tallies; t < mix->tallies + mix->count; t++) {
+	for_each(t, mix->tallies, mix->count) {
 		if (t->work.state != LAWS_STATE_APP || !t->work.part || !t->samples)
 			continue;
 		b->ns[t->work.part][PER_UNKNOWN] += each * (double)t->samples;

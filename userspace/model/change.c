@@ -44,12 +44,12 @@ static struct estimate cost_of(const struct run *run, size_t cost)
 	double ns = 0, bytes = 0, squares = 0;
 	size_t n = 0;
 
-	for (const struct batch *b = run->batches; b < run->batches + BATCHES; b++) {
+	for_each(b, run->batches, BATCHES) {
 		ns += b->ns[cost];
 		bytes += b->bytes;
 		n += b->bytes > 0;
 	}
-	for (const struct batch *b = run->batches; b < run->batches + BATCHES; b++)
+	for_each(b, run->batches, BATCHES)
 		squares += pow(b->ns[cost] - ns / bytes * b->bytes, 2);
 	return (struct estimate){ ns / bytes,
 				  t_for(n) * sqrt(squares * (double)n / ((double)n - 1)) / bytes };

@@ -90,7 +90,7 @@ struct work classify_stack(const struct frame *frames, size_t count)
 	if (is_late(frames, count))
 		return (struct work){ LAWS_STATE_NET_IRQ, PART_DRIVER, PER_INTERRUPT };
 
-	for (const struct frame *frame = frames; frame < frames + count; frame++) {
+	for_each(frame, frames, count) {
 		if (frame->work.part == PART_MEASURING)
 			return (struct work){ LAWS_STATE_APP, PART_MEASURING };
 		if (frame->of_app && (frame == frames || !frame->leaf))

@@ -60,7 +60,7 @@ static struct sample gather(const struct history *h, size_t field, double least,
 {
 	struct sample sample = { must(calloc(h->count + 1, sizeof(struct value))) };
 
-	for (const struct point *p = h->points; p < h->points + h->count; p++) {
+	for_each(p, h->points, h->count) {
 		float value = *(const float *)((const char *)p + field);
 
 		if (p->known && !isnan(value) &&
@@ -145,11 +145,11 @@ static void mark_busy(struct history *h)
 	double least = NEAR_PEAK * peak_of(h, FIELD(o_cpus));
 	bool links_known = false;
 
-	for (struct point *p = h->points; p < h->points + h->count; p++) {
+	for_each(p, h->points, h->count) {
 		p->busy = p->known && p->o_cpus >= least;
 		links_known |= p->busy && p->links_known;
 	}
-	for (struct point *p = h->points; p < h->points + h->count; p++) {
+	for_each(p, h->points, h->count) {
 		p->busy &= p->links_known || !links_known;
 		h->busy_s += p->busy ? p->covered_s : 0;
 		h->known_s += p->known ? p->covered_s : 0;

@@ -111,7 +111,7 @@ static void judge_latency(struct lop_fit *fit, const struct lop_point *points, s
 	double squares = 0, logp_squares = 0;
 
 	fit->logp_latency = fit->round_trip.logp_first / 2 - fit->send.logp;
-	for (const struct lop_point *point = points; point < points + count; point++) {
+	for_each(point, points, count) {
 		double seen = lop_latency(*point, points->peers == 1 ? *points : one);
 		double fitted = lop_latency(lop_predict(fit, point->peers), one);
 

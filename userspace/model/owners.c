@@ -183,8 +183,7 @@ void owner_of_scope(struct owner *owner, const struct interval *in, const struct
 		name_processes(owner, &parts, scope);
 		owner->pid = scope->nr_pids == 1 ? scope->pids[0] : 0;
 	}
-	for (const struct row_sample *row = in->end->rows; row < in->end->rows + in->end->nr_rows;
-	     row++)
+	for_each(row, in->end->rows, in->end->nr_rows)
 		if (scope->cgroup && row->kind == LAWS_ROW_CGROUP &&
 		    !strcmp(row->name, scope->cgroup))
 			owner->limits = row->limits;

@@ -37,7 +37,7 @@ double regress(const struct observation *seen, size_t count, size_t nr_terms, do
 {
 	double rows[MAX_TERMS][MAX_TERMS + 1] = {}, squares = 0;
 
-	for (const struct observation *o = seen; o < seen + count; o++) {
+	for_each(o, seen, count) {
 		double weight = pow(fmax(o->y, LEAST_NS), -2);
 
 		for (size_t i = 0; i < nr_terms; i++) {
@@ -51,7 +51,7 @@ double regress(const struct observation *seen, size_t count, size_t nr_terms, do
 			factors[i] = NAN;
 		return NAN;
 	}
-	for (const struct observation *o = seen; o < seen + count; o++) {
+	for_each(o, seen, count) {
 		double miss = -o->y;
 
 		for (size_t i = 0; i < nr_terms; i++)

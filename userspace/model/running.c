@@ -23,14 +23,14 @@ static void carry_devices(struct snapshot *total, const struct snapshot *start,
 	struct link_sample *links = duplicate(end->links, end->nr_links, sizeof(*links));
 	struct port_sample *ports = duplicate(end->ports, end->nr_ports, sizeof(*ports));
 
-	for (struct link_sample *to = links; to < links + end->nr_links; to++) {
+	for_each(to, links, end->nr_links) {
 		const struct link_sample *old = earlier_link(total, to);
 		const struct link_sample *from = earlier_link(start, to);
 
 		to->flow = carry(old ? &old->flow : NULL,
 				 from && from->counted ? &from->flow : NULL, to->flow);
 	}
-	for (struct port_sample *to = ports; to < ports + end->nr_ports; to++) {
+	for_each(to, ports, end->nr_ports) {
 		const struct port_sample *old = earlier_port(total, to);
 		const struct port_sample *from = earlier_port(start, to);
 

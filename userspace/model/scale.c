@@ -124,18 +124,18 @@ static void scale_rows(const struct snapshot *start, struct snapshot *end, struc
 
 static void scale_devices(const struct snapshot *start, struct snapshot *end, double factor)
 {
-	for (struct link_sample *to = end->links; to < end->links + end->nr_links; to++) {
+	for_each(to, end->links, end->nr_links) {
 		const struct link_sample *from = earlier_link(start, to);
 
 		SCALE(from, to, flow, factor);
 	}
-	for (struct port_sample *to = end->ports; to < end->ports + end->nr_ports; to++) {
+	for_each(to, end->ports, end->nr_ports) {
 		const struct port_sample *from = earlier_port(start, to);
 
 		SCALE(from, to, flow, factor);
 		SCALE(from, to, netdev, factor);
 	}
-	for (struct verbs_sample *to = end->verbs; to < end->verbs + end->nr_verbs; to++) {
+	for_each(to, end->verbs, end->nr_verbs) {
 		const struct verbs_sample *from = earlier_verbs(start, to);
 
 		SCALE(from, to, counter, factor);
@@ -160,14 +160,14 @@ static double headroom(const struct snapshot *start, const struct snapshot *end)
 	double seconds = (double)rise(start->links_time_ns, end->links_time_ns) / NS_PER_S;
 	double online = 0, busy = 0, most;
 
-	for (const struct cpu_sample *cpu = end->cpus; cpu < end->cpus + end->nr_cpus; cpu++) {
+	for_each(cpu, end->cpus, end->nr_cpus) {
 		struct counts counts = cpu_rise(start, cpu);
 
 		online += (double)rise(earlier_cpu(start, cpu->nr)->watched_ns, cpu->watched_ns);
 		busy += busy_ns(&counts, false);
 	}
 	most = online / busy;
-	for (const struct link_sample *to = end->links; to < end->links + end->nr_links; to++) {
+	for_each(to, end->links, end->nr_links) {
 		const struct link_sample *from = earlier_link(start, to);
 		struct flow flow;
 		double room;

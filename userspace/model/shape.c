@@ -28,7 +28,7 @@ double share_in_calls_of(const uint64_t sizes[LAWS_SIZES], double least)
 
 static void take_links(struct shape *s, const struct interval *in)
 {
-	for (const struct link_usage *link = in->links; link < in->links + in->nr_links; link++) {
+	for_each(link, in->links, in->nr_links) {
 		s->out.frames += link->tx_packets;
 		s->in.frames += link->packets - link->tx_packets;
 		s->out.bytes += link->tx_bytes;

@@ -117,7 +117,7 @@ void totals_add_cgroups(struct totals *t, const struct interval *in)
 			total->worked_s = t->covered_s;
 	age(t, kept);
 
-	for (struct cgroup_total *work = works; work < works + owners.count; work++) {
+	for_each(work, works, owners.count) {
 		struct cgroup_total *total = work->name ? find(t, work->name) : NULL;
 
 		if (total)

@@ -89,7 +89,7 @@ static void print_offloads(FILE *out, const struct report *r)
 
 	fputs("<div><h2>The choices</h2>\n<table>", out);
 	page_row(out, headings, NULL);
-	for (const struct offload_row *row = rows; row < rows + count; row++)
+	for_each(row, rows, count)
 		page_row(out, headings,
 			 CELLS(row->name, row->ceiling, as_cpus(row->offload->cpus_freed).text,
 			       limit_words(row->offload->prediction.after)));
@@ -109,7 +109,7 @@ static void print_ranking(FILE *out, const struct report *r)
 
 	fputs("<section><h2>Real changes, the free ones first</h2>\n<table>", out);
 	page_row(out, headings, NULL);
-	for (const struct offer *offer = r->offers; offer < r->offers + r->nr_offers; offer++) {
+	for_each(offer, r->offers, r->nr_offers) {
 		struct offer_row row = offer_row(offer);
 
 		if (offer_matters(offer, r))

@@ -98,7 +98,7 @@ static void lop_plots(struct layout *layout, const struct survey *survey)
 			struct curve *fit = plot_curve(plot, "", i, CURVE_DASHED);
 			struct lop_point one = lop_predict(&s->fit, 1);
 
-			for (const struct lop_point *p = s->points; p < s->points + s->count; p++) {
+			for_each(p, s->points, s->count) {
 				plot_point(plot, seen, p->peers,
 					   lop_value(*p, s->points->peers == 1 ? *s->points : one,
 						     which));

@@ -179,7 +179,7 @@ void describe_other_offers(char *line, size_t size, const struct report *r)
 	for (size_t standing = 0; standing < ARRAY_SIZE(leads); standing++) {
 		bool any = false;
 
-		for (const struct offer *o = r->offers; o < r->offers + r->nr_offers; o++) {
+		for_each(o, r->offers, r->nr_offers) {
 			if (o->effect.standing != standing || offer_matters(o, r))
 				continue;
 			append(line, size, "%s%s%s", any ? "" : leads[standing], any ? ", " : ": ",

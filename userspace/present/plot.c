@@ -89,7 +89,7 @@ static struct scale make_scale(const struct plot *plot, const struct axis *axis,
 {
 	double low = axis->base ? INFINITY : 0, high = -low, step;
 
-	for (const struct curve *c = plot->curves; c < plot->curves + plot->nr_curves; c++) {
+	for_each(c, plot->curves, plot->nr_curves) {
 		for (size_t i = 0; i < c->count; i++) {
 			double value = along(axis, axis == &plot->x ? c->x[i] : c->y[i]);
 

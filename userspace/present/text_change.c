@@ -64,8 +64,7 @@ void text_change(FILE *out, const struct change *c, struct style style)
 
 	print_side(out, "before   ", c->before->report, style);
 	print_side(out, "after    ", c->after->report, style);
-	for (const struct setting *s = c->profile.settings;
-	     s < c->profile.settings + c->profile.nr_settings; s++)
+	for_each(s, c->profile.settings, c->profile.nr_settings)
 		append(line, sizeof(line), "%s%s from %s to %s", *line ? "; " : "", s->name,
 		       s->before, s->after);
 	print_paragraph(out, "changed  ", *line ? line : "no setting that is recorded", style);

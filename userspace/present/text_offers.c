@@ -45,7 +45,7 @@ void print_offers(FILE *out, const struct report *r, struct style style)
 	if (!r->nr_offers)
 		return;
 	table = table_new(CELLS("real change", ">ceiling", ">CPUs freed", "needs", "rule"));
-	for (const struct offer *offer = r->offers; offer < r->offers + r->nr_offers; offer++) {
+	for_each(offer, r->offers, r->nr_offers) {
 		struct offer_row row = offer_row(offer);
 
 		if (offer_matters(offer, r))

@@ -93,7 +93,7 @@ static void print_offloads(FILE *out, const struct report *r, struct style style
 	struct offload_row rows[MAX_OFFLOAD_ROWS];
 	size_t count = offload_rows(rows, r, style);
 
-	for (const struct offload_row *row = rows; row < rows + count; row++)
+	for_each(row, rows, count)
 		table_add(table,
 			  CELLS(row->name, row->ceiling, as_cpus(row->offload->cpus_freed).text,
 				limit_words(row->offload->prediction.after)));

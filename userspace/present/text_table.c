@@ -102,8 +102,7 @@ void text_table(FILE *out, const struct table *table, size_t most, struct style 
 	}
 	fputc('\n', out);
 
-	for (const struct table_row *row = table->rows; row < table->rows + table->owners.count;
-	     row++) {
+	for_each(row, table->rows, table->owners.count) {
 		char *name;
 
 		if (!row_is_shown(row) || count++ >= most)

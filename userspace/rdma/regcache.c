@@ -45,7 +45,7 @@ struct regcache {
 
 static void mark_stale(struct regcache *cache, uintptr_t start, uintptr_t end)
 {
-	for (struct entry *e = cache->entries; e < cache->entries + cache->nr_entries; e++)
+	for_each(e, cache->entries, cache->nr_entries)
 		if (e->start < end && start < e->end)
 			e->stale = true;
 }
@@ -112,7 +112,7 @@ static bool will_hear_of_end(const struct regcache *cache, uintptr_t start, uint
 
 	if (regcache_watches(cache) && !ioctl(cache->unmaps, UFFDIO_REGISTER, &request))
 		return true;
-	for (const struct owned *o = cache->owned; o < cache->owned + MAX_OWNED; o++)
+	for_each(o, cache->owned, MAX_OWNED)
 		if ((uintptr_t)o->start <= start && end <= (uintptr_t)o->start + o->size)
 			return true;
 	return false;
@@ -124,7 +124,7 @@ static struct entry *find_victim(struct regcache *cache, size_t most_bytes)
 	struct entry *oldest = NULL;
 	size_t bytes = 0, taken = 0;
 
-	for (struct entry *e = cache->entries; e < cache->entries + cache->nr_entries; e++) {
+	for_each(e, cache->entries, cache->nr_entries) {
 		taken += !!e->mr;
 		if (!e->mr || e->users)
 			continue;
@@ -157,7 +157,7 @@ static struct entry *look_up(struct regcache *cache, uintptr_t start, uintptr_t 
 	struct entry *found = NULL;
 
 	pthread_mutex_lock(&cache->lock);
-	for (struct entry *e = cache->entries; e < cache->entries + cache->nr_entries; e++)
+	for_each(e, cache->entries, cache->nr_entries)
 		if (e->mr && !e->stale && e->start <= start && end <= e->end)
 			found = e;
 	pthread_mutex_unlock(&cache->lock);

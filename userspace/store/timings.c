@@ -35,8 +35,7 @@ void timings_write(FILE *out, const struct survey *survey)
 	add_number(root, "message_bytes", survey->message_bytes);
 	add_number(root, "clock_ns", survey->clock_ns);
 	all = add_list(root, "series");
-	for (const struct lop_series *s = survey->series; s < survey->series + survey->nr_series;
-	     s++) {
+	for_each(s, survey->series, survey->nr_series) {
 		struct json_object *row = add_row(all), *points;
 
 		add_text(row, "transport", carrier_name(s->carrier));
