@@ -38,6 +38,8 @@ static void a_leaf_belongs_to_its_caller(void **state)
 		    BUFFER_IN);
 	assert_work("rep_movs_alternative _copy_to_iter filemap_read vfs_read", APP, FILE_COPY,
 		    UNKNOWN);
+	assert_work("copy_page_to_iter filemap_read generic_file_splice_read do_sendfile", APP,
+		    SPLICE, UNKNOWN);
 }
 
 static void a_driver_is_found_by_its_place(void **state)

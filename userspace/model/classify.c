@@ -93,7 +93,10 @@ struct work classify_stack(const struct frame *frames, size_t count)
 	for_each(frame, frames, count) {
 		if (frame->work.part == PART_MEASURING)
 			return (struct work){ LAWS_STATE_APP, PART_MEASURING };
-		if (frame->of_app && (frame == frames || !frame->leaf))
+		/* Before Linux 6.5, splicing goes through a file's read code, which then copies nothing. */
+		if (frame->work.part == PART_SPLICE && of_app == PART_FILE_COPY)
+			of_app = PART_SPLICE;
+		else if (frame->of_app && (frame == frames || !frame->leaf))
 			of_app = of_app ?: frame->work.part;
 		else if (!frame->of_app)
 			work.part = work.part ?: frame->work.part;
