@@ -23,14 +23,17 @@ ask_for() {
 	outside 'promtool query instant -o json --time "$2" http://127.0.0.1:9090 "$1" | jq -r ".[].value[1]"' "$@"
 }
 
+# Starting any program costs this guest enough a to matter. So Prometheus begins once laws is
+# measuring, and is asked about a moment just before that ends: both see the load and nothing else.
 # shellcheck disable=SC2016 # for the peer's shell
-start_prometheus() {
+scrape_and_measure() {
 	outside 'printf "%s\n" "$@" >config.yml' 'global: {scrape_interval: 1s, evaluation_interval: 1s}' \
 		"rule_files: [$monitoring/rules.yml]" \
 		"scrape_configs: [{job_name: laws, static_configs: [{targets: ['192.0.2.2:$port']}]}]"
-	outside 'timeout 600 prometheus --config.file config.yml --storage.tsdb.path data \
-		--web.listen-address 127.0.0.1:9090 >log 2>&1 & echo $! >>pids
-		timeout 60 sh -c "until promtool query instant http://127.0.0.1:9090 up | grep -q \"=> 1\"; do sleep 0.2; done" 2>/dev/null'
+	outside 'echo $(($(date +%s) + 90)) >ended
+		(sleep 2; exec timeout 600 prometheus --config.file config.yml --storage.tsdb.path data \
+			--web.listen-address 127.0.0.1:9090) >log 2>&1 & echo $! >>pids'
+	measure -d 90
 }
 
 same_as_the_cli() {
@@ -51,9 +54,8 @@ test_rules_and_dashboard_on_a_real_scrape() {
 	(within web start-nginx)
 	outside 'timeout 600 wrk -t 1 -c 8 -d 600s http://192.0.2.2/large >/dev/null 2>&1 & echo $! >>pids'
 	start_exporter --listen 192.0.2.2:0 --budget 100 -i 1
-	start_prometheus
-	measure -d 40
-	ended=$(peer date +%s.%N)
+	scrape_and_measure
+	ended=$(outside 'cat ended')
 	outside 'kill $(head -n 1 pids)'
 	same_as_the_cli gamma
 	same_as_the_cli sigma
