@@ -127,6 +127,11 @@ is_sampling() {
 	[ -n "$(find "/proc/$(main_pid laws-record)/fd" -lname '*perf_event*')" ]
 }
 
+load_is_recorded() {
+	load 6 >/dev/null
+	laws --json "$1" | jq -e '.recording.intervals > 8' >/dev/null
+}
+
 test_6_the_recorder_runs_under_systemd() {
 	local file=/var/lib/laws/guest.laws options="-i 1 --link lo --link-speed 100G"
 
@@ -139,7 +144,7 @@ test_6_the_recorder_runs_under_systemd() {
 	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	restart_with laws-record "$options --budget 100"
 	(wait_until is_sampling) || fail "$(journalctl -u laws-record)"
-	load 12 >/dev/null
+	wait_until load_is_recorded $file
 	is_confined laws-record 4400001000
 	run 0 laws --json $file
 	holds '.gamma > 0 and .sigma > 0 and .recording.intervals > 8 and .recording.gaps >= 1'
