@@ -48,13 +48,15 @@ static bool is_due(void)
 	return false;
 }
 
-static bool process_lives(const struct laws_row_key *key)
+/* Under rcu_read_lock(). */
+static const struct task_struct *living_process(const struct laws_row_key *key)
 {
 	const struct task_struct *task = pid_task(find_pid_ns(key->pid, &init_pid_ns),
 						  PIDTYPE_TGID);
 
-	return !key->pid ||
-	       (task && task->start_time == key->start && atomic_read(&task->signal->live));
+	if (!task || task->start_time != key->start || !atomic_read(&task->signal->live))
+		return NULL;
+	return task;
 }
 
 /* Under rcu_read_lock(). */
@@ -66,7 +68,7 @@ static bool has_ended(const struct laws_row *row)
 		if (row->heir->key.kind == LAWS_ROW_OVERFLOW &&
 		    laws_rows_vacant(LAWS_ROW_CGROUP) > laws_max_cgroups / 16)
 			return true;
-		return !row->heir->ref || !process_lives(&row->key);
+		return !row->heir->ref || (row->key.pid && !living_process(&row->key));
 	case LAWS_ROW_CGROUP:
 		return READ_ONCE(row->removed);
 	case LAWS_ROW_DEVICE:
@@ -166,10 +168,31 @@ static void sweep(struct work_struct *work)
 	queue_delayed_work(system_unbound_wq, &sweep_work, PERIOD);
 }
 
+/* Rows are made before the hook for renaming is attached, and outlast a restart of the hooks. */
+static void refresh_names(void)
+{
+	const struct task_struct *task;
+	struct laws_row *row;
+
+	for_each_row(row) {
+		/* Pairs with give_id(). */
+		if (!smp_load_acquire(&row->id) || row->key.kind != LAWS_ROW_PROCESS)
+			continue;
+		rcu_read_lock();
+		task = row->key.pid ? living_process(&row->key) : NULL;
+		/* The last byte stays zero, whenever a reader looks. */
+		if (task)
+			memcpy(row->name, task->comm, TASK_COMM_LEN - 1);
+		rcu_read_unlock();
+		cond_resched();
+	}
+}
+
 void laws_sweep_start(void)
 {
 	struct pool *pool;
 
+	refresh_names();
 	for_each_pool(pool)
 		pool->left_vacant = *pool->size;
 	last_sweep = jiffies;
