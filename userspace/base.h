@@ -11,7 +11,7 @@
 
 /* An empty array may be NULL, and C allows no arithmetic on that. */
 #define for_each(item, array, count) \
-	for (typeof(*(array)) *item = (array); (count) && item < (array) + (count); item++)
+	for (typeof(*(array)) *(item) = (array); (count) && (item) < (array) + (count); (item)++)
 
 #define NS_PER_S 1000000000LL
 
