@@ -322,16 +322,13 @@ static void on_socket_end(void *data, struct sock *sk)
 
 static void on_rename(void *data, struct task_struct *task, const char *name)
 {
-	const struct laws_row *row;
+	struct laws_row *row;
 	unsigned long flags;
 
 	local_irq_save(flags);
 	row = thread_group_leader(task) ? laws_task_row(task) : NULL;
-	if (row && row->key.kind == LAWS_ROW_PROCESS && row->key.pid == task->pid) {
-		/* The last byte stays zero, whenever a reader looks. */
-		memset(row->name, 0, TASK_COMM_LEN);
-		memcpy(row->name, name, strnlen(name, TASK_COMM_LEN - 1));
-	}
+	if (row && row->key.kind == LAWS_ROW_PROCESS && row->key.pid == task->pid)
+		laws_process_rename(row, name);
 	local_irq_restore(flags);
 }
 

@@ -167,6 +167,15 @@ struct laws_row *laws_task_row(struct task_struct *task)
 	return find(&key) ?: make_process(key.pid, key.start, cgroup, name);
 }
 
+/* There is no lock, so a reader can see a mix of two names. The last byte stays zero. */
+void laws_process_rename(struct laws_row *row, const char *name)
+{
+	size_t length = strnlen(name, TASK_COMM_LEN - 1);
+
+	memcpy(row->name, name, length);
+	memset(row->name + length, 0, TASK_COMM_LEN - length);
+}
+
 struct laws_row *laws_device_row_of(u32 device)
 {
 	struct laws_row_key key = { .object = device, .kind = LAWS_ROW_DEVICE };

@@ -68,6 +68,7 @@ static __always_inline struct laws_row *laws_fixed_row(enum laws_row_kind kind)
 struct laws_row *laws_task_row(struct task_struct *task);
 struct laws_row *laws_device_row_of(u32 device);
 
+void laws_process_rename(struct laws_row *row, const char *name);
 void laws_cgroup_removed(struct cgroup *cgroup);
 
 /* The caller serialises these. */

@@ -180,9 +180,8 @@ static void refresh_names(void)
 			continue;
 		rcu_read_lock();
 		task = row->key.pid ? living_process(&row->key) : NULL;
-		/* The last byte stays zero, whenever a reader looks. */
 		if (task)
-			memcpy(row->name, task->comm, TASK_COMM_LEN - 1);
+			laws_process_rename(row, task->comm);
 		rcu_read_unlock();
 		cond_resched();
 	}

@@ -141,6 +141,24 @@ test_with_more_processes_and_cgroups_than_fit() {
 	reload
 }
 
+# Each worker runs, and so can get a row, before it takes its name.
+test_workers_renamed_while_the_hooks_attach_have_their_new_names() {
+	local workers=()
+
+	reload
+	mkfifo silence
+	exec 3<>silence
+	laws stat --json --by process 0.1 >lines &
+	until [ -s lines ] || [ ${#workers[@]} = 400 ]; do
+		{ printf worker >/proc/self/comm && read -r -u 3 _; } &
+		workers+=($!)
+		read -r -t 0.05 -u 3 _ || true
+	done
+	measure --by process -- bash -c "kill ${workers[*]}; sleep 1"
+	echo "named=$(grep -c '^rows_.*_name=worker$' flat)" | remember
+	expect "named == ${#workers[@]}"
+}
+
 hold_watch --by process
 run_tests
 release_watch
