@@ -63,7 +63,7 @@ test_the_ledger_s_verdict_needs_no_samples() {
 }
 
 modprobe veth
-[ -e /run/nginx/pid ] || start-nginx
+start-nginx
 hold_watch
 run_tests
 release_watch

@@ -16,6 +16,7 @@ test_a_hog_gets_none_of_nginx_s_network_time() {
 	hog &
 	measure --by cgroup -- "${load[@]}"
 	kill "$(</run/nginx/pid)"
+	wait_until test ! -e /run/nginx/pid
 	remember_as alone_ <alone
 	expect_rows_add_up
 	row /web web_
