@@ -91,6 +91,14 @@ static void add_time(struct guessed_cpu *cpu, const uint64_t *samples, uint64_t 
 	cpu->sample.watched_ns += elapsed_ns;
 }
 
+static const struct cpu_time *find_time(const struct cpu_time *times, size_t count, uint32_t nr)
+{
+	for_each(time, times, count)
+		if (time->nr == nr)
+			return time;
+	return NULL;
+}
+
 static void add_cpus(struct guess *g, const struct sampler *sampler, uint64_t elapsed_ns,
 		     struct payload payload)
 {
@@ -105,15 +113,13 @@ static void add_cpus(struct guess *g, const struct sampler *sampler, uint64_t el
 
 	for_each(cpu, g->cpus, g->nr_cpus) {
 		const uint64_t *samples = sampler_states(sampler, cpu->sample.nr);
-		const struct cpu_time *now = times;
+		const struct cpu_time *now = find_time(times, count, cpu->sample.nr);
 
-		while (now < times + count && now->nr != cpu->sample.nr)
-			now++;
-		if (now < times + count && cpu->online)
+		if (now && cpu->online)
 			add_time(cpu, samples, elapsed_ns, rise(cpu->idle_ns, now->idle_ns),
 				 local / fmax(local + (double)(payload.tx + payload.rx), 1));
-		cpu->online = now < times + count;
-		cpu->idle_ns = cpu->online ? now->idle_ns : 0;
+		cpu->online = now;
+		cpu->idle_ns = now ? now->idle_ns : 0;
 		memcpy(cpu->samples, samples, sizeof(cpu->samples));
 	}
 	if (g->nr_cpus)

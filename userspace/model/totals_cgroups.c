@@ -112,9 +112,12 @@ void totals_add_cgroups(struct totals *t, const struct interval *in)
 	qsort(works, owners.count, sizeof(*works), heaviest_first);
 
 	/* One that has just worked is not idle, however long the interval was. */
-	for (struct cgroup_total *work = works, *total; work < works + owners.count; work++)
-		if (work->name && (total = find(t, work->name)))
+	for_each(work, works, owners.count) {
+		struct cgroup_total *total = work->name ? find(t, work->name) : NULL;
+
+		if (total)
 			total->worked_s = t->covered_s;
+	}
 	age(t, kept);
 
 	for_each(work, works, owners.count) {
