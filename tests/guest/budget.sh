@@ -10,6 +10,7 @@
 start_load() {
 	within web chrt -b 0 chatter idlers 200 2500 >counts &
 	load=$!
+	wait_until test -s counts
 	sleep 1
 }
 

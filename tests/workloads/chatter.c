@@ -6,7 +6,8 @@
  * recv(). Bursts last up to 40 ms, with rests of up to 120 ms, and in each the application does a
  * different amount of work. Idlers are asked one at a time, at random.
  *
- * At SIGUSR1 it prints its requests and loop instructions so far, and the host's time in tasks.
+ * At SIGUSR1 it prints its requests and loop instructions so far, and the host's time in tasks. It
+ * does that at its first request too, which shows that it is ready for signals.
  * Its ends are threads, which the emulator switches between much faster than processes.
  *
  * After SIGUSR2, and while no kprobe is registered, it runs blocks of no-ops in place of each request.
@@ -24,7 +25,7 @@
 #define REQUEST_BLOCKS 62
 #define BLOCK 500 /* instructions */
 
-static volatile sig_atomic_t asked, hurried;
+static volatile sig_atomic_t asked = 1, hurried;
 static long requests, instructions, blocks, turns, planned;
 
 static void on_signal(int signal)
