@@ -27,6 +27,20 @@ added_loop() {
 test_a_known_loop_raises_a_alone_in_ping_pong() { added_loop pingpong 3000 20000; }
 test_a_known_loop_raises_a_alone_in_bulk() { added_loop bulk 600 200000; }
 
+test_reading_often_does_not_raise_a() {
+	hold_watch --by process
+	measure --by process -- exchange pingpong 15000
+	mv facts seldom
+	run 0 laws record -o often --budget 100 0.1 -- exchange pingpong 15000
+	release_watch
+	laws often --json --by process | flatten | remember
+	remember_as seldom_ <seldom
+	figure "a with ten readings a second: $(value 'percent(a_ns_per_byte / seldom_a_ns_per_byte - 1)');" \
+		"laws took $(value 'percent(rows_laws_time_ns_app / rows_exchange_time_ns_app)') of the load's time"
+	expect 'rows_laws_time_ns_app > 0.1 * rows_exchange_time_ns_app' \
+		'off(a_ns_per_byte, seldom_a_ns_per_byte) < 0.03'
+}
+
 test_other_protocols_softirq_work_is_told_apart() {
 	measure -- transfer others
 	expect 'softirq_not_tcp_share > 0.99'

@@ -76,6 +76,15 @@ static void counters_leave_out_the_hooks(void **state)
 	assert_near(metric("sigma"), 0.32 / 0.4);
 }
 
+static void the_exporter_s_time_is_not_the_hooks(void **state)
+{
+	serve(&now, "/web", 2000 * MS, 4000 * MS);
+	now.cpus->counts.state[LAWS_STATE_APP].self = now.marked_ns = 1000 * MS;
+	publish_after(10);
+	assert_near(metric("own_cpu_seconds_total{part=\"hooks\"}"), 0.4);
+	assert_near(metric("gamma"), 0.25);
+}
+
 static void a_window_adds_its_gap(void **state)
 {
 	serve(&now, "/web", 200 * MS, 400 * MS);
@@ -155,6 +164,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(counters_leave_out_the_hooks),
+		TEST(the_exporter_s_time_is_not_the_hooks),
 		TEST(a_window_adds_its_gap),
 		TEST(what_is_unknown_has_no_series),
 		TEST(a_reload_is_neither_a_fall_nor_a_spike),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <math.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "cli/live.h"
@@ -74,6 +75,9 @@ static enum status read_ledger(struct live *live, struct snapshot *snapshot, str
 	if (status) {
 		snapshot_free(snapshot);
 		snapshot->time_ns = monotonic_ns();
+		reader_pause(&live->reader);
+	} else if (!live->options->no_module) {
+		reader_mark(&live->reader, snapshot, getpid(), sched_getcpu(), own_cpu_ns());
 	}
 	sampler_pause(live->sampler, status);
 	sampler_read(live->sampler, snapshot);
@@ -86,7 +90,7 @@ static void read_host(struct live *live, struct snapshot *snapshot)
 {
 	const struct options *options = live->options;
 
-	snapshot->reader_ns = own_cpu_ns();
+	snapshot->reader_ns = reader_unmarked_ns(&live->reader, own_cpu_ns());
 	snapshot->calibration = live->calibration;
 	snapshot->wall_ns = unix_ns() - (monotonic_ns() - (int64_t)snapshot->time_ns);
 	read_links("", options->link, snapshot);

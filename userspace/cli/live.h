@@ -9,10 +9,12 @@
 #include "cli/windows.h"
 #include "collect/guess.h"
 #include "collect/ledger.h"
+#include "model/reader.h"
 
 struct live {
 	const struct options *options;
 	struct ledger ledger;
+	struct reader reader;
 	struct sampler *sampler; /* or NULL */
 	struct guess guess;	 /* in place of the ledger, with --no-module */
 	struct calibration calibration;

@@ -19,7 +19,7 @@ static enum status read_meter(struct windows *w, bool watching)
 
 static uint64_t reader_ns(const struct windows *w)
 {
-	return (uint64_t)own_cpu_ns() + w->meter.kernel_ns;
+	return reader_unmarked_ns(&w->live->reader, own_cpu_ns()) + w->meter.kernel_ns;
 }
 
 static enum status read_host(struct windows *w, struct snapshot *snapshot)
@@ -47,6 +47,7 @@ static void stop_watching(struct windows *w)
 {
 	sampler_pause(w->live->sampler, true);
 	ledger_close(&w->live->ledger);
+	reader_pause(&w->live->reader);
 	snapshot_free(&w->start);
 }
 

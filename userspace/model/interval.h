@@ -31,7 +31,7 @@ struct interval {
 	const struct history *history; /* that it sums up, or NULL */
 	struct snapshot *scaled; /* the end, if that had to be taken down to the watched time */
 	double seconds;
-	double reader_cpus; /* this program's own */
+	double reader_cpus; /* this program's own, beyond the ledger's self times */
 	struct link_usage *links;
 	size_t nr_links;
 	bool link_is_local; /* the user has named a device that carries local traffic */

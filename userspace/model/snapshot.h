@@ -121,7 +121,8 @@ struct snapshot {
 	bool has_rdma;	       /* whether the module was counting RDMA */
 	uint64_t links_time_ns;
 	uint64_t wall_ns;   /* Unix time */
-	uint64_t reader_ns; /* this program's own CPU time */
+	uint64_t reader_ns; /* this program's own CPU time, less marked_ns */
+	uint64_t marked_ns; /* what of that is in the ledger's self times; not recorded */
 	bool guessed;	    /* the ledger is made from samples, not by the module */
 	bool has_stack;
 	struct stack_counts stack;

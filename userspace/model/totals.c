@@ -36,7 +36,6 @@ static void add_host(struct totals *t, const struct report *r)
 		add(&t->state_s[id], report_state_ns(r, id) / NS_PER_S);
 	}
 	add(&t->offloadable_s, r->o_cpus * r->wire_share * seconds);
-	add(&t->hooks_s, r->self_cpus * seconds);
 	add(&t->bytes, r->bytes * seconds);
 	add_both(&t->tcp_bytes, (double)c[LAWS_C_TCP_TX_BYTES], (double)c[LAWS_C_TCP_RX_BYTES]);
 	add_both(&t->rdma_bytes, in->rdma.tx_bytes, in->rdma.rx_bytes);
@@ -127,6 +126,8 @@ void totals_add(struct totals *t, const struct snapshot *start, const struct sna
 		t->watched_s += in->covered_s -
 				(double)rise(start->estimated_ns, end->estimated_ns) / NS_PER_S;
 		add_host(t, &t->analysis.host);
+		add(&t->hooks_s, t->analysis.host.self_cpus * in->watched_s -
+					 (double)rise(start->marked_ns, end->marked_ns) / NS_PER_S);
 		add_links(t, &t->analysis.host, in->watched_s);
 		if (in->rises && t->most_cgroups)
 			totals_add_cgroups(t, in);

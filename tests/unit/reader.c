@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The measuring program's own time, in readings. */
+#include "unit.h"
+
+#include "model/reader.h"
+#include "readings.h"
+
+#define PID 7
+
+static struct reader reader;
+static struct snapshot module, marked;
+
+static void join_a_cgroup(void)
+{
+	new_row(&module, LAWS_ROW_PROCESS, "laws", module.rows[3].id)->pid = PID;
+}
+
+static int set_up(void **state)
+{
+	memset(&reader, 0, sizeof(reader));
+	module = first_reading();
+	*PUSH(module.cpus, module.nr_cpus) = (struct cpu_sample){ .nr = 5 };
+	join_a_cgroup();
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	snapshot_free(&module);
+	snapshot_free(&marked);
+	return 0;
+}
+
+static void read_on(unsigned int cpu, uint64_t used_ns)
+{
+	snapshot_free(&marked);
+	snapshot_copy(&marked, &module);
+	reader_mark(&reader, &marked, PID, cpu, used_ns);
+}
+
+#define self_of(sample) (marked.sample.counts.state[LAWS_STATE_APP].self)
+
+static void time_goes_to_the_cpu_of_the_reading_before(void **state)
+{
+	read_on(5, 1000);
+	read_on(0, 1030);
+	read_on(0, 1034);
+	assert_int_equal(self_of(cpus[0]), 4);
+	assert_int_equal(self_of(cpus[1]), 30);
+	assert_int_equal(self_of(rows[3]), 0);
+	assert_int_equal(self_of(rows[4]), 34);
+	assert_int_equal(reader_unmarked_ns(&reader, 1035), 1000);
+}
+
+static void time_between_watches_stays_unmarked(void **state)
+{
+	read_on(0, 1000);
+	read_on(0, 1030);
+	reader_pause(&reader);
+	assert_int_equal(reader_unmarked_ns(&reader, 1230), 1200);
+	read_on(0, 1530);
+	read_on(0, 1534);
+	assert_int_equal(self_of(cpus[0]), 34);
+	assert_int_equal(reader_unmarked_ns(&reader, 1534), 1500);
+}
+
+static void a_new_row_gets_only_new_time(void **state)
+{
+	read_on(0, 1000);
+	read_on(0, 1030);
+	join_a_cgroup();
+	read_on(0, 1034);
+	assert_int_equal(self_of(rows[5]), 4);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(time_goes_to_the_cpu_of_the_reading_before),
+		TEST(time_between_watches_stays_unmarked),
+		TEST(a_new_row_gets_only_new_time),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
