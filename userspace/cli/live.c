@@ -75,14 +75,15 @@ static enum status read_ledger(struct live *live, struct snapshot *snapshot, str
 	if (status) {
 		snapshot_free(snapshot);
 		snapshot->time_ns = monotonic_ns();
-		reader_pause(&live->reader);
-	} else if (!live->options->no_module) {
-		reader_mark(&live->reader, snapshot, getpid(), sched_getcpu(), own_cpu_ns());
 	}
 	sampler_pause(live->sampler, status);
 	sampler_read(live->sampler, snapshot);
 	if (live->options->no_module)
 		status = guess_ledger(&live->guess, live->sampler, snapshot, error);
+	if (status)
+		reader_pause(&live->reader);
+	else
+		reader_mark(&live->reader, snapshot, getpid(), sched_getcpu(), own_cpu_ns());
 	return status;
 }
 
