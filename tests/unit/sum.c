@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
+#include "model/interval.h"
 #include "model/rows.h"
 #include "model/sum.h"
 #include "store/codec.h"
@@ -104,11 +105,36 @@ static void rows_that_did_not_change_take_no_room(void **state)
 	snapshot_free(&read);
 }
 
+static double reader_cpus_of_sum(uint64_t from_ns, uint64_t to_ns)
+{
+	struct snapshot start = { .time_ns = 1000, .reader_ns = from_ns };
+	struct snapshot end = { .time_ns = 1100, .reader_ns = to_ns };
+	struct interval interval;
+	struct sum sum = {};
+	double cpus;
+
+	sum_add(&sum, &start, &end);
+	sum_finish(&sum);
+	interval_make(&interval, &sum.start, &sum.end, NULL);
+	cpus = interval.reader_cpus;
+	interval_free(&interval);
+	sum_free(&sum);
+	return cpus;
+}
+
+static void a_reader_s_time_that_stands_still_is_known(void **state)
+{
+	assert_near(reader_cpus_of_sum(50, 60), 0.1);
+	assert_true(reader_cpus_of_sum(50, 50) == 0);
+	assert_true(isnan(reader_cpus_of_sum(0, 0)));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(endless_churn_is_folded_and_not_lost),
 		cmocka_unit_test(rows_that_did_not_change_take_no_room),
+		cmocka_unit_test(a_reader_s_time_that_stands_still_is_known),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

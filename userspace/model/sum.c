@@ -121,7 +121,9 @@ void sum_add(struct sum *sum, const struct snapshot *start, const struct snapsho
 	total->watched_ns += rise(start->watched_ns, end->watched_ns);
 	total->estimated_ns += rise(start->estimated_ns, end->estimated_ns);
 	total->links_time_ns += rise(start->links_time_ns, end->links_time_ns);
-	total->reader_ns += rise(start->reader_ns, end->reader_ns);
+	/* 0 is unknown, so a known sum starts from 1. */
+	if (end->reader_ns)
+		total->reader_ns = (total->reader_ns ?: 1) + rise(start->reader_ns, end->reader_ns);
 	total->has_stack &= start->has_stack;
 	add_stack_rise(&total->stack, start, end);
 	add_tally_rises(&total->tallies, &total->nr_tallies, start, end);
@@ -154,7 +156,8 @@ void sum_finish(struct sum *sum)
 		qsort(sum->end.ports, sum->end.nr_ports, sizeof(*sum->end.ports), by_device);
 	snapshot_copy(start, &sum->end);
 	start->time_ns = start->watched_ns = start->links_time_ns = start->lost_probes = 0;
-	start->nr_verbs = start->nr_tallies = start->reader_ns = start->estimated_ns = 0;
+	start->nr_verbs = start->nr_tallies = start->estimated_ns = 0;
+	start->reader_ns = !!start->reader_ns;
 	start->stack = (struct stack_counts){};
 	for (size_t i = 0; i < start->nr_cpus; i++)
 		start->cpus[i] = (struct cpu_sample){ start->cpus[i].nr, .steal_ns = 1 };
