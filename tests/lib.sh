@@ -114,6 +114,12 @@ shows() {
 	(wait_until screen_says "$1") || fail "$(tr '|' '\n' <screen)"
 }
 
+# slow TEST...: "make check" leaves these to "make check-long", to fit in CI.
+slow() {
+	declare -F "$@" >/dev/null || fail "one of these is no test: $*"
+	[ -z "${QUICK:-}" ] || unset -f "$@"
+}
+
 run_tests() {
 	local name dir status begun
 

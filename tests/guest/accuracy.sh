@@ -88,4 +88,6 @@ against_perf() {
 test_o_agrees_with_perf_in_ping_pong() { against_perf pingpong 5000 20000; }
 test_o_agrees_with_perf_in_bulk() { against_perf bulk 700 150000; }
 
+slow test_a_known_loop_raises_a_alone_in_bulk test_o_agrees_with_perf_in_bulk \
+	test_o_agrees_with_perf_in_ping_pong
 run_tests

@@ -109,5 +109,6 @@ test_many_threads_in_recv_and_in_accept_lose_nothing() {
 }
 
 hold_watch
+slow test_many_threads_in_recv_and_in_accept_lose_nothing test_nfs_client_and_server
 run_tests
 release_watch

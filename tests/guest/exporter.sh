@@ -132,4 +132,5 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 for program in laws-exporter ss wrk crowd exchange rmmod modprobe; do
 	$program --version >/dev/null 2>&1
 done
+slow test_many_cgroups_stay_within_the_cap_and_in_bounded_memory
 run_tests

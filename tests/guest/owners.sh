@@ -160,5 +160,7 @@ test_workers_renamed_while_the_hooks_attach_have_their_new_names() {
 }
 
 hold_watch --by process
+slow test_a_bystander_is_named test_a_cgroup_holds_its_descendants_and_no_more \
+	test_brief_processes_fold_into_their_cgroup test_with_more_processes_and_cgroups_than_fit
 run_tests
 release_watch

@@ -129,5 +129,7 @@ test_nvme_over_rdma_and_over_tcp() {
 hold_watch
 kernel_client send 10 64
 verbs wait 10 64 rxe0 rxe1 >/dev/null
+slow test_nvme_over_rdma_and_over_tcp test_soft_roce_is_neither_a_nor_tcp \
+	test_registering_for_each_message_is_named
 run_tests
 release_watch

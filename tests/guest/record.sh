@@ -103,5 +103,6 @@ test_the_recorder_outlives_a_reload() {
 }
 
 hold_watch --by process
+slow test_kill_9_loses_at_most_the_last_interval
 run_tests
 release_watch

@@ -61,5 +61,6 @@ test_two_services_get_the_cost_that_each_has_alone() {
 }
 
 hold_watch --by cgroup
+slow test_two_services_get_the_cost_that_each_has_alone
 run_tests
 release_watch

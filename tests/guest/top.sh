@@ -65,5 +65,6 @@ test_a_pipe_gets_plain_batches() {
 }
 
 hold_watch --by process
+slow test_the_full_screen
 run_tests
 release_watch

@@ -245,4 +245,5 @@ test_with_kprobes_switched_off() {
 	fi
 }
 
+slow test_a_reload_is_a_gap_and_never_a_spike test_loads_and_unloads_under_traffic_leave_no_hook
 run_tests

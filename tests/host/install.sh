@@ -1,15 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Building and installing, with every output kept out of the source tree.
+# Building and installing.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-# Both tests use it, since compiling takes most of their time.
-built=$(mktemp -d)
-trap 'rm -rf "$built"' EXIT
-
+# As tools/vm does it, so that what the guests use is neither compiled again nor changed.
 build() {
-	make -s -C "$root" BUILD="$built" CFLAGS=-O0 "$@"
+	flock "$root/build/.lock" make -s -C "$root" LAWS_TESTS=m "$@"
+}
+
+build_afresh() {
+	make -s -C "$root" BUILD="$PWD/built" CFLAGS=-O0 "$@"
 }
 
 test_install_and_uninstall() {
@@ -34,16 +35,16 @@ test_install_and_uninstall() {
 }
 
 test_without_headers_the_programs_still_build() {
-	rm -f "$built/laws"
 	mkdir bin
 	printf '#!/bin/sh\necho 0.0-none\n' >bin/uname
 	chmod +x bin/uname
-	PATH=$PWD/bin:$PATH run 0 build
+	PATH=$PWD/bin:$PATH run 0 build_afresh
 	says err 'not laws.ko.*no kernel headers.*linux-headers-0.0-none'
-	"$built/laws" --version
+	built/laws --version
 
-	run 2 build KDIR=/no/such/headers
+	run 2 build_afresh KDIR=/no/such/headers
 	says err 'no kernel headers in /no/such/headers'
 }
 
+slow test_without_headers_the_programs_still_build
 run_tests

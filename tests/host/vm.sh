@@ -33,4 +33,5 @@ test_silence_fails() {
 	says err 'without a result'
 }
 
+slow test_a_hang_fails test_silence_fails
 run_tests

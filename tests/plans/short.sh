@@ -2,16 +2,16 @@
 # shellcheck shell=bash
 # The guests of "make check", which must fit in CI. The longest come first, to finish together.
 
+export QUICK=1
+
 guest 6.12 "ledger bytes commands" --cpus 4
-guest 6.1 "ledger bytes watch" --cpus 2
+guest 6.1 "ledger bytes torture" --cpus 2
+guest 6.12 "watch privacy torture" --cpus 2
 guest 6.12 "owners top record" --cpus 2
-guest 6.12 "accuracy ledger rdma" --icount
-guest 6.1 "accuracy rdma" --icount
-guest 6.12 "watch" --cpus 2
-guest 6.12 "privacy torture" --cpus 2
-guest 6.12 "sharing topology" --icount --nic-speed "$THREE_NICS"
+guest 6.12 "accuracy rdma" --icount
 guest 6.12 "budget exporter" --icount
-guest 6.12 "adapter" --cpus 1
+guest 6.12 "sharing topology" --icount --nic-speed "$THREE_NICS"
 guest 6.12 "nic offloads" --cpus 1 --nic-speed 100000
 guest 6.12 "doctor" --cpus 1 --nic
+guest 6.12 "adapter" --cpus 1
 guest 6.12-rt "ledger" --icount
