@@ -23,17 +23,18 @@ ask_for() {
 	outside 'promtool query instant -o json --time "$2" http://127.0.0.1:9090 "$1" | jq -r ".[].value[1]"' "$@"
 }
 
-# Starting any program costs this guest enough a to matter. So Prometheus begins once laws is
-# measuring, and is asked about a moment just before that ends: both see the load and nothing else.
+# Starting any program costs this guest enough a to matter. So Prometheus begins when laws has
+# measured for longer than the exporter's interval, and is asked about a moment just before the end.
+# The exporter and the scrapes keep their usual pace, since to laws they are an application.
 # shellcheck disable=SC2016 # for the peer's shell
 scrape_and_measure() {
-	outside 'printf "%s\n" "$@" >config.yml' 'global: {scrape_interval: 1s, evaluation_interval: 1s}' \
+	outside 'printf "%s\n" "$@" >config.yml' 'global: {scrape_interval: 15s, evaluation_interval: 1s}' \
 		"rule_files: [$monitoring/rules.yml]" \
 		"scrape_configs: [{job_name: laws, static_configs: [{targets: ['192.0.2.2:$port']}]}]"
-	outside 'echo $(($(date +%s) + 90)) >ended
-		(sleep 2; exec timeout 600 prometheus --config.file config.yml --storage.tsdb.path data \
+	outside 'echo $(($(date +%s) + 240)) >ended
+		(sleep 15; exec timeout 600 prometheus --config.file config.yml --storage.tsdb.path data \
 			--web.listen-address 127.0.0.1:9090) >log 2>&1 & echo $! >>pids'
-	measure -d 90
+	measure -d 240
 }
 
 same_as_the_cli() {
@@ -53,10 +54,12 @@ test_rules_and_dashboard_on_a_real_scrape() {
 
 	(within web start-nginx)
 	outside 'timeout 600 wrk -t 1 -c 8 -d 600s http://192.0.2.2/large >/dev/null 2>&1 & echo $! >>pids'
-	start_exporter --listen 192.0.2.2:0 --budget 100 -i 1
+	start_exporter --listen 192.0.2.2:0 --budget 100
 	scrape_and_measure
 	ended=$(outside 'cat ended')
 	outside 'kill $(head -n 1 pids)'
+	echo "exporter_cpus=$(ask_for 'deriv(laws_own_cpu_seconds_total{part="exporter"}[15m])' "$ended")" | remember
+	figure "the exporter, which only laws counts in a, took $(value 'percent(exporter_cpus)') of a CPU"
 	same_as_the_cli gamma
 	same_as_the_cli sigma
 	same_as_the_cli cpus_freed
