@@ -29,9 +29,13 @@ test_a_known_loop_raises_a_alone_in_bulk() { added_loop bulk 600 200000; }
 
 test_reading_often_does_not_raise_a() {
 	hold_watch --by process
-	measure --by process -- exchange pingpong 15000
+	# The load outlasts both runs, since its start would be 4% of a.
+	exchange pingpong 100000000 >/dev/null &
+	# Both sample, since the sampler's interrupts stay in a.
+	SAMPLING='' measure --by process -d 0.6
 	mv facts seldom
-	run 0 laws record -o often --budget 100 0.1 -- exchange pingpong 15000
+	run 0 laws record -o often --budget 100 0.1 -d 0.6
+	kill $!
 	release_watch
 	laws often --json --by process | flatten | remember
 	remember_as seldom_ <seldom
@@ -39,6 +43,8 @@ test_reading_often_does_not_raise_a() {
 		"laws took $(value 'percent(rows_laws_time_ns_app / rows_exchange_time_ns_app)') of the load's time"
 	expect 'rows_laws_time_ns_app > 0.1 * rows_exchange_time_ns_app' \
 		'off(a_ns_per_byte, seldom_a_ns_per_byte) < 0.03'
+	# Time that is taken out of the wrong interval leaves that one too low.
+	expect 'recording_gamma_p10 > 0.85 * recording_gamma_p50'
 }
 
 test_other_protocols_softirq_work_is_told_apart() {
@@ -89,5 +95,5 @@ test_o_agrees_with_perf_in_ping_pong() { against_perf pingpong 5000 20000; }
 test_o_agrees_with_perf_in_bulk() { against_perf bulk 700 150000; }
 
 slow test_a_known_loop_raises_a_alone_in_bulk test_o_agrees_with_perf_in_bulk \
-	test_o_agrees_with_perf_in_ping_pong
+	test_o_agrees_with_perf_in_ping_pong test_reading_often_does_not_raise_a
 run_tests

@@ -3,7 +3,7 @@
 # The guests of "make check-long": every suite, at its full length, on each kernel.
 
 for kernel in 6.1 6.12; do
-	long=(--env LONG=1)
+	long=(--env LONG=1 --timeout 1800)
 	guest "$kernel" "accuracy ledger rdma background" --icount "${long[@]}"
 	guest "$kernel" "ledger bytes commands" --cpus 4 "${long[@]}"
 	guest "$kernel" "watch rdma-life" --cpus 2 "${long[@]}"

@@ -69,6 +69,8 @@ static enum status watch(struct live *live, struct error *error)
 static enum status read_ledger(struct live *live, struct snapshot *snapshot, struct error *error)
 {
 	enum status status = watch(live, error);
+	/* The ledger is cut as a reading begins, so the reading's work is in the next interval. */
+	uint64_t used_ns = own_cpu_ns();
 
 	if (!status && !live->options->no_module)
 		status = ledger_read(&live->ledger, snapshot, error);
@@ -83,7 +85,7 @@ static enum status read_ledger(struct live *live, struct snapshot *snapshot, str
 	if (status)
 		reader_pause(&live->reader);
 	else
-		reader_mark(&live->reader, snapshot, getpid(), sched_getcpu(), own_cpu_ns());
+		reader_mark(&live->reader, snapshot, getpid(), sched_getcpu(), used_ns);
 	return status;
 }
 

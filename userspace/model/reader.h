@@ -17,7 +17,7 @@ struct reader {
 	uint64_t cpu_ns[MAX_CPUS];
 };
 
-/* @snapshot was just read by process @pid, which is on @cpu and has used @used_ns in all. */
+/* @snapshot was just read by process @pid, which is on @cpu and had used @used_ns before. */
 void reader_mark(struct reader *r, struct snapshot *snapshot, uint32_t pid, unsigned int cpu,
 		 uint64_t used_ns);
 
