@@ -57,11 +57,12 @@ thread_time() {
 }
 
 # Reading twice a second costs several times the floor, which is a quarter of 1% of a CPU.
+# On 6.1 a gap may last 440 s, and the run has to hold two.
 test_an_idle_host_is_watched_within_the_floor() {
 	local before TIMEFORMAT=$'user=%U\nsystem=%S'
 
 	before=$(thread_time)
-	{ time run 0 laws record -o day --no-sampler 0.5 -d 800; } 2>facts &
+	{ time run 0 laws record -o day --no-sampler 0.5 -d 1200; } 2>facts &
 	sleep 5
 	hooks_attached
 	while hooks_attached; do sleep 10; done
@@ -70,10 +71,13 @@ test_an_idle_host_is_watched_within_the_floor() {
 	echo "thread=$(($(thread_time) - before))" | remember
 	laws stat day --json >lines
 	echo "gaps=$(grep -c '"windows"' lines)" | remember
-	figure "$(value gaps) gaps; the reader and attaching took $(value 'percent((user + system + thread / 1000000000) / 800)') of the CPU"
+	figure "$(value gaps) gaps; the reader and attaching took $(value 'percent((user + system + thread / 1000000000) / 1200)') of the CPU"
 	# The first window is on credit.
-	expect 'gaps >= 2 && gaps <= 5' 'user + system + thread / 1000000000 < 0.0025 * 800 + 0.6'
-	never_says lines '"gap"'
+	expect 'gaps >= 2 && gaps <= 5' 'user + system + thread / 1000000000 < 0.0025 * 1200 + 0.6'
+	# The time after the last window is unknown.
+	head -n -1 lines >whole
+	never_says whole '"unwatched"|"gap"'
+	never_says lines '"code":"gap"'
 }
 
 test_what_is_cheap_is_watched_whole() {
@@ -98,14 +102,21 @@ test_a_reload_is_a_gap() {
 
 test_a_line_of_stat_waits_for_a_window() {
 	hold_watch
+	# Were attaching still going on, its cost would set the length of the gap.
+	sleep 5
 	laws stat 0.2 --budget 1 --json >lines &
-	sleep 70
+	# The gap's length is random.
+	for _ in {1..20}; do
+		sleep 10
+		! grep -q '"windows"' lines || break
+	done
 	kill $!
 	wait $!
 	release_watch
 	head -n -1 lines >whole
 	never_says whole '"unwatched"|"gap"'
 	grep -m 1 '"windows"' whole | flatten | remember
+	figure "a line stood for $(value interval_s) s, of which $(value watched_s) were watched"
 	expect 'interval_s > 10 + watched_s' 'watched_s >= 1'
 }
 
