@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Fixed work is fitted out of a recording. This uses the instruction clock.
+# Boot with init_on_alloc=0, or clearing pages raises a send's real cost by 40% in some runs.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 

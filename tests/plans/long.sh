@@ -4,7 +4,8 @@
 
 for kernel in 6.1 6.12; do
 	long=(--env LONG=1 --timeout 1800)
-	guest "$kernel" "accuracy ledger rdma background" --icount "${long[@]}"
+	guest "$kernel" "accuracy ledger rdma" --icount "${long[@]}"
+	guest "$kernel" "background" --icount --append init_on_alloc=0
 	guest "$kernel" "ledger bytes commands" --cpus 4 "${long[@]}"
 	guest "$kernel" "watch rdma-life" --cpus 2 "${long[@]}"
 	guest "$kernel" "privacy torture" --cpus 2
