@@ -43,6 +43,7 @@ test_reading_often_does_not_raise_a() {
 		"laws took $(value 'percent(rows_laws_time_ns_app / rows_exchange_time_ns_app)') of the load's time"
 	expect 'rows_laws_time_ns_app > 0.1 * rows_exchange_time_ns_app' \
 		'off(a_ns_per_byte, seldom_a_ns_per_byte) < 0.03'
+	expect '!warns("bystanders")'
 	# Time that is taken out of the wrong interval leaves that one too low.
 	expect 'recording_gamma_p10 > 0.85 * recording_gamma_p50'
 }

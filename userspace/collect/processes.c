@@ -95,13 +95,15 @@ void read_processes(const char *root, const struct snapshot *earlier, struct sna
 {
 	double elapsed = earlier ? (double)rise(earlier->time_ns, snapshot->time_ns) : 0;
 	struct dirent **names = list_names("%s/proc", root);
+	long own = *root ? 0 : getpid(); /* whose time is no part of a */
 	struct process_sample process;
 
 	/* Natural order is ascending. */
 	for (struct dirent **name = names; *name; name++) {
 		const char *pid = (*name)->d_name;
 
-		if (*pid < '1' || *pid > '9' || !read_stat(root, pid, &process))
+		if (*pid < '1' || *pid > '9' || !read_stat(root, pid, &process) ||
+		    process.pid == own)
 			continue;
 		if (earlier && (double)process_rise(earlier, &process) > WORTH_A_LOOK * elapsed)
 			process.sockets = find_sockets(root, process.pid);

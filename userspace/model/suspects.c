@@ -62,8 +62,10 @@ static void search_rows(struct interval *in)
 						    row->kind != LAWS_ROW_CGROUP || moves)
 			continue;
 		for (size_t id = 0; id < MAX_STATES; id++)
-			if (moves || in->end->states[id].class == LAWS_CLASS_APP)
+			if (moves)
 				ns += counts->state[id].all;
+			else if (in->end->states[id].class == LAWS_CLASS_APP)
+				ns += rise(counts->state[id].self, counts->state[id].all);
 		suspect = suspect_of(row->name, row->pid, ns, in);
 		suspect.one_thread = row->one_thread;
 		suspect.cgroup = row_cgroup(in->end, row);
