@@ -7,6 +7,6 @@ check-prometheus: deps-check ## have Debian's Prometheus scrape a guest, and try
 	@PLAN=prometheus tests/run '^6.12 prometheus'
 
 bench-budget: deps-bench ## measure what the default budget costs, and what it does to the figures
-	@tools/bench-budget
+	@tools/bench/budget
 
 $(BUILD)/fuzz/settings: $(BUILD)/fuzzed/userspace/exporter/settings.o

@@ -24,4 +24,4 @@ torture: deps-torture ## build the debug kernel, and do the worst to the modules
 
 fuzz: deps-fuzz ## fuzz what laws parses, for FUZZ_SECONDS each; FUZZERS picks targets
 	@$(MAKE) --no-print-directory $(FUZZ_TARGETS)
-	@tools/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+	@tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)

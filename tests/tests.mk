@@ -34,7 +34,7 @@ deps-%:
 	@tools/deps $*
 
 demo: deps-demo ## boot a guest, load nginx and show the live verdicts
-	@tools/demo
+	@tools/guest/demo
 
 check: deps-check ## run the tests in their short form; TESTS=REGEX picks suites
 	@tests/run '$(TESTS)'
@@ -43,10 +43,10 @@ check-long: deps-check ## the same at full length, and all of them on both 6.1 a
 	@PLAN=long tests/run '$(TESTS)'
 
 bench: deps-bench ## measure what the hooks cost, in a guest
-	@tools/bench
-	@tools/bench-sampler
-	@tools/bench-size
-	@tools/bench-recording
+	@tools/bench/hooks
+	@tools/bench/sampler
+	@tools/bench/size
+	@tools/bench/recording
 
 lint: deps-lint ## check formatting, and run the linters and type checks
 	@tools/lint $(LAWS_CFLAGS)

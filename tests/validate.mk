@@ -3,4 +3,4 @@
 .PHONY: validate
 
 validate: deps-validate ## predict real offloads in a guest, make them, and compare; CASES=REGEX picks
-	@tools/validate '$(CASES)'
+	@tests/validate/run '$(CASES)'

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# laws-rdma over Soft-RoCE. Nothing here depends on speed: that is for tools/bench-rdma.
+# laws-rdma over Soft-RoCE. Nothing here depends on speed: that is for tools/bench/rdma.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 

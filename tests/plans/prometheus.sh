@@ -2,4 +2,4 @@
 # shellcheck shell=bash
 # The guest of "make check-prometheus".
 
-guest 6.12 "prometheus" --cpus 1 --nic-speed 100000 --env "PROMETHEUS=$(tools/fetch-prometheus)"
+guest 6.12 "prometheus" --cpus 1 --nic-speed 100000 --env "PROMETHEUS=$(tools/monitoring/fetch-prometheus)"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The table and the summary of tools/validate. Speed-ups are factors, so 1 is no change.
+# The table and the summary of tests/validate/run. Speed-ups are factors, so 1 is no change.
 
 function abs(x) { return x < 0 ? -x : x }
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # measure.sh DIRECTORY CASES [REGEX]
-# In a guest, for tools/validate. For each case it records the "before" for laws to predict from,
+# In a guest, for tests/validate/run. For each case it records the "before" for laws to predict from,
 # and then measures the throughput before and after each change, with nothing watching.
 set -euo pipefail
 # shellcheck source=tests/validate/lab.sh

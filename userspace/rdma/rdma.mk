@@ -50,4 +50,4 @@ check-rdma: deps-check ## laws-rdma's tests at full length, on both kernels
 	@EXHAUSTIVE=1 tests/run adapter-full
 
 bench-rdma: deps-check ## laws-rdma against perftest and its own predictions, in a guest
-	@tools/bench-rdma
+	@tools/bench/rdma
