@@ -1,21 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m := laws.o
-laws-y := $(addprefix kmod/, main.o params.o netlink.o dump.o requests.o watch.o status.o hooks.o \
-			     ftrace.o calibrate.o ledger.o tasks.o tcp.o readers.o conn.o softirq.o \
-			     packets.o flows.o timers.o virt.o owners.o claims.o accounts.o rows.o \
-			     sweep.o devices.o)
+laws-y := kmod/main.o
+laws-y += $(addprefix kmod/core/, calibrate.o ftrace.o hooks.o ledger.o params.o rdma_stats.o \
+				  status.o watch.o)
+laws-y += $(addprefix kmod/owners/, accounts.o gc.o owner_map.o owners.o rows.o)
+laws-y += $(addprefix kmod/probes/, connections.o local_flows.o packets.o sched.o softirq.o tcp.o \
+				    tcp_read.o timers.o virt.o)
+laws-y += $(addprefix kmod/netlink/, dump.o family.o requests.o)
 
-# A module of its own, so that laws.ko never depends on ib_core.
+# RDMA support is a separate module, so that laws.ko never depends on ib_core.
 ifneq ($(CONFIG_INFINIBAND),)
 obj-m += laws_rdma.o
 laws_rdma-y := $(addprefix kmod/rdma/, main.o targets.o verbs.o deferred.o)
 
-# The tests' verbs client, which is never installed.
+# An in-kernel verbs client for the tests. It is never installed.
 obj-$(LAWS_TESTS) += tests/kmod/laws_test_client.o
 endif
 
-ccflags-y := -I$(obj)/kmod/compat
+ccflags-y := -I$(src)/kmod -I$(obj)/kmod/compat
 
 # features.h records which of kmod/compat/tests compile against this kernel.
 quiet_cmd_features = GEN     $@

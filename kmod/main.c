@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
-#include "devices.h"
-#include "params.h"
-#include "netlink.h"
-#include "requests.h"
-#include "watch.h"
+#include "core/params.h"
+#include "core/rdma_stats.h"
+#include "core/watch.h"
+#include "netlink/family.h"
+#include "netlink/requests.h"
 
 static int __init laws_init(void)
 {

@@ -5,8 +5,8 @@
  */
 #include <linux/workqueue.h>
 
-#include "rdma.h"
-#include "../span.h"
+#include "core/span.h"
+#include "rdma/rdma.h"
 
 /* This CPU's count of received packets when it last saw one of Soft-RoCE's. */
 static DEFINE_PER_CPU(u64, last_packet);

@@ -2,8 +2,8 @@
 /* laws_rdma.ko: an ib client that gives each device a row and has its provider hooked. */
 #include <linux/module.h>
 
-#include "../watch.h"
-#include "rdma.h"
+#include "core/watch.h"
+#include "rdma/rdma.h"
 
 static struct ib_client client;
 static struct laws_device *others;

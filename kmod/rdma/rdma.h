@@ -5,8 +5,8 @@
 #include <linux/kprobes.h>
 #include <rdma/ib_verbs.h>
 
-#include "../devices.h"
-#include "../hooks.h"
+#include "core/hooks.h"
+#include "core/rdma_stats.h"
 
 /* main.c. Works in any context, and never returns NULL. */
 struct laws_device *laws_rdma_row(struct ib_device *device);

@@ -12,9 +12,9 @@
 #include <trace/events/rdma_core.h>
 #include <trace/events/workqueue.h>
 
-#include "../watch.h"
-#include "rdma.h"
-#include "../span.h"
+#include "core/span.h"
+#include "core/watch.h"
+#include "rdma/rdma.h"
 
 #define HOOK(in, function, on_entry, on_exit, hook_flags)                                       \
 	{                                                                                       \

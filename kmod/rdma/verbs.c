@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Handlers for the verbs. */
-#include "rdma.h"
-#include "../span.h"
+#include "core/span.h"
+#include "rdma/rdma.h"
 
 struct call {
 	struct span span;

@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Watches: the hooks are attached while there is at least one.
+ *
+ * Lock order: watch_mutex, laws_status_mutex, cpus_read_lock(). ports_lock is a leaf.
+ */
+#include <linux/module.h>
+#include <linux/notifier.h>
+#include <linux/spinlock.h>
+#include <net/sock.h>
+
+#include "core/calibrate.h"
+#include "core/hooks.h"
+#include "core/ledger.h"
+#include "core/params.h"
+#include "core/status.h"
+#include "core/upcalls.h"
+#include "core/watch.h"
+
+static DEFINE_MUTEX(watch_mutex);
+
+/* Under the mutex. */
+static u32 attached; /* LAWS_DETAIL_* bits */
+static u32 available = LAWS_DETAIL_HOST | LAWS_DETAIL_OWNERS;
+static unsigned int nr_states = LAWS_STATE_RDMA_POST;
+
+static DEFINE_SPINLOCK(ports_lock);
+static struct port {
+	u32 id;
+	u32 detail;
+} ports[LAWS_MAX_WATCHES];
+static unsigned int nr_ports;
+
+static unsigned int find_port(u32 portid)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_ports && ports[i].id != portid; i++)
+		;
+	return i;
+}
+
+static int add_port(const struct sock *sk, u32 portid, u32 detail)
+{
+	unsigned int i;
+	int err = 0;
+
+	spin_lock(&ports_lock);
+	i = find_port(portid);
+	/* A socket is marked dead before its port is dropped, so none is left behind. */
+	if (sock_flag(sk, SOCK_DEAD)) {
+		err = -ECONNRESET;
+	} else if (i == LAWS_MAX_WATCHES) {
+		err = -EUSERS;
+	} else {
+		ports[i] = (struct port){ portid, detail };
+		nr_ports = max(nr_ports, i + 1);
+	}
+	spin_unlock(&ports_lock);
+	return err;
+}
+
+bool laws_watch_drop(u32 portid)
+{
+	unsigned int i;
+	bool found;
+
+	spin_lock(&ports_lock);
+	i = find_port(portid);
+	found = i < nr_ports;
+	if (found)
+		ports[i] = ports[--nr_ports];
+	spin_unlock(&ports_lock);
+	return found;
+}
+
+unsigned int laws_watch_count(void)
+{
+	unsigned int count;
+
+	spin_lock(&ports_lock);
+	count = nr_ports;
+	spin_unlock(&ports_lock);
+	return count;
+}
+
+u32 laws_watch_detail(u32 portid)
+{
+	unsigned int i;
+	u32 detail;
+
+	spin_lock(&ports_lock);
+	i = find_port(portid);
+	detail = i < nr_ports ? ports[i].detail : 0;
+	spin_unlock(&ports_lock);
+	return detail;
+}
+
+static u32 wanted_detail(void)
+{
+	unsigned int i;
+	u32 detail = 0;
+
+	spin_lock(&ports_lock);
+	for (i = 0; i < nr_ports; i++)
+		detail |= ports[i].detail;
+	spin_unlock(&ports_lock);
+	return detail;
+}
+
+void laws_watch_lock(void)
+{
+	mutex_lock(&watch_mutex);
+}
+EXPORT_SYMBOL_GPL(laws_watch_lock);
+
+void laws_watch_unlock(void)
+{
+	laws_status_publish(attached, nr_states);
+	mutex_unlock(&watch_mutex);
+}
+EXPORT_SYMBOL_GPL(laws_watch_unlock);
+
+/* A hook that could not be removed still runs, and so its tables stay too. */
+static void free_tables(void)
+{
+	if (laws_hooks_stuck())
+		return;
+	laws_flows_free();
+	laws_tasks_free();
+}
+
+static void detach(void)
+{
+	attached = 0;
+	laws_hooks_detach();
+	laws_owners_stop();
+	free_tables();
+}
+
+static int start_counting(void)
+{
+	int err;
+
+	mutex_lock(&laws_status_mutex);
+	err = laws_ledger_start();
+	mutex_unlock(&laws_status_mutex);
+	if (!err && attached & LAWS_DETAIL_OWNERS)
+		laws_sweep_start();
+	return err;
+}
+
+static int start(u32 detail, const char **failed_hook)
+{
+	int err;
+
+	if (laws_hooks_stuck())
+		return -EIO;
+	laws_ledger_prepare();
+	err = laws_tasks_alloc() ?: laws_flows_alloc();
+	if (!err)
+		err = laws_hooks_attach(laws_max_blocked, failed_hook);
+	if (err) {
+		free_tables();
+		return err;
+	}
+	attached = detail;
+	err = laws_calibrate();
+	if (!err && detail & LAWS_DETAIL_OWNERS)
+		err = laws_owners_start();
+	if (!err) {
+		laws_hooks_attach_optional(detail);
+		err = start_counting();
+	}
+	if (err)
+		detach();
+	return err;
+}
+
+static void stop(void)
+{
+	laws_sweep_stop();
+	mutex_lock(&laws_status_mutex);
+	laws_ledger_stop();
+	mutex_unlock(&laws_status_mutex);
+	detach();
+}
+
+/*
+ * Makes the hooks match the watches. Dropping a detail restarts all of them: a task asleep in
+ * one of its calls would otherwise never see the end of that span. So does adding owners, so that
+ * all CPUs begin with them at one moment. The rows outlast a restart.
+ */
+static int reconcile(const char **failed_hook)
+{
+	u32 wanted = wanted_detail() & available;
+
+	if (attached & ~wanted || (attached && wanted & ~attached & LAWS_DETAIL_OWNERS))
+		stop();
+	if (!(wanted & LAWS_DETAIL_OWNERS) && !laws_hooks_stuck()) {
+		laws_status_withdraw(LAWS_DETAIL_OWNERS);
+		laws_owners_free();
+	}
+	if (wanted && !attached)
+		return start(wanted, failed_hook);
+	laws_hooks_attach_optional(wanted & ~attached);
+	attached = wanted;
+	return 0;
+}
+
+/* If a restart fails, the watchers that are left hear of it when they next ask. */
+static void reconcile_quietly(void)
+{
+	const char *failed_hook;
+
+	reconcile(&failed_hook);
+}
+
+void laws_watch_reconcile(void)
+{
+	laws_watch_lock();
+	reconcile_quietly();
+	laws_watch_unlock();
+}
+
+int laws_watch_add(const struct sock *sk, u32 portid, u32 detail, const char **failed_hook)
+{
+	int err = add_port(sk, portid, detail);
+
+	if (err)
+		return err;
+	laws_watch_lock();
+	err = reconcile(failed_hook) ?: laws_hooks_verify(failed_hook);
+	if (err && laws_watch_drop(portid))
+		reconcile_quietly();
+	laws_watch_unlock();
+	return err;
+}
+
+void laws_watch_rest(void)
+{
+	laws_watch_lock();
+	if (!attached)
+		laws_hooks_release(~0U);
+	laws_watch_unlock();
+}
+
+/* When a module is being unloaded it is too late to refuse, and an endless rmmod beats a crash. */
+static void stay_if_stuck(void)
+{
+	while (laws_hooks_stuck())
+		schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT);
+}
+
+void laws_extension_register(struct laws_hook *table)
+{
+	laws_watch_lock();
+	laws_hooks_set_extension(table);
+	available |= LAWS_DETAIL_RDMA;
+	nr_states = __LAWS_STATE_MAX;
+	reconcile_quietly();
+	laws_watch_unlock();
+}
+EXPORT_SYMBOL_GPL(laws_extension_register);
+
+void laws_extension_unregister(void)
+{
+	laws_watch_lock();
+	available &= ~LAWS_DETAIL_RDMA;
+	reconcile_quietly();
+	laws_hooks_release(LAWS_DETAIL_RDMA);
+	laws_hooks_set_extension(NULL);
+	laws_watch_unlock();
+	stay_if_stuck();
+}
+EXPORT_SYMBOL_GPL(laws_extension_unregister);
+
+void laws_watch_refresh(void)
+{
+	lockdep_assert_held(&watch_mutex);
+	laws_hooks_attach_optional(attached);
+}
+EXPORT_SYMBOL_GPL(laws_watch_refresh);
+
+/* Other modules come and go without waiting for the mutex. Only its holder sets an address. */
+static bool concerns(const struct laws_hook *hook, const struct module *module)
+{
+	return hook->module && (!strcmp(hook->module, module->name) ||
+				within_module((unsigned long)READ_ONCE(hook->addr), module));
+}
+
+int laws_watch_module_event(struct laws_hook *table, unsigned long event, struct module *module)
+{
+	struct laws_hook *hook = table;
+
+	while (hook->name && !concerns(hook, module))
+		hook++;
+	if (!hook->name || (event != MODULE_STATE_LIVE && event != MODULE_STATE_GOING))
+		return NOTIFY_DONE;
+
+	laws_watch_lock();
+	for (hook = table; hook->name; hook++) {
+		if (!concerns(hook, module))
+			continue;
+		hook->absent = false;
+		if (event == MODULE_STATE_GOING)
+			laws_hook_forget(hook);
+	}
+	if (event == MODULE_STATE_LIVE)
+		laws_watch_refresh();
+	laws_watch_unlock();
+	return NOTIFY_OK;
+}
+EXPORT_SYMBOL_GPL(laws_watch_module_event);
+
+static int on_module_event(struct notifier_block *block, unsigned long event, void *module)
+{
+	return laws_watch_module_event(laws_reader_hooks, event, module) |
+	       laws_watch_module_event(laws_virt_hooks, event, module);
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = on_module_event,
+	.priority = LAWS_MODULE_PRIORITY,
+};
+
+int __init laws_watch_init(void)
+{
+	laws_status_publish(attached, nr_states);
+	return register_module_notifier(&module_notifier);
+}
+
+/* Call once no request can come. A watch does not pin the module: unloading ends them all. */
+void laws_watch_exit(void)
+{
+	nr_ports = 0;
+	laws_watch_reconcile();
+	laws_watch_rest();
+	unregister_module_notifier(&module_notifier);
+	stay_if_stuck();
+}

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The flows that come from sockets on this host over veth. A socket's route cannot tell, since a
+ * container reaches its neighbour and the world through the same device.
+ *
+ * This is a cache, written once for each flow and without a lock. A flow that is pushed out, or
+ * lost in a race, is marked again by its next packet.
+ */
+#include <linux/hash.h>
+#include <linux/jiffies.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "core/params.h"
+#include "core/upcalls.h"
+#include "probes/local_flows.h"
+
+#define WAYS 4
+
+bool laws_flows_seen __read_mostly;
+static u64 (*buckets)[WAYS] __read_mostly;
+static unsigned int bucket_bits __read_mostly;
+
+static u64 *find(u64 flow, u64 value)
+{
+	u64 *bucket = buckets[hash_64(flow, bucket_bits)];
+	unsigned int way;
+
+	for (way = 0; way < WAYS; way++)
+		if (READ_ONCE(bucket[way]) == value)
+			return &bucket[way];
+	return NULL;
+}
+
+bool laws_flow_is_marked(u64 flow)
+{
+	return flow && find(flow, flow);
+}
+
+void laws_flow_mark(u64 flow)
+{
+	u64 *entry;
+
+	if (find(flow, flow))
+		return;
+	entry = find(flow, 0) ?: &buckets[hash_64(flow, bucket_bits)][jiffies % WAYS];
+	WRITE_ONCE(*entry, flow);
+	if (!READ_ONCE(laws_flows_seen))
+		WRITE_ONCE(laws_flows_seen, true);
+}
+
+void laws_flow_unmark(u64 flow)
+{
+	u64 *entry = find(flow, flow);
+
+	if (entry)
+		WRITE_ONCE(*entry, 0);
+}
+
+int laws_flows_alloc(void)
+{
+	laws_flows_seen = false;
+	bucket_bits = order_base_2(laws_max_sockets / WAYS);
+	buckets = kvcalloc(BIT(bucket_bits), sizeof(*buckets), GFP_KERNEL);
+	return buckets ? 0 : -ENOMEM;
+}
+
+void laws_flows_free(void)
+{
+	kvfree(buckets);
+	buckets = NULL;
+}
