@@ -17,11 +17,14 @@ PKG_CONFIG ?= pkg-config
 LIBRARIES := libnl-genl-3.0 json-c smartcols ncursesw sqlite3
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wundef -Wvla \
 	    -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
-LAWS_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DLAWS_VERSION='"$(VERSION)"' -Iuserspace -iquote kmod \
-	      $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(WARNINGS)
-LAWS_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
-SOURCES := $(filter-out userspace/rdma/% userspace/exporter/%, \
-	     $(wildcard userspace/*.c userspace/*/*.c))
+LAWS_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DLAWS_VERSION='"$(VERSION)"' -Iuserspace/lib -Iuserspace \
+	      -iquote kmod $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) \
+	      $(WARNINGS)
+LAWS_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+
+# $(call objects,FOLDER[,VARIANT/]) lists the objects of a folder under userspace/.
+objects = $(patsubst %.c,$(BUILD)/$2%.o,$(sort $(shell find userspace/$1 -name '*.c')))
+ARCHIVE = $(call say,AR)rm -f $@ && $(AR) qcs $@ $^
 
 # The release that KDIR builds for; empty if there are no headers there.
 KRELEASE := $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
@@ -49,7 +52,11 @@ libraries:
 		echo 'On Debian, "tools/deps build" installs them; elsewhere it lists them.'; \
 		exit 1; } >&2
 
-$(BUILD)/laws: $(SOURCES:%.c=$(BUILD)/%.o)
+# From an archive, the linker takes only what a program uses.
+$(BUILD)/liblaws.a: $(call objects,lib)
+	$(ARCHIVE)
+
+$(BUILD)/laws: $(call objects,laws) $(BUILD)/liblaws.a
 	$(call say,LD)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAWS_LIBS)
 
 $(BUILD)/%.o: %.c Makefile | libraries
@@ -57,8 +64,8 @@ $(BUILD)/%.o: %.c Makefile | libraries
 	$(call say,CC)$(CC) $(LAWS_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The assembler embeds these, so the compiler does not list them.
-$(BUILD)/userspace/present/page.o $(BUILD)/sanitized/userspace/present/page.o: \
-	$(wildcard userspace/present/page/*)
+$(addsuffix userspace/lib/output/html/page.o,$(BUILD)/ $(BUILD)/sanitized/): \
+	$(wildcard userspace/lib/output/html/assets/*)
 
 module_sources = find Kbuild $1 -name features.h -o -name '*.mod.c' -o \
 		 \( -name Kbuild -o -name detect -o -name '*.[ch]' \) -print

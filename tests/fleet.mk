@@ -8,5 +8,3 @@ check-prometheus: deps-check ## have Debian's Prometheus scrape a guest, and try
 
 bench-budget: deps-bench ## measure what the default budget costs, and what it does to the figures
 	@tools/bench/budget
-
-$(BUILD)/fuzz/settings: $(BUILD)/fuzzed/userspace/exporter/settings.o

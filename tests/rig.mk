@@ -5,14 +5,16 @@
 
 FUZZ_SECONDS ?= 600
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
-FUZZED := $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(filter-out %/main.c,$(SOURCES)))
 FUZZ_TARGETS := $(FUZZERS:%=$(BUILD)/fuzz/%)
 
 $(BUILD)/fuzzed/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(call say,CC)clang $(LAWS_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
-$(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o $(FUZZED)
+$(BUILD)/fuzzed/testable.a: $(call testable,fuzzed/)
+	$(ARCHIVE)
+
+$(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o $(BUILD)/fuzzed/testable.a
 	@mkdir -p $(@D)
 	$(call say,LD)clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LAWS_LIBS)
 

@@ -5,7 +5,6 @@
 
 # Unit tests, and the laws that the host's tests run, are built with sanitizers.
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-SANITIZED := $(SOURCES:%.c=$(BUILD)/sanitized/%.o)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 
@@ -13,17 +12,27 @@ $(BUILD)/sanitized/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(call say,CC)$(CC) $(LAWS_CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/sanitized/laws: $(SANITIZED)
+$(BUILD)/sanitized/liblaws.a: $(call objects,lib,sanitized/)
+	$(ARCHIVE)
+
+# A test links the library and whatever it uses of the programs.
+testable = $(filter-out %/main.o,$(foreach folder,lib laws laws-exporter laws-rdma, \
+		$(call objects,$(folder),$1)))
+
+$(BUILD)/sanitized/testable.a: $(call testable,sanitized/)
+	$(ARCHIVE)
+
+$(BUILD)/sanitized/laws: $(call objects,laws,sanitized/) $(BUILD)/sanitized/liblaws.a
 	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(LAWS_LIBS)
 
-$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(filter-out %/main.o,$(SANITIZED))
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(BUILD)/sanitized/testable.a
 	@mkdir -p $(@D)
 	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(LAWS_LIBS) -lcmocka
 
 $(WORKLOADS): %: %.o
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS) -libverbs -luring
 
-$(BUILD)/tests/tools/invent: $(BUILD)/tests/tools/invent.o $(BUILD)/common.a
+$(BUILD)/tests/tools/invent: $(BUILD)/tests/tools/invent.o $(BUILD)/liblaws.a
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $^ $(LAWS_LIBS)
 
 workloads: $(WORKLOADS) $(BUILD)/tests/tools/invent

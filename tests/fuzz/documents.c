@@ -4,14 +4,14 @@
 
 #include "../unit/readings.h"
 #include "fuzz.h"
-#include "model/analysis.h"
-#include "present/survey.h"
+#include "advice/report.h"
+#include "laws-rdma/output/output.h"
 #include "store/profile.h"
-#include "store/timings.h"
+#include "laws-rdma/output/timings.h"
 
 static void use_timings(const char *path, FILE *out)
 {
-	struct survey survey = {};
+	struct bench_result survey = {};
 	struct error error = {};
 
 	if (timings_read(path, &survey, &error)) {
@@ -34,7 +34,7 @@ static void report_with(const struct what_if *what_if, FILE *out)
 	serve(&end, "/web", 300 * MS, 500 * MS);
 	end.cpus->counts.counter[LAWS_C_TCP_TX_CALLS] = end.cpus->counts.tx_sizes[10] = 50000;
 	pass(&end, 1000 * MS);
-	analysis_make(&a, &start, &end, &(struct question){ &cpus, what_if }, NULL);
+	analysis_make(&a, &start, &end, &(struct query){ &cpus, what_if }, NULL);
 	text_report(out, a.report, &a.table, (struct style){});
 	json_report(out, a.report, &a.table, false);
 	html_report(out, a.report, &a.table);

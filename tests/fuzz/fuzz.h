@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base.h"
+#include "util/base.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Two readings of a recording, through to every output. What is read can be written and read again. */
 #include "fuzz.h"
-#include "model/analysis.h"
-#include "model/sum.h"
-#include "present/present.h"
+#include "advice/report.h"
+#include "snapshot/snapshot_sum.h"
+#include "output/output.h"
 #include "store/codec.h"
 
 static bool apply(const uint8_t *bytes, size_t size, struct snapshot *to)
@@ -45,10 +45,10 @@ static void present(const struct snapshot *start, const struct snapshot *end, en
 	static const struct what_if what_if = { NAN, NAN, NAN, NAN, NAN };
 	static const struct cpu_list cpus;
 	static struct analysis a;
-	struct question question = { &cpus, &what_if, .view = view };
+	struct query query = { &cpus, &what_if, .view = view };
 	FILE *out = must(fopen("/dev/null", "w"));
 
-	analysis_make(&a, start, end, &question, NULL);
+	analysis_make(&a, start, end, &query, NULL);
 	text_report(out, a.report, &a.table, (struct style){});
 	json_report(out, a.report, &a.table, false);
 	csv_report(out, a.report, &a.table, true);
@@ -61,15 +61,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const uint8_t *split = memmem(data, size, "NEXT", 4);
 	struct snapshot start = {}, end = {};
-	struct sum sum = {};
+	struct snapshot_sum sum = {};
 
 	if (split && apply(data, split - data, &start)) {
 		snapshot_copy(&end, &start);
 		if (apply(split + 4, data + size - split - 4, &end)) {
 			check_round_trip(&start, &end);
 			present(&start, &end, size % 4);
-			sum_add(&sum, &start, &end);
-			sum_finish(&sum);
+			snapshot_sum_add(&sum, &start, &end);
+			snapshot_sum_finish(&sum);
 			present(&sum.start, &sum.end, size % 4);
 		}
 	}

@@ -8,7 +8,7 @@
 
 #include "collect/decode.h"
 #include "fuzz.h"
-#include "present/present.h"
+#include "output/output.h"
 
 /* Each message gets an allocation of its own size, so that a read past its end is caught. */
 static bool decode_reading(struct nlmsghdr **at, int *left, struct snapshot *snapshot)

@@ -2,7 +2,7 @@
 /* The exporter's command line, which is all that it parses itself: HTTP is libevent's job. */
 #include <getopt.h>
 
-#include "exporter/settings.h"
+#include "laws-exporter/options.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	} else {
 		assert(*s.endpoint.host && memchr(s.endpoint.host, 0, sizeof(s.endpoint.host)));
 		assert(s.options.budget >= 0.0001 && s.options.budget <= 1);
-		assert(s.options.period_ns >= NS_PER_S / 10 && s.most_cgroups <= 2000);
+		assert(s.options.period_ns >= NS_PER_S / 10 && s.max_cgroups <= 2000);
 		assert(s.listens || s.textfile);
 	}
 	free(text);

@@ -6,7 +6,7 @@
 
 #include "collect/features.h"
 #include "collect/host.h"
-#include "collect/symbols.h"
+#include "collect/sampler/symbols.h"
 #include "fuzz.h"
 
 static const char *const directories[] = { "proc", "proc/net", "proc/7" };

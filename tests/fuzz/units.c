@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Values as people type them: whatever a parser accepts is within its documented limits. */
-#include "cli/moments.h"
-#include "cli/values.h"
+#include "util/parse_time.h"
+#include "util/parse.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(memchr(cpus.has, true, sizeof(cpus.has)));
 	if (!parse_file_size(text, &ns))
 		assert(ns >= 100000 && ns <= 100000000000000);
-	if (!parse_moment(text, 1798156800 * NS_PER_S, 1798200000 * NS_PER_S, size % 2, &ns))
+	if (!parse_time(text, 1798156800 * NS_PER_S, 1798200000 * NS_PER_S, size % 2, &ns))
 		assert(ns >= 0);
 	if (!parse_pids(text, &scope))
 		assert(scope.nr_pids >= 1 && scope.nr_pids <= MAX_PIDS && scope.pids[0]);

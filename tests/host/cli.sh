@@ -115,7 +115,7 @@ test_the_manual_has_every_flag_and_code() {
 
 	sed 's/\\-/-/g' "$root/Documentation/laws.8" >manual
 	laws --help | grep -oE -- '--[a-z-]+' >words
-	cat "$root"/userspace/model/{caveats,rdma_findings,scope_findings,sample_findings,change,change_offload,study,verdict}.c |
+	cat "$root"/userspace/lib/{advice/*,analysis/comparison,offloads/profile_offload,model/sweep}.c |
 		grep -oP '(warnings, |return |\? |: )"\K[a-z_]+(?=")' | grep -vx -e s -e could -e would -e thread \
 		-e added -e removed -e to -e of -e cost -e free >>words
 	[ "$(wc -l <words)" -gt 40 ]

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "rdma/barrier.h"
+#include "laws-rdma/bench/barrier.h"
 
-#define MOST_WAYS 4
+#define MAX_WAYS 4
 #define FREE_RUNS 3
 
 /* The late rank lets all others enter, and gives them time to leave if they wrongly can. */
@@ -36,7 +36,7 @@ void check_barriers(struct team *team)
 	unsigned int cases = 0;
 
 	for (; team->size >= 2 && team->rank < team->size; team->size--) {
-		for (unsigned int ways = 1; ways <= MOST_WAYS; ways++, cases++) {
+		for (unsigned int ways = 1; ways <= MAX_WAYS; ways++, cases++) {
 			struct barrier *barrier = barrier_open(team, ways);
 
 			for (unsigned int late = 0; late < team->size; late++)

@@ -5,9 +5,9 @@
 /* Each check runs in every rank of a team, and gives up at the first thing that is wrong. */
 #include <stdatomic.h>
 
-#include "rdma/channel.h"
-#include "rdma/fatal.h"
-#include "rdma/regcache.h"
+#include "laws-rdma/channel/channel.h"
+#include "laws-rdma/transport/fatal.h"
+#include "laws-rdma/transport/regcache.h"
 
 #define EXPECT(condition, ...)                \
 	do {                                  \

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "rdma/design.h"
+#include "laws-rdma/channel/design.h"
 
 #define LARGEST ((size_t)4 << 20)
 #define BLOCK 1000

@@ -65,8 +65,8 @@ static void set_up(void)
 		*PUSH(now.cpus, now.nr_cpus) = (struct cpu_sample){ nr, nr };
 	*PUSH(now.links, now.nr_links) = (struct link_sample){ "eth0", 2, .counted = true,
 							       .speed = given.speed ?: NAN };
-	*PUSH(now.facts, now.nr_facts) = given.tso ? (struct fact){ "eth0 tso", "on" } :
-						     (struct fact){ "eth0 tso", "off" };
+	*PUSH(now.settings, now.nr_settings) = given.tso ? (struct setting){ "eth0 tso", "on" } :
+							   (struct setting){ "eth0 tso", "off" };
 
 	add_row(LAWS_ROW_OVERFLOW, "", 0);
 	add_row(LAWS_ROW_UNOWNED, "", 0);
@@ -127,7 +127,7 @@ static void pass_interval(double load)
 	for (uint64_t *word = (uint64_t *)&all; word < (uint64_t *)(&all + 1); word++)
 		*word /= now.nr_cpus;
 	for (size_t id = 0; id < MAX_STATES; id++)
-		idle = rise(all.state[id].all, idle);
+		idle = delta(all.state[id].all, idle);
 	all.state[LAWS_STATE_IDLE].all = idle;
 	for (size_t i = 0; i < now.nr_cpus; i++) {
 		counts_add(&now.cpus[i].counts, &all);

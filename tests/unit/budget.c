@@ -2,7 +2,7 @@
 /* The budget's decisions, over days of a made-up host whose costs and work are known. */
 #include "unit.h"
 
-#include "model/budget.h"
+#include "source/budget.h"
 
 #define HOUR 3600.0
 #define DAY (24 * HOUR)

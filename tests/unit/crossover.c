@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "model/survey.h"
+#include "laws-rdma/fit/bench_result.h"
 
 /* UCX's constants, with a round trip of 2.244 us and a 100 Gb/s wire. */
 static const struct channel_costs ucx = {
@@ -28,7 +28,7 @@ static void ucx_constants_give_the_known_crossovers(void **state)
 
 static void zero_copy_never_pays_if_registering_costs_more_than_copying(void **state)
 {
-	static struct survey survey;
+	static struct bench_result survey;
 
 	survey.costs = ucx;
 	survey.costs.pin_byte = 0.2;
@@ -106,7 +106,8 @@ static void samples_give_the_loss_the_share_and_the_profile(void **state)
 		{ DESIGN_WRITE, 1e6, 1, { 1e5, 1e5 }, 300, 200, 2000 },
 		{ DESIGN_RAW_WRITE, 1e6, 1, { 9e4, 8e4 } },
 	};
-	static struct survey survey = { .samples = samples, .nr_samples = ARRAY_SIZE(samples) };
+	static struct bench_result survey = { .samples = samples,
+					      .nr_samples = ARRAY_SIZE(samples) };
 	const struct message_cost *sizes = survey.profile.sizes;
 
 	survey.costs = ucx;

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-#include "present/diagnosis.h"
+#include "laws/doctor/print.h"
 
 static struct checkup facts;
 static struct diagnosis diagnosis;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "model/barrier.h"
-#include "model/regress.h"
-#include "model/survey.h"
+#include "laws-rdma/fit/barrier.h"
+#include "laws-rdma/fit/regress.h"
+#include "laws-rdma/fit/bench_result.h"
 
 #define TRIALS 200
 

@@ -2,8 +2,8 @@
 /* From readings to the exporter's text. */
 #include "unit.h"
 
-#include "model/scale.h"
-#include "present/prometheus.h"
+#include "snapshot/scale.h"
+#include "laws-exporter/prometheus.h"
 #include "readings.h"
 
 #define CGROUP_O(name) "cgroup_cpu_seconds_total{cgroup=\"" name "\",class=\"network\"}"
@@ -12,20 +12,20 @@
 static const struct what_if ideal = { NAN, NAN, NAN, NAN, NAN };
 
 static struct snapshot before, now;
-static struct totals totals;
+static struct counters totals;
 static char *text;
 
 static int set_up(void **state)
 {
 	now = first_reading();
 	snapshot_copy(&before, &now);
-	totals = (struct totals){ &ideal, 2 };
+	totals = (struct counters){ &ideal, 2 };
 	return 0;
 }
 
 static int tear_down(void **state)
 {
-	totals_free(&totals);
+	counters_free(&totals);
 	snapshot_free(&before);
 	snapshot_free(&now);
 	free(text);
@@ -38,13 +38,13 @@ static void publish(void)
 	size_t size;
 	FILE *out;
 
-	totals_add(&totals, &before, &now);
+	counters_add(&totals, &before, &now);
 	snapshot_free(&before);
 	snapshot_copy(&before, &now);
 	free(text);
 	out = must(open_memstream(&text, &size));
 	prometheus_metrics(out, &(struct metrics){ true, .totals = &totals,
-						   .report = totals_report(&totals) });
+						   .report = counters_report(&totals) });
 	fclose(out);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "model/study.h"
+#include "model/sweep.h"
 
 static struct ratios ratios(double gamma, double sigma, double alpha, double beta, double share)
 {
@@ -142,10 +142,10 @@ static void the_ratios_agree_with_the_definition(void **state)
 
 static void a_sweep_is_sorted_and_has_its_landmarks(void **state)
 {
-	struct study study;
+	struct sweep study;
 	int notes = 0;
 
-	study_make(&study, ratios(1.8, 1.5, 3, 1, 1), 0.1, SWEEP_GAMMA);
+	sweep_make(&study, ratios(1.8, 1.5, 3, 1, 1), 0.1, SWEEP_GAMMA);
 	for (size_t i = 0; i < study.nr_points; i++) {
 		const struct sweep_point *point = &study.points[i];
 

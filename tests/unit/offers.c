@@ -2,9 +2,9 @@
 #include "unit.h"
 
 #include "collect/features.h"
-#include "model/analysis.h"
-#include "model/rules.h"
-#include "present/present.h"
+#include "advice/report.h"
+#include "offloads/rules.h"
+#include "output/output.h"
 
 /*
  * One second on four CPUs, which send a million full frames in 25,000 calls and packets. One CPU
@@ -22,12 +22,12 @@ static char *printed;
 
 static void sample(enum laws_state state, enum work_part part, enum work_unit unit, uint64_t count)
 {
-	*tally_of(&end.tallies, &end.nr_tallies, (struct work){ state, part, unit }) = count;
+	*sample_count_of(&end.samples, &end.nr_samples, (struct work){ state, part, unit }) = count;
 }
 
 static void set(const char *device, const char *name, const char *value)
 {
-	add_fact(&end, device, name, value);
+	add_setting(&end, device, name, value);
 }
 
 static int set_up(void **unused)
@@ -82,12 +82,12 @@ static int tear_down(void **unused)
 /* The report is also printed in every form, with this entry's working. */
 static const struct offer *judge(const char *name)
 {
-	static const struct question question = { &chosen, &what_if };
+	static const struct query query = { &chosen, &what_if };
 	size_t size;
 	FILE *out;
 
 	what_if.offload = name;
-	analysis_make(&analysis, &start, &end, &question, NULL);
+	analysis_make(&analysis, &start, &end, &query, NULL);
 	free(printed);
 	out = must(open_memstream(&printed, &size));
 	text_report(out, analysis.report, NULL, (struct style){});
@@ -122,10 +122,10 @@ static void a_free_setting_comes_first_with_its_command(void **state)
 
 static void what_is_on_or_unknown_is_not_offered(void **state)
 {
-	assert_int_equal(judge("tso")->effect.standing, STANDING_UNKNOWN);
+	assert_int_equal(judge("tso")->effect.applicability, APPLICABILITY_UNKNOWN);
 	assert_unknown(gain("tso"));
 	set("eth0", "tso", "on");
-	assert_int_equal(judge("tso")->effect.standing, STANDING_IN_PLACE);
+	assert_int_equal(judge("tso")->effect.applicability, ALREADY_IN_USE);
 	assert_unknown(gain("tso"));
 	assert_null(analysis.report->try_first);
 }
@@ -133,7 +133,7 @@ static void what_is_on_or_unknown_is_not_offered(void **state)
 static void what_the_nic_lacks_is_a_purchase(void **state)
 {
 	set("eth0", "tso", "off [fixed]");
-	assert_int_equal(judge("tso")->effect.price, PRICE_PURCHASE);
+	assert_int_equal(judge("tso")->effect.requirement, REQUIRES_PURCHASE);
 	assert_string_equal(judge("tso")->effect.command, "");
 	assert_null(analysis.report->try_first);
 }
@@ -171,7 +171,7 @@ static void read_files(void)
 
 static void calibration_can_make_sendfile_slower(void **state)
 {
-	assert_int_equal(judge("sendfile")->effect.standing, STANDING_NO_USE);
+	assert_int_equal(judge("sendfile")->effect.applicability, NOT_APPLICABLE);
 	read_files();
 	/* Both copies go, and a frame for each header comes. Then 25,000 calls of 4 us, or 120. */
 	end.calibration.sendfile_call = 4000;
@@ -186,7 +186,7 @@ static void compression_makes_sendfile_useless(void **state)
 {
 	read_files();
 	sample(LAWS_STATE_APP, PART_COMPRESSION, PER_UNKNOWN, 9000);
-	assert_int_equal(judge("sendfile")->effect.standing, STANDING_NO_USE);
+	assert_int_equal(judge("sendfile")->effect.applicability, NOT_APPLICABLE);
 }
 
 static void a_slow_dpu_does_harm(void **state)
@@ -265,7 +265,7 @@ static void any_mix_gives_ordered_ranges(void **state)
 			const struct offer *offer = &analysis.report->offers[i];
 			double likely = offer->offload.prediction.benefit;
 
-			if (offer->effect.standing)
+			if (offer->effect.applicability)
 				continue;
 			assert_true(offer->offload.benefit.low > -1 &&
 				    offer->offload.benefit.low <= likely);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "present/present.h"
+#include "output/output.h"
 
 #define CPUS 8
 #define MS 1000000ULL

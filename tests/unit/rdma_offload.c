@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "model/report.h"
+#include "analysis/measurements.h"
 
 /* A message takes 400 ns to send, 1600 alone, and 250 on the adapter, whatever its size. */
 static struct rdma_profile profile = {

@@ -2,7 +2,7 @@
 /* The measuring program's own time, in readings. */
 #include "unit.h"
 
-#include "model/reader.h"
+#include "source/reader.h"
 #include "readings.h"
 
 #define PID 7

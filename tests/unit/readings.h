@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/snapshot.h"
+#include "snapshot/snapshot.h"
 
 #define MS 1000000ULL
 

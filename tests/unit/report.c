@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "present/present.h"
+#include "output/output.h"
 
 /* Each test describes one second on a made-up host. The snapshots start from zero. */
 static struct snapshot start, end;

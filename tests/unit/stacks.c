@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tree.h"
 
-#include "collect/symbols.h"
+#include "collect/sampler/symbols.h"
 
 /* The innermost function first, as "name" or "name[module]". */
 static struct work work_of(const char *stack)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "model/interval.h"
-#include "model/rows.h"
-#include "model/sum.h"
+#include "analysis/interval.h"
+#include "snapshot/rows.h"
+#include "snapshot/snapshot_sum.h"
 #include "store/codec.h"
 
 static struct row_sample *add_row(struct snapshot *s, uint64_t id, enum laws_row_kind kind,
@@ -31,7 +31,7 @@ static struct snapshot with_fixed_rows(void)
 static void endless_churn_is_folded_and_not_lost(void **state)
 {
 	struct snapshot start = with_fixed_rows();
-	struct sum sum = {};
+	struct snapshot_sum sum = {};
 	uint64_t total = 0, id = 6;
 
 	for (int stretch = 0; stretch < 100; stretch++) {
@@ -46,10 +46,10 @@ static void endless_churn_is_folded_and_not_lost(void **state)
 				->counts.state[LAWS_STATE_APP]
 				.all = id == 6 ? 1000 : 1;
 		}
-		sum_add(&sum, &start, &end);
+		snapshot_sum_add(&sum, &start, &end);
 		snapshot_free(&end);
 	}
-	sum_finish(&sum);
+	snapshot_sum_finish(&sum);
 
 	assert_in_range(sum.end.nr_rows, 1000, 7000);
 	for (const struct row_sample *row = sum.end.rows; row < sum.end.rows + sum.end.nr_rows;
@@ -110,15 +110,15 @@ static double reader_cpus_of_sum(uint64_t from_ns, uint64_t to_ns)
 	struct snapshot start = { .time_ns = 1000, .reader_ns = from_ns };
 	struct snapshot end = { .time_ns = 1100, .reader_ns = to_ns };
 	struct interval interval;
-	struct sum sum = {};
+	struct snapshot_sum sum = {};
 	double cpus;
 
-	sum_add(&sum, &start, &end);
-	sum_finish(&sum);
+	snapshot_sum_add(&sum, &start, &end);
+	snapshot_sum_finish(&sum);
 	interval_make(&interval, &sum.start, &sum.end, NULL);
 	cpus = interval.reader_cpus;
 	interval_free(&interval);
-	sum_free(&sum);
+	snapshot_sum_free(&sum);
 	return cpus;
 }
 

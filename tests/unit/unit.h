@@ -14,7 +14,7 @@
 
 /* cmocka's macro has the name of one of our functions. */
 #undef fail
-#include "model/warning.h"
+#include "advice/warning.h"
 
 #define assert_near(value, wanted) check_near(value, wanted, #value, __FILE__, __LINE__)
 #define assert_unknown(value) assert_true(isnan(value))

@@ -2,9 +2,9 @@
 /* From a budget's windows to reports. */
 #include "unit.h"
 
-#include "model/analysis.h"
-#include "model/running.h"
-#include "model/scale.h"
+#include "advice/report.h"
+#include "snapshot/window_series.h"
+#include "snapshot/scale.h"
 #include "readings.h"
 #include "store/fields.h"
 
@@ -12,21 +12,21 @@ static const struct cpu_list every_cpu;
 static const struct what_if ideal = { NAN, NAN, NAN, NAN, NAN };
 
 static struct snapshot module, first, last;
-static struct running series;
+static struct window_series series;
 static struct analysis analysis;
 
 static int set_up(void **state)
 {
 	module = first_reading();
-	running_add(&series, &module, &module);
-	running_read(&series, &first);
+	window_series_add(&series, &module, &module);
+	window_series_read(&series, &first);
 	return 0;
 }
 
 static int tear_down(void **state)
 {
 	analysis_free(&analysis);
-	running_free(&series);
+	window_series_free(&series);
 	snapshot_free(&module);
 	snapshot_free(&first);
 	snapshot_free(&last);
@@ -47,20 +47,20 @@ static void window(uint64_t gap_s, double weight, const char *cgroup, uint64_t a
 	pass(&module, NS_PER_S);
 	snapshot_copy(&end, &module);
 	scale_fill(&start, &end, gap_s * NS_PER_S, weight);
-	running_add(&series, &start, &end);
+	window_series_add(&series, &start, &end);
 	snapshot_free(&start);
 	snapshot_free(&end);
 	snapshot_free(&last);
-	running_read(&series, &last);
+	window_series_read(&series, &last);
 	assert_true(snapshot_is_sound(&last));
 }
 
 static const struct report *report_since(const struct snapshot *start, const char *cgroup)
 {
-	static struct question question = { &every_cpu, &ideal };
+	static struct query query = { &every_cpu, &ideal };
 
-	question.scope.cgroup = (char *)cgroup;
-	analysis_make(&analysis, start, &last, &question, NULL);
+	query.scope.cgroup = (char *)cgroup;
+	analysis_make(&analysis, start, &last, &query, NULL);
 	return analysis.report;
 }
 

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_EXPORTER_PROMETHEUS_H
+#define LAWS_EXPORTER_PROMETHEUS_H
+
+/* Prometheus's text format, version 0.0.4. */
+#include <stdio.h>
+
+#include "laws-exporter/counters.h"
+
+struct metrics {
+	bool up;
+	double budget;
+	double process_s, attaching_s; /* of CPU time */
+	uint64_t windows;
+	const struct counters *totals;
+	const struct report *report; /* for the gauges, or NULL */
+};
+
+void prometheus_metrics(FILE *out, const struct metrics *metrics);
+
+#endif /* LAWS_EXPORTER_PROMETHEUS_H */

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "output/destination.h"
+#include "laws-rdma/output/output.h"
+#include "laws-rdma/commands.h"
+#include "laws-rdma/transport/fatal.h"
+#include "store/rdma_profile.h"
+#include "laws-rdma/output/timings.h"
+
+enum file {
+	FILE_RESULT,
+	FILE_PROFILE,
+	FILE_TIMINGS,
+	FILE_PAGE,
+	NR_FILES,
+};
+
+/* Opened before measuring, so that a wrong path costs no time. */
+static struct output files[NR_FILES];
+
+static void remove_empty_files(const char *message)
+{
+	for (int i = 0; i < NR_FILES; i++)
+		if (files[i].created && !files[i].begun)
+			unlink(files[i].path);
+}
+
+static void on_interrupt(int number)
+{
+	remove_empty_files(NULL);
+	raise(number);
+}
+
+static void catch_interrupts(void)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+	struct sigaction action = { .sa_handler = on_interrupt, .sa_flags = SA_RESETHAND }, old;
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		if (!sigaction(numbers[i], NULL, &old) && old.sa_handler != SIG_IGN)
+			sigaction(numbers[i], &action, NULL);
+}
+
+static void open_files(const struct request *request)
+{
+	const char *paths[NR_FILES] = {
+		[FILE_TIMINGS] = request->save, [FILE_PAGE] = request->html
+	};
+	struct error error;
+
+	paths[request->task == TASK_PROFILE ? FILE_PROFILE : FILE_RESULT] = request->output;
+	on_giving_up(remove_empty_files);
+	catch_interrupts();
+	for (int i = 0; i < NR_FILES; i++) {
+		struct options options = { .output = paths[i] };
+
+		if ((paths[i] || i == FILE_RESULT) && output_open(&files[i], &options, &error))
+			give_up("cannot write to %.300s: %m; choose another place", paths[i]);
+	}
+}
+
+static void close_files(void)
+{
+	struct error error;
+
+	for (int i = NR_FILES - 1; i >= 0; i--)
+		if (files[i].file && output_close(&files[i], STATUS_OK, &error))
+			give_up("%s", error.message);
+}
+
+static void write_results(const struct request *request, const struct bench_result *survey)
+{
+	struct output *result = &files[FILE_RESULT];
+
+	if (files[FILE_PROFILE].file)
+		rdma_profile_write(output_begin(&files[FILE_PROFILE]), &survey->profile);
+	if (files[FILE_TIMINGS].file)
+		timings_write(output_begin(&files[FILE_TIMINGS]), survey);
+	if (files[FILE_PAGE].file)
+		html_survey(output_begin(&files[FILE_PAGE]), survey);
+	if (request->json)
+		json_survey(output_begin(result), survey);
+	else
+		text_survey(output_begin(result), survey, result->style);
+}
+
+static void run_survey(const struct request *request)
+{
+	static void (*const measure[])(const struct request *, struct bench_result *) = {
+		[TASK_LOP] = survey_lop,
+		[TASK_BARRIER] = survey_barrier,
+		[TASK_CHANNEL] = survey_channel,
+		[TASK_PROFILE] = survey_profile,
+	};
+	struct bench_result survey = {};
+	struct error error;
+
+	if (!request->from)
+		measure[request->task](request, &survey);
+	else if (timings_read(request->from, &survey, &error))
+		give_up("%s", error.message);
+	survey_add_caveats(&survey);
+	write_results(request, &survey);
+	survey_free(&survey);
+}
+
+int main(int argc, char **argv)
+{
+	struct request request;
+	struct error error;
+
+	setlocale(LC_CTYPE, "");
+	if (request_parse(&request, argc, argv, &error)) {
+		complain(error.message);
+		return STATUS_USAGE;
+	}
+	if (request.task == TASK_SERVE) {
+		serve(&request);
+		return STATUS_OK;
+	}
+	open_files(&request);
+	if (request.task == TASK_HELP)
+		request_print_help(output_begin(&files[FILE_RESULT]));
+	else if (request.task == TASK_VERSION)
+		fputs("laws-rdma " LAWS_VERSION "\n", output_begin(&files[FILE_RESULT]));
+	else
+		run_survey(&request);
+	close_files();
+	return STATUS_OK;
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <string.h>
+
+#include "util/json_document.h"
+#include "laws-rdma/output/output.h"
+#include "store/rdma_profile.h"
+
+void json_add_conditions(struct json_object *to, const struct bench_result *survey)
+{
+	add_text(to, "device", survey->device);
+	add_flag(to, "software", survey->software);
+	add_flag(to, "shared_host", survey->shared_host);
+	add_text(to, "wait", survey->polling ? "poll" : "event");
+	add_count(to, "peers", survey->peers, true);
+}
+
+static void add_overhead(struct json_object *to, const struct lop_overhead *fit)
+{
+	add_number(to, "lambda1_ns", fit->lambda1);
+	add_number(to, "lambda2_ns", fit->lambda2);
+	add_number(to, "lambda3", fit->lambda3);
+	add_number(to, "error", fit->error);
+	add_number(to, "logp_ns", fit->logp);
+	add_number(to, "logp_error", fit->logp_error);
+}
+
+static void add_round_trip(struct json_object *to, const struct lop_round_trip *fit)
+{
+	add_number(to, "first_ns", fit->first);
+	add_number(to, "slope_ns", fit->slope);
+	add_number(to, "knee", fit->knee);
+	add_number(to, "extra_slope_ns", fit->extra_slope);
+	add_number(to, "error", fit->error);
+	add_number(to, "held_out_error", fit->held_out_error);
+	add_number(to, "logp_first_ns", fit->logp_first);
+	add_number(to, "logp_gap_ns", fit->logp_gap);
+	add_number(to, "logp_error", fit->logp_error);
+}
+
+static void add_point(struct json_object *to, struct lop_point point, struct lop_point one)
+{
+	add_number(to, "send_ns", point.send);
+	add_number(to, "receive_ns", point.receive);
+	add_number(to, "round_trip_ns", point.round_trip);
+	add_number(to, "latency_ns", lop_latency(point, one));
+	add_number(to, "published_latency_ns", lop_published_latency(point, one));
+}
+
+static void add_series(struct json_object *to, const struct lop_series *series)
+{
+	struct lop_point one = lop_predict(&series->fit, 1);
+	struct json_object *latency, *points;
+
+	add_text(to, "transport", carrier_name(series->carrier));
+	add_flag(to, "inline", series->inlined);
+	add_overhead(group_of(to, "send"), &series->fit.send);
+	add_overhead(group_of(to, "receive"), &series->fit.receive);
+	add_round_trip(group_of(to, "round_trip"), &series->fit.round_trip);
+	latency = group_of(to, "latency");
+	add_number(latency, "error", series->fit.latency_error);
+	add_number(latency, "logp_ns", series->fit.logp_latency);
+	add_number(latency, "logp_error", series->fit.logp_latency_error);
+
+	points = add_list(to, "points");
+	for (size_t i = 0; i < series->count; i++) {
+		struct lop_point point = series->points[i];
+		struct json_object *row = add_row(points);
+
+		add_number(row, "peers", point.peers);
+		add_point(group_of(row, "measured"), point,
+			  series->points->peers == 1 ? *series->points : one);
+		add_point(group_of(row, "fitted"), lop_predict(&series->fit, point.peers), one);
+	}
+}
+
+static void add_lop(struct json_object *to, const struct bench_result *survey)
+{
+	struct json_object *list;
+
+	add_number(to, "message_bytes", survey->message_bytes);
+	add_number(to, "clock_ns", survey->clock_ns);
+	list = add_list(to, "series");
+	for (size_t i = 0; i < survey->nr_series; i++)
+		add_series(add_row(list), &survey->series[i]);
+}
+
+static void add_barrier(struct json_object *to, const struct bench_result *survey)
+{
+	struct json_object *list;
+
+	add_count(to, "ranks", survey->ranks, true);
+	add_count(to, "chosen_ways", survey->chosen_ways, true);
+	list = add_list(to, "times");
+	for (size_t i = 0; i < survey->nr_barriers; i++) {
+		struct json_object *row = add_row(list);
+
+		add_count(row, "ways", survey->barriers[i].ways, true);
+		add_count(row, "rounds", survey->barriers[i].rounds, true);
+		add_number(row, "predicted_ns", survey->barriers[i].predicted);
+		add_number(row, "measured_ns", survey->barriers[i].measured);
+	}
+}
+
+static void add_costs(struct json_object *to, const struct channel_costs *costs)
+{
+	add_number(to, "latency_ns", costs->latency);
+	add_number(to, "gap_ns", costs->gap);
+	add_number(to, "wire_ns_per_byte", costs->wire);
+	add_number(to, "copy_ns_per_byte", costs->copy);
+	add_number(to, "register_ns", costs->pin_fixed);
+	add_number(to, "register_ns_per_byte", costs->pin_byte);
+	add_number(to, "chunk_bytes", costs->chunk);
+}
+
+static void add_sample(struct json_object *to, const struct sample *s,
+		       const struct channel_costs *costs)
+{
+	add_text(to, "design", design_name(s->design));
+	add_number(to, "bytes", s->bytes);
+	add_number(to, "hit_rate", design_is_zero_copy(s->design) ? s->hit_rate : NAN);
+	for (enum pace pace = 0; pace < NR_PACES; pace++) {
+		char key[32] = "predicted_";
+		const char *measured = key + strlen(key);
+
+		append(key, sizeof(key), "%s_ns", pace_name(pace));
+		add_number(to, measured, s->ns[pace]);
+		add_number(to, key,
+			   design_predict_ns(costs, s->design, pace, s->hit_rate, s->bytes));
+	}
+	add_number(to, "bytes_per_s", NS_PER_S * s->bytes / s->ns[PACE_STREAM]);
+	add_number(to, "cpu_ns_per_byte", (s->send_cpu + s->receive_cpu) / s->bytes);
+	add_number(to, "send_cpu_ns", s->send_cpu);
+	add_number(to, "receive_cpu_ns", s->receive_cpu);
+	add_number(to, "lone_cpu_ns", s->lone_cpu);
+	add_number(to, "overlap", s->overlap);
+	for (enum tally tally = 0; tally < NR_TALLIES; tally++)
+		add_number(group_of(to, "per_message"), tally_name(tally), s->tallies[tally]);
+}
+
+/* Null alone would mean unknown. */
+static void add_size_or_never(struct json_object *to, double bytes)
+{
+	add_number(to, "bytes", round(bytes));
+	if (isnan(bytes))
+		add_text(to, "never", NULL);
+	else
+		add_flag(to, "never", isinf(bytes));
+}
+
+static void add_channel(struct json_object *to, const struct bench_result *survey)
+{
+	struct json_object *list;
+
+	add_costs(group_of(to, "costs"), &survey->costs);
+	add_number(to, "block_bytes", survey->block_bytes);
+	add_number(to, "share_of_raw_bandwidth", survey_share_of_raw(survey));
+	list = add_list(to, "crossovers");
+	for (size_t i = 0; i < survey->nr_crossings; i++) {
+		const struct crossing *x = &survey->crossings[i];
+		struct json_object *row = add_row(list);
+
+		add_text(row, "for", pace_name(x->pace));
+		add_number(row, "hit_rate", x->hit_rate);
+		add_size_or_never(group_of(row, "predicted"), x->predicted);
+		add_size_or_never(group_of(row, "measured"), x->measured);
+		add_number(row, "worst_loss", x->choice_cost);
+		if (x->pace == PACE_LATENCY)
+			add_text(row, "ucx_rndv_thresh",
+				 survey_ucx_threshold(survey, x->hit_rate).text);
+	}
+	list = add_list(to, "samples");
+	for (size_t i = 0; i < survey->nr_samples; i++)
+		add_sample(add_row(list), &survey->samples[i], &survey->costs);
+}
+
+void json_survey(FILE *out, const struct bench_result *survey)
+{
+	struct json_object *root = document_new("rdma_survey"), *list;
+
+	json_add_conditions(root, survey);
+	if (survey->nr_series)
+		add_lop(group_of(root, "lop"), survey);
+	if (survey->nr_barriers)
+		add_barrier(group_of(root, "barrier"), survey);
+	if (survey->nr_samples)
+		add_channel(group_of(root, "channel"), survey);
+	if (survey->profile.nr_sizes)
+		rdma_profile_describe(group_of(root, "profile"), &survey->profile);
+	list = add_list(root, "warnings");
+	for (size_t i = 0; i < survey->warnings.count; i++) {
+		struct json_object *row = add_row(list);
+
+		add_text(row, "code", survey->warnings.list[i].code);
+		add_text(row, "message", survey->warnings.list[i].message);
+	}
+	document_print_and_free(out, root, false);
+}

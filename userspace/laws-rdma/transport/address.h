@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_RDMA_TRANSPORT_ADDRESS_H
+#define LAWS_RDMA_TRANSPORT_ADDRESS_H
+
+/* HOST, HOST:PORT, an IPv6 address, or [IPv6]:PORT; and the TCP sockets that they lead to. */
+#include <netdb.h>
+#include <sys/socket.h>
+
+#include "util/base.h"
+
+#define DEFAULT_PORT "18551"
+
+struct address {
+	char host[256], port[8];
+};
+
+struct address_text {
+	char text[280];
+};
+
+/* Returns NULL, or what is wrong and how to mend it. */
+const char *parse_address(const char *text, struct address *address);
+
+struct address_text address_text(const struct address *address);
+struct address address_of(const struct sockaddr_storage *socket_address);
+struct sockaddr_storage local_end(int fd);
+
+int listen_on(const struct address *address);
+int connect_to(const struct address *address, int64_t timeout_ns);
+
+#endif /* LAWS_RDMA_TRANSPORT_ADDRESS_H */

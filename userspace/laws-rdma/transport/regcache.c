@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
+#include <fcntl.h>
+#include <linux/userfaultfd.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "laws-rdma/transport/regcache.h"
+#include "laws-rdma/transport/watchdog.h"
+
+#define MAX_ENTRIES 64
+#define MAX_OWNED 16
+#define MAX_IDLE_BYTES ((size_t)32 << 20)
+
+struct entry {
+	struct ibv_mr *mr; /* NULL if the entry is free */
+	uintptr_t start, end;
+	unsigned int users;
+	uint64_t last_use;
+	bool stale;
+};
+
+struct regcache {
+	struct adapter *adapter;
+	struct entry entries[MAX_ENTRIES];
+	size_t nr_entries;
+	struct owned {
+		char *start;
+		size_t size;
+		struct ibv_mr *pooled;
+	} owned[MAX_OWNED];
+	uint64_t uses, registrations;
+
+	int unmaps; /* the userfaultfd, or -1 */
+	struct worker watcher;
+	/*
+	 * Guards nr_entries and each entry's range and staleness. munmap() returns once its event
+	 * has been read, so the watcher holds this from before the read until it has marked the
+	 * entries. Nothing that may unmap memory, free() included, runs under it.
+	 */
+	pthread_mutex_t lock;
+};
+
+static void mark_stale(struct regcache *cache, uintptr_t start, uintptr_t end)
+{
+	for_each(e, cache->entries, cache->nr_entries)
+		if (e->start < end && start < e->end)
+			e->stale = true;
+}
+
+static void *watch_unmaps(void *argument)
+{
+	struct regcache *cache = argument;
+	struct uffd_msg event;
+
+	while (worker_wait(&cache->watcher, cache->unmaps)) {
+		pthread_mutex_lock(&cache->lock);
+		while (read(cache->unmaps, &event, sizeof(event)) == sizeof(event)) {
+			if (event.event == UFFD_EVENT_REMAP)
+				mark_stale(cache, event.arg.remap.from,
+					   event.arg.remap.from + event.arg.remap.len);
+			else
+				mark_stale(cache, event.arg.remove.start, event.arg.remove.end);
+		}
+		pthread_mutex_unlock(&cache->lock);
+	}
+	return NULL;
+}
+
+static int open_userfaultfd(void)
+{
+	struct uffdio_api api = {
+		.api = UFFD_API,
+		.features = UFFD_FEATURE_EVENT_UNMAP | UFFD_FEATURE_EVENT_REMOVE |
+			    UFFD_FEATURE_EVENT_REMAP | UFFD_FEATURE_PAGEFAULT_FLAG_WP,
+	};
+	int fd = (int)syscall(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK | UFFD_USER_MODE_ONLY);
+
+	if (fd < 0 || !ioctl(fd, UFFDIO_API, &api))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+struct regcache *regcache_open(struct adapter *adapter, bool watch)
+{
+	struct regcache *cache = must(calloc(1, sizeof(*cache)));
+
+	cache->adapter = adapter;
+	pthread_mutex_init(&cache->lock, NULL);
+	cache->unmaps = watch ? open_userfaultfd() : -1;
+	if (regcache_watches(cache))
+		worker_start(&cache->watcher, watch_unmaps, cache);
+	return cache;
+}
+
+bool regcache_watches(const struct regcache *cache)
+{
+	return cache->unmaps >= 0;
+}
+
+/* No page is ever write-protected, so this mode brings the events and no faults. */
+static bool will_hear_of_end(const struct regcache *cache, uintptr_t start, uintptr_t end)
+{
+	uintptr_t page = getpagesize(), first = start / page * page;
+	struct uffdio_register request = {
+		.range = { first, (end - first + page - 1) / page * page },
+		.mode = UFFDIO_REGISTER_MODE_WP,
+	};
+
+	if (regcache_watches(cache) && !ioctl(cache->unmaps, UFFDIO_REGISTER, &request))
+		return true;
+	for_each(o, cache->owned, MAX_OWNED)
+		if ((uintptr_t)o->start <= start && end <= (uintptr_t)o->start + o->size)
+			return true;
+	return false;
+}
+
+/* The idle entry that is least worth keeping, if one is stale or those idle exceed the limits. */
+static struct entry *find_victim(struct regcache *cache, size_t most_bytes)
+{
+	struct entry *oldest = NULL;
+	size_t bytes = 0, taken = 0;
+
+	for_each(e, cache->entries, cache->nr_entries) {
+		taken += !!e->mr;
+		if (!e->mr || e->users)
+			continue;
+		if (e->stale)
+			return e;
+		bytes += e->end - e->start;
+		if (!oldest || e->last_use < oldest->last_use)
+			oldest = e;
+	}
+	return bytes > most_bytes || taken == MAX_ENTRIES ? oldest : NULL;
+}
+
+static void trim(struct regcache *cache, size_t most_bytes)
+{
+	for (;;) {
+		struct entry *victim;
+
+		pthread_mutex_lock(&cache->lock);
+		victim = find_victim(cache, most_bytes);
+		pthread_mutex_unlock(&cache->lock);
+		if (!victim)
+			return;
+		ibv_dereg_mr(victim->mr);
+		victim->mr = NULL;
+	}
+}
+
+static struct entry *look_up(struct regcache *cache, uintptr_t start, uintptr_t end)
+{
+	struct entry *found = NULL;
+
+	pthread_mutex_lock(&cache->lock);
+	for_each(e, cache->entries, cache->nr_entries)
+		if (e->mr && !e->stale && e->start <= start && end <= e->end)
+			found = e;
+	pthread_mutex_unlock(&cache->lock);
+	return found;
+}
+
+static struct entry *insert(struct regcache *cache, void *pages, size_t size)
+{
+	uintptr_t start = (uintptr_t)pages, end = start + size;
+	bool keep = will_hear_of_end(cache, start, end);
+	struct entry *entry = cache->entries;
+	struct ibv_mr *mr;
+
+	trim(cache, MAX_IDLE_BYTES);
+	mr = adapter_try_register(cache->adapter, pages, size);
+	if (!mr) {
+		/* Idle entries may be what uses up the locked memory. */
+		trim(cache, 0);
+		mr = adapter_register(cache->adapter, pages, size);
+	}
+	cache->registrations++;
+
+	while (entry->mr) {
+		entry++;
+		assert(entry < cache->entries + MAX_ENTRIES);
+	}
+	pthread_mutex_lock(&cache->lock);
+	*entry = (struct entry){ .mr = mr, .start = start, .end = end, .stale = !keep };
+	if (entry == cache->entries + cache->nr_entries)
+		cache->nr_entries++;
+	pthread_mutex_unlock(&cache->lock);
+	return entry;
+}
+
+struct ibv_mr *regcache_get(struct regcache *cache, void *start, size_t size)
+{
+	struct entry *entry = look_up(cache, (uintptr_t)start, (uintptr_t)start + size);
+
+	if (!entry)
+		entry = insert(cache, start, size);
+	entry->users++;
+	entry->last_use = ++cache->uses;
+	return entry->mr;
+}
+
+/* A stale entry is released at the next miss. */
+void regcache_put(struct regcache *cache, struct ibv_mr *mr)
+{
+	struct entry *entry = cache->entries;
+
+	while (entry->mr != mr)
+		entry++;
+	entry->users--;
+}
+
+void regcache_forget(struct regcache *cache, void *start, size_t size)
+{
+	pthread_mutex_lock(&cache->lock);
+	mark_stale(cache, (uintptr_t)start, (uintptr_t)start + size);
+	pthread_mutex_unlock(&cache->lock);
+}
+
+static struct owned *find_owned(struct regcache *cache, const void *start)
+{
+	struct owned *owned = cache->owned;
+
+	while (owned->start != start) {
+		owned++;
+		assert(owned < cache->owned + MAX_OWNED);
+	}
+	return owned;
+}
+
+void *regcache_alloc(struct regcache *cache, size_t size, bool pooled)
+{
+	struct owned *owned = find_owned(cache, NULL);
+
+	*owned = (struct owned){ pages_alloc(size), size };
+	if (pooled)
+		owned->pooled = regcache_get(cache, owned->start, size);
+	return owned->start;
+}
+
+void regcache_free(struct regcache *cache, void *pages)
+{
+	struct owned *owned = find_owned(cache, pages);
+
+	if (owned->pooled)
+		regcache_put(cache, owned->pooled);
+	regcache_forget(cache, pages, owned->size);
+	trim(cache, MAX_IDLE_BYTES);
+	pages_free(pages, owned->size);
+	*owned = (struct owned){};
+}
+
+uint64_t regcache_registrations(const struct regcache *cache)
+{
+	return cache->registrations;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_COMMANDS_H
+#define LAWS_COMMANDS_H
+
+#include "output/destination.h"
+
+enum status run_report(const struct options *options, struct output *output, struct error *error);
+enum status run_stat(const struct options *options, struct output *output, struct error *error);
+enum status run_top(const struct options *options, struct output *output, struct error *error);
+enum status run_record(const struct options *options, struct output *output, struct error *error);
+enum status run_compare(const struct options *options, struct output *output, struct error *error);
+enum status run_model(const struct options *options, struct output *output, struct error *error);
+enum status run_doctor(const struct options *options, struct output *output, struct error *error);
+
+/* For run_report(). @page may be NULL. */
+enum status report_on_fleet(const struct options *options, struct output *output,
+			    struct output *page, struct error *error);
+
+#endif /* LAWS_COMMANDS_H */

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "laws/session.h"
+
+enum status session_begin(struct session *s, const struct options *options, struct error *error)
+{
+	*s = (struct session){ options, options_query(options) };
+	if (session_is_live(s))
+		return live_begin(&s->live, options, &s->query, &s->end, error);
+	return replay_open(&s->replay, options, options->files[0], &s->query, error);
+}
+
+enum status session_next(struct session *s, struct error *error)
+{
+	struct snapshot start = {}, end = {};
+	enum status status;
+
+	if (session_is_live(s)) {
+		status = live_read(&s->live, &s->end, &end, error);
+		start = s->end;
+		s->end = (struct snapshot){};
+	} else {
+		status = replay_next(&s->replay, s->options->period_ns, &start, &end, error);
+		if (status || session_is_over(s))
+			return status			  ?:
+				       s->analysis.report ? STATUS_OK :
+							    replay_is_empty(&s->replay, error);
+	}
+
+	analysis_free(&s->analysis);
+	snapshot_free(&s->start);
+	snapshot_free(&s->end);
+	s->start = start;
+	s->end = end;
+	analysis_make(&s->analysis, &s->start, &s->end, &s->query, NULL);
+	return status;
+}
+
+enum status session_previous(struct session *s, struct error *error)
+{
+	int64_t begun = (int64_t)s->start.wall_ns, length = (int64_t)s->end.wall_ns - begun;
+	enum status status = STATUS_OK;
+
+	/* The last interval, or a gap, may be of another length than the one before it. */
+	while (!status && length > 0 && begun > s->replay.from_ns &&
+	       (int64_t)s->start.wall_ns >= begun) {
+		int64_t aim = begun - length;
+
+		status = replay_rewind(&s->replay, aim, error) ?: session_next(s, error);
+		length = aim > s->replay.recording.first_ns ? 2 * length : 0;
+	}
+	return status;
+}
+
+void session_end(struct session *s)
+{
+	live_end(&s->live);
+	replay_close(&s->replay);
+	analysis_free(&s->analysis);
+	snapshot_free(&s->start);
+	snapshot_free(&s->end);
+	free(s->query.scope.cgroup);
+}

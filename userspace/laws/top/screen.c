@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <curses.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wctype.h>
+
+#include "util/format.h"
+#include "util/escape.h"
+#include "output/phrases.h"
+#include "laws/top/screen.h"
+#include "output/text/text.h"
+
+#define VERDICT_LINES 3
+#define ROOMY_LINES 12 /* with fewer, the rows come first */
+
+static const char help[] =
+	"Keys\n"
+	"  p c d, Tab    show processes, cgroups or devices\n"
+	"  < >  r        sort by the column to the left or right; reverse the order\n"
+	"  /             filter by name, pid or cgroup; Enter keeps it, Esc clears it\n"
+	"  arrows, PgUp, PgDn, Home, End    scroll\n"
+	"  w             the verdict and warnings in full\n"
+	"  Space         pause; the next interval covers the pause\n"
+	"  [ ]           in a recording, go back or on by one interval\n"
+	"  ? h           this help                q   go back, or quit\n"
+	"\n"
+	"Columns\n"
+	"  a, o          time in the application and in networking: CPUs, and ns a byte\n"
+	"  payload       bits a second, sent and received\n"
+	"  gamma         a over o: the lower it is, the more an offload can gain\n"
+	"  benefit       the rise in the row's peak throughput, if it had the CPUs and\n"
+	"                the link's spare capacity; < marks a bound, - is unknown\n"
+	"\n"
+	"A row in brackets is many things. See laws(8) for more.\n";
+
+static SCREEN *terminal;
+
+bool screen_open(void)
+{
+	const char *move;
+
+	terminal = newterm(NULL, stdout, stdin);
+	if (!terminal)
+		return false;
+	move = tigetstr("cup");
+	if (!move) {
+		screen_close();
+		return false;
+	}
+	cbreak();
+	noecho();
+	nodelay(stdscr, true);
+	keypad(stdscr, true);
+	set_escdelay(50);
+	curs_set(0);
+	return true;
+}
+
+void screen_close(void)
+{
+	endwin();
+	delscreen(terminal);
+}
+
+/* Returns, for free(), text that is safe to show. */
+static wchar_t *widen(const char *text, struct style style)
+{
+	char *safe = escape(text, style.utf8);
+	wchar_t *wide = must(calloc(strlen(safe) + 1, sizeof(*wide)));
+
+	if (mbstowcs(wide, safe, strlen(safe)) == (size_t)-1)
+		wcscpy(wide, L"?");
+	free(safe);
+	for (wchar_t *at = wide; *at; at++)
+		if (wcwidth(*at) < 0)
+			*at = L'?';
+	return wide;
+}
+
+/* Writes at the cursor, and never past the end of the line. A path keeps its end instead. */
+static void put(const char *text, bool keep_end, struct style style)
+{
+	wchar_t *wide = widen(text, style), *from = wide;
+	int room = COLS - 1 - getcurx(stdscr), width = wcswidth(wide, wcslen(wide));
+	size_t length = wcslen(wide);
+	bool cut = width > room;
+
+	for (; length && width > room - cut; length--)
+		width -= wcwidth(keep_end ? *from++ : wide[length - 1]);
+	if (cut && keep_end && room > 0)
+		addch('+');
+	addnwstr(from, (int)length);
+	if (cut && !keep_end && room > 0)
+		addch('+');
+	free(wide);
+}
+
+static void put_line(int y, const char *text, struct style style)
+{
+	if (move(y, 0) == OK)
+		put(text, false, style);
+}
+
+static long clamp_first(struct screen *screen, long count, long height)
+{
+	screen->height = height;
+	if (screen->first > count - height)
+		screen->first = count - height;
+	if (screen->first < 0)
+		screen->first = 0;
+	return screen->first;
+}
+
+/* Draws at most @height of the lines of @text, after skipping @skip. */
+static void put_lines(int y, long height, const char *text, long skip, struct style style)
+{
+	char *copy = must(strdup(text)), *rest = copy, *line;
+
+	while (height > 0 && (line = strsep(&rest, "\n"))) {
+		if (skip-- > 0)
+			continue;
+		put_line(y++, line, style);
+		height--;
+	}
+	free(copy);
+}
+
+/* Returns the text for free(). */
+static char *describe_verdict(const struct report *r, bool warnings, struct style style)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+
+	print_wrapped(out, "", r->verdict, COLS - 2, style);
+	fputs(warnings ? "\n" : "", out);
+	for (size_t i = 0; warnings && i < r->warnings.count; i++)
+		print_wrapped(out, "  - ", r->warnings.list[i].message, COLS - 2, style);
+	fclose(out);
+	return must(text);
+}
+
+static void draw_page(struct screen *screen, const char *text)
+{
+	long count = 0;
+
+	for (const char *at = text; *at; at++)
+		count += *at == '\n';
+	put_lines(0, LINES - 1, text, clamp_first(screen, count, LINES - 1), screen->style);
+	put_line(LINES - 1, "q back", screen->style);
+}
+
+/* Returns the first line that it leaves free. */
+static int draw_summary(const struct screen *screen, const struct report *r)
+{
+	char line[512] = "", *verdict;
+
+	if (screen->replaying)
+		append(line, sizeof(line), "%s   ",
+		       format_local_time((int64_t)r->interval->end->wall_ns).text + 5);
+	describe_host(line, sizeof(line), r);
+	put_line(0, line, screen->style);
+	if (LINES < ROOMY_LINES)
+		return 1;
+
+	*line = '\0';
+	describe_costs(line, sizeof(line), r, screen->style);
+	put_line(1, line, screen->style);
+	verdict = describe_verdict(r, false, screen->style);
+	attrset(A_BOLD);
+	put_lines(2, VERDICT_LINES, verdict, 0, screen->style);
+	attrset(A_NORMAL);
+	free(verdict);
+
+	*line = '\0';
+	for (size_t i = 0; i < r->warnings.count; i++)
+		append(line, sizeof(line), "%s%s",
+		       i ? ", " : "Warnings (w): ", r->warnings.list[i].code);
+	put_line(2 + VERDICT_LINES, line, screen->style);
+	return 3 + VERDICT_LINES;
+}
+
+static void draw_headings(int y, const struct screen *screen, enum view view)
+{
+	char text[ROW_TEXT_SIZE];
+
+	mvhline(y, 0, ' ' | A_REVERSE, COLS);
+	for (enum column column = 0; column <= COLUMN_NAME; column++) {
+		describe_heading(text, column, view, screen->style);
+		attrset(column == screen->column ? A_BOLD | A_UNDERLINE : A_REVERSE);
+		put(text, false, screen->style);
+	}
+	attrset(A_NORMAL);
+}
+
+static bool matches(const struct table_row *row, const char *filter)
+{
+	const struct owner *owner = row->owner;
+	char pid[16];
+
+	snprintf(pid, sizeof(pid), "%.0u", owner->pid);
+	return row_is_shown(row) && (strcasestr(owner->name, filter) || !strcmp(pid, filter) ||
+				     (owner->cgroup && strcasestr(owner->cgroup, filter)));
+}
+
+/* Returns how many rows match. */
+static long draw_rows(int y, long height, struct screen *screen, const struct table *table,
+		      const char *filter)
+{
+	char text[ROW_TEXT_SIZE];
+	long count = 0, skip;
+
+	for (size_t i = 0; i < table->owners.count; i++)
+		count += matches(&table->rows[i], filter);
+	skip = clamp_first(screen, count, height);
+
+	for (size_t i = 0; i < table->owners.count && height > 0; i++) {
+		const struct table_row *row = &table->rows[i];
+
+		if (!matches(row, filter) || skip-- > 0)
+			continue;
+		describe_row(text, row, table->view);
+		put_line(y++, text, screen->style);
+		put(row->owner->name, row->owner->kind == OWNER_CGROUP, screen->style);
+		height--;
+	}
+	return count;
+}
+
+static void draw_status(const struct screen *screen, enum view view, long count, const char *filter)
+{
+	char line[512] = "", heading[ROW_TEXT_SIZE];
+
+	describe_heading(heading, screen->column, VIEW_CGROUP, screen->style);
+	if (screen->typing) {
+		append(line, sizeof(line), "Filter: %s_", filter);
+	} else {
+		append(line, sizeof(line), "%s%ld by %s%s  ", screen->paused ? "PAUSED  " : "",
+		       count,
+		       screen->column == COLUMN_NAME ? "name " : heading + strspn(heading, " "),
+		       screen->reverse ? "reversed " : "");
+		if (*filter)
+			append(line, sizeof(line), "with '%s'   ", filter);
+		append(line, sizeof(line), "p c d view  < > sort  / filter  ? help  q quit");
+	}
+	if (LINES >= ROOMY_LINES)
+		put_line(LINES - 2, table_footnote(view), screen->style);
+	put_line(LINES - 1, line, screen->style);
+}
+
+static void draw_table(struct screen *screen, const struct report *r, const struct table *table)
+{
+	char filter[sizeof(screen->filter) + 1] = "";
+	int y = draw_summary(screen, r);
+	long height = LINES - y - (LINES < ROOMY_LINES ? 2 : 3);
+
+	if (wcstombs(filter, screen->filter, sizeof(filter) - 1) == (size_t)-1)
+		*filter = '\0';
+	draw_headings(y, screen, table->view);
+	draw_status(screen, table->view, draw_rows(y + 1, height, screen, table, filter), filter);
+}
+
+void screen_draw(struct screen *screen, const struct report *report, const struct table *table)
+{
+	erase();
+	if (screen->page == PAGE_HELP) {
+		draw_page(screen, help);
+	} else if (!report) {
+		put_line(0, "Measuring...", screen->style);
+	} else if (screen->page == PAGE_WARNINGS) {
+		char *text = describe_verdict(report, true, screen->style);
+
+		draw_page(screen, text);
+		free(text);
+	} else {
+		draw_table(screen, report, table);
+	}
+	refresh();
+}

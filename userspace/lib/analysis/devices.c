@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The host by device. A network device has the calls and softirq time of the sockets that are
+ * routed through it. RDMA's time and the applications' belong to no device, and are shared out.
+ */
+#include <math.h>
+
+#include "analysis/owners.h"
+#include "snapshot/rows.h"
+
+static struct owner *add_network_device(struct owners *owners, const struct row_sample *row)
+{
+	if (row->kind == LAWS_ROW_DEVICE)
+		return add_owner(owners, OWNER_DEVICE, "%s", row->name);
+	if (row->kind == LAWS_ROW_NAMESPACES)
+		return add_owner(owners, OWNER_OTHERS, "(other namespaces)");
+	return add_owner(owners, OWNER_OVERFLOW, "(overflow)");
+}
+
+static void add_rdma_devices(struct owners *owners, const struct interval *in)
+{
+	double bytes = in->rdma.tx_bytes + in->rdma.rx_bytes;
+
+	for (size_t i = 0; i < in->rdma.nr_devices; i++) {
+		const struct rdma_device *device = &in->rdma.devices[i];
+		struct owner *owner = add_owner(owners, OWNER_DEVICE, "%s", device->verbs.name);
+		double part = bytes > 0 ? (device->tx_bytes + device->rx_bytes) / bytes :
+					  1.0 / (double)in->rdma.nr_devices;
+
+		owner->rdma = device;
+		owner->counts.counter[LAWS_C_RDMA_TX_BYTES] =
+			device->verbs.counter[LAWS_R_TX_BYTES];
+		owner->counts.counter[LAWS_C_RDMA_RX_BYTES] =
+			device->verbs.counter[LAWS_R_RX_BYTES];
+		for (size_t id = LAWS_STATE_RDMA_POST; is_rdma_state(id); id++)
+			owner->counts.state[id] = time_part(in->counts.state[id], part, part);
+	}
+}
+
+/* A packet that is forwarded has no payload in any socket, and stands for a small one. */
+static double traffic_of(const struct owner *owner)
+{
+	if (owner->rdma)
+		return fmax(owner->rdma->tx_bytes + owner->rdma->rx_bytes, 0);
+	return fmax((double)tcp_bytes(owner->counts.counter),
+		    64 * (double)owner->counts.counter[LAWS_C_PACKETS]);
+}
+
+void add_devices(struct owners *owners, const struct interval *in)
+{
+	struct counts rest = in->counts;
+	double traffic = 0;
+
+	for (size_t i = 0; i < in->end->nr_rows; i++) {
+		const struct row_sample *row = &in->end->rows[i];
+
+		if (is_device_row(row) &&
+		    (row->kind == LAWS_ROW_DEVICE_OVERFLOW || !counts_are_zero(&in->deltas[i])))
+			add_network_device(owners, row)->counts = in->deltas[i];
+	}
+	add_rdma_devices(owners, in);
+
+	for (size_t i = 0; i < owners->count; i++)
+		traffic += traffic_of(&owners->list[i]);
+	for (size_t i = 0; i < owners->count; i++) {
+		struct owner *owner = &owners->list[i];
+		double part = traffic > 0 ? traffic_of(owner) / traffic : 0;
+
+		for (size_t id = 0; id < MAX_STATES; id++)
+			if (in->end->states[id].class == LAWS_CLASS_APP ||
+			    id == LAWS_STATE_NET_VIRT)
+				owner->counts.state[id] = time_part(in->counts.state[id], part,
+								    part);
+		counts_subtract(&rest, &owner->counts);
+	}
+	add_owner(owners, OWNER_NOBODY, "(no device)")->counts = rest;
+}

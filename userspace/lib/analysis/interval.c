@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "snapshot/lookup.h"
+#include "analysis/interval.h"
+#include "snapshot/rows.h"
+#include "snapshot/scale.h"
+
+struct state_time interval_class(const struct interval *in, enum laws_class class)
+{
+	struct state_time sum = {};
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		if (in->end->states[id].class == class)
+			time_add(&sum, in->counts.state[id]);
+	return sum;
+}
+
+static uint64_t class_delta(const struct interval *in, const struct cpu_sample *start,
+			    const struct cpu_sample *end, enum laws_class class)
+{
+	uint64_t sum = 0;
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		if (in->end->states[id].class == class)
+			sum += delta(start->counts.state[id].all, end->counts.state[id].all);
+	return sum;
+}
+
+static void add_to_host(struct interval *in, const struct cpu_sample *start,
+			const struct cpu_sample *end)
+{
+	uint64_t bytes = delta(tcp_bytes(start->counts.counter), tcp_bytes(end->counts.counter));
+	uint64_t local = delta(tcp_local_bytes(start->counts.counter),
+			       tcp_local_bytes(end->counts.counter));
+
+	in->host_bytes += bytes;
+	in->host_remote_bytes += delta(local, bytes);
+	in->host_overhead_ns += class_delta(in, start, end, LAWS_CLASS_OVERHEAD);
+}
+
+static void add_to_chosen(struct interval *in, const struct cpu_sample *start,
+			  const struct cpu_sample *end, double online_ns)
+{
+	double busy = 1 - (double)class_delta(in, start, end, LAWS_CLASS_IDLE) / online_ns;
+	struct counts counts = end->counts;
+
+	counts_subtract(&counts, &start->counts);
+	counts_add(&in->counts, &counts);
+	in->most_app = fmax(in->most_app, (double)delta(start->counts.state[LAWS_STATE_APP].all,
+							end->counts.state[LAWS_STATE_APP].all) /
+						  online_ns);
+	if (busy > in->busiest) {
+		in->busiest = busy;
+		in->busiest_cpu = end->nr;
+	}
+}
+
+/* CPUs are read a moment apart, which must not turn 16 of them into 15.999. */
+static double round_if_close(double count)
+{
+	return fabs(count - round(count)) < 0.0005 * count ? round(count) : count;
+}
+
+static void add_cpus(struct interval *in, const struct snapshot *start,
+		     const struct cpu_list *chosen)
+{
+	bool core_seen[MAX_CPUS] = {};
+	double online_sum = 0, steal_sum = 0, nr_cpus = 0, nr_cores = 0;
+
+	for (size_t i = 0; i < in->end->nr_cpus; i++) {
+		const struct cpu_sample *to = &in->end->cpus[i];
+		const struct cpu_sample *from = earlier_cpu(start, to->nr);
+		double online = (double)delta(from->watched_ns, to->watched_ns);
+
+		add_to_host(in, from, to);
+		if (online == 0 || (chosen->given && !chosen->has[to->nr]))
+			continue;
+		add_to_chosen(in, from, to, online);
+		online_sum += online;
+		/* A CPU that was offline at either end has no reading of steal time there. */
+		if (from->steal_ns)
+			steal_sum += fmin((double)delta(from->steal_ns, to->steal_ns), online);
+		nr_cpus++;
+		nr_cores += !core_seen[to->core];
+		core_seen[to->core] = true;
+	}
+	if (nr_cpus > 0) {
+		in->cpus = round_if_close(online_sum / NS_PER_S / in->watched_s);
+		in->cores = in->cpus * nr_cores / nr_cpus;
+		in->steal = steal_sum / online_sum;
+	}
+}
+
+static void add_link(struct interval *in, const struct snapshot *start,
+		     const struct link_sample *to)
+{
+	double seconds = (double)delta(start->links_time_ns, in->end->links_time_ns) / NS_PER_S;
+	struct link_usage *link = PUSH(in->links, in->nr_links);
+
+	memcpy(link->name, to->name, sizeof(link->name));
+	link->loopback = to->loopback;
+	link->virtual = to->virtual;
+	link->speed = to->speed;
+	link->rx_bytes = link->tx_bytes = link->packets = link->tx_packets = NAN;
+
+	for (size_t i = 0; i < start->nr_links && seconds > 0; i++) {
+		const struct link_sample *from = &start->links[i];
+		struct flow flow;
+
+		if (!is_same_link(from, to) || !from->counted || !to->counted ||
+		    !flow_delta(from->flow, to->flow, &flow))
+			continue;
+		link->rx_bytes = (double)flow.rx_bytes / seconds;
+		link->tx_bytes = (double)flow.tx_bytes / seconds;
+		link->tx_packets = (double)flow.tx_packets / seconds;
+		link->packets = (double)(flow.rx_packets + flow.tx_packets) / seconds;
+	}
+}
+
+static bool carries_local_traffic(const struct interval *in, const struct link_usage *link)
+{
+	double remote = (double)in->host_remote_bytes;
+
+	return link->loopback || (link->virtual && (double)in->host_bytes > 2 * remote &&
+				  (link->rx_bytes + link->tx_bytes) * in->watched_s > 2 * remote);
+}
+
+static double find_overflow_share(const struct interval *in)
+{
+	double busy = (double)(interval_class(in, LAWS_CLASS_APP).all +
+			       interval_class(in, LAWS_CLASS_OVERHEAD).all);
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < in->end->nr_rows; i++) {
+		const struct row_sample *home = row_home(in->end, &in->end->rows[i]);
+
+		for (size_t id = 0; id < MAX_STATES && home->kind == LAWS_ROW_OVERFLOW; id++)
+			sum += in->deltas[i].state[id].all;
+	}
+	return (double)sum / busy;
+}
+
+/* Under a budget, readings count estimated time too, and from 1 so that they can be told by it. */
+static void find_watched_time(struct interval *in, const struct snapshot *start)
+{
+	const struct snapshot *end = in->end;
+	uint64_t covered = delta(start->watched_ns, end->watched_ns);
+	uint64_t estimated = delta(start->estimated_ns, end->estimated_ns);
+
+	in->gap = !start->has_ledger || !end->has_ledger || start->epoch != end->epoch;
+	in->unwatched = !in->gap && end->estimated_ns && covered <= estimated;
+	in->gap |= covered <= estimated;
+	if (in->gap)
+		return;
+
+	in->watched_s = (double)(covered - estimated) / NS_PER_S;
+	in->covered_s = (double)covered / NS_PER_S;
+	in->windowed = estimated || (end->estimated_ns && in->watched_s < 0.99 * in->seconds);
+	if (!estimated)
+		return;
+	in->end = in->scaled = must(malloc(sizeof(*in->scaled)));
+	snapshot_copy(in->scaled, end);
+	scale_to_watched(start, in->scaled);
+}
+
+void interval_make(struct interval *in, const struct snapshot *start, const struct snapshot *end,
+		   const struct cpu_list *chosen)
+{
+	*in = (struct interval){
+		.end = end,
+		.host = in,
+		.seconds = (double)delta(start->time_ns, end->time_ns) / NS_PER_S,
+	};
+	find_watched_time(in, start);
+	end = in->end;
+	in->reader_cpus = end->reader_ns ? (double)delta(start->reader_ns, end->reader_ns) /
+						   NS_PER_S / in->seconds :
+					   NAN;
+	for (size_t i = 0; i < end->nr_links; i++)
+		if (!end->links[i].spare)
+			add_link(in, start, &end->links[i]);
+	if (in->gap)
+		return;
+
+	in->counts.counter[LAWS_C_LOST_PROBES] = delta(start->lost_probes, end->lost_probes);
+	add_cpus(in, start, chosen);
+	rdma_usage_make(&in->rdma, start, end);
+	in->link_is_local = in->nr_links == 1 && carries_local_traffic(in, &in->links[0]);
+	in->deltas = row_deltas(start, end);
+	if (in->deltas)
+		in->overflow_share = find_overflow_share(in);
+	if (!chosen->given)
+		find_notable_processes(in, start);
+}
+
+void interval_free(struct interval *in)
+{
+	free(in->links);
+	free(in->deltas);
+	in->links = NULL;
+	in->deltas = NULL;
+	rdma_usage_free(&in->rdma);
+	/* An owner's interval borrows the host's. */
+	if (in->scaled && !in->owner) {
+		snapshot_free(in->scaled);
+		free(in->scaled);
+	}
+	in->scaled = NULL;
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/owner_interval.h"
+#include "snapshot/rows.h"
+
+/* A direction that carries no payload carries acknowledgements: about this much of the other's. */
+#define ACK_SHARE 0.02
+
+struct both_ways {
+	double tx, rx; /* bytes */
+};
+
+static void take_rdma(struct rdma_usage *usage, const struct rdma_usage *host,
+		      const struct owner *owner)
+{
+	const uint64_t *counter = owner->counts.counter;
+
+	*usage = (struct rdma_usage){ .counted = host->counted,
+				      .tx_bytes = (double)counter[LAWS_C_RDMA_TX_BYTES],
+				      .rx_bytes = (double)counter[LAWS_C_RDMA_RX_BYTES] };
+	if (owner->rdma) {
+		usage->devices = must(malloc(sizeof(*usage->devices)));
+		usage->devices[usage->nr_devices++] = *owner->rdma;
+		usage->tx_bytes = owner->rdma->tx_bytes;
+		usage->rx_bytes = owner->rdma->rx_bytes;
+		usage->messages = owner->rdma->messages;
+		usage->bypassed = host->bypassed && isnan(usage->messages);
+		usage->user_events = (double)owner->rdma->verbs.counter[LAWS_R_USER_EVENTS];
+	} else if (rdma_time(&owner->counts)) {
+		usage->messages = NAN;
+		/* A port's counters do not say whose the bytes were. */
+		if (isnan(host->messages) && owner->kind != OWNER_NOBODY)
+			usage->tx_bytes = usage->rx_bytes = NAN;
+	}
+}
+
+static struct both_ways linkward(const struct interval *in)
+{
+	const uint64_t *c = in->counts.counter;
+
+	if (in->link_is_local)
+		return (struct both_ways){ (double)c[LAWS_C_TCP_TX_LOCAL_BYTES],
+					   (double)c[LAWS_C_TCP_RX_LOCAL_BYTES] };
+	return (struct both_ways){
+		(double)(delta(c[LAWS_C_TCP_TX_LOCAL_BYTES], c[LAWS_C_TCP_TX_BYTES]) +
+			 c[LAWS_C_VIRT_TX_BYTES]) +
+			fmax(in->rdma.tx_bytes, 0),
+		(double)(delta(c[LAWS_C_TCP_RX_LOCAL_BYTES], c[LAWS_C_TCP_RX_BYTES]) +
+			 c[LAWS_C_VIRT_RX_BYTES]) +
+			fmax(in->rdma.rx_bytes, 0),
+	};
+}
+
+/* The owner's share of each direction of every link, since sockets do not say which they use. */
+static struct both_ways link_shares(const struct interval *in, const struct report *host)
+{
+	struct both_ways own = linkward(in), all = linkward(host->interval);
+	double total = all.tx + all.rx;
+	/* What is forwarded or is not TCP takes its share too. */
+	double explained = fmin(total / (host->link_payload * in->watched_s), 1);
+
+	if (total == 0)
+		return (struct both_ways){};
+	return (struct both_ways){
+		fmin(explained * (own.tx + ACK_SHARE * own.rx) / (all.tx + ACK_SHARE * all.rx), 1),
+		fmin(explained * (own.rx + ACK_SHARE * own.tx) / (all.rx + ACK_SHARE * all.tx), 1),
+	};
+}
+
+static bool is_link(const struct owner *owner, const struct link_usage *link)
+{
+	return owner->kind == OWNER_DEVICE && !strcmp(owner->name, link->name);
+}
+
+static void take_links(struct interval *in, const struct report *host, const struct owner *owner)
+{
+	struct both_ways share = link_shares(in, host);
+	bool is_a_link = false;
+
+	in->links = must(calloc(in->nr_links + 1, sizeof(*in->links)));
+	for (size_t i = 0; i < in->nr_links; i++)
+		is_a_link |= is_link(owner, &host->interval->links[i]);
+
+	for (size_t i = 0; i < in->nr_links; i++) {
+		const struct link_usage *whole = &host->interval->links[i];
+		struct link_usage *link = &in->links[i];
+		double bytes = whole->tx_bytes + whole->rx_bytes;
+
+		if (is_a_link)
+			share.tx = share.rx = is_link(owner, whole);
+		*link = *whole;
+		link->tx_bytes *= share.tx;
+		link->rx_bytes *= share.rx;
+		link->others_tx_bytes = whole->tx_bytes - link->tx_bytes;
+		link->others_rx_bytes = whole->rx_bytes - link->rx_bytes;
+		if (bytes > 0)
+			link->packets *= (link->tx_bytes + link->rx_bytes) / bytes;
+	}
+}
+
+static bool holds_hottest(const struct owner *owner, const struct interval *host)
+{
+	if (owner->kind == OWNER_CGROUP)
+		return is_within(host->hottest.cgroup, owner->cgroup);
+	return owner->pid && owner->pid == host->hottest.pid;
+}
+
+void part_make(struct part *part, const struct report *host, const struct owner *owner,
+	       const struct what_if *what_if)
+{
+	struct interval *in = &part->interval;
+
+	*in = *host->interval;
+	in->host = host->interval;
+	in->owner = owner;
+	in->history = owner->history;
+	in->deltas = NULL;
+	in->counts = owner->counts;
+	in->nr_bystanders = 0;
+	if (!holds_hottest(owner, host->interval))
+		in->hottest = (struct process_usage){};
+	in->host_bytes = tcp_bytes(in->counts.counter);
+	in->host_remote_bytes = delta(tcp_local_bytes(in->counts.counter), in->host_bytes);
+	in->host_overhead_ns = interval_class(in, LAWS_CLASS_OVERHEAD).all;
+	if (owner->limits.cpus && owner->limits.cpus < in->cpus) {
+		in->cores *= owner->limits.cpus / in->cpus;
+		in->cpus = owner->limits.cpus;
+	}
+	in->quota = owner->limits.quota < in->cpus ? owner->limits.quota : 0;
+	take_rdma(&in->rdma, &host->interval->rdma, owner);
+	take_links(in, host, owner);
+	report_make(&part->report, in, what_if);
+}
+
+void part_free(struct part *part)
+{
+	report_free(&part->report);
+	interval_free(&part->interval);
+}

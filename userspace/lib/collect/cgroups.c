@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The v2 hierarchy: finding a cgroup as a user names it, and what limits its CPU time. */
+#include <errno.h>
+#include <fts.h>
+#include <limits.h>
+#include <math.h>
+#include <mntent.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collect/host.h"
+#include "collect/sysfs.h"
+#include "snapshot/rows.h"
+
+static bool find_mount(const char *root, char mount[PATH_MAX])
+{
+	const struct mntent *entry;
+	FILE *mounts;
+
+	snprintf(mount, PATH_MAX, "%s/proc/self/mounts", root);
+	mounts = setmntent(mount, "re");
+	*mount = '\0';
+	while (mounts && !*mount && (entry = getmntent(mounts)))
+		if (!strcmp(entry->mnt_type, "cgroup2"))
+			append(mount, PATH_MAX, "%s%s", root, entry->mnt_dir);
+	if (mounts)
+		endmntent(mounts);
+	return *mount;
+}
+
+/* Returns the path from the mount, for free(), if @path is a cgroup under it. */
+static char *relative_to(const char *mount, const char *path)
+{
+	char real[PATH_MAX];
+	size_t length = strlen(mount);
+
+	if (!realpath(path, real) || strncmp(real, mount, length) != 0 ||
+	    (real[length] && real[length] != '/') || !path_exists("%s/cgroup.procs", real))
+		return NULL;
+	return must(strdup(real[length] ? real + length : "/"));
+}
+
+/* For a bare name such as nginx.service, or nginx, wherever it is. */
+static enum status search(char *mount, const char *name, char **path, struct error *error)
+{
+	FTS *walk = must(
+		fts_open((char *[]){ mount, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL));
+	enum status status = STATUS_OK;
+
+	for (FTSENT *entry; !status && (entry = fts_read(walk));) {
+		const char *found = entry->fts_path + strlen(mount);
+
+		if (entry->fts_info != FTS_D || !entry->fts_level ||
+		    !is_called(entry->fts_name, name))
+			continue;
+		if (*path)
+			status = fail(
+				error, STATUS_USAGE,
+				"--cgroup '%.80s' could be %.200s or %.200s; give the whole path",
+				name, *path, found);
+		else
+			*path = must(strdup(found));
+	}
+	fts_close(walk);
+	return status;
+}
+
+enum status find_cgroup(const char *root, const char *given, char **path, struct error *error)
+{
+	char mount[PATH_MAX], joined[2 * PATH_MAX];
+	enum status status = STATUS_OK;
+
+	*path = NULL;
+	if (!find_mount(root, joined) || !realpath(joined, mount))
+		return fail(
+			error, STATUS_FAILED,
+			"--cgroup needs cgroup v2, which is not mounted here; use --pid, or mount it");
+	/* As /proc/PID/cgroup has it. */
+	given += strncmp(given, "0::", 3) ? 0 : 3;
+	snprintf(joined, sizeof(joined), "%s/%.*s", mount, PATH_MAX - 2, given);
+	*path = relative_to(mount, joined) ?: relative_to(mount, given);
+	if (!*path && !strchr(given, '/'))
+		status = search(mount, given, path, error);
+	if (!*path)
+		return fail(
+			error, STATUS_USAGE,
+			"--cgroup names '%.200s', which is not in %.200s; 'laws --by cgroup' lists those at work",
+			given, mount);
+	return status;
+}
+
+/* A file is there only if its controller is enabled; the parent's limit then stands. */
+static void read_cgroup_limits(const char *mount, struct row_sample *row)
+{
+	char line[4096], *end;
+	double quota, period;
+
+	if (read_line(line, sizeof(line), "%s%s/cpuset.cpus.effective", mount, row->name))
+		row->limits.cpus = count_cpus(line, 0, MAX_CPUS - 1);
+	read_line(line, sizeof(line), "%s%s/cpu.max", mount, row->name);
+	quota = (double)strtoull(line, &end, 10);
+	period = (double)strtoull(end, NULL, 10);
+	if (quota > 0 && period > 0)
+		row->limits.quota = fmin(quota / period, row->limits.quota ?: INFINITY);
+}
+
+static void read_affinity(struct row_sample *row)
+{
+	cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
+
+	/* Each thread has its own, and those of many may differ. */
+	row->one_thread = path_has_one_entry("/proc/%u/task", row->pid);
+	if (row->one_thread && !sched_getaffinity((pid_t)row->pid, sizeof(sets), sets))
+		row->limits.cpus = CPU_COUNT_S(sizeof(sets), sets);
+}
+
+void read_limits(const char *root, struct snapshot *snapshot)
+{
+	char mount[PATH_MAX];
+	bool mounted = snapshot->nr_rows && find_mount(root, mount);
+
+	for (size_t i = 0; i < snapshot->nr_rows; i++) {
+		struct row_sample *row = &snapshot->rows[i];
+		const struct row_sample *heir = snapshot_row(snapshot, row->heir);
+
+		if (heir)
+			row->limits = heir->limits;
+		if (row->kind == LAWS_ROW_CGROUP && mounted)
+			read_cgroup_limits(mount, row);
+		else if (row->kind == LAWS_ROW_PROCESS && row->pid && !*root)
+			read_affinity(row);
+	}
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What procfs knows of processes: enough to name the busy ones without hooks for owners. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "collect/host.h"
+#include "collect/sysfs.h"
+
+#define PF_KTHREAD 0x00200000
+#define MAX_DESCRIPTORS 4096 /* one with more than this is taken to be a server */
+#define WORTH_A_LOOK 0.02    /* of a CPU */
+
+/* By their numbers in proc(5). */
+enum {
+	FLAGS = 9,
+	USER_TIME = 14,
+	SYSTEM_TIME,
+	THREADS = 20,
+	START_TIME = 22,
+	NR_FIELDS
+};
+
+/* The name can hold anything, newlines and brackets too, so it ends at the last bracket. */
+static bool read_stat(const char *root, const char *pid, struct process_sample *process)
+{
+	char text[1024], *name, *rest;
+	uint64_t field[NR_FIELDS] = {};
+
+	read_text(text, sizeof(text), "%s/proc/%s/stat", root, pid);
+	name = strchr(text, '(');
+	rest = strrchr(text, ')');
+	if (!name || !rest || rest < name || strlen(rest) < 4)
+		return false;
+	*rest = '\0';
+	rest += 3;
+	for (int i = 4; i < NR_FIELDS; i++)
+		field[i] = strtoull(rest, &rest, 10);
+
+	*process = (struct process_sample){
+		.pid = (uint32_t)strtoul(text, NULL, 10),
+		.start = field[START_TIME],
+		.one_thread = field[THREADS] == 1,
+		.cpu_ns = (field[USER_TIME] + field[SYSTEM_TIME]) *
+			  (NS_PER_S / sysconf(_SC_CLK_TCK)),
+	};
+	append(process->name, sizeof(process->name), "%s", name + 1);
+	return !(field[FLAGS] & PF_KTHREAD);
+}
+
+/* Only a socket is asked for its protocol, since a file's server could keep us waiting. */
+static bool is_networking(const char *path)
+{
+	static const char *const devices[] = { "/dev/net/tun",	 "/dev/tap",
+					       "/dev/vhost-net", "/dev/infiniband/",
+					       "/dev/vfio/",	 "anon_inode:[io_uring]" };
+	char target[64] = "", protocol[32] = "";
+
+	if (readlink(path, target, sizeof(target) - 1) < 0)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(devices); i++)
+		if (!strncmp(target, devices[i], strlen(devices[i])))
+			return true;
+	return !strncmp(target, "socket:", 7) &&
+	       (getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1) < 0 ||
+		strstr(protocol, "TCP"));
+}
+
+static enum sockets find_sockets(const char *root, uint32_t pid)
+{
+	enum sockets found = SOCKETS_NONE;
+	const struct dirent *entry;
+	char path[PATH_MAX];
+	size_t count = 0;
+	DIR *dir;
+
+	snprintf(path, sizeof(path), "%s/proc/%u/fd", root, pid);
+	dir = opendir(path);
+	if (!dir)
+		return SOCKETS_UNKNOWN;
+	while (found == SOCKETS_NONE && (entry = readdir(dir))) {
+		snprintf(path, sizeof(path), "%s/proc/%u/fd/%s", root, pid, entry->d_name);
+		if (++count > MAX_DESCRIPTORS || is_networking(path))
+			found = SOCKETS_SOME;
+	}
+	closedir(dir);
+	/* One that has exited has only "." and "..", and may have had anything. */
+	return count > 2 ? found : SOCKETS_UNKNOWN;
+}
+
+void read_processes(const char *root, const struct snapshot *earlier, struct snapshot *snapshot)
+{
+	double elapsed = earlier ? (double)delta(earlier->time_ns, snapshot->time_ns) : 0;
+	struct dirent **names = list_names("%s/proc", root);
+	long own = *root ? 0 : getpid(); /* whose time is no part of a */
+	struct process_sample process;
+
+	/* Natural order is ascending. */
+	for (struct dirent **name = names; *name; name++) {
+		const char *pid = (*name)->d_name;
+
+		if (*pid < '1' || *pid > '9' || !read_stat(root, pid, &process) ||
+		    process.pid == own)
+			continue;
+		if (earlier && (double)process_delta(earlier, &process) > WORTH_A_LOOK * elapsed)
+			process.sockets = find_sockets(root, process.pid);
+		*PUSH(snapshot->processes, snapshot->nr_processes) = process;
+	}
+	free_names(names);
+}
+
+uint32_t process_of(const char *root, uint32_t pid)
+{
+	char text[1024];
+	const char *line;
+
+	/* The name comes before this line, with any newline in it escaped. */
+	read_text(text, sizeof(text), "%s/proc/%u/status", root, pid);
+	line = strstr(text, "\nTgid:");
+	return line ? (uint32_t)strtoul(line + 6, NULL, 10) : 0;
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A thread empties the rings between readings. The mutex covers all that it touches. */
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "collect/host.h"
+#include "collect/sampler/ring.h"
+#include "collect/sampler/sampler.h"
+#include "collect/sampler/symbols.h"
+
+#define MIN_RATE 20.0 /* samples a second on each CPU */
+#define MAX_RATE 400.0
+#define NOMINAL_HZ 3e9
+
+/* A steady period can fall into step with a server's requests, so it changes this often. */
+#define SAMPLES_A_PERIOD 80
+
+#define LOOKUPS_A_SECOND 50 /* of processes' libraries */
+#define FORGET_AFTER_NS (60 * NS_PER_S)
+
+struct sampled_cpu {
+	struct sampler *sampler;
+	unsigned int nr;
+	struct ring ring;
+	uint64_t states[MAX_STATES], read[MAX_STATES];
+};
+
+struct sampler {
+	enum sampling sampling;
+	double rate;
+	uint32_t pid; /* our own */
+	struct sampled_cpu *cpus;
+	size_t nr_cpus;
+
+	pthread_t thread;
+	pthread_mutex_t mutex;
+	pthread_cond_t changed;
+	bool paused, ending;
+
+	unsigned short seed[3];
+	struct symbols symbols;
+	uint64_t modules; /* that those are of */
+	struct libraries libraries;
+	int64_t forgotten_ns;
+	struct work_count *samples;
+	size_t nr_samples;
+};
+
+static uint64_t random_period(struct sampler *s)
+{
+	double second = s->sampling == SAMPLING_CYCLES ? NOMINAL_HZ : NS_PER_S;
+
+	return (uint64_t)(second / s->rate * (0.8 + 0.4 * erand48(s->seed)));
+}
+
+static void count_sample(void *data, const struct stack_sample *sample)
+{
+	struct sampled_cpu *cpu = data;
+	struct sampler *s = cpu->sampler;
+	struct work work = symbols_work(&s->symbols, sample->stack, sample->depth);
+
+	if (sample->in_user)
+		work.part = libraries_part(&s->libraries, "", sample->pid, sample->address);
+	if (work.state == LAWS_STATE_APP && sample->pid == s->pid)
+		work.part = PART_MEASURING;
+
+	cpu->states[work.state]++;
+	if (work.state != LAWS_STATE_IDLE)
+		++*sample_count_of(&s->samples, &s->nr_samples, work);
+}
+
+static void drain(struct sampler *s)
+{
+	for (size_t i = 0; i < s->nr_cpus; i++)
+		ring_drain(&s->cpus[i].ring, count_sample, &s->cpus[i]);
+}
+
+/* Pids are used again, and modules come and go. */
+static void forget_if_due(struct sampler *s)
+{
+	uint64_t modules;
+
+	if (monotonic_ns() - s->forgotten_ns < FORGET_AFTER_NS)
+		return;
+	s->forgotten_ns = monotonic_ns();
+	memset(&s->libraries, 0, sizeof(s->libraries));
+	modules = hash_of_modules("");
+	if (modules != s->modules)
+		symbols_read(&s->symbols, "");
+	s->modules = modules;
+}
+
+static void *run(void *data)
+{
+	struct sampler *s = data;
+	double seconds = SAMPLES_A_PERIOD / s->rate;
+
+	pthread_mutex_lock(&s->mutex);
+	while (!s->ending) {
+		int64_t due = monotonic_ns() + (int64_t)(seconds * NS_PER_S);
+
+		if (s->paused) {
+			pthread_cond_wait(&s->changed, &s->mutex);
+			continue;
+		}
+		forget_if_due(s);
+		s->libraries.allowed = (unsigned int)(LOOKUPS_A_SECOND * seconds);
+		pthread_cond_clockwait(&s->changed, &s->mutex, CLOCK_MONOTONIC,
+				       &(struct timespec){ due / NS_PER_S, due % NS_PER_S });
+		drain(s);
+		for (size_t i = 0; i < s->nr_cpus; i++)
+			ring_set_period(&s->cpus[i].ring, random_period(s));
+	}
+	pthread_mutex_unlock(&s->mutex);
+	return NULL;
+}
+
+static void close_rings(struct sampler *s)
+{
+	while (s->nr_cpus)
+		ring_close(&s->cpus[--s->nr_cpus].ring);
+}
+
+/* Returns 0 or an errno. */
+static int open_rings(struct sampler *s, enum sampling sampling, bool everywhere)
+{
+	s->sampling = sampling;
+	for (unsigned int nr = 0; nr < MAX_CPUS && cpu_exists("", nr); nr++) {
+		struct sampled_cpu cpu = { s, nr };
+		int err;
+
+		if (!everywhere && cpu_is_isolated("", nr))
+			continue;
+		err = ring_open(&cpu.ring, (int)nr, sampling == SAMPLING_CYCLES, random_period(s));
+		if (!err) {
+			*PUSH(s->cpus, s->nr_cpus) = cpu;
+		} else if (err != ENODEV) { /* offline */
+			close_rings(s);
+			return err;
+		}
+	}
+	return s->nr_cpus ? 0 : ENODEV;
+}
+
+/* The thread must take none of the signals that the program waits for. */
+static int start_thread(struct sampler *s)
+{
+	sigset_t all, old;
+	int err;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	err = pthread_create(&s->thread, NULL, run, s);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return err;
+}
+
+struct sampler *sampler_open(double wanted, bool everywhere)
+{
+	struct sampler *s = must(calloc(1, sizeof(*s)));
+	int64_t now = monotonic_ns();
+	int err;
+
+	pthread_mutex_init(&s->mutex, NULL);
+	pthread_cond_init(&s->changed, NULL);
+	memcpy(s->seed, &now, sizeof(s->seed));
+	s->pid = (uint32_t)getpid();
+	s->paused = true;
+	s->forgotten_ns = now;
+	s->modules = hash_of_modules("");
+	s->rate = fmin(fmax(wanted / (double)sysconf(_SC_NPROCESSORS_ONLN), MIN_RATE), MAX_RATE);
+
+	err = open_rings(s, SAMPLING_CYCLES, everywhere) ?
+		      open_rings(s, SAMPLING_CLOCK, everywhere) :
+		      0;
+	if (err)
+		s->sampling = err == EACCES || err == EPERM ? SAMPLING_DENIED : SAMPLING_FAILED;
+	else if (!symbols_read(&s->symbols, ""))
+		s->sampling = SAMPLING_NO_SYMBOLS;
+	else if (start_thread(s))
+		s->sampling = SAMPLING_FAILED;
+	if (!is_sampled(s->sampling))
+		close_rings(s);
+	return s;
+}
+
+void sampler_pause(struct sampler *s, bool paused)
+{
+	if (!s)
+		return;
+	pthread_mutex_lock(&s->mutex);
+	if (s->paused != paused) {
+		for (size_t i = 0; i < s->nr_cpus; i++)
+			ring_enable(&s->cpus[i].ring, !paused);
+		s->paused = paused;
+		pthread_cond_signal(&s->changed);
+	}
+	pthread_mutex_unlock(&s->mutex);
+}
+
+void sampler_read(struct sampler *s, struct snapshot *snapshot)
+{
+	if (!s)
+		return;
+	pthread_mutex_lock(&s->mutex);
+	drain(s);
+	for (size_t i = 0; i < s->nr_cpus; i++)
+		memcpy(s->cpus[i].read, s->cpus[i].states, sizeof(s->cpus[i].read));
+	snapshot->sampling = s->sampling;
+	snapshot->nr_samples = s->nr_samples;
+	snapshot->samples = duplicate(s->samples, s->nr_samples, sizeof(*s->samples));
+	pthread_mutex_unlock(&s->mutex);
+}
+
+const uint64_t *sampler_states(const struct sampler *s, unsigned int cpu)
+{
+	for (size_t i = 0; i < s->nr_cpus; i++)
+		if (s->cpus[i].nr == cpu)
+			return s->cpus[i].read;
+	return NULL;
+}
+
+void sampler_close(struct sampler *s)
+{
+	if (!s)
+		return;
+	if (is_sampled(s->sampling)) {
+		pthread_mutex_lock(&s->mutex);
+		s->ending = true;
+		pthread_cond_signal(&s->changed);
+		pthread_mutex_unlock(&s->mutex);
+		pthread_join(s->thread, NULL);
+	}
+	close_rings(s);
+	symbols_free(&s->symbols);
+	free(s->cpus);
+	free(s->samples);
+	free(s);
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "collect/sampler/symbols.h"
+#include "collect/sysfs.h"
+
+#define MAX_SYMBOLS 4000000
+#define MAX_DEPTH 96
+#define MAX_MAPPINGS 70000
+
+/* Code with no symbol, such as a trampoline, lies between modules. It is not the last one's. */
+#define LAST_SYMBOL_BYTES 4096
+
+/* Few are ever sampled, so each is classified when it first is. */
+struct symbol {
+	uint64_t address;
+	uint32_t name, module; /* in the names; 0 is the empty one */
+	struct frame *frame;
+};
+
+static int by_address(const void *left, const void *right)
+{
+	const struct symbol *x = left, *y = right;
+
+	/* Of two names for one address, the later is the one that is found. */
+	return (x->address > y->address) - (x->address < y->address) ?:
+		       (x->name > y->name) - (x->name < y->name);
+}
+
+static uint32_t keep_name(FILE *names, const char *name)
+{
+	long at = ftell(names);
+
+	fwrite_unlocked(name, 1, strlen(name) + 1, names);
+	return (uint32_t)at;
+}
+
+/* "ffffffffc0a01000 t name\t[module]" */
+static bool split_line(char *line, uint64_t *address, char **name, char **module)
+{
+	char *rest;
+
+	*address = strtoull(line, &rest, 16);
+	if (!*address || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) || rest[2] != ' ')
+		return false;
+	rest += 3;
+	*name = strsep(&rest, "\t\n");
+	*module = rest && *rest++ == '[' ? strsep(&rest, "]") : NULL;
+	return strncmp(*name, "__pfx_", 6) != 0;
+}
+
+bool symbols_read(struct symbols *s, const char *root)
+{
+	FILE *file = open_text("%s/proc/kallsyms", root), *names;
+	char line[640], last[sizeof(line)] = "", *name, *module;
+	uint32_t last_at = 0;
+	uint64_t address;
+	size_t size;
+
+	symbols_free(s);
+	if (!file)
+		return false;
+	names = must(open_memstream(&s->names, &size));
+	keep_name(names, "");
+	while (s->count < MAX_SYMBOLS && fgets_unlocked(line, sizeof(line), file)) {
+		if (!split_line(line, &address, &name, &module))
+			continue;
+		if (module && strcmp(module, last) != 0) {
+			snprintf(last, sizeof(last), "%s", module);
+			last_at = keep_name(names, module);
+		}
+		*PUSH(s->list, s->count) = (struct symbol){ address, keep_name(names, name),
+							    module ? last_at : 0 };
+	}
+	fclose(names);
+	fclose(file);
+	if (s->count)
+		qsort(s->list, s->count, sizeof(*s->list), by_address);
+	return s->count;
+}
+
+static struct frame frame_at(struct symbols *s, uint64_t address)
+{
+	size_t low = 0, high = s->count;
+	struct symbol *symbol;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (s->list[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low)
+		return (struct frame){};
+	symbol = &s->list[low - 1];
+	if ((low == s->count || symbol[1].module != symbol->module) &&
+	    address - symbol->address >= LAST_SYMBOL_BYTES)
+		return (struct frame){};
+	if (!symbol->frame) {
+		symbol->frame = must(malloc(sizeof(*symbol->frame)));
+		*symbol->frame = classify_symbol(s->names + symbol->name,
+						 symbol->module ? s->names + symbol->module : NULL);
+	}
+	return *symbol->frame;
+}
+
+struct work symbols_work(struct symbols *s, const uint64_t *stack, size_t depth)
+{
+	struct frame frames[MAX_DEPTH];
+	size_t count = 0;
+
+	/* A return address is just past its call, which can be a function's last. */
+	for (; count < depth && count < MAX_DEPTH; count++)
+		frames[count] = frame_at(s, stack[count] - !!count);
+	return classify_stack(frames, count);
+}
+
+bool symbols_have(const struct symbols *s, const char *name)
+{
+	for (size_t i = 0; i < s->count; i++)
+		if (!strcmp(s->names + s->list[i].name, name))
+			return true;
+	return false;
+}
+
+void symbols_free(struct symbols *s)
+{
+	for (size_t i = 0; i < s->count; i++)
+		free(s->list[i].frame);
+	free(s->list);
+	free(s->names);
+	*s = (struct symbols){};
+}
+
+/* "tls 147456 0 - Live 0xffffffffc0a01000" */
+uint64_t hash_of_modules(const char *root)
+{
+	FILE *file = open_text("%s/proc/modules", root);
+	uint64_t hash = 0;
+	char line[4096];
+
+	while (file && fgets(line, sizeof(line), file))
+		hash = hash * 31 + strtoull(strstr(line, " 0x") ?: "", NULL, 16);
+	if (file)
+		fclose(file);
+	return hash;
+}
+
+/* "7f00-7f80 r-xp 00001000 fe:00 1234   /usr/lib/libssl.so.3" */
+static void read_mappings(struct mapped *process, const char *root)
+{
+	FILE *file = open_text("%s/proc/%u/maps", root, process->pid);
+	char line[640];
+
+	for (int i = 0; file && i < MAX_MAPPINGS && process->count < KNOWN_LIBRARIES &&
+			fgets_unlocked(line, sizeof(line), file);
+	     i++) {
+		char *rest, *name = strrchr(line, '/');
+		struct library library = { strtoull(line, &rest, 16) };
+
+		if (!name || *rest != '-')
+			continue;
+		library.end = strtoull(rest + 1, &rest, 16);
+		name[strcspn(name, "\n")] = '\0';
+		library.part = strncmp(rest, " r-x", 4) ? 0 : classify_library(name + 1);
+		if (library.part)
+			process->list[process->count++] = library;
+	}
+	if (file)
+		fclose(file);
+}
+
+enum work_part libraries_part(struct libraries *l, const char *root, uint32_t pid, uint64_t address)
+{
+	struct mapped *process = l->processes;
+
+	while (process < l->processes + KNOWN_PROCESSES && process->pid != pid)
+		process++;
+	if (process == l->processes + KNOWN_PROCESSES) {
+		if (!l->allowed)
+			return PART_UNCLASSIFIED;
+		l->allowed--;
+		process = &l->processes[l->next++ % KNOWN_PROCESSES];
+		*process = (struct mapped){ pid };
+		read_mappings(process, root);
+	}
+	for (size_t i = 0; i < process->count; i++)
+		if (address >= process->list[i].start && address < process->list[i].end)
+			return process->list[i].part;
+	return PART_UNCLASSIFIED;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_OUTPUT_DESTINATION_H
+#define LAWS_OUTPUT_DESTINATION_H
+
+/* Standard output or the -o file. A file's old contents stay until there is something new. */
+#include "laws/options.h"
+#include "output/output.h"
+
+struct output {
+	FILE *file;
+	const char *path; /* NULL for standard output */
+	bool created, begun;
+	struct style style;
+};
+
+enum status output_open(struct output *output, const struct options *options, struct error *error);
+enum status output_open_file(struct output *output, const char *path, struct error *error);
+
+/* Returns the stream to write to. */
+FILE *output_begin(struct output *output);
+enum status output_flush(struct output *output, struct error *error);
+
+/* Returns @status if that is a failure already. */
+enum status output_close(struct output *output, enum status status, struct error *error);
+
+bool locale_is_utf8(void);
+
+/* One line on standard error, with @text escaped. */
+void tell_user(const char *lead, const char *text);
+
+#endif /* LAWS_OUTPUT_DESTINATION_H */

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "output/html/page.h"
+#include "util/escape.h"
+
+#define EMBED(name, files)                                                 \
+	extern const char name[]; /* NOLINT(bugprone-macro-parentheses) */ \
+	__asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection")
+#define FILE_OF(name) ".incbin \"userspace/lib/output/html/assets/" name "\"\n"
+
+EMBED(page_style, FILE_OF("page.css"));
+EMBED(page_script,
+      FILE_OF("model.js") FILE_OF("chart.js") FILE_OF("pictures.js") FILE_OF("main.js"));
+
+void page_element(FILE *out, const char *tag, const char *class, const char *text)
+{
+	fprintf(out, "<%s%s%s%s>", tag, class ? " class=\"" : "", class ?: "", class ? "\"" : "");
+	print_markup_text(out, text);
+	fprintf(out, "</%s>\n", tag);
+}
+
+void page_row(FILE *out, const char *const *headings, const char *const *cells)
+{
+	fputs("<tr>", out);
+	for (size_t i = 0; headings[i]; i++) {
+		bool figure = *headings[i] == '>';
+
+		page_element(out, cells ? "td" : "th", figure ? "figure" : NULL,
+			     cells ? cells[i] : headings[i] + figure);
+	}
+	fputs("</tr>\n", out);
+}
+
+void page_begin(FILE *out, const char *title)
+{
+	fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+	      "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
+	      out);
+	page_element(out, "title", NULL, title);
+	fprintf(out, "<style>\n%s</style></head><body>\n", page_style);
+	page_element(out, "h1", NULL, title);
+}
+
+void page_end(FILE *out, struct json_object *data)
+{
+	fputs("<noscript><p>The pictures and sliders need JavaScript. Open this file in a browser.</p></noscript>\n"
+	      "<footer>Made by laws " LAWS_VERSION ", after the LAWS model of Shivam and Chase. "
+	      "It predicts peak throughput, not latency.</footer>\n"
+	      "<script type=\"application/json\" id=\"data\">",
+	      out);
+	/* Nothing in a name may end the element. */
+	for (const char *c = must((void *)json_object_to_json_string_ext(data, 0)); *c; c++)
+		fprintf(out, strchr("<>&", *c) ? "\\u%04x" : "%c", *c);
+	fprintf(out, "</script>\n<script>\n'use strict';\n%s</script></body></html>\n",
+		page_script);
+	json_object_put(data);
+}

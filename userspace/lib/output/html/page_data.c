@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What page/main.js reads; its types say what each key means. */
+#include <math.h>
+
+#include "util/json_document.h"
+#include "output/html/page.h"
+
+#define MAX_BUCKETS 288
+
+struct json_object *page_data(void)
+{
+	struct json_object *data = must(json_object_new_object());
+
+	add_list(data, "marks");
+	add_list(data, "timeline");
+	return data;
+}
+
+void page_data_add_model(struct json_object *data, struct ratios ratios, const struct report *r)
+{
+	struct json_object *model = group_of(data, "model");
+
+	add_number(model, "gamma", ratios.gamma);
+	add_number(model, "sigma", ratios.sigma);
+	add_number(model, "alpha", ratios.alpha);
+	add_number(model, "beta", ratios.beta);
+	add_number(model, "share", ratios.share);
+	add_number(model, "quota", ratios.quota);
+	add_number(model, "inTasks", ratios.in_tasks);
+	add_flag(model, "measured", r);
+	add_number(model, "hostRate", r ? report_host_bit_rate(r) : NAN);
+	add_number(model, "speed", r && r->limiting ? r->limiting->speed : NAN);
+}
+
+void page_data_add_mark(struct json_object *data, const char *name, const struct report *r)
+{
+	struct json_object *mark = add_row(json_object_object_get(data, "marks"));
+
+	add_text(mark, "name", name);
+	add_number(mark, "gamma", r->gamma);
+	add_number(mark, "sigma", r->sigma);
+}
+
+struct mean {
+	double sum, weight;
+};
+
+static void weigh(struct mean *mean, double value, double seconds)
+{
+	if (isnan(value))
+		return;
+	mean->sum += value * seconds;
+	mean->weight += seconds;
+}
+
+/* A bucket is as wide as what it holds, so a gap in the recording is a gap in the picture. */
+static void add_bucket(struct json_object *list, const struct point *first, const struct point *end)
+{
+	struct mean a = {}, o = {}, link = {}, gamma = {}, sigma = {}, busy = {};
+	struct json_object *row = add_row(list);
+
+	for (const struct point *p = first; p < end; p++) {
+		weigh(&a, p->a_cpus, p->seconds);
+		weigh(&o, p->o_cpus, p->seconds);
+		weigh(&link, p->link, p->seconds);
+		weigh(&gamma, log((double)p->gamma), p->seconds);
+		weigh(&sigma, log((double)p->sigma), p->seconds);
+		weigh(&busy, p->busy, p->seconds);
+	}
+	add_number(row, "from", (double)first->end_ns / NS_PER_S - first->seconds);
+	add_number(row, "to", (double)end[-1].end_ns / NS_PER_S);
+	add_number(row, "a", a.sum / a.weight);
+	add_number(row, "o", o.sum / o.weight);
+	add_number(row, "link", link.sum / link.weight);
+	add_number(row, "gamma", exp(gamma.sum / gamma.weight));
+	add_number(row, "sigma", exp(sigma.sum / sigma.weight));
+	add_number(row, "busy", busy.sum / busy.weight);
+}
+
+void page_data_add_timeline(struct json_object *data, const struct history *h)
+{
+	size_t each = (h->count + MAX_BUCKETS - 1) / MAX_BUCKETS;
+	const struct point *end = h->points + h->count;
+
+	for (const struct point *first = h->points, *p; first < end; first = p) {
+		for (p = first + 1; p < end && p < first + each && p->known == first->known; p++)
+			;
+		if (first->known)
+			add_bucket(json_object_object_get(data, "timeline"), first, p);
+	}
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <libsmartcols/libsmartcols.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/escape.h"
+#include "output/text/text.h"
+
+#define PARAGRAPH_WIDTH 78
+
+const char *greek(const char *name, struct style style)
+{
+	static const char *const letters[][2] = {
+		{ "alpha", "α" },
+		{ "beta", "β" },
+		{ "gamma", "γ" },
+		{ "sigma", "σ" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(letters) && style.utf8; i++)
+		if (!strcmp(name, letters[i][0]))
+			return letters[i][1];
+	return name;
+}
+
+const char *limit_words(enum limit limit)
+{
+	static const char *const words[] = {
+		[LIMIT_UNKNOWN] = "-", [LIMIT_HOST] = "CPU",	[LIMIT_NETWORK] = "link",
+		[LIMIT_NIC] = "NIC",   [LIMIT_QUOTA] = "quota",
+	};
+
+	return words[limit];
+}
+
+void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, struct style style)
+{
+	char *safe = escape(text, style.utf8), *rest = safe, *word;
+	size_t indent = strlen(lead), column = indent;
+
+	fputs(lead, out);
+	while ((word = strsep(&rest, " "))) {
+		if (column > indent && column + 1 + strlen(word) > width) {
+			fprintf(out, "\n%*s", (int)indent, "");
+			column = indent;
+		}
+		column += fprintf(out, "%s%s", column > indent ? " " : "", word);
+	}
+	fputc('\n', out);
+	free(safe);
+}
+
+void print_paragraph(FILE *out, const char *lead, const char *text, struct style style)
+{
+	print_wrapped(out, lead, text, PARAGRAPH_WIDTH, style);
+}
+
+void print_warning(FILE *out, const struct warning *warning, struct style style)
+{
+	print_paragraph(out, "  - ", warning->message, style);
+}
+
+struct libscols_table *table_new(const char *const *headings)
+{
+	struct libscols_table *table = must(scols_new_table());
+
+	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+	scols_table_set_column_separator(table, "   ");
+	for (; *headings; headings++) {
+		bool right = **headings == '>';
+
+		must(scols_table_new_column(table, *headings + right, 0,
+					    right ? SCOLS_FL_RIGHT : 0));
+	}
+	return table;
+}
+
+void table_add(struct libscols_table *table, const char *const *cells)
+{
+	struct libscols_line *line = must(scols_table_new_line(table, NULL));
+
+	for (size_t i = 0; cells[i]; i++)
+		scols_line_set_data(line, i, cells[i]);
+}
+
+void table_print_and_free(struct libscols_table *table, FILE *out)
+{
+	char *text = NULL, *rest, *line;
+
+	scols_print_table_to_string(table, &text);
+	rest = must(text);
+	while ((line = strsep(&rest, "\n"))) {
+		int length = (int)strlen(line);
+
+		while (length && line[length - 1] == ' ')
+			length--;
+		if (length)
+			fprintf(out, "  %.*s\n", length, line);
+	}
+	free(text);
+	scols_unref_table(table);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_SNAPSHOT_COUNTS_H
+#define LAWS_SNAPSHOT_COUNTS_H
+
+/* What the module counts for a CPU or a row. */
+#include "util/base.h"
+#include "uapi/laws.h"
+
+#define MAX_STATES 32 /* ids, with room for newer modules */
+
+struct state_time {
+	uint64_t all, self, local, local_self;
+};
+
+struct counts {
+	struct state_time state[MAX_STATES];
+	uint64_t counter[__LAWS_C_MAX];
+	uint64_t tx_sizes[LAWS_SIZES], rx_sizes[LAWS_SIZES]; /* of TCP calls */
+};
+
+static inline uint64_t delta(uint64_t start, uint64_t end)
+{
+	return end > start ? end - start : 0;
+}
+
+void time_add(struct state_time *sum, struct state_time more);
+void counts_add(struct counts *sum, const struct counts *more);
+void counts_subtract(struct counts *from, const struct counts *less); /* stops at zero */
+bool counts_are_zero(const struct counts *counts);
+
+static inline uint64_t tcp_bytes(const uint64_t *counter)
+{
+	return counter[LAWS_C_TCP_TX_BYTES] + counter[LAWS_C_TCP_RX_BYTES];
+}
+
+static inline uint64_t tcp_local_bytes(const uint64_t *counter)
+{
+	return counter[LAWS_C_TCP_TX_LOCAL_BYTES] + counter[LAWS_C_TCP_RX_LOCAL_BYTES];
+}
+
+/* Through sockets, verbs or a tap. */
+static inline uint64_t moved_bytes(const uint64_t *counter)
+{
+	return tcp_bytes(counter) + counter[LAWS_C_RDMA_TX_BYTES] + counter[LAWS_C_RDMA_RX_BYTES] +
+	       counter[LAWS_C_VIRT_TX_BYTES] + counter[LAWS_C_VIRT_RX_BYTES];
+}
+
+static inline bool is_rdma_state(size_t id)
+{
+	return id >= LAWS_STATE_RDMA_POST && id <= LAWS_STATE_RDMA_SOFT;
+}
+
+uint64_t rdma_time(const struct counts *counts);
+
+/* The time of softirqs and interrupts, which runs outside its owner's tasks. */
+struct state_time deferred_time(const struct counts *counts);
+
+#endif /* LAWS_SNAPSHOT_COUNTS_H */

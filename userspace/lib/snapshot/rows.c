@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "snapshot/rows.h"
+
+const struct row_sample *row_home(const struct snapshot *snapshot, const struct row_sample *row)
+{
+	return (row->kind == LAWS_ROW_PROCESS ? snapshot_row(snapshot, row->heir) : NULL) ?: row;
+}
+
+const char *row_cgroup(const struct snapshot *snapshot, const struct row_sample *row)
+{
+	row = row_home(snapshot, row);
+	return row->kind == LAWS_ROW_CGROUP ? row->name : NULL;
+}
+
+bool is_called(const char *last_part, const char *name)
+{
+	size_t length = strlen(name);
+
+	return !strncmp(last_part, name, length) &&
+	       (!last_part[length] || !strcmp(last_part + length, ".service"));
+}
+
+bool is_within(const char *path, const char *ancestor)
+{
+	size_t length = strlen(ancestor);
+
+	return path && !strncmp(path, ancestor, length) &&
+	       (length == 1 || !path[length] || path[length] == '/');
+}
+
+static const struct row_sample *fixed_row(const struct snapshot *snapshot, enum laws_row_kind kind)
+{
+	for (size_t i = 0; i < snapshot->nr_rows; i++)
+		if (snapshot->rows[i].kind == kind)
+			return &snapshot->rows[i];
+	return NULL;
+}
+
+/* The row of @end that holds what @row of @start had. Heirs' ids fall, so this ends. */
+static const struct row_sample *successor(const struct row_sample *row,
+					  const struct snapshot *start, const struct snapshot *end)
+{
+	const struct row_sample *found = NULL;
+
+	while (row && !(found = snapshot_row(end, row->id)))
+		row = snapshot_row(start, row->heir);
+	return found;
+}
+
+/* Damaged counts can make a share more than the whole. */
+static uint64_t part_of(uint64_t whole, double share)
+{
+	double part = (double)whole * share;
+
+	return part < (double)whole ? (uint64_t)part : whole;
+}
+
+struct state_time time_part(struct state_time time, double part, double local_part)
+{
+	struct state_time result = { .local = part_of(time.local, local_part),
+				     .local_self = part_of(time.local_self, local_part) };
+
+	result.all = result.local + part_of(delta(time.local, time.all), part);
+	result.self = result.local_self + part_of(delta(time.local_self, time.self), part);
+	return result;
+}
+
+/* What a row's share of each kind of shared time goes by. */
+struct weights {
+	double packets, local_packets, verbs;
+};
+
+static struct weights weights_of(const struct counts *counts)
+{
+	return (struct weights){ (double)counts->counter[LAWS_C_PACKETS],
+				 (double)counts->counter[LAWS_C_LOCAL_PACKETS],
+				 (double)counts->state[LAWS_STATE_RDMA_POST].all };
+}
+
+static double fraction(double part, double whole, double otherwise)
+{
+	return whole > 0 ? part / whole : otherwise;
+}
+
+/* Returns what @to got. */
+static struct counts give_share(struct counts *to, const struct counts *shared, struct weights all)
+{
+	struct weights own = weights_of(to);
+	double local = fraction(own.local_packets, all.local_packets, 0);
+	/* Timers do not say that they are local, even where everything is. */
+	double remote = fraction(own.packets, all.packets, local);
+	double verbs = fraction(own.verbs, all.verbs, 0);
+	struct counts share = {};
+
+	for (size_t id = LAWS_STATE_NET_RX; id <= LAWS_STATE_NET_IRQ; id++)
+		share.state[id] = time_part(shared->state[id], remote, local);
+	for (size_t id = LAWS_STATE_RDMA_POST; is_rdma_state(id); id++)
+		share.state[id] = time_part(shared->state[id], verbs, verbs);
+	counts_add(to, &share);
+	return share;
+}
+
+/* The kernel's workers do RDMA's deferred work for whoever posted the requests. */
+static void take_workers_rdma(struct counts *shared, struct counts *workers)
+{
+	static const enum laws_state ids[] = { LAWS_STATE_RDMA_CQ, LAWS_STATE_RDMA_SOFT };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		time_add(&shared->state[ids[i]], workers->state[ids[i]]);
+		workers->state[ids[i]] = (struct state_time){};
+	}
+}
+
+/* Packets whose sockets had no known owner keep their share, which ends up unowned. */
+static void share_out(struct counts *deltas, const struct snapshot *end, struct counts *shared,
+		      struct counts *unowned)
+{
+	struct weights all = {};
+	struct counts whole;
+
+	for (size_t i = 0; i < end->nr_rows; i++) {
+		const struct row_sample *row = &end->rows[i];
+		struct weights own = weights_of(&deltas[i]);
+
+		if (!is_owner_row(row))
+			continue;
+		all.packets += own.packets;
+		all.local_packets += own.local_packets;
+		all.verbs += &deltas[i] == shared ? 0 : own.verbs;
+		if (row->kind == LAWS_ROW_PROCESS && !row->pid)
+			take_workers_rdma(shared, &deltas[i]);
+	}
+
+	whole = *shared;
+	for (size_t i = 0; i < end->nr_rows; i++) {
+		struct counts share;
+
+		if (&deltas[i] == shared || counts_are_zero(&deltas[i]))
+			continue;
+		share = give_share(&deltas[i], &whole, all);
+		if (is_owner_row(&end->rows[i]))
+			counts_subtract(shared, &share);
+	}
+	counts_add(unowned, shared);
+	*shared = (struct counts){};
+}
+
+struct counts *row_deltas(const struct snapshot *start, const struct snapshot *end)
+{
+	const struct row_sample *overflow = fixed_row(end, LAWS_ROW_OVERFLOW);
+	const struct row_sample *shared = fixed_row(end, LAWS_ROW_SHARED);
+	const struct row_sample *unowned = fixed_row(end, LAWS_ROW_UNOWNED);
+	struct counts *deltas;
+
+	if (!overflow || !shared || !unowned || !snapshot_row(start, overflow->id))
+		return NULL;
+
+	deltas = must(calloc(end->nr_rows, sizeof(*deltas)));
+	for (size_t i = 0; i < end->nr_rows; i++)
+		deltas[i] = end->rows[i].counts;
+	for (size_t i = 0; i < start->nr_rows; i++) {
+		const struct row_sample *row = successor(&start->rows[i], start, end);
+
+		if (row)
+			counts_subtract(&deltas[row - end->rows], &start->rows[i].counts);
+	}
+	share_out(deltas, end, &deltas[shared - end->rows], &deltas[unowned - end->rows]);
+	return deltas;
+}

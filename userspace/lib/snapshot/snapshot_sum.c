@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "snapshot/lookup.h"
+#include "snapshot/snapshot_sum.h"
+
+static int by_number(const void *left, const void *right)
+{
+	const struct cpu_sample *x = left, *y = right;
+
+	return (x->nr > y->nr) - (x->nr < y->nr);
+}
+
+/* Steal time starts from 1, since 0 means that there was no reading of it. */
+static void add_cpu(struct snapshot *total, const struct cpu_sample *from,
+		    const struct cpu_sample *to)
+{
+	struct cpu_sample *cpu = snapshot_cpu(total, to->nr);
+	struct counts counts = to->counts;
+
+	if (!cpu) {
+		*PUSH(total->cpus, total->nr_cpus) = (struct cpu_sample){ to->nr, .steal_ns = 1 };
+		qsort(total->cpus, total->nr_cpus, sizeof(*cpu), by_number);
+		cpu = snapshot_cpu(total, to->nr);
+	}
+	counts_subtract(&counts, &from->counts);
+	counts_add(&cpu->counts, &counts);
+	cpu->core = to->core;
+	cpu->watched_ns += delta(from->watched_ns, to->watched_ns);
+	cpu->steal_ns += from->steal_ns ? delta(from->steal_ns, to->steal_ns) : 0;
+}
+
+static bool add_flow(struct flow *sum, struct flow start, struct flow end)
+{
+	struct flow flow;
+	bool steady = flow_delta(start, end, &flow);
+
+	flow_add(sum, flow);
+	return steady;
+}
+
+static void add_link(struct snapshot *total, const struct snapshot *start,
+		     const struct link_sample *to)
+{
+	const struct link_sample *from = earlier_link(start, to);
+	struct link_sample *link = FIND(l, total->links, total->nr_links,
+					!strcmp(l->name, to->name));
+	struct link_sample before = link ? *link : (struct link_sample){ .counted = true };
+
+	link = link ?: PUSH(total->links, total->nr_links);
+	*link = *to;
+	link->index = 0;
+	link->flow = before.flow;
+	link->counted &= before.counted && from && from->counted &&
+			 add_flow(&link->flow, from->flow, to->flow);
+}
+
+static void add_verbs(struct snapshot *total, const struct snapshot *start,
+		      const struct verbs_sample *to)
+{
+	const struct verbs_sample *from = earlier_verbs(start, to);
+	struct verbs_sample *verbs = earlier_verbs(total, to) ?:
+								PUSH(total->verbs, total->nr_verbs);
+
+	memcpy(verbs->name, to->name, sizeof(verbs->name));
+	for (size_t i = 0; i < ARRAY_SIZE(to->counter); i++)
+		verbs->counter[i] += delta(from ? from->counter[i] : 0, to->counter[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(to->sizes); i++)
+		verbs->sizes[i] += delta(from ? from->sizes[i] : 0, to->sizes[i]);
+}
+
+static void add_port(struct snapshot *total, const struct snapshot *start,
+		     const struct port_sample *to)
+{
+	const struct port_sample *from = earlier_port(start, to);
+	struct port_sample *port = earlier_port(total, to);
+	bool steady;
+
+	if (!from)
+		return;
+	if (!port) {
+		port = PUSH(total->ports, total->nr_ports);
+		*port = *to;
+		port->flow = port->netdev = (struct flow){};
+	}
+	steady = add_flow(&port->flow, from->flow, to->flow);
+	port->has_bytes &= steady && from->has_bytes && to->has_bytes;
+	port->has_packets &= steady && from->has_packets && to->has_packets;
+	port->has_netdev &= add_flow(&port->netdev, from->netdev, to->netdev) && from->has_netdev &&
+			    to->has_netdev;
+}
+
+/* What does not add up is taken from the latest. */
+static void take_description(struct snapshot *total, const struct snapshot *end)
+{
+	total->has_rdma = end->has_rdma && (total->has_rdma || !total->has_ledger);
+	total->has_stack = end->has_stack && (total->has_stack || !total->has_ledger);
+	total->has_ledger = true;
+	total->sampled_only |= end->sampled_only;
+	total->sampling = end->sampling;
+	total->calibration = end->calibration;
+	total->wall_ns = end->wall_ns;
+	memcpy(total->host, end->host, sizeof(total->host));
+	for (size_t id = 0; id < MAX_STATES; id++)
+		if (*end->states[id].name)
+			total->states[id] = end->states[id];
+	free(total->hooks);
+	free(total->settings);
+	total->hooks = duplicate(end->hooks, total->nr_hooks = end->nr_hooks, sizeof(*end->hooks));
+	total->settings = duplicate(end->settings, total->nr_settings = end->nr_settings,
+				    sizeof(*end->settings));
+}
+
+void snapshot_sum_add(struct snapshot_sum *sum, const struct snapshot *start,
+		      const struct snapshot *end)
+{
+	struct snapshot *total = &sum->end;
+
+	take_description(total, end);
+	total->has_rdma &= start->has_rdma;
+	total->time_ns += delta(start->time_ns, end->time_ns);
+	total->watched_ns += delta(start->watched_ns, end->watched_ns);
+	total->estimated_ns += delta(start->estimated_ns, end->estimated_ns);
+	total->links_time_ns += delta(start->links_time_ns, end->links_time_ns);
+	/* 0 is unknown, so a known sum starts from 1. */
+	if (end->reader_ns)
+		total->reader_ns = (total->reader_ns ?: 1) +
+				   delta(start->reader_ns, end->reader_ns);
+	total->has_stack &= start->has_stack;
+	add_stack_delta(&total->stack, start, end);
+	add_sample_deltas(&total->samples, &total->nr_samples, start, end);
+	total->lost_probes += delta(start->lost_probes, end->lost_probes);
+	for (size_t i = 0; i < end->nr_cpus; i++)
+		add_cpu(total, earlier_cpu(start, end->cpus[i].nr), &end->cpus[i]);
+	for (size_t i = 0; i < end->nr_links; i++)
+		if (!end->links[i].spare)
+			add_link(total, start, &end->links[i]);
+	for (size_t i = 0; i < end->nr_verbs; i++)
+		add_verbs(total, start, &end->verbs[i]);
+	for (size_t i = 0; i < end->nr_ports; i++)
+		add_port(total, start, &end->ports[i]);
+	snapshot_sum_add_rows(sum, start, end);
+}
+
+static int by_device(const void *left, const void *right)
+{
+	const struct port_sample *x = left, *y = right;
+
+	return strverscmp(x->device, y->device) ?:
+						  (x->number > y->number) - (x->number < y->number);
+}
+
+void snapshot_sum_finish(struct snapshot_sum *sum)
+{
+	struct snapshot *start = &sum->start;
+
+	if (sum->end.nr_ports)
+		qsort(sum->end.ports, sum->end.nr_ports, sizeof(*sum->end.ports), by_device);
+	snapshot_copy(start, &sum->end);
+	start->time_ns = start->watched_ns = start->links_time_ns = start->lost_probes = 0;
+	start->nr_verbs = start->nr_samples = start->estimated_ns = 0;
+	start->reader_ns = !!start->reader_ns;
+	start->stack = (struct stack_counts){};
+	for (size_t i = 0; i < start->nr_cpus; i++)
+		start->cpus[i] = (struct cpu_sample){ start->cpus[i].nr, .steal_ns = 1 };
+	for (size_t i = 0; i < start->nr_links; i++)
+		start->links[i].flow = (struct flow){};
+	for (size_t i = 0; i < start->nr_ports; i++)
+		start->ports[i].flow = start->ports[i].netdev = (struct flow){};
+	snapshot_sum_finish_rows(sum);
+}
+
+void snapshot_sum_free(struct snapshot_sum *sum)
+{
+	snapshot_free(&sum->start);
+	snapshot_free(&sum->end);
+	snapshot_sum_free_rows(sum);
+	*sum = (struct snapshot_sum){};
+}

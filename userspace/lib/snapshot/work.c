@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "snapshot/work.h"
+
+const struct label part_labels[NR_PARTS] = {
+	[PART_UNCLASSIFIED] = { "unclassified", "unclassified" },
+	[PART_COPY] = { "copy", "copy" },
+	[PART_PAGES] = { "pages", "page allocation" },
+	[PART_CHECKSUM] = { "checksum", "checksum" },
+	[PART_SEGMENTATION] = { "segmentation", "segmentation and aggregation" },
+	[PART_PROTOCOL] = { "protocol", "protocol" },
+	[PART_FILTERING] = { "filtering", "filtering and routing" },
+	[PART_DRIVER] = { "driver", "driver" },
+	[PART_WAKEUPS] = { "wakeups", "wake-ups" },
+	[PART_CRYPTO] = { "crypto", "crypto" },
+	[PART_RDMA] = { "rdma", "RDMA" },
+	[PART_SYSCALL] = { "syscall", "system call entry" },
+	[PART_EPOLL] = { "epoll", "epoll" },
+	[PART_FILE_COPY] = { "file_copy", "file copies" },
+	[PART_SPLICE] = { "splice", "sendfile and splice" },
+	[PART_TLS_LIBRARY] = { "tls_library", "TLS libraries" },
+	[PART_COMPRESSION] = { "compression", "compression" },
+	[PART_MEASURING] = { "measuring", "measuring" },
+};
+
+const struct label unit_labels[NR_UNITS] = {
+	[PER_UNKNOWN] = { NULL, "" },
+	[PER_SEND] = { "send", "in send calls" },
+	[PER_RECEIVE] = { "receive", "in receive calls" },
+	[PER_CONNECTION] = { "connection", "for connections" },
+	[PER_PACKET_OUT] = { "packet_out", "for packets sent" },
+	[PER_FRAME_OUT] = { "frame_out", "for frames sent" },
+	[PER_BUFFER_IN] = { "buffer_in", "for receive buffers" },
+	[PER_FRAME_IN] = { "frame_in", "for frames received" },
+	[PER_PACKET_IN] = { "packet_in", "for packets received" },
+	[PER_INTERRUPT] = { "interrupt", "for interrupts" },
+	[PER_ACK] = { "ack", "for acknowledgements" },
+};
+
+uint64_t *sample_count_of(struct work_count **samples, size_t *count, struct work work)
+{
+	struct work_count *tally;
+
+	for (size_t i = 0; i < *count; i++)
+		if (is_same_work((*samples)[i].work, work))
+			return &(*samples)[i].samples;
+	tally = PUSH(*samples, *count);
+	tally->work = work;
+	return &tally->samples;
+}
+
+const char *sampling_problem(enum sampling sampling)
+{
+	switch (sampling) {
+	case SAMPLING_DENIED:
+		return "perf events are denied; run as root or with CAP_PERFMON (Debian's kernel.perf_event_paranoid=3 wants CAP_SYS_ADMIN), and in a container allow perf_event_open";
+	case SAMPLING_NO_SYMBOLS:
+		return "/proc/kallsyms hides the kernel's addresses; run as root or with CAP_SYSLOG, with kernel.kptr_restrict at 0 or 1";
+	case SAMPLING_FAILED:
+		return "perf events cannot be opened; check that the kernel has them, and that 'ulimit -n' allows a file for each CPU";
+	default:
+		return NULL;
+	}
+}

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <string.h>
+
+#include "util/json_document.h"
+#include "store/document.h"
+#include "store/profile.h"
+#include "store/rdma_profile.h"
+
+#define MAX_TIMES 1e6 /* that a change can multiply a cost by */
+
+static const struct document_kind kind = { "change_profile",
+					   "laws compare BEFORE AFTER --save FILE", 1 << 20,
+					   &rdma_profile_kind };
+
+void change_profile_write(FILE *out, const struct change_profile *profile)
+{
+	struct json_object *root = document_new(kind.name);
+
+	add_number(root, "offload_share", profile->share.value);
+	add_number(root, "offload_share_margin", profile->share.margin);
+	add_number(root, "a_change_share", profile->a_change);
+	add_number(root, "call_bytes", profile->call_bytes);
+	add_number(root, "sent_share", profile->sent_share);
+	add_settings(root, profile);
+	document_print_and_free(out, root, false);
+}
+
+/* It may be null, but not missing: that would hide a key that was misspelt. */
+static double number_or_unknown(struct document *d, const char *key, double most)
+{
+	struct json_object *value;
+
+	if (json_object_object_get_ex(d->root, key, &value) && !value)
+		return NAN;
+	return document_number(d, d->root, key, 0, most);
+}
+
+static void take_change(struct document *d, struct change_profile *profile)
+{
+	struct json_object *list;
+
+	*profile = (struct change_profile){};
+	profile->share.value = document_number(d, d->root, "offload_share", -MAX_TIMES, 1);
+	profile->share.margin = number_or_unknown(d, "offload_share_margin", MAX_TIMES);
+	profile->a_change = document_number(d, d->root, "a_change_share", -MAX_TIMES, MAX_TIMES);
+	profile->call_bytes = number_or_unknown(d, "call_bytes", 0x1p32);
+	profile->sent_share = number_or_unknown(d, "sent_share", 1);
+	profile->nr_settings = document_list(d, d->root, "settings", 0, MAX_SETTINGS, &list);
+	for (size_t i = 0; i < profile->nr_settings; i++) {
+		struct json_object *row = json_object_array_get_idx(list, i);
+		struct setting_change *setting = &profile->settings[i];
+
+		append(setting->name, sizeof(setting->name), "%s", document_text(d, row, "name"));
+		append(setting->before, sizeof(setting->before), "%s",
+		       document_text(d, row, "before"));
+		append(setting->after, sizeof(setting->after), "%s",
+		       document_text(d, row, "after"));
+	}
+}
+
+enum status profile_read(const char *path, struct profiles *profiles, struct what_if *what_if,
+			 struct error *error)
+{
+	struct document d;
+
+	document_open(&d, &kind, path, error);
+	if (d.kind == &kind ? !!what_if->change_profile : !!what_if->rdma_profile)
+		document_reject(&d, "an earlier --profile is of the same kind, so give only one");
+	if (d.kind == &kind) {
+		take_change(&d, &profiles->change);
+		what_if->change_profile = &profiles->change;
+	} else {
+		rdma_profile_take(&d, &profiles->rdma);
+		what_if->rdma_profile = &profiles->rdma;
+	}
+	return document_close(&d);
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+#include "util/escape.h"
+
+static bool is_harmless(uint32_t code)
+{
+	return code >= 0xa0 && code <= 0x10ffff && !(code >= 0xd800 && code <= 0xdfff) &&
+	       !(code >= 0x2028 && code <= 0x202e) && !(code >= 0x2066 && code <= 0x2069);
+}
+
+/* The length of the harmless multi-byte character at @text, or 0. This must ignore the locale. */
+static size_t character_length(const unsigned char *text)
+{
+	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	size_t length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
+	uint32_t code = *text & (0x7f >> length);
+
+	if (*text < 0xc0 || *text >= 0xf8)
+		return 0;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	return code >= least[length] && is_harmless(code) ? length : 0;
+}
+
+char *escape(const char *text, bool utf8)
+{
+	const unsigned char *from = (const unsigned char *)text;
+	char *copy = must(calloc(strlen(text) + 1, 4));
+	char *to = copy;
+
+	while (*from) {
+		size_t length = *from >= ' ' && *from <= '~';
+
+		if (!length && utf8)
+			length = character_length(from);
+		if (length)
+			to = mempcpy(to, from, length);
+		else
+			to += snprintf(to, 5, "\\x%02x", *from);
+		from += length ?: 1;
+	}
+	return copy;
+}
+
+void print_markup_text(FILE *out, const char *text)
+{
+	char *safe = escape(text, true);
+
+	for (const char *c = safe; *c; c++)
+		fprintf(out, strchr("<>&\"'", *c) ? "&#%d;" : "%c", *c);
+	free(safe);
+}
