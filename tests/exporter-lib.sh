@@ -36,8 +36,8 @@ scrape() {
 }
 
 # Remembers laws_calls_total{transport="tcp",direction="tx"} as PREFIXcalls_tcp_tx.
-remember_metrics() {
-	sed -nE 's/[{,][a-z]+="/_/g; s/["}]|_total//g; s|_/|_|g; s/ /=/; s/^laws_//p' metrics | remember_as "${1:-}"
+add_metrics() {
+	sed -nE 's/[{,][a-z]+="/_/g; s/["}]|_total//g; s|_/|_|g; s/ /=/; s/^laws_//p' metrics | add_facts_as "${1:-}"
 }
 
 # exports REGEX: scrapes, and looks for a line.

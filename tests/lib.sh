@@ -19,7 +19,7 @@ skip() {
 }
 
 # A measured figure, shown even when the test passes.
-figure() {
+note() {
 	echo "# $*"
 }
 
@@ -33,21 +33,21 @@ run() {
 }
 
 # Lines are joined first, since text is wrapped.
-says() {
+expect_text() {
 	[[ $(tr -s '\n ' '  ' <"$1") =~ $2 ]] || fail "$1 does not match '$2': $(<"$1")"
 }
 
-never_says() {
+expect_no_text() {
 	! [[ $(tr -s '\n ' '  ' <"$1") =~ $2 ]] || fail "$1 matches '$2': $(<"$1")"
 }
 
 # Keeps KEY=VALUE lines from standard input, for expect and value.
-remember() {
-	remember_as ''
+add_facts() {
+	add_facts_as ''
 }
 
 # The same, with a prefix on each key.
-remember_as() {
+add_facts_as() {
 	sed -n "s/^[^ ]*=/$1&/p" >>facts
 }
 
@@ -67,7 +67,7 @@ value() {
 		function is_null(key) { return has(key) && facts[key] == "null" }
 		function warns(code) { return has("warnings_" code "_code") }
 		function abs(x) { return x < 0 ? -x : x }
-		function off(x, truth) { return abs(x / truth - 1) }
+		function rel_error(x, truth) { return abs(x / truth - 1) }
 		function percent(x) { return sprintf("%+.3f%%", 100 * x) }
 		function fact(key) {
 			if (!has(key) || is_null(key)) {
@@ -105,13 +105,13 @@ press() {
 }
 
 # The screen, with "|" for the end of each line, matches an extended regular expression.
-screen_says() {
+screen_matches() {
 	tmux -S socket capture-pane -p | tr '\n' '|' >screen
 	grep -qE "$1" screen
 }
 
-shows() {
-	(wait_until screen_says "$1") || fail "$(tr '|' '\n' <screen)"
+wait_for_screen() {
+	(wait_until screen_matches "$1") || fail "$(tr '|' '\n' <screen)"
 }
 
 # slow TEST...: "make check" leaves these to "make check-long", to fit in CI.

@@ -32,10 +32,10 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(BUILD)/sanitized/testable.a
 $(WORKLOADS): %: %.o
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS) -libverbs -luring
 
-$(BUILD)/tests/tools/invent: $(BUILD)/tests/tools/invent.o $(BUILD)/liblaws.a
+$(BUILD)/tests/tools/fake-recording: $(BUILD)/tests/tools/fake-recording.o $(BUILD)/liblaws.a
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $^ $(LAWS_LIBS)
 
-workloads: $(WORKLOADS) $(BUILD)/tests/tools/invent
+workloads: $(WORKLOADS) $(BUILD)/tests/tools/fake-recording
 unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws
 
 # A target of its own, since make expands a whole recipe, pkg-config and all, before it runs any.

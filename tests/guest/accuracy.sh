@@ -17,11 +17,11 @@ added_loop() {
 	mv facts plain
 	measure -- exchange "$1" "$2" "$3"
 	release_watch
-	remember_as plain_ <plain
-	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx)')" | remember
-	figure "a's rise against the loop: $(value 'percent(rise / instructions - 1)');" \
+	add_facts_as plain_ <plain
+	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx)')" | add_facts
+	note "a's rise against the loop: $(value 'percent(rise / instructions - 1)');" \
 		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
-	expect 'off(rise, instructions) < 0.02' 'off(o_ns_per_byte, plain_o_ns_per_byte) < 0.03'
+	expect 'rel_error(rise, instructions) < 0.02' 'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.03'
 }
 
 test_a_known_loop_raises_a_alone_in_ping_pong() { added_loop pingpong 3000 20000; }
@@ -37,12 +37,12 @@ test_reading_often_does_not_raise_a() {
 	run 0 laws record -o often --budget 100 0.1 -d 0.6
 	kill $!
 	release_watch
-	laws often --json --by process | flatten | remember
-	remember_as seldom_ <seldom
-	figure "a with ten readings a second: $(value 'percent(a_ns_per_byte / seldom_a_ns_per_byte - 1)');" \
+	laws often --json --by process | flatten-json | add_facts
+	add_facts_as seldom_ <seldom
+	note "a with ten readings a second: $(value 'percent(a_ns_per_byte / seldom_a_ns_per_byte - 1)');" \
 		"laws took $(value 'percent(rows_laws_time_ns_app / rows_exchange_time_ns_app)') of the load's time"
 	expect 'rows_laws_time_ns_app > 0.1 * rows_exchange_time_ns_app' \
-		'off(a_ns_per_byte, seldom_a_ns_per_byte) < 0.03'
+		'rel_error(a_ns_per_byte, seldom_a_ns_per_byte) < 0.03'
 	expect '!warns("bystanders")'
 	# Time that is taken out of the wrong interval leaves that one too low.
 	expect 'recording_gamma_p10 > 0.85 * recording_gamma_p50'
@@ -53,8 +53,8 @@ test_other_protocols_softirq_work_is_told_apart() {
 	expect 'softirq_not_tcp_share > 0.99'
 	echo "udp_ns=$(value time_ns_net_rx)" >udp
 	measure -- bash -c 'transfer others & exchange pingpong 100; wait'
-	remember <udp
-	expect 'off(softirq_not_tcp_share * time_ns_net_rx, udp_ns) < 0.1' 'softirq_not_tcp_share < 0.6'
+	add_facts <udp
+	expect 'rel_error(softirq_not_tcp_share * time_ns_net_rx, udp_ns) < 0.1' 'softirq_not_tcp_share < 0.6'
 }
 
 without_module() {
@@ -67,17 +67,18 @@ without_module() {
 whole_cost() {
 	without_module exchange "$@" >bare
 	measure -- exchange "$@"
-	remember_as bare_ <bare
-	echo "ratio=$(value '(a_ns_per_byte + o_ns_per_byte) * (tx + rx) / bare_elapsed_ns')" | remember
-	figure "a + o against the cost with no module: $(value 'percent(ratio - 1)')"
-	expect 'off(ratio, 1) < 0.03'
+	add_facts_as bare_ <bare
+	echo "ratio=$(value '(a_ns_per_byte + o_ns_per_byte) * (tx + rx) / bare_elapsed_ns')" | add_facts
+	note "a + o against the cost with no module: $(value 'percent(ratio - 1)')"
+	expect 'rel_error(ratio, 1) < 0.03'
 }
 
 test_a_plus_o_is_the_unwatched_cost_of_ping_pong() { whole_cost pingpong 6000; }
 test_a_plus_o_is_the_unwatched_cost_of_bulk() { whole_cost bulk 800; }
 
 profile() {
-	perf record -q -a -g -e cpu-clock -c 99991 --no-buildid --no-bpf-event -o perf.data -- 		exchange "$@" >/dev/null
+	perf record -q -a -g -e cpu-clock -c 99991 --no-buildid --no-bpf-event -o perf.data -- \
+		exchange "$@" >/dev/null
 	perf script -i perf.data -F comm,ip,sym | awk -f "$root/tests/guest/classify.awk" >sampled
 	exchange "$@" >bare
 }
@@ -85,11 +86,11 @@ profile() {
 against_perf() {
 	without_module profile "$@"
 	measure -- exchange "$@"
-	remember <sampled
-	remember_as bare_ <bare
-	echo "perf_o=$(value 'network_samples / busy_samples * bare_elapsed_ns / (tx + rx)')" | remember
-	figure "o against perf's $(value busy_samples) call graphs: $(value 		'percent(o_ns_per_byte / perf_o - 1)')"
-	expect 'busy_samples > 1500' 'off(o_ns_per_byte, perf_o) < 0.1'
+	add_facts <sampled
+	add_facts_as bare_ <bare
+	echo "perf_o=$(value 'network_samples / busy_samples * bare_elapsed_ns / (tx + rx)')" | add_facts
+	note "o against perf's $(value busy_samples) call graphs: $(value 'percent(o_ns_per_byte / perf_o - 1)')"
+	expect 'busy_samples > 1500' 'rel_error(o_ns_per_byte, perf_o) < 0.1'
 }
 
 test_o_agrees_with_perf_in_ping_pong() { against_perf pingpong 5000 20000; }

@@ -11,10 +11,10 @@ QUICK=(--duration 10ms --max-size 4K)
 check() {
 	: >facts
 	run 0 rdma-check "$@" ${EXHAUSTIVE:+exhaustive}
-	remember <out
+	add_facts <out
 }
 
-holds() {
+expect_json() {
 	jq -e "$1" "${2:-out}" >/dev/null || fail "$1, given: $(<"${2:-out}")"
 }
 
@@ -68,7 +68,7 @@ test_every_design_delivers_every_byte() {
 
 test_the_designs_do_what_they_are_named_for() {
 	check counters
-	figure "writes a message: basic $(value basic_writes), piggyback $(value piggyback_writes)"
+	note "writes a message: basic $(value basic_writes), piggyback $(value piggyback_writes)"
 	expect 'basic_writes == 3' 'piggyback_writes >= 1' 'piggyback_writes < 1.1'
 	expect {basic,piggyback,pipeline,pack}_{'copies == 2','direct == 0','registrations == 0'}
 	# Of 128 messages, only the first registers, at each end.
@@ -97,16 +97,16 @@ test_nobody_leaves_a_barrier_early() {
 test_lop_and_barrier_report_and_saved_timings_give_the_same_fit() {
 	serve
 	client 0 lop "$peer" --peers 3 --rounds 3 --json --save timings --html page
-	holds '.software and .shared_host and any(.warnings[]; .code == "software_provider") and
+	expect_json '.software and .shared_host and any(.warnings[]; .code == "software_provider") and
 		([.lop.series[] | [.transport, .inline]] | unique | length) == 10 and
 		all(.lop.series[].points[].measured; .round_trip_ns > .send_ns and .send_ns > 0)'
 	mv out measured
 	run 0 laws-rdma lop --from timings --json
 	cmp out measured
-	says page '<svg.*ud_send inline'
+	expect_text page '<svg.*ud_send inline'
 
 	client 0 barrier "$peer" "$peer" --peers 2 --rounds 3 --wait poll --json
-	holds '.wait == "poll" and .barrier.ranks == 3 and [.barrier.times[].rounds] == [2, 1] and
+	expect_json '.wait == "poll" and .barrier.ranks == 3 and [.barrier.times[].rounds] == [2, 1] and
 		all(.barrier.times[]; .measured_ns > 0 and .predicted_ns > 0)'
 	[ ! -s server.log ] || fail "the server complained: $(<server.log)"
 }
@@ -114,7 +114,7 @@ test_lop_and_barrier_report_and_saved_timings_give_the_same_fit() {
 test_channel_reports_every_design_and_makes_the_misses_it_states() {
 	serve
 	client 0 channel "$peer" -d 10ms --min-size 2K --max-size 2K --hit-rates 50% --json
-	holds '.channel | (.samples | length) == 12 and (.crossovers | length) == 4 and
+	expect_json '.channel | (.samples | length) == 12 and (.crossovers | length) == 4 and
 		all(.samples[]; .latency_ns > 0 and .bytes_per_s > 0 and
 			.per_message.registrations == 2 * (1 - (.hit_rate // 1)))'
 }
@@ -122,15 +122,15 @@ test_channel_reports_every_design_and_makes_the_misses_it_states() {
 test_a_profile_is_written_and_used() {
 	serve
 	client 0 profile "$peer" "${QUICK[@]}" --peers 3 --rounds 3 -o profile
-	says out 'laws report --profile'
-	holds '.kind == "rdma_profile" and .software and .connection_host_ns > 0 and
+	expect_text out 'laws report --profile'
+	expect_json '.kind == "rdma_profile" and .software and .connection_host_ns > 0 and
 		[.sizes[].bytes] == [16, 64, 256, 1024, 4096] and all(.sizes[][]; . > 0)' profile
 
 	# 500 round trips of 64 bytes are 1000 sends and as many receives, on one connection.
 	measure --link lo --link-speed 1000G --profile profile -- exchange pingpong 500
 	jq -r '"ns=\(1000 * (.sizes[1] | .send_cpu_ns + .receive_cpu_ns) + 2 * .connection_host_ns)"' \
-		profile | remember
-	expect 'off(offloads_rdma_added_share * o_ns_per_byte * (tx + rx), ns) < 0.02' \
+		profile | add_facts
+	expect 'rel_error(offloads_rdma_added_share * o_ns_per_byte * (tx + rx), ns) < 0.02' \
 		'offloads_rdma_basis == "profile"' 'warns("software_profile")' \
 		'benefit == offloads_ideal_benefit' 'offloads_rdma_benefit < benefit'
 }
@@ -140,10 +140,10 @@ test_a_peer_killed_in_mid_run_is_an_error() {
 	start_long_run
 	kill -KILL "$server"
 	ends_with 1 "$runner"
-	says err "$peer went away"
+	expect_text err "$peer went away"
 	[ ! -e result ]
 	client 1 lop "$peer"
-	says err "cannot reach $peer: Connection refused; run 'laws-rdma serve"
+	expect_text err "cannot reach $peer: Connection refused; run 'laws-rdma serve"
 }
 
 test_silence_times_out_at_both_ends() {
@@ -154,7 +154,7 @@ test_silence_times_out_at_both_ends() {
 	read -r session < <(sessions) || true
 	kill -STOP "$session"
 	ends_with 1 "$runner"
-	says err "$peer did not answer for 2 s"
+	expect_text err "$peer did not answer for 2 s"
 
 	kill -CONT "$session"
 	wait_until no_sessions
@@ -180,20 +180,20 @@ test_the_server_checks_what_it_is_sent() {
 
 	serve --max-sessions 2
 	ss -Hltn >out
-	says out "$peer "
-	never_says out "(0\.0\.0\.0|\*|\]):${peer#*:} "
+	expect_text out "$peer "
+	expect_no_text out "(0\.0\.0\.0|\*|\]):${peer#*:} "
 	tell 'LAWSRDMA\0\0\0\02'
-	says out 'speaks version 2 of the protocol, and this laws-rdma version 1; install the same'
+	expect_text out 'speaks version 2 of the protocol, and this laws-rdma version 1; install the same'
 	tell 'GET / HTTP/1.0\r\n\r\n'
-	says out 'is not laws-rdma'
+	expect_text out 'is not laws-rdma'
 	tell "$hello"'\0\0\0\01\0377\0377\0377\0377'
-	says out 'broke the protocol'
+	expect_text out 'broke the protocol'
 	# A trial with messages of 1 TiB.
 	tell "$hello"'\0\0\0\01\0\0\0\0200'"$(words 2 1 2 0 1 $((1 << 40)) 1 1 0 0 0 0 0 0 0 0)"
-	says out 'asked for a message size out of range'
+	expect_text out 'asked for a message size out of range'
 	wait_until no_sessions
 	client 1 lop "$peer" --peers 3
-	says err 'the server is full.*--max-sessions'
+	expect_text err 'the server is full.*--max-sessions'
 	kill "$server"
 	ends_with 0 "$server"
 }
@@ -203,7 +203,7 @@ test_a_server_of_another_version_is_named() {
 	busybox nc -l -p 18552 -e sh -c 'cat greeting; sleep 60' &
 	wait_until grep -q :4878 /proc/net/tcp /proc/net/tcp6
 	client 1 channel $HOST:18552
-	says err "$HOST:18552 speaks version 9 of the protocol"
+	expect_text err "$HOST:18552 speaks version 9 of the protocol"
 }
 
 test_too_little_locked_memory_is_explained_at_either_end() {
@@ -211,20 +211,20 @@ test_too_little_locked_memory_is_explained_at_either_end() {
 
 	serve
 	client 1 channel "$peer" "${QUICK[@]}" --designs piggyback
-	says err "$peer gave up: cannot register memory.*limited to 64 KiB; raise 'ulimit -l'"
+	expect_text err "$peer gave up: cannot register memory.*limited to 64 KiB; raise 'ulimit -l'"
 	run 1 "${wrapper[@]}" laws-rdma channel "$peer" "${QUICK[@]}"
-	says err "^laws-rdma: cannot register memory.*raise 'ulimit -l'"
+	expect_text err "^laws-rdma: cannot register memory.*raise 'ulimit -l'"
 }
 
 test_a_wrong_device_or_address_is_explained() {
 	run 1 laws-rdma serve 127.0.0.1 --device mlx5_9
-	says err "no RDMA device 'mlx5_9'; give --device one of:.* rxe0"
+	expect_text err "no RDMA device 'mlx5_9'; give --device one of:.* rxe0"
 	run 1 laws-rdma serve 127.0.0.1
-	says err "no RDMA device has this host's address 127.0.0.1.*--device"
+	expect_text err "no RDMA device has this host's address 127.0.0.1.*--device"
 	run 1 laws-rdma serve $HOST --device rxe1:2
-	says err 'no such active port'
+	expect_text err 'no such active port'
 	run 1 laws-rdma serve $HOST --gid-index 99
-	says err 'has no GID 99'
+	expect_text err 'has no GID 99'
 }
 
 run_tests

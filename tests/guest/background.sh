@@ -7,22 +7,22 @@
 
 # Five loads, each for five intervals.
 record_varying_load() {
-	stream take 7300 &
-	run 0 laws record --budget 100 -o "$1" 50ms -- stream give 127.0.0.1 7300 32768 50 100000 5000 1500 900 650 500
+	stream receive 7300 &
+	run 0 laws record --budget 100 -o "$1" 50ms -- stream send 127.0.0.1 7300 32768 50 100000 5000 1500 900 650 500
 	wait $!
 	run 0 laws "$1" --json --link lo --link-speed 10G
-	flatten <out | remember_as "$1_"
+	flatten-json <out | add_facts_as "$1_"
 }
 
 test_a_background_job_is_fitted_out() {
 	record_varying_load alone
 	# At real-time priority it gets its quarter of the CPU whatever the load.
-	chrt -f 1 duty 25 25 &
+	chrt -f 1 cpu-load 25 25 &
 	record_varying_load beside
-	figure "against a run without the job: a $(value 'percent(beside_a_ns_per_byte / alone_a_ns_per_byte - 1)')," \
+	note "against a run without the job: a $(value 'percent(beside_a_ns_per_byte / alone_a_ns_per_byte - 1)')," \
 		"o $(value 'percent(beside_o_ns_per_byte / alone_o_ns_per_byte - 1)'); the job's 0.25 CPUs read as" \
 		"$(value 'sprintf("%.3f", beside_recording_background_cpus_a - alone_recording_background_cpus_a)')"
-	expect 'off(beside_a_ns_per_byte, alone_a_ns_per_byte) < 0.1' 'off(beside_o_ns_per_byte, alone_o_ns_per_byte) < 0.1' \
+	expect 'rel_error(beside_a_ns_per_byte, alone_a_ns_per_byte) < 0.1' 'rel_error(beside_o_ns_per_byte, alone_o_ns_per_byte) < 0.1' \
 		'beside_time_ns_app / beside_payload_bytes_tcp_tx > 1.5 * alone_time_ns_app / alone_payload_bytes_tcp_tx'
 }
 

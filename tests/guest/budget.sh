@@ -8,7 +8,7 @@
 
 # 50 requests in each 20 ms of rest, over 200 connections.
 start_load() {
-	within web chrt -b 0 chatter idlers 200 2500 >counts &
+	in_cgroup web chrt -b 0 request-load idlers 200 2500 >counts &
 	load=$!
 	wait_until test -s counts
 	sleep 1
@@ -18,7 +18,7 @@ start_load() {
 count_as() {
 	kill -USR1 "$load"
 	sleep 0.1
-	tail -n 4 counts | remember_as "$1_"
+	tail -n 4 counts | add_facts_as "$1_"
 }
 
 # While another watch keeps the hooks attached, windows are cheap and gaps are short.
@@ -27,7 +27,7 @@ test_windows_give_the_figures_of_watching_all_the_time() {
 	start_load
 	measure --cgroup web -d 1
 	mv facts all
-	remember_as all_ <all
+	add_facts_as all_ <all
 
 	start_exporter --budget 2.5 -i 1
 	count_as before
@@ -39,16 +39,16 @@ test_windows_give_the_figures_of_watching_all_the_time() {
 	release_watch
 
 	laws stat day --json --by cgroup | cmp - out
-	laws day --json --cgroup web | flatten | remember
-	remember_metrics metric_
-	echo "sent_per_s=$(value '128 * (after_requests - before_requests) / (after_now_ns - before_now_ns) * 1000000000')" | remember
-	figure "watched $(value 'percent(watched_s / interval_s)'): gamma $(value 'percent(gamma / all_gamma - 1)')," \
+	laws day --json --cgroup web | flatten-json | add_facts
+	add_metrics metric_
+	echo "sent_per_s=$(value '128 * (after_requests - before_requests) / (after_now_ns - before_now_ns) * 1000000000')" | add_facts
+	note "watched $(value 'percent(watched_s / interval_s)'): gamma $(value 'percent(gamma / all_gamma - 1)')," \
 		"o $(value 'percent(o_ns_per_byte / all_o_ns_per_byte - 1)'), bytes $(value 'percent(payload_bytes_per_s / 2 / sent_per_s - 1)')"
-	expect 'warns("windows") && watched_s < 0.8 * interval_s' 'off(gamma, all_gamma) < 0.05' \
-		'off(o_ns_per_byte, all_o_ns_per_byte) < 0.05' 'off(payload_bytes_per_s, 2 * sent_per_s) < 0.05' \
-		'off(payload_bytes_tcp_tx / watched_s, sent_per_s) < 0.05'
+	expect 'warns("windows") && watched_s < 0.8 * interval_s' 'rel_error(gamma, all_gamma) < 0.05' \
+		'rel_error(o_ns_per_byte, all_o_ns_per_byte) < 0.05' 'rel_error(payload_bytes_per_s, 2 * sent_per_s) < 0.05' \
+		'rel_error(payload_bytes_tcp_tx / watched_s, sent_per_s) < 0.05'
 	expect 'metric_windows > 1 && metric_watched_seconds < 0.8 * metric_covered_seconds' \
-		'off(metric_cgroup_payload_bytes_web_tx / metric_covered_seconds, sent_per_s) < 0.05'
+		'rel_error(metric_cgroup_payload_bytes_web_tx / metric_covered_seconds, sent_per_s) < 0.05'
 }
 
 # The scheduler's count of the time that the module's thread has taken, in nanoseconds.
@@ -67,23 +67,23 @@ test_an_idle_host_is_watched_within_the_floor() {
 	hooks_attached
 	while hooks_attached; do sleep 10; done
 	wait $!
-	says err 'within its budget'
-	echo "thread=$(($(thread_time) - before))" | remember
+	expect_text err 'within its budget'
+	echo "thread=$(($(thread_time) - before))" | add_facts
 	laws stat day --json >lines
-	echo "gaps=$(grep -c '"windows"' lines)" | remember
-	figure "$(value gaps) gaps; the reader and attaching took $(value 'percent((user + system + thread / 1000000000) / 1200)') of the CPU"
+	echo "gaps=$(grep -c '"windows"' lines)" | add_facts
+	note "$(value gaps) gaps; the reader and attaching took $(value 'percent((user + system + thread / 1000000000) / 1200)') of the CPU"
 	# The first window is on credit.
 	expect 'gaps >= 2 && gaps <= 5' 'user + system + thread / 1000000000 < 0.0025 * 1200 + 0.6'
 	# The time after the last window is unknown.
 	head -n -1 lines >whole
-	never_says whole '"unwatched"|"gap"'
-	never_says lines '"code":"gap"'
+	expect_no_text whole '"unwatched"|"gap"'
+	expect_no_text lines '"code":"gap"'
 }
 
 test_what_is_cheap_is_watched_whole() {
 	run 0 laws record -o day --no-sampler -d 3m
-	laws day --json | flatten | remember
-	expect 'off(recording_known_s, 180) < 0.01' '!warns("windows")' 'off(watched_s, interval_s) < 0.001'
+	laws day --json | flatten-json | add_facts
+	expect 'rel_error(recording_known_s, 180) < 0.01' '!warns("windows")' 'rel_error(watched_s, interval_s) < 0.001'
 }
 
 test_a_reload_is_a_gap() {
@@ -92,11 +92,11 @@ test_a_reload_is_a_gap() {
 	reload
 	wait_until grep -q '"gap"' lines
 	wait_until awk 'END { exit /"gap"/ }' lines
-	exchange bulk 100 | remember
+	exchange bulk 100 | add_facts
 	kill $!
 	wait $!
 	laws stat day --json | cmp - lines
-	tail -n 1 lines | flatten | remember
+	tail -n 1 lines | flatten-json | add_facts
 	expect 'payload_bytes_tcp_tx > 0 && payload_bytes_tcp_tx <= tx'
 }
 
@@ -114,9 +114,9 @@ test_a_line_of_stat_waits_for_a_window() {
 	wait $!
 	release_watch
 	head -n -1 lines >whole
-	never_says whole '"unwatched"|"gap"'
-	grep -m 1 '"windows"' whole | flatten | remember
-	figure "a line stood for $(value interval_s) s, of which $(value watched_s) were watched"
+	expect_no_text whole '"unwatched"|"gap"'
+	grep -m 1 '"windows"' whole | flatten-json | add_facts
+	note "a line stood for $(value interval_s) s, of which $(value watched_s) were watched"
 	expect 'interval_s > 10 + watched_s' 'watched_s >= 1'
 }
 

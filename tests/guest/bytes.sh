@@ -75,8 +75,8 @@ test_nfs_client_and_server() {
 	start-nfs /run/mounted
 	nfs_bytes >before
 	measure -- dd if=/run/mounted/file of=/run/mounted/copy bs=256k iflag=direct oflag=direct status=none
-	nfs_bytes | remember
-	remember_as old_ <before
+	nfs_bytes | add_facts
+	add_facts_as old_ <before
 	start-nfs --stop /run/mounted
 	expect 'payload_bytes_tcp_tx > 2 * 2000000' 'payload_bytes_tcp_tx == nfs_bytes - old_nfs_bytes' \
 		'payload_bytes_tcp_rx == payload_bytes_tcp_tx' '!warns("unpaired_calls")'
@@ -91,21 +91,25 @@ test_calls_are_counted_by_size() {
 
 test_connections_and_calls() {
 	exact_both_families connections
-	expect 'connections_outgoing == 500 && connections_incoming == 500' 		'calls_tcp_tx == 500 && calls_tcp_rx == 500' 		'local_time_ns_tcp_conn > 0.9 * time_ns_tcp_conn' 'warns("per_connection_cost")'
+	expect 'connections_outgoing == 500 && connections_incoming == 500' \
+		'calls_tcp_tx == 500 && calls_tcp_rx == 500' \
+		'local_time_ns_tcp_conn > 0.9 * time_ns_tcp_conn' 'warns("per_connection_cost")'
 }
 
 test_unix_udp_and_netlink_are_not_tcp() {
 	measure -- transfer others
-	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx + calls_tcp_tx + calls_tcp_rx == 0' 		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")'
+	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx + calls_tcp_tx + calls_tcp_rx == 0' \
+		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")'
 }
 
 test_many_threads_in_recv_and_in_accept_lose_nothing() {
 	local count=$((LONG ? 5000 : 1100))
 
-	measure -- sleepers $count $count
-	figure "$count in each"
+	measure -- blocked-threads $count $count
+	note "$count in each"
 	expect_exact_bytes
-	expect "accepted == $count" "connections_incoming == 2 * $count" "calls_tcp_rx == 2 * $count" 		'lost_events_unseen_steps == 0' '!warns("lost_events") && !warns("unseen_calls")'
+	expect "accepted == $count" "connections_incoming == 2 * $count" "calls_tcp_rx == 2 * $count" \
+		'lost_events_unseen_steps == 0' '!warns("lost_events") && !warns("unseen_calls")'
 }
 
 hold_watch

@@ -6,24 +6,29 @@
 
 test_without_traffic() {
 	measure -d 0.5 --link-speed 10G
-	expect 'verdict_code == "no_traffic"' 'warns("no_traffic")' 'payload_bytes_tcp_tx == 0' 		'is_null("gamma") && is_null("sigma") && is_null("benefit") && is_null("cpus_freed")' 		'is_null("a_ns_per_byte") && is_null("o_ns_per_byte") && is_null("benefit_high")'
+	expect 'verdict_code == "no_traffic"' 'warns("no_traffic")' 'payload_bytes_tcp_tx == 0' \
+		'is_null("gamma") && is_null("sigma") && is_null("benefit") && is_null("cpus_freed")' \
+		'is_null("a_ns_per_byte") && is_null("o_ns_per_byte") && is_null("benefit_high")'
 	run 0 laws -d 0.5
-	says out 'no TCP traffic'
-	never_says out '(^|[^a-z])(nan|inf)([^a-z]|$)'
+	expect_text out 'no TCP traffic'
+	expect_no_text out '(^|[^a-z])(nan|inf)([^a-z]|$)'
 }
 
 test_loopback_is_promised_no_gain() {
 	measure --link-speed 10G --nic-rate 100G -- exchange bulk 500
-	expect 'offload_share == 0' 'benefit == 0 && benefit_high == 0 && cpus_freed == 0' 		'gamma > 0' 'verdict_code == "local_traffic"' 'warns("local_traffic")'
+	expect 'offload_share == 0' 'benefit == 0 && benefit_high == 0 && cpus_freed == 0' \
+		'gamma > 0' 'verdict_code == "local_traffic"' 'warns("local_traffic")'
 }
 
 test_loopback_can_stand_in_for_a_link() {
 	measure --link lo --link-speed 1000G -- exchange bulk 1000
-	expect 'offload_share == 1' 'off(benefit, (1 + gamma) / (gamma > sigma ? gamma : sigma) - 1) < 0.001' 		'off(links_lo_utilization, tx * 8 / interval_s / 1000000000000) < 0.05'
+	expect 'offload_share == 1' 'rel_error(benefit, (1 + gamma) / (gamma > sigma ? gamma : sigma) - 1) < 0.001' \
+		'rel_error(links_lo_utilization, tx * 8 / interval_s / 1000000000000) < 0.05'
 
 	measure --link lo -- exchange bulk 300
-	expect 'is_null("sigma") && is_null("benefit")' 'off(benefit_high, 1 / gamma) < 0.001' 		'warns("unknown_link_speed")'
-	says report.json '--link-speed'
+	expect 'is_null("sigma") && is_null("benefit")' 'rel_error(benefit_high, 1 / gamma) < 0.001' \
+		'warns("unknown_link_speed")'
+	expect_text report.json '--link-speed'
 
 	measure --link lo --link-speed 1M -- exchange bulk 300
 	expect 'is_null("sigma") && is_null("links_lo_speed_bits_per_s")' 'warns("nominal_link_speed")'
@@ -42,7 +47,7 @@ test_chosen_cpus() {
 	measure --cpus 0,2 -- taskset -c 1 exchange pingpong 1000
 	expect 'cpus == 2' 'payload_bytes_tcp_tx == 0' 'warns("work_outside_cpus")'
 	run 2 laws --cpus 0,9
-	says err 'CPU 9'
+	expect_text err 'CPU 9'
 }
 
 test_a_cpu_that_goes_and_comes_back_counts_while_online() {
@@ -64,12 +69,12 @@ test_one_full_cpu_is_pointed_out() {
 
 test_a_failed_command_still_gets_a_report() {
 	run 1 laws --json -- bash -c 'exchange pingpong 100; exit 9'
-	says err 'tx=12800.*failed with status 9'
-	remember_report out
+	expect_text err 'tx=12800.*failed with status 9'
+	add_report out
 	expect 'payload_bytes_tcp_tx == 12800'
 
 	run 1 laws -o new -- no-such-program
-	says err 'cannot run.*no-such-program'
+	expect_text err 'cannot run.*no-such-program'
 	[ ! -e new ]
 }
 
@@ -77,11 +82,11 @@ test_stat_prints_a_line_an_interval() {
 	exchange pingpong 100000000 >/dev/null &
 	LANG=C run 0 laws stat 0.3 3 --link lo --link-speed 1G
 	[ "$(wc -l <out)" = 4 ]
-	says out 'gamma sigma.* Mb/s'
+	expect_text out 'gamma sigma.* Mb/s'
 	run 0 laws stat --json 300ms 2
 	[ "$(wc -l <out)" = 2 ]
 	tail -n 1 out >last
-	remember_report last
+	add_report last
 	expect 'gamma > 0'
 }
 
@@ -92,19 +97,20 @@ test_an_odd_link_name_stays_text() {
 	busybox ip link set "$name" up
 	run 0 laws -d 0.1 --json --link "$name"
 	busybox ip link delete "$name"
-	flatten <out >flat
+	flatten-json <out >flat
 	grep -qF '_name=a"\x1b[1m\xce<b>' flat
 }
 
 test_a_terminal_shows_progress_and_ctrl_c_reports() {
-	LANG=C.UTF-8 tmux -S socket new-session -d -x 100 -y 40 		'trap : INT; laws -d 10m; echo "status $?"; sleep 60'
-	shows 'Measuring: [1-9]'
+	LANG=C.UTF-8 tmux -S socket new-session -d -x 100 -y 40 \
+		'trap : INT; laws -d 10m; echo "status $?"; sleep 60'
+	wait_for_screen 'Measuring: [1-9]'
 	exchange pingpong 500 >/dev/null
 	press C-c
-	shows status
+	wait_for_screen status
 	tmux -S socket kill-server
-	says screen 'γ [0-9].*never.leaves.the.host.*status 0'
-	never_says screen Measuring
+	expect_text screen 'γ [0-9].*never.leaves.the.host.*status 0'
+	expect_no_text screen Measuring
 }
 
 test_a_signal_reaches_the_command_and_the_report_still_comes() {
@@ -115,8 +121,8 @@ test_a_signal_reaches_the_command_and_the_report_still_comes() {
 	kill $!
 	wait $! || status=$?
 	[ $status = 1 ]
-	says out 'no TCP traffic'
-	says err 'ended by a signal'
+	expect_text out 'no TCP traffic'
+	expect_text err 'ended by a signal'
 }
 
 hold_watch

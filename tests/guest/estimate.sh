@@ -13,10 +13,10 @@ agree() {
 	rmmod laws
 	measure --no-module -d 6
 	insmod "$LAWS_KO"
-	remember_as ledger_ <ledger
-	figure "gamma $(value ledger_gamma); by samples $(value 'percent(gamma / ledger_gamma - 1)');" \
+	add_facts_as ledger_ <ledger
+	note "gamma $(value ledger_gamma); by samples $(value 'percent(gamma / ledger_gamma - 1)');" \
 		"unclassified $(value 'percent(ledger_sampler_unclassified_share)')"
-	expect 'off(gamma, ledger_gamma) < 0.15' 'ledger_sampler_unclassified_share < 0.05'
+	expect 'rel_error(gamma, ledger_gamma) < 0.15' 'ledger_sampler_unclassified_share < 0.05'
 }
 
 test_nginx() {

@@ -15,30 +15,30 @@ test_counters_are_exact_and_outlive_reloads() {
 	ln -s laws.prom metrics
 	for round in 1 2; do
 		wait_until grep -qs '^laws_up 1' metrics
-		(within web exchange bulk 100) | remember
+		(in_cgroup web exchange bulk 100) | add_facts
 		sleep 2
-		remember_metrics
+		add_metrics
 		expect "payload_bytes_tcp_tx == $round * tx" "cgroup_payload_bytes_web_rx == $round * rx"
 		rmmod laws
 		wait_until grep -q '^laws_up 0' metrics
-		remember_metrics away_
+		add_metrics away_
 		insmod "$LAWS_KO"
 		expect 'away_payload_bytes_tcp_tx == payload_bytes_tcp_tx' '!has("away_gamma")'
 	done
-	says log 'loaded.*answers again.*loaded'
+	expect_text log 'loaded.*answers again.*loaded'
 	stop_exporter
 	[ ! -e laws.prom ]
 }
 
 test_it_listens_on_loopback_and_needs_its_capability() {
 	run 4 timeout 600 setpriv --bounding-set -net_admin laws-exporter
-	says err 'serving http://127.0.0.1:9747/metrics.*CAP_NET_ADMIN'
+	expect_text err 'serving http://127.0.0.1:9747/metrics.*CAP_NET_ADMIN'
 	laws-exporter 2>log &
 	exporter=$! port=9747
 	wait_until grep -q serving log
 	[ "$(ss -Hltn | awk '{ print $4 }')" = 127.0.0.1:9747 ]
 	wait_until exports '^laws_up 1'
-	says metrics 'laws_budget_ratio 0.01 '
+	expect_text metrics 'laws_budget_ratio 0.01 '
 	stop_exporter
 	no_hooks
 }
@@ -61,10 +61,10 @@ test_slow_clients_are_dropped_and_delay_nothing() {
 	while ((SECONDS - begun < 60)) && { printf G >&"$slow"; } 2>/dev/null; do
 		sleep 0.5
 	done
-	echo "lasted=$((SECONDS - begun))" | remember
+	echo "lasted=$((SECONDS - begun))" | add_facts
 	[ "$(open_connections)" = 0 ]
 	scrape
-	remember_metrics
+	add_metrics
 	expect 'lasted >= 19 && lasted < 30' 'covered_seconds > 18'
 	stop_exporter
 }
@@ -73,38 +73,38 @@ test_slow_clients_are_dropped_and_delay_nothing() {
 scrape_often() {
 	while ((scrapes < $1)); do
 		wrk -t 1 -c 2 -d 1s "http://127.0.0.1:$port/metrics" >out
-		never_says out 'Non-2xx|Socket errors'
+		expect_no_text out 'Non-2xx|Socket errors'
 		scrapes=$((scrapes + $(awk '/requests in/ { print $1 }' out)))
 	done
 }
 
 memory_as() {
-	sed -nE 's/^Vm(RSS|HWM):\s*([0-9]+) kB/\L\1_kb=\2/p' "/proc/$exporter/status" | remember_as "$1_"
+	sed -nE 's/^Vm(RSS|HWM):\s*([0-9]+) kB/\L\1_kb=\2/p' "/proc/$exporter/status" | add_facts_as "$1_"
 }
 
 test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
-	local count=$((LONG ? 1000 : 120)) total=$((LONG ? 10000 : 1)) scrapes=0 crowd
+	local count=$((LONG ? 1000 : 120)) total=$((LONG ? 10000 : 1)) scrapes=0 processes
 
 	start_exporter --budget 100 -i 1
 	wait_until exports '^laws_up 1'
 	mkdir $cgroups/many
 	mkfifo hold
-	crowd waiting $count $cgroups/many <hold >ready &
-	crowd=$!
+	many-processes idle $count $cgroups/many <hold >ready &
+	processes=$!
 	exec 5>hold
 	wait_until test -s ready
 	sleep 3
 	scrape
-	remember_metrics
+	add_metrics
 	awk '/^laws_cgroup_/ { series++ } /^laws_cgroup_payload.*"rx"/ { rx += $2 } /^laws_/ { all++ }
-		END { print "series=" series; print "cgroups_rx=" rx; print "all=" all }' metrics | remember
+		END { print "series=" series; print "cgroups_rx=" rx; print "all=" all }' metrics | add_facts
 	expect 'series == 4 * 101' 'all < series + 60' 'cgroups_rx == payload_bytes_tcp_rx' "cgroups_rx >= $count * 100"
 
 	scrape_often $((total / 10))
 	memory_as early
 	scrape_often $total
 	memory_as late
-	figure "$count cgroups: $(value all) series; $(value early_rss_kb) KiB, then $(value late_rss_kb) after" \
+	note "$count cgroups: $(value all) series; $(value early_rss_kb) KiB, then $(value late_rss_kb) after" \
 		"$scrapes scrapes, and at most $(value late_hwm_kb)"
 	expect 'late_hwm_kb * 1024 < 30000000'
 	if ((LONG)); then
@@ -115,21 +115,21 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 			start_exporter -i 1
 			sleep 400
 			scrape
-			remember_metrics windows_
+			add_metrics windows_
 			memory_as windows
 			stop_exporter
 		)
 		kill -CONT "$exporter"
-		figure "in $(value windows_windows) windows, at most $(value windows_hwm_kb) KiB"
+		note "in $(value windows_windows) windows, at most $(value windows_hwm_kb) KiB"
 		expect 'windows_windows > 2' 'windows_hwm_kb * 1024 < 30000000'
 	fi
 	stop_exporter
 	exec 5>&-
-	wait $crowd
+	wait $processes
 }
 
 # On this clock a program's first start can take minutes, while its file comes from outside.
-for program in laws-exporter ss wrk crowd exchange rmmod modprobe; do
+for program in laws-exporter ss wrk many-processes exchange rmmod modprobe; do
 	$program --version >/dev/null 2>&1
 done
 slow test_many_cgroups_stay_within_the_cap_and_in_bounded_memory

@@ -5,18 +5,24 @@
 . "$(dirname "$0")/lib.sh"
 
 sum_error() {
-	figure "sum of states against elapsed time x CPUs: $(value 		'percent(ledger_ns / (interval_s * cpus * 1000000000) - 1)')"
+	note "sum of states against elapsed time x CPUs: $(value 'percent(ledger_ns / (interval_s * cpus * 1000000000) - 1)')"
 }
 
 test_states_add_up_when_idle() {
 	measure -d 2
-	expect "cpus == $(nproc)" 'interval_s >= 2 && interval_s < 3' 'watched_s == interval_s' 		'time_ns_idle > 0.9 * ledger_ns' 'time_ns_tcp_send + time_ns_tcp_recv == 0'
+	expect "cpus == $(nproc)" 'interval_s >= 2 && interval_s < 3' 'watched_s == interval_s' \
+		'time_ns_idle > 0.9 * ledger_ns' 'time_ns_tcp_send + time_ns_tcp_recv == 0'
 	sum_error
 }
 
 test_states_add_up_under_load() {
 	measure -- bash -c 'exchange bulk 1000 >/dev/null & exchange pingpong 3000 && wait $!'
-	expect 'time_ns_tcp_send > 0 && time_ns_tcp_recv > 0 && time_ns_tcp_conn > 0' 		'time_ns_net_rx > 0 && time_ns_app > 0' 		'interval_s * 1000000000 > elapsed_ns' 'self_ns > 0 && self_ns < 0.2 * ledger_ns' 		'payload_bytes_tcp_tx == tx + 1000 * 65536' 'payload_bytes_tcp_rx == rx + 1000 * 65536' 		'lost_events_probes + lost_events_tasks + lost_events_exits == 0' 		'lost_events_unseen_steps == 0' '!warns("missing_hooks")'
+	expect 'time_ns_tcp_send > 0 && time_ns_tcp_recv > 0 && time_ns_tcp_conn > 0' \
+		'time_ns_net_rx > 0 && time_ns_app > 0' \
+		'interval_s * 1000000000 > elapsed_ns' 'self_ns > 0 && self_ns < 0.2 * ledger_ns' \
+		'payload_bytes_tcp_tx == tx + 1000 * 65536' 'payload_bytes_tcp_rx == rx + 1000 * 65536' \
+		'lost_events_probes + lost_events_tasks + lost_events_exits == 0' \
+		'lost_events_unseen_steps == 0' '!warns("missing_hooks")'
 	sum_error
 }
 
@@ -25,24 +31,25 @@ test_states_add_up_under_load() {
 test_a_load_busy_30_percent_reads_70_percent_idle() {
 	local period=$((LAWS_ICOUNT ? 100 : 2000))
 
-	duty 30 $period &
-	wait_until grep -qx duty /proc/$!/comm
+	cpu-load 30 $period &
+	wait_until grep -qx cpu-load /proc/$!/comm
 	sleep 2
 	measure -d $((5 * period))ms
-	figure "idle: $(value 'sprintf("%.2f", 100 * time_ns_idle / ledger_ns)')%"
+	note "idle: $(value 'sprintf("%.2f", 100 * time_ns_idle / ledger_ns)')%"
 	expect 'abs(time_ns_idle / ledger_ns - 0.7) < 0.01'
 }
 
 test_receive_work_is_overhead_wherever_it_runs() {
 	measure -- exchange pingpong 3000
-	expect 'packets_rx >= 6000' 'local_time_ns_net_rx > 0.9 * time_ns_net_rx' 		'time_ns_net_rx > 0.3 * time_ns_tcp_send'
+	expect 'packets_rx >= 6000' 'local_time_ns_net_rx > 0.9 * time_ns_net_rx' \
+		'time_ns_net_rx > 0.3 * time_ns_tcp_send'
 }
 
 test_a_receiver_asleep_adds_no_overhead() {
 	measure -- transfer slow
 	expect_exact_bytes
 	expect 'interval_s > 3' 'time_ns_tcp_recv < 0.01 * 3000000000'
-	figure "tcp_recv over 3 s asleep: $(value 'time_ns_tcp_recv / 1000000') ms"
+	note "tcp_recv over 3 s asleep: $(value 'time_ns_tcp_recv / 1000000') ms"
 }
 
 hold_watch

@@ -20,16 +20,16 @@ measure() {
 	: >facts
 	# shellcheck disable=SC2086 # it may be empty
 	run 0 laws --json -o report.json ${SAMPLING---no-sampler} "$@"
-	remember_report report.json
-	remember <out
+	add_report report.json
+	add_facts <out
 }
 
 # Every report on the whole host is checked for the first invariant.
-remember_report() {
-	flatten <"$1" >flat
-	remember <flat
-	awk -F= '/^time_ns_/ { sum += $2 } END { printf "ledger_ns=%.0f\n", sum }' flat | remember
-	expect 'has("scope_name") || off(ledger_ns, interval_s * cpus * 1000000000) < 0.001'
+add_report() {
+	flatten-json <"$1" >flat
+	add_facts <flat
+	awk -F= '/^time_ns_/ { sum += $2 } END { printf "ledger_ns=%.0f\n", sum }' flat | add_facts
+	expect 'has("scope_name") || rel_error(ledger_ns, interval_s * cpus * 1000000000) < 0.001'
 }
 
 expect_exact_bytes() {

@@ -5,8 +5,8 @@
 . "$(dirname "$0")/lib.sh"
 
 test_the_modes_are_in_force() {
-	says /sys/devices/system/cpu/nohz_full '^1 $'
-	says /sys/kernel/debug/sched/preempt '\(full\)'
+	expect_text /sys/devices/system/cpu/nohz_full '^1 $'
+	expect_text /sys/kernel/debug/sched/preempt '\(full\)'
 	grep -q '^irq/' /proc/[0-9]*/comm
 }
 
@@ -22,7 +22,7 @@ test_a_busy_cpu_without_a_tick_is_all_application() {
 	taskset -c 1 bash -c 'while :; do :; done' &
 	sleep 1
 	measure --cpus 1 -- bash -c 'ticks_on_cpu_1 before; sleep 3; ticks_on_cpu_1 after'
-	figure "$(value 'after - before') ticks in $(value interval_s) s; app: $(value '100 * time_ns_app / ledger_ns')%"
+	note "$(value 'after - before') ticks in $(value interval_s) s; app: $(value '100 * time_ns_app / ledger_ns')%"
 	expect 'after - before < 5 * interval_s' 'time_ns_app > 0.99 * ledger_ns'
 }
 

@@ -10,7 +10,8 @@ download() {
 
 	echo "rx=${#request}"
 	# shellcheck disable=SC2016 # for the peer's shell
-	echo "tx=$(peer bash -c 'exec 3<>/dev/tcp/192.0.2.2/80; printf %s "$0" >&3; wc -c <&3' 		"$request")"
+	echo "tx=$(peer bash -c 'exec 3<>/dev/tcp/192.0.2.2/80; printf %s "$0" >&3; wc -c <&3' \
+		"$request")"
 }
 export -f download
 
@@ -22,21 +23,27 @@ test_bytes_from_nginx_are_exact() {
 
 test_nginx_gets_a_verdict() {
 	measure -- peer wrk -t 1 -c 8 -d 3s http://192.0.2.2/large
-	echo "o_share=$(value 		'o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000')" | remember
-	expect 'limiting_link == "eth0" && links_eth0_speed_bits_per_s == 100000000000' 		'off(links_eth0_utilization, payload_bytes_tcp_tx * 8 / interval_s / 100000000000) < 0.1' 		'off(sigma, links_eth0_utilization / o_share) < 0.001' 'offload_share == 1' 		'off(benefit, (1 + gamma) / (gamma > sigma ? gamma : sigma) - 1) < 0.001' 		'limit_before == "host"' 'time_ns_net_irq > 0 && time_ns_net_rx > 0' 		'local_time_ns_net_rx == 0' '!warns("not_tcp") && !warns("bytes_from_links")'
+	echo "o_share=$(value 'o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000')" | add_facts
+	expect 'limiting_link == "eth0" && links_eth0_speed_bits_per_s == 100000000000' \
+		'rel_error(links_eth0_utilization, payload_bytes_tcp_tx * 8 / interval_s / 100000000000) < 0.1' \
+		'rel_error(sigma, links_eth0_utilization / o_share) < 0.001' 'offload_share == 1' \
+		'rel_error(benefit, (1 + gamma) / (gamma > sigma ? gamma : sigma) - 1) < 0.001' \
+		'limit_before == "host"' 'time_ns_net_irq > 0 && time_ns_net_rx > 0' \
+		'local_time_ns_net_rx == 0' '!warns("not_tcp") && !warns("bytes_from_links")'
 }
 
 test_compression_raises_gamma_and_lowers_the_benefit() {
 	measure -- peer wrk -t 1 -c 8 -d 2s http://192.0.2.2/gzip
 	mv facts plain
 	measure -- peer wrk -t 1 -c 8 -d 2s -H 'Accept-Encoding: gzip' http://192.0.2.2/gzip
-	remember_as plain_ <plain
+	add_facts_as plain_ <plain
 	expect 'gamma > 3 * plain_gamma' 'benefit < plain_benefit'
 }
 
 test_a_slow_nic_is_said_to_do_harm() {
 	measure --nic-rate 100k -- peer wrk -t 1 -c 8 -d 2s http://192.0.2.2/small
-	expect 'benefit < -0.5' 'limit_after == "nic"' 'verdict_code == "slower"' 		'offloads_ideal_benefit > 0' 'warns("per_call_cost")' '!warns("bytes_from_links")'
+	expect 'benefit < -0.5' 'limit_after == "nic"' 'verdict_code == "slower"' \
+		'offloads_ideal_benefit > 0' 'warns("per_call_cost")' '!warns("bytes_from_links")'
 }
 
 serve_iperf() {
@@ -54,7 +61,8 @@ test_softirq_work_on_an_idle_cpu_is_overhead() {
 	# Nothing listens, so no task runs for these packets.
 	# shellcheck disable=SC2016 # for the peer's shell
 	measure -- peer bash -c 'for i in {1..3000}; do printf %1000s >/dev/udp/192.0.2.2/9; done'
-	expect 'packets_rx > 200' 'time_ns_net_rx > 1000 * packets_rx' 'payload_bytes_tcp_rx == 0' 		'warns("bytes_from_links")' 'softirq_not_tcp_share > 0.5'
+	expect 'packets_rx > 200' 'time_ns_net_rx > 1000 * packets_rx' 'payload_bytes_tcp_rx == 0' \
+		'warns("bytes_from_links")' 'softirq_not_tcp_share > 0.5'
 }
 
 # exact_with FILE VALUE: a download with a setting changed, whose receive work must stay in o.
@@ -91,7 +99,8 @@ test_busy_polling_is_overhead_and_gets_no_prediction() {
 test_local_traffic_beside_the_link_is_not_offloaded() {
 	exchange pingpong 100000000 >/dev/null &
 	measure -- peer wrk -t 1 -c 8 -d 2s http://192.0.2.2/large
-	expect 'offload_share > 0.05 && offload_share < 0.9' 'warns("local_traffic")' 		'local_bytes_tcp_tx > 0 && local_bytes_tcp_tx < payload_bytes_tcp_tx'
+	expect 'offload_share > 0.05 && offload_share < 0.9' 'warns("local_traffic")' \
+		'local_bytes_tcp_tx > 0 && local_bytes_tcp_tx < payload_bytes_tcp_tx'
 }
 
 start-nginx

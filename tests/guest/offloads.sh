@@ -17,7 +17,7 @@ test_a_free_setting_is_offered_until_it_is_on() {
 	settings >before
 	measure --calibrate -- "${download[@]}"
 	settings | diff before -
-	figure "unclassified: $(value 'percent(sampler_unclassified_share)')"
+	note "unclassified: $(value 'percent(sampler_unclassified_share)')"
 	expect 'sampler_unclassified_share < 0.05' 'o_parts_ns_per_byte_segmentation > 0' \
 		'a_parts_ns_per_byte_splice > 0' 'offloads_tso_benefit_low > 0.05' \
 		'offloads_tso_needs == "setting" && offloads_tso_validated == "true"' \
@@ -30,8 +30,8 @@ test_a_free_setting_is_offered_until_it_is_on() {
 	eval "$(value try_first)"
 	run 0 laws record --budget 100 -o file -- "${download[@]}"
 	run 0 laws file --offload TSO --html page
-	says out 'o, by samples: .* In place: .*tso.* The working for TSO. It is on already'
-	says page 'Real changes.*a full TCP engine'
+	expect_text out 'o, by samples: .* In place: .*tso.* The working for TSO. It is on already'
+	expect_text page 'Real changes.*a full TCP engine'
 }
 
 test_a_library_s_time_is_found() {
@@ -44,17 +44,17 @@ test_a_library_s_time_is_found() {
 # The estimate suite checks the figure.
 test_samples_alone_give_a_verdict() {
 	run 0 laws --no-module -- "${download[@]}"
-	says out 'estimate .*o, by samples: .*ideal NIC.*This is an estimate, made without the module'
+	expect_text out 'estimate .*o, by samples: .*ideal NIC.*This is an estimate, made without the module'
 }
 
 # denied WORDS COMMAND...: it runs laws with some right taken away.
 denied() {
 	run 0 "${@:2}" laws --json -- bash -c 'exchange bulk 300 >/dev/null'
-	flatten <out >facts
+	flatten-json <out >facts
 	expect 'warns("no_samples") && gamma > 0 && is_null("o_parts_ns_per_byte_copy")'
-	says out "$1"
+	expect_text out "$1"
 	run 4 "${@:2}" laws --no-module -d 1
-	says err "$1"
+	expect_text err "$1"
 }
 
 test_the_ledger_s_verdict_needs_no_samples() {

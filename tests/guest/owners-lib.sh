@@ -11,23 +11,23 @@ if [ ! -e $cgroups/cgroup.procs ]; then
 fi
 
 # within CGROUP COMMAND...: the command replaces this shell, so run it in a subshell or with &.
-within() {
+in_cgroup() {
 	mkdir -p "$cgroups/$1"
 	echo $BASHPID >"$cgroups/$1/cgroup.procs"
 	shift
 	exec "$@"
 }
-export -f within
+export -f in_cgroup
 
-hog() {
-	within hog awk 'BEGIN { while (1) ; }'
+cpu_hog() {
+	in_cgroup hog awk 'BEGIN { while (1) ; }'
 }
 
 # row NAME: remembers that row's keys as row_KEY, or with the prefix $2.
-row() {
+add_row() {
 	awk -v from="rows_$1_" -v to="${2:-row_}" 'index($0, from) == 1 { print to substr($0, length(from) + 1) }' flat >found
 	[ -s found ] || fail "no row is called '$1', only: $(sed -n 's/^rows_.*_name=//p' flat | head -50)"
-	remember <found
+	add_facts <found
 }
 
 # Each state's time and each count of the rows, against the host's.
@@ -44,6 +44,6 @@ expect_rows_add_up() {
 				compared++
 			}
 			printf "worst_sum=%.9f\nsums=%d\n", worst, compared
-		}' flat | remember
+		}' flat | add_facts
 	expect 'sums >= 14' 'abs(worst_sum) < 0.001'
 }

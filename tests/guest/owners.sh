@@ -6,15 +6,15 @@
 
 # A server in one cgroup and its client in another, over loopback.
 serve_and_ask() {
-	(within app/server service serve ::1 7000 5000) &
-	(within app/client service ask ::1 7000 5000 500 >/dev/null) && wait $!
+	(in_cgroup app/server service server ::1 7000 5000) &
+	(in_cgroup app/client service client ::1 7000 5000 500 >/dev/null) && wait $!
 }
 export -f serve_and_ask
 
 test_each_view_adds_up_with_exact_bytes() {
 	measure --by cgroup -- bash -c serve_and_ask
 	expect_rows_add_up
-	row /app/server
+	add_row /app/server
 	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' \
 		'row_call_sizes_tcp_tx_0_min_bytes == 4096 && row_call_sizes_tcp_tx_0_count == 500' \
 		'row_connections_incoming == 1 && row_connections_outgoing == 0' 'row_kind == "cgroup"' \
@@ -22,18 +22,18 @@ test_each_view_adds_up_with_exact_bytes() {
 
 	measure --by process -- transfer pipe
 	expect_rows_add_up
-	row transfer
+	add_row transfer
 	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' 'row_pid > 1' 'row_cgroup == "/"'
 
 	measure --by device -- bash -c serve_and_ask
 	expect_rows_add_up
-	row lo
+	add_row lo
 	expect 'row_payload_bytes_tcp_tx == tx + rx' 'row_time_ns_tcp_send == time_ns_tcp_send'
 }
 
 test_a_cgroup_holds_its_descendants_and_no_more() {
 	mkdir -p $cgroups/app $cgroups/apple
-	(within apple exchange pingpong 100000000) &
+	(in_cgroup apple exchange pingpong 100000000) &
 	measure --cgroup /sys/fs/cgroup/app/ --by process -- bash -c serve_and_ask
 	expect_rows_add_up
 	expect 'scope_name == "/app"' 'payload_bytes_tcp_tx == tx + rx' '!has("rows_exchange_name")' \
@@ -41,24 +41,24 @@ test_a_cgroup_holds_its_descendants_and_no_more() {
 	measure --cgroup server -- bash -c serve_and_ask
 	expect 'scope_name == "/app/server"' 'payload_bytes_tcp_tx == tx'
 	run 2 laws --cgroup nowhere
-	says err "'nowhere', which is not in /sys/fs/cgroup"
+	expect_text err "'nowhere', which is not in /sys/fs/cgroup"
 }
 
 test_a_process_is_judged_alone() {
 	exchange pingpong 100000000 &
-	service serve 127.0.0.1 7001 300 >counts &
-	measure --pid $! -- bash -c 'service ask 127.0.0.1 7001 300 200 >/dev/null; until [ -s counts ]; do sleep 0.1; done'
-	remember <counts
+	service server 127.0.0.1 7001 300 >counts &
+	measure --pid $! -- bash -c 'service client 127.0.0.1 7001 300 200 >/dev/null; until [ -s counts ]; do sleep 0.1; done'
+	add_facts <counts
 	expect "scope_pid == $!" 'payload_bytes_tcp_tx == tx && payload_bytes_tcp_rx == rx'
 	run 2 laws --pid 4000000
-	says err '4000000, which is no process'
+	expect_text err '4000000, which is no process'
 }
 
 test_a_cpuset_and_a_quota_are_limits() {
 	mkdir -p $cgroups/small
 	echo 1 >$cgroups/small/cpuset.cpus
 	echo '20000 100000' >$cgroups/small/cpu.max
-	(within small/inner exchange bulk 100000000) &
+	(in_cgroup small/inner exchange bulk 100000000) &
 	wait_until grep -qs . $cgroups/small/inner/cgroup.procs
 	measure -d 1.5 --cgroup small/inner --link lo --link-speed 100G
 	expect 'cpus == 1 && quota_cpus == 0.2' 'limit_before == "quota" && warns("quota")' \
@@ -67,8 +67,8 @@ test_a_cpuset_and_a_quota_are_limits() {
 
 test_a_restarted_service_is_one_row() {
 	# shellcheck disable=SC2016 # for the inner shell
-	measure --by cgroup -- bash -c 'for _ in 1 2 3; do (within again exchange pingpong 10); rmdir $cgroups/again; done'
-	row /again
+	measure --by cgroup -- bash -c 'for _ in 1 2 3; do (in_cgroup again exchange pingpong 10); rmdir $cgroups/again; done'
+	add_row /again
 	expect 'row_payload_bytes_tcp_tx == 3 * tx'
 	[ "$(grep -c '^rows_/again_name=' flat)" = 1 ]
 	measure --by cgroup -d 0.1
@@ -78,27 +78,27 @@ test_a_restarted_service_is_one_row() {
 test_brief_processes_fold_into_their_cgroup() {
 	local count=$((LONG ? 20000 : 3000))
 
-	measure --by cgroup -- bash -c "within churn crowd brief $count"
+	measure --by cgroup -- bash -c "in_cgroup churn many-processes serial $count"
 	expect_rows_add_up
-	row /churn
-	row '(overflow)' over_
+	add_row /churn
+	add_row '(overflow)' over_
 	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' \
 		'over_cpu_utilization < 0.01 * cpu_utilization'
-	figure "$count of them; worst sum: $(value 'percent(worst_sum)'); overflow: $(value 'percent(over_cpu_utilization / cpu_utilization)')"
+	note "$count of them; worst sum: $(value 'percent(worst_sum)'); overflow: $(value 'percent(over_cpu_utilization / cpu_utilization)')"
 
 	# The ended ones have made way.
 	measure --by process -- transfer plain
-	row transfer
+	add_row transfer
 	expect 'row_payload_bytes_tcp_tx == tx' '!warns("processes_overflowed")'
 }
 
 test_a_bystander_is_named() {
-	hog &
+	cpu_hog &
 	exchange pingpong 100000000 &
 	run 0 laws -d 1 --link lo
-	says out 'processes that hold no TCP socket: awk[,.] .*--cgroup'
+	expect_text out 'processes that hold no TCP socket: awk[,.] .*--cgroup'
 	run 0 laws -d 1 --link lo --by cgroup
-	says out 'processes that move no bytes: awk[,.] '
+	expect_text out 'processes that move no bytes: awk[,.] '
 	measure -d 0.5 --link lo --pid $!
 	expect '!warns("bystanders")' 'gamma > 0'
 }
@@ -120,23 +120,23 @@ test_with_more_processes_and_cgroups_than_fit() {
 	reload max_processes=80 max_cgroups=32
 	laws stat --json --by process 1 >lines &
 	wait_until test -s lines
-	measure --by process -- bash -c "mkdir -p $cgroups/many; crowd lasting 100 $cgroups/many"
+	measure --by process -- bash -c "mkdir -p $cgroups/many; many-processes parallel 100 $cgroups/many"
 	expect_exact_bytes
 	expect_rows_add_up
-	row '(overflow)'
+	add_row '(overflow)'
 	expect 'row_payload_bytes_tcp_tx > 0' 'warns("processes_overflowed") && warns("cgroups_overflowed")'
-	figure "worst sum: $(value 'percent(worst_sum)')"
-	crowd brief 100 $cgroups/many >/dev/null
+	note "worst sum: $(value 'percent(worst_sum)')"
+	many-processes serial 100 $cgroups/many >/dev/null
 	sleep 1.5
 	kill $!
 	wait $!
 	while read -r line; do
-		flatten <<<"$line" >flat
+		flatten-json <<<"$line" >flat
 		expect_rows_add_up
 	done <lines
 
-	measure --by cgroup -- bash -c 'within after exchange pingpong 100'
-	row /after
+	measure --by cgroup -- bash -c 'in_cgroup after exchange pingpong 100'
+	add_row /after
 	expect 'row_payload_bytes_tcp_tx == tx' '!warns("cgroups_overflowed")'
 	reload
 }
@@ -155,7 +155,7 @@ test_workers_renamed_while_the_hooks_attach_have_their_new_names() {
 		read -r -t 0.05 -u 3 _ || true
 	done
 	measure --by process -- bash -c "kill ${workers[*]}; sleep 1"
-	echo "named=$(grep -c '^rows_.*_name=worker$' flat)" | remember
+	echo "named=$(grep -c '^rows_.*_name=worker$' flat)" | add_facts
 	expect "named == ${#workers[@]}"
 }
 

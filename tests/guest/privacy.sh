@@ -9,8 +9,8 @@ nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 # try_commands [WRAPPER...]. A new module has watched for no time, until its hooks are attached.
 try_commands() {
 	reload
-	"$@" /run/outsider "$(outsider)" | remember
-	outsider watched | remember
+	"$@" /run/netlink-access "$(netlink-access)" | add_facts
+	netlink-access watched | add_facts
 }
 
 # is_refused ANSWER WRAPPER...: every command gets ANSWER, and nothing else comes back.
@@ -46,5 +46,5 @@ test_the_module_puts_nothing_else_on_show() {
 		fail "others can read these"
 }
 
-cp "$(command -v outsider)" /run
+cp "$(command -v netlink-access)" /run
 run_tests

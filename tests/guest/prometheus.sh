@@ -38,9 +38,9 @@ scrape_and_measure() {
 }
 
 same_as_the_cli() {
-	echo "rule_$1=$(ask_for "instance:laws_$1:rate15m" "$ended")" | remember
-	figure "$1: $(value "rule_$1") by the rules and $(value "$1") by laws, $(value "percent(rule_$1 / $1 - 1)")"
-	expect "off(rule_$1, $1) < 0.02"
+	echo "rule_$1=$(ask_for "instance:laws_$1:rate15m" "$ended")" | add_facts
+	note "$1: $(value "rule_$1") by the rules and $(value "$1") by laws, $(value "percent(rule_$1 / $1 - 1)")"
+	expect "rel_error(rule_$1, $1) < 0.02"
 }
 
 answers() {
@@ -52,19 +52,19 @@ answers() {
 test_rules_and_dashboard_on_a_real_scrape() {
 	local query queries=0 ended
 
-	(within web start-nginx)
+	(in_cgroup web start-nginx)
 	outside 'timeout 600 wrk -t 1 -c 8 -d 600s http://192.0.2.2/large >/dev/null 2>&1 & echo $! >>pids'
 	start_exporter --listen 192.0.2.2:0 --budget 100
 	scrape_and_measure
 	ended=$(outside 'cat ended')
 	outside 'kill $(head -n 1 pids)'
-	echo "exporter_cpus=$(ask_for 'deriv(laws_own_cpu_seconds_total{part="exporter"}[15m])' "$ended")" | remember
-	figure "the exporter, which only laws counts in a, took $(value 'percent(exporter_cpus)') of a CPU"
+	echo "exporter_cpus=$(ask_for 'deriv(laws_own_cpu_seconds_total{part="exporter"}[15m])' "$ended")" | add_facts
+	note "the exporter, which only laws counts in a, took $(value 'percent(exporter_cpus)') of a CPU"
 	same_as_the_cli gamma
 	same_as_the_cli sigma
 	same_as_the_cli cpus_freed
-	echo "gauge=$(ask_for laws_gamma "$ended")" | remember
-	expect 'off(gauge, gamma) < 0.1'
+	echo "gauge=$(ask_for laws_gamma "$ended")" | add_facts
+	expect 'rel_error(gauge, gamma) < 0.1'
 
 	outside 'jq -r ".. | .expr? // empty" "$1" | sed "s/\$job/laws/g; s/\$instance/.*/g; s/\$__range/1h/g"' \
 		"$monitoring/dashboard.json" >queries
@@ -77,7 +77,7 @@ test_rules_and_dashboard_on_a_real_scrape() {
 	for query in $(outside 'sed -n "s/.*record: //p" "$1"' "$monitoring/rules.yml"); do
 		answers "$query"
 	done
-	figure "$queries dashboard queries, the query for hosts that would gain, and every rule gave data"
+	note "$queries dashboard queries, the query for hosts that would gain, and every rule gave data"
 
 	outside 'busybox wget -qO metrics "$1"; promtool check metrics <metrics' "http://192.0.2.2:$port/metrics"
 	stop_exporter
@@ -95,7 +95,7 @@ test_node_exporter_passes_the_textfile_on() {
 	laws-exporter --textfile files/laws.prom --budget 100 -i 1 &
 	exporter=$!
 	wait_until grep -qs '^laws_up 1' files/laws.prom
-	(within $'odd "name\\ \xce' exchange bulk 100) >/dev/null
+	(in_cgroup $'odd "name\\ \xce' exchange bulk 100) >/dev/null
 	wait_until grep -qs odd files/laws.prom
 	outside 'mkdir files; printf "%s\n" "$1" >files/laws.prom; promtool check metrics <files/laws.prom
 		timeout 600 prometheus-node-exporter --web.listen-address 127.0.0.1:9100 --collector.disable-defaults \

@@ -21,7 +21,7 @@ test_a_polling_application_gets_no_prediction() {
 
 # Says when RDMA's counters first rise, and whenever any of the module's falls.
 counters_never_fall() {
-	while sleep 0.2; do requests counters || exit; done | awk '
+	while sleep 0.2; do netlink-requests counters || exit; done | awk '
 		$2 < last[$1] { print "fell:", $0, "from", last[$1]; fflush() }
 		$2 > last[$1] && $1 ~ /^rdma/ && !said++ { print "rising"; fflush() }
 		{ last[$1] = $2 }'
@@ -55,7 +55,7 @@ test_devices_and_drivers_come_and_go_under_load() {
 	expect_one_sided tx 10000
 	expect 'time_ns_rdma_soft > 0' '!warns("missing_hooks")'
 	kill -0 $checker
-	never_says falls fell
+	expect_no_text falls fell
 	release_watch
 	no_hooks
 }
@@ -80,7 +80,7 @@ test_the_modules_load_in_any_order() {
 	insmod "$LAWS_KO"
 	hold_watch
 	measure -d 0.1
-	never_says report.json 'rdma_(post|devices)|transports'
+	expect_no_text report.json 'rdma_(post|devices)|transports'
 	expect 'is_null("payload_bytes_rdma_tx")'
 	insmod "$LAWS_RDMA_KO"
 	start-rxe

@@ -29,11 +29,11 @@ test_a_known_loop_raises_a_alone() {
 	measure -- chrt -f 1 bash -c 'kernel_client send 1000 4096 0'
 	mv facts plain
 	measure -- chrt -f 1 bash -c 'kernel_client send 1000 4096 200000'
-	remember_as plain_ <plain
-	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * 2 * 4096')" | remember
-	figure "a's rise against the loop: $(value 'percent(rise / 200000 - 1)');" \
+	add_facts_as plain_ <plain
+	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * 2 * 4096')" | add_facts
+	note "a's rise against the loop: $(value 'percent(rise / 200000 - 1)');" \
 		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
-	expect 'off(rise, 200000) < 0.03' 'off(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
+	expect 'rel_error(rise, 200000) < 0.03' 'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
 }
 
 # Were the provider's work in a, larger messages would raise it.
@@ -41,10 +41,10 @@ test_soft_roce_is_neither_a_nor_tcp() {
 	measure -- verbs wait 100 1024 rxe0 rxe1
 	mv facts small
 	measure -- verbs wait 100 16384 rxe0 rxe1
-	remember_as small_ <small
+	add_facts_as small_ <small
 	echo "leak=$(value '(time_ns_app + time_ns_kernel - small_time_ns_app - small_time_ns_kernel) / (time_ns_rdma_soft - small_time_ns_rdma_soft)')" |
-		remember
-	figure "a's rise against rdma_soft's, with larger messages: $(value 'percent(leak)')"
+		add_facts
+	note "a's rise against rdma_soft's, with larger messages: $(value 'percent(leak)')"
 	expect 'abs(leak) < 0.1' 'time_ns_tcp_send + time_ns_tcp_recv + time_ns_tcp_conn == 0' \
 		'time_ns_net_rx < 0.1 * time_ns_rdma_soft' 'payload_bytes_tcp_tx == 0'
 }
@@ -54,8 +54,8 @@ test_registering_for_each_message_is_named() {
 	expect 'rdma_devices_rxe0_registrations_count == 1' '!warns("rdma_registration")'
 	mv facts once
 	measure -- verbs register 300 4096 rxe0 rxe1
-	remember_as once_ <once
-	figure "rdma_mr: $(value 'time_ns_rdma_mr / 1000000') ms, against" \
+	add_facts_as once_ <once
+	note "rdma_mr: $(value 'time_ns_rdma_mr / 1000000') ms, against" \
 		"$(value 'once_time_ns_rdma_mr / 1000000') ms when registering once"
 	expect 'rdma_devices_rxe0_registrations_count == 301' 'warns("rdma_registration")' \
 		'rdma_devices_rxe0_registrations_bytes == 301 * 1048576' \
@@ -66,7 +66,7 @@ test_user_verbs_that_cross_no_link_have_unknown_bytes() {
 	measure -- verbs wait 200 4096 rxe0 rxe0
 	expect 'is_null("payload_bytes_rdma_tx") && is_null("o_ns_per_byte")' 'gamma > 0' \
 		'warns("rdma_bytes_unknown")'
-	says report.json 'talks to itself'
+	expect_text report.json 'talks to itself'
 }
 
 # perftest PROGRAM OPTION...: the server on rxe0, the client on rxe1.
@@ -83,7 +83,7 @@ export -f perftest
 # The link would count what is sent again: after a timeout, or when CPUs reorder the packets.
 test_perftest_bytes_come_from_the_link() {
 	measure -- bash -c 'perftest ib_send_bw -e -s 65536 -n 60 -t 4 -u 20'
-	figure "sent, against perftest's own count: $(value \
+	note "sent, against perftest's own count: $(value \
 		'percent(payload_bytes_rdma_tx / (60 * 65536) - 1)')"
 	expect 'payload_bytes_rdma_tx >= 60 * 65536 && payload_bytes_rdma_tx < 1.01 * 60 * 65536' \
 		'payload_bytes_rdma_rx == payload_bytes_rdma_tx' 'rdma_devices_rxe1_bytes_source == "link"' \
@@ -94,14 +94,14 @@ test_perftest_bytes_come_from_the_link() {
 test_processes_and_devices_get_their_rdma() {
 	measure --by process -- bash -c 'kernel_client write 100 8192'
 	expect_rows_add_up
-	row bash
+	add_row bash
 	expect 'row_payload_bytes_rdma_tx == 100 * 8192' 'row_time_ns_rdma_post == time_ns_rdma_post' \
 		'row_time_ns_rdma_soft > 0.95 * time_ns_rdma_soft'
 	measure --by device -- bash -c 'kernel_client write 100 8192'
 	expect_rows_add_up
-	row rxe0
+	add_row rxe0
 	expect 'row_payload_bytes_rdma_tx == 100 * 8192' 'row_rdma_devices_rxe0_message_sizes_0_count == 100' \
-		'off(row_o_ns_per_byte, o_ns_per_byte) < 0.05'
+		'rel_error(row_o_ns_per_byte, o_ns_per_byte) < 0.05'
 }
 
 # Both ends are here: data counts once, and each command and reply both as sent and as received.
@@ -114,8 +114,8 @@ test_nvme_over_rdma_and_over_tcp() {
 		sleep 1
 		measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
 		echo 1 | tee /sys/class/nvme/nvme*/delete_controller >/dev/null
-		echo "data=$((blocks * 65536))" | remember
-		figure "$transport: $(value "payload_bytes_${transport}_tx - data") bytes of protocol;" \
+		echo "data=$((blocks * 65536))" | add_facts
+		note "$transport: $(value "payload_bytes_${transport}_tx - data") bytes of protocol;" \
 			"o $(value "sprintf(\"%.2f\", o_ns_per_byte * payload_bytes_per_s * interval_s / data)")" \
 			"and a $(value "sprintf(\"%.2f\", a_ns_per_byte * payload_bytes_per_s * interval_s / data)")" \
 			"for each byte read"

@@ -12,20 +12,20 @@ test_a_replay_equals_the_live_json() {
 	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 	run 0 laws record -o day --budget 100 --json --by process --link lo --link-speed 10G 0.3 -- \
-		bash -c '(within web exchange bulk 300) & exchange pingpong 1000; wait; sleep 0.5'
+		bash -c '(in_cgroup web exchange bulk 300) & exchange pingpong 1000; wait; sleep 0.5'
 	[ "$(wc -l <out)" -ge 2 ]
 	chmod 755 .
 	cp "$(command -v laws)" .
 	"${nobody[@]}" ./laws stat day --json --by process | cmp - out
 
 	run 0 laws record --budget 100 -o once --json --by cgroup 1h -- transfer plain
-	flatten <out >live
-	laws once --json --by cgroup | flatten | grep -v -e ^recording_ -e ^hooks_ | diff - live
-	remember <err
-	remember_report out
+	flatten-json <out >live
+	laws once --json --by cgroup | flatten-json | grep -v -e ^recording_ -e ^hooks_ | diff - live
+	add_facts <err
+	add_report out
 	expect_exact_bytes
 	run 0 laws once --link lo
-	says out 'lo speed unknown'
+	expect_text out 'lo speed unknown'
 }
 
 # What it has printed it has stored, so at most the interval that it was in is lost.
@@ -49,14 +49,14 @@ test_kill_9_loses_at_most_the_last_interval() {
 		stored=$(intervals_in day)
 		((stored == printed || stored == printed + 1)) || fail "$stored intervals, after $printed were printed"
 	done
-	figure "$round kills, $journals of them in the middle of a write"
+	note "$round kills, $journals of them in the middle of a write"
 }
 
 test_a_full_disk_keeps_what_was_written() {
 	mkdir disk
 	mount -t tmpfs -o size=64k tmpfs disk
 	run 1 laws record -o disk/day --budget 100 --json 10ms
-	says err 'disk is full; it keeps what came before'
+	expect_text err 'disk is full; it keeps what came before'
 	[ -s out ]
 	laws stat disk/day --json | cmp - out
 	run 1 laws record -o disk/more
@@ -67,16 +67,16 @@ test_a_full_disk_keeps_what_was_written() {
 test_a_file_is_never_overwritten_unasked() {
 	echo precious >kept
 	run 1 laws record -o kept -- touch ran
-	says err 'exists already.*--force'
+	expect_text err 'exists already.*--force'
 	run 1 laws record -o kept --append -d 0.1
-	says err 'not a recording'
-	says kept precious
+	expect_text err 'not a recording'
+	expect_text kept precious
 	[ ! -e ran ]
 
 	laws record -o kept --force --json 0.1 >lines &
 	wait_until test -s lines
 	run 1 laws record -o kept --force
-	says err 'another laws is recording'
+	expect_text err 'another laws is recording'
 	run 0 laws kept
 	kill $!
 	wait $!
@@ -84,7 +84,7 @@ test_a_file_is_never_overwritten_unasked() {
 
 test_a_live_page_has_a_timeline() {
 	run 0 laws --html page --link lo --link-speed 10G -- bash -c 'exchange bulk 300; sleep 1.2'
-	says page 'class="verdict".*id="curve".*"timeline":\[\{"from"'
+	expect_text page 'class="verdict".*id="curve".*"timeline":\[\{"from"'
 }
 
 test_the_recorder_outlives_a_reload() {
@@ -98,7 +98,7 @@ test_the_recorder_outlives_a_reload() {
 	wait $!
 	laws stat day --json | cmp - lines
 	run 0 laws day --json --by process
-	remember_report out
+	add_report out
 	expect 'recording_gaps > 0' 'gamma > 0' 'has("rows_exchange_name")'
 }
 

@@ -20,8 +20,8 @@ test_a_kernel_user_counts_as_rdma_alone() {
 	local blocks=50
 
 	measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
-	echo "data=$((blocks * 65536))" | remember
-	figure "$(value data) bytes read: RDMA sent $(value payload_bytes_rdma_tx)," \
+	echo "data=$((blocks * 65536))" | add_facts
+	note "$(value data) bytes read: RDMA sent $(value payload_bytes_rdma_tx)," \
 		"TCP $(value 'payload_bytes_tcp_tx + payload_bytes_tcp_rx')"
 	expect 'payload_bytes_rdma_tx >= data' "payload_bytes_rdma_tx <= data + 128 * ($blocks + 5)" \
 		'payload_bytes_tcp_tx + payload_bytes_tcp_rx == 0' 'time_ns_rdma_soft > 0' \

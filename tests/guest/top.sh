@@ -6,48 +6,48 @@
 
 start_load() {
 	cp "$workloads/exchange" $'a\e[2Jb'
-	(within web/a-name-that-is-much-too-long-for-its-column ./$'a\e[2Jb' pingpong 100000000) &
-	hog &
+	(in_cgroup web/a-name-that-is-much-too-long-for-its-column ./$'a\e[2Jb' pingpong 100000000) &
+	cpu_hog &
 }
 
 test_the_full_screen() {
 	start_load
 	LANG=C.UTF-8 tmux -S socket new-session -d -x 80 -y 24 \
 		'laws top 0.5 --link lo --link-speed 10G; echo "status $?"; sleep 60' \; set status off
-	shows '^guest +2 CPUs.*γ [0-9].*NIC.*o CPUs.*pid process\|[^|]*%  +[0-9]+ a\\x1b\[2Jb\|.*awk.*q quit\|$'
+	wait_for_screen '^guest +2 CPUs.*γ [0-9].*NIC.*o CPUs.*pid process\|[^|]*%  +[0-9]+ a\\x1b\[2Jb\|.*awk.*q quit\|$'
 	press '<'
-	shows ' awk\|.*a\\x1b.*by a CPUs'
+	wait_for_screen ' awk\|.*a\\x1b.*by a CPUs'
 	press r
-	shows 'a\\x1b.* awk\|.*reversed'
+	wait_for_screen 'a\\x1b.* awk\|.*reversed'
 	press r c
-	shows 'cgroup\|.* /hog\|.*\+[-a-z]*for-its-column\|'
+	wait_for_screen 'cgroup\|.* /hog\|.*\+[-a-z]*for-its-column\|'
 	press / HOG Enter
-	shows "cgroup\|[^|]* /hog\|\|.*1 by a CPUs +with 'HOG'"
+	wait_for_screen "cgroup\|[^|]* /hog\|\|.*1 by a CPUs +with 'HOG'"
 	press Escape
-	shows for-its-column
+	wait_for_screen for-its-column
 	press d
-	shows 'device\|[^|]* lo\|'
+	wait_for_screen 'device\|[^|]* lo\|'
 	press '?'
-	shows '^Keys.*Columns.*laws\(8\)'
+	wait_for_screen '^Keys.*Columns.*laws\(8\)'
 	press q w
-	shows 'move no bytes: .*awk'
+	wait_for_screen 'move no bytes: .*awk'
 	press q
 
 	tmux -S socket resize-window -x 120 -y 8
 	press c
-	shows '^guest[^|]*\|[^|]*cgroup\|.* /web/a-name-that-is-much-too-long-for-its-column\|'
+	wait_for_screen '^guest[^|]*\|[^|]*cgroup\|.* /web/a-name-that-is-much-too-long-for-its-column\|'
 	tmux -S socket resize-window -x 10 -y 3
-	shows '^guest +\+\|'
+	wait_for_screen '^guest +\+\|'
 	tmux -S socket resize-window -x 80 -y 24
-	shows 'Warnings.*q quit'
+	wait_for_screen 'Warnings.*q quit'
 	press q
-	shows '^status 0'
+	wait_for_screen '^status 0'
 	tmux -S socket kill-server
 }
 
 test_closing_the_terminal_ends_it() {
 	tmux -S socket new-session -d 'trap "" HUP; laws top; touch ended'
-	shows 'q quit'
+	wait_for_screen 'q quit'
 	tmux -S socket kill-server
 	wait_until test -e ended
 }
@@ -56,10 +56,10 @@ test_a_pipe_gets_plain_batches() {
 	start_load
 	LANG=C run 0 laws top 0.5 2 --by cgroup
 	[ "$(grep -c 'gamma benefit  cgroup$' out)" = 2 ]
-	says out ' /web/a-name-that-is-much-too-long-for-its-column .* /hog '
-	never_says out "[^ -~]"
+	expect_text out ' /web/a-name-that-is-much-too-long-for-its-column .* /hog '
+	expect_no_text out "[^ -~]"
 	run 0 laws top --json 0.5 1
-	remember_report out
+	add_report out
 	expect 'by == "process"'
 	expect_rows_add_up
 }

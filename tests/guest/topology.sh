@@ -74,8 +74,8 @@ over_the_wire() {
 	local port asks=
 
 	for port in {7001..7006}; do
-		${1:+ip netns exec "$1"} service serve "$2" "$port" 100000 >/dev/null &
-		asks+="$workloads/service ask $2 $port 100000 10 & "
+		${1:+ip netns exec "$1"} service server "$2" "$port" 100000 >/dev/null &
+		asks+="$workloads/service client $2 $port 100000 10 & "
 	done
 	peer bash -c "$asks ${3:-} wait" >/dev/null
 	wait
@@ -86,17 +86,17 @@ export -f over_the_wire
 counted_once() {
 	wire_bytes >before
 	measure --by device -- bash -c "over_the_wire '$1' $2"
-	wire_bytes | remember
-	remember_as old_ <before
+	wire_bytes | add_facts
+	add_facts_as old_ <before
 	expect_exact_bytes
 	expect_rows_add_up
-	echo "truth=$(value '(wire - old_wire) * 8 / interval_s / 200000000000 / (o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000)')" | remember
-	figure "sigma against the peer's count of bytes: $(value 'percent(sigma / truth - 1)')"
+	echo "truth=$(value '(wire - old_wire) * 8 / interval_s / 200000000000 / (o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000)')" | add_facts
+	note "sigma against the peer's count of bytes: $(value 'percent(sigma / truth - 1)')"
 	expect 'limiting_link == "bond0" && links_bond0_speed_bits_per_s == 200000000000' \
 		'!has("links_eth0_name") && !has("links_br0_name") && !has("links_br0.7_name") && !has("links_va_name")' \
-		'off(sigma, truth) < 0.02' 'local_bytes_tcp_tx == 0 && offload_share == 1'
-	row "$3"
-	expect 'row_payload_bytes_tcp_tx == tx' 'off(row_sigma, sigma) < 0.25'
+		'rel_error(sigma, truth) < 0.02' 'local_bytes_tcp_tx == 0 && offload_share == 1'
+	add_row "$3"
+	expect 'row_payload_bytes_tcp_tx == tx' 'rel_error(row_sigma, sigma) < 0.25'
 }
 
 test_a_vlan_on_a_bridge_over_a_bond_counts_once() { counted_once '' 192.0.2.2 br0.7; }
@@ -104,19 +104,19 @@ test_a_bridged_namespace_counts_once() { counted_once a 192.0.2.11 '(other names
 test_a_routed_namespace_counts_once() { counted_once c 198.51.100.2 '(other namespaces)'; }
 
 test_a_busy_small_link_limits_only_if_it_carries_a_tenth() {
-	local chatter="for i in {1..200}; do printf %1000s >/dev/udp/203.0.113.2/9; done;"
+	local udp_traffic="for i in {1..200}; do printf %1000s >/dev/udp/203.0.113.2/9; done;"
 
-	measure -- bash -c "over_the_wire '' 192.0.2.2 '$chatter'"
+	measure -- bash -c "over_the_wire '' 192.0.2.2 '$udp_traffic'"
 	expect 'links_eth2_utilization > 2 * links_bond0_utilization' 'limiting_link == "bond0"'
 	measure -- bash -c "over_the_wire '' 192.0.2.2 && over_the_wire '' 203.0.113.2"
 	expect 'limiting_link == "eth2"' \
-		'off(sigma, links_eth2_utilization * cpus * 1000000000 / (o_ns_per_byte * payload_bytes_per_s)) < 0.001'
+		'rel_error(sigma, links_eth2_utilization * cpus * 1000000000 / (o_ns_per_byte * payload_bytes_per_s)) < 0.001'
 }
 
 # next_door SERVER ADDRESS CLIENT: namespaces, with "" for the host's.
 next_door() {
-	${1:+ip netns exec "$1"} service serve "$2" 7100 20000 &
-	${3:+ip netns exec "$3"} service ask "$2" 7100 20000 100 >/dev/null
+	${1:+ip netns exec "$1"} service server "$2" 7100 20000 &
+	${3:+ip netns exec "$3"} service client "$2" 7100 20000 100 >/dev/null
 	wait
 }
 export -f next_door
@@ -133,7 +133,7 @@ test_traffic_between_containers_is_local() {
 
 test_one_container_s_local_and_wire_traffic_are_apart() {
 	measure -- bash -c "next_door a 192.0.2.11 b >door & over_the_wire a 192.0.2.11"
-	remember_as door_ <door
+	add_facts_as door_ <door
 	expect 'local_bytes_tcp_tx == door_tx + door_rx' 'payload_bytes_tcp_tx == local_bytes_tcp_tx + tx' \
 		'offload_share > 0.2 && offload_share < 0.95'
 }
@@ -146,23 +146,23 @@ test_a_veth_can_stand_in_for_a_link() {
 # forwards tap|vhost: for a stand-in virtual machine. This guest has no socket in that traffic.
 forwards() {
 	modprobe -a tun vhost_net
-	(within vm reflect "$1" vm0) &
+	(in_cgroup vm tap-echo "$1" vm0) &
 	wait_until test -e /sys/class/net/vm0
 	join_bridge vm0
-	peer "$workloads/reflect" ask 192.0.2.20 50 >/dev/null
-	measure --by cgroup -- peer "$workloads/reflect" ask 192.0.2.20 4000
+	peer "$workloads/tap-echo" client 192.0.2.20 50 >/dev/null
+	measure --by cgroup -- peer "$workloads/tap-echo" client 192.0.2.20 4000
 	kill $!
 	wait $! || true
 	wait_until rmmod vhost_net tun
 
 	expect_rows_add_up
-	row /vm
-	figure "$(value 'verdict_code'), net_virt $(value 'percent(time_ns_net_virt / (ledger_ns - time_ns_idle))') of the busy time"
+	add_row /vm
+	note "$(value 'verdict_code'), net_virt $(value 'percent(time_ns_net_virt / (ledger_ns - time_ns_idle))') of the busy time"
 	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx == 0' 'warns("bytes_from_links")' \
-		'off(payload_bytes_per_s * interval_s, 2 * frame_bytes) < 0.02' 'gamma > 0 && sigma > 0 && benefit > 0' \
+		'rel_error(payload_bytes_per_s * interval_s, 2 * frame_bytes) < 0.02' 'gamma > 0 && sigma > 0 && benefit > 0' \
 		'verdict_code != "no_traffic" && verdict_code != "little_traffic" && cpus_freed > 0' \
 		'time_ns_net_virt > time_ns_kernel' 'row_time_ns_net_virt == time_ns_net_virt' \
-		'off(row_payload_bytes_per_s, payload_bytes_per_s) < 0.02' '!warns("missing_hooks")'
+		'rel_error(row_payload_bytes_per_s, payload_bytes_per_s) < 0.02' '!warns("missing_hooks")'
 }
 
 test_forwarding_through_a_tap_gets_a_verdict() { forwards tap; }

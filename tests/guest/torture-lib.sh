@@ -23,7 +23,7 @@ start_load() {
 		while sleep 5; do kernel_client send 4 1024; done &
 	) >/dev/null
 	for n in 1 2; do
-		reader >"$readers/$n" 2>&1 &
+		check-counters >"$readers/$n" 2>&1 &
 		echo $! >>"$readers/pids"
 	done
 }
@@ -40,10 +40,10 @@ under_load() {
 	packets before_ >traffic
 	"$@"
 	packets after_ >>traffic
-	remember <traffic
+	add_facts <traffic
 	expect 'after_tcp > before_tcp' 'after_rdma > before_rdma'
 	! grep . "$readers"/[12] || fail "a reader gave up"
-	figure "$((SECONDS - begun)) s, beside $(value 'after_tcp - before_tcp') TCP and" \
+	note "$((SECONDS - begun)) s, beside $(value 'after_tcp - before_tcp') TCP and" \
 		"$(value 'after_rdma - before_rdma') RDMA packets"
 }
 
@@ -60,8 +60,8 @@ expect_no_harm_done() {
 	wait_until load_has_ended
 	for n in 1 2; do
 		wait_until test -s "$readers/$n"
-		says "$readers/$n" '^dumps=[1-9].* rises=[1-9]'
-		figure "reader $n: $(xargs <"$readers/$n")"
+		expect_text "$readers/$n" '^dumps=[1-9].* rises=[1-9]'
+		note "reader $n: $(xargs <"$readers/$n")"
 	done
 	wait_until no_hooks
 	measure -- bash -c 'transfer plain && kernel_client write 10 1000'

@@ -13,7 +13,7 @@ small_tables=(max_processes=64 max_cgroups=16 max_devices=16)
 start_watchers() {
 	laws stat --json --by process 2 >lines &
 	watchers=($!)
-	REST=30 reader watch >rows &
+	REST=30 check-counters watch >rows &
 	watchers+=($!)
 	wait_until test -s lines
 }
@@ -25,7 +25,7 @@ stop_watchers() {
 	for pid in "${watchers[@]}"; do
 		wait "$pid"
 	done
-	remember <rows
+	add_facts <rows
 	expect 'rows > 0 && rises > 0'
 }
 
@@ -57,16 +57,16 @@ cycle_modules() {
 		insmod "$LAWS_KO" "${small_tables[@]}" ftrace_linger=$((cycle % 3 ? 600 : 0))
 		insmod "$LAWS_RDMA_KO"
 	done
-	figure "$LOADS cycles"
+	note "$LOADS cycles"
 }
 
 test_modules_load_and_unload() { watched cycle_modules; }
 
 test_watches_start_and_stop() {
-	under_load run 0 watchers 4 "$WATCHES"
-	remember <out
+	under_load run 0 cycle-watches 4 "$WATCHES"
+	add_facts <out
 	expect "watches >= $WATCHES"
-	figure "$(value watches) watches in $(value rounds) rounds"
+	note "$(value watches) watches in $(value rounds) rounds"
 	wait_until no_hooks
 }
 
@@ -89,10 +89,10 @@ hotplug() {
 	expect "cpus < $(nproc)"
 	switch_cpus $half &
 	while kill -0 $! 2>/dev/null; do
-		watchers 2 2 >/dev/null
+		cycle-watches 2 2 >/dev/null
 	done
 	wait $!
-	figure "$((2 * half)) operations"
+	note "$((2 * half)) operations"
 }
 
 test_cpus_go_and_come_back() { under_load hotplug; }
@@ -124,19 +124,19 @@ churn() {
 	for ((round = 0; round < CHURNS; round++)); do
 		churn_once $round
 	done
-	figure "$CHURNS rounds of namespaces, veths, cgroups and rxe links"
+	note "$CHURNS rounds of namespaces, veths, cgroups and rxe links"
 }
 
 fork_and_exec() {
-	storm "$FORKS" | remember
+	fork-storm "$FORKS" | add_facts
 	expect "processes >= $FORKS"
-	figure "$(value processes) processes"
+	note "$(value processes) processes"
 }
 
 ask_at_random() {
-	garble "${SEED:-1}" "$REQUESTS" | remember
+	netlink-fuzz "${SEED:-1}" "$REQUESTS" | add_facts
 	expect 'accepted > 0 && invalid > 0 && unsupported > 0'
-	figure "random requests: $(value accepted) accepted, $(value 'invalid + unsupported') refused," \
+	note "random requests: $(value accepted) accepted, $(value 'invalid + unsupported') refused," \
 		"the slowest refusal in $(value 'slowest_refusal_ns / 1000000') ms"
 }
 

@@ -15,7 +15,7 @@ expect_right_figures() {
 }
 
 perf_counts() {
-	awk -F, '$3 ~ /:/ { sub(/.*:/, "", $3); print $3 "=" $1 }' perf.csv | remember_as perf_
+	awk -F, '$3 ~ /:/ { sub(/.*:/, "", $3); print $3 "=" $1 }' perf.csv | add_facts_as perf_
 }
 
 # perf attaches first in one run, and second in the other. It must be right as well.
@@ -33,8 +33,8 @@ test_perf_on_the_same_functions() {
 	: >facts
 	run 0 "${perf[@]}" laws --json -o report.json -- exchange pingpong 300
 	: >$tracing/kprobe_events
-	remember_report report.json
-	remember <out
+	add_report report.json
+	add_facts <out
 	perf_counts
 	expect_right_figures
 	expect 'perf_sends == 600 && perf_sent == 600 && perf_received == 600'
@@ -48,7 +48,7 @@ test_bpftrace_on_the_same_functions() {
 	measure -- bpftrace -o traced -c "$(command -v exchange) pingpong 300" -e '
 		kprobe:inet_sendmsg { @sends = count(); }
 		kretprobe:inet_recvmsg { @received = sum(retval); }'
-	tr -d '@ ' <traced | tr : = | remember_as bpf_
+	tr -d '@ ' <traced | tr : = | add_facts_as bpf_
 	expect_right_figures
 	expect 'bpf_sends == 600 && bpf_received == rx'
 }
@@ -58,7 +58,7 @@ test_the_function_graph_tracer_on_the_same_functions() {
 	echo inet_sendmsg inet_recvmsg inet_accept inet_release >$tracing/set_ftrace_filter
 	echo function_graph >$tracing/current_tracer
 	measure -- exchange pingpong 300
-	echo "traced=$(grep -c ' inet_sendmsg()' $tracing/trace)" | remember
+	echo "traced=$(grep -c ' inet_sendmsg()' $tracing/trace)" | add_facts
 	echo nop >$tracing/current_tracer
 	: >$tracing/set_ftrace_filter
 	expect_right_figures
@@ -74,17 +74,17 @@ switched_off() {
 		status=$?
 	echo 1 >"$1"
 	if [ $status != 0 ]; then
-		says err 'cannot hook.*(ftrace_enabled|kprobes/enabled)'
-		figure "no report; laws names the switch"
+		expect_text err 'cannot hook.*(ftrace_enabled|kprobes/enabled)'
+		note "no report; laws names the switch"
 		return
 	fi
-	remember_report report.json
-	remember <out
+	add_report report.json
+	add_facts <out
 	if [ "$(value 'warns("missing_hooks") || warns("unseen_calls")')" = 1 ]; then
-		figure "the report warns: $(sed -n 's/^warnings_.*_code=//p' facts | grep -E 'hooks|unseen' | xargs)"
+		note "the report warns: $(sed -n 's/^warnings_.*_code=//p' facts | grep -E 'hooks|unseen' | xargs)"
 	else
 		expect_right_figures
-		figure "bytes and calls are exact"
+		note "bytes and calls are exact"
 	fi
 }
 

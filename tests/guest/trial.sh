@@ -6,12 +6,12 @@
 
 # streaming TSO SIZE WRITES INSTRUCTIONS LAWS-ARGUMENT...: one stream to the peer, under laws.
 streaming() {
-	local give=(bash -c 'within trial "$@"' - stream give 192.0.2.1 7200 "$2" "$3" "$4")
+	local give=(bash -c 'in_cgroup trial "$@"' - stream send 192.0.2.1 7200 "$2" "$3" "$4")
 
 	ethtool -K eth0 tso "$1"
 	shift 4
 	# shellcheck disable=SC2016 # for the peer's shell
-	peer bash -c '"$0" take 7200 >/dev/null 2>&1 &' "$workloads/stream"
+	peer bash -c '"$0" receive 7200 >/dev/null 2>&1 &' "$workloads/stream"
 	if [ "$1" = record ]; then
 		run 0 laws "$@" -- "${give[@]}"
 	else
@@ -27,8 +27,8 @@ test_a_tso_profile_predicts_three_higher_gammas() {
 	streaming on 65536 1500 0 record --budget 100 -o on 50ms
 	# Reading twenty times a second is work of its own, which is no part of the stream's.
 	run 0 laws compare off on --cgroup trial --json --save profile
-	flatten <out >facts
-	figure "at gamma $(value 'sprintf("%.2f", before_gamma)'), TSO removed $(value 'percent(offload_share)') of o," \
+	flatten-json <out >facts
+	note "at gamma $(value 'sprintf("%.2f", before_gamma)'), TSO removed $(value 'percent(offload_share)') of o," \
 		"between $(value 'percent(offload_share_low)') and $(value 'percent(offload_share_high)')"
 	expect 'settings_tso_before == "off" && settings_tso_after == "on"' 'offload_share_low > 0.1' \
 		'!has("warnings_calls_differ_code") && !has("warnings_a_differs_code")'
@@ -37,9 +37,9 @@ test_a_tso_profile_predicts_three_higher_gammas() {
 		streaming off 65536 500 $work --profile profile
 		mv facts predicted
 		streaming on 65536 500 $work --profile profile
-		remember_as off_ <predicted
-		echo "error=$(value '(1 + off_offloads_profile_benefit) / (off_elapsed_ns / elapsed_ns) - 1')" | remember
-		figure "at gamma $(value 'sprintf("%.2f", off_gamma)'): predicted $(value 'percent(off_offloads_profile_benefit)')," \
+		add_facts_as off_ <predicted
+		echo "error=$(value '(1 + off_offloads_profile_benefit) / (off_elapsed_ns / elapsed_ns) - 1')" | add_facts
+		note "at gamma $(value 'sprintf("%.2f", off_gamma)'): predicted $(value 'percent(off_offloads_profile_benefit)')," \
 			"measured $(value 'percent(off_elapsed_ns / elapsed_ns - 1)'); the speed-up is off by $(value 'percent(error)')"
 		expect 'abs(error) < 0.05' 'warns("profile_in_place")' '!has("off_warnings_profile_in_place_code")' \
 			'!has("off_warnings_profile_call_size_code")'

@@ -6,7 +6,7 @@
 
 keep_traffic_flowing() {
 	exchange pingpong 100000000 >/dev/null &
-	sleepers 20 20 stop < <(sleep 600) >/dev/null &
+	blocked-threads 20 20 stop < <(sleep 600) >/dev/null &
 }
 
 test_hooks_are_attached_only_while_watched() {
@@ -39,7 +39,7 @@ test_loads_and_unloads_under_traffic_leave_no_hook() {
 	for ((round = 0; round < (LONG ? 20 : 2); round++)); do
 		hold_watch
 		# Threads that fall asleep under this module's probes wake under the next, or none.
-		sleepers 5 5 stop < <(sleep 1) >/dev/null &
+		blocked-threads 5 5 stop < <(sleep 1) >/dev/null &
 		laws -d 0.2 >/dev/null
 		rmmod laws
 		no_hooks
@@ -47,7 +47,7 @@ test_loads_and_unloads_under_traffic_leave_no_hook() {
 		kill -KILL "$holder"
 		insmod "$LAWS_KO"
 	done
-	figure "$round cycles"
+	note "$round cycles"
 	measure -d 0.5
 	expect 'payload_bytes_tcp_tx > 0'
 }
@@ -67,29 +67,31 @@ test_a_reload_is_a_gap_and_never_a_spike() {
 	while read -r line; do
 		: >facts
 		if [[ $line == *'"gap"'* ]]; then
-			flatten <<<"$line" | remember
+			flatten-json <<<"$line" | add_facts
 			expect 'is_null("gamma") && is_null("payload_bytes_tcp_tx") && is_null("self_ns")'
 			gaps=$((gaps + 1))
 		else
 			echo "$line" >line
-			remember_report line
+			add_report line
 		fi
 	done <lines
 	[ $gaps -gt 0 ]
 
 	run 1 laws -- bash -c "rmmod laws && insmod $LAWS_KO"
-	says err 'reloaded.*measure again'
+	expect_text err 'reloaded.*measure again'
 }
 
 # Each thread's first receive began unseen; its second is counted whole.
 test_threads_blocked_before_the_watch_lose_one_call_at_most() {
 	mkfifo go
-	sleepers 200 20 stop <>go >counts &
+	blocked-threads 200 20 stop <>go >counts &
 	wait_until grep -q blocked counts
 	measure -- bash -c "echo >go; until grep -q accepted counts; do sleep 0.1; done"
-	remember <counts
-	expect 'payload_bytes_tcp_tx == tx' 'connections_incoming == 20' 		'payload_bytes_tcp_rx >= rx - 200 * 100 && payload_bytes_tcp_rx <= rx' 		'lost_events_unseen_steps == 200' 'warns("unseen_calls")'
-	figure "received bytes counted: $(value 'payload_bytes_tcp_rx') of $(value rx)"
+	add_facts <counts
+	expect 'payload_bytes_tcp_tx == tx' 'connections_incoming == 20' \
+		'payload_bytes_tcp_rx >= rx - 200 * 100 && payload_bytes_tcp_rx <= rx' \
+		'lost_events_unseen_steps == 200' 'warns("unseen_calls")'
+	note "received bytes counted: $(value 'payload_bytes_tcp_rx') of $(value rx)"
 }
 
 # A task that is runnable and gets no CPU holds up every RCU-tasks grace period. A cgroup's quota
@@ -121,8 +123,8 @@ test_a_throttled_task_holds_up_no_watch() {
 	run 0 timeout 30 laws --json -o report.json -- transfer plain
 	end_stall
 	rmmod vhost_net
-	remember_report report.json
-	remember <out
+	add_report report.json
+	add_facts <out
 	expect_exact_bytes
 }
 
@@ -147,8 +149,8 @@ test_a_stalled_grace_period_holds_up_no_reader_and_no_other_family() {
 	laws --json -o report.json -- transfer plain >counts &
 	waiting=$!
 	wait_until grep -qE 'wait_for_more_packets|skb_recv_datagram' /proc/$waiting/stack
-	run 0 timeout 30 requests counters
-	timeout 30 requests flood | remember_as flood_
+	run 0 timeout 30 netlink-requests counters
+	timeout 30 netlink-requests flood | add_facts_as flood_
 	expect 'flood_queued == 255 && flood_one_request_more == "EBUSY"' 'flood_info == "OK"'
 	rmmod fou &
 	wait_until has_no_family fou
@@ -156,8 +158,8 @@ test_a_stalled_grace_period_holds_up_no_reader_and_no_other_family() {
 
 	end_stall
 	wait $waiting
-	remember_report report.json
-	remember <counts
+	add_report report.json
+	add_facts <counts
 	expect_exact_bytes
 	wait_until ftrace_is_released
 	rmmod vhost_net
@@ -166,7 +168,7 @@ test_a_stalled_grace_period_holds_up_no_reader_and_no_other_family() {
 
 test_more_sleepers_than_fit_are_warned_of() {
 	reload max_blocked=16
-	measure -- sleepers 1200 0
+	measure -- blocked-threads 1200 0
 	reload
 	expect 'lost_events_tasks > 0' 'warns("lost_events")' 'payload_bytes_tcp_tx == tx'
 }
@@ -176,12 +178,17 @@ test_a_limit_out_of_range_is_refused() {
 	run 1 insmod "$LAWS_KO" max_blocked=1000000
 	insmod "$LAWS_KO"
 	dmesg >out
-	says out 'max_blocked=1000000 is out of range'
+	expect_text out 'max_blocked=1000000 is out of range'
 }
 
 test_malformed_requests_are_refused() {
-	requests | remember
-	expect 'info == "OK" && counters == "OK" && watch == "OK" && watch_again == "OK"' 		'unwatch_without_watch == "OK"' 		'unknown_command == "EOPNOTSUPP" && counters_without_dump == "EOPNOTSUPP"' 		'short_header == "EINVAL" && short_attribute == "EINVAL"' 		'overlong_attribute == "EINVAL" && unknown_attribute == "EINVAL"' 		'unknown_detail == "EOPNOTSUPP"' 'watches_held == 63 && one_watch_more == "EUSERS"'
+	netlink-requests | add_facts
+	expect 'info == "OK" && counters == "OK" && watch == "OK" && watch_again == "OK"' \
+		'unwatch_without_watch == "OK"' \
+		'unknown_command == "EOPNOTSUPP" && counters_without_dump == "EOPNOTSUPP"' \
+		'short_header == "EINVAL" && short_attribute == "EINVAL"' \
+		'overlong_attribute == "EINVAL" && unknown_attribute == "EINVAL"' \
+		'unknown_detail == "EOPNOTSUPP"' 'watches_held == 63 && one_watch_more == "EUSERS"'
 	wait_until no_hooks
 }
 
@@ -191,26 +198,26 @@ test_without_the_module() {
 	run 3 laws stat
 	run 3 laws --json -o kept -- touch ran
 	insmod "$LAWS_KO"
-	says err 'not loaded.*modprobe laws'
-	says kept precious
+	expect_text err 'not loaded.*modprobe laws'
+	expect_text kept precious
 	[ ! -e ran ]
 }
 
 test_without_permission() {
 	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
-	cp "$(command -v laws)" "$(command -v requests)" /run
+	cp "$(command -v laws)" "$(command -v netlink-requests)" /run
 	run 4 "${nobody[@]}" /run/laws
-	says err 'not permitted.*sudo'
+	expect_text err 'not permitted.*sudo'
 	run 4 unshare --map-root-user laws
-	"${nobody[@]}" /run/requests | remember
+	"${nobody[@]}" /run/netlink-requests | add_facts
 	expect 'info == "EPERM" && counters == "EPERM" && watch == "EPERM"'
 	no_hooks
 }
 
 test_from_another_network_namespace() {
 	run 3 unshare --net laws
-	says err "host's network namespace"
+	expect_text err "host's network namespace"
 }
 
 test_with_ftrace_switched_off() {
@@ -221,7 +228,7 @@ test_with_ftrace_switched_off() {
 	laws -d 0.1 >out 2>err || status=$?
 	echo 1 >/proc/sys/kernel/ftrace_enabled
 	[ $status = 3 ]
-	says err 'cannot hook.*ftrace_enabled'
+	expect_text err 'cannot hook.*ftrace_enabled'
 	no_hooks
 	measure -- transfer plain
 	expect_exact_bytes
@@ -235,13 +242,13 @@ test_with_kprobes_switched_off() {
 	laws --json -o report.json -- transfer plain >out 2>err || status=$?
 	echo 1 >/sys/kernel/debug/kprobes/enabled
 	if [ -d /sys/kernel/tracing/events/sock/sock_send_length ]; then
-		remember_report report.json
-		remember <out
+		add_report report.json
+		add_facts <out
 		expect_exact_bytes
 		expect 'warns("missing_hooks")' 'hooks_inet_accept_live == "false"'
 	else
 		[ $status = 3 ]
-		says err 'cannot hook.*kprobes/enabled'
+		expect_text err 'cannot hook.*kprobes/enabled'
 	fi
 }
 

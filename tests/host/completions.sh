@@ -12,7 +12,7 @@ start() {
 	trap 'tmux -S socket kill-server' EXIT
 	touch week.laws
 	HOME=$PWD tmux -S socket -f /dev/null new-session -d -x 200 -y 100 "$@"
-	shows '^ready>'
+	wait_for_screen '^ready>'
 }
 
 start_bash() {
@@ -36,11 +36,11 @@ offers() {
 	shift
 
 	press C-u C-l
-	shows '^ready> *\|+$'
+	wait_for_screen '^ready> *\|+$'
 	press -l "$typed"
 	press Tab
 	for word; do
-		shows "[ |=]${word}[ |=/@]"
+		wait_for_screen "[ |=]${word}[ |=/@]"
 	done
 }
 
@@ -54,7 +54,7 @@ covers_everything() {
 			grep -oE -- '--[a-z][a-z-]+( |$)' | tr -d ' ' | sort -u)
 		[ ${#words[@]} -gt 8 ]
 		offers "$program --" "${words[@]}"
-		figure "$program: ${#words[@]} options"
+		note "$program: ${#words[@]} options"
 
 		[ $program != laws-exporter ] || continue
 		mapfile -t words < <("$program" --help | sed '/^$/,$d' | cut -c 8- | tr -d '[]' | cut -d ' ' -f 2)

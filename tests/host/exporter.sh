@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # laws-exporter, as far as it needs no module.
-# shellcheck source=tests/host/lib.bash
-. "$(dirname "$0")/lib.bash"
+# shellcheck source=tests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/exporter-lib.sh
 . "$root/tests/exporter-lib.sh"
 
@@ -12,7 +12,7 @@ test_wrong_usage_names_the_cause() {
 	while IFS='|' read -r words arguments; do
 		# shellcheck disable=SC2086 # one word an argument
 		run 2 laws-exporter $arguments
-		says err "^laws-exporter: .*$words"
+		expect_text err "^laws-exporter: .*$words"
 	done <<-'END'
 		unknown or ambiguous|--fast
 		needs a value|--listen
@@ -29,7 +29,7 @@ test_wrong_usage_names_the_cause() {
 		no network device|--listen 0 --link nowhere0
 	END
 	run 0 laws-exporter --version
-	says out '^laws-exporter [0-9]'
+	expect_text out '^laws-exporter [0-9]'
 }
 
 test_without_the_module_it_serves_and_says_why_once() {
@@ -38,10 +38,10 @@ test_without_the_module_it_serves_and_says_why_once() {
 	wait_until grep -q 'not loaded.*laws doctor' log
 	sleep 0.3
 	exports '^laws_up 0$'
-	says reply 'Content-Type: text/plain; version=0.0.4'
-	never_says metrics 'laws_cpu_seconds_total|laws_gamma'
+	expect_text reply 'Content-Type: text/plain; version=0.0.4'
+	expect_no_text metrics 'laws_cpu_seconds_total|laws_gamma'
 	run 1 laws-exporter --listen "$port"
-	says err 'already in use'
+	expect_text err 'already in use'
 	stop_exporter
 	[ "$(wc -l <log)" = 2 ]
 }
@@ -52,8 +52,8 @@ test_a_wrong_request_gets_its_status() {
 	start_exporter
 	while IFS='|' read -r status request; do
 		ask "$request"
-		says reply "^HTTP/1.[01] $status"
-		never_says reply laws_up
+		expect_text reply "^HTTP/1.[01] $status"
+		expect_no_text reply laws_up
 	done <<-'END'
 		200|GET / HTTP/1.0\r\n\r\n
 		200|HEAD /metrics HTTP/1.1\r\n\r\n
@@ -62,7 +62,7 @@ test_a_wrong_request_gets_its_status() {
 		400|\x16\x03\x01\x02\x00\r\n\r\n
 	END
 	ask 'GET /metrics?name=x HTTP/1.1\r\nHost: localhost\r\n\r\n'
-	says reply laws_up
+	expect_text reply laws_up
 	stop_exporter
 }
 
@@ -85,20 +85,20 @@ test_idle_and_broken_clients_keep_nobody_out() {
 
 test_a_textfile_is_whole_or_absent() {
 	run 1 laws-exporter --textfile nowhere/laws.prom
-	says err 'cannot write to nowhere/laws.prom'
+	expect_text err 'cannot write to nowhere/laws.prom'
 
 	mkdir files
 	(umask 077 && exec laws-exporter --textfile files/laws.prom -i 0.1 2>log) &
 	exporter=$!
 	wait_until test -e files/laws.prom
-	says files/laws.prom 'laws_up [01] .*laws_watched_seconds_total'
+	expect_text files/laws.prom 'laws_up [01] .*laws_watched_seconds_total'
 	[ "$(stat -c %a files/laws.prom)" = 644 ]
 
 	mv files away
 	wait_until grep -q 'cannot write' log
 	mkdir files
 	wait_until grep -q 'written again' log
-	never_says log serving
+	expect_no_text log serving
 	stop_exporter
 	rmdir files
 }

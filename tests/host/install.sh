@@ -27,7 +27,7 @@ test_install_and_uninstall() {
 	grep -q '^ExecStart=/opt/laws/sbin/laws record ' stage/opt/laws/lib/systemd/system/laws-record.service
 	cc -fsyntax-only stage/opt/laws/include/laws/laws.h
 	PATH=$PATH:/usr/sbin modinfo -F vermagic "stage/lib/modules/$(<"$kernel/release")/extra/laws.ko" >out
-	says out "^$(<"$kernel/release") "
+	expect_text out "^$(<"$kernel/release") "
 	[ -s "stage/lib/modules/$(<"$kernel/release")/extra/laws_rdma.ko" ]
 
 	run 0 build uninstall "${where[@]}"
@@ -39,11 +39,11 @@ test_without_headers_the_programs_still_build() {
 	printf '#!/bin/sh\necho 0.0-none\n' >bin/uname
 	chmod +x bin/uname
 	PATH=$PWD/bin:$PATH run 0 build_afresh
-	says err 'not laws.ko.*no kernel headers.*linux-headers-0.0-none'
+	expect_text err 'not laws.ko.*no kernel headers.*linux-headers-0.0-none'
 	built/laws --version
 
 	run 2 build_afresh KDIR=/no/such/headers
-	says err 'no kernel headers in /no/such/headers'
+	expect_text err 'no kernel headers in /no/such/headers'
 }
 
 slow test_without_headers_the_programs_still_build

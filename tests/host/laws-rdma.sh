@@ -22,7 +22,7 @@ test_wrong_usage_names_the_cause() {
 	while IFS='|' read -r words arguments; do
 		# shellcheck disable=SC2086 # one word an argument
 		run 2 laws-rdma $arguments
-		says err "^laws-rdma: .*$words"
+		expect_text err "^laws-rdma: .*$words"
 	done <<-'END'
 		name one of serve|
 		unknown command 'lob'|lob
@@ -53,16 +53,16 @@ test_wrong_usage_names_the_cause() {
 test_no_device_is_a_clear_error() {
 	! compgen -G '/sys/class/infiniband_verbs/uverbs*' >/dev/null || skip "this machine has one"
 	run 1 laws-rdma serve 127.0.0.1:0
-	says err 'no RDMA device; load the adapter'
+	expect_text err 'no RDMA device; load the adapter'
 	echo old >page
 	run 1 laws-rdma profile 127.0.0.1:0 -o profile --html page
-	says err 'no RDMA device'
+	expect_text err 'no RDMA device'
 	[[ ! -e profile && $(<page) == old ]]
 }
 
 test_the_server_takes_no_wildcard() {
 	run 1 timeout 10 laws-rdma serve 0.0.0.0:0
-	says err 'stands for every address'
+	expect_text err 'stands for every address'
 }
 
 test_saved_timings_are_fitted() {
@@ -72,9 +72,9 @@ test_saved_timings_are_fitted() {
 		(.round_trip | [.first_ns, .slope_ns, .knee, .extra_slope_ns] | map(round)) ==
 		[3000, 200, 4, 900] and .round_trip.logp_error > 0.1)' out
 	run 0 laws-rdma lop --from timings
-	says out 'rc_write inline 3 0.2 4 0.9 '
+	expect_text out 'rc_write inline 3 0.2 4 0.9 '
 	run 1 laws-rdma lop --from timings -o /dev/full
-	says err 'No space left'
+	expect_text err 'No space left'
 }
 
 test_damaged_timings_are_refused() {
@@ -84,7 +84,7 @@ test_damaged_timings_are_refused() {
 	while IFS='#' read -r words change; do
 		jq "$change" timings >changed
 		run 1 laws-rdma lop --from changed
-		says err "cannot use changed: .*$words.*laws-rdma lop --save"
+		expect_text err "cannot use changed: .*$words.*laws-rdma lop --save"
 	done <<-'END'
 		has 2 entries#.series[0].timings |= .[:2]
 		"peers" is 11#.series[0].timings |= reverse
@@ -98,17 +98,17 @@ test_damaged_timings_are_refused() {
 test_laws_refuses_a_wrong_profile_before_it_measures() {
 	write_timings
 	run 1 laws report --profile timings
-	says err "^laws: cannot use timings: its kind is 'rdma_timings'.*laws-rdma profile -o"
+	expect_text err "^laws: cannot use timings: its kind is 'rdma_timings'.*laws-rdma profile -o"
 	run 1 laws --profile absent
-	says err 'No such file'
+	expect_text err 'No such file'
 }
 
 test_outside_text_stays_text() {
 	write_timings $'<script>"\e[2J'
 	run 0 laws-rdma lop --from timings --html page
-	never_says out $'\e'
-	never_says page '<script|nan|https?:'
-	says page '&#60;script&#62;'
+	expect_no_text out $'\e'
+	expect_no_text page '<script|nan|https?:'
+	expect_text page '&#60;script&#62;'
 	[ "$(grep -c '<circle' page)" = $((4 * 12)) ]
 }
 
@@ -119,8 +119,8 @@ test_the_manual_names_every_option_and_laws_links_no_verbs() {
 		grep -qF -- "${option//-/\\-}" "$root/Documentation/laws-rdma.8" || fail "$option"
 	done
 	ldd "$root/build/laws" >out
-	says out libjson-c
-	never_says out 'verbs|rdmacm'
+	expect_text out libjson-c
+	expect_no_text out 'verbs|rdmacm'
 }
 
 run_tests

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The page, in a real browser.
-# shellcheck source=tests/host/lib.bash
-. "$(dirname "$0")/lib.bash"
+# shellcheck source=tests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 browse() {
 	local options=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -38,24 +38,24 @@ expect_the_model() {
 			" --offload-share \(.share) --gamma \(.gamma // $at.gamma)" +
 			" --sigma \(.sigma // $at.sigma * $at.gbit / .speed)"' <<<"$state")
 		run 0 laws model --json "${arguments[@]}"
-		json_holds "$state as \$page | (.benefit - \$page.benefit | fabs) < 1e-9
+		expect_json "$state as \$page | (.benefit - \$page.benefit | fabs) < 1e-9
 			and .limit_before == \$page.before and .limit_after == \$page.after"
 	done <states
 }
 
 test_a_report_s_sliders_give_the_model_s_numbers() {
-	invent day a=2 o=2 speed=100e9 noise=0.1
+	fake-recording day a=2 o=2 speed=100e9 noise=0.1
 	run 0 laws day --json --html page.html
 	jq -c '{gamma, sigma, gbit: 100}' out >measured
 	drive page.html speed=100 alpha=1.5 alpha=3,beta=0.8 share=0.4 speed=25 \
 		speed-slider=170,alpha-slider=120 alpha-slider=0,share-slider=150,beta-slider=30
 	expect_the_model "$(<measured)"
 	jq -s . states >out
-	json_holds '([.[].after] | unique) == ["host", "network", "nic"] and ([.[].here] | unique | length) > 3
+	expect_json '([.[].after] | unique) == ["host", "network", "nic"] and ([.[].here] | unique | length) > 3
 		and all(.[]; .pictures == 4 and .marks == 4 and .errors == 0)
 		and (.[0].text | test("^Would an offload NIC help invented.\\s+Offload .*you are here"; "p"))'
 
-	never_says page.html '(src|href)=|url\(|@import'
+	expect_no_text page.html '(src|href)=|url\(|@import'
 	browse --print-to-pdf=page.pdf "file://$PWD/page.html"
 	[ "$(grep -ac '/Type /Page$' page.pdf)" -le 3 ]
 }
@@ -65,25 +65,25 @@ test_the_model_alone_has_its_curves() {
 	drive page.html alpha=2 gamma=0.2,sigma=0.1 sigma-slider=150,share=0
 	expect_the_model
 	jq -s . states >out
-	json_holds 'all(.[]; .pictures == 3 and .errors == 0)'
+	expect_json 'all(.[]; .pictures == 3 and .errors == 0)'
 }
 
 test_odd_names_stay_text_and_unknowns_stay_unknown() {
-	invent day speed=0
+	fake-recording day speed=0
 	run 0 laws day --by process --html page.html
 	drive page.html beta=1 speed=10
 	jq -s . states >out
-	json_holds '(.[0].text | contains("</script><b>") and contains("\\x1b[2J") and contains("at most"))
+	expect_json '(.[0].text | contains("</script><b>") and contains("\\x1b[2J") and contains("at most"))
 		and .[0].marks == 0 and .[1].after == "network" and all(.[]; .bold == 4 and .errors == 0)'
 }
 
 test_a_fleet_has_a_map() {
-	invent one
-	invent two a=1
+	fake-recording one
+	fake-recording two a=1
 	run 0 laws one two --html page.html
 	drive page.html none
 	jq -s . states >out
-	json_holds '.[0].marks == 2 and .[0].errors == 0'
+	expect_json '.[0].marks == 2 and .[0].errors == 0'
 }
 
 run_tests

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Reading and comparing recordings of a made-up host, whose truth is known, and of a real one.
-# shellcheck source=tests/host/lib.bash
-. "$(dirname "$0")/lib.bash"
+# shellcheck source=tests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 test_the_verdict_rests_on_the_busy_periods_less_the_background() {
-	invent day background=3 noise=0.1 reload=100
+	fake-recording day background=3 noise=0.1 reload=100
 	run 0 laws day --json
-	json_holds '(.a_ns_per_byte | near(3; 0.02)) and (.o_ns_per_byte | near(1.5; 0.02))
+	expect_json '(.a_ns_per_byte | near(3; 0.02)) and (.o_ns_per_byte | near(1.5; 0.02))
 		and (.recording.background_cpus.a | near(3; 0.03)) and .recording.gaps == 1
 		and .payload_bytes_per_s > 0.9 * 2e9 and .recording.busy_s < 0.35 * 3600
 		and .recording.gamma.p90 > 2 * .recording.gamma.p10 and .recording.facts."eth0 tso" == "on"
@@ -15,65 +15,65 @@ test_the_verdict_rests_on_the_busy_periods_less_the_background() {
 
 	# A steady load says nothing of what is fixed, and the batch job is named instead.
 	run 0 laws day --json --from 00:28 --to 00:32
-	json_holds '.recording.background_cpus.a == null and .recording.intervals == 24
+	expect_json '.recording.background_cpus.a == null and .recording.intervals == 24
 		and (.a_ns_per_byte | near(4.5; 0.02)) and any(.warnings[]; .message | test("no bytes: batch"))'
 }
 
 test_a_scope_is_fitted_on_its_own() {
-	invent day background=3 reload=100
+	fake-recording day background=3 reload=100
 	run 0 laws day --json --cgroup web3 --by process
-	json_holds '.scope.name == "/system.slice/web3.service" and (.a_ns_per_byte | near(4.8; 0.001))
+	expect_json '.scope.name == "/system.slice/web3.service" and (.a_ns_per_byte | near(4.8; 0.001))
 		and (.rows | length) == 2 and ([.rows[].payload_bytes.tcp_tx] | add) == .payload_bytes.tcp_tx'
 	run 0 laws day --json --cgroup /sys/fs/cgroup//system.slice/
-	json_holds '.scope.name == "/system.slice"'
-	refused "'mail', which did not run" day --cgroup mail
-	refused 'no process that ran' day --pid 99999
-	refused "'eth9', which day does not have" day --link eth9
+	expect_json '.scope.name == "/system.slice"'
+	expect_usage_error "'mail', which did not run" day --cgroup mail
+	expect_usage_error 'no process that ran' day --pid 99999
+	expect_usage_error "'eth9', which day does not have" day --link eth9
 }
 
 test_times_are_taken_as_people_type_them() {
 	local from
 
-	invent day
+	fake-recording day
 	for from in 00:50 0:50:00 '2026-12-25 00:50' 2026-12-25T00:50:00Z '2026-12-25 01:50 +01:00' \
 		' 00:50 UTC' +50m -10m @1798159800; do
 		run 0 laws day --json --from "$from"
-		json_holds '.recording.intervals == 60'
+		expect_json '.recording.intervals == 60'
 	done
 	TZ=EST5 run 0 laws day --json --from 19:50 --to 2026-12-24
-	json_holds '.recording.intervals == 60'
-	refused 'not a time' day --from 25/12/2026
-	refused 'not a time' day --to '2026-02-30 10:00'
+	expect_json '.recording.intervals == 60'
+	expect_usage_error 'not a time' day --from 25/12/2026
+	expect_usage_error 'not a time' day --to '2026-02-30 10:00'
 	run 1 laws day --from 2027-01-01
-	says err 'no interval in that range; it runs from 2026-12-25 00:00:00 to'
+	expect_text err 'no interval in that range; it runs from 2026-12-25 00:00:00 to'
 
-	invent days intervals=9000 cgroups=1 cpus=1 peak=1e8
-	refused 'several days' days --from 00:30
+	fake-recording days intervals=9000 cgroups=1 cpus=1 peak=1e8
+	expect_usage_error 'several days' days --from 00:30
 }
 
 test_stat_joins_intervals_and_keeps_a_gap_apart() {
-	invent day reload=100
+	fake-recording day reload=100
 	run 0 laws stat day 10m --json
 	jq -s . out >lines && mv lines out
-	json_holds '[.[].interval_s] == [600, 390, 10, 600, 600, 600, 600, 200] and .[2].verdict_code == "gap"'
+	expect_json '[.[].interval_s] == [600, 390, 10, 600, 600, 600, 600, 200] and .[2].verdict_code == "gap"'
 }
 
 test_odd_names_stay_text() {
-	invent day intervals=3
+	fake-recording day intervals=3
 	run 0 laws stat day 10 1 --csv --by process
 	grep -qF ",\"'=1+1,\"\"x\"," out
 	grep -qF ',\x1b[2J\x0a\xce,' out
-	never_says out $'\e'
+	expect_no_text out $'\e'
 	sed 's/"[^"]*"//g' out | awk -F, 'NF != 23 { exit 1 }'
 	run 0 laws top day
 	grep -qF ' \x1b[2J\x0a\xce' out
 }
 
 test_the_oldest_readings_make_way() {
-	invent day intervals=2000 max_size=300000
+	fake-recording day intervals=2000 max_size=300000
 	[ "$(stat -c %s day)" -le 300000 ]
 	run 0 laws day --json
-	json_holds '.recording.to == "2026-12-25T05:33:20.000Z" and .recording.gaps == 0
+	expect_json '.recording.to == "2026-12-25T05:33:20.000Z" and .recording.gaps == 0
 		and .recording.intervals > 100 and .recording.intervals < 1000'
 }
 
@@ -88,7 +88,7 @@ test_a_bad_file_gets_a_clear_message() {
 		[newer]='format 2.*newer laws' [empty]='is empty' [packed]='unpack it' [./]='not a regular file'
 		[./absent]='No such file')
 
-	invent day
+	fake-recording day
 	head -c 100000 day >short
 	seq 1000 >text
 	cp day other && patch other 68 'ELSE'
@@ -97,18 +97,18 @@ test_a_bad_file_gets_a_clear_message() {
 	gzip -c day >packed
 	for name in "${!words[@]}"; do
 		run 1 laws report "$name"
-		says err "^laws: .*$name.*${words[$name]}"
+		expect_text err "^laws: .*$name.*${words[$name]}"
 		[ ! -s out ]
 	done
 }
 
 test_a_recording_is_never_written_over() {
-	invent day intervals=3
+	fake-recording day intervals=3
 	cp day copy
 	run 1 laws day -o day
 	run 1 laws day --html ./day
 	run 1 laws compare copy copy --save day
-	says err 'is a recording, which would be lost'
+	expect_text err 'is a recording, which would be lost'
 	cmp day copy
 }
 
@@ -120,57 +120,57 @@ test_the_first_format_can_be_read() {
 	jq -c '[.end_time, .time_ns, .payload_bytes, .call_sizes, .links[0].tx_bits_per_s,
 		[.rows[] | .name, .time_ns.app, .payload_bytes.tcp_tx]]' out | diff - "${fixture%.laws}.live"
 	run 0 laws "$fixture" --json
-	json_holds '.recording.facts."eth0 driver" == "virtio_net" and (.hooks | length) > 20'
+	expect_json '.recording.facts."eth0 driver" == "virtio_net" and (.hooks | length) > 20'
 }
 
 test_a_fleet_is_ranked_by_benefit() {
-	invent low a=6 speed=100e9
-	invent unknown speed=0
-	invent high a=1 o=3 speed=100e9
+	fake-recording low a=6 speed=100e9
+	fake-recording unknown speed=0
+	fake-recording high a=1 o=3 speed=100e9
 	run 0 laws unknown low high --json
-	json_holds '[.hosts[].recording.file] == ["high", "low", "unknown"] and (.hosts[1].benefit | near(0.25; 0.001))'
+	expect_json '[.hosts[].recording.file] == ["high", "low", "unknown"] and (.hosts[1].benefit | near(0.25; 0.001))'
 	seq 1000 >text
 	run 1 laws low text high
-	says out 'high .*low'
-	says err 'text is not a recording.*1 of the 3'
+	expect_text out 'high .*low'
+	expect_text err 'text is not a recording.*1 of the 3'
 }
 
 test_a_change_is_measured_and_carried_over() {
-	invent off o=2 a=0.5 tso=0 noise=0.2 speed=800e9
-	invent on o=1.2 a=0.5 noise=0.1 speed=800e9
+	fake-recording off o=2 a=0.5 tso=0 noise=0.2 speed=800e9
+	fake-recording on o=1.2 a=0.5 noise=0.1 speed=800e9
 	run 0 laws compare off on --json --save profile
-	json_holds '.offload_share_low < 0.4 and .offload_share_high > 0.4 and .offload_share_high < 0.41
+	expect_json '.offload_share_low < 0.4 and .offload_share_high > 0.4 and .offload_share_high < 0.41
 		and (.state_ns_per_byte.tcp_send.change | near(-0.48; 0.02)) and .warnings == []
 		and .settings == [{name: "tso", before: "off", after: "on"}]'
 
-	invent other o=2 a=3 tso=0 speed=800e9
+	fake-recording other o=2 a=3 tso=0 speed=800e9
 	run 0 laws other --json --profile profile
-	json_holds '(.offloads[] | select(.name == "profile") | .benefit | near(5 / 4.2 - 1; 0.02))
+	expect_json '(.offloads[] | select(.name == "profile") | .benefit | near(5 / 4.2 - 1; 0.02))
 		and (.benefit | near(2 / 3; 0.001)) and all(.warnings[]; .code | test("profile") | not)'
-	invent small call=200
+	fake-recording small call=200
 	run 0 laws small --profile profile
-	says out 'from calls of 16.4 kB, and these average 200 B.*settings already'
+	expect_text out 'from calls of 16.4 kB, and these average 200 B.*settings already'
 }
 
 test_workloads_that_differ_are_warned_of() {
-	invent base noise=0.1
-	invent same noise=0.2
+	fake-recording base noise=0.1
+	fake-recording same noise=0.2
 	run 0 laws compare base same
-	says out 'no difference'
-	invent heavy a=5 call=1000
+	expect_text out 'no difference'
+	fake-recording heavy a=5 call=1000
 	run 0 laws compare base heavy --json
-	json_holds '[.warnings[].code] == ["calls_differ", "a_differs"] and (.benefit | fabs) < 0.01'
+	expect_json '[.warnings[].code] == ["calls_differ", "a_differs"] and (.benefit | fabs) < 0.01'
 	run 0 laws compare base heavy --json --same-workload
-	json_holds '.warnings == [] and (.benefit | near(4.5 / 6.5 - 1; 0.01))'
-	invent idle peak=0
+	expect_json '.warnings == [] and (.benefit | near(4.5 / 6.5 - 1; 0.01))'
+	fake-recording idle peak=0
 	run 1 laws compare base idle
-	says err 'idle has no cost per byte'
-	refused 'takes two recordings' compare base
+	expect_text err 'idle has no cost per byte'
+	expect_usage_error 'takes two recordings' compare base
 }
 
 test_an_edited_profile_reads_the_same_or_names_the_fault() {
-	invent off o=2 tso=0 noise=0.1
-	invent on
+	fake-recording off o=2 tso=0 noise=0.1
+	fake-recording on
 	laws compare off on --save profile >/dev/null
 	laws off --json --profile profile >wanted
 	{ printf '\xef\xbb\xbf' && sed 's/^/\t /; s/:/ :  /; s/$/ \r/' profile && printf '\r\n\r\n'; } >saved
@@ -178,21 +178,21 @@ test_an_edited_profile_reads_the_same_or_names_the_fault() {
 
 	sed 's/"offload_share": [0-9.]*/"offload_share": 25/' profile >percent
 	run 1 laws off --profile percent
-	says err '"offload_share" is 25, not a number from .* to 1'
+	expect_text err '"offload_share" is 25, not a number from .* to 1'
 	sed 's/"offload_share": 0\./"offload_share": 0,/' profile >comma
 	run 1 laws off --profile comma
-	says err 'line 4 is not JSON'
+	expect_text err 'line 4 is not JSON'
 }
 
 test_top_steps_through_a_recording() {
-	invent day reload=3
+	fake-recording day reload=3
 	tmux -S socket new-session -d -x 80 -y 24 'laws top day; sleep 60'
 	press Space '[' '[' '[' '[' '[' '[' '[' '['
-	shows '^12-25 00:00:10 .*nginx.*PAUSED'
+	wait_for_screen '^12-25 00:00:10 .*nginx.*PAUSED'
 	press ']' ']'
-	shows '^12-25 00:00:30 .*Nothing is known'
+	wait_for_screen '^12-25 00:00:30 .*Nothing is known'
 	press ']' ']' '[' c
-	shows '^12-25 00:00:40 .*web0.service'
+	wait_for_screen '^12-25 00:00:40 .*web0.service'
 	tmux -S socket kill-server
 }
 

@@ -15,22 +15,22 @@ test_output_and_status_are_passed_on() {
 	grep -qx 'a  "b' out
 	grep -q '^6\.1\.' out
 	grep -qx oh err
-	says file kept
+	expect_text file kept
 }
 
 test_a_kernel_warning_fails() {
 	run 125 vm -- bash -c 'echo "<4>WARNING: CPU: 0 PID: 1 at made/up.c:1" >/dev/kmsg'
-	says err 'warned or crashed'
+	expect_text err 'warned or crashed'
 }
 
 test_a_hang_fails() {
 	run 125 vm --timeout 10 -- sleep 600
-	says err 'still running after 10 s'
+	expect_text err 'still running after 10 s'
 }
 
 test_silence_fails() {
 	run 125 vm -- busybox poweroff -f
-	says err 'without a result'
+	expect_text err 'without a result'
 }
 
 slow test_a_hang_fails test_silence_fails

@@ -11,7 +11,7 @@ fi
 
 metrics=http://127.0.0.1:9747/metrics
 
-holds() {
+expect_json() {
 	jq -e "$1" out >/dev/null || fail "$1, given: $(<out)"
 }
 
@@ -33,7 +33,7 @@ nothing_of_ours_runs() {
 # By the kernel's account of the process, not systemd's.
 is_confined() {
 	cp "/proc/$(main_pid "$1")/status" status
-	says status "Uid:.[1-9].*CapEff:.0*$2 .*NoNewPrivs:.1 Seccomp:.2"
+	expect_text status "Uid:.[1-9].*CapEff:.0*$2 .*NoNewPrivs:.1 Seccomp:.2"
 	[ "$(systemctl show -P NRestarts "$1")" = 0 ] || fail "$(journalctl -u "$1")"
 }
 
@@ -56,20 +56,20 @@ test_1_a_first_boot_loads_nothing_and_opens_no_port() {
 	for program in laws laws-exporter laws-rdma; do
 		[ "$(command -v $program)" = "$PREFIX/sbin/$program" ]
 		run 0 $program --version
-		says out "^$program [0-9]+\.[0-9]+\.[0-9]+ $"
+		expect_text out "^$program [0-9]+\.[0-9]+\.[0-9]+ $"
 	done
 	run 3 laws doctor --json
-	holds '[.checks[] | select(.status == "problem") | .code] == ["not_loaded"]'
+	expect_json '[.checks[] | select(.status == "problem") | .code] == ["not_loaded"]'
 }
 
 test_2_a_verdict_on_nginx() {
 	modprobe laws_rdma
 	run 0 laws doctor
 	run 0 laws --json -o report --link lo --link-speed 100G -- wrk -t 1 -c 4 -d 3 http://127.0.0.1/large
-	awk '/requests in/ { print "served=" $1 * 1000000 }' out | remember
+	awk '/requests in/ { print "served=" $1 * 1000000 }' out | add_facts
 	mv report out
-	holds ".gamma > 0 and .sigma > 0 and .benefit > 0 and .payload_bytes.tcp_tx >= $(value served)"
-	figure "$(jq -r '"\(.verdict_code): gamma \(.gamma * 100 | round / 100)"' out)"
+	expect_json ".gamma > 0 and .sigma > 0 and .benefit > 0 and .payload_bytes.tcp_tx >= $(value served)"
+	note "$(jq -r '"\(.verdict_code): gamma \(.gamma * 100 | round / 100)"' out)"
 	modprobe -r laws_rdma laws
 }
 
@@ -79,9 +79,9 @@ test_3_the_doctor_under_a_filter() {
 
 	modprobe laws
 	run 0 "${service[@]}" -p SystemCallFilter=~perf_event_open:ENOSYS laws doctor --json
-	holds 'any(.checks[]; .code == "sampler_unavailable")'
+	expect_json 'any(.checks[]; .code == "sampler_unavailable")'
 	run 4 "${service[@]}" -p SystemCallFilter=~socket:EPERM laws doctor --json
-	holds 'any(.checks[]; .code == "no_permission" and (.cure | test("seccomp")))'
+	expect_json 'any(.checks[]; .code == "no_permission" and (.cure | test("seccomp")))'
 	modprobe -r laws
 }
 
@@ -147,7 +147,7 @@ test_6_the_recorder_runs_under_systemd() {
 	wait_until load_is_recorded $file
 	is_confined laws-record 4400001000
 	run 0 laws --json $file
-	holds '.gamma > 0 and .sigma > 0 and .recording.intervals > 8 and .recording.gaps >= 1'
+	expect_json '.gamma > 0 and .sigma > 0 and .recording.intervals > 8 and .recording.gaps >= 1'
 }
 
 if [ "$PREFIX" = /usr ]; then

@@ -58,7 +58,7 @@ boot() {
 	cp "$work"/laws_*.deb guest 2>/dev/null || true
 	run 0 "$root/tools/vm" --root "$work/$1" --kernel "$2" --cpus 1 --writable guest --timeout 1200 -- \
 		env TIMES="${TIMES:-}" "${@:3}" tests/packages/booted.sh
-	says out '^ok '
+	expect_text out '^ok '
 	! grep -qE '^(FAIL|skip) ' out || fail "$(cat out err)"
 	sed 's/^# /  /; s/^/# /' out
 }
@@ -73,22 +73,22 @@ test_01_make_deb_works_from_the_tarball_for_a_plain_user() {
 	inside builder "setpriv --reuid nobody --regid nogroup --clear-groups make -C laws deb"
 	cp "$work"/builder/tmp/laws/build/packages/laws{,-dkms,-rdma}_*.deb "$work"
 	dpkg-deb -f "$work"/laws_*.deb Depends >out
-	never_says out 'verbs|rdmacm|dkms'
+	expect_no_text out 'verbs|rdmacm|dkms'
 }
 
 test_02_lintian_finds_no_errors() {
 	inside builder "$apt install lintian"
 	inside builder "lintian --allow-root --fail-on error laws/build/packages/*.changes"
-	figure "$(grep -c '^W:' out) warnings"
+	note "$(grep -c '^W:' out) warnings"
 	sed 's/^/# /' out
 }
 
 test_03_rpmbuild_builds_the_spec() {
 	inside builder "make -C laws rpm"
 	inside builder "rpm -qp --qf '[%{=NAME}:%{FILENAMES}\n]' laws/build/packages/*.{x86_64,noarch}.rpm"
-	says out 'laws:/usr/sbin/laws .*laws:/usr/sbin/laws-exporter '
-	says out 'laws-dkms:/usr/src/laws-[0-9.]*/dkms.conf'
-	says out 'laws-rdma:/usr/sbin/laws-rdma'
+	expect_text out 'laws:/usr/sbin/laws .*laws:/usr/sbin/laws-exporter '
+	expect_text out 'laws-dkms:/usr/src/laws-[0-9.]*/dkms.conf'
+	expect_text out 'laws-rdma:/usr/sbin/laws-rdma'
 }
 
 test_04_the_packages_install_and_dkms_builds_for_each_kernel() {
@@ -113,7 +113,7 @@ test_04_the_packages_install_and_dkms_builds_for_each_kernel() {
 	for release in "${releases[@]}"; do
 		for module in laws laws_rdma; do
 			inside server "modinfo -k $release $module"
-			says out "/updates/dkms/$module.ko.*vermagic: ${release//+/.} .*signer: DKMS"
+			expect_text out "/updates/dkms/$module.ko.*vermagic: ${release//+/.} .*signer: DKMS"
 		done
 	done
 	inside server 'dkms status'
@@ -125,9 +125,9 @@ test_05_the_units_score_3_or_better() {
 
 	for unit in laws-exporter laws-record; do
 		inside server "systemd-analyze security --offline=true --threshold=30 $unit.service"
-		figure "$(grep -oE 'laws-.*: [0-9.]+' out | tail -n 1)"
+		note "$(grep -oE 'laws-.*: [0-9.]+' out | tail -n 1)"
 		inside server "systemd-analyze verify --man=false $unit.service"
-		never_says err laws
+		expect_no_text err laws
 	done
 }
 

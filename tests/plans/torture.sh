@@ -11,5 +11,5 @@ debug() {
 debug "torture" --cpus 2 --env LOADS="${LOADS:-200}" --env WATCHES="${WATCHES:-1000}" \
 	--env HOTPLUGS="${HOTPLUGS:-100}" --env CHURNS="${CHURNS:-20}" --env FORKS="${FORKS:-1000}" \
 	--env REQUESTS="${REQUESTS:-10000}" --env SEED="${SEED:-1}"
-debug "starve" --cpus 1 --env STRIDE="${STRIDE:-1}"
+debug "fault-injection" --cpus 1 --env STRIDE="${STRIDE:-1}"
 debug "siw" --cpus 2

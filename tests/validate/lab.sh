@@ -58,8 +58,8 @@ load_nginx() {
 # load_stream BYTES INSTRUCTIONS [PERIOD_US]: one connection, with that much work for each write.
 load_stream() {
 	port=$((port + 1))
-	there "$workloads/stream" take $port
-	here stream give 192.0.2.1 $port "$1" 1000000000 "${@:2}"
+	there "$workloads/stream" receive $port
+	here stream send 192.0.2.1 $port "$1" 1000000000 "${@:2}"
 }
 
 # load_upload CONNECTIONS READ_BYTES
@@ -73,7 +73,7 @@ load_upload() {
 # load_answers BYTES, load_questions BYTES: eight processes send, or fetch, that much a request.
 load_answers() {
 	for port in $(seq $((port + 1)) $((port + 8))); do
-		here service serve $guest "$port" "$1"
+		here service server $guest "$port" "$1"
 		there "$workloads/service" ask $guest "$port" "$1" 1000000000
 	done
 }
@@ -81,7 +81,7 @@ load_answers() {
 load_questions() {
 	for port in $(seq $((port + 1)) $((port + 8))); do
 		there "$workloads/service" serve 192.0.2.1 "$port" "$1"
-		here service ask 192.0.2.1 "$port" "$1" 1000000000
+		here service client 192.0.2.1 "$port" "$1" 1000000000
 	done
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * service serve ADDRESS PORT SIZE
- * service ask ADDRESS PORT SIZE REQUESTS
+ * service server ADDRESS PORT SIZE
+ * service client ADDRESS PORT SIZE REQUESTS
  *
  * One connection, on which each request of 64 bytes gets an answer of SIZE. Both ends print what
  * they sent and received.
@@ -48,9 +48,9 @@ int main(int argc, char **argv)
 	int fd, on = 1;
 
 	if (size < 1 || size > (long)sizeof(buffer) || getaddrinfo(argv[2], argv[3], &hints, &at))
-		errx(2, "usage: service serve|ask ADDRESS PORT SIZE [REQUESTS]");
+		errx(2, "usage: service server|client ADDRESS PORT SIZE [REQUESTS]");
 	alarm(PATIENCE_S);
-	fd = strcmp(argv[1], "ask") ? answer(at) : call(at);
+	fd = strcmp(argv[1], "client") ? answer(at) : call(at);
 	alarm(0);
 	CHECK(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));
 

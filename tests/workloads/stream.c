@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * stream take PORT
- * stream give ADDRESS PORT SIZE WRITES INSTRUCTIONS [PERIOD_US...]
+ * stream receive PORT
+ * stream send ADDRESS PORT SIZE WRITES INSTRUCTIONS [PERIOD_US...]
  *
  * One connection. The giver runs a loop of about INSTRUCTIONS before each write of SIZE bytes. With
  * periods it makes WRITES at each of those paces in turn, or rather, as many as last as long as
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
 	}
 	if (size < 1 || size > (long)sizeof(buffer) || !inet_aton(argv[2], &to.sin_addr))
 		errx(2,
-		     "usage: stream take PORT, or stream give ADDRESS PORT SIZE WRITES INSTRUCTIONS [PERIOD_US...]");
+		     "usage: stream receive PORT, or stream send ADDRESS PORT SIZE WRITES INSTRUCTIONS [PERIOD_US...]");
 
 	/* The taker may still be starting. */
 	alarm(600);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A bare client of the module's netlink family. It shares no code with the real one. */
-#ifndef LAWS_FAMILY_H
-#define LAWS_FAMILY_H
+#ifndef LAWS_NETLINK_CLIENT_H
+#define LAWS_NETLINK_CLIENT_H
 
 #include <errno.h>
 #include <linux/genetlink.h>
@@ -162,4 +162,4 @@ static inline struct client must_open_client(void)
 	return client;
 }
 
-#endif /* LAWS_FAMILY_H */
+#endif /* LAWS_NETLINK_CLIENT_H */

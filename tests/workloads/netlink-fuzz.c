@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * garble SEED REQUESTS
+ * netlink-fuzz SEED REQUESTS
  *
  * Sends the module's family random requests, most of them malformed, and fails unless each is
  * answered and the answer is one that the protocol allows. It prints how many got each answer.
  */
-#include "family.h"
+#include "netlink_client.h"
 
 static const int answers[] = { 0, EINVAL, ERANGE, EOPNOTSUPP };
 static unsigned int seed;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * sleepers RECEIVERS ACCEPTORS [stop]
+ * blocked-threads RECEIVERS ACCEPTORS [stop]
  *
  * Blocks threads in recv() and accept(), then gives each receiver two messages and each acceptor
  * a connection. With "stop" it stops once they are all blocked, until it reads a line.

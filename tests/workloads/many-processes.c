@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * crowd brief COUNT [CGROUP]
- * crowd lasting COUNT [CGROUP]
- * crowd waiting COUNT
+ * many-processes serial COUNT [CGROUP]
+ * many-processes parallel COUNT [CGROUP]
+ * many-processes idle COUNT
  *
  * Processes that each send themselves a message: brief ones one after another, lasting ones all at
  * once and several times over. Waiting ones then stay until their input ends. With CGROUP, each
@@ -63,7 +63,7 @@ static void reap(void)
 }
 
 /* They share our memory, which makes them several times as quick to emulate. */
-static void run_brief(long count)
+static void run_serial(long count)
 {
 	static char stack[65536] __attribute__((aligned(16)));
 
@@ -91,7 +91,7 @@ static void last(long number)
 	_exit(0);
 }
 
-static void run_lasting(long count, int waits)
+static void run_parallel(long count, int waits)
 {
 	char byte;
 
@@ -116,17 +116,17 @@ int main(int argc, char **argv)
 {
 	struct listener listener = listen_on_loopback(AF_INET, 0);
 	long count = number_arg(argc, argv, 2, 0), bytes = count * MESSAGE;
-	int brief = count && !strcmp(argv[1], "brief"), on = 1;
+	int brief = count && !strcmp(argv[1], "serial"), on = 1;
 
 	if (!count)
-		errx(2, "usage: crowd brief|lasting|waiting COUNT [CGROUP]");
+		errx(2, "usage: many-processes serial|parallel|idle COUNT [CGROUP]");
 	parent = argc > 3 ? argv[3] : NULL;
 	connect_pair(&listener, fds);
 	CHECK(setsockopt(fds[0], IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));
 	if (brief)
-		run_brief(count);
+		run_serial(count);
 	else
-		run_lasting(count, !strcmp(argv[1], "waiting"));
+		run_parallel(count, !strcmp(argv[1], "idle"));
 	bytes *= brief ? 1 : ROUNDS;
 	printf("tx=%ld\nrx=%ld\n", bytes, bytes);
 	return 0;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * hoard
+ * hold-watches
  *
  * Takes watches until the module refuses one, prints how many it has, and keeps them.
  */
-#include "family.h"
+#include "netlink_client.h"
 
 int main(void)
 {

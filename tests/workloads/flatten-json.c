@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * flatten < JSON
+ * flatten-json < JSON
  *
  * Prints path_to_key=value for each value, since jq takes seconds to start under emulation.
  * Warnings are known by their code, and other array elements by their name or index.

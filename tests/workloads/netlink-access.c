@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * outsider [FAMILY|watched]
+ * netlink-access [FAMILY|watched]
  *
  * Sends each command to the family with this number, and prints the answers and how many replies
  * came with them. With no argument it prints the number, which not every caller could look up.
  * With "watched" it prints how long the hooks have been attached since the module was loaded.
  */
-#include "family.h"
+#include "netlink_client.h"
 
 static int replies;
 

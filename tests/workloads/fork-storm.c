@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * storm PROCESSES
+ * fork-storm PROCESSES
  *
  * Short-lived processes that each send over TCP and then end in a different way: they exit, exec,
  * exec from a second thread, or are killed while asleep in a receive. It prints the bytes moved.
@@ -26,7 +26,7 @@ static char message[MESSAGE];
 
 static void *exec_self(void *unused)
 {
-	execl("/proc/self/exe", "storm", "0", "quiet", NULL);
+	execl("/proc/self/exe", "fork-storm", "0", "quiet", NULL);
 	err(1, "exec");
 }
 

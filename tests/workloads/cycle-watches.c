@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * watchers CLIENTS WATCHES
+ * cycle-watches CLIENTS WATCHES
  *
  * Clients start and stop watches, WATCHES in all, with every mix of details and in every way that
  * one can end. They keep in step, so that each round attaches the hooks and takes them off again.
  */
-#include "family.h"
+#include "netlink_client.h"
 
 static pthread_barrier_t round_end;
 static _Atomic long watches, seeds;
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
 	pthread_t threads[LAWS_MAX_WATCHES];
 
 	if (clients < 1 || clients > LAWS_MAX_WATCHES)
-		errx(2, "see the top of watchers.c for the arguments");
+		errx(2, "see the top of cycle-watches.c for the arguments");
 	rounds = (number_arg(argc, argv, 2, 1) + clients - 1) / clients;
 	pthread_barrier_init(&round_end, NULL, clients);
 	for (long i = 0; i < clients; i++)

@@ -5,7 +5,7 @@
  * instead, each after the path that names it. With "flood" it asks for a watch until it is
  * refused, and for GET_INFO, and waits for nothing.
  */
-#include "family.h"
+#include "netlink_client.h"
 
 /* Rows are named by their first u32: a CPU's number, a state's id or a device's. */
 static void print_numbers(const char *parent, char *at, long left)

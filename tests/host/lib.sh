@@ -8,16 +8,16 @@
 PATH=$root/build/sanitized:$root/build/tests/tools:$PATH
 export LC_ALL=C.UTF-8 TZ=UTC
 
-json_holds() {
+expect_json() {
 	jq -e "def near(\$x; \$by): (. / \$x - 1) | fabs < \$by; $1" out >/dev/null || fail "$1, given: $(<out)"
 }
 
 # refused WORDS ARGUMENT...
-refused() {
+expect_usage_error() {
 	local words=$1
 	shift
 
 	run 2 laws "$@"
-	says err "^laws: .*$words"
+	expect_text err "^laws: .*$words"
 	[ ! -s out ] || fail "'$*' printed a result"
 }

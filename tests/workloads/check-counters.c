@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * reader [watch]
+ * check-counters [watch]
  *
  * Dumps the counters until SIGTERM, whether or not the module stays loaded, and fails as soon as
  * one falls within an epoch. With "watch" it holds one, and so gets the rows too.
@@ -10,7 +10,7 @@
 #include <search.h>
 #include <signal.h>
 
-#include "family.h"
+#include "netlink_client.h"
 
 struct counter {
 	uint64_t path; /* a hash of the types and rows that lead to it */

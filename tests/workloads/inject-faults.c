@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * starve watch|dump|info [STRIDE]
- * starve attach STRIDE THREAD_ID
- * starve load STRIDE MODULE_FILE MODULE_NAME
+ * inject-faults watch|dump|info [STRIDE]
+ * inject-faults attach STRIDE THREAD_ID
+ * inject-faults load STRIDE MODULE_FILE MODULE_NAME
  *
  * Repeats an operation, with the kernel's fault injection failing its first allocation or
  * copy from or to user space, then its second, and so on until one run needs no more. With a STRIDE
@@ -14,7 +14,7 @@
 #include <fcntl.h>
 #include <sys/syscall.h>
 
-#include "family.h"
+#include "netlink_client.h"
 
 static const char *module_name;
 static struct client client;
@@ -115,7 +115,7 @@ int main(int argc, char **argv)
 	while (operation->name && (argc < 2 || strcmp(operation->name, argv[1]) != 0))
 		operation++;
 	if (!operation->name || stride < 1 || (operation->run == load && argc < 5))
-		errx(2, "see the top of starve.c for the arguments");
+		errx(2, "see the top of inject-faults.c for the arguments");
 	if (operation->run == load) {
 		module_fd = CHECK(open(argv[3], O_RDONLY));
 		module_name = argv[4];

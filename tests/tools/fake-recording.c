@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * invent FILE [NAME=NUMBER...]
+ * fake-recording FILE [NAME=NUMBER...]
  *
  * Records a made-up host with the real recorder, so that the truth is known. Its load follows the
  * sun, and service n's application costs a × (1 + n mod 4) / 2.5 nanoseconds a byte.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the module's replies for two readings, a second apart, as they came. */
-#include "family.h"
+#include "netlink_client.h"
 
 static void write_message(struct client *client, char *attributes, long size)
 {

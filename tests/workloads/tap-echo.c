@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * reflect tap|vhost DEVICE
- * reflect ask ADDRESS COUNT
+ * tap-echo tap|vhost DEVICE
+ * tap-echo client ADDRESS COUNT
  *
  * Stands in for a virtual machine behind a tap, with or without vhost-net: it sends each IPv4 UDP
  * datagram back. The other end asks, and prints the bytes of the frames that went each way.
@@ -156,8 +156,8 @@ int main(int argc, char **argv)
 	int tap;
 
 	if (argc < 3)
-		errx(2, "usage: reflect tap|vhost DEVICE, or reflect ask ADDRESS COUNT");
-	if (!strcmp(argv[1], "ask")) {
+		errx(2, "usage: tap-echo tap|vhost DEVICE, or tap-echo client ADDRESS COUNT");
+	if (!strcmp(argv[1], "client")) {
 		ask(argv[2], number_arg(argc, argv, 3, 1000));
 		return 0;
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * duty PERCENT PERIOD_MS
+ * cpu-load PERCENT PERIOD_MS
  *
  * Keeps every CPU busy for PERCENT of each of 100 periods. The CPUs take turns, so that a guest needs fewer
  * real cores than it has CPUs.

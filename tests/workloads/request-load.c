@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * chatter steady | bursts | idlers CONNECTIONS REQUESTS_PER_S
+ * request-load steady | bursts | idlers CONNECTIONS REQUESTS_PER_S
  *
  * 64-byte ping-pong on loopback, until it is killed. Each connection has a thread that blocks in
  * recv(). Bursts last up to 40 ms, with rests of up to 120 ms, and in each the application does a
@@ -20,7 +20,7 @@
 #include "workload.h"
 
 #define MESSAGE 64
-#define MOST_WORK 8000 /* instructions a request */
+#define MAX_WORK 8000 /* instructions a request */
 #define TURN_US 20000
 #define REQUEST_BLOCKS 62
 #define BLOCK 500 /* instructions */
@@ -111,7 +111,7 @@ static void request(int fd, long work)
 
 static void burst(int fd)
 {
-	long work = draw(MOST_WORK);
+	long work = draw(MAX_WORK);
 
 	for (long left = draw(1200); left > 0; left--)
 		request(fd, work);
@@ -125,7 +125,7 @@ int main(int argc, char **argv)
 	int(*fds)[2] = calloc(connections, sizeof(*fds)), on = 1;
 
 	if (argc < 2 || connections < 1)
-		errx(2, "see the top of chatter.c");
+		errx(2, "see the top of request-load.c");
 	signal(SIGUSR1, on_signal);
 	signal(SIGUSR2, on_signal);
 	CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 65536, 65536 }));

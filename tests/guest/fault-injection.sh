@@ -20,13 +20,13 @@ arm_faults() {
 # in_turn OPERATION [ARGUMENT...]
 in_turn() {
 	: >facts
-	run 0 starve "$1" "$STRIDE" "${@:2}"
-	remember <out
+	run 0 inject-faults "$1" "$STRIDE" "${@:2}"
+	add_facts <out
 	expect 'faults > 0 && failures > 0'
-	figure "$1${3:+ $3}: $(value faults) faults, of which $(value failures) failed it"
+	note "$1${3:+ $3}: $(value faults) faults, of which $(value failures) failed it"
 }
 
-starve_loads() {
+fail_loads() {
 	wait_until rmmod laws_rdma laws
 	in_turn load "$LAWS_KO" laws
 	insmod "$LAWS_KO"
@@ -34,15 +34,15 @@ starve_loads() {
 	insmod "$LAWS_RDMA_KO"
 }
 
-starve_readings() {
+fail_readings() {
 	hold_watch --by process
 	in_turn dump
 	in_turn info
 	release_watch
 }
 
-test_loading() { under_load starve_loads; }
-test_reading() { under_load starve_readings; }
+test_loading() { under_load fail_loads; }
+test_reading() { under_load fail_readings; }
 
 test_starting_a_watch() {
 	under_load in_turn watch
