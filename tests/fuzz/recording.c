@@ -8,8 +8,8 @@
 
 static bool apply(const uint8_t *bytes, size_t size, struct snapshot *to)
 {
-	return apply_changes(bytes, size, host_sections, to) &&
-	       apply_changes(bytes, size, row_sections, to);
+	return codec_apply(bytes, size, host_sections, to) &&
+	       codec_apply(bytes, size, row_sections, to);
 }
 
 static char *encode(const struct snapshot *from, const struct snapshot *to, size_t *size)
@@ -17,8 +17,8 @@ static char *encode(const struct snapshot *from, const struct snapshot *to, size
 	char *bytes = NULL;
 	FILE *out = must(open_memstream(&bytes, size));
 
-	encode_changes(out, host_sections, from, to);
-	encode_changes(out, row_sections, from, to);
+	codec_encode(out, host_sections, from, to);
+	codec_encode(out, row_sections, from, to);
 	fclose(out);
 	return bytes;
 }

@@ -82,11 +82,11 @@ static void rows_that_did_not_change_take_no_room(void **state)
 	free(new.rows[6].name);
 	memmove(&new.rows[6], &new.rows[7], (--new.nr_rows - 6) * sizeof(*new.rows));
 	add_row(&new, 2000, LAWS_ROW_PROCESS, "new", 5);
-	encode_changes(out, row_sections, &old, &new);
+	codec_encode(out, row_sections, &old, &new);
 	fclose(out);
 
 	assert_in_range(size, 1, 40);
-	assert_true(apply_changes(bytes, size, row_sections, &read));
+	assert_true(codec_apply(bytes, size, row_sections, &read));
 	assert_int_equal(read.nr_rows, new.nr_rows);
 	for (size_t i = 0; i < new.nr_rows; i++) {
 		assert_int_equal(read.rows[i].id, new.rows[i].id);
@@ -97,7 +97,7 @@ static void rows_that_did_not_change_take_no_room(void **state)
 	for (size_t cut = 1; cut < size; cut++) {
 		snapshot_free(&read);
 		snapshot_copy(&read, &old);
-		assert_false(apply_changes(bytes, cut, row_sections, &read));
+		assert_false(codec_apply(bytes, cut, row_sections, &read));
 	}
 	free(bytes);
 	snapshot_free(&old);

@@ -52,7 +52,7 @@ static void window(uint64_t gap_s, double weight, const char *cgroup, uint64_t a
 	snapshot_free(&end);
 	snapshot_free(&last);
 	window_series_read(&series, &last);
-	assert_true(snapshot_is_sound(&last));
+	assert_true(snapshot_is_valid(&last));
 }
 
 static const struct report *report_since(const struct snapshot *start, const char *cgroup)

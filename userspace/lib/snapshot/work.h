@@ -2,48 +2,48 @@
 #ifndef LAWS_SNAPSHOT_WORK_H
 #define LAWS_SNAPSHOT_WORK_H
 
-/* What a sample of a stack was doing. Recordings hold these numbers: add new ones at the end. */
+/* What a sample of a stack was doing. Recordings store the enums' values: never change one. */
 #include "snapshot/counts.h"
 
 /* The kind of work. */
 enum work_part {
-	PART_UNCLASSIFIED,
-	PART_COPY,
-	PART_PAGES,
-	PART_CHECKSUM,
-	PART_SEGMENTATION,
-	PART_PROTOCOL,
-	PART_FILTERING,
-	PART_DRIVER,
-	PART_WAKEUPS,
-	PART_CRYPTO,
-	PART_RDMA,
+	PART_UNCLASSIFIED = 0,
+	PART_COPY = 1,
+	PART_PAGES = 2,
+	PART_CHECKSUM = 3,
+	PART_SEGMENTATION = 4,
+	PART_PROTOCOL = 5,
+	PART_FILTERING = 6,
+	PART_DRIVER = 7,
+	PART_WAKEUPS = 8,
+	PART_CRYPTO = 9,
+	PART_RDMA = 10,
 
 	/* These are of a. */
-	PART_SYSCALL,
-	PART_EPOLL,
-	PART_FILE_COPY,
-	PART_SPLICE,
-	PART_TLS_LIBRARY,
-	PART_COMPRESSION,
+	PART_SYSCALL = 11,
+	PART_EPOLL = 12,
+	PART_FILE_COPY = 13,
+	PART_SPLICE = 14,
+	PART_TLS_LIBRARY = 15,
+	PART_COMPRESSION = 16,
 
-	PART_MEASURING,
+	PART_MEASURING = 17,
 	NR_PARTS
 };
 
 /* What it is done once for. */
 enum work_unit {
-	PER_UNKNOWN,
-	PER_SEND,
-	PER_RECEIVE,
-	PER_CONNECTION,
-	PER_PACKET_OUT, /* before segmentation */
-	PER_FRAME_OUT,	/* handed to the driver */
-	PER_BUFFER_IN,	/* taken from the driver's ring */
-	PER_FRAME_IN,	/* before aggregation */
-	PER_PACKET_IN,	/* after it */
-	PER_INTERRUPT,
-	PER_ACK, /* received, for what was sent */
+	PER_UNKNOWN = 0,
+	PER_SEND = 1,
+	PER_RECEIVE = 2,
+	PER_CONNECTION = 3,
+	PER_PACKET_OUT = 4, /* before segmentation */
+	PER_FRAME_OUT = 5,  /* handed to the driver */
+	PER_BUFFER_IN = 6,  /* taken from the driver's ring */
+	PER_FRAME_IN = 7,   /* before aggregation */
+	PER_PACKET_IN = 8,  /* after it */
+	PER_INTERRUPT = 9,
+	PER_ACK = 10, /* received, for what was sent */
 	NR_UNITS
 };
 
@@ -60,12 +60,12 @@ struct work_count {
 
 /* Why there are no samples, or what took them. */
 enum sampling {
-	SAMPLING_OFF,
-	SAMPLING_CYCLES,
-	SAMPLING_CLOCK,
-	SAMPLING_DENIED,
-	SAMPLING_NO_SYMBOLS,
-	SAMPLING_FAILED,
+	SAMPLING_OFF = 0,
+	SAMPLING_CYCLES = 1,
+	SAMPLING_CLOCK = 2,
+	SAMPLING_DENIED = 3,
+	SAMPLING_NO_SYMBOLS = 4,
+	SAMPLING_FAILED = 5,
 };
 
 static inline bool is_sampled(enum sampling sampling)

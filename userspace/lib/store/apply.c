@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The bytes may be anyone's. Sections, texts and numbers with unknown ids are passed over. */
+/* Decodes untrusted bytes. Sections, texts and numbers with unknown ids are skipped. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "store/codec.h"
 
-#define MAX_TEXT 16384
+#define MAX_TEXT_LENGTH 16384
 
 struct reader {
 	const unsigned char *at, *end;
 	bool damaged;
 };
 
-/* After a fault this gives 0, which ends every list. */
-static uint64_t take_number(struct reader *r)
+/* Reads an LEB128 number. After an error it returns 0, which terminates every list. */
+static uint64_t read_number(struct reader *r)
 {
 	uint64_t value = 0;
 
@@ -26,12 +26,12 @@ static uint64_t take_number(struct reader *r)
 	return 0;
 }
 
-static void take_text(struct reader *r, char *element, const struct text *text)
+static void read_text(struct reader *r, char *element, const struct text_field *text)
 {
-	uint64_t length = take_number(r);
+	uint64_t length = read_number(r);
 	const char *from = (const char *)r->at;
 
-	r->damaged |= length > (size_t)(r->end - r->at) || length > MAX_TEXT;
+	r->damaged |= length > (size_t)(r->end - r->at) || length > MAX_TEXT_LENGTH;
 	if (r->damaged)
 		return;
 	r->at += length;
@@ -43,9 +43,9 @@ static void take_text(struct reader *r, char *element, const struct text *text)
 	}
 }
 
-static void add_step(char *at, size_t size, uint64_t step)
+static void add_delta(char *at, size_t size, uint64_t delta)
 {
-	uint64_t value = load_number(at, size) + (step >> 1 ^ (0 - (step & 1)));
+	uint64_t value = field_load(at, size) + (delta >> 1 ^ (0 - (delta & 1)));
 
 	if (size == sizeof(bool))
 		*(bool *)at = value;
@@ -55,29 +55,29 @@ static void add_step(char *at, size_t size, uint64_t step)
 		memcpy(at, &value, sizeof(value));
 }
 
-/* @element is NULL if it is to be passed over. */
-static void take_element(struct reader *r, const struct section *section, char *element)
+/* If @element is NULL, the element is skipped. */
+static void read_element(struct reader *r, const struct section *section, char *element)
 {
 	const struct field *field = element ? section->fields : &(struct field){};
 	uint64_t id = 0;
 
-	for (uint64_t tag; (tag = take_number(r));) {
-		uint64_t step;
+	for (uint64_t tag; (tag = read_number(r));) {
+		uint64_t delta;
 
 		if (tag & 1) {
-			take_text(r, element,
+			read_text(r, element,
 				  element && tag / 2 < section->nr_texts ?
 					  &section->texts[tag / 2] :
 					  NULL);
 			continue;
 		}
-		step = take_number(r);
+		delta = read_number(r);
 		id += tag / 2;
 		while (field->id && id >= field->id + field->count)
 			field++;
 		if (element && field->id && id >= field->id)
-			add_step(element + field->offset + (id - field->id) * field->size,
-				 field->size, step);
+			add_delta(element + field->offset + (id - field->id) * field->size,
+				  field->size, delta);
 	}
 }
 
@@ -88,15 +88,16 @@ static char **text_pointer(const struct section *section, char *element)
 		       NULL;
 }
 
-static void take_drops(struct reader *r, const struct section *section, struct snapshot *snapshot)
+static void read_removals(struct reader *r, const struct section *section,
+			  struct snapshot *snapshot)
 {
-	size_t count, kept = 0, next = 0, size = section->size;
+	size_t count, kept = 0, next = 0, size = section->element_size;
 	char *array = section_elements(section, snapshot, &count);
 
-	for (uint64_t gap; (gap = take_number(r)); next++) {
+	for (uint64_t gap; (gap = read_number(r)); next++) {
 		char **text;
 
-		if (section->fixed || gap > count - next) {
+		if (section->embedded || gap > count - next) {
 			r->damaged = true;
 			break;
 		}
@@ -109,58 +110,58 @@ static void take_drops(struct reader *r, const struct section *section, struct s
 	if (kept == next)
 		return;
 	memmove(array + kept * size, array + next * size, (count - next) * size);
-	*(size_t *)((char *)snapshot + section->count) = kept + count - next;
+	*(size_t *)((char *)snapshot + section->count_offset) = kept + count - next;
 }
 
 static char *add_element(const struct section *section, struct snapshot *snapshot)
 {
-	size_t *count = (size_t *)((char *)snapshot + section->count);
-	char **array = (char **)((char *)snapshot + section->array), *element, **text;
+	size_t *count = (size_t *)((char *)snapshot + section->count_offset);
+	char **array = (char **)((char *)snapshot + section->array_offset), *element, **text;
 
-	*array = grow(*array, *count, section->size);
-	element = *array + (*count)++ * section->size;
+	*array = grow(*array, *count, section->element_size);
+	element = *array + (*count)++ * section->element_size;
 	text = text_pointer(section, element);
 	if (text)
 		*text = must(strdup(""));
 	return element;
 }
 
-static void take_section(struct reader *r, const struct section *section, struct snapshot *snapshot)
+static void read_section(struct reader *r, const struct section *section, struct snapshot *snapshot)
 {
 	size_t count, next = 0;
 
-	take_drops(r, section, snapshot);
-	for (uint64_t gap; (gap = take_number(r)); next += gap) {
+	read_removals(r, section, snapshot);
+	for (uint64_t gap; (gap = read_number(r)); next += gap) {
 		char *array = section_elements(section, snapshot, &count);
 
 		if (gap <= count - next)
-			take_element(r, section, array + (next + gap - 1) * section->size);
-		else if (gap == count - next + 1 && count < section->most)
-			take_element(r, section, add_element(section, snapshot));
+			read_element(r, section, array + (next + gap - 1) * section->element_size);
+		else if (gap == count - next + 1 && count < section->max_count)
+			read_element(r, section, add_element(section, snapshot));
 		else
 			r->damaged = true;
 	}
 }
 
-bool apply_changes(const void *bytes, size_t size, const struct section *sections,
-		   struct snapshot *snapshot)
+bool codec_apply(const void *bytes, size_t size, const struct section *sections,
+		 struct snapshot *snapshot)
 {
 	struct reader r = { bytes, size ? (const unsigned char *)bytes + size : bytes };
 
 	while (r.at < r.end && !r.damaged) {
 		const struct section *section = sections;
-		uint64_t id = take_number(&r);
+		uint64_t id = read_number(&r);
 
 		while (section->id && section->id != id)
 			section++;
 		if (section->id) {
-			take_section(&r, section, snapshot);
+			read_section(&r, section, snapshot);
 			continue;
 		}
-		while (take_number(&r))
+		while (read_number(&r))
 			;
-		while (take_number(&r))
-			take_element(&r, section, NULL);
+		while (read_number(&r))
+			read_element(&r, section, NULL);
 	}
-	return !r.damaged && snapshot_is_sound(snapshot);
+	return !r.damaged && snapshot_is_valid(snapshot);
 }

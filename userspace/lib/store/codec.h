@@ -2,16 +2,16 @@
 #ifndef LAWS_STORE_CODEC_H
 #define LAWS_STORE_CODEC_H
 
-/* A snapshot as its changes since another. Documentation/recordings.md gives the format. */
+/* Delta encoding of a snapshot against an earlier one. See Documentation/recordings.md. */
 #include <stdio.h>
 
 #include "store/fields.h"
 
-void encode_changes(FILE *out, const struct section *sections, const struct snapshot *old,
-		    const struct snapshot *new);
+void codec_encode(FILE *out, const struct section *sections, const struct snapshot *old,
+		  const struct snapshot *new);
 
-/* False if the bytes are damaged; @snapshot is then fit only to be freed. */
-bool apply_changes(const void *bytes, size_t size, const struct section *sections,
-		   struct snapshot *snapshot);
+/* Returns false if the bytes are damaged. The caller may then only free @snapshot. */
+bool codec_apply(const void *bytes, size_t size, const struct section *sections,
+		 struct snapshot *snapshot);
 
 #endif /* LAWS_STORE_CODEC_H */

@@ -1,132 +1,127 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * These ids are the file format: never change or reuse one. Each struct member has its own id, so
+ * members can be reordered. The only arrays are histograms and those that a uapi enum indexes.
+ */
 #include "store/fields.h"
 
-#define SIZE_OF(type, member) sizeof(((struct type *)NULL)->member)
-#define ONE(id, type, member)                                               \
-	{                                                                   \
-		id, 1, offsetof(struct type, member), SIZE_OF(type, member) \
-	}
-#define WORDS(id, type, member)                                                                \
-	{                                                                                      \
-		id, SIZE_OF(type, member) / 8, offsetof(struct type, member), sizeof(uint64_t) \
-	}
-#define COUNTS(type)                                                       \
-	WORDS(32, type, counts.counter), WORDS(96, type, counts.tx_sizes), \
-		WORDS(136, type, counts.rx_sizes), WORDS(176, type, counts.state)
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of members. */
+#define MEMBER(type, member) (((struct type *)NULL)->member)
+#define LOCATION(type, member) offsetof(struct type, member), sizeof(MEMBER(type, member))
+#define FIELD(id, type, member) { id, 1, LOCATION(type, member) }
+#define ARRAY(id, type, member) { id, ARRAY_SIZE(MEMBER(type, member)), LOCATION(type, member[0]) }
 
-#define TEXT(type, member)                                           \
-	{                                                            \
-		offsetof(struct type, member), SIZE_OF(type, member) \
-	}
-#define LIST(number, type, member, limit)                             \
-	.id = (number), .size = sizeof(struct type), .most = (limit), \
-	.array = offsetof(struct snapshot, member),                   \
-	.count = offsetof(struct snapshot, nr_##member)
+#define FLOW(id, type, flow)								\
+	FIELD((id) + 0, type, flow.rx_bytes),	FIELD((id) + 1, type, flow.tx_bytes),	\
+	FIELD((id) + 2, type, flow.rx_packets),	FIELD((id) + 3, type, flow.tx_packets)
+#define STATE(type, n)							\
+	FIELD(176 + 4 * (n), type, counts.state[n].all),		\
+	FIELD(177 + 4 * (n), type, counts.state[n].self),		\
+	FIELD(178 + 4 * (n), type, counts.state[n].local),		\
+	FIELD(179 + 4 * (n), type, counts.state[n].local_self)
+#define STATES_4(t, n) STATE(t, n), STATE(t, (n) + 1), STATE(t, (n) + 2), STATE(t, (n) + 3)
+#define STATES_8(t, n) STATES_4(t, n), STATES_4(t, (n) + 4)
+#define COUNTS(type)									\
+	ARRAY(32, type, counts.counter), ARRAY(96, type, counts.tx_sizes),		\
+	ARRAY(136, type, counts.rx_sizes),						\
+	STATES_8(type, 0), STATES_8(type, 8), STATES_8(type, 16), STATES_8(type, 24)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-_Static_assert(__LAWS_C_MAX <= 96 - 32 && __LAWS_R_MAX <= 64 &&
-		       176 + 4 * MAX_STATES <= MAX_FIELD_ID,
-	       "the ids must not overlap");
+_Static_assert(MAX_STATES == 32, "COUNTS() must list every state");
+_Static_assert(__LAWS_C_MAX <= 64 && __LAWS_R_MAX <= 64 && LAWS_SIZES <= 40, "ids must not overlap");
 
 static const struct field host[] = {
-	ONE(1, snapshot, has_ledger),	  ONE(2, snapshot, epoch),
-	ONE(3, snapshot, time_ns),	  ONE(4, snapshot, watched_ns),
-	ONE(5, snapshot, lost_probes),	  ONE(6, snapshot, has_rdma),
-	ONE(7, snapshot, links_time_ns),  ONE(8, snapshot, wall_ns),
-	ONE(9, snapshot, reader_ns),	  ONE(10, snapshot, sampled_only),
-	ONE(11, snapshot, has_stack),	  ONE(12, snapshot, sampling),
-	ONE(20, snapshot, estimated_ns),  WORDS(32, snapshot, stack),
-	WORDS(64, snapshot, calibration), {},
+	FIELD(1, snapshot, has_ledger),			FIELD(2, snapshot, epoch),
+	FIELD(3, snapshot, time_ns),			FIELD(4, snapshot, watched_ns),
+	FIELD(5, snapshot, lost_probes),		FIELD(6, snapshot, has_rdma),
+	FIELD(7, snapshot, links_time_ns),		FIELD(8, snapshot, wall_ns),
+	FIELD(9, snapshot, reader_ns),			FIELD(10, snapshot, sampled_only),
+	FIELD(11, snapshot, has_stack),			FIELD(12, snapshot, sampling),
+	FIELD(20, snapshot, estimated_ns),
+	FIELD(32, snapshot, stack.packets_in),		FIELD(33, snapshot, stack.packets_out),
+	FIELD(34, snapshot, stack.segments_out),	FIELD(35, snapshot, stack.data_segments_out),
+	FIELD(36, snapshot, stack.acks_in),		FIELD(37, snapshot, stack.loopback_packets),
+	FIELD(38, snapshot, stack.ipv6_packets_out),	FIELD(39, snapshot, stack.merged_in),
+	FIELD(64, snapshot, calibration.sendfile_call),
+	FIELD(65, snapshot, calibration.sendfile_byte),
+	FIELD(66, snapshot, calibration.gro_frame),	{},
 };
 
-static const struct field state[] = { ONE(1, state_info, class), {} };
+static const struct field state[] = { FIELD(1, state_info, class), {} };
 
 static const struct field hook[] = {
-	ONE(1, hook_info, kind),
-	ONE(2, hook_info, live),
-	ONE(3, hook_info, error),
-	{},
+	FIELD(1, hook_info, kind),		FIELD(2, hook_info, live),
+	FIELD(3, hook_info, error),		{},
 };
 
 static const struct field cpu[] = {
-	ONE(1, cpu_sample, nr),	      ONE(2, cpu_sample, core), ONE(3, cpu_sample, watched_ns),
-	ONE(4, cpu_sample, steal_ns), COUNTS(cpu_sample),	{},
+	FIELD(1, cpu_sample, nr),		FIELD(2, cpu_sample, core),
+	FIELD(3, cpu_sample, watched_ns),	FIELD(4, cpu_sample, steal_ns),
+	COUNTS(cpu_sample),			{},
 };
 
 static const struct field link[] = {
-	ONE(1, link_sample, index),   ONE(2, link_sample, loopback),
-	ONE(3, link_sample, virtual), ONE(4, link_sample, counted),
-	ONE(5, link_sample, spare),   ONE(6, link_sample, speed),
-	WORDS(8, link_sample, flow),  {},
+	FIELD(1, link_sample, index),		FIELD(2, link_sample, loopback),
+	FIELD(3, link_sample, virtual),		FIELD(4, link_sample, counted),
+	FIELD(5, link_sample, spare),		FIELD(6, link_sample, speed),
+	FLOW(8, link_sample, flow),		{},
 };
 
 static const struct field verbs[] = {
-	WORDS(1, verbs_sample, counter),
-	WORDS(65, verbs_sample, sizes),
-	{},
+	ARRAY(1, verbs_sample, counter),	ARRAY(65, verbs_sample, sizes),		{},
 };
 
 static const struct field port[] = {
-	ONE(1, port_sample, number),	 ONE(2, port_sample, software),
-	ONE(3, port_sample, has_bytes),	 ONE(4, port_sample, has_packets),
-	ONE(5, port_sample, has_netdev), WORDS(8, port_sample, flow),
-	WORDS(16, port_sample, netdev),	 {},
+	FIELD(1, port_sample, number),		FIELD(2, port_sample, software),
+	FIELD(3, port_sample, has_bytes),	FIELD(4, port_sample, has_packets),
+	FIELD(5, port_sample, has_netdev),	FLOW(8, port_sample, flow),
+	FLOW(16, port_sample, netdev),		{},
 };
 
 static const struct field row[] = {
-	ONE(1, row_sample, id),
-	ONE(2, row_sample, heir),
-	ONE(3, row_sample, kind),
-	ONE(4, row_sample, pid),
-	ONE(5, row_sample, ifindex),
-	ONE(6, row_sample, one_thread),
-	ONE(7, row_sample, start_ns),
-	ONE(8, row_sample, limits.cpus),
-	ONE(9, row_sample, limits.quota),
-	COUNTS(row_sample),
-	{},
+	FIELD(1, row_sample, id),		FIELD(2, row_sample, heir),
+	FIELD(3, row_sample, kind),		FIELD(4, row_sample, pid),
+	FIELD(5, row_sample, ifindex),		FIELD(6, row_sample, one_thread),
+	FIELD(7, row_sample, start_ns),		FIELD(8, row_sample, limits.cpus),
+	FIELD(9, row_sample, limits.quota),	COUNTS(row_sample),			{},
 };
 
-static const struct field tally[] = {
-	ONE(1, work_count, work.state),
-	ONE(2, work_count, work.part),
-	ONE(3, work_count, work.unit),
-	ONE(4, work_count, samples),
-	{},
+static const struct field sample[] = {
+	FIELD(1, work_count, work.state),	FIELD(2, work_count, work.part),
+	FIELD(3, work_count, work.unit),	FIELD(4, work_count, samples),		{},
 };
 
 static const struct field none[] = { {} };
 
+#define LIST(type, member, max_count) sizeof(struct type), max_count,			\
+	offsetof(struct snapshot, member), offsetof(struct snapshot, nr_##member)
+#define EMBEDDED(type, offset, count) sizeof(struct type), count, offset, .embedded = true
+#define TEXT(type, member) .texts = { { LOCATION(type, member) } }, 1
+
 const struct section host_sections[] = {
-	{ 1, host, sizeof(struct snapshot), 1, .fixed = true, { TEXT(snapshot, host) }, 1 },
-	{ 2,
-	  state,
-	  sizeof(struct state_info),
-	  MAX_STATES,
-	  offsetof(struct snapshot, states),
-	  .fixed = true,
-	  { TEXT(state_info, name) },
-	  1 },
-	{ LIST(3, hook_info, hooks, 1024), .fields = hook, .texts = { TEXT(hook_info, name) }, 1 },
-	{ LIST(4, cpu_sample, cpus, MAX_CPUS), .fields = cpu },
-	{ LIST(5, link_sample, links, 4096), .fields = link, .texts = { TEXT(link_sample, name) },
-	  1 },
-	{ LIST(6, verbs_sample, verbs, 4096), .fields = verbs,
-	  .texts = { TEXT(verbs_sample, name) }, 1 },
-	{ LIST(7, port_sample, ports, 4096), .fields = port, .texts = { TEXT(port_sample, device) },
-	  1 },
-	{ LIST(8, setting, settings, 65536), .fields = none,
-	  .texts = { TEXT(setting, name), TEXT(setting, value) }, 2 },
-	{ LIST(10, work_count, samples, 4096), .fields = tally },
+	{ 1, host, EMBEDDED(snapshot, 0, 1), TEXT(snapshot, host) },
+	{ 2, state, EMBEDDED(state_info, offsetof(struct snapshot, states), MAX_STATES),
+	  TEXT(state_info, name) },
+	{ 3, hook, LIST(hook_info, hooks, 1024), TEXT(hook_info, name) },
+	{ 4, cpu, LIST(cpu_sample, cpus, MAX_CPUS) },
+	{ 5, link, LIST(link_sample, links, 4096), TEXT(link_sample, name) },
+	{ 6, verbs, LIST(verbs_sample, verbs, 4096), TEXT(verbs_sample, name) },
+	{ 7, port, LIST(port_sample, ports, 4096), TEXT(port_sample, device) },
+	{ 8, none, LIST(setting, settings, 65536),
+	  .texts = { [0] = { LOCATION(setting, name) }, [1] = { LOCATION(setting, value) } }, 2 },
+	{ 10, sample, LIST(work_count, samples, 4096) },
 	{},
 };
 
 const struct section row_sections[] = {
-	{ LIST(9, row_sample, rows, 140000), .fields = row,
+	{ 9, row, LIST(row_sample, rows, 140000),
 	  .texts = { { offsetof(struct row_sample, name) } }, 1 },
 	{},
 };
+/* clang-format on */
 
-bool snapshot_is_sound(const struct snapshot *s)
+bool snapshot_is_valid(const struct snapshot *s)
 {
 	for (size_t id = 0; id < MAX_STATES; id++)
 		if ((unsigned int)s->states[id].class > LAWS_CLASS_OVERHEAD)

@@ -106,7 +106,7 @@ static struct blob encode(const struct section *sections, const struct snapshot 
 	struct blob blob = {};
 	FILE *out = must(open_memstream(&blob.bytes, &blob.size));
 
-	encode_changes(out, sections, old, new);
+	codec_encode(out, sections, old, new);
 	if (fclose(out))
 		must(NULL);
 	return blob;

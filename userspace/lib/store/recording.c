@@ -78,8 +78,7 @@ static bool apply_column(struct recording *r, int column, const struct section *
 {
 	const void *bytes = sqlite3_column_blob(r->next, column);
 
-	return apply_changes(bytes, (size_t)sqlite3_column_bytes(r->next, column), sections,
-			     &r->now);
+	return codec_apply(bytes, (size_t)sqlite3_column_bytes(r->next, column), sections, &r->now);
 }
 
 /* Readings are missing only where a recorder has dropped a group while we read. */
