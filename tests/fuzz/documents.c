@@ -5,24 +5,24 @@
 #include "../unit/readings.h"
 #include "fuzz.h"
 #include "advice/report.h"
-#include "laws-rdma/output/output.h"
+#include "laws-rdma/output/result_output.h"
 #include "store/profile.h"
-#include "laws-rdma/output/timings.h"
+#include "laws-rdma/output/timings_file.h"
 
 static void use_timings(const char *path, FILE *out)
 {
-	struct bench_result survey = {};
+	struct bench_result result = {};
 	struct error error = {};
 
-	if (timings_read(path, &survey, &error)) {
+	if (timings_read(path, &result, &error)) {
 		assert(*error.message);
 	} else {
-		survey_add_caveats(&survey);
-		text_survey(out, &survey, (struct style){});
-		json_survey(out, &survey);
-		html_survey(out, &survey);
+		result_add_warnings(&result);
+		text_result(out, &result, (struct style){});
+		json_result(out, &result);
+		html_result(out, &result);
 	}
-	survey_free(&survey);
+	result_free(&result);
 }
 
 static void report_with(const struct what_if *what_if, FILE *out)

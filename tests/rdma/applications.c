@@ -11,20 +11,20 @@
 #define PANEL 8
 
 struct grid {
-	struct poller poller;
+	struct cq cq;
 	struct channel *across, *down; /* to the other rank in the row, and in the column */
 	int row, column;
 };
 
 /* Messages within a row are strided, which the plain zero-copy designs cannot send. */
-static void grid_open(struct grid *grid, struct team *team, enum design design)
+static void grid_open(struct grid *grid, struct comm *comm, enum design design)
 {
-	poller_open(&grid->poller, team->adapter, team->spin, 2 * CHANNEL_COMPLETIONS);
-	grid->across = channel_open(team, &grid->poller, team->rank ^ 1,
+	cq_open(&grid->cq, comm->adapter, comm->busy_poll, 2 * CHANNEL_COMPLETIONS);
+	grid->across = channel_open(comm, &grid->cq, comm->rank ^ 1,
 				    design_is_zero_copy(design) ? DESIGN_GATHER : design);
-	grid->down = channel_open(team, &grid->poller, team->rank ^ 2, design);
-	grid->row = (int)team->rank / 2;
-	grid->column = (int)team->rank % 2;
+	grid->down = channel_open(comm, &grid->cq, comm->rank ^ 2, design);
+	grid->row = (int)comm->rank / 2;
+	grid->column = (int)comm->rank % 2;
 }
 
 static void grid_wait(struct grid *grid)
@@ -33,19 +33,19 @@ static void grid_wait(struct grid *grid)
 	channel_wait(grid->down, 0);
 }
 
-static void run_on_every_design(struct team *team, unsigned long (*run)(struct grid *grid))
+static void run_on_every_design(struct comm *comm, unsigned long (*run)(struct grid *grid))
 {
 	for (enum design design = 0; !design_is_raw(design); design++) {
 		struct grid grid;
 
-		grid_open(&grid, team, design);
-		marks[0] += run(&grid);
+		grid_open(&grid, comm, design);
+		shared_counters[0] += run(&grid);
 		channel_close(grid.across);
 		channel_close(grid.down);
-		poller_close(&grid.poller);
+		cq_close(&grid.cq);
 	}
-	if (!team->rank)
-		printf("values=%lu\n", (unsigned long)marks[0]);
+	if (!comm->rank)
+		printf("values=%lu\n", (unsigned long)shared_counters[0]);
 }
 
 static uint32_t initial(int matrix, int y, int x)
@@ -155,12 +155,12 @@ static unsigned long run_summa(struct grid *grid)
 	return checked;
 }
 
-void check_halo(struct team *team)
+void check_halo(struct comm *comm)
 {
-	run_on_every_design(team, run_halo);
+	run_on_every_design(comm, run_halo);
 }
 
-void check_summa(struct team *team)
+void check_summa(struct comm *comm)
 {
-	run_on_every_design(team, run_summa);
+	run_on_every_design(comm, run_summa);
 }

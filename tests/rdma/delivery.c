@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "laws-rdma/channel/design.h"
+#include "laws-rdma/channel/internal.h"
 
 #define LARGEST ((size_t)4 << 20)
 #define BLOCK 1000
@@ -25,9 +25,9 @@ static size_t room_for(size_t length)
 }
 
 struct end {
-	struct team *team;
+	struct comm *comm;
 	enum design design;
-	struct duct duct;
+	struct peer_link peer;
 	char *out, *in;
 };
 
@@ -36,17 +36,17 @@ static void pass_one(struct end *e, size_t length, unsigned int from)
 {
 	struct span out = span_in(e->out, length, e->design, true);
 	struct span in = span_in(e->in, length, e->design, false);
-	unsigned int rank = e->team->rank;
+	unsigned int rank = e->comm->rank;
 
 	if (from != !rank) {
 		fill(out, 2 * length + rank);
-		channel_send(e->duct.channel, out);
+		channel_send(e->peer.channel, out);
 	}
 	if (from != rank) {
 		memset(e->in, 0, room_for(length));
-		channel_receive(e->duct.channel, in);
+		channel_receive(e->peer.channel, in);
 	}
-	channel_wait(e->duct.channel, 0);
+	channel_wait(e->peer.channel, 0);
 	if (from != rank)
 		verify(in, 2 * length + !rank, design_name(e->design));
 }
@@ -79,15 +79,15 @@ static size_t burst_length(size_t i)
 static void pass_burst(struct end *e)
 {
 	size_t count = exhaustive ? 1500 : RING_BYTES / SLOT_BYTES + 40, slot = room_for(9000);
-	bool sending = !e->team->rank;
+	bool sending = !e->comm->rank;
 	char *memory = sending ? e->out : e->in;
 	unsigned long seen = 0;
 
 	if (sending)
-		marks[0] = 0;
-	team_sync(e->team);
-	while (!sending && (!seen || seen != marks[0])) {
-		seen = marks[0];
+		shared_counters[0] = 0;
+	comm_sync(e->comm);
+	while (!sending && (!seen || seen != shared_counters[0])) {
+		seen = shared_counters[0];
 		usleep(30000);
 	}
 	EXPECT(seen < count, "%s: the sender was never held back", design_name(e->design));
@@ -96,77 +96,77 @@ static void pass_burst(struct end *e)
 		struct span span = span_in(place, burst_length(i), e->design, sending);
 		size_t old = i - CHANNEL_WINDOW;
 
-		channel_wait(e->duct.channel, i < count ? CHANNEL_WINDOW - 1 : 0);
+		channel_wait(e->peer.channel, i < count ? CHANNEL_WINDOW - 1 : 0);
 		if (!sending && i >= CHANNEL_WINDOW)
 			verify(span_in(place, burst_length(old), e->design, false), old,
 			       design_name(e->design));
 		if (i < count && sending) {
 			fill(span, i);
-			channel_send(e->duct.channel, span);
-			marks[0]++;
+			channel_send(e->peer.channel, span);
+			shared_counters[0]++;
 		} else if (i < count) {
 			memset(place, 0, slot);
-			channel_receive(e->duct.channel, span);
+			channel_receive(e->peer.channel, span);
 		}
 	}
 }
 
-void check_delivery(struct team *team)
+void check_delivery(struct comm *comm)
 {
-	struct end e = { team, .out = pages_alloc(room_for(LARGEST)),
+	struct end e = { comm, .out = pages_alloc(room_for(LARGEST)),
 			 .in = pages_alloc(room_for(LARGEST)) };
 
 	for (e.design = 0; !design_is_raw(e.design); e.design++) {
-		duct_open(&e.duct, team, e.design);
+		peer_link_open(&e.peer, comm, e.design);
 		pass_sizes(&e);
 		pass_burst(&e);
-		duct_close(&e.duct);
-		if (team->rank)
+		peer_link_close(&e.peer);
+		if (comm->rank)
 			printf("intact_%s=1\n", design_name(e.design));
 	}
 }
 
 /* Prints what the spy saw for one message, and checks the channel's own tallies against it. */
-static void count_design(struct team *team, enum design design, char *memory)
+static void count_design(struct comm *comm, enum design design, char *memory)
 {
 	const size_t count = 128, length = 2 * SLOT_BYTES - 500;
-	struct span span = span_in(memory, length, design, !team->rank);
-	uint64_t tallies[NR_TALLIES] = {}, registered;
-	struct duct duct;
+	struct span span = span_in(memory, length, design, !comm->rank);
+	uint64_t op_counts[NR_OP_COUNTERS] = {}, registered;
+	struct peer_link peer;
 
-	duct_open(&duct, team, design);
-	regcache_forget(team->cache, memory, room_for(length));
-	registered = regcache_registrations(team->cache);
+	peer_link_open(&peer, comm, design);
+	regcache_invalidate(comm->cache, memory, room_for(length));
+	registered = regcache_registrations(comm->cache);
 	spied = (struct spied){ .user_start = (uintptr_t)memory,
 				.user_end = (uintptr_t)memory + room_for(length) };
 	for (size_t i = 0; i < count; i++)
-		(team->rank ? channel_receive : channel_send)(duct.channel, span);
-	channel_wait(duct.channel, 0);
-	channel_tally(duct.channel, tallies);
-	duct_close(&duct);
-	EXPECT(tallies[TALLY_WRITES] == spied.writes, "%s miscounts its writes",
+		(comm->rank ? channel_receive : channel_send)(peer.channel, span);
+	channel_wait(peer.channel, 0);
+	channel_add_op_counts(peer.channel, op_counts);
+	peer_link_close(&peer);
+	EXPECT(op_counts[OP_WRITES] == spied.writes, "%s miscounts its writes",
 	       design_name(design));
-	EXPECT(regcache_registrations(team->cache) - registered == spied.registrations,
+	EXPECT(regcache_registrations(comm->cache) - registered == spied.registrations,
 	       "%s miscounts its registrations", design_name(design));
 
-	marks[2] += spied.writes;
-	marks[3] += spied.user_bytes;
-	marks[4] += tallies[TALLY_COPIED_BYTES];
-	marks[5] += spied.registrations;
-	team_sync(team);
-	if (team->rank)
+	shared_counters[2] += spied.writes;
+	shared_counters[3] += spied.user_bytes;
+	shared_counters[4] += op_counts[OP_COPIED_BYTES];
+	shared_counters[5] += spied.registrations;
+	comm_sync(comm);
+	if (comm->rank)
 		return;
 	printf("%1$s_writes=%2$g\n%1$s_direct=%3$g\n%1$s_copies=%4$g\n%1$s_registrations=%5$lu\n",
-	       design_name(design), (double)atomic_exchange(&marks[2], 0) / (double)count,
-	       (double)atomic_exchange(&marks[3], 0) / (double)(count * length),
-	       (double)atomic_exchange(&marks[4], 0) / (double)(count * length),
-	       atomic_exchange(&marks[5], 0));
+	       design_name(design), (double)atomic_exchange(&shared_counters[2], 0) / (double)count,
+	       (double)atomic_exchange(&shared_counters[3], 0) / (double)(count * length),
+	       (double)atomic_exchange(&shared_counters[4], 0) / (double)(count * length),
+	       atomic_exchange(&shared_counters[5], 0));
 }
 
-void check_counters(struct team *team)
+void check_counters(struct comm *comm)
 {
 	char *memory = pages_alloc(room_for(SPARE));
 
 	for (enum design design = 0; !design_is_raw(design); design++)
-		count_design(team, design, memory);
+		count_design(comm, design, memory);
 }

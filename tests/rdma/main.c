@@ -18,12 +18,12 @@
 
 #define LIMIT_S 600
 
-atomic_ulong *marks;
+atomic_ulong *shared_counters;
 bool exhaustive;
 
 static const struct check {
 	const char *name;
-	void (*run)(struct team *team);
+	void (*run)(struct comm *comm);
 	unsigned int ranks;
 } checks[] = {
 	{ "delivery", check_delivery, 2 },   { "counters", check_counters, 2 },
@@ -40,10 +40,10 @@ static bool has_word(char **words, const char *word)
 
 static void run_rank(const struct check *check, unsigned int rank, int (*sockets)[2], char **words)
 {
-	struct port_choice port = { "rxe0", .gid_index = -1 };
+	struct port_spec port = { "rxe0", .gid_index = -1 };
 	struct control controls[MAX_RANKS];
 	struct adapter adapter;
-	struct team team = {
+	struct comm comm = {
 		&adapter, NULL, rank, check->ranks, controls, has_word(words, "poll")
 	};
 	bool watch = !has_word(words, "unwatched");
@@ -57,10 +57,10 @@ static void run_rank(const struct check *check, unsigned int rank, int (*sockets
 	adapter_choose(&port, NULL);
 	adapter_open(&adapter, &port);
 	spy_on(&adapter);
-	team.max_sge = adapter.can.max_sge;
-	team.cache = regcache_open(&adapter, watch);
-	EXPECT(regcache_watches(team.cache) == watch, "this kernel lacks userfaultfd");
-	check->run(&team);
+	comm.max_sge = adapter.caps.max_sge;
+	comm.cache = regcache_open(&adapter, watch);
+	EXPECT(regcache_watches(comm.cache) == watch, "this kernel lacks userfaultfd");
+	check->run(&comm);
 	fflush(stdout);
 	_exit(0);
 }
@@ -74,8 +74,8 @@ int main(int argc, char **argv)
 		if (++check == checks + ARRAY_SIZE(checks))
 			errx(2, "see the top of tests/rdma/main.c for the arguments");
 	exhaustive = has_word(argv, "exhaustive");
-	marks = mmap(NULL, MAX_RANKS * sizeof(*marks), PROT_READ | PROT_WRITE,
-		     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	shared_counters = mmap(NULL, MAX_RANKS * sizeof(*shared_counters), PROT_READ | PROT_WRITE,
+			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	for (unsigned int rank = 1; rank < check->ranks; rank++)
 		if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets[rank]))
 			err(1, "socketpair");

@@ -56,7 +56,7 @@ static const char *remap(char *place, int way)
 }
 
 /* Returns how many registrations it took. */
-static uint64_t pass(struct team *team, struct duct *duct, char *place, const char *when)
+static uint64_t pass(struct comm *comm, struct peer_link *peer, char *place, const char *when)
 {
 	static uint64_t seed;
 	struct span span = { place, SIZE - 1 };
@@ -64,64 +64,64 @@ static uint64_t pass(struct team *team, struct duct *duct, char *place, const ch
 
 	memset(place, 0, SIZE);
 	seed++;
-	if (team->rank) {
-		channel_receive(duct->channel, span);
+	if (comm->rank) {
+		channel_receive(peer->channel, span);
 	} else {
 		fill(span, seed);
-		channel_send(duct->channel, span);
+		channel_send(peer->channel, span);
 	}
-	channel_wait(duct->channel, 0);
+	channel_wait(peer->channel, 0);
 	verify(span, seed, when);
 	return spied.registrations - before;
 }
 
 /* Memory from the cache itself is kept even where nothing reports unmapping. */
-static void reuse_own_memory(struct team *team, struct duct *duct)
+static void reuse_own_memory(struct comm *comm, struct peer_link *peer)
 {
 	for (int i = 0; i < 2; i++) {
-		char *place = regcache_alloc(team->cache, SIZE, false);
+		char *place = regcache_alloc(comm->cache, SIZE, false);
 
-		EXPECT(pass(team, duct, place, "in new memory") == 1, "new memory was a hit");
-		EXPECT(!pass(team, duct, place, "on a hit"), "a hit registered memory");
-		regcache_free(team->cache, place);
+		EXPECT(pass(comm, peer, place, "in new memory") == 1, "new memory was a hit");
+		EXPECT(!pass(comm, peer, place, "on a hit"), "a hit registered memory");
+		regcache_free(comm->cache, place);
 	}
 }
 
 /* More buffers than the cache has entries. */
-static void overflow(struct team *team)
+static void overflow(struct comm *comm)
 {
 	const size_t count = 100;
 	char *pages = pages_alloc(count * PAGE);
 
 	for (char *page = pages; page < pages + count * PAGE; page += PAGE) {
-		struct ibv_mr *mr = regcache_get(team->cache, page, PAGE);
+		struct ibv_mr *mr = regcache_get(comm->cache, page, PAGE);
 
 		EXPECT(mr->addr == page && mr->length == PAGE,
 		       "the cache gave the wrong registration");
-		regcache_put(team->cache, mr);
+		regcache_put(comm->cache, mr);
 	}
 }
 
-void check_remapping(struct team *team)
+void check_remapping(struct comm *comm)
 {
 	unsigned int remaps = 0, hits = 0;
 
 	for (enum design design = DESIGN_READ; design <= DESIGN_WRITE; design++) {
 		char *place = pages_alloc(SIZE);
 		const char *when;
-		struct duct duct;
+		struct peer_link peer;
 
-		duct_open(&duct, team, design);
-		pass(team, &duct, place, "at first");
+		peer_link_open(&peer, comm, design);
+		pass(comm, &peer, place, "at first");
 		for (int way = 0; (when = remap(place, way)); way++) {
-			pass(team, &duct, place, when);
+			pass(comm, &peer, place, when);
 			remaps++;
-			hits += !pass(team, &duct, place, "once more");
+			hits += !pass(comm, &peer, place, "once more");
 		}
-		reuse_own_memory(team, &duct);
-		duct_close(&duct);
-		overflow(team);
+		reuse_own_memory(comm, &peer);
+		peer_link_close(&peer);
+		overflow(comm);
 	}
-	if (team->rank)
+	if (comm->rank)
 		printf("remaps=%u\nhits=%u\n", remaps, hits);
 }

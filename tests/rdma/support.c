@@ -12,12 +12,12 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_
 	spied.writes += request->opcode == IBV_WR_RDMA_WRITE ||
 			request->opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
 	for (int i = 0; i < request->num_sge; i++) {
-		const struct ibv_sge *piece = &request->sg_list[i];
+		const struct ibv_sge *sge = &request->sg_list[i];
 
 		/* An inline request is a copy. */
-		if (piece->addr >= spied.user_start && piece->addr < spied.user_end &&
+		if (sge->addr >= spied.user_start && sge->addr < spied.user_end &&
 		    !(request->send_flags & IBV_SEND_INLINE))
-			spied.user_bytes += piece->length;
+			spied.user_bytes += sge->length;
 	}
 	return real_post_send(qp, request, bad);
 }
@@ -37,16 +37,16 @@ struct ibv_mr *__wrap_ibv_reg_mr(struct ibv_pd *pd, void *start, size_t size, in
 	return ibv_reg_mr_iova2(pd, start, size, (uintptr_t)start, access);
 }
 
-void duct_open(struct duct *duct, struct team *team, enum design design)
+void peer_link_open(struct peer_link *peer, struct comm *comm, enum design design)
 {
-	poller_open(&duct->poller, team->adapter, team->spin, CHANNEL_COMPLETIONS);
-	duct->channel = channel_open(team, &duct->poller, !team->rank, design);
+	cq_open(&peer->cq, comm->adapter, comm->busy_poll, CHANNEL_COMPLETIONS);
+	peer->channel = channel_open(comm, &peer->cq, !comm->rank, design);
 }
 
-void duct_close(struct duct *duct)
+void peer_link_close(struct peer_link *peer)
 {
-	channel_close(duct->channel);
-	poller_close(&duct->poller);
+	channel_close(peer->channel);
+	cq_close(&peer->cq);
 }
 
 /* Goes a word at a time, since guests are slow. Returns the offset of the first difference. */
@@ -55,7 +55,7 @@ static size_t visit(struct span span, uint64_t state, bool writing)
 	size_t block = span.block ?: span.length;
 
 	for (size_t done = 0; done < span.length; done += block, span.start += span.stride) {
-		size_t length = lesser(block, span.length - done), at = 0;
+		size_t length = min_u64(block, span.length - done), at = 0;
 
 		for (; at < length; at += sizeof(state)) {
 			uint64_t word, *place = (uint64_t *)(span.start + at);

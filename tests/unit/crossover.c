@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "laws-rdma/fit/bench_result.h"
+#include "laws-rdma/model/bench_result.h"
 
 /* UCX's constants, with a round trip of 2.244 us and a 100 Gb/s wire. */
 static const struct channel_costs ucx = {
@@ -9,14 +9,14 @@ static const struct channel_costs ucx = {
 	.gap = 100,
 	.wire = 0.08,
 	.copy = 1e9 / (7000 * 0x1p20),
-	.pin_fixed = 16000,
-	.pin_byte = 0.06,
+	.reg_fixed = 16000,
+	.reg_per_byte = 0.06,
 	.chunk = 32768,
 };
 
 static double read_against_copy(const struct channel_costs *costs, double hit_rate)
 {
-	return crossover_between(costs, DESIGN_PIGGYBACK, DESIGN_READ, PACE_LATENCY, hit_rate);
+	return crossover_between(costs, DESIGN_PIGGYBACK, DESIGN_READ, MODE_LATENCY, hit_rate);
 }
 
 static void ucx_constants_give_the_known_crossovers(void **state)
@@ -28,15 +28,15 @@ static void ucx_constants_give_the_known_crossovers(void **state)
 
 static void zero_copy_never_pays_if_registering_costs_more_than_copying(void **state)
 {
-	static struct bench_result survey;
+	static struct bench_result result;
 
-	survey.costs = ucx;
-	survey.costs.pin_byte = 0.2;
-	assert_true(isinf(read_against_copy(&survey.costs, 0)));
-	assert_true(isinf(crossover_predict(&survey.costs, PACE_STREAM, 0)));
-	assert_string_equal(survey_ucx_threshold(&survey, 0).text, "inf");
-	assert_string_equal(survey_ucx_threshold(&survey, 1).text, "8236");
-	assert_int_equal(crossover_choose(&survey.costs, PACE_LATENCY, 0, 1e6), DESIGN_PIPELINE);
+	result.costs = ucx;
+	result.costs.reg_per_byte = 0.2;
+	assert_true(isinf(read_against_copy(&result.costs, 0)));
+	assert_true(isinf(crossover_predict(&result.costs, MODE_STREAM, 0)));
+	assert_string_equal(result_ucx_threshold(&result, 0).text, "inf");
+	assert_string_equal(result_ucx_threshold(&result, 1).text, "8236");
+	assert_int_equal(crossover_choose(&result.costs, MODE_LATENCY, 0, 1e6), DESIGN_PIPELINE);
 }
 
 static void a_stream_hides_copies_that_are_faster_than_the_wire(void **state)
@@ -44,19 +44,19 @@ static void a_stream_hides_copies_that_are_faster_than_the_wire(void **state)
 	struct channel_costs slow_wire = ucx;
 
 	slow_wire.wire = 1;
-	assert_true(isinf(crossover_predict(&slow_wire, PACE_STREAM, 1)));
-	assert_true(isfinite(crossover_predict(&slow_wire, PACE_LATENCY, 1)));
+	assert_true(isinf(crossover_predict(&slow_wire, MODE_STREAM, 1)));
+	assert_true(isfinite(crossover_predict(&slow_wire, MODE_LATENCY, 1)));
 	slow_wire.serial = true;
-	assert_near(crossover_predict(&slow_wire, PACE_STREAM, 1), ucx.gap / (2 * ucx.copy));
+	assert_near(crossover_predict(&slow_wire, MODE_STREAM, 1), ucx.gap / (2 * ucx.copy));
 }
 
 static void the_pipeline_follows_its_formula(void **state)
 {
 	double m = 1e6, k = ucx.chunk, c = ucx.copy, h = ucx.gap;
 
-	assert_near(design_predict_ns(&ucx, DESIGN_PIPELINE, PACE_LATENCY, 1, m),
+	assert_near(design_predict_ns(&ucx, DESIGN_PIPELINE, MODE_LATENCY, 1, m),
 		    ucx.latency + k * (2 * c + ucx.wire) + 2 * h + (m - k) * (c + h / k));
-	assert_unknown(design_predict_ns(&ucx, DESIGN_GATHER, PACE_LATENCY, 1, m));
+	assert_unknown(design_predict_ns(&ucx, DESIGN_GATHER, MODE_LATENCY, 1, m));
 }
 
 static void past_the_crossover_the_choice_beats_every_copy(void **state)
@@ -90,10 +90,10 @@ static void a_measured_crossover_is_the_last_one(void **state)
 {
 	const double sizes[] = { 10, 100, 1000, 2000 };
 
-	assert_near(crossover_locate(sizes, (double[]){ 1, -1, -3, 1 }, 4), 1750);
-	assert_near(crossover_locate(sizes, (double[]){ 1, 1, 1, 1 }, 4), 10);
-	assert_true(isinf(crossover_locate(sizes, (double[]){ -1, 1, 1, -1 }, 4)));
-	assert_unknown(crossover_locate(sizes, sizes, 0));
+	assert_near(crossover_interpolate(sizes, (double[]){ 1, -1, -3, 1 }, 4), 1750);
+	assert_near(crossover_interpolate(sizes, (double[]){ 1, 1, 1, 1 }, 4), 10);
+	assert_true(isinf(crossover_interpolate(sizes, (double[]){ -1, 1, 1, -1 }, 4)));
+	assert_unknown(crossover_interpolate(sizes, sizes, 0));
 }
 
 static void samples_give_the_loss_the_share_and_the_profile(void **state)
@@ -106,22 +106,22 @@ static void samples_give_the_loss_the_share_and_the_profile(void **state)
 		{ DESIGN_WRITE, 1e6, 1, { 1e5, 1e5 }, 300, 200, 2000 },
 		{ DESIGN_RAW_WRITE, 1e6, 1, { 9e4, 8e4 } },
 	};
-	static struct bench_result survey = { .samples = samples,
+	static struct bench_result result = { .samples = samples,
 					      .nr_samples = ARRAY_SIZE(samples) };
-	const struct message_cost *sizes = survey.profile.sizes;
+	const struct message_cost *sizes = result.profile.sizes;
 
-	survey.costs = ucx;
-	survey_add_crossings(&survey, 1);
-	survey_add_crossings(&survey, 0);
-	assert_near(survey.crossings[PACE_LATENCY].choice_cost, 0.2);
-	assert_near(survey.crossings[PACE_STREAM].choice_cost, 0);
-	assert_unknown(survey.crossings[NR_PACES].measured);
-	assert_near(survey_share_of_raw(&survey), 0.8);
-	survey_add_caveats(&survey);
-	assert_string_equal(survey.warnings.list[0].code, "poor_crossover");
+	result.costs = ucx;
+	result_add_crossovers(&result, 1);
+	result_add_crossovers(&result, 0);
+	assert_near(result.crossovers[MODE_LATENCY].worst_loss, 0.2);
+	assert_near(result.crossovers[MODE_STREAM].worst_loss, 0);
+	assert_unknown(result.crossovers[NR_MODES].measured);
+	assert_near(result_share_of_raw(&result), 0.8);
+	result_add_warnings(&result);
+	assert_string_equal(result.warnings.list[0].code, "poor_crossover");
 
-	survey_make_profile(&survey);
-	assert_int_equal(survey.profile.nr_sizes, 2);
+	result_make_profile(&result);
+	assert_int_equal(result.profile.nr_sizes, 2);
 	assert_true(sizes[0].send == 60 && sizes[0].receive == 70 && sizes[0].lone == 800);
 	assert_true(sizes[1].send == 300 && sizes[1].receive == 200 && sizes[1].adapter == 8e4);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "laws-rdma/fit/barrier.h"
-#include "laws-rdma/fit/regress.h"
-#include "laws-rdma/fit/bench_result.h"
+#include "laws-rdma/model/barrier_model.h"
+#include "laws-rdma/model/bench_result.h"
+#include "laws-rdma/model/regression.h"
 
 #define TRIALS 200
 
@@ -28,7 +28,7 @@ struct truth {
 
 static struct lop_fit fit_of(struct truth t, size_t count, double spread)
 {
-	struct lop_point points[LOP_MAX_PEERS];
+	struct lop_point points[MAX_PEERS];
 
 	for (size_t i = 0; i < count; i++) {
 		double p = (double)i + 1, past = p > t.knee ? p - t.knee : 0;
@@ -91,7 +91,7 @@ static void a_line_has_no_knee(void **state)
 {
 	int knees = 0;
 
-	for (size_t count = LOP_MIN_PEERS; count <= LOP_MAX_PEERS; count += 1 + count / 2)
+	for (size_t count = LOP_MIN_PEERS; count <= MAX_PEERS; count += 1 + count / 2)
 		assert_unknown(fit_of(straight, count, 0).round_trip.knee);
 	for (int i = 0; i < TRIALS; i++)
 		knees += !isnan(fit_of(straight, 8 << i % 2, 0.03).round_trip.knee);
@@ -117,16 +117,15 @@ static void both_latencies_follow_their_definitions(void **state)
 static void the_clock_and_outliers_are_taken_out(void **state)
 {
 	static struct lop_series series = { .count = 3 };
-	double posts[3][3], trips[3][3];
+	double wrs[3][3], trips[3][3];
 
 	for (unsigned int i = 0; i < 3; i++) {
-		posts[i][0] = posts[i][2] = 100 * (i + 1) + 40;
+		wrs[i][0] = wrs[i][2] = 100 * (i + 1) + 40;
 		trips[i][0] = trips[i][1] = 1000 * (i + 2) + 40;
-		posts[i][1] = trips[i][2] = 1e9;
-		series.timings[i] =
-			(struct lop_timings){ i + 1, 3, { posts[i], posts[i], trips[i] } };
+		wrs[i][1] = trips[i][2] = 1e9;
+		series.timings[i] = (struct lop_timings){ i + 1, 3, { wrs[i], wrs[i], trips[i] } };
 	}
-	survey_fit(&series, 40);
+	lop_series_fit(&series, 40);
 	assert_near(series.fit.send.lambda1, 100);
 	assert_true(fabs(series.fit.send.lambda2) < 1e-6);
 	assert_near(series.fit.round_trip.first, 2000);

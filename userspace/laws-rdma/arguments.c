@@ -44,7 +44,7 @@ const char *parse_size(const char *text, uint64_t most, uint64_t *bytes)
 	return problem.message;
 }
 
-const char *parse_device(const char *text, struct port_choice *choice)
+const char *parse_device(const char *text, struct port_spec *choice)
 {
 	size_t length = strcspn(text, ":/");
 	uint64_t port = 0;

@@ -7,7 +7,7 @@
 
 const char *parse_between(const char *text, uint64_t least, uint64_t most, uint64_t *number);
 const char *parse_size(const char *text, uint64_t most, uint64_t *bytes);
-const char *parse_device(const char *text, struct port_choice *choice);
+const char *parse_device(const char *text, struct port_spec *choice);
 const char *parse_designs(const char *text, unsigned int *designs);
 const char *parse_hit_rates(const char *text, struct request *request);
 

@@ -2,8 +2,8 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "laws-rdma/base/fatal.h"
 #include "laws-rdma/client.h"
-#include "laws-rdma/transport/fatal.h"
 #include "laws-rdma/transport/regcache.h"
 #include "laws-rdma/transport/watchdog.h"
 
@@ -13,76 +13,78 @@ static void open_adapter_once(struct client *client)
 	static struct regcache *cache;
 
 	if (!cache) {
-		struct sockaddr_storage local = local_end(client->controls->fd);
-		struct port_choice port = client->request->port;
+		struct sockaddr_storage local = socket_local_address(client->controls->fd);
+		struct port_spec port = client->request->port;
 
 		adapter_choose(&port, &local);
 		adapter_open(&adapter, &port);
 		cache = regcache_open(&adapter, true);
 	}
-	client->team.adapter = &adapter;
-	client->team.cache = cache;
+	client->comm.adapter = &adapter;
+	client->comm.cache = cache;
 }
 
-static void keep_common(struct abilities *common, const struct abilities *peer)
+static void keep_common(struct adapter_caps *common, const struct adapter_caps *peer)
 {
 	common->has_uc = common->has_uc && peer->has_uc;
 	common->has_ud = common->has_ud && peer->has_ud;
-	common->max_inline = lesser(common->max_inline, peer->max_inline);
-	common->max_sge = lesser(common->max_sge, peer->max_sge) ?: 1;
-	common->mtu = lesser(common->mtu, peer->mtu);
+	common->max_inline = min_u64(common->max_inline, peer->max_inline);
+	common->max_sge = min_u64(common->max_sge, peer->max_sge) ?: 1;
+	common->mtu = min_u64(common->mtu, peer->mtu);
 	common->software = common->software || peer->software;
 }
 
-static void meet_peers(struct client *client, struct bench_result *survey)
+static void meet_peers(struct client *client, struct bench_result *result)
 {
-	uint64_t hosts[MAX_RANKS] = { client->team.adapter->can.host };
+	uint64_t hosts[MAX_RANKS] = { client->comm.adapter->caps.host };
 
-	client->can = client->team.adapter->can;
-	for (unsigned int rank = 1; rank < client->team.size; rank++) {
+	client->caps = client->comm.adapter->caps;
+	for (unsigned int rank = 1; rank < client->comm.size; rank++) {
 		struct control *control = &client->controls[rank - 1];
-		struct abilities peer;
+		struct adapter_caps peer;
 
-		control_check_greeting(control);
+		control_check_hello(control);
 		control_receive(control, &peer, sizeof(peer));
 		watchdog_feed();
-		keep_common(&client->can, &peer);
+		keep_common(&client->caps, &peer);
 		hosts[rank] = peer.host;
 		for (unsigned int other = 0; other < rank; other++)
-			survey->shared_host |= peer.host && hosts[other] == peer.host;
+			result->shared_host |= peer.host && hosts[other] == peer.host;
 	}
 }
 
 void client_open(struct client *client, const struct request *request, unsigned int peers,
-		 struct bench_result *survey)
+		 struct bench_result *result)
 {
 	*client = (struct client){
 		.request = request,
-		.team = { .size = peers + 1, .controls = client->controls, .spin = request->spin },
+		.comm = { .size = peers + 1,
+			  .controls = client->controls,
+			  .busy_poll = request->busy_poll },
 	};
 	adapter_require_any();
 	for (unsigned int i = 0; i < peers; i++) {
 		const struct address *address = &request->addresses[i % request->nr_addresses];
 
-		control_open(&client->controls[i], connect_to(address, request->timeout_ns),
+		control_open(&client->controls[i], address_connect(address, request->timeout_ns),
 			     address_text(address).text);
-		control_greet(&client->controls[i]);
+		control_send_hello(&client->controls[i]);
 	}
 	open_adapter_once(client);
 	watchdog_start(client->controls, peers, request->timeout_ns);
-	meet_peers(client, survey);
-	client->team.max_sge = client->can.max_sge;
+	meet_peers(client, result);
+	client->comm.max_sge = client->caps.max_sge;
 
-	snprintf(survey->device, sizeof(survey->device), "%s", client->team.adapter->name.device);
-	survey->software |= client->can.software;
-	survey->polling = request->spin;
-	if (peers > survey->peers)
-		survey->peers = peers;
+	snprintf(result->device, sizeof(result->device), "%s", client->comm.adapter->name.device);
+	result->software |= client->caps.software;
+	result->polling = request->busy_poll;
+	if (peers > result->peers)
+		result->peers = peers;
 }
 
 void client_close(struct client *client)
 {
-	unsigned int peers = client->team.size - 1;
+	unsigned int peers = client->comm.size - 1;
 
 	watchdog_stop();
 	for (unsigned int i = 0; i < peers; i++)
@@ -93,18 +95,19 @@ void client_close(struct client *client)
 		fputs("\r\033[K", stderr);
 }
 
-void client_start(struct client *client, struct job *job)
+void client_start_test(struct client *client, struct test_spec *test)
 {
-	job->size = client->team.size;
-	job->spin = client->team.spin;
-	job->max_sge = client->team.max_sge;
-	for (job->rank = 1; job->rank < job->size; job->rank++)
-		control_send(&client->controls[job->rank - 1], job, sizeof(*job));
-	job->rank = 0;
+	test->size = client->comm.size;
+	test->busy_poll = client->comm.busy_poll;
+	test->max_sge = client->comm.max_sge;
+	for (test->rank = 1; test->rank < test->size; test->rank++)
+		control_send(&client->controls[test->rank - 1], test, sizeof(*test));
+	test->rank = 0;
 	watchdog_feed();
 }
 
-void show_progress(const struct client *client, size_t done, size_t total, const char *fmt, ...)
+void client_show_progress(const struct client *client, size_t done, size_t total, const char *fmt,
+			  ...)
 {
 	bool terminal = isatty(STDERR_FILENO);
 	char step[64];

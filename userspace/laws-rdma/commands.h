@@ -5,12 +5,22 @@
 #include "laws-rdma/request.h"
 
 /* Returns at SIGINT or SIGTERM. */
-void serve(const struct request *request);
+void command_serve(const struct request *request);
 
 /* These add to @survey. */
-void survey_lop(const struct request *request, struct bench_result *survey);
-void survey_barrier(const struct request *request, struct bench_result *survey);
-void survey_channel(const struct request *request, struct bench_result *survey);
-void survey_profile(const struct request *request, struct bench_result *survey);
+void command_lop(const struct request *request, struct bench_result *result);
+void command_barrier(const struct request *request, struct bench_result *result);
+void command_channel(const struct request *request, struct bench_result *result);
+void command_profile(const struct request *request, struct bench_result *result);
+
+/* Fits LoP to the operation that barriers and channels use: an RC write, inline if possible. */
+void measure_rc_writes(const struct request *request, struct bench_result *result);
+
+/*
+ * Measures the requested designs at every size and, with @overlap, how well each overlaps with
+ * computation. Returns the adapter that it used, which stays open.
+ */
+struct adapter *measure_designs(const struct request *request, bool overlap,
+				struct bench_result *result);
 
 #endif /* LAWS_RDMA_COMMANDS_H */

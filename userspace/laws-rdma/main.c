@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "output/destination.h"
-#include "laws-rdma/output/output.h"
+#include "laws-rdma/output/result_output.h"
 #include "laws-rdma/commands.h"
-#include "laws-rdma/transport/fatal.h"
+#include "laws-rdma/base/fatal.h"
 #include "store/rdma_profile.h"
-#include "laws-rdma/output/timings.h"
+#include "laws-rdma/output/timings_file.h"
 
 enum file {
 	FILE_RESULT,
@@ -52,13 +52,13 @@ static void open_files(const struct request *request)
 	struct error error;
 
 	paths[request->task == TASK_PROFILE ? FILE_PROFILE : FILE_RESULT] = request->output;
-	on_giving_up(remove_empty_files);
+	fatal_set_handler(remove_empty_files);
 	catch_interrupts();
 	for (int i = 0; i < NR_FILES; i++) {
 		struct options options = { .output = paths[i] };
 
 		if ((paths[i] || i == FILE_RESULT) && output_open(&files[i], &options, &error))
-			give_up("cannot write to %.300s: %m; choose another place", paths[i]);
+			fatal("cannot write to %.300s: %m; choose another place", paths[i]);
 	}
 }
 
@@ -68,43 +68,43 @@ static void close_files(void)
 
 	for (int i = NR_FILES - 1; i >= 0; i--)
 		if (files[i].file && output_close(&files[i], STATUS_OK, &error))
-			give_up("%s", error.message);
+			fatal("%s", error.message);
 }
 
-static void write_results(const struct request *request, const struct bench_result *survey)
+static void write_results(const struct request *request, const struct bench_result *result)
 {
-	struct output *result = &files[FILE_RESULT];
+	struct output *out = &files[FILE_RESULT];
 
 	if (files[FILE_PROFILE].file)
-		rdma_profile_write(output_begin(&files[FILE_PROFILE]), &survey->profile);
+		rdma_profile_write(output_begin(&files[FILE_PROFILE]), &result->profile);
 	if (files[FILE_TIMINGS].file)
-		timings_write(output_begin(&files[FILE_TIMINGS]), survey);
+		timings_write(output_begin(&files[FILE_TIMINGS]), result);
 	if (files[FILE_PAGE].file)
-		html_survey(output_begin(&files[FILE_PAGE]), survey);
+		html_result(output_begin(&files[FILE_PAGE]), result);
 	if (request->json)
-		json_survey(output_begin(result), survey);
+		json_result(output_begin(out), result);
 	else
-		text_survey(output_begin(result), survey, result->style);
+		text_result(output_begin(out), result, out->style);
 }
 
-static void run_survey(const struct request *request)
+static void run_benchmark(const struct request *request)
 {
 	static void (*const measure[])(const struct request *, struct bench_result *) = {
-		[TASK_LOP] = survey_lop,
-		[TASK_BARRIER] = survey_barrier,
-		[TASK_CHANNEL] = survey_channel,
-		[TASK_PROFILE] = survey_profile,
+		[TASK_LOP] = command_lop,
+		[TASK_BARRIER] = command_barrier,
+		[TASK_CHANNEL] = command_channel,
+		[TASK_PROFILE] = command_profile,
 	};
-	struct bench_result survey = {};
+	struct bench_result result = {};
 	struct error error;
 
 	if (!request->from)
-		measure[request->task](request, &survey);
-	else if (timings_read(request->from, &survey, &error))
-		give_up("%s", error.message);
-	survey_add_caveats(&survey);
-	write_results(request, &survey);
-	survey_free(&survey);
+		measure[request->task](request, &result);
+	else if (timings_read(request->from, &result, &error))
+		fatal("%s", error.message);
+	result_add_warnings(&result);
+	write_results(request, &result);
+	result_free(&result);
 }
 
 int main(int argc, char **argv)
@@ -114,11 +114,11 @@ int main(int argc, char **argv)
 
 	setlocale(LC_CTYPE, "");
 	if (request_parse(&request, argc, argv, &error)) {
-		complain(error.message);
+		log_error(error.message);
 		return STATUS_USAGE;
 	}
 	if (request.task == TASK_SERVE) {
-		serve(&request);
+		command_serve(&request);
 		return STATUS_OK;
 	}
 	open_files(&request);
@@ -127,7 +127,7 @@ int main(int argc, char **argv)
 	else if (request.task == TASK_VERSION)
 		fputs("laws-rdma " LAWS_VERSION "\n", output_begin(&files[FILE_RESULT]));
 	else
-		run_survey(&request);
+		run_benchmark(&request);
 	close_files();
 	return STATUS_OK;
 }

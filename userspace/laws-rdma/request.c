@@ -5,7 +5,7 @@
 
 #include "util/parse.h"
 #include "laws-rdma/arguments.h"
-#include "laws-rdma/bench/job.h"
+#include "laws-rdma/bench/test_spec.h"
 
 #define SERVE (1 << TASK_SERVE)
 #define LOP (1 << TASK_LOP)
@@ -132,14 +132,14 @@ static const char *apply(struct request *r, enum rdma_option setting, const char
 	case SET_MAX_SESSIONS:
 		return parse_between(text, 1, 1024, &r->max_sessions);
 	case SET_WAIT:
-		r->spin = !strcasecmp(text, "poll");
-		return r->spin || !strcasecmp(text, "event") ? NULL : "choose event or poll";
+		r->busy_poll = !strcasecmp(text, "poll");
+		return r->busy_poll || !strcasecmp(text, "event") ? NULL : "choose event or poll";
 	case SET_PEERS:
-		return parse_between(text, 1, LOP_MAX_PEERS, &r->peers);
+		return parse_between(text, 1, MAX_PEERS, &r->peers);
 	case SET_ROUNDS:
 		return parse_between(text, 1, MAX_ROUNDS, &r->rounds);
 	case SET_SIZE:
-		return parse_size(text, MAX_SMALL_MESSAGE, &r->size);
+		return parse_size(text, MAX_LOP_MESSAGE_BYTES, &r->size);
 	case SET_SAVE:
 		return parse_file(text, &r->save);
 	case SET_FROM:
@@ -147,11 +147,11 @@ static const char *apply(struct request *r, enum rdma_option setting, const char
 	case SET_DURATION:
 		return parse_time(text, 0, &r->duration_ns);
 	case SET_MIN_SIZE:
-		return parse_size(text, MAX_MESSAGE, &r->min_size);
+		return parse_size(text, MAX_MESSAGE_BYTES, &r->min_size);
 	case SET_MAX_SIZE:
-		return parse_size(text, MAX_MESSAGE, &r->max_size);
+		return parse_size(text, MAX_MESSAGE_BYTES, &r->max_size);
 	case SET_BLOCK:
-		return parse_size(text, MAX_MESSAGE, &r->block);
+		return parse_size(text, MAX_MESSAGE_BYTES, &r->block);
 	case SET_DESIGNS:
 		return parse_designs(text, &r->designs);
 	case SET_HIT_RATES:
@@ -208,9 +208,8 @@ static enum status read_words(struct request *r, int count, char **words, struct
 			error, STATUS_USAGE,
 			"%s%.80s%sname one of serve, profile, lop, barrier and channel; " SEE_HELP,
 			count ? "unknown command '" : "", count ? *words : "", count ? "'; " : "");
-	if (count - 1 > LOP_MAX_PEERS)
-		return fail(error, STATUS_USAGE, "too many addresses; give at most %d",
-			    LOP_MAX_PEERS);
+	if (count - 1 > MAX_PEERS)
+		return fail(error, STATUS_USAGE, "too many addresses; give at most %d", MAX_PEERS);
 	for (int i = 1; i < count; i++) {
 		const char *problem = parse_address(words[i], &r->addresses[r->nr_addresses++]);
 
@@ -272,7 +271,7 @@ enum status request_parse(struct request *r, int argc, char **argv, struct error
 		.rounds = 200,
 		.size = 8,
 		.min_size = 16,
-		.max_size = MAX_MESSAGE,
+		.max_size = MAX_MESSAGE_BYTES,
 		.block = 1024,
 		.designs = (1U << NR_DESIGNS) - 1,
 		.hit_percents = { 100, 90, 0 },

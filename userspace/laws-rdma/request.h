@@ -5,7 +5,7 @@
 /* The command line. */
 #include <stdio.h>
 
-#include "laws-rdma/fit/bench_result.h"
+#include "laws-rdma/model/bench_result.h"
 #include "laws-rdma/transport/adapter.h"
 #include "laws-rdma/transport/address.h"
 
@@ -21,14 +21,14 @@ enum task {
 
 struct request {
 	enum task task;
-	struct address addresses[LOP_MAX_PEERS];
+	struct address addresses[MAX_PEERS];
 	size_t nr_addresses;
 
-	struct port_choice port;
+	struct port_spec port;
 	int64_t timeout_ns;
 	uint64_t max_sessions;
 
-	bool spin;
+	bool busy_poll;
 	uint64_t peers, rounds, size;
 	const char *from, *save; /* raw timings; or NULL */
 

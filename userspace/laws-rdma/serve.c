@@ -12,12 +12,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/json_document.h"
+#include "laws-rdma/base/fatal.h"
+#include "laws-rdma/bench/test_spec.h"
 #include "laws-rdma/commands.h"
-#include "laws-rdma/transport/fatal.h"
-#include "laws-rdma/bench/job.h"
 #include "laws-rdma/transport/regcache.h"
 #include "laws-rdma/transport/watchdog.h"
+#include "util/json_document.h"
 
 #define MAX_SESSION_S 3600
 #define ROOM_WAIT_MS 500
@@ -26,52 +26,52 @@ static struct control client;
 
 static void tell_client(const char *message)
 {
-	control_send_failure(&client, message);
+	control_send_error(&client, message);
 }
 
-static void run_job(struct team *team, const struct job *job)
+static void run_test(struct comm *comm, const struct test_spec *test)
 {
-	const char *problem = job_problem(job, &team->adapter->can);
+	const char *problem = test_spec_check(test, &comm->adapter->caps);
 
 	if (problem)
-		give_up("%s asked for %s; run the same version of laws-rdma at both ends",
-			client.peer.text, problem);
+		fatal("%s asked for %s; run the same version of laws-rdma at both ends",
+		      client.peer.text, problem);
 	watchdog_feed();
-	team->rank = job->rank;
-	team->size = job->size;
-	team->spin = job->spin;
-	team->max_sge = job->max_sge;
-	if (job->kind == JOB_LOP)
-		run_lop(team, job, NULL);
-	else if (job->kind == JOB_BARRIER)
-		run_barriers(team, job);
+	comm->rank = test->rank;
+	comm->size = test->size;
+	comm->busy_poll = test->busy_poll;
+	comm->max_sge = test->max_sge;
+	if (test->kind == TEST_LOP)
+		lop_test_run(comm, test, NULL);
+	else if (test->kind == TEST_BARRIER)
+		barrier_test_run(comm, test);
 	else
-		run_trial(team, job);
+		channel_test_run(comm, test);
 }
 
-static _Noreturn void run_session(const struct port_choice *port, int64_t timeout_ns)
+static _Noreturn void run_session(const struct port_spec *port, int64_t timeout_ns)
 {
 	struct adapter adapter;
-	struct team team = { .adapter = &adapter, .controls = &client };
-	struct job job;
+	struct comm comm = { .adapter = &adapter, .controls = &client };
+	struct test_spec test;
 
 	alarm(MAX_SESSION_S);
-	control_greet(&client);
-	on_giving_up(tell_client);
+	control_send_hello(&client);
+	fatal_set_handler(tell_client);
 	watchdog_start(&client, 1, timeout_ns);
-	control_check_greeting(&client);
+	control_check_hello(&client);
 	adapter_open(&adapter, port);
-	team.cache = regcache_open(&adapter, true);
-	control_send(&client, &adapter.can, sizeof(adapter.can));
+	comm.cache = regcache_open(&adapter, true);
+	control_send(&client, &adapter.caps, sizeof(adapter.caps));
 	watchdog_feed();
-	while (control_receive_or_end(&client, &job, sizeof(job)))
-		run_job(&team, &job);
+	while (control_receive_or_end(&client, &test, sizeof(test)))
+		run_test(&comm, &test);
 	_exit(STATUS_OK);
 }
 
-static void announce(int listener, const struct port_choice *port, bool json)
+static void announce(int listener, const struct port_spec *port, bool json)
 {
-	struct sockaddr_storage local = local_end(listener);
+	struct sockaddr_storage local = socket_local_address(listener);
 	struct address address = address_of(&local);
 
 	if (json) {
@@ -87,19 +87,19 @@ static void announce(int listener, const struct port_choice *port, bool json)
 		       port->device, port->port, port->gid_index);
 	}
 	if (fflush(stdout))
-		give_up("cannot write to standard output: %m; redirect it elsewhere");
+		fatal("cannot write to standard output: %m; redirect it elsewhere");
 }
 
 static void turn_away(const char *why)
 {
-	control_greet(&client);
+	control_send_hello(&client);
 	tell_client(why);
-	complain(why);
+	log_error(why);
 }
 
 struct server {
 	const struct request *request;
-	struct port_choice port;
+	struct port_spec port;
 	int listener, signals;
 	sigset_t handled;
 	uint64_t sessions;
@@ -164,10 +164,10 @@ static bool take_signal(struct server *server)
 	return true;
 }
 
-void serve(const struct request *request)
+void command_serve(const struct request *request)
 {
-	struct server server = { request, request->port, listen_on(request->addresses) };
-	struct sockaddr_storage local = local_end(server.listener);
+	struct server server = { request, request->port, address_listen(request->addresses) };
+	struct sockaddr_storage local = socket_local_address(server.listener);
 
 	adapter_choose(&server.port, &local);
 	signal(SIGPIPE, SIG_IGN);
@@ -179,7 +179,7 @@ void serve(const struct request *request)
 	sigprocmask(SIG_BLOCK, &server.handled, NULL);
 	server.signals = signalfd(-1, &server.handled, SFD_CLOEXEC);
 	if (server.signals < 0)
-		give_up("cannot watch for signals: %m; raise 'ulimit -n'");
+		fatal("cannot watch for signals: %m; raise 'ulimit -n'");
 	announce(server.listener, &server.port, request->json);
 
 	for (;;) {

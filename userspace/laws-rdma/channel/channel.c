@@ -3,17 +3,17 @@
 #include <endian.h>
 #include <stdlib.h>
 
-#include "laws-rdma/channel/design.h"
-#include "laws-rdma/transport/fatal.h"
+#include "laws-rdma/base/fatal.h"
+#include "laws-rdma/channel/internal.h"
 #include "laws-rdma/transport/regcache.h"
 
-static_assert(NR_NOTES > RECEIVE_DEPTH, "an unread note must never be overwritten");
+static_assert(INBOX_SLOTS > RECEIVE_DEPTH, "an unread note must never be overwritten");
 static_assert(CHANNEL_COMPLETIONS >= RECEIVE_DEPTH + SEND_DEPTH, "completions must fit");
 
-void channel_broken(const char *what)
+void channel_protocol_error(const char *what)
 {
-	give_up("the peer broke the channel's protocol with %s; run the same version of laws-rdma at both ends",
-		what);
+	fatal("the peer broke the channel's protocol with %s; run the same version of laws-rdma at both ends",
+	      what);
 }
 
 static bool has_helper(const struct channel *channel)
@@ -38,121 +38,128 @@ static void unlock(struct channel *channel)
 		pthread_mutex_unlock(&channel->lock);
 }
 
-void send_note(struct channel *channel, enum signal kind, struct note note)
+void channel_notify(struct channel *channel, enum immediate kind, struct notification notification)
 {
-	struct pair *pair = &channel->pair;
+	struct qp *qp = &channel->qp;
 	/* The adapter may read this until the request's place in the queue is free again. */
-	struct note *source = &channel->arena->outbox[pair->posted % SEND_DEPTH];
-	struct ibv_sge piece = piece_of(pair->arena, source, sizeof(note));
+	struct notification *source = &channel->buffers->outbox[qp->sends_posted % SEND_DEPTH];
+	struct ibv_sge sge = make_sge(qp->mr, source, sizeof(notification));
 
-	*source = (struct note){ htole64(note.value), htole64(note.key), htole64(note.length) };
-	pair_post(pair, &(struct post){
-				.opcode = IBV_WR_RDMA_WRITE_WITH_IMM,
-				.pieces = &piece,
-				.nr_pieces = 1,
-				.remote = pair->remote.memory +
-					  channel->notes_sent++ % NR_NOTES * sizeof(note),
-				.key = pair->remote.key,
-				.immediate = kind,
-				.inlined = true,
-			});
+	*source = (struct notification){ htole64(notification.value), htole64(notification.key),
+					 htole64(notification.length) };
+	qp_post_send(qp, &(struct send_request){
+				 .opcode = IBV_WR_RDMA_WRITE_WITH_IMM,
+				 .sges = &sge,
+				 .nr_sges = 1,
+				 .remote = qp->remote.buffer + channel->notifications_sent++ %
+								       INBOX_SLOTS *
+								       sizeof(notification),
+				 .key = qp->remote.key,
+				 .immediate = kind,
+				 .inlined = true,
+			 });
 }
 
-const struct note *peek_offer(struct channel *channel, const struct transfer *transfer)
+const struct notification *channel_peek_advert(struct channel *channel,
+					       const struct transfer *transfer)
 {
-	const struct note *offer = &channel->offers[channel->offers_taken % CHANNEL_WINDOW];
+	const struct notification *advert =
+		&channel->adverts[channel->adverts_used % CHANNEL_WINDOW];
 
-	if (channel->offers_taken == channel->offers_made)
+	if (channel->adverts_used == channel->adverts_received)
 		return NULL;
-	if (offer->length != transfer->span.length)
-		channel_broken("a message of the wrong length");
-	return offer;
+	if (advert->length != transfer->span.length)
+		channel_protocol_error("a message of the wrong length");
+	return advert;
 }
 
-void set_peer_tail(struct channel *channel, uint64_t tail)
+void channel_set_peer_tail(struct channel *channel, uint64_t tail)
 {
 	if (tail < channel->peer_tail || tail > channel->head || tail % SLOT_BYTES)
-		channel_broken("an impossible tail pointer");
+		channel_protocol_error("an impossible tail pointer");
 	channel->peer_tail = tail;
 }
 
-static void read_note(struct channel *channel, enum signal kind)
+static void handle_notification(struct channel *channel, enum immediate kind)
 {
-	const struct note *slot = &channel->arena->inbox[channel->notes_read++ % NR_NOTES];
-	struct note note = { le64toh(slot->value), le64toh(slot->key), le64toh(slot->length) };
+	const struct notification *slot =
+		&channel->buffers->inbox[channel->notifications_read++ % INBOX_SLOTS];
+	struct notification notification = { le64toh(slot->value), le64toh(slot->key),
+					     le64toh(slot->length) };
 
 	switch (kind) {
-	case NOTE_HEAD:
-		if (note.value - channel->tail > RING_BYTES || note.value % SLOT_BYTES)
-			channel_broken("an impossible head pointer");
-		channel->peer_head = note.value;
+	case IMM_HEAD:
+		if (notification.value - channel->tail > RING_BYTES ||
+		    notification.value % SLOT_BYTES)
+			channel_protocol_error("an impossible head pointer");
+		channel->peer_head = notification.value;
 		break;
-	case NOTE_TAIL:
-		set_peer_tail(channel, note.value);
+	case IMM_TAIL:
+		channel_set_peer_tail(channel, notification.value);
 		break;
-	case NOTE_OFFER:
-		if (channel->offers_made - channel->offers_taken == CHANNEL_WINDOW)
-			channel_broken("too many offers");
-		channel->offers[channel->offers_made++ % CHANNEL_WINDOW] = note;
+	case IMM_ADVERT:
+		if (channel->adverts_received - channel->adverts_used == CHANNEL_WINDOW)
+			channel_protocol_error("too many offers");
+		channel->adverts[channel->adverts_received++ % CHANNEL_WINDOW] = notification;
 		break;
-	case NOTE_DONE:
-		channel->dones++;
+	case IMM_READ_DONE:
+		channel->reads_done++;
 		break;
-	case NOTE_GRANT:
-		channel->grants = note.value;
+	case IMM_CREDIT:
+		channel->credits = notification.value;
 		break;
 	default:
-		channel_broken("an unknown signal");
+		channel_protocol_error("an unknown signal");
 	}
 }
 
-static void on_completion(void *owner, const struct ibv_wc *arrival)
+static void on_completion(void *owner, const struct ibv_wc *recv_wc)
 {
 	struct channel *channel = owner;
 
-	if (arrival) {
-		uint32_t kind = be32toh(arrival->imm_data);
+	if (recv_wc) {
+		uint32_t kind = be32toh(recv_wc->imm_data);
 
-		if (kind == SIGNAL_RECORD)
-			channel->records++;
-		else if (kind == SIGNAL_LANDED)
-			channel->landings++;
+		if (kind == IMM_RECORD)
+			channel->new_records++;
+		else if (kind == IMM_DATA_WRITTEN)
+			channel->messages_written++;
 		else
-			read_note(channel, kind);
+			handle_notification(channel, kind);
 	}
 	channel->progress(channel);
 }
 
-struct channel *channel_open(struct team *team, struct poller *poller, unsigned int peer,
+struct channel *channel_open(struct comm *comm, struct cq *cq, unsigned int peer,
 			     enum design design)
 {
 	static void (*const designs[])(struct channel *) = {
-		[DESIGN_BASIC] = progress_basic,      [DESIGN_PIGGYBACK] = progress_records,
-		[DESIGN_PIPELINE] = progress_records, [DESIGN_READ] = progress_read,
-		[DESIGN_WRITE] = progress_write,      [DESIGN_PACK] = progress_records,
-		[DESIGN_GATHER] = progress_gather,
+		[DESIGN_BASIC] = basic_progress,	   [DESIGN_PIGGYBACK] = piggyback_progress,
+		[DESIGN_PIPELINE] = piggyback_progress,	   [DESIGN_READ] = zero_copy_read_progress,
+		[DESIGN_WRITE] = zero_copy_write_progress, [DESIGN_PACK] = piggyback_progress,
+		[DESIGN_GATHER] = gather_progress,
 	};
 	struct channel *channel = must(calloc(1, sizeof(*channel)));
 	size_t size;
 
 	assert(design < ARRAY_SIZE(designs));
-	channel->team = team;
+	channel->comm = comm;
 	channel->design = design;
 	channel->progress = designs[design];
-	size = copies(channel) ? sizeof(struct channel_arena) :
-				 offsetof(struct channel_arena, ring);
-	channel->pair = (struct pair){
+	size = copies(channel) ? sizeof(struct channel_buffers) :
+				 offsetof(struct channel_buffers, ring);
+	channel->qp = (struct qp){
 		.type = IBV_QPT_RC,
 		.send_depth = SEND_DEPTH,
 		.receive_depth = RECEIVE_DEPTH,
-		.arena = arena_alloc(team->adapter, size),
-		.refills = true,
-		.notify = on_completion,
+		.mr = mr_alloc(comm->adapter, size),
+		.auto_repost = true,
+		.on_completion = on_completion,
 		.owner = channel,
 	};
-	channel->arena = channel->pair.arena->addr;
-	pair_open(&channel->pair, has_helper(channel) ? gather_prepare(channel) : poller);
-	team_connect_one(team, &channel->pair, peer);
+	channel->buffers = channel->qp.mr->addr;
+	qp_open(&channel->qp, has_helper(channel) ? gather_prepare(channel) : cq);
+	comm_connect_one(comm, &channel->qp, peer);
 	if (has_helper(channel))
 		gather_start(channel, peer);
 	return channel;
@@ -164,53 +171,53 @@ void channel_close(struct channel *channel)
 	if (has_helper(channel))
 		worker_stop(&channel->helper);
 	/* A send is done before the peer has it. */
-	team_sync(channel->team);
+	comm_sync(channel->comm);
 	if (has_helper(channel))
-		poller_close(&channel->helper_poller);
+		cq_close(&channel->helper_cq);
 	else
-		pair_close(&channel->pair);
-	arena_free(channel->pair.arena);
+		qp_close(&channel->qp);
+	mr_free(channel->qp.mr);
 	free(channel);
 }
 
-static void wait_for_lane(struct channel *channel, struct lane *lane, unsigned int left)
+static void wait_for_queue(struct channel *channel, struct transfer_queue *queue, unsigned int left)
 {
 	uint64_t finished;
 
 	lock(channel);
-	while (lane->begun - lane->finished > left) {
+	while (queue->queued - queue->finished > left) {
 		if (has_helper(channel))
 			pthread_cond_wait(&channel->changed, &channel->lock);
 		else
-			poller_turn(channel->pair.poller);
+			cq_wait(channel->qp.cq);
 	}
-	finished = lane->finished;
+	finished = queue->finished;
 	unlock(channel);
 
-	for (; lane->released < finished; lane->released++)
+	for (; queue->released < finished; queue->released++)
 		if (!copies(channel))
-			regcache_put(channel->team->cache, transfer_at(lane, lane->released)->mr);
+			regcache_put(channel->comm->cache, transfer_at(queue, queue->released)->mr);
 }
 
 void channel_wait(struct channel *channel, unsigned int left)
 {
-	wait_for_lane(channel, &channel->out, left);
-	wait_for_lane(channel, &channel->in, left);
+	wait_for_queue(channel, &channel->out, left);
+	wait_for_queue(channel, &channel->in, left);
 }
 
-static void begin(struct channel *channel, struct lane *lane, struct span span)
+static void begin(struct channel *channel, struct transfer_queue *queue, struct span span)
 {
 	struct transfer transfer = { span };
 
 	assert(span.length && !(span.block && design_is_zero_copy(channel->design)));
-	wait_for_lane(channel, lane, CHANNEL_WINDOW - 1);
+	wait_for_queue(channel, queue, CHANNEL_WINDOW - 1);
 	if (!copies(channel)) {
 		size_t one = 1, extent = span_at(&span, span.length - 1, &one) + 1 - span.start;
 
-		transfer.mr = regcache_get(channel->team->cache, span.start, extent);
+		transfer.mr = regcache_get(channel->comm->cache, span.start, extent);
 	}
 	lock(channel);
-	*transfer_at(lane, lane->begun++) = transfer;
+	*transfer_at(queue, queue->queued++) = transfer;
 	channel->progress(channel);
 	unlock(channel);
 }
@@ -225,11 +232,11 @@ void channel_receive(struct channel *channel, struct span span)
 	begin(channel, &channel->in, span);
 }
 
-void channel_tally(struct channel *channel, uint64_t *tallies)
+void channel_add_op_counts(struct channel *channel, uint64_t *op_counts)
 {
 	lock(channel);
-	for (int i = 0; i < NR_TALLIES; i++)
-		tallies[i] += channel->pair.tallies[i] + channel->data.tallies[i];
-	tallies[TALLY_COPIED_BYTES] += channel->copied;
+	for (int i = 0; i < NR_OP_COUNTERS; i++)
+		op_counts[i] += channel->qp.op_counts[i] + channel->data.op_counts[i];
+	op_counts[OP_COPIED_BYTES] += channel->copied;
 	unlock(channel);
 }

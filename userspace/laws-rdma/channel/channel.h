@@ -6,7 +6,8 @@
  * An ordered stream of messages to and from one peer, in any of the designs that are not raw.
  * The n-th send pairs with the peer's n-th receive, and their lengths must be equal.
  */
-#include "laws-rdma/transport/team.h"
+#include "laws-rdma/model/design.h"
+#include "laws-rdma/transport/comm.h"
 
 #define CHANNEL_WINDOW 8 /* the most sends, and receives, under way at once */
 #define CHANNEL_CHUNK 32768
@@ -28,7 +29,7 @@ struct channel;
  * The whole team opens and closes channels together. Channels that share a @poller make progress
  * while any of them waits.
  */
-struct channel *channel_open(struct team *team, struct poller *poller, unsigned int peer,
+struct channel *channel_open(struct comm *comm, struct cq *cq, unsigned int peer,
 			     enum design design);
 void channel_close(struct channel *channel);
 
@@ -40,6 +41,6 @@ void channel_receive(struct channel *channel, struct span span);
 void channel_wait(struct channel *channel, unsigned int left);
 
 /* Adds what this end has done so far, registrations apart. */
-void channel_tally(struct channel *channel, uint64_t *tallies);
+void channel_add_op_counts(struct channel *channel, uint64_t *op_counts);
 
 #endif /* LAWS_RDMA_CHANNEL_CHANNEL_H */

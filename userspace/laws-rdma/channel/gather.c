@@ -6,26 +6,26 @@
  *
  * The data has a pair of its own, since notes would use up the scatter receives.
  */
-#include "laws-rdma/channel/design.h"
+#include "laws-rdma/channel/internal.h"
 
 #define DATA_DEPTH 64
 
-static void on_data(void *owner, const struct ibv_wc *arrival)
+static void on_data(void *owner, const struct ibv_wc *recv_wc)
 {
-	progress_gather(owner);
+	gather_progress(owner);
 }
 
 /* Describes the transfer's next blocks, and returns how many. Both ends cut it the same way. */
 static unsigned int next_blocks(struct channel *channel, struct transfer *transfer,
-				struct ibv_sge *pieces)
+				struct ibv_sge *sges)
 {
 	unsigned int count = 0;
 
-	while (count < channel->team->max_sge && transfer->moved < transfer->span.length) {
+	while (count < channel->comm->max_sge && transfer->moved < transfer->span.length) {
 		size_t run = transfer->span.length - transfer->moved;
 		char *start = span_at(&transfer->span, transfer->moved, &run);
 
-		pieces[count++] = piece_of(transfer->mr, start, run);
+		sges[count++] = make_sge(transfer->mr, start, run);
 		transfer->moved += run;
 	}
 	return count;
@@ -33,69 +33,74 @@ static unsigned int next_blocks(struct channel *channel, struct transfer *transf
 
 static void announce(struct channel *channel)
 {
-	struct lane *out = &channel->out;
+	struct transfer_queue *out = &channel->out;
 
-	while (out->offered < out->begun && pair_room(&channel->pair)) {
-		const struct span *span = &transfer_at(out, out->offered++)->span;
+	while (out->advertised < out->queued && qp_send_room(&channel->qp)) {
+		const struct span *span = &transfer_at(out, out->advertised++)->span;
 
-		send_note(channel, NOTE_OFFER, (struct note){ span->block, 0, span->length });
+		channel_notify(channel, IMM_ADVERT,
+			       (struct notification){ span->block, 0, span->length });
 	}
 }
 
 static void post_scatters(struct channel *channel)
 {
-	struct pair *data = &channel->data;
-	struct lane *in = &channel->in;
-	uint64_t granted = data->expected;
+	struct qp *data = &channel->data;
+	struct transfer_queue *in = &channel->in;
+	uint64_t credited = data->recvs_posted;
 
-	if (data->expected - data->arrived > DATA_DEPTH / 2 || !pair_room(&channel->pair))
+	if (data->recvs_posted - data->recvs_completed > DATA_DEPTH / 2 ||
+	    !qp_send_room(&channel->qp))
 		return;
-	while (in->started < in->begun && data->expected - data->arrived < DATA_DEPTH) {
+	while (in->started < in->queued &&
+	       data->recvs_posted - data->recvs_completed < DATA_DEPTH) {
 		struct transfer *transfer = transfer_at(in, in->started);
-		const struct note *offer = peek_offer(channel, transfer);
-		struct ibv_sge pieces[MAX_SGE];
+		const struct notification *advert = channel_peek_advert(channel, transfer);
+		struct ibv_sge sges[MAX_SGE];
 
-		if (!offer)
+		if (!advert)
 			break;
-		if (offer->value != transfer->span.block)
-			channel_broken("blocks of another size");
-		pair_expect(data, pieces, next_blocks(channel, transfer, pieces));
+		if (advert->value != transfer->span.block)
+			channel_protocol_error("blocks of another size");
+		qp_post_recv(data, sges, next_blocks(channel, transfer, sges));
 		if (transfer->moved == transfer->span.length) {
-			transfer->ticket = data->expected;
-			channel->offers_taken++;
+			transfer->done_at = data->recvs_posted;
+			channel->adverts_used++;
 			in->started++;
 		}
 	}
-	if (data->expected > granted)
-		send_note(channel, NOTE_GRANT, (struct note){ data->expected });
+	if (data->recvs_posted > credited)
+		channel_notify(channel, IMM_CREDIT, (struct notification){ data->recvs_posted });
 }
 
 static void post_gathers(struct channel *channel)
 {
-	struct pair *data = &channel->data;
-	struct lane *out = &channel->out;
+	struct qp *data = &channel->data;
+	struct transfer_queue *out = &channel->out;
 
-	while (out->started < out->offered && data->posted < channel->grants && pair_room(data)) {
+	while (out->started < out->advertised && data->sends_posted < channel->credits &&
+	       qp_send_room(data)) {
 		struct transfer *transfer = transfer_at(out, out->started);
-		struct ibv_sge pieces[MAX_SGE];
-		struct post post = { IBV_WR_SEND, pieces, next_blocks(channel, transfer, pieces) };
+		struct ibv_sge sges[MAX_SGE];
+		struct send_request wr = { IBV_WR_SEND, sges,
+					   next_blocks(channel, transfer, sges) };
 
-		post.signal = transfer->moved == transfer->span.length;
-		pair_post(data, &post);
-		transfer->ticket = data->posted;
-		out->started += post.signal;
+		wr.signalled = transfer->moved == transfer->span.length;
+		qp_post_send(data, &wr);
+		transfer->done_at = data->sends_posted;
+		out->started += wr.signalled;
 	}
 }
 
-void progress_gather(struct channel *channel)
+void gather_progress(struct channel *channel)
 {
 	uint64_t finished = channel->out.finished + channel->in.finished;
 
 	announce(channel);
 	post_scatters(channel);
 	post_gathers(channel);
-	finish_up_to(&channel->out, channel->data.completed);
-	finish_up_to(&channel->in, channel->data.arrived);
+	finish_up_to(&channel->out, channel->data.sends_completed);
+	finish_up_to(&channel->in, channel->data.recvs_completed);
 	if (channel->out.finished + channel->in.finished > finished)
 		pthread_cond_signal(&channel->changed);
 }
@@ -103,43 +108,43 @@ void progress_gather(struct channel *channel)
 static void *help(void *argument)
 {
 	struct channel *channel = argument;
-	struct poller *poller = &channel->helper_poller;
+	struct cq *cq = &channel->helper_cq;
 
 	for (;;) {
 		bool busy;
 
 		pthread_mutex_lock(&channel->lock);
-		busy = poller_try(poller);
+		busy = cq_poll_or_arm(cq);
 		pthread_mutex_unlock(&channel->lock);
 		if (busy)
 			continue;
-		if (!worker_wait(&channel->helper, poller->events->fd))
+		if (!worker_wait(&channel->helper, cq->events->fd))
 			return NULL;
-		poller_take_event(poller);
+		cq_wait_event(cq);
 	}
 }
 
 /* The helper always sleeps between events: its point is to leave the CPU to the application. */
-struct poller *gather_prepare(struct channel *channel)
+struct cq *gather_prepare(struct channel *channel)
 {
 	pthread_mutex_init(&channel->lock, NULL);
 	pthread_cond_init(&channel->changed, NULL);
-	poller_open(&channel->helper_poller, channel->team->adapter, false,
-		    CHANNEL_COMPLETIONS + 2 * DATA_DEPTH);
-	return &channel->helper_poller;
+	cq_open(&channel->helper_cq, channel->comm->adapter, false,
+		CHANNEL_COMPLETIONS + 2 * DATA_DEPTH);
+	return &channel->helper_cq;
 }
 
 void gather_start(struct channel *channel, unsigned int peer)
 {
-	channel->data = (struct pair){
+	channel->data = (struct qp){
 		.type = IBV_QPT_RC,
 		.send_depth = DATA_DEPTH,
 		.receive_depth = DATA_DEPTH,
-		.max_sge = channel->team->max_sge,
-		.notify = on_data,
+		.max_sge = channel->comm->max_sge,
+		.on_completion = on_data,
 		.owner = channel,
 	};
-	pair_open(&channel->data, &channel->helper_poller);
-	team_connect_one(channel->team, &channel->data, peer);
+	qp_open(&channel->data, &channel->helper_cq);
+	comm_connect_one(channel->comm, &channel->data, peer);
 	worker_start(&channel->helper, help, channel);
 }

@@ -3,63 +3,64 @@
  * The designs that move a message straight between the users' registered buffers. One end offers
  * its buffer, and the other reads it or writes it.
  */
-#include "laws-rdma/channel/design.h"
+#include "laws-rdma/channel/internal.h"
 
-static void offer_buffers(struct channel *channel, struct lane *lane)
+static void advertise_buffers(struct channel *channel, struct transfer_queue *queue)
 {
-	while (lane->started < lane->begun && pair_room(&channel->pair)) {
-		struct transfer *transfer = transfer_at(lane, lane->started++);
+	while (queue->started < queue->queued && qp_send_room(&channel->qp)) {
+		struct transfer *transfer = transfer_at(queue, queue->started++);
 
-		transfer->ticket = lane->started;
-		send_note(channel, NOTE_OFFER,
-			  (struct note){ (uintptr_t)transfer->span.start, transfer->mr->rkey,
-					 transfer->span.length });
+		transfer->done_at = queue->started;
+		channel_notify(channel, IMM_ADVERT,
+			       (struct notification){ (uintptr_t)transfer->span.start,
+						      transfer->mr->rkey, transfer->span.length });
 	}
 }
 
-static void take_offers(struct channel *channel, struct lane *lane, enum ibv_wr_opcode opcode)
+static void use_adverts(struct channel *channel, struct transfer_queue *queue,
+			enum ibv_wr_opcode opcode)
 {
-	while (lane->started < lane->begun && pair_room(&channel->pair)) {
-		struct transfer *transfer = transfer_at(lane, lane->started);
-		struct ibv_sge piece = piece_of(transfer->mr, transfer->span.start,
-						transfer->span.length);
-		const struct note *offer = peek_offer(channel, transfer);
+	while (queue->started < queue->queued && qp_send_room(&channel->qp)) {
+		struct transfer *transfer = transfer_at(queue, queue->started);
+		struct ibv_sge sge = make_sge(transfer->mr, transfer->span.start,
+					      transfer->span.length);
+		const struct notification *advert = channel_peek_advert(channel, transfer);
 
-		if (!offer)
+		if (!advert)
 			return;
-		pair_post(&channel->pair, &(struct post){
-						  .opcode = opcode,
-						  .pieces = &piece,
-						  .nr_pieces = 1,
-						  .remote = offer->value,
-						  .key = offer->key,
-						  .immediate = SIGNAL_LANDED,
-						  .signal = true,
-					  });
-		transfer->ticket = channel->pair.posted;
-		channel->offers_taken++;
-		lane->started++;
+		qp_post_send(&channel->qp, &(struct send_request){
+						   .opcode = opcode,
+						   .sges = &sge,
+						   .nr_sges = 1,
+						   .remote = advert->value,
+						   .key = advert->key,
+						   .immediate = IMM_DATA_WRITTEN,
+						   .signalled = true,
+					   });
+		transfer->done_at = channel->qp.sends_posted;
+		channel->adverts_used++;
+		queue->started++;
 	}
 }
 
-void progress_read(struct channel *channel)
+void zero_copy_read_progress(struct channel *channel)
 {
-	struct lane *in = &channel->in;
+	struct transfer_queue *in = &channel->in;
 
-	while (in->finished < in->started && pair_room(&channel->pair) &&
-	       transfer_at(in, in->finished)->ticket <= channel->pair.completed) {
-		send_note(channel, NOTE_DONE, (struct note){});
+	while (in->finished < in->started && qp_send_room(&channel->qp) &&
+	       transfer_at(in, in->finished)->done_at <= channel->qp.sends_completed) {
+		channel_notify(channel, IMM_READ_DONE, (struct notification){});
 		in->finished++;
 	}
-	take_offers(channel, in, IBV_WR_RDMA_READ);
-	offer_buffers(channel, &channel->out);
-	finish_up_to(&channel->out, channel->dones);
+	use_adverts(channel, in, IBV_WR_RDMA_READ);
+	advertise_buffers(channel, &channel->out);
+	finish_up_to(&channel->out, channel->reads_done);
 }
 
-void progress_write(struct channel *channel)
+void zero_copy_write_progress(struct channel *channel)
 {
-	offer_buffers(channel, &channel->in);
-	take_offers(channel, &channel->out, IBV_WR_RDMA_WRITE_WITH_IMM);
-	finish_up_to(&channel->out, channel->pair.completed);
-	finish_up_to(&channel->in, channel->landings);
+	advertise_buffers(channel, &channel->in);
+	use_adverts(channel, &channel->out, IBV_WR_RDMA_WRITE_WITH_IMM);
+	finish_up_to(&channel->out, channel->qp.sends_completed);
+	finish_up_to(&channel->in, channel->messages_written);
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "util/format_size.h"
-#include "util/escape.h"
 #include "laws-rdma/output/plot.h"
-#include "laws-rdma/output/output.h"
+#include "laws-rdma/output/result_output.h"
+#include "util/escape.h"
+#include "util/format_size.h"
 
 static const char page_start[] =
 	"<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -82,7 +82,7 @@ static double lop_value(struct lop_point point, struct lop_point one, size_t whi
 	return ns[which] / 1000;
 }
 
-static void lop_plots(struct layout *layout, const struct bench_result *survey)
+static void lop_plots(struct layout *layout, const struct bench_result *result)
 {
 	static const char *const titles[] = { "Round trip, RTT(p)", "Latency, L(p)",
 					      "Posting a send, o_s(p)",
@@ -93,8 +93,8 @@ static void lop_plots(struct layout *layout, const struct bench_result *survey)
 		struct plot *plot = plot_new(
 			titles[which], (struct axis){ "peers, p", 0, format_number }, microseconds);
 
-		for (unsigned int i = 0; i < survey->nr_series; i++) {
-			const struct lop_series *s = &survey->series[i];
+		for (unsigned int i = 0; i < result->nr_series; i++) {
+			const struct lop_series *s = &result->series[i];
 			struct curve *seen = plot_curve(plot, series_label(s).text, i, CURVE_DOTS);
 			struct curve *fit = plot_curve(plot, "", i, CURVE_DASHED);
 			struct lop_point one = lop_predict(&s->fit, 1);
@@ -111,15 +111,15 @@ static void lop_plots(struct layout *layout, const struct bench_result *survey)
 	}
 }
 
-static void barrier_plots(struct layout *layout, const struct bench_result *survey)
+static void barrier_plots(struct layout *layout, const struct bench_result *result)
 {
 	struct plot *plot = plot_new("Time for one barrier",
 				     (struct axis){ "ways, n", 0, format_number }, microseconds);
 	struct curve *seen = plot_curve(plot, "measured", 0, CURVE_JOINED);
 	struct curve *predicted = plot_curve(plot, "predicted", 0, CURVE_DASHED);
 
-	for (size_t i = 0; i < survey->nr_barriers; i++) {
-		const struct barrier_time *b = &survey->barriers[i];
+	for (size_t i = 0; i < result->nr_barriers; i++) {
+		const struct barrier_time *b = &result->barriers[i];
 
 		plot_point(plot, seen, b->ways, b->measured / 1000);
 		plot_point(plot, predicted, b->ways, b->predicted / 1000);
@@ -129,36 +129,37 @@ static void barrier_plots(struct layout *layout, const struct bench_result *surv
 
 static double sample_value(const struct sample *s, size_t which)
 {
-	const double values[] = { s->ns[PACE_LATENCY] / 1000, 8e9 * s->bytes / s->ns[PACE_STREAM],
+	const double values[] = { s->ns[MODE_LATENCY] / 1000, 8e9 * s->bytes / s->ns[MODE_STREAM],
 				  (s->send_cpu + s->receive_cpu) / s->bytes, s->overlap };
 
 	return values[which];
 }
 
-static void crossover_plot(FILE *out, const struct bench_result *survey)
+static void crossover_plot(FILE *out, const struct bench_result *result)
 {
 	struct plot *plot = plot_new(
 		"Where zero-copy starts to pay; no mark is never",
 		(struct axis){ "hits in the registration cache", 0, format_percent }, sizes);
 
-	for (enum pace pace = 0; pace < NR_PACES; pace++) {
-		struct curve *predicted = plot_curve(plot, pace_name(pace), pace, CURVE_DASHED);
-		struct curve *seen = plot_curve(plot, pace_name(pace), pace, CURVE_DOTS);
+	for (enum bench_mode mode = 0; mode < NR_MODES; mode++) {
+		struct curve *predicted = plot_curve(plot, bench_mode_name(mode), mode,
+						     CURVE_DASHED);
+		struct curve *seen = plot_curve(plot, bench_mode_name(mode), mode, CURVE_DOTS);
 
 		append(predicted->name, sizeof(predicted->name), ", predicted");
 		append(seen->name, sizeof(seen->name), ", measured");
 		for (int percent = 0; percent <= 100; percent++)
 			plot_point(plot, predicted, percent / 100.0,
-				   crossover_predict(&survey->costs, pace, percent / 100.0));
-		for (size_t i = 0; i < survey->nr_crossings; i++)
-			if (survey->crossings[i].pace == pace)
-				plot_point(plot, seen, survey->crossings[i].hit_rate,
-					   survey->crossings[i].measured);
+				   crossover_predict(&result->costs, mode, percent / 100.0));
+		for (size_t i = 0; i < result->nr_crossovers; i++)
+			if (result->crossovers[i].mode == mode)
+				plot_point(plot, seen, result->crossovers[i].hit_rate,
+					   result->crossovers[i].measured);
 	}
 	plot_print_and_free(plot, out);
 }
 
-static void channel_plots(struct layout *layout, const struct bench_result *survey)
+static void channel_plots(struct layout *layout, const struct bench_result *result)
 {
 	static const struct {
 		const char *title;
@@ -175,8 +176,8 @@ static void channel_plots(struct layout *layout, const struct bench_result *surv
 
 		for (enum design design = 0; design < NR_DESIGNS; design++)
 			plot_curve(plot, design_name(design), design, CURVE_JOINED);
-		for (size_t i = 0; i < survey->nr_samples; i++) {
-			const struct sample *s = &survey->samples[i];
+		for (size_t i = 0; i < result->nr_samples; i++) {
+			const struct sample *s = &result->samples[i];
 
 			if (s->hit_rate == 1)
 				plot_point(plot, &plot->curves[s->design], s->bytes,
@@ -184,10 +185,10 @@ static void channel_plots(struct layout *layout, const struct bench_result *surv
 		}
 		plot_print_and_free(plot, layout->out);
 	}
-	crossover_plot(layout->out, survey);
+	crossover_plot(layout->out, result);
 }
 
-void html_survey(FILE *out, const struct bench_result *survey)
+void html_result(FILE *out, const struct bench_result *result)
 {
 	unsigned int figures = 0;
 	struct layout layout = {
@@ -196,6 +197,6 @@ void html_survey(FILE *out, const struct bench_result *survey)
 	};
 
 	fputs(page_start, out);
-	lay_out_survey(&layout, survey);
+	lay_out_result(&layout, result);
 	fputs("</body></html>\n", out);
 }

@@ -2,17 +2,17 @@
 #include <math.h>
 #include <string.h>
 
-#include "util/json_document.h"
-#include "laws-rdma/output/output.h"
+#include "laws-rdma/output/result_output.h"
 #include "store/rdma_profile.h"
+#include "util/json_document.h"
 
-void json_add_conditions(struct json_object *to, const struct bench_result *survey)
+void json_add_conditions(struct json_object *to, const struct bench_result *result)
 {
-	add_text(to, "device", survey->device);
-	add_flag(to, "software", survey->software);
-	add_flag(to, "shared_host", survey->shared_host);
-	add_text(to, "wait", survey->polling ? "poll" : "event");
-	add_count(to, "peers", survey->peers, true);
+	add_text(to, "device", result->device);
+	add_flag(to, "software", result->software);
+	add_flag(to, "shared_host", result->shared_host);
+	add_text(to, "wait", result->polling ? "poll" : "event");
+	add_count(to, "peers", result->peers, true);
 }
 
 static void add_overhead(struct json_object *to, const struct lop_overhead *fit)
@@ -52,7 +52,7 @@ static void add_series(struct json_object *to, const struct lop_series *series)
 	struct lop_point one = lop_predict(&series->fit, 1);
 	struct json_object *latency, *points;
 
-	add_text(to, "transport", carrier_name(series->carrier));
+	add_text(to, "transport", lop_transport_name(series->transport));
 	add_flag(to, "inline", series->inlined);
 	add_overhead(group_of(to, "send"), &series->fit.send);
 	add_overhead(group_of(to, "receive"), &series->fit.receive);
@@ -74,31 +74,31 @@ static void add_series(struct json_object *to, const struct lop_series *series)
 	}
 }
 
-static void add_lop(struct json_object *to, const struct bench_result *survey)
+static void add_lop(struct json_object *to, const struct bench_result *result)
 {
 	struct json_object *list;
 
-	add_number(to, "message_bytes", survey->message_bytes);
-	add_number(to, "clock_ns", survey->clock_ns);
+	add_number(to, "message_bytes", result->message_bytes);
+	add_number(to, "clock_ns", result->clock_ns);
 	list = add_list(to, "series");
-	for (size_t i = 0; i < survey->nr_series; i++)
-		add_series(add_row(list), &survey->series[i]);
+	for (size_t i = 0; i < result->nr_series; i++)
+		add_series(add_row(list), &result->series[i]);
 }
 
-static void add_barrier(struct json_object *to, const struct bench_result *survey)
+static void add_barrier(struct json_object *to, const struct bench_result *result)
 {
 	struct json_object *list;
 
-	add_count(to, "ranks", survey->ranks, true);
-	add_count(to, "chosen_ways", survey->chosen_ways, true);
+	add_count(to, "ranks", result->ranks, true);
+	add_count(to, "chosen_ways", result->chosen_ways, true);
 	list = add_list(to, "times");
-	for (size_t i = 0; i < survey->nr_barriers; i++) {
+	for (size_t i = 0; i < result->nr_barriers; i++) {
 		struct json_object *row = add_row(list);
 
-		add_count(row, "ways", survey->barriers[i].ways, true);
-		add_count(row, "rounds", survey->barriers[i].rounds, true);
-		add_number(row, "predicted_ns", survey->barriers[i].predicted);
-		add_number(row, "measured_ns", survey->barriers[i].measured);
+		add_count(row, "ways", result->barriers[i].ways, true);
+		add_count(row, "rounds", result->barriers[i].rounds, true);
+		add_number(row, "predicted_ns", result->barriers[i].predicted);
+		add_number(row, "measured_ns", result->barriers[i].measured);
 	}
 }
 
@@ -108,34 +108,37 @@ static void add_costs(struct json_object *to, const struct channel_costs *costs)
 	add_number(to, "gap_ns", costs->gap);
 	add_number(to, "wire_ns_per_byte", costs->wire);
 	add_number(to, "copy_ns_per_byte", costs->copy);
-	add_number(to, "register_ns", costs->pin_fixed);
-	add_number(to, "register_ns_per_byte", costs->pin_byte);
+	add_number(to, "register_ns", costs->reg_fixed);
+	add_number(to, "register_ns_per_byte", costs->reg_per_byte);
 	add_number(to, "chunk_bytes", costs->chunk);
 }
 
 static void add_sample(struct json_object *to, const struct sample *s,
 		       const struct channel_costs *costs)
 {
+	static const char *const op_keys[NR_OP_COUNTERS] = { "writes", "reads", "sends",
+							     "copied_bytes", "registrations" };
+
 	add_text(to, "design", design_name(s->design));
 	add_number(to, "bytes", s->bytes);
 	add_number(to, "hit_rate", design_is_zero_copy(s->design) ? s->hit_rate : NAN);
-	for (enum pace pace = 0; pace < NR_PACES; pace++) {
+	for (enum bench_mode mode = 0; mode < NR_MODES; mode++) {
 		char key[32] = "predicted_";
 		const char *measured = key + strlen(key);
 
-		append(key, sizeof(key), "%s_ns", pace_name(pace));
-		add_number(to, measured, s->ns[pace]);
+		append(key, sizeof(key), "%s_ns", bench_mode_name(mode));
+		add_number(to, measured, s->ns[mode]);
 		add_number(to, key,
-			   design_predict_ns(costs, s->design, pace, s->hit_rate, s->bytes));
+			   design_predict_ns(costs, s->design, mode, s->hit_rate, s->bytes));
 	}
-	add_number(to, "bytes_per_s", NS_PER_S * s->bytes / s->ns[PACE_STREAM]);
+	add_number(to, "bytes_per_s", NS_PER_S * s->bytes / s->ns[MODE_STREAM]);
 	add_number(to, "cpu_ns_per_byte", (s->send_cpu + s->receive_cpu) / s->bytes);
 	add_number(to, "send_cpu_ns", s->send_cpu);
 	add_number(to, "receive_cpu_ns", s->receive_cpu);
 	add_number(to, "lone_cpu_ns", s->lone_cpu);
 	add_number(to, "overlap", s->overlap);
-	for (enum tally tally = 0; tally < NR_TALLIES; tally++)
-		add_number(group_of(to, "per_message"), tally_name(tally), s->tallies[tally]);
+	for (enum op_counter counter = 0; counter < NR_OP_COUNTERS; counter++)
+		add_number(group_of(to, "per_message"), op_keys[counter], s->op_counts[counter]);
 }
 
 /* Null alone would mean unknown. */
@@ -148,51 +151,51 @@ static void add_size_or_never(struct json_object *to, double bytes)
 		add_flag(to, "never", isinf(bytes));
 }
 
-static void add_channel(struct json_object *to, const struct bench_result *survey)
+static void add_channel(struct json_object *to, const struct bench_result *result)
 {
 	struct json_object *list;
 
-	add_costs(group_of(to, "costs"), &survey->costs);
-	add_number(to, "block_bytes", survey->block_bytes);
-	add_number(to, "share_of_raw_bandwidth", survey_share_of_raw(survey));
+	add_costs(group_of(to, "costs"), &result->costs);
+	add_number(to, "block_bytes", result->block_bytes);
+	add_number(to, "share_of_raw_bandwidth", result_share_of_raw(result));
 	list = add_list(to, "crossovers");
-	for (size_t i = 0; i < survey->nr_crossings; i++) {
-		const struct crossing *x = &survey->crossings[i];
+	for (size_t i = 0; i < result->nr_crossovers; i++) {
+		const struct crossover *x = &result->crossovers[i];
 		struct json_object *row = add_row(list);
 
-		add_text(row, "for", pace_name(x->pace));
+		add_text(row, "for", bench_mode_name(x->mode));
 		add_number(row, "hit_rate", x->hit_rate);
 		add_size_or_never(group_of(row, "predicted"), x->predicted);
 		add_size_or_never(group_of(row, "measured"), x->measured);
-		add_number(row, "worst_loss", x->choice_cost);
-		if (x->pace == PACE_LATENCY)
+		add_number(row, "worst_loss", x->worst_loss);
+		if (x->mode == MODE_LATENCY)
 			add_text(row, "ucx_rndv_thresh",
-				 survey_ucx_threshold(survey, x->hit_rate).text);
+				 result_ucx_threshold(result, x->hit_rate).text);
 	}
 	list = add_list(to, "samples");
-	for (size_t i = 0; i < survey->nr_samples; i++)
-		add_sample(add_row(list), &survey->samples[i], &survey->costs);
+	for (size_t i = 0; i < result->nr_samples; i++)
+		add_sample(add_row(list), &result->samples[i], &result->costs);
 }
 
-void json_survey(FILE *out, const struct bench_result *survey)
+void json_result(FILE *out, const struct bench_result *result)
 {
 	struct json_object *root = document_new("rdma_survey"), *list;
 
-	json_add_conditions(root, survey);
-	if (survey->nr_series)
-		add_lop(group_of(root, "lop"), survey);
-	if (survey->nr_barriers)
-		add_barrier(group_of(root, "barrier"), survey);
-	if (survey->nr_samples)
-		add_channel(group_of(root, "channel"), survey);
-	if (survey->profile.nr_sizes)
-		rdma_profile_describe(group_of(root, "profile"), &survey->profile);
+	json_add_conditions(root, result);
+	if (result->nr_series)
+		add_lop(group_of(root, "lop"), result);
+	if (result->nr_barriers)
+		add_barrier(group_of(root, "barrier"), result);
+	if (result->nr_samples)
+		add_channel(group_of(root, "channel"), result);
+	if (result->profile.nr_sizes)
+		rdma_profile_describe(group_of(root, "profile"), &result->profile);
 	list = add_list(root, "warnings");
-	for (size_t i = 0; i < survey->warnings.count; i++) {
+	for (size_t i = 0; i < result->warnings.count; i++) {
 		struct json_object *row = add_row(list);
 
-		add_text(row, "code", survey->warnings.list[i].code);
-		add_text(row, "message", survey->warnings.list[i].message);
+		add_text(row, "code", result->warnings.list[i].code);
+		add_text(row, "message", result->warnings.list[i].message);
 	}
 	document_print_and_free(out, root, false);
 }

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "util/format_size.h"
-#include "laws-rdma/output/output.h"
+#include "laws-rdma/output/result_output.h"
 #include "output/text/text.h"
+#include "util/format_size.h"
 
 static PRINTF_LIKE(2, 3) void say(struct layout *l, const char *fmt, ...)
 {
@@ -31,18 +31,18 @@ static struct formatted error_beside_logp(double error, double logp_error)
 	return figure;
 }
 
-struct survey_label series_label(const struct lop_series *series)
+struct row_label series_label(const struct lop_series *series)
 {
-	struct survey_label label = {};
+	struct row_label label = {};
 
-	append(label.text, sizeof(label.text), "%s%s", carrier_name(series->carrier),
+	append(label.text, sizeof(label.text), "%s%s", lop_transport_name(series->transport),
 	       series->inlined ? " inline" : "");
 	return label;
 }
 
-struct survey_label sample_label(const struct sample *sample)
+struct row_label sample_label(const struct sample *sample)
 {
-	struct survey_label label = {};
+	struct row_label label = {};
 
 	append(label.text, sizeof(label.text), "%s", design_name(sample->design));
 	if (sample->hit_rate < 1)
@@ -50,13 +50,13 @@ struct survey_label sample_label(const struct sample *sample)
 	return label;
 }
 
-static void lay_out_overhead(struct layout *l, const struct bench_result *survey, bool send)
+static void lay_out_overhead(struct layout *l, const struct bench_result *result, bool send)
 {
 	say(l, "Posting one %s: %s(p) = l1 + l2 / (l3 + p).", send ? "send" : "receive",
 	    send ? "o_s" : "o_r");
 	l->table(l, CELLS("transport", ">l1 us", ">l2 us", ">l3", ">error (LogP)"));
-	for (size_t i = 0; i < survey->nr_series; i++) {
-		const struct lop_series *s = &survey->series[i];
+	for (size_t i = 0; i < result->nr_series; i++) {
+		const struct lop_series *s = &result->series[i];
 		const struct lop_overhead *o = send ? &s->fit.send : &s->fit.receive;
 
 		l->row(l, CELLS(series_label(s).text, as_us(o->lambda1).text,
@@ -66,16 +66,16 @@ static void lay_out_overhead(struct layout *l, const struct bench_result *survey
 	l->table_end(l);
 }
 
-static void lay_out_round_trip(struct layout *l, const struct bench_result *survey)
+static void lay_out_round_trip(struct layout *l, const struct bench_result *result)
 {
 	say(l,
 	    "To p peers and back: RTT(p) = R1 + s (p - 1) + t max(0, p - knee). Held out is the worst error for a p that the fit has not seen.");
 	l->table(l, CELLS("transport", ">R1 us", ">s us", ">knee", ">t us", ">error (LogP)",
 			  ">held out"));
-	for (size_t i = 0; i < survey->nr_series; i++) {
-		const struct lop_round_trip *r = &survey->series[i].fit.round_trip;
+	for (size_t i = 0; i < result->nr_series; i++) {
+		const struct lop_round_trip *r = &result->series[i].fit.round_trip;
 
-		l->row(l, CELLS(series_label(&survey->series[i]).text, as_us(r->first).text,
+		l->row(l, CELLS(series_label(&result->series[i]).text, as_us(r->first).text,
 				as_us(r->slope).text,
 				isnan(r->knee) ? "none" : format_number(r->knee).text,
 				as_us(r->extra_slope).text,
@@ -85,13 +85,13 @@ static void lay_out_round_trip(struct layout *l, const struct bench_result *surv
 	l->table_end(l);
 }
 
-static void lay_out_latency(struct layout *l, const struct bench_result *survey)
+static void lay_out_latency(struct layout *l, const struct bench_result *result)
 {
 	say(l,
 	    "Latency, from a timeline: L(p) = (RTT(p) - p o_s(p) - o_s(1)) / 2. Its error is a share of RTT(p) / 2.");
 	l->table(l, CELLS("transport", ">L(1) us", ">most p", ">L(p) us", ">error (LogP)"));
-	for (size_t i = 0; i < survey->nr_series; i++) {
-		const struct lop_series *s = &survey->series[i];
+	for (size_t i = 0; i < result->nr_series; i++) {
+		const struct lop_series *s = &result->series[i];
 		struct lop_point one = lop_predict(&s->fit, 1);
 		struct lop_point most = lop_predict(&s->fit, s->points[s->count - 1].peers);
 
@@ -103,29 +103,29 @@ static void lay_out_latency(struct layout *l, const struct bench_result *survey)
 	l->table_end(l);
 }
 
-static void lay_out_lop(struct layout *l, const struct bench_result *survey)
+static void lay_out_lop(struct layout *l, const struct bench_result *result)
 {
 	char heading[64] = "";
 
 	append(heading, sizeof(heading), "LoP, with messages of %s",
-	       format_size(survey->message_bytes).text);
+	       format_size(result->message_bytes).text);
 	l->heading(l, heading);
 	if (l->lop_plots)
-		l->lop_plots(l, survey);
-	lay_out_round_trip(l, survey);
-	lay_out_overhead(l, survey, true);
-	lay_out_overhead(l, survey, false);
-	lay_out_latency(l, survey);
+		l->lop_plots(l, result);
+	lay_out_round_trip(l, result);
+	lay_out_overhead(l, result, true);
+	lay_out_overhead(l, result, false);
+	lay_out_latency(l, result);
 }
 
-static void lay_out_barrier(struct layout *l, const struct bench_result *survey)
+static void lay_out_barrier(struct layout *l, const struct bench_result *result)
 {
-	const struct barrier_time *one = survey->barriers, *end = one + survey->nr_barriers;
+	const struct barrier_time *one = result->barriers, *end = one + result->nr_barriers;
 	const struct barrier_time *fastest = one;
 
 	l->heading(l, "The n-way dissemination barrier");
 	if (l->barrier_plots)
-		l->barrier_plots(l, survey);
+		l->barrier_plots(l, result);
 	l->table(l, CELLS(">n", ">rounds", ">predicted us", ">against n = 1", ">measured us",
 			  ">against n = 1"));
 	for (const struct barrier_time *b = one; b < end; b++) {
@@ -139,22 +139,22 @@ static void lay_out_barrier(struct layout *l, const struct bench_result *survey)
 	}
 	l->table_end(l);
 	say(l, "For %u ranks the fit chooses n = %u. The fastest measured was n = %u.",
-	    survey->ranks, survey->chosen_ways, fastest->ways);
+	    result->ranks, result->chosen_ways, fastest->ways);
 }
 
-static void lay_out_samples(struct layout *l, const struct bench_result *survey)
+static void lay_out_samples(struct layout *l, const struct bench_result *result)
 {
 	double bytes = 0;
 
 	say(l,
 	    "CPU is the time of both processes, in a stream. Overlap is the share of an exchange that computing hides.");
 	l->table(l, CELLS(">size", "design", ">latency us", ">stream", ">CPU ns/B", ">overlap"));
-	for (size_t i = 0; i < survey->nr_samples; i++) {
-		const struct sample *s = &survey->samples[i];
+	for (size_t i = 0; i < result->nr_samples; i++) {
+		const struct sample *s = &result->samples[i];
 
 		l->row(l, CELLS(s->bytes == bytes ? "" : format_size(s->bytes).text,
-				sample_label(s).text, as_us(s->ns[PACE_LATENCY]).text,
-				format_bit_rate(8e9 * s->bytes / s->ns[PACE_STREAM]).text,
+				sample_label(s).text, as_us(s->ns[MODE_LATENCY]).text,
+				format_bit_rate(8e9 * s->bytes / s->ns[MODE_STREAM]).text,
 				format_number((s->send_cpu + s->receive_cpu) / s->bytes).text,
 				format_percent(s->overlap).text));
 		bytes = s->bytes;
@@ -162,33 +162,34 @@ static void lay_out_samples(struct layout *l, const struct bench_result *survey)
 	l->table_end(l);
 }
 
-static void lay_out_crossings(struct layout *l, const struct bench_result *survey)
+static void lay_out_crossovers(struct layout *l, const struct bench_result *result)
 {
-	const struct channel_costs *c = &survey->costs;
-	double share = survey_share_of_raw(survey);
+	const struct channel_costs *c = &result->costs;
+	double share = result_share_of_raw(result);
 
 	l->heading(l, "Where zero-copy starts to pay");
 	say(l,
 	    "A small write takes %s us, or %s us in a stream. A byte takes %s ns on the wire and %s ns to copy. A miss in the registration cache takes %s us and %s ns a byte.",
 	    as_us(c->latency).text, as_us(c->gap).text, format_number(c->wire).text,
-	    format_number(c->copy).text, as_us(c->pin_fixed).text, format_number(c->pin_byte).text);
+	    format_number(c->copy).text, as_us(c->reg_fixed).text,
+	    format_number(c->reg_per_byte).text);
 	l->table(l,
 		 CELLS(">cache hits", "for", ">predicted", ">measured", ">worst loss", "for UCX"));
-	for (size_t i = 0; i < survey->nr_crossings; i++) {
-		const struct crossing *x = &survey->crossings[i];
+	for (size_t i = 0; i < result->nr_crossovers; i++) {
+		const struct crossover *x = &result->crossovers[i];
 		char ucx[64] = "";
 
-		if (x->pace == PACE_LATENCY)
+		if (x->mode == MODE_LATENCY)
 			append(ucx, sizeof(ucx), "UCX_RNDV_THRESH=%s",
-			       survey_ucx_threshold(survey, x->hit_rate).text);
-		l->row(l, CELLS(format_percent(x->hit_rate).text, pace_name(x->pace),
+			       result_ucx_threshold(result, x->hit_rate).text);
+		l->row(l, CELLS(format_percent(x->hit_rate).text, bench_mode_name(x->mode),
 				format_size(x->predicted).text, format_size(x->measured).text,
-				format_percent(x->choice_cost).text, ucx));
+				format_percent(x->worst_loss).text, ucx));
 	}
 	l->table_end(l);
 	say(l,
 	    "A measured \"never\" means not up to %s. The worst loss is from following the prediction, against the best design at each size. UCX's threshold is for zero-copy by read, which is its rendezvous.",
-	    format_size(survey->samples[survey->nr_samples - 1].bytes).text);
+	    format_size(result->samples[result->nr_samples - 1].bytes).text);
 	if (!isnan(share))
 		say(l,
 		    "At the largest size, the best design streams at %s of the rate of bare verbs.",
@@ -213,26 +214,26 @@ static void lay_out_profile(struct layout *l, const struct rdma_profile *profile
 	    as_us(profile->connection_host).text, as_us(profile->connection_adapter).text);
 }
 
-void lay_out_survey(struct layout *l, const struct bench_result *survey)
+void lay_out_result(struct layout *l, const struct bench_result *result)
 {
-	say(l, "%s%s, %u peer%s, %s.", survey->device, survey->software ? " (software)" : "",
-	    survey->peers, survey->peers == 1 ? "" : "s",
-	    survey->polling ? "polling for completions" : "sleeping until completion events");
-	if (survey->nr_series)
-		lay_out_lop(l, survey);
-	if (survey->nr_barriers)
-		lay_out_barrier(l, survey);
-	if (survey->nr_samples) {
+	say(l, "%s%s, %u peer%s, %s.", result->device, result->software ? " (software)" : "",
+	    result->peers, result->peers == 1 ? "" : "s",
+	    result->polling ? "polling for completions" : "sleeping until completion events");
+	if (result->nr_series)
+		lay_out_lop(l, result);
+	if (result->nr_barriers)
+		lay_out_barrier(l, result);
+	if (result->nr_samples) {
 		l->heading(l, "The channel's designs");
 		if (l->channel_plots)
-			l->channel_plots(l, survey);
-		lay_out_samples(l, survey);
-		lay_out_crossings(l, survey);
+			l->channel_plots(l, result);
+		lay_out_samples(l, result);
+		lay_out_crossovers(l, result);
 	}
-	if (survey->profile.nr_sizes)
-		lay_out_profile(l, &survey->profile);
-	if (survey->warnings.count)
+	if (result->profile.nr_sizes)
+		lay_out_profile(l, &result->profile);
+	if (result->warnings.count)
 		l->heading(l, "Caveats");
-	for (size_t i = 0; i < survey->warnings.count; i++)
-		l->paragraph(l, survey->warnings.list[i].message);
+	for (size_t i = 0; i < result->warnings.count; i++)
+		l->paragraph(l, result->warnings.list[i].message);
 }

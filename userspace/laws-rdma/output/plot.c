@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/escape.h"
 #include "laws-rdma/output/plot.h"
+#include "util/escape.h"
 
 #define WIDTH 540
 #define HEIGHT 320

@@ -5,8 +5,8 @@
 /* Line plots as SVG, for pages that need no script and load nothing. */
 #include <stdio.h>
 
-#include "util/format.h"
 #include "util/base.h"
+#include "util/format.h"
 
 #define PLOT_MAX_CURVES 24
 #define PLOT_MAX_POINTS 104

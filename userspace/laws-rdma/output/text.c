@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "laws-rdma/output/output.h"
+#include "laws-rdma/output/result_output.h"
 #include "output/text/text.h"
 
 static void heading(struct layout *layout, const char *text)
@@ -33,10 +33,10 @@ static void table_end(struct layout *layout)
 	layout->state = layout;
 }
 
-void text_survey(FILE *out, const struct bench_result *survey, struct style style)
+void text_result(FILE *out, const struct bench_result *result, struct style style)
 {
 	struct layout layout = { heading,   paragraph,	table,	       row,
 				 table_end, .out = out, .style = style };
 
-	lay_out_survey(&layout, survey);
+	lay_out_result(&layout, result);
 }

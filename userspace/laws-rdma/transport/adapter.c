@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "laws-rdma/base/fatal.h"
 #include "laws-rdma/transport/adapter.h"
 #include "laws-rdma/transport/address.h"
-#include "laws-rdma/transport/fatal.h"
 
 #define MAX_GIDS 256
 #define SOFTWARE_VENDOR 0xffffff /* what rxe reports; older kernels leave 0 */
@@ -19,7 +19,7 @@ static struct ibv_device **list_devices(void)
 	struct ibv_device **all = ibv_get_device_list(NULL);
 
 	if (!all || !*all)
-		give_up("this host has no RDMA device; load the adapter's driver and ib_uverbs, install ibverbs-providers, and see 'rdma link'. To try it in software: rdma link add rxe0 type rxe netdev NAME");
+		fatal("this host has no RDMA device; load the adapter's driver and ib_uverbs, install ibverbs-providers, and see 'rdma link'. To try it in software: rdma link add rxe0 type rxe netdev NAME");
 	return all;
 }
 
@@ -28,16 +28,16 @@ void adapter_require_any(void)
 	ibv_free_device_list(list_devices());
 }
 
-void verbs_failed(const char *what)
+void fatal_verbs_error(const char *what)
 {
 	int problem = errno;
 	struct rlimit limit;
 
 	if ((problem == ENOMEM || problem == EPERM || problem == EAGAIN) &&
 	    !getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur != RLIM_INFINITY)
-		give_up("cannot %s: %s. Locked memory is limited to %llu KiB; raise 'ulimit -l' (LimitMEMLOCK= in a service) to 65536 or more",
-			what, strerror(problem), (unsigned long long)limit.rlim_cur / 1024);
-	give_up("cannot %s: %s; see 'rdma link' and the kernel's log", what, strerror(problem));
+		fatal("cannot %s: %s. Locked memory is limited to %llu KiB; raise 'ulimit -l' (LimitMEMLOCK= in a service) to 65536 or more",
+		      what, strerror(problem), (unsigned long long)limit.rlim_cur / 1024);
+	fatal("cannot %s: %s; see 'rdma link' and the kernel's log", what, strerror(problem));
 }
 
 static struct ibv_context *open_device(const char *name)
@@ -49,20 +49,20 @@ static struct ibv_context *open_device(const char *name)
 	for (; *device && strcmp(ibv_get_device_name(*device), name) != 0; device++)
 		append(names, sizeof(names), " %s", ibv_get_device_name(*device));
 	if (!*device)
-		give_up("there is no RDMA device '%s'; give --device one of:%s", name, names);
+		fatal("there is no RDMA device '%s'; give --device one of:%s", name, names);
 	if ((*device)->transport_type != IBV_TRANSPORT_IB)
-		give_up("%s is neither InfiniBand nor RoCE, and lacks writes with immediate data; name another with --device",
-			name);
+		fatal("%s is neither InfiniBand nor RoCE, and lacks writes with immediate data; name another with --device",
+		      name);
 	context = ibv_open_device(*device);
 	if (!context)
-		give_up("cannot open %s: %s; check the permissions in /dev/infiniband", name,
-			strerror(errno));
+		fatal("cannot open %s: %s; check the permissions in /dev/infiniband", name,
+		      strerror(errno));
 	ibv_free_device_list(all);
 	return context;
 }
 
 /* Asks the connection manager which port has the address. Returns false if none does. */
-static bool find_owner(struct sockaddr_storage local, struct port_choice *owner, union ibv_gid *gid)
+static bool find_owner(struct sockaddr_storage local, struct port_spec *owner, union ibv_gid *gid)
 {
 	struct rdma_event_channel *events = rdma_create_event_channel();
 	struct rdma_cm_id *id;
@@ -85,7 +85,7 @@ static bool find_owner(struct sockaddr_storage local, struct port_choice *owner,
 	return found;
 }
 
-static unsigned int active_port(struct ibv_context *context, const struct port_choice *choice)
+static unsigned int active_port(struct ibv_context *context, const struct port_spec *choice)
 {
 	struct ibv_port_attr attr;
 
@@ -95,8 +95,8 @@ static unsigned int active_port(struct ibv_context *context, const struct port_c
 		if (choice->port)
 			break;
 	}
-	give_up("%s has no %sactive port; see 'rdma link', and bring the link up", choice->device,
-		choice->port ? "such " : "");
+	fatal("%s has no %sactive port; see 'rdma link', and bring the link up", choice->device,
+	      choice->port ? "such " : "");
 }
 
 /* The address's own GID is best, then one that routes: RoCE v2, and IPv4. */
@@ -122,9 +122,9 @@ static int best_gid(struct ibv_context *context, unsigned int port, const union 
 	return best;
 }
 
-void adapter_choose(struct port_choice *choice, const struct sockaddr_storage *local)
+void adapter_choose(struct port_spec *choice, const struct sockaddr_storage *local)
 {
-	struct port_choice owner = { .gid_index = choice->gid_index };
+	struct port_spec owner = { .gid_index = choice->gid_index };
 	struct ibv_context *context;
 	union ibv_gid gid = {};
 
@@ -132,16 +132,16 @@ void adapter_choose(struct port_choice *choice, const struct sockaddr_storage *l
 	if (local && find_owner(*local, &owner, &gid) && !*choice->device)
 		*choice = owner;
 	if (!*choice->device)
-		give_up("no RDMA device has this host's address %s; use an address on the adapter's network, or name the adapter with --device (see 'rdma link')",
-			local ? address_of(local).host : "");
+		fatal("no RDMA device has this host's address %s; use an address on the adapter's network, or name the adapter with --device (see 'rdma link')",
+		      local ? address_of(local).host : "");
 	context = open_device(choice->device);
 	choice->port = active_port(context, choice);
 	if (choice->gid_index < 0)
 		choice->gid_index = best_gid(context, choice->port, &gid);
 	if (ibv_query_gid(context, choice->port, choice->gid_index, &gid) ||
 	    !(gid.global.subnet_prefix | gid.global.interface_id))
-		give_up("%s has no GID %d; choose --gid-index from those in 'ibv_devinfo -v'",
-			choice->device, choice->gid_index);
+		fatal("%s has no GID %d; choose --gid-index from those in 'ibv_devinfo -v'",
+		      choice->device, choice->gid_index);
 	ibv_close_device(context);
 }
 
@@ -176,10 +176,10 @@ static void probe(struct adapter *adapter)
 	uint32_t vendor = adapter->device.vendor_id, inline_bytes = 128;
 
 	if (!cq)
-		verbs_failed("create a completion queue");
+		fatal_verbs_error("create a completion queue");
 	while (inline_bytes && !can_create(adapter, cq, IBV_QPT_RC, inline_bytes))
 		inline_bytes /= 2;
-	adapter->can = (struct abilities){
+	adapter->caps = (struct adapter_caps){
 		.has_uc = can_create(adapter, cq, IBV_QPT_UC, inline_bytes),
 		.has_ud = can_create(adapter, cq, IBV_QPT_UD, inline_bytes),
 		.max_inline = inline_bytes,
@@ -191,14 +191,14 @@ static void probe(struct adapter *adapter)
 	ibv_destroy_cq(cq);
 }
 
-void adapter_open(struct adapter *adapter, const struct port_choice *choice)
+void adapter_open(struct adapter *adapter, const struct port_spec *choice)
 {
 	*adapter = (struct adapter){ .name = *choice, .context = open_device(choice->device) };
 	adapter->pd = ibv_alloc_pd(adapter->context);
 	if (!adapter->pd || ibv_query_device(adapter->context, &adapter->device) ||
 	    ibv_query_port(adapter->context, choice->port, &adapter->port) ||
 	    ibv_query_gid(adapter->context, choice->port, choice->gid_index, &adapter->gid))
-		verbs_failed("set up the RDMA device");
+		fatal_verbs_error("set up the RDMA device");
 	probe(adapter);
 }
 
@@ -208,8 +208,8 @@ void *pages_alloc(size_t size)
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
 	if (pages == MAP_FAILED)
-		give_up("cannot get %zu bytes of memory: %s; free some, or lower --max-size", size,
-			strerror(errno));
+		fatal("cannot get %zu bytes of memory: %s; free some, or lower --max-size", size,
+		      strerror(errno));
 	return pages;
 }
 
@@ -230,20 +230,20 @@ struct ibv_mr *adapter_register(struct adapter *adapter, void *start, size_t siz
 	struct ibv_mr *mr = adapter_try_register(adapter, start, size);
 
 	if (!mr)
-		verbs_failed("register memory");
+		fatal_verbs_error("register memory");
 	return mr;
 }
 
-struct ibv_mr *arena_alloc(struct adapter *adapter, size_t size)
+struct ibv_mr *mr_alloc(struct adapter *adapter, size_t size)
 {
 	return adapter_register(adapter, pages_alloc(size), size);
 }
 
-void arena_free(struct ibv_mr *arena)
+void mr_free(struct ibv_mr *mr)
 {
-	void *pages = arena->addr;
-	size_t size = arena->length;
+	void *pages = mr->addr;
+	size_t size = mr->length;
 
-	ibv_dereg_mr(arena);
+	ibv_dereg_mr(mr);
 	pages_free(pages, size);
 }

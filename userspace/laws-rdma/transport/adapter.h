@@ -10,14 +10,14 @@
 
 #define MAX_SGE 16 /* the most pieces that one request gathers or scatters */
 
-struct port_choice {
+struct port_spec {
 	char device[IBV_SYSFS_NAME_MAX]; /* empty to go by the address */
 	unsigned int port;		 /* 0 for the first that is active */
 	int gid_index;			 /* -1 to choose one */
 };
 
 /* What a process tells its client. On the wire, each is a word. */
-struct abilities {
+struct adapter_caps {
 	uint64_t has_uc, has_ud;
 	uint64_t max_inline, max_sge, mtu;
 	uint64_t software;
@@ -25,26 +25,26 @@ struct abilities {
 };
 
 struct adapter {
-	struct port_choice name;
+	struct port_spec name;
 	struct ibv_context *context;
 	struct ibv_pd *pd;
 	struct ibv_device_attr device;
 	struct ibv_port_attr port;
 	union ibv_gid gid;
-	struct abilities can;
+	struct adapter_caps caps;
 };
 
 /* Gives up if this host has no RDMA device. */
 void adapter_require_any(void);
 
 /* Fills in what @choice leaves open, from the local address @local, which may be NULL. */
-void adapter_choose(struct port_choice *choice, const struct sockaddr_storage *local);
+void adapter_choose(struct port_spec *choice, const struct sockaddr_storage *local);
 
 /* It stays open until the process ends. */
-void adapter_open(struct adapter *adapter, const struct port_choice *choice);
+void adapter_open(struct adapter *adapter, const struct port_spec *choice);
 
 /* Gives up because @what failed with errno. */
-_Noreturn void verbs_failed(const char *what);
+_Noreturn void fatal_verbs_error(const char *what);
 
 /* Zeroed pages that are present already. */
 void *pages_alloc(size_t size);
@@ -55,7 +55,7 @@ struct ibv_mr *adapter_try_register(struct adapter *adapter, void *start, size_t
 struct ibv_mr *adapter_register(struct adapter *adapter, void *start, size_t size);
 
 /* Both steps together. */
-struct ibv_mr *arena_alloc(struct adapter *adapter, size_t size);
-void arena_free(struct ibv_mr *arena);
+struct ibv_mr *mr_alloc(struct adapter *adapter, size_t size);
+void mr_free(struct ibv_mr *mr);
 
 #endif /* LAWS_RDMA_TRANSPORT_ADAPTER_H */

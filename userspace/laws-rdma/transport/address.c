@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "laws-rdma/base/fatal.h"
 #include "laws-rdma/transport/address.h"
-#include "laws-rdma/transport/fatal.h"
 
 #define BACKLOG 128
 
@@ -55,7 +55,7 @@ struct address address_of(const struct sockaddr_storage *socket_address)
 	return address;
 }
 
-struct sockaddr_storage local_end(int fd)
+struct sockaddr_storage socket_local_address(int fd)
 {
 	struct sockaddr_storage local = {};
 	socklen_t length = sizeof(local);
@@ -70,20 +70,20 @@ static struct addrinfo *resolve(const struct address *address)
 	int problem = getaddrinfo(address->host, address->port, &hints, &found);
 
 	if (problem)
-		give_up("cannot find the host '%s': %s; check its name, or give its IP address",
-			address->host, gai_strerror(problem));
+		fatal("cannot find the host '%s': %s; check its name, or give its IP address",
+		      address->host, gai_strerror(problem));
 	return found;
 }
 
 static bool is_wildcard(int fd)
 {
-	struct sockaddr_storage local = local_end(fd);
+	struct sockaddr_storage local = socket_local_address(fd);
 	struct address bound = address_of(&local);
 
 	return !strcmp(bound.host, "0.0.0.0") || !strcmp(bound.host, "::");
 }
 
-int listen_on(const struct address *address)
+int address_listen(const struct address *address)
 {
 	struct addrinfo *found = resolve(address);
 	int fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0), on = 1;
@@ -92,19 +92,19 @@ int listen_on(const struct address *address)
 	if (found->ai_family == AF_INET6)
 		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on));
 	if (fd < 0 || bind(fd, found->ai_addr, found->ai_addrlen))
-		give_up("cannot listen on %s: %s; give an address of this host (see 'ip address') and a free port",
-			address_text(address).text, strerror(errno));
+		fatal("cannot listen on %s: %s; give an address of this host (see 'ip address') and a free port",
+		      address_text(address).text, strerror(errno));
 	if (is_wildcard(fd))
-		give_up("'%s' stands for every address; give the one address to listen on",
-			address->host);
+		fatal("'%s' stands for every address; give the one address to listen on",
+		      address->host);
 	if (listen(fd, BACKLOG))
-		give_up("cannot listen on %s: %s; choose another port", address_text(address).text,
-			strerror(errno));
+		fatal("cannot listen on %s: %s; choose another port", address_text(address).text,
+		      strerror(errno));
 	freeaddrinfo(found);
 	return fd;
 }
 
-int connect_to(const struct address *address, int64_t timeout_ns)
+int address_connect(const struct address *address, int64_t timeout_ns)
 {
 	struct timeval timeout = { timeout_ns / NS_PER_S, timeout_ns % NS_PER_S / 1000 };
 	struct addrinfo *found = resolve(address);
@@ -122,6 +122,6 @@ int connect_to(const struct address *address, int64_t timeout_ns)
 		if (fd >= 0)
 			close(fd);
 	}
-	give_up("cannot reach %s: %s; run 'laws-rdma serve ADDRESS' there, and let its TCP port through the firewall",
-		address_text(address).text, strerror(problem));
+	fatal("cannot reach %s: %s; run 'laws-rdma serve ADDRESS' there, and let its TCP port through the firewall",
+	      address_text(address).text, strerror(problem));
 }

@@ -23,9 +23,9 @@ const char *parse_address(const char *text, struct address *address);
 
 struct address_text address_text(const struct address *address);
 struct address address_of(const struct sockaddr_storage *socket_address);
-struct sockaddr_storage local_end(int fd);
+struct sockaddr_storage socket_local_address(int fd);
 
-int listen_on(const struct address *address);
-int connect_to(const struct address *address, int64_t timeout_ns);
+int address_listen(const struct address *address);
+int address_connect(const struct address *address, int64_t timeout_ns);
 
 #endif /* LAWS_RDMA_TRANSPORT_ADDRESS_H */

@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "laws-rdma/base/fatal.h"
 #include "laws-rdma/transport/control.h"
-#include "laws-rdma/transport/fatal.h"
 
 #define MAGIC "LAWSRDMA"
 
-struct greeting {
+struct hello {
 	char magic[sizeof(MAGIC) - 1];
 	uint32_t version;
 };
@@ -40,14 +40,14 @@ void control_close(struct control *control)
 
 static _Noreturn void lost(const struct control *control)
 {
-	give_up("%s went away in the middle of the run; see whether laws-rdma still runs there, and what it printed",
-		control->peer.text);
+	fatal("%s went away in the middle of the run; see whether laws-rdma still runs there, and what it printed",
+	      control->peer.text);
 }
 
 static _Noreturn void malformed(const struct control *control)
 {
-	give_up("%s broke the protocol; run the same version of laws-rdma at both ends",
-		control->peer.text);
+	fatal("%s broke the protocol; run the same version of laws-rdma at both ends",
+	      control->peer.text);
 }
 
 /* The watchdog sees to it that this does not wait for ever. */
@@ -74,9 +74,9 @@ static void read_frame(const struct control *control, struct frame *frame)
 	    frame->length > sizeof(frame->words))
 		malformed(control);
 	read_all(control, frame->words, frame->length);
-	if (frame->type == FRAME_FAILURE)
-		give_up("%s gave up: %.*s", control->peer.text, (int)frame->length,
-			(const char *)frame->words);
+	if (frame->type == FRAME_ERROR)
+		fatal("%s gave up: %.*s", control->peer.text, (int)frame->length,
+		      (const char *)frame->words);
 }
 
 static bool write_frame(const struct control *control, struct frame *frame, enum frame_type type,
@@ -88,26 +88,26 @@ static bool write_frame(const struct control *control, struct frame *frame, enum
 	       (ssize_t)(HEADER + size);
 }
 
-void control_greet(struct control *control)
+void control_send_hello(struct control *control)
 {
-	struct greeting greeting = { .version = htobe32(CONTROL_VERSION) };
+	struct hello hello = { .version = htobe32(CONTROL_VERSION) };
 
-	memcpy(greeting.magic, MAGIC, sizeof(greeting.magic));
+	memcpy(hello.magic, MAGIC, sizeof(hello.magic));
 	/* A failure shows at the next read, with the peer's reason if it gave one. */
-	send(control->fd, &greeting, sizeof(greeting), MSG_NOSIGNAL);
+	send(control->fd, &hello, sizeof(hello), MSG_NOSIGNAL);
 }
 
-void control_check_greeting(struct control *control)
+void control_check_hello(struct control *control)
 {
-	struct greeting greeting;
+	struct hello hello;
 
 	pthread_mutex_lock(&control->reading);
-	read_all(control, &greeting, sizeof(greeting));
-	if (memcmp(greeting.magic, MAGIC, sizeof(greeting.magic)) != 0)
-		give_up("%s is not laws-rdma; check the address and the port", control->peer.text);
-	if (be32toh(greeting.version) != CONTROL_VERSION)
-		give_up("%s speaks version %u of the protocol, and this laws-rdma version %d; install the same release at both ends",
-			control->peer.text, be32toh(greeting.version), CONTROL_VERSION);
+	read_all(control, &hello, sizeof(hello));
+	if (memcmp(hello.magic, MAGIC, sizeof(hello.magic)) != 0)
+		fatal("%s is not laws-rdma; check the address and the port", control->peer.text);
+	if (be32toh(hello.version) != CONTROL_VERSION)
+		fatal("%s speaks version %u of the protocol, and this laws-rdma version %d; install the same release at both ends",
+		      control->peer.text, be32toh(hello.version), CONTROL_VERSION);
 	pthread_mutex_unlock(&control->reading);
 }
 
@@ -148,13 +148,13 @@ void control_receive(struct control *control, void *words, size_t size)
 		lost(control);
 }
 
-void control_send_failure(struct control *control, const char *message)
+void control_send_error(struct control *control, const char *message)
 {
 	size_t length = strnlen(message, sizeof(struct error));
 	struct frame frame;
 
 	memcpy(frame.words, message, length);
-	write_frame(control, &frame, FRAME_FAILURE, length, MSG_DONTWAIT);
+	write_frame(control, &frame, FRAME_ERROR, length, MSG_DONTWAIT);
 }
 
 void control_send_goodbye(struct control *control)

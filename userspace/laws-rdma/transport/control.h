@@ -9,7 +9,7 @@
  * Each side starts with the 8 bytes "LAWSRDMA" and its version in 32 bits; that much will never
  * change, and the versions must be equal. Frames follow: a type and a length in bytes, 32 bits
  * each, then the body. The server's first frame is a struct abilities. The client then sends a
- * struct job, both do what that job does, and so on until the client says goodbye. The receiver
+ * struct test_spec, both do what that job does, and so on until the client says goodbye. The receiver
  * always knows how many words are due, and refuses any other number.
  */
 #include <pthread.h>
@@ -20,8 +20,8 @@
 #define MAX_FRAME_WORDS 1024
 
 enum frame_type {
-	FRAME_WORDS = 1,   /* 64 bits each */
-	FRAME_FAILURE = 2, /* text: why the sender gives up */
+	FRAME_WORDS = 1, /* 64 bits each */
+	FRAME_ERROR = 2, /* text: why the sender gives up */
 	FRAME_GOODBYE = 3,
 };
 
@@ -34,8 +34,8 @@ struct control {
 void control_open(struct control *control, int fd, const char *peer);
 void control_close(struct control *control);
 
-void control_greet(struct control *control);
-void control_check_greeting(struct control *control);
+void control_send_hello(struct control *control);
+void control_check_hello(struct control *control);
 
 void control_send(struct control *control, const void *words, size_t size);
 void control_receive(struct control *control, void *words, size_t size);
@@ -44,7 +44,7 @@ void control_receive(struct control *control, void *words, size_t size);
 bool control_receive_or_end(struct control *control, void *words, size_t size);
 
 /* These never block or fail. */
-void control_send_failure(struct control *control, const char *message);
+void control_send_error(struct control *control, const char *message);
 void control_send_goodbye(struct control *control);
 
 /* After a hang-up: gives up with the peer's reason, unless it said goodbye or is being read. */

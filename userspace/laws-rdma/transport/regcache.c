@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "laws-rdma/base/worker.h"
 #include "laws-rdma/transport/regcache.h"
-#include "laws-rdma/transport/watchdog.h"
 
 #define MAX_ENTRIES 64
 #define MAX_OWNED 16
@@ -102,7 +102,7 @@ bool regcache_watches(const struct regcache *cache)
 }
 
 /* No page is ever write-protected, so this mode brings the events and no faults. */
-static bool will_hear_of_end(const struct regcache *cache, uintptr_t start, uintptr_t end)
+static bool can_detect_unmap(const struct regcache *cache, uintptr_t start, uintptr_t end)
 {
 	uintptr_t page = getpagesize(), first = start / page * page;
 	struct uffdio_register request = {
@@ -119,7 +119,7 @@ static bool will_hear_of_end(const struct regcache *cache, uintptr_t start, uint
 }
 
 /* The idle entry that is least worth keeping, if one is stale or those idle exceed the limits. */
-static struct entry *find_victim(struct regcache *cache, size_t most_bytes)
+static struct entry *find_victim(struct regcache *cache, size_t max_bytes)
 {
 	struct entry *oldest = NULL;
 	size_t bytes = 0, taken = 0;
@@ -134,16 +134,16 @@ static struct entry *find_victim(struct regcache *cache, size_t most_bytes)
 		if (!oldest || e->last_use < oldest->last_use)
 			oldest = e;
 	}
-	return bytes > most_bytes || taken == MAX_ENTRIES ? oldest : NULL;
+	return bytes > max_bytes || taken == MAX_ENTRIES ? oldest : NULL;
 }
 
-static void trim(struct regcache *cache, size_t most_bytes)
+static void trim(struct regcache *cache, size_t max_bytes)
 {
 	for (;;) {
 		struct entry *victim;
 
 		pthread_mutex_lock(&cache->lock);
-		victim = find_victim(cache, most_bytes);
+		victim = find_victim(cache, max_bytes);
 		pthread_mutex_unlock(&cache->lock);
 		if (!victim)
 			return;
@@ -167,7 +167,7 @@ static struct entry *look_up(struct regcache *cache, uintptr_t start, uintptr_t 
 static struct entry *insert(struct regcache *cache, void *pages, size_t size)
 {
 	uintptr_t start = (uintptr_t)pages, end = start + size;
-	bool keep = will_hear_of_end(cache, start, end);
+	bool keep = can_detect_unmap(cache, start, end);
 	struct entry *entry = cache->entries;
 	struct ibv_mr *mr;
 
@@ -213,7 +213,7 @@ void regcache_put(struct regcache *cache, struct ibv_mr *mr)
 	entry->users--;
 }
 
-void regcache_forget(struct regcache *cache, void *start, size_t size)
+void regcache_invalidate(struct regcache *cache, void *start, size_t size)
 {
 	pthread_mutex_lock(&cache->lock);
 	mark_stale(cache, (uintptr_t)start, (uintptr_t)start + size);
@@ -247,7 +247,7 @@ void regcache_free(struct regcache *cache, void *pages)
 
 	if (owned->pooled)
 		regcache_put(cache, owned->pooled);
-	regcache_forget(cache, pages, owned->size);
+	regcache_invalidate(cache, pages, owned->size);
 	trim(cache, MAX_IDLE_BYTES);
 	pages_free(pages, owned->size);
 	*owned = (struct owned){};

@@ -22,7 +22,7 @@ struct ibv_mr *regcache_get(struct regcache *cache, void *start, size_t size);
 void regcache_put(struct regcache *cache, struct ibv_mr *mr);
 
 /* The next get in this range will miss. */
-void regcache_forget(struct regcache *cache, void *start, size_t size);
+void regcache_invalidate(struct regcache *cache, void *start, size_t size);
 
 /* With @pooled, the memory is registered now and stays so until it is freed. */
 void *regcache_alloc(struct regcache *cache, size_t size, bool pooled);

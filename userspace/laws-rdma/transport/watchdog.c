@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <poll.h>
-#include <string.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
-#include "laws-rdma/fit/lop.h"
-#include "laws-rdma/transport/fatal.h"
+#include "laws-rdma/base/fatal.h"
+#include "laws-rdma/base/limits.h"
+#include "laws-rdma/base/worker.h"
 #include "laws-rdma/transport/watchdog.h"
 
 #define TICK_MS 250
-#define STACK_BYTES ((size_t)256 * 1024)
 
 atomic_bool watchdog_fed;
 
@@ -21,48 +17,16 @@ static struct {
 	int64_t timeout_ns;
 } dog;
 
-void worker_start(struct worker *worker, void *(*work)(void *), void *argument)
-{
-	pthread_attr_t attributes;
-	int problem;
-
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	worker->stop = eventfd(0, EFD_CLOEXEC);
-	problem = worker->stop < 0 ? errno :
-				     pthread_create(&worker->thread, &attributes, work, argument);
-	if (problem)
-		give_up("cannot start a thread: %s; raise 'ulimit -u' and 'ulimit -n'",
-			strerror(problem));
-	pthread_attr_destroy(&attributes);
-}
-
-void worker_stop(struct worker *worker)
-{
-	eventfd_write(worker->stop, 1);
-	pthread_join(worker->thread, NULL);
-	close(worker->stop);
-}
-
-bool worker_wait(const struct worker *worker, int fd)
-{
-	struct pollfd fds[] = { { worker->stop, POLLIN }, { fd, POLLIN } };
-
-	while (poll(fds, ARRAY_SIZE(fds), -1) <= 0)
-		;
-	return !fds[0].revents;
-}
-
 static _Noreturn void time_out(void)
 {
-	give_up("%s did not answer for %g s; check that it is alive and that RDMA packets reach it (try ibv_rc_pingpong), or raise --timeout",
-		dog.count == 1 ? dog.controls->peer.text : "a peer",
-		(double)dog.timeout_ns / NS_PER_S);
+	fatal("%s did not answer for %g s; check that it is alive and that RDMA packets reach it (try ibv_rc_pingpong), or raise --timeout",
+	      dog.count == 1 ? dog.controls->peer.text : "a peer",
+	      (double)dog.timeout_ns / NS_PER_S);
 }
 
 static void *watch(void *unused)
 {
-	struct pollfd fds[1 + LOP_MAX_PEERS] = { { dog.worker.stop, POLLIN } };
+	struct pollfd fds[1 + MAX_PEERS] = { { dog.worker.stop, POLLIN } };
 	int64_t fed = monotonic_ns();
 
 	for (size_t i = 0; i < dog.count; i++)

@@ -20,16 +20,4 @@ static inline void watchdog_feed(void)
 void watchdog_start(struct control *controls, size_t count, int64_t timeout_ns);
 void watchdog_stop(void);
 
-/* A thread with a small stack, which a poll() on its @stop descriptor tells to end. */
-struct worker {
-	pthread_t thread;
-	int stop;
-};
-
-void worker_start(struct worker *worker, void *(*work)(void *), void *argument);
-void worker_stop(struct worker *worker);
-
-/* Returns true once @fd can be read, or false if the worker is to end. */
-bool worker_wait(const struct worker *worker, int fd);
-
 #endif /* LAWS_RDMA_TRANSPORT_WATCHDOG_H */

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "laws-rdma/bench/raw_verbs.h"
+
+#define SEND_DEPTH 128
+#define RECEIVE_DEPTH 512
+/* A stream's receiver reports after this many sends, so that it never lacks a receive. */
+#define CREDIT (RECEIVE_DEPTH / 4)
+
+struct raw {
+	struct comm *comm;
+	const struct test_spec *test;
+	struct cq cq;
+	struct qp qp;
+	struct ibv_sge sge;
+	struct send_request wr, report;
+	uint64_t awaited;
+};
+
+struct raw *raw_open(struct comm *comm, const struct test_spec *test)
+{
+	struct raw *raw = must(calloc(1, sizeof(*raw)));
+	struct ibv_mr *mr = mr_alloc(comm->adapter, test->bytes);
+	bool ping_pong = test->pattern == PATTERN_PING_PONG;
+
+	raw->comm = comm;
+	raw->test = test;
+	raw->sge = make_sge(mr, mr->addr, test->bytes);
+	raw->qp = (struct qp){
+		.type = IBV_QPT_RC,
+		.send_depth = SEND_DEPTH,
+		.receive_depth = RECEIVE_DEPTH,
+		.mr = mr,
+		.auto_repost = true,
+		.recv_sge = raw->sge,
+	};
+	cq_open(&raw->cq, comm->adapter, comm->busy_poll, SEND_DEPTH + RECEIVE_DEPTH);
+	qp_open(&raw->qp, &raw->cq);
+	comm_connect_one(comm, &raw->qp, !comm->rank);
+
+	raw->report = (struct send_request){ .opcode = IBV_WR_RDMA_WRITE_WITH_IMM,
+					     .remote = raw->qp.remote.buffer,
+					     .key = raw->qp.remote.key };
+	raw->wr = raw->report;
+	raw->wr.sges = &raw->sge;
+	raw->wr.nr_sges = 1;
+	raw->wr.inlined = true;
+	if (test->design == DESIGN_RAW_SEND)
+		raw->wr.opcode = IBV_WR_SEND;
+	else if (test->design == DESIGN_RAW_READ)
+		raw->wr.opcode = IBV_WR_RDMA_READ;
+	else if (!ping_pong)
+		raw->wr.opcode = IBV_WR_RDMA_WRITE;
+	return raw;
+}
+
+void raw_close(struct raw *raw)
+{
+	comm_sync(raw->comm);
+	cq_close(&raw->cq);
+	mr_free(raw->qp.mr);
+	free(raw);
+}
+
+static void await_next(struct raw *raw)
+{
+	qp_wait_recvs(&raw->qp, ++raw->awaited);
+}
+
+/* A send's completion is awaited, as ib_send_lat does. A write's is not, as in the channel. */
+static void ping_pong(struct raw *raw, uint64_t count)
+{
+	raw->wr.signalled = raw->wr.opcode == IBV_WR_SEND;
+	while (count--) {
+		if (raw->comm->rank)
+			await_next(raw);
+		qp_post_send_blocking(&raw->qp, &raw->wr);
+		if (raw->wr.signalled)
+			qp_wait_sends(&raw->qp);
+		if (!raw->comm->rank)
+			await_next(raw);
+	}
+}
+
+static void stream_sends(struct raw *raw, uint64_t count)
+{
+	uint64_t reports = raw->awaited;
+
+	for (uint64_t i = 1; i <= count; i++) {
+		if (raw->comm->rank) {
+			await_next(raw);
+			if (i % CREDIT == 0 || i == count)
+				qp_post_send_blocking(&raw->qp, &raw->report);
+			continue;
+		}
+		if (i > RECEIVE_DEPTH && i % CREDIT == 1)
+			await_next(raw);
+		qp_post_send_blocking(&raw->qp, &raw->wr);
+	}
+	if (!raw->comm->rank) {
+		raw->awaited = reports + (count + CREDIT - 1) / CREDIT;
+		qp_wait_recvs(&raw->qp, raw->awaited);
+	}
+}
+
+/* The target takes no part, and is told only of the end, so that it knows the client is alive. */
+static void one_sided(struct raw *raw, uint64_t count)
+{
+	bool singly = raw->test->pattern == PATTERN_PING_PONG;
+
+	if (raw->comm->rank) {
+		await_next(raw);
+		return;
+	}
+	while (count--) {
+		raw->wr.signalled = singly || !count;
+		qp_post_send_blocking(&raw->qp, &raw->wr);
+		if (raw->wr.signalled)
+			qp_wait_sends(&raw->qp);
+	}
+	qp_post_send_blocking(&raw->qp, &raw->report);
+}
+
+void raw_run(struct raw *raw, uint64_t count)
+{
+	if (raw->wr.opcode == IBV_WR_RDMA_READ || raw->wr.opcode == IBV_WR_RDMA_WRITE)
+		one_sided(raw, count);
+	else if (raw->test->pattern == PATTERN_PING_PONG)
+		ping_pong(raw, count);
+	else
+		stream_sends(raw, count);
+}
+
+void raw_add_op_counts(const struct raw *raw, uint64_t *op_counts)
+{
+	for (int i = 0; i < NR_OP_COUNTERS; i++)
+		op_counts[i] += raw->qp.op_counts[i];
+}

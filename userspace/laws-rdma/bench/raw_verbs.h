@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_RDMA_BENCH_RAW_VERBS_H
+#define LAWS_RDMA_BENCH_RAW_VERBS_H
+
+/* Bare verbs between two registered buffers: what no design can beat. */
+#include "laws-rdma/bench/test_spec.h"
+
+struct raw;
+
+struct raw *raw_open(struct comm *comm, const struct test_spec *test);
+void raw_close(struct raw *raw);
+
+/* @count round trips, or messages from rank 0's side in a stream. A read is a round trip. */
+void raw_run(struct raw *raw, uint64_t count);
+void raw_add_op_counts(const struct raw *raw, uint64_t *op_counts);
+
+#endif /* LAWS_RDMA_BENCH_RAW_VERBS_H */

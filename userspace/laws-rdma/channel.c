@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The commands that go through the designs and the sizes: channel and profile. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "laws-rdma/base/fatal.h"
+#include "laws-rdma/bench/local_costs.h"
+#include "laws-rdma/channel/channel.h"
+#include "laws-rdma/client.h"
+#include "laws-rdma/commands.h"
+#include "laws-rdma/model/regression.h"
+#include "util/format_size.h"
+
+#define SIZE_STEP 4
+#define SMALL 16
+#define PILOT_COUNT 16
+#define PASSES 5
+#define BATCHES 3
+#define COST_RUNS 3
+/* The target of a one-sided trial hears nothing during a batch, and must not time out. */
+#define MAX_BATCH_NS 2e8
+/* Fewer would be a burst, and no stream. */
+#define MIN_STREAM_COUNT 32
+#define MIN_STREAM_BYTES 0x1p20
+/* One end may finish an exchange early, and pay for that in the next. */
+#define MIN_EXCHANGES 4
+
+struct sweep {
+	struct client client;
+	struct bench_result *result;
+	size_t nr_tests;
+	bool overlaps;
+	double run_ns;	    /* to aim for */
+	double small_ns;    /* about what a small message takes */
+	double ns_per_byte; /* and a large one */
+};
+
+static struct channel_test_result run(struct sweep *sweep, struct test_spec test)
+{
+	test.kind = TEST_CHANNEL;
+	client_start_test(&sweep->client, &test);
+	return channel_test_run(&sweep->client.comm, &test);
+}
+
+/* How many messages it takes for the hit rate to come out exactly. */
+static uint64_t miss_period(uint64_t miss_percent)
+{
+	uint64_t period = 1;
+
+	while (period * miss_percent % 100)
+		period++;
+	return period;
+}
+
+static double guess_ns(const struct sweep *sweep, const struct test_spec *test)
+{
+	const struct channel_costs *costs = &sweep->result->costs;
+	double bytes = (double)test->bytes, misses = (double)test->miss_percent / 100;
+	double one = sweep->small_ns * (design_is_raw(test->design) ? 1 : 2) +
+		     bytes * sweep->ns_per_byte +
+		     2 * misses * (costs->reg_fixed + bytes * costs->reg_per_byte);
+
+	return (test->pattern == PATTERN_STREAM ? one : 2 * one) + 2 * (double)test->compute_ns;
+}
+
+static double least_count(const struct test_spec *test)
+{
+	if (test->pattern == PATTERN_STREAM)
+		return fmax(1, fmin(MIN_STREAM_COUNT, MIN_STREAM_BYTES / (double)test->bytes));
+	return test->pattern == PATTERN_EXCHANGE ? MIN_EXCHANGES : 1;
+}
+
+/* Repeats it as often as its share of the time allows. */
+static struct channel_test_result run_timed(struct sweep *sweep, struct test_spec test,
+					    enum pattern pattern)
+{
+	double period = (double)miss_period(test.miss_percent), each, count;
+
+	test.pattern = pattern;
+	each = guess_ns(sweep, &test);
+	count = fmin(fmin(sweep->run_ns / BATCHES, MAX_BATCH_NS) / each, MAX_ITERATIONS / 2.0);
+	count = ceil(fmax(count, least_count(&test)) / period) * period;
+	test.count = (uint64_t)count;
+	test.batches = (uint64_t)fmax(1, fmin(MAX_BATCHES, round(sweep->run_ns / count / each)));
+	return run(sweep, test);
+}
+
+/* The model's inputs come from bare verbs and from this host, and none from the designs. */
+static void measure_costs(struct sweep *sweep)
+{
+	const struct request *request = sweep->client.request;
+	struct channel_costs *costs = &sweep->result->costs;
+	struct test_spec small = { .design = DESIGN_RAW_WRITE, .bytes = SMALL }, large = small;
+
+	*costs = (struct channel_costs){ .chunk = CHANNEL_CHUNK,
+					 .serial = sweep->result->software };
+	measure_memory(sweep->client.comm.cache, request->max_size, costs);
+
+	large.bytes = (uint64_t)fmax(2 * CHANNEL_CHUNK, fmin((double)request->max_size, 0x1p20));
+	small.count = PILOT_COUNT;
+	large.count = large.batches = small.batches = 1;
+	sweep->small_ns = run(sweep, small).ns;
+	sweep->ns_per_byte = run(sweep, large).ns / (double)large.bytes;
+
+	costs->latency = run_timed(sweep, small, PATTERN_PING_PONG).ns;
+	costs->gap = run_timed(sweep, small, PATTERN_STREAM).ns;
+	costs->wire = fmax(0, run_timed(sweep, large, PATTERN_STREAM).ns - costs->gap) /
+		      (double)large.bytes;
+}
+
+/* With computation as long as the exchange, how much of the shorter one disappears. */
+static double measure_overlap(struct sweep *sweep, struct test_spec test)
+{
+	double alone = run_timed(sweep, test, PATTERN_EXCHANGE).ns;
+	struct channel_test_result both;
+
+	test.compute_ns = (uint64_t)fmax(1, fmin(alone, MAX_BATCH_NS));
+	both = run_timed(sweep, test, PATTERN_EXCHANGE);
+	return fmax(0, fmin(1, (alone + both.compute_ns - both.ns) / fmin(alone, both.compute_ns)));
+}
+
+static bool has_overlap(const struct sweep *sweep, const struct test_spec *test)
+{
+	return sweep->overlaps && !design_is_raw(test->design) && !test->miss_percent;
+}
+
+static size_t runs_for(const struct sweep *sweep, const struct test_spec *test)
+{
+	return has_overlap(sweep, test) ? 4 : 2;
+}
+
+static struct sample measure_once(struct sweep *sweep, struct test_spec test)
+{
+	struct channel_test_result lone = run_timed(sweep, test, PATTERN_PING_PONG);
+	struct channel_test_result stream = run_timed(sweep, test, PATTERN_STREAM);
+	double known = sweep->result->polling ? NAN : 1;
+	struct sample sample = {
+		.design = test.design,
+		.bytes = (double)test.bytes,
+		.hit_rate = (double)(100 - test.miss_percent) / 100,
+		.ns = { [MODE_LATENCY] = lone.ns, [MODE_STREAM] = stream.ns },
+		.send_cpu = known * stream.cpu_ns[0],
+		.receive_cpu = known * stream.cpu_ns[1],
+		.lone_cpu = known * lone.cpu_ns[0],
+		.overlap = has_overlap(sweep, &test) ? measure_overlap(sweep, test) : NAN,
+	};
+
+	for (int i = 0; i < NR_OP_COUNTERS; i++)
+		sample.op_counts[i] = stream.op_counts[i];
+	return sample;
+}
+
+#define MEDIAN_OF_PASSES(samples, count, field) \
+	median_of_passes(samples, count, offsetof(struct sample, field))
+
+static double median_of_passes(const struct sample *samples, size_t count, size_t offset)
+{
+	double values[PASSES];
+
+	for (size_t i = 0; i < count; i++)
+		memcpy(&values[i], (const char *)&samples[i] + offset, sizeof(*values));
+	return median_of(values, count);
+}
+
+static struct sample typical(const struct sample *samples, size_t count)
+{
+	struct sample sample = *samples;
+
+	sample.ns[MODE_LATENCY] = MEDIAN_OF_PASSES(samples, count, ns[MODE_LATENCY]);
+	sample.ns[MODE_STREAM] = MEDIAN_OF_PASSES(samples, count, ns[MODE_STREAM]);
+	sample.send_cpu = MEDIAN_OF_PASSES(samples, count, send_cpu);
+	sample.receive_cpu = MEDIAN_OF_PASSES(samples, count, receive_cpu);
+	sample.lone_cpu = MEDIAN_OF_PASSES(samples, count, lone_cpu);
+	sample.overlap = MEDIAN_OF_PASSES(samples, count, overlap);
+	return sample;
+}
+
+/*
+ * The designs of one size are to be compared, so they take turns, in as many passes as there is
+ * time for. A spell of interference then spoils one pass of each and not all of one design.
+ */
+static void measure_size(struct sweep *sweep, const struct test_spec *tests, size_t count,
+			 double run_ns)
+{
+	struct sample(*seen)[PASSES] = must(calloc(count, sizeof(*seen)));
+	struct test_spec stream = { .pattern = PATTERN_STREAM, .bytes = tests->bytes };
+	size_t passes = (size_t)fmax(
+		1, fmin(PASSES, run_ns / least_count(&stream) / guess_ns(sweep, &stream)));
+
+	sweep->run_ns = run_ns / (double)passes;
+	for (size_t pass = 0; pass < passes; pass++) {
+		for (size_t i = 0; i < count; i++) {
+			client_show_progress(&sweep->client,
+					     sweep->result->nr_samples + 1 +
+						     (pass * count + i) / passes,
+					     sweep->nr_tests + 1, "channel: %s, %s",
+					     design_name(tests[i].design),
+					     format_size((double)tests->bytes).text);
+			seen[i][pass] = measure_once(sweep, tests[i]);
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		*PUSH(sweep->result->samples, sweep->result->nr_samples) = typical(seen[i], passes);
+	free(seen);
+}
+
+static void plan_size(const struct request *request, uint64_t bytes, struct test_spec **tests,
+		      size_t *count)
+{
+	for (enum design design = 0; design < NR_DESIGNS; design++) {
+		size_t rates = design_is_zero_copy(design) ? request->nr_hit_rates : 1;
+		uint64_t block = design_is_strided(design) ? request->block : 0;
+
+		if (!(request->designs & 1U << design) || block >= bytes)
+			continue;
+		for (size_t i = 0; i < rates; i++)
+			*PUSH(*tests, *count) = (struct test_spec){
+				.design = design,
+				.bytes = bytes,
+				.block = block,
+				.miss_percent = 100 - request->hit_percents[i],
+			};
+	}
+}
+
+struct adapter *measure_designs(const struct request *request, bool overlap,
+				struct bench_result *result)
+{
+	struct sweep state = { .result = result, .overlaps = overlap }, *sweep = &state;
+	size_t count = 0, runs = COST_RUNS;
+	struct test_spec *tests = NULL;
+	double planned_ns;
+	int64_t end = monotonic_ns() + request->duration_ns;
+
+	for (uint64_t bytes = request->min_size; bytes < request->max_size; bytes *= SIZE_STEP)
+		plan_size(request, bytes, &tests, &count);
+	plan_size(request, request->max_size, &tests, &count);
+	if (!count)
+		fatal("strided designs need messages larger than a block; raise --max-size or lower --block");
+	for (size_t i = 0; i < count; i++)
+		runs += runs_for(sweep, &tests[i]);
+
+	sweep->nr_tests = count;
+	result->block_bytes = (double)request->block;
+	client_open(&sweep->client, request, 1, result);
+	client_show_progress(&sweep->client, 0, count + 1,
+			     "channel: copying, registering and bare verbs");
+	sweep->run_ns = planned_ns = (double)request->duration_ns / (double)runs;
+	measure_costs(sweep);
+	runs -= COST_RUNS;
+	for (size_t first = 0, next = 0; first < count; first = next) {
+		/* The guesses are rough, so share out again what time is left, but starve no size. */
+		double run_ns = fmax(planned_ns / 2, (double)(end - monotonic_ns()) / (double)runs);
+
+		for (; next < count && tests[next].bytes == tests[first].bytes; next++)
+			runs -= runs_for(sweep, &tests[next]);
+		measure_size(sweep, tests + first, next - first, run_ns);
+	}
+	client_close(&sweep->client);
+	for (size_t i = 0; i < request->nr_hit_rates; i++)
+		result_add_crossovers(result, (double)request->hit_percents[i] / 100);
+	free(tests);
+	return sweep->client.comm.adapter;
+}
+
+void command_channel(const struct request *request, struct bench_result *result)
+{
+	measure_designs(request, true, result);
+}

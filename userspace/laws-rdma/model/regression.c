@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "laws-rdma/model/regression.h"
+
+/* No timing is truer than this, so a smaller error is no evidence. */
+#define MIN_ERROR 0.002
+#define MIN_NS 1.0
+/* A difference in BIC that counts as strong evidence. */
+#define STRONG 6
+
+/* Gauss-Jordan. Normal equations are positive definite, so they need no pivoting. */
+static bool solve(double rows[MAX_TERMS][MAX_TERMS + 1], size_t n, double *factors)
+{
+	double scale[MAX_TERMS];
+
+	for (size_t i = 0; i < n; i++)
+		scale[i] = rows[i][i];
+	for (size_t i = 0; i < n; i++) {
+		if (!(rows[i][i] > 1e-12 * scale[i]))
+			return false;
+		for (size_t j = 0; j < n; j++) {
+			double multiple = j == i ? 0 : rows[j][i] / rows[i][i];
+
+			for (size_t k = 0; k <= MAX_TERMS; k++)
+				rows[j][k] -= multiple * rows[i][k];
+		}
+	}
+	for (size_t i = 0; i < n; i++)
+		factors[i] = rows[i][MAX_TERMS] / rows[i][i];
+	return true;
+}
+
+double regression_fit(const struct observation *seen, size_t count, size_t nr_terms,
+		      double *factors)
+{
+	double rows[MAX_TERMS][MAX_TERMS + 1] = {}, squares = 0;
+
+	for_each(o, seen, count) {
+		double weight = pow(fmax(o->y, MIN_NS), -2);
+
+		for (size_t i = 0; i < nr_terms; i++) {
+			for (size_t j = 0; j < nr_terms; j++)
+				rows[i][j] += weight * o->terms[i] * o->terms[j];
+			rows[i][MAX_TERMS] += weight * o->terms[i] * o->y;
+		}
+	}
+	if (!solve(rows, nr_terms, factors)) {
+		for (size_t i = 0; i < nr_terms; i++)
+			factors[i] = NAN;
+		return NAN;
+	}
+	for_each(o, seen, count) {
+		double miss = -o->y;
+
+		for (size_t i = 0; i < nr_terms; i++)
+			miss += factors[i] * o->terms[i];
+		squares += pow(miss / fmax(o->y, MIN_NS), 2);
+	}
+	return sqrt(squares / (double)count);
+}
+
+/*
+ * BIC, with the degrees of freedom that are left as the weight of the evidence. With the count
+ * there, as is usual, a few points would justify any parameter.
+ */
+bool regression_prefers(double error, double plain_error, size_t count, size_t parameters,
+			size_t extra)
+{
+	double freedom = (double)count - (double)(parameters + extra);
+
+	if (freedom < 1 || isnan(error))
+		return false;
+	return 2 * freedom * log(plain_error / fmax(error, MIN_ERROR)) >
+	       (double)extra * log((double)count) + STRONG;
+}
+
+static int by_value(const void *a, const void *b)
+{
+	double x = *(const double *)a, y = *(const double *)b;
+
+	return (x > y) - (x < y);
+}
+
+double median_of(const double *values, size_t count)
+{
+	double *sorted, median;
+
+	if (!count)
+		return NAN;
+	sorted = must(calloc(count, sizeof(*sorted)));
+	memcpy(sorted, values, count * sizeof(*sorted));
+	qsort(sorted, count, sizeof(*sorted), by_value);
+	median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+	free(sorted);
+	return median;
+}
