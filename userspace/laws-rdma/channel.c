@@ -10,7 +10,7 @@
 #include "laws-rdma/client.h"
 #include "laws-rdma/commands.h"
 #include "laws-rdma/model/regression.h"
-#include "util/format_size.h"
+#include "util/format.h"
 
 #define SIZE_STEP 4
 #define SMALL 16

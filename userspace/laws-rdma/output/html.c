@@ -4,7 +4,7 @@
 #include "laws-rdma/output/plot.h"
 #include "laws-rdma/output/result_output.h"
 #include "util/escape.h"
-#include "util/format_size.h"
+#include "util/format.h"
 
 static const char page_start[] =
 	"<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"

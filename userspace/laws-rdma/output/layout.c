@@ -4,7 +4,7 @@
 
 #include "laws-rdma/output/result_output.h"
 #include "output/text/text.h"
-#include "util/format_size.h"
+#include "util/format.h"
 
 static PRINTF_LIKE(2, 3) void say(struct layout *l, const char *fmt, ...)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/format_size.h"
+#include "util/format.h"
 #include "util/json_document.h"
 #include "store/document.h"
 

@@ -6,16 +6,20 @@
 #include "util/base.h"
 #include "util/escape.h"
 
-static bool is_harmless(uint32_t code)
+/* Excludes C1 controls, surrogates, line separators and bidirectional controls. */
+static bool is_printable(uint32_t code)
 {
 	return code >= 0xa0 && code <= 0x10ffff && !(code >= 0xd800 && code <= 0xdfff) &&
 	       !(code >= 0x2028 && code <= 0x202e) && !(code >= 0x2066 && code <= 0x2069);
 }
 
-/* The length of the harmless multi-byte character at @text, or 0. This must ignore the locale. */
+/*
+ * Returns the length of the printable multi-byte UTF-8 character at @text, or 0. mbrtowc() would
+ * depend on the locale, and JSON and HTML are UTF-8 in every locale.
+ */
 static size_t character_length(const unsigned char *text)
 {
-	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	static const uint32_t min_code[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 	size_t length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
 	uint32_t code = *text & (0x7f >> length);
 
@@ -26,7 +30,7 @@ static size_t character_length(const unsigned char *text)
 			return 0;
 		code = code << 6 | (text[i] & 0x3f);
 	}
-	return code >= least[length] && is_harmless(code) ? length : 0;
+	return code >= min_code[length] && is_printable(code) ? length : 0;
 }
 
 char *escape(const char *text, bool utf8)

@@ -2,16 +2,18 @@
 #ifndef LAWS_UTIL_ESCAPE_H
 #define LAWS_UTIL_ESCAPE_H
 
+/* Makes untrusted text, such as a process name, safe to print. */
 #include <stdbool.h>
 #include <stdio.h>
 
 /*
- * Returns a copy of @text, for free(), that is safe to show: control characters, marks that
- * reorder text and bytes that are not UTF-8 become \xNN. Without @utf8, so does all but ASCII.
+ * Returns a copy of @text, which the caller frees. Control characters, line separators,
+ * bidirectional controls and invalid UTF-8 become \xNN. Unless @utf8 is set, so does every
+ * non-ASCII byte.
  */
 char *escape(const char *text, bool utf8);
 
-/* Makes any text safe in an element or an attribute. */
+/* Prints @text, escaped for an HTML or SVG element or attribute. */
 void print_markup_text(FILE *out, const char *text);
 
 #endif /* LAWS_UTIL_ESCAPE_H */

@@ -1,25 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <time.h>
 
 #include "util/base.h"
 #include "util/format.h"
 
+/* Formats the arguments, unless @value is infinite or unknown. */
 static PRINTF_LIKE(2, 3) struct formatted print(double value, const char *fmt, ...)
 {
-	struct formatted figure = { "-" };
-	va_list args;
+	struct formatted result = { "-" };
 
 	if (isinf(value))
 		return (struct formatted){ "unbounded" };
-	if (isnan(value))
-		return figure;
-	va_start(args, fmt);
-	vsnprintf(figure.text, sizeof(figure.text), fmt, args);
-	va_end(args);
-	return figure;
+	if (!isnan(value))
+		FORMAT_ARGS(result.text, sizeof(result.text), fmt);
+	return result;
 }
 
 struct formatted format_number(double value)
@@ -51,7 +46,7 @@ struct formatted format_gain(double fraction)
 	return print(fraction, "%+.*f%%", fabs(fraction) < 0.0995, fraction * 100);
 }
 
-static struct formatted with_prefix(double value, const char *unit)
+static struct formatted with_si_prefix(double value, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T" };
 	size_t i = 0;
@@ -63,12 +58,24 @@ static struct formatted with_prefix(double value, const char *unit)
 
 struct formatted format_bytes(double bytes)
 {
-	return with_prefix(bytes, "B");
+	return with_si_prefix(bytes, "B");
+}
+
+struct formatted format_size(double bytes)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB" };
+	size_t unit = 0;
+
+	if (isinf(bytes))
+		return (struct formatted){ "never" };
+	for (bytes = round(bytes); bytes >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
+		bytes /= 1024;
+	return print(bytes, "%s %s", format_number(bytes).text, units[unit]);
 }
 
 struct formatted format_bit_rate(double bits_per_s)
 {
-	return with_prefix(bits_per_s, "b/s");
+	return with_si_prefix(bits_per_s, "b/s");
 }
 
 struct formatted format_duration(double seconds)
@@ -81,35 +88,35 @@ struct formatted format_duration(double seconds)
 				  print(seconds, "%.3g days", seconds / 86400);
 }
 
-static struct tm local_parts(int64_t ns)
+static struct tm local_tm(int64_t ns)
 {
-	struct tm parts = { .tm_zone = "" };
+	struct tm tm = { .tm_zone = "" };
 
-	localtime_r(&(time_t){ ns / NS_PER_S }, &parts);
-	return parts;
+	localtime_r(&(time_t){ ns / NS_PER_S }, &tm);
+	return tm;
 }
 
 struct formatted format_local_time(int64_t ns)
 {
-	struct tm parts = local_parts(ns);
-	struct formatted figure;
+	struct tm tm = local_tm(ns);
+	struct formatted result;
 
-	strftime(figure.text, sizeof(figure.text), "%F %T", &parts);
-	return figure;
+	strftime(result.text, sizeof(result.text), "%F %T", &tm);
+	return result;
 }
 
 struct formatted format_time_zone(int64_t ns)
 {
-	return print(0, "%s", local_parts(ns).tm_zone);
+	return print(0, "%s", local_tm(ns).tm_zone);
 }
 
 struct formatted format_utc_time(int64_t ns)
 {
-	struct formatted figure = { "" };
-	struct tm parts;
+	struct formatted result = { "" };
+	struct tm tm;
 
-	if (gmtime_r(&(time_t){ ns / NS_PER_S }, &parts))
-		strftime(figure.text, sizeof(figure.text), "%FT%T", &parts);
-	append(figure.text, sizeof(figure.text), ".%03dZ", (int)(ns % NS_PER_S / 1000000));
-	return figure;
+	if (gmtime_r(&(time_t){ ns / NS_PER_S }, &tm))
+		strftime(result.text, sizeof(result.text), "%FT%T", &tm);
+	append(result.text, sizeof(result.text), ".%03dZ", (int)(ns % NS_PER_S / 1000000));
+	return result;
 }

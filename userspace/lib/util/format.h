@@ -2,7 +2,10 @@
 #ifndef LAWS_UTIL_FORMAT_H
 #define LAWS_UTIL_FORMAT_H
 
-/* Numbers as people read them. Unknown is "-". Use the result within the same statement. */
+/*
+ * Numbers and times, formatted for people. An unknown value (NAN) becomes "-". The text is
+ * returned by value, so format_number(x).text is valid only until the end of the statement.
+ */
 #include <stdint.h>
 
 struct formatted {
@@ -14,10 +17,13 @@ struct formatted format_cpus(double cpus);	     /* 4.1, 0.35, <0.01 */
 struct formatted format_percent(double fraction);    /* 71%, 0.4% */
 struct formatted format_gain(double fraction);	     /* +56%, -3.2%, 0% */
 struct formatted format_bytes(double bytes);	     /* 4.1 kB */
+struct formatted format_size(double bytes);	     /* 4 KiB; INFINITY becomes "never" */
 struct formatted format_bit_rate(double bits_per_s); /* 25 Gb/s */
 struct formatted format_duration(double seconds);    /* 90 s, 4.5 h */
-struct formatted format_local_time(int64_t ns);	     /* of a Unix time: 2026-12-25 14:00:05 */
-struct formatted format_time_zone(int64_t ns);	     /* CET */
-struct formatted format_utc_time(int64_t ns);	     /* 2026-12-25T13:00:05.250Z */
+
+/* These take a Unix time. */
+struct formatted format_local_time(int64_t ns); /* 2026-12-25 14:00:05 */
+struct formatted format_time_zone(int64_t ns);	/* CET */
+struct formatted format_utc_time(int64_t ns);	/* 2026-12-25T13:00:05.250Z */
 
 #endif /* LAWS_UTIL_FORMAT_H */

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base.h"
+
+void *must(void *pointer)
+{
+	if (!pointer) {
+		fputs("laws: out of memory; free some and try again\n", stderr);
+		exit(STATUS_FAILED);
+	}
+	return pointer;
+}
+
+void *grow(void *array, size_t count, size_t size)
+{
+	/* The capacity is @count rounded up to a power of two, so it need not be stored. */
+	if (!(count & (count - 1)))
+		array = must(reallocarray(array, count ? 2 * count : 1, size));
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
+
+void *duplicate(const void *array, size_t count, size_t size)
+{
+	size_t capacity = 1;
+
+	while (capacity < count)
+		capacity *= 2;
+	return count ? memcpy(must(reallocarray(NULL, capacity, size)), array, count * size) : NULL;
+}

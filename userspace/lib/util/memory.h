@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_UTIL_MEMORY_H
+#define LAWS_UTIL_MEMORY_H
+
+/* Allocation and arrays. Running out of memory ends the program, so callers need not check. */
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+/* @count is tested first because an empty array may be NULL, and NULL + 0 is undefined in C. */
+#define for_each(item, array, count) \
+	for (typeof(*(array)) *(item) = (array); (count) && (item) < (array) + (count); (item)++)
+
+/* Wraps an allocation: returns @pointer, or exits if it is NULL. */
+void *must(void *pointer) __attribute__((returns_nonnull));
+
+/* Appends a zeroed element to a growable array, and returns its address. The array may move. */
+#define PUSH(array, count) ((array) = grow(array, count, sizeof(*(array))), &(array)[(count)++])
+void *grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Returns a growable copy of an array, or NULL if @count is 0. */
+void *duplicate(const void *array, size_t count, size_t size);
+
+#endif /* LAWS_UTIL_MEMORY_H */
