@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
+#include "snapshot/scope.h"
 #include "util/parse.h"
 
 static void expect_refusal(const char *problem, const char *words)

@@ -39,7 +39,7 @@ static void note(struct trouble *trouble, enum status status, const struct error
 static enum status publish(struct exporter *e, bool up, struct error *error)
 {
 	struct metrics metrics = { up,
-				   e->settings.options.budget,
+				   e->settings.source.budget,
 				   (double)own_cpu_ns() / NS_PER_S,
 				   (double)e->live.windows.meter.kernel_ns / NS_PER_S,
 				   e->live.windows.count,
@@ -75,8 +75,7 @@ static void add_to_totals(void *totals, const struct snapshot *start, const stru
 
 static enum status watch(struct exporter *e, struct error *error)
 {
-	const struct options *options = &e->settings.options;
-	enum status status = live_feed(&e->live, options,
+	enum status status = live_feed(&e->live, &e->settings.source,
 				       (struct sink){ add_to_totals, &e->totals }, error);
 	int64_t deadline = monotonic_ns();
 
@@ -85,7 +84,7 @@ static enum status watch(struct exporter *e, struct error *error)
 		return status;
 	for (;;) {
 		show(e, status, error);
-		deadline = live_deadline(deadline, options->period_ns);
+		deadline = live_deadline(deadline, e->settings.period_ns);
 		if (live_sleep(&e->live, deadline, NULL))
 			return STATUS_OK;
 		status = live_read(&e->live, NULL, NULL, error);
@@ -107,7 +106,7 @@ static enum status run(struct exporter *e, struct error *error)
 	struct settings *s = &e->settings;
 	enum status status = s->listens ? server_open(&e->server, &s->endpoint, error) : STATUS_OK;
 
-	e->totals.what_if = &s->options.what_if;
+	e->totals.what_if = &s->what_if;
 	e->totals.max_cgroups = s->max_cgroups;
 	status = status ?: publish(e, false, error);
 	if (!status) {
@@ -132,9 +131,9 @@ int main(int argc, char **argv)
 	enum status status = settings_parse(&e.settings, argc, argv, &error);
 
 	setlocale(LC_CTYPE, "");
-	if (!status && e.settings.options.command == COMMAND_HELP)
+	if (!status && e.settings.help)
 		settings_print_help(stdout);
-	else if (!status && e.settings.options.command == COMMAND_VERSION)
+	else if (!status && e.settings.version)
 		puts("laws-exporter " LAWS_VERSION);
 	else if (!status && signal(SIGPIPE, SIG_IGN) != SIG_ERR)
 		status = run(&e, &error);

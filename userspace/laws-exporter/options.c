@@ -6,7 +6,6 @@
 
 #include "util/parse.h"
 #include "laws-exporter/options.h"
-#include "source/budget.h"
 
 #define LOOPBACK "127.0.0.1"
 #define DEFAULT_PORT 9747
@@ -117,18 +116,18 @@ static const char *parse_value(struct settings *s, int id, const char *text)
 			       "node_exporter reads only files whose names end in .prom" :
 			       NULL;
 	case OPT_BUDGET:
-		return parse_budget(text, &s->options.budget);
+		return parse_budget(text, &s->source.budget);
 	case OPT_MAX_CGROUPS:
 		count = small_number(text, MAX_CGROUPS);
 		s->max_cgroups = (size_t)count;
 		return count < 0 ? "give a number from 0, for no cgroups, to 2000" : NULL;
 	case OPT_LINK:
-		s->options.link = text;
+		s->source.link = text;
 		return NULL;
 	case OPT_LINK_SPEED:
-		return parse_rate(text, &s->options.what_if.link_speed);
+		return parse_rate(text, &s->what_if.link_speed);
 	default:
-		return parse_period(text, &s->options.period_ns);
+		return parse_period(text, &s->period_ns);
 	}
 }
 
@@ -146,8 +145,9 @@ enum status settings_parse(struct settings *s, int argc, char **argv, struct err
 	int id;
 
 	*s = (struct settings){
-		.options = { COMMAND_STAT, .period_ns = 10 * NS_PER_S, .budget = DEFAULT_BUDGET,
-			     .what_if = { NAN, NAN, NAN, NAN, NAN } },
+		.source.budget = DEFAULT_BUDGET,
+		.what_if = { NAN, NAN, NAN, NAN, NAN },
+		.period_ns = 10 * NS_PER_S,
 		.endpoint = { LOOPBACK, DEFAULT_PORT },
 		.max_cgroups = DEFAULT_CGROUPS,
 	};
@@ -155,7 +155,8 @@ enum status settings_parse(struct settings *s, int argc, char **argv, struct err
 		const char *problem;
 
 		if (id == 'h' || id == 'V') {
-			s->options.command = id == 'h' ? COMMAND_HELP : COMMAND_VERSION;
+			s->help = id == 'h';
+			s->version = id == 'V';
 			return STATUS_OK;
 		}
 		if (id == '?' && optopt && optopt != 'h' && optopt != 'V')
@@ -172,6 +173,6 @@ enum status settings_parse(struct settings *s, int argc, char **argv, struct err
 		return fail(error, STATUS_USAGE, "'%.80s' is not an option; " SEE_HELP,
 			    argv[optind]);
 	s->listens |= !s->textfile;
-	s->options.view = s->max_cgroups ? VIEW_CGROUP : VIEW_NONE;
+	s->source.owners = s->max_cgroups;
 	return STATUS_OK;
 }

@@ -3,7 +3,10 @@
 #define LAWS_EXPORTER_OPTIONS_H
 
 /* The exporter's command line. */
-#include "laws/options.h"
+#include <stdio.h>
+
+#include "model/what_if.h"
+#include "source/config.h"
 
 struct endpoint {
 	char host[256];
@@ -11,7 +14,10 @@ struct endpoint {
 };
 
 struct settings {
-	struct options options; /* what to watch, as laws would be told it */
+	bool help, version;
+	struct source_config source;
+	struct what_if what_if;
+	int64_t period_ns;
 	bool listens;
 	struct endpoint endpoint;
 	const char *textfile; /* or NULL */

@@ -55,9 +55,8 @@ static void open_files(const struct request *request)
 	fatal_set_handler(remove_empty_files);
 	catch_interrupts();
 	for (int i = 0; i < NR_FILES; i++) {
-		struct options options = { .output = paths[i] };
-
-		if ((paths[i] || i == FILE_RESULT) && output_open(&files[i], &options, &error))
+		if ((paths[i] || i == FILE_RESULT) &&
+		    output_open(&files[i], paths[i], COLOR_AUTO, &error))
 			fatal("cannot write to %.300s: %m; choose another place", paths[i]);
 	}
 }

@@ -2,7 +2,7 @@
 #ifndef LAWS_COMMANDS_H
 #define LAWS_COMMANDS_H
 
-#include "output/destination.h"
+#include "laws/options.h"
 
 enum status run_report(const struct options *options, struct output *output, struct error *error);
 enum status run_stat(const struct options *options, struct output *output, struct error *error);

@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 
 	status = options_parse(&options, argc, argv, &error) ?:
-							       output_open(&output, &options, &error);
+			 output_open(&output, options.output, options.color, &error);
 	if (!status)
 		status = output_close(&output, run(&options, &output, &error), &error);
 	if (status)

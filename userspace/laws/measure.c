@@ -22,9 +22,9 @@ static void show_progress(const struct measurement *m, int64_t done_ns)
 	fputs(" s (Ctrl-C ends it and keeps what there is) ", stderr);
 }
 
-static enum status start_child(struct measurement *m, const struct live *live, struct error *error)
+static enum status start_child(struct measurement *m, const struct session *s, struct error *error)
 {
-	const struct options *options = live->options;
+	const struct options *options = s->options;
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	int err;
@@ -32,7 +32,7 @@ static enum status start_child(struct measurement *m, const struct live *live, s
 	/* If our parent ignored it, the kernel would discard the child's exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &live->old_mask);
+	posix_spawnattr_setsigmask(&attributes, &s->live.old_mask);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	posix_spawn_file_actions_init(&actions);
 	/* Standard output must stay JSON. */
@@ -75,9 +75,10 @@ static int64_t earlier(int64_t x, int64_t y)
 	return x < y ? x : y;
 }
 
-enum status measure(struct measurement *m, struct live *live, struct error *error)
+enum status measure(struct measurement *m, struct session *s, struct error *error)
 {
-	enum status status = live->options->program ? start_child(m, live, error) : STATUS_OK;
+	struct live *live = &s->live;
+	enum status status = s->options->program ? start_child(m, s, error) : STATUS_OK;
 	int64_t begun = monotonic_ns(), now = begun;
 	int64_t end = m->duration_ns && !m->command ? begun + m->duration_ns : INT64_MAX;
 	int64_t tick = m->period_ns ? begun + m->period_ns : INT64_MAX;

@@ -3,7 +3,7 @@
 #define LAWS_MEASURE_H
 
 /* Letting a time pass, or the options' command run, with progress on a terminal. */
-#include "source/live.h"
+#include "laws/session.h"
 
 struct measurement {
 	int64_t duration_ns; /* unless there is a command; 0 for no end */
@@ -21,7 +21,7 @@ struct measurement {
 };
 
 /* Returns when the time is up, the command ends, a tick fails, or we are asked to stop. */
-enum status measure(struct measurement *measurement, struct live *live, struct error *error);
+enum status measure(struct measurement *measurement, struct session *session, struct error *error);
 
 /* Waits for a command that is still running. Returns @status, or else how the command fared. */
 enum status measure_finish(struct measurement *measurement, enum status status,

@@ -6,6 +6,7 @@
 
 #include "advice/report.h"
 #include "model/sweep.h"
+#include "output/destination.h"
 #include "store/profile.h"
 #include "store/recorder.h"
 
@@ -19,12 +20,6 @@ enum command {
 	COMMAND_DOCTOR,
 	COMMAND_HELP,
 	COMMAND_VERSION,
-};
-
-enum color {
-	COLOR_AUTO,
-	COLOR_ALWAYS,
-	COLOR_NEVER,
 };
 
 struct options {

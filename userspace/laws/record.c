@@ -88,7 +88,7 @@ enum status run_record(const struct options *options, struct output *output, str
 	if (!status) {
 		status = session_begin(&job.session, options, error)			    ?:
 				 recorder_add(&job.recorder, NULL, &job.session.end, error) ?:
-				 measure(&measurement, &job.session.live, error)	    ?:
+				 measure(&measurement, &job.session, error)		    ?:
 				 add_reading(&job, error);
 		session_end(&job.session);
 	}

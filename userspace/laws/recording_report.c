@@ -108,11 +108,12 @@ static enum status add_up_busy(struct recording_report *s, struct error *error)
 enum status recording_report_make(struct recording_report *s, const struct options *options,
 				  const char *path, struct run *run, struct error *error)
 {
+	struct source_config config = session_config(options, path);
 	struct scan scan = { s, run };
 	enum status status;
 
 	*s = (struct recording_report){ options_query(options), .history.path = path };
-	status = replay_open(&s->replay, options, path, &s->query, error) ?:
+	status = replay_open(&s->replay, &config, &s->query.scope, error) ?:
 			 scan_intervals(&scan, note_point, error);
 	if (!status && !s->history.count)
 		status = replay_is_empty(&s->replay, error);

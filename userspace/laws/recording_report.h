@@ -3,7 +3,7 @@
 #define LAWS_RECORDING_REPORT_H
 
 /* One report on a recording: of its busy periods, in the light of all of it. */
-#include "source/replay.h"
+#include "laws/session.h"
 #include "analysis/comparison.h"
 #include "snapshot/snapshot_sum.h"
 

@@ -95,7 +95,7 @@ static enum status report_on_host(const struct options *options, struct outputs 
 				      m.duration_ns / TIMELINE_POINTS :
 				      NS_PER_S;
 	snapshot_copy(&job->first, &job->session.end);
-	status = status ?: measure(&m, &job->session.live, error) ?: finish(job, to, error);
+	status = status ?: measure(&m, &job->session, error) ?: finish(job, to, error);
 	session_end(&job->session);
 	snapshot_free(&job->first);
 	history_free(&job->history);

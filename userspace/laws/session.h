@@ -3,17 +3,21 @@
 #define LAWS_SESSION_H
 
 /* A series of intervals, from this host or from a recording. */
+#include "laws/options.h"
 #include "source/live.h"
 #include "source/replay.h"
 
 struct session {
 	const struct options *options;
 	struct query query;
+	struct source_config config;
 	struct live live;
 	struct replay replay;
 	struct snapshot start, end;
 	struct analysis analysis; /* of those two, after session_next() */
 };
+
+struct source_config session_config(const struct options *options, const char *path);
 
 /* Call session_end() whether or not this succeeds. */
 enum status session_begin(struct session *session, const struct options *options,

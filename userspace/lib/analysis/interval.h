@@ -5,6 +5,7 @@
 /* The difference of two snapshots. */
 #include "analysis/history.h"
 #include "analysis/rdma.h"
+#include "snapshot/scope.h"
 
 struct link_usage {
 	char name[LINK_NAME_SIZE];

@@ -5,21 +5,11 @@
 /* The module's rows, grouped as people think of them. */
 #include "analysis/interval.h"
 
-#define MAX_PIDS 256
-
 enum view {
 	VIEW_NONE,
 	VIEW_PROCESS,
 	VIEW_CGROUP,
 	VIEW_DEVICE,
-};
-
-/* Some processes, a cgroup with its descendants, or with neither the whole host. */
-struct scope {
-	uint32_t pids[MAX_PIDS];
-	size_t nr_pids;
-	uint64_t since_ns; /* a process that began later has only reused one of those */
-	char *cgroup;	   /* its path from the root, with no slash at the end but the root's */
 };
 
 enum owner_kind {
@@ -47,11 +37,6 @@ struct owners {
 	struct owner *list;
 	size_t count;
 };
-
-static inline bool scope_is_host(const struct scope *scope)
-{
-	return !scope->nr_pids && !scope->cgroup;
-}
 
 /* The interval must have rows. VIEW_DEVICE has no scope but the host. */
 void owners_make(struct owners *owners, const struct interval *interval, enum view view,

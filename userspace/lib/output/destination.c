@@ -60,13 +60,14 @@ enum status output_open_file(struct output *output, const char *path, struct err
 	return STATUS_OK;
 }
 
-enum status output_open(struct output *output, const struct options *options, struct error *error)
+enum status output_open(struct output *output, const char *path, enum color color,
+			struct error *error)
 {
 	*output = (struct output){ .file = stdout };
-	if (options->output && output_open_file(output, options->output, error))
+	if (path && output_open_file(output, path, error))
 		return STATUS_FAILED;
 	output->style.utf8 = locale_is_utf8();
-	output->style.color = wants_color(options->color, output->file);
+	output->style.color = wants_color(color, output->file);
 	return STATUS_OK;
 }
 

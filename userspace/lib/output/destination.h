@@ -3,8 +3,13 @@
 #define LAWS_OUTPUT_DESTINATION_H
 
 /* Standard output or the -o file. A file's old contents stay until there is something new. */
-#include "laws/options.h"
 #include "output/output.h"
+
+enum color {
+	COLOR_AUTO,
+	COLOR_ALWAYS,
+	COLOR_NEVER,
+};
 
 struct output {
 	FILE *file;
@@ -13,7 +18,9 @@ struct output {
 	struct style style;
 };
 
-enum status output_open(struct output *output, const struct options *options, struct error *error);
+/* A NULL @path means standard output. */
+enum status output_open(struct output *output, const char *path, enum color color,
+			struct error *error);
 enum status output_open_file(struct output *output, const char *path, struct error *error);
 
 /* Returns the stream to write to. */

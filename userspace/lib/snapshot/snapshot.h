@@ -142,11 +142,6 @@ struct snapshot {
 		nr_settings;
 };
 
-struct cpu_list {
-	bool given; /* if not, it means every CPU */
-	bool has[MAX_CPUS];
-};
-
 /* These give NULL if the snapshot does not have it. */
 struct cpu_sample *snapshot_cpu(const struct snapshot *snapshot, unsigned int nr);
 struct row_sample *snapshot_row(const struct snapshot *snapshot, uint64_t id);

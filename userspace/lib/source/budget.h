@@ -8,8 +8,6 @@
  */
 #include "util/base.h"
 
-#define DEFAULT_BUDGET 0.01
-
 /* Running totals, in seconds. */
 struct usage {
 	double time;

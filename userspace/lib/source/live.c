@@ -46,24 +46,9 @@ int64_t live_deadline(int64_t last_ns, int64_t period_ns)
 	return last_ns + period_ns < now + period_ns / 2 ? now + period_ns : last_ns + period_ns;
 }
 
-/* A report can name busy processes without the cost of watching owners. */
-static bool reads_procfs(const struct live *live)
-{
-	return live->options->command == COMMAND_REPORT && !live->ledger.owners &&
-	       !live->options->cpus.given;
-}
-
-/* A recording can later be asked about any device, and carries the speed that it was given. */
-static void add_for_recording(const struct options *options, struct snapshot *snapshot)
-{
-	for (size_t i = 0; i < snapshot->nr_links && !isnan(options->what_if.link_speed); i++)
-		snapshot->links[i].speed = options->what_if.link_speed;
-	read_spare_links("", snapshot);
-}
-
 static enum status watch(struct live *live, struct error *error)
 {
-	return live->options->no_module ? STATUS_OK : ledger_watch(&live->ledger, error);
+	return live->config->no_module ? STATUS_OK : ledger_watch(&live->ledger, error);
 }
 
 static enum status read_ledger(struct live *live, struct snapshot *snapshot, struct error *error)
@@ -72,7 +57,7 @@ static enum status read_ledger(struct live *live, struct snapshot *snapshot, str
 	/* The ledger is cut as a reading begins, so the reading's work is in the next interval. */
 	uint64_t used_ns = own_cpu_ns();
 
-	if (!status && !live->options->no_module)
+	if (!status && !live->config->no_module)
 		status = ledger_read(&live->ledger, snapshot, error);
 	if (status) {
 		snapshot_free(snapshot);
@@ -80,7 +65,7 @@ static enum status read_ledger(struct live *live, struct snapshot *snapshot, str
 	}
 	sampler_pause(live->sampler, status);
 	sampler_read(live->sampler, snapshot);
-	if (live->options->no_module)
+	if (live->config->no_module)
 		status = sampled_source_read(&live->guess, live->sampler, snapshot, error);
 	if (status)
 		reader_pause(&live->reader);
@@ -91,22 +76,23 @@ static enum status read_ledger(struct live *live, struct snapshot *snapshot, str
 
 static void read_host(struct live *live, struct snapshot *snapshot)
 {
-	const struct options *options = live->options;
+	const struct source_config *config = live->config;
 
 	snapshot->reader_ns = reader_unmarked_ns(&live->reader, own_cpu_ns());
 	snapshot->calibration = live->calibration;
 	snapshot->wall_ns = unix_ns() - (monotonic_ns() - (int64_t)snapshot->time_ns);
-	read_links("", options->link, snapshot);
+	read_links("", config->link, snapshot);
 	if (live->sampler)
 		read_stack_counts("", snapshot);
 	read_cpus("", snapshot);
-	/* The exporter has no use for them, and they cost two files for each cgroup. */
-	if (!live->windows.sink.add)
+	if (config->limits)
 		read_limits("", snapshot);
 	gethostname(snapshot->host, sizeof(snapshot->host) - 1);
-	if (options->recording)
-		add_for_recording(options, snapshot);
-	if (options->recording || options->html || options->what_if.change_profile || live->sampler)
+	for (size_t i = 0; i < snapshot->nr_links && config->link_speed > 0; i++)
+		snapshot->links[i].speed = config->link_speed;
+	if (config->spare_links)
+		read_spare_links("", snapshot);
+	if (config->settings || live->sampler)
 		read_settings(snapshot);
 }
 
@@ -134,7 +120,7 @@ static enum status take_reading(struct live *live, struct snapshot *snapshot, st
 static enum status check_cpus(const struct live *live, struct error *error)
 {
 	for (unsigned int nr = 0; nr < MAX_CPUS; nr++)
-		if (live->options->cpus.has[nr] && !cpu_exists("", nr))
+		if (live->config->cpus && live->config->cpus->has[nr] && !cpu_exists("", nr))
 			return fail(
 				error, STATUS_USAGE,
 				"--cpus names CPU %u, which this host does not have; 'lscpu' lists them",
@@ -146,67 +132,56 @@ static enum status find_scope(const struct live *live, struct scope *scope, stru
 {
 	scope->since_ns = monotonic_ns();
 	for (size_t i = 0; i < scope->nr_pids; i++) {
-		scope->pids[i] = process_of("", scope->pids[i]);
+		uint32_t given = scope->pids[i];
+
+		scope->pids[i] = process_of("", given);
 		if (!scope->pids[i])
 			return fail(
 				error, STATUS_USAGE,
 				"--pid names %u, which is no process here; 'laws --by process' lists those at work",
-				live->options->scope.pids[i]);
+				given);
 	}
-	return live->options->cgroup ?
-		       find_cgroup("", live->options->cgroup, &scope->cgroup, error) :
-		       STATUS_OK;
+	return live->config->cgroup ? find_cgroup("", live->config->cgroup, &scope->cgroup, error) :
+				      STATUS_OK;
 }
 
 /* A long measurement has enough samples at a low rate. */
 static void start_sampler(struct live *live)
 {
-	const struct options *o = live->options;
-	double seconds = o->duration_ns		     ? (double)o->duration_ns / NS_PER_S :
-			 o->recording && !o->program ? INFINITY :
-						       1;
-
-	if (!o->no_module &&
-	    (o->no_sampler || (o->command != COMMAND_REPORT && o->command != COMMAND_RECORD)))
-		return;
-	live->sampler = sampler_open(SAMPLES_WANTED / fmax(seconds, MIN_SECONDS), o->no_module);
+	if (live->config->sample_seconds)
+		live->sampler = sampler_open(
+			SAMPLES_WANTED / fmax(live->config->sample_seconds, MIN_SECONDS),
+			live->config->no_module);
 }
 
-static double budget_of(const struct options *options)
-{
-	if (!isnan(options->budget))
-		return options->budget;
-	return options->command == COMMAND_RECORD && !options->no_module ? DEFAULT_BUDGET : 1;
-}
-
-static enum status begin(struct live *live, struct query *query, struct snapshot *first,
+static enum status begin(struct live *live, struct scope *scope, struct snapshot *first,
 			 struct error *error)
 {
-	const struct options *options = live->options;
+	const struct source_config *config = live->config;
 	sigset_t set = awaited_signals();
 	struct snapshot processes = {};
 	enum status status;
 
-	live->budgeted = budget_of(options) < 1 || live->windows.sink.add;
-	windows_begin(&live->windows, live, budget_of(options));
+	live->budgeted = config->budget < 1 || live->windows.sink.add;
+	windows_begin(&live->windows, live, config->budget);
 	sigprocmask(SIG_BLOCK, &set, &live->old_mask);
 
-	if (options->link && !device_exists("", options->link))
+	if (config->link && !device_exists("", config->link))
 		return fail(
 			error, STATUS_USAGE,
 			"--link names '%.80s', which is no network device or InfiniBand port here; 'ip link' and 'rdma link' list them",
-			options->link);
-	status = check_cpus(live, error) ?: find_scope(live, &query->scope, error);
-	live->ledger.owners = query_needs_rows(query) || options->recording || options->html;
+			config->link);
+	status = check_cpus(live, error) ?: find_scope(live, scope, error);
+	live->ledger.owners = config->owners;
 	/* These can each take a second, and are done outside the interval. */
-	if (!status && options->calibrate)
+	if (!status && config->calibrate)
 		live->calibration = calibrate();
 	status = status			?:
 			 live->budgeted ? windows_prepare(&live->windows, error) :
 					  watch(live, error);
 	if (!status)
 		start_sampler(live);
-	if (!status && reads_procfs(live))
+	if (!status && live->config->processes)
 		read_processes("", NULL, &processes);
 	status = status ?: take_reading(live, first, error);
 	first->processes = processes.processes;
@@ -214,20 +189,18 @@ static enum status begin(struct live *live, struct query *query, struct snapshot
 	return status;
 }
 
-enum status live_begin(struct live *live, const struct options *options, struct query *query,
+enum status live_begin(struct live *live, const struct source_config *config, struct scope *scope,
 		       struct snapshot *first, struct error *error)
 {
-	*live = (struct live){ .options = options };
-	return begin(live, query, first, error);
+	*live = (struct live){ .config = config };
+	return begin(live, scope, first, error);
 }
 
-enum status live_feed(struct live *live, const struct options *options, struct sink sink,
+enum status live_feed(struct live *live, const struct source_config *config, struct sink sink,
 		      struct error *error)
 {
-	struct query query = options_query(options);
-
-	*live = (struct live){ .options = options, .windows.sink = sink };
-	return begin(live, &query, &(struct snapshot){}, error);
+	*live = (struct live){ .config = config, .windows.sink = sink };
+	return begin(live, &(struct scope){}, &(struct snapshot){}, error);
 }
 
 enum status live_read(struct live *live, const struct snapshot *earlier, struct snapshot *snapshot,
@@ -235,7 +208,7 @@ enum status live_read(struct live *live, const struct snapshot *earlier, struct 
 {
 	enum status status = take_reading(live, snapshot, error);
 
-	if (reads_procfs(live))
+	if (live->config->processes)
 		read_processes("", earlier, snapshot);
 	return status;
 }

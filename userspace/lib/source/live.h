@@ -5,14 +5,14 @@
 /* Taking readings of this host, and waiting between them. */
 #include <signal.h>
 
-#include "laws/options.h"
+#include "source/config.h"
 #include "source/windows.h"
 #include "source/sampled_source.h"
 #include "collect/ledger.h"
 #include "source/reader.h"
 
 struct live {
-	const struct options *options;
+	const struct source_config *config;
 	struct ledger ledger;
 	struct reader reader;
 	struct sampler *sampler;     /* or NULL */
@@ -24,11 +24,11 @@ struct live {
 };
 
 /* Completes the question's scope, and takes the first reading. Call live_end() even if this fails. */
-enum status live_begin(struct live *live, const struct options *options, struct query *query,
+enum status live_begin(struct live *live, const struct source_config *config, struct scope *scope,
 		       struct snapshot *first, struct error *error);
 
 /* The same, but what is watched goes to @sink as it comes, and live_read() takes no snapshots. */
-enum status live_feed(struct live *live, const struct options *options, struct sink sink,
+enum status live_feed(struct live *live, const struct source_config *config, struct sink sink,
 		      struct error *error);
 
 /* @snapshot must hold nothing. After a failure it has what is known without the module. */

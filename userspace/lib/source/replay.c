@@ -9,7 +9,7 @@
 
 enum status replay_is_empty(const struct replay *r, struct error *error)
 {
-	if (!r->options->from && !r->options->to)
+	if (!r->config.from && !r->config.to)
 		return fail(error, STATUS_FAILED,
 			    "%.300s has only one reading, and so no interval; record for longer",
 			    r->recording.path);
@@ -31,8 +31,8 @@ void replay_copy(const struct replay *r, struct snapshot *to)
 {
 	snapshot_free(to);
 	snapshot_copy(to, &r->recording.now);
-	if (r->options->link)
-		snapshot_choose_link(to, r->options->link);
+	if (r->config.link)
+		snapshot_choose_link(to, r->config.link);
 }
 
 /* Nothing of the start can be compared with the end, not even the clock: there may be a boot between. */
@@ -132,6 +132,7 @@ struct search {
 	char *exact, *named; /* the cgroup with that path, and one with that name */
 	char rival[256];     /* another with that name */
 	bool has_link, has_pid;
+	const struct scope *scope;
 };
 
 static char *tidy_cgroup(const char *given)
@@ -169,25 +170,25 @@ static void search_row(struct search *s, const struct scope *scope, const struct
 
 static enum status search(struct replay *r, struct search *s, struct error *error)
 {
-	const struct options *o = r->options;
+	const struct source_config *o = &r->config;
 	const struct snapshot *now = &r->recording.now;
 	enum status status = STATUS_OK;
 
 	while (!status && !r->recording.ended &&
 	       ((o->link && !s->has_link) || (o->cgroup && !s->exact) ||
-		(o->scope.nr_pids && !s->has_pid))) {
+		(s->scope->nr_pids && !s->has_pid))) {
 		status = recording_next(&r->recording, error);
 		for (size_t i = 0; !status && o->link && i < now->nr_links; i++)
 			s->has_link |= !strcmp(now->links[i].name, o->link);
 		for (size_t i = 0; !status && i < now->nr_rows; i++)
-			search_row(s, &o->scope, &now->rows[i]);
+			search_row(s, s->scope, &now->rows[i]);
 	}
 	return status;
 }
 
 static enum status judge_search(const struct replay *r, const struct search *s, struct error *error)
 {
-	const struct options *o = r->options;
+	const struct source_config *o = &r->config;
 	const char *path = r->recording.path;
 
 	if (o->link && !s->has_link)
@@ -195,7 +196,7 @@ static enum status judge_search(const struct replay *r, const struct search *s, 
 			error, STATUS_USAGE,
 			"--link names '%.80s', which %.300s does not have; record with that --link",
 			o->link, path);
-	if (o->scope.nr_pids && !s->has_pid)
+	if (s->scope->nr_pids && !s->has_pid)
 		return fail(
 			error, STATUS_USAGE,
 			"--pid names no process that ran in %.300s; --by process lists those that did",
@@ -212,23 +213,23 @@ static enum status judge_search(const struct replay *r, const struct search *s, 
 	return STATUS_OK;
 }
 
-enum status replay_open(struct replay *r, const struct options *options, const char *path,
-			struct query *query, struct error *error)
+enum status replay_open(struct replay *r, const struct source_config *config, struct scope *scope,
+			struct error *error)
 {
-	struct search s = { options->cgroup ? tidy_cgroup(options->cgroup) : NULL };
+	struct search s = { config->cgroup ? tidy_cgroup(config->cgroup) : NULL, .scope = scope };
 	enum status status;
 
-	*r = (struct replay){ .options = options, .to_ns = INT64_MAX };
-	status = recording_open(&r->recording, path, error)			   ?:
-			 find_moment(r, "from", options->from, &r->from_ns, error) ?:
-			 find_moment(r, "to", options->to, &r->to_ns, error)	   ?:
-			 replay_rewind(r, 0, error)				   ?:
-			 search(r, &s, error)					   ?:
-			 judge_search(r, &s, error)				   ?:
+	*r = (struct replay){ .config = *config, .to_ns = INT64_MAX };
+	status = recording_open(&r->recording, config->path, error)		  ?:
+			 find_moment(r, "from", config->from, &r->from_ns, error) ?:
+			 find_moment(r, "to", config->to, &r->to_ns, error)	  ?:
+			 replay_rewind(r, 0, error)				  ?:
+			 search(r, &s, error)					  ?:
+			 judge_search(r, &s, error)				  ?:
 			 replay_rewind(r, 0, error);
 
-	query->scope.since_ns = UINT64_MAX;
-	query->scope.cgroup = s.exact ?: s.named;
+	scope->since_ns = UINT64_MAX;
+	scope->cgroup = s.exact ?: s.named;
 	free(s.exact ? s.named : NULL);
 	free(s.cgroup);
 	return status;

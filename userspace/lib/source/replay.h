@@ -3,11 +3,11 @@
 #define LAWS_SOURCE_REPLAY_H
 
 /* The intervals of a recording that the options ask for. */
-#include "laws/options.h"
+#include "source/config.h"
 #include "store/recording.h"
 
 struct replay {
-	const struct options *options;
+	struct source_config config;
 	struct recording recording;
 	int64_t from_ns, to_ns; /* an interval is in range if its middle is */
 	int64_t skip_to_ns;
@@ -18,8 +18,8 @@ struct replay {
 };
 
 /* Completes the question's scope. Call replay_close() whether or not this succeeds. */
-enum status replay_open(struct replay *replay, const struct options *options, const char *path,
-			struct query *query, struct error *error);
+enum status replay_open(struct replay *replay, const struct source_config *config,
+			struct scope *scope, struct error *error);
 void replay_close(struct replay *replay);
 
 /* The next interval will be the first in range after this Unix time. */
