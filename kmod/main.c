@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * laws.ko accounts for the CPU time of networking and of applications. This file only starts and
+ * stops its parts. Start reading at core/ledger.h; Documentation/module.md has an overview.
+ */
 #include <linux/module.h>
 
 #include "core/params.h"
@@ -26,16 +30,20 @@ exit_watch:
 	return err;
 }
 
+/*
+ * The order matters: first refuse new requests, then stop the thread that serves them, and only
+ * then detach the hooks, so that nothing can attach them again.
+ */
 static void __exit laws_exit(void)
 {
 	laws_netlink_exit();
 	laws_requests_exit();
 	laws_watch_exit();
-	laws_devices_exit();
+	laws_rdma_stats_exit();
 }
 
 module_init(laws_init);
 module_exit(laws_exit);
 
-MODULE_DESCRIPTION("Accounts for the CPU time that networking and applications cost per byte");
+MODULE_DESCRIPTION("Per-byte CPU time accounting for networking and applications");
 MODULE_LICENSE("GPL");

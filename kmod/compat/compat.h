@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Differences between kernels. Each HAVE_NAME says that tests/name.c compiled: version numbers
- * say little, since stable and enterprise kernels backport.
+ * Differences between kernels. HAVE_NAME is defined if tests/name.c compiles against this kernel.
+ * Version numbers are not used, because stable and enterprise kernels backport changes.
  */
 #ifndef LAWS_COMPAT_H
 #define LAWS_COMPAT_H
@@ -14,10 +14,10 @@
 #ifdef HAVE_SWITCH_PREV_STATE
 #define LAWS_SWITCH_ARGS \
 	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
-#define laws_call_switch(fn, prev, next) fn(NULL, false, prev, next, 0)
+#define laws_invoke_switch(fn, prev, next) fn(NULL, false, prev, next, 0)
 #else
 #define LAWS_SWITCH_ARGS bool preempt, struct task_struct *prev, struct task_struct *next
-#define laws_call_switch(fn, prev, next) fn(NULL, false, prev, next)
+#define laws_invoke_switch(fn, prev, next) fn(NULL, false, prev, next)
 #endif
 
 #ifdef HAVE_HRTIMER_TIME_BY_VALUE
@@ -36,6 +36,10 @@
 #define ftrace_regs pt_regs
 #endif
 
+/*
+ * Whether one outstanding instance keeps a kretprobe's whole pool allocated after the probe is
+ * unregistered.
+ */
 #ifdef HAVE_PROBE_OBJPOOL
 #define LAWS_PROBE_PINS_POOL true
 #else
@@ -43,7 +47,7 @@
 #endif
 
 #ifdef CONFIG_DYNAMIC_FTRACE
-/* PERMANENT, or kernel.ftrace_enabled=0 would silence it. */
+/* Without FTRACE_OPS_FL_PERMANENT, kernel.ftrace_enabled=0 would silently disable the callback. */
 #define LAWS_FTRACE_OPS_INIT(callback)                               \
 	{                                                            \
 		.func = (callback), .flags = FTRACE_OPS_FL_PERMANENT \
@@ -68,11 +72,14 @@
 #define laws_ftrace_started(ops) ((ops)->flags & FTRACE_OPS_FL_ENABLED)
 #define laws_ftrace_start(ops) register_ftrace_function(ops)
 #define laws_ftrace_stop(ops) unregister_ftrace_function(ops)
-/* Unlike ftrace_free_filter() on most kernels, this leaves the ops fit for another use. */
+/* Unlike ftrace_free_filter() on most kernels, this leaves the ops ready to be used again. */
 #define laws_ftrace_clear(ops) ftrace_set_filter(ops, NULL, 0, 1)
 #endif
 
-/* How far past the start of a function a kprobe may sit: an ENDBR comes first. */
+/*
+ * How far past the start of a function a kprobe may be placed. With IBT, an ENDBR instruction comes
+ * first.
+ */
 #define LAWS_ENTRY_PAD (IS_ENABLED(CONFIG_X86_KERNEL_IBT) ? 4 : 0)
 
 #endif /* LAWS_COMPAT_H */

@@ -6,7 +6,9 @@
 #include <linux/preempt.h>
 #include <linux/smp.h>
 
-/* A function's address, such that the compiler can neither inline nor clone the call. */
+/*
+ * Returns a function's address in a way that keeps the compiler from inlining or cloning the call.
+ */
 #define laws_opaque(fn)                     \
 	({                                  \
 		typeof(&(fn)) __fn = &(fn); \
@@ -14,7 +16,7 @@
 		__fn;                       \
 	})
 
-/* Makes a call with the work that a tracepoint does around it. */
+/* Wraps @call in the same work that a tracepoint does, so that calibration includes that work. */
 #define laws_as_tracepoint(call)                          \
 	do {                                              \
 		if (cpu_online(raw_smp_processor_id())) { \
@@ -24,7 +26,10 @@
 		}                                         \
 	} while (0)
 
-/* Call with the hooks attached and the ledger stopped: the first before owners start, then the second. */
+/*
+ * Call both with the hooks attached and the ledger stopped: laws_calibrate() before owner
+ * accounting is enabled, and laws_calibrate_owners() after.
+ */
 int laws_calibrate(void);
 int laws_calibrate_owners(void);
 

@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Unregistering a module's ftrace ops waits for an RCU-tasks grace period, with the lock held that
- * every tracer and the loading of any module need. One runnable task that gets no CPU, for want of
- * quota, draws that out without limit. So between watches an ops stays registered, and is parked:
- * its filter is moved to a function that nothing calls.
+ * Manages ftrace ops so that ending a watch does not have to unregister them.
+ *
+ * Unregistering a module's ftrace ops waits for an RCU-tasks grace period while holding
+ * ftrace_lock, which every tracer and every module load needs. One runnable task that is throttled
+ * by its CPU quota can prolong that wait without limit. Between watches an ops therefore stays
+ * registered and is parked: its filter is moved to a function that nothing calls.
  */
 #include <linux/export.h>
 
 #include "core/ftrace.h"
 
-bool laws_ftrace_live __read_mostly;
-EXPORT_SYMBOL_GPL(laws_ftrace_live);
+bool laws_ftrace_enabled __read_mostly;
+EXPORT_SYMBOL_GPL(laws_ftrace_enabled);
 
-void laws_ftrace_allow(bool live)
+void laws_ftrace_set_enabled(bool live)
 {
-	/* A callback that sees this also sees the watch's tables. */
-	smp_store_release(&laws_ftrace_live, live);
+	/* A callback that sees true must also see the tables that the watch has allocated. */
+	smp_store_release(&laws_ftrace_enabled, live);
 }
 
 static noinline void laws_parked(void)
@@ -23,7 +25,7 @@ static noinline void laws_parked(void)
 	barrier();
 }
 
-/* An ops with an empty filter traces every function, so it starts only once it has a target. */
+/* An ops with an empty filter traces every function, so set the filter before registering it. */
 int laws_ftrace_add(struct ftrace_ops *ops, void *function, bool first)
 {
 	int err = laws_ftrace_filter(ops, (unsigned long)function, first);

@@ -6,11 +6,14 @@
 
 #include "compat/compat.h"
 
-extern bool laws_ftrace_live;
+extern bool laws_ftrace_enabled;
 
 /*
- * Defines a callback that evaluates @work, which may use "regs", with interrupts off. A task that
- * was preempted on its way here can arrive any time after its watch has ended.
+ * Defines an ftrace callback that evaluates @work with interrupts off. @work may use "regs".
+ *
+ * A task that was preempted in the ftrace trampoline can reach the callback long after the watch
+ * has ended, so the callback first checks that it is enabled. With interrupts off, the check and
+ * the work are one RCU read-side critical section.
  */
 #define LAWS_FTRACE_CALLBACK(name, work)                                                     \
 	void notrace name(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops, \
@@ -18,20 +21,26 @@ extern bool laws_ftrace_live;
 	{                                                                                    \
 		unsigned long flags;                                                         \
 		local_irq_save(flags);                                                       \
-		/* Pairs with laws_ftrace_allow(). */                                        \
-		if (likely(smp_load_acquire(&laws_ftrace_live)))                             \
+		/* Pairs with laws_ftrace_set_enabled(). */                                  \
+		if (likely(smp_load_acquire(&laws_ftrace_enabled)))                          \
 			work;                                                                \
 		local_irq_restore(flags);                                                    \
 	}
 
-/* Whether callbacks do their work. After false, wait for an RCU grace period. */
-void laws_ftrace_allow(bool live);
+/* Enables or disables all callbacks. After disabling them, wait for an RCU grace period. */
+void laws_ftrace_set_enabled(bool live);
 
-/* The caller serialises these. The @first function takes the place of any others. */
+/*
+ * The caller serialises these. With @first, @function replaces the filter instead of being added to
+ * it.
+ */
 int laws_ftrace_add(struct ftrace_ops *ops, void *function, bool first);
 int laws_ftrace_park(struct ftrace_ops *ops);
 
-/* This can take minutes. Until it has succeeded, the ops and its callback must stay. */
+/*
+ * Unregisters @ops, which can take minutes. The ops and its callback must stay in memory until this
+ * has succeeded.
+ */
 int laws_ftrace_release(struct ftrace_ops *ops);
 
 #endif /* LAWS_FTRACE_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Attaching and detaching the hooks that the other files list. */
+/* Attaches and detaches the hooks that the tables in probes/, owners/ and rdma/ describe. */
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/string.h>
@@ -8,32 +8,41 @@
 #include "core/hooks.h"
 #include "core/upcalls.h"
 
-/* Enough for calls that only wait for a lock or a CPU, and for those that wait longer. */
-#define BRIEF_POOL 256U
-#define WAITING_POOL 512U
+/*
+ * The number of kretprobe instances for calls that wait only for a lock or a CPU, and for calls
+ * that can sleep longer.
+ */
+#define SMALL_POOL_SIZE 256U
+#define MEDIUM_POOL_SIZE 512U
 
-/* sched_switch comes first: no span may open before a task switch would save it. */
+/*
+ * Hooks are attached in this order. sched_switch must be first, so that no span opens before a
+ * context switch would save it.
+ */
 static struct table {
 	struct laws_hook *hooks;
 	u32 detail;
 } tables[] = {
-	{ laws_task_hooks, LAWS_DETAIL_HOST },
+	{ laws_sched_hooks, LAWS_DETAIL_HOST },
 	{ laws_softirq_hooks, LAWS_DETAIL_HOST },
 	{ laws_packet_hooks, LAWS_DETAIL_HOST },
 	{ laws_timer_hooks, LAWS_DETAIL_HOST },
 	{ laws_tcp_hooks, LAWS_DETAIL_HOST },
-	{ laws_reader_hooks, LAWS_DETAIL_HOST },
-	{ laws_conn_hooks, LAWS_DETAIL_HOST },
+	{ laws_tcp_read_hooks, LAWS_DETAIL_HOST },
+	{ laws_connection_hooks, LAWS_DETAIL_HOST },
 	{ laws_virt_hooks, LAWS_DETAIL_HOST },
 	{ laws_owner_hooks, LAWS_DETAIL_OWNERS },
-	{ NULL, LAWS_DETAIL_RDMA }, /* the extension's, while it is loaded */
+	{ NULL, LAWS_DETAIL_RDMA }, /* the table of laws_rdma.ko, while it is loaded */
 };
 
-/* A leaf, for laws_hooks_missed(): guards the count, the extension's place and the kretprobes. */
+/*
+ * This leaf lock lets laws_hooks_missed() run without laws_watch_lock(). It protects the count
+ * below, the last entry of tables[], and each hook's kretprobe and missed fields.
+ */
 static DEFINE_MUTEX(missed_mutex);
 static u64 missed;
 
-static bool stuck; /* the kernel could not take a hook off */
+static bool stuck; /* the kernel failed to remove a hook; never cleared */
 
 struct laws_hook *laws_hook_at(unsigned int index)
 {
@@ -55,7 +64,7 @@ static void match_tracepoint(struct tracepoint *tracepoint, void *data)
 		hook->addr = tracepoint;
 }
 
-/* A kprobe that is never armed is the exported way from a name to an address. */
+/* kallsyms_lookup_name() is not exported, so resolve the name with a kprobe that is never armed. */
 static int find_function(struct laws_hook *hook)
 {
 	struct kprobe probe = { .symbol_name = hook->name, .flags = KPROBE_FLAG_DISABLED };
@@ -96,18 +105,21 @@ static int attach_ftrace(struct laws_hook *hook)
 	return err ?: laws_ftrace_add(hook->ops, hook->addr, !first_user(hook->ops));
 }
 
-/* The kernel's own counts are 32 bits wide and racy, so they can wrap or step back. */
+/*
+ * The kernel's miss counts are 32 bits wide and updated without a lock, so they can wrap or step
+ * backwards.
+ */
 static void count_missed(struct laws_hook *hook)
 {
 	const struct kretprobe *probe = hook->kretprobe;
-	s32 rise;
+	s32 delta;
 
 	if (!probe)
 		return;
-	rise = READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed) - hook->missed;
-	if (rise > 0) {
-		hook->missed += rise;
-		missed += rise;
+	delta = READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed) - hook->missed;
+	if (delta > 0) {
+		hook->missed += delta;
+		missed += delta;
 	}
 }
 
@@ -125,7 +137,7 @@ u64 laws_hooks_missed(void)
 	return count;
 }
 
-/* Returns the one that the hook had. */
+/* Replaces a hook's kretprobe, and returns the previous one. */
 static struct kretprobe *swap_kretprobe(struct laws_hook *hook, struct kretprobe *probe)
 {
 	mutex_lock(&missed_mutex);
@@ -139,7 +151,8 @@ static struct kretprobe *swap_kretprobe(struct laws_hook *hook, struct kretprobe
 static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 {
 	struct kretprobe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
-	unsigned int pool = hook->flags & (LAWS_WAITS | LAWS_SLEEPS) ? WAITING_POOL : BRIEF_POOL;
+	unsigned int pool = hook->flags & (LAWS_MEDIUM_POOL | LAWS_LARGE_POOL) ? MEDIUM_POOL_SIZE :
+										 SMALL_POOL_SIZE;
 	int err;
 
 	if (!probe)
@@ -151,9 +164,9 @@ static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 		probe->kp.symbol_name = hook->name;
 	probe->entry_handler = hook->entry;
 	probe->handler = hook->exit;
-	probe->data_size = hook->flags & LAWS_LONG_NOTE ? LAWS_LONG_NOTE_SIZE : LAWS_NOTE_SIZE;
+	probe->data_size = hook->flags & LAWS_LARGE_DATA ? LAWS_LARGE_DATA_SIZE : LAWS_DATA_SIZE;
 	pool = max(pool, 2 * num_possible_cpus());
-	probe->maxactive = hook->flags & LAWS_SLEEPS ? max(max_blocked, pool) : pool;
+	probe->maxactive = hook->flags & LAWS_LARGE_POOL ? max(max_blocked, pool) : pool;
 
 	err = register_kretprobe(probe);
 	if (err) {
@@ -182,13 +195,16 @@ static int attach(struct laws_hook *hook, unsigned int max_blocked)
 	}
 }
 
-/* On failure nothing stays attached, and @failed names the hook. */
+/*
+ * Attaches the hooks that are not optional. If a required one fails, everything is detached again
+ * and @failed names that hook.
+ */
 int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 {
 	struct laws_hook *hook;
 	unsigned int i;
 
-	laws_ftrace_allow(true);
+	laws_ftrace_set_enabled(true);
 	for_each_hook(hook, i) {
 		if (hook->module)
 			continue;
@@ -204,7 +220,7 @@ int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 	return 0;
 }
 
-/* None of the old table's hooks may be attached. */
+/* Sets or clears the table of laws_rdma.ko. No hook of the previous table may be attached. */
 void laws_hooks_set_extension(struct laws_hook *table)
 {
 	mutex_lock(&missed_mutex);
@@ -212,25 +228,25 @@ void laws_hooks_set_extension(struct laws_hook *table)
 	mutex_unlock(&missed_mutex);
 }
 
-/* Whether a function that was not found should have been. */
-static bool is_missed(const struct laws_hook *table, const struct laws_hook *absent)
+/* Returns whether it is an error that the function of @absent was not found. */
+static bool should_exist(const struct laws_hook *table, const struct laws_hook *absent)
 {
 	const struct laws_hook *hook;
 
 	if (absent->flags & LAWS_SOME_KERNELS)
 		return false;
-	/* Its whole module may be absent. */
+	/* If another hook in the same module is attached, that module is loaded. */
 	for (hook = table; hook->name; hook++)
 		if (hook->attached && hook->module && !strcmp(hook->module, absent->module))
 			return true;
-	return absent->flags & LAWS_LOADED;
+	return absent->flags & LAWS_EXPECTED;
 }
 
-static bool is_wanted(const struct laws_hook *hook)
+static bool should_attach(const struct laws_hook *hook)
 {
 	return hook->module && !hook->attached &&
 	       (hook->addr || !(hook->flags & LAWS_BY_ADDRESS)) &&
-	       !(hook->flags & LAWS_INSTEAD && hook[-1].attached);
+	       !(hook->flags & LAWS_FALLBACK && hook[-1].attached);
 }
 
 static void attach_optional(struct laws_hook *table)
@@ -238,7 +254,7 @@ static void attach_optional(struct laws_hook *table)
 	struct laws_hook *hook;
 
 	for (hook = table; hook->name; hook++) {
-		if (!is_wanted(hook))
+		if (!should_attach(hook))
 			continue;
 		hook->error = hook->absent ? -ENOENT : attach(hook, 0);
 		hook->absent = hook->error == -ENOENT;
@@ -246,11 +262,11 @@ static void attach_optional(struct laws_hook *table)
 		cond_resched();
 	}
 	for (hook = table; hook->name; hook++)
-		if (hook->module && hook->error == -ENOENT && !is_missed(table, hook))
+		if (hook->module && hook->error == -ENOENT && !should_exist(table, hook))
 			hook->error = 0;
 }
 
-/* Attaches those hooks of these details that need not exist, and are not attached yet. */
+/* Attaches the optional hooks of the @detail bits that are not attached yet. */
 void laws_hooks_attach_optional(u32 detail)
 {
 	unsigned int i;
@@ -261,17 +277,17 @@ void laws_hooks_attach_optional(u32 detail)
 }
 
 /*
- * Kretprobes register without complaint, and stay silent, while kprobes or ftrace are switched
- * off. Fails, leaving everything attached, if a required one is silent now.
+ * While kprobes or ftrace are disabled, a kretprobe registers successfully but never fires. This
+ * returns an error if that affects a required hook. It detaches nothing.
  */
 int laws_hooks_verify(const char **failed)
 {
-	int error = laws_decoy_probe_fires() ? 0 : -EBUSY;
+	int error = laws_kretprobes_work() ? 0 : -EBUSY;
 	struct laws_hook *hook;
 	unsigned int i;
 
 	for_each_hook(hook, i) {
-		if (!hook->kretprobe || hook->flags & LAWS_DECOY)
+		if (!hook->kretprobe || hook->flags & LAWS_CALIBRATION)
 			continue;
 		hook->error = error;
 		if (error && hook->flags & LAWS_REQUIRED) {
@@ -282,14 +298,17 @@ int laws_hooks_verify(const char **failed)
 	return 0;
 }
 
-/* After an anomaly ftrace stops changing code, so what is patched in stays, and so must we. */
-static void get_stuck(void)
+/*
+ * After an internal error ftrace stops patching code, so calls into this module stay in the
+ * kernel's text. Pin the module, so that they never reach freed memory.
+ */
+static void mark_stuck(void)
 {
 	if (stuck)
 		return;
 	stuck = true;
 	try_module_get(THIS_MODULE);
-	pr_err("laws: ftrace has failed and cannot remove a hook; the module must stay until reboot\n");
+	pr_err("laws: ftrace failed to remove a hook; the module cannot be unloaded until the next reboot\n");
 }
 
 bool laws_hooks_stuck(void)
@@ -301,26 +320,29 @@ static void remove_kretprobes(struct kretprobe **probes, unsigned int count)
 {
 	unregister_kretprobes(probes, count);
 	while (count--) {
-		/* A cleared address is the only sign that the probe is still in use. */
+		/*
+		 * unregister_kretprobes() reports failure only by clearing the address. The kernel
+		 * then still uses the probe, so it must not be freed.
+		 */
 		if (probes[count]->kp.addr)
 			kfree(probes[count]);
 		else
-			get_stuck();
+			mark_stuck();
 	}
 }
 
-/* Call once the hook no longer counts as attached. */
+/* Clear hook->attached first. The ops is parked when its last hook is detached. */
 static void detach_ftrace(struct laws_hook *hook)
 {
 	if (!first_user(hook->ops) && laws_ftrace_park(hook->ops))
-		get_stuck();
+		mark_stuck();
 }
 
 /*
- * For a hook whose module is going, so that no call is inside its function. It must
- * not be a tracepoint, nor share its ftrace ops.
+ * Detaches a hook whose module is being unloaded, which means that no call is inside its function.
+ * The hook must not be a tracepoint, and must not share its ftrace ops.
  */
-void laws_hook_forget(struct laws_hook *hook)
+void laws_hook_remove(struct laws_hook *hook)
 {
 	bool traced = hook->attached && hook->kind == LAWS_HOOK_FTRACE;
 	struct kretprobe *probe = swap_kretprobe(hook, NULL);
@@ -334,7 +356,7 @@ void laws_hook_forget(struct laws_hook *hook)
 	hook->error = 0;
 }
 
-/* Each removal waits for a grace period, so remove many at once. */
+/* Each call to unregister_kretprobes() waits for a grace period, so remove probes in batches. */
 static void detach_kretprobes(void)
 {
 	struct kretprobe *batch[32];
@@ -351,16 +373,19 @@ static void detach_kretprobes(void)
 }
 
 /*
- * When this returns no handler is at work and none will be again. A call that is asleep under a
- * kretprobe later returns through the kernel's trampoline alone, which is why nothing may be held
- * from an entry to its exit.
+ * Detaches every hook. On return no handler is doing any work and none will start, so their tables
+ * can be freed.
+ *
+ * A call that is asleep under a kretprobe later returns through the kernel's trampoline without
+ * running its exit handler. An entry handler must therefore never take a lock or reference that its
+ * exit handler would release.
  */
 void laws_hooks_detach(void)
 {
 	struct laws_hook *hook;
 	unsigned int i;
 
-	laws_ftrace_allow(false);
+	laws_ftrace_set_enabled(false);
 	synchronize_rcu();
 	detach_kretprobes();
 	for_each_hook(hook, i) {
@@ -377,7 +402,10 @@ void laws_hooks_detach(void)
 	tracepoint_synchronize_unregister();
 }
 
-/* Call once the hooks of these details are detached, and before their code goes. It is slow. */
+/*
+ * Unregisters the ftrace ops of the @detail bits, which can take minutes. Call it after their hooks
+ * are detached and before their code is unloaded.
+ */
 void laws_hooks_release(u32 detail)
 {
 	const struct table *table;
@@ -386,5 +414,5 @@ void laws_hooks_release(u32 detail)
 	for (table = tables; table < tables + ARRAY_SIZE(tables); table++)
 		for (hook = table->hooks; table->detail & detail && hook && hook->name; hook++)
 			if (hook->kind == LAWS_HOOK_FTRACE && laws_ftrace_release(hook->ops))
-				get_stuck();
+				mark_stuck();
 }

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A hook is one attachment to a kernel tracepoint or function. Each file of handlers describes its
+ * hooks in a table, and hooks.c attaches and detaches them.
+ */
 #ifndef LAWS_HOOKS_H
 #define LAWS_HOOKS_H
 
@@ -8,54 +12,80 @@
 #include "core/ftrace.h"
 #include "uapi/laws.h"
 
-#define LAWS_REQUIRED BIT(0)	 /* the figures would be false without it, so the watch fails */
-#define LAWS_PAIRED BIT(1)	 /* opens a span that only the hook before it in its table closes */
-#define LAWS_SLEEPS BIT(2)	 /* a kretprobe in which many threads may be asleep at once */
-#define LAWS_DECOY BIT(3)	 /* on a function of ours, for calibration; not listed */
-#define LAWS_SOME_KERNELS BIT(4) /* not missed where its module lacks it */
-#define LAWS_INSTEAD BIT(5)	 /* used only where the hook before it is not found */
-#define LAWS_LOADED BIT(6)	 /* its module is known to be loaded */
-#define LAWS_BY_ADDRESS BIT(7)	 /* vacant while it has none */
-#define LAWS_WAITS BIT(8)	 /* a kretprobe in which some hundreds may be asleep */
-#define LAWS_LONG_NOTE BIT(9)	 /* a kretprobe that needs LAWS_LONG_NOTE_SIZE */
+/*
+ * Flags for struct laws_hook:
+ *
+ * LAWS_REQUIRED      The figures would be wrong without this hook, so the watch fails without it.
+ * LAWS_PAIRED        It opens a span that the previous table entry closes, and is attached only
+ *                    if that entry is.
+ * LAWS_LARGE_POOL    The kretprobe needs an instance for each of max_blocked sleeping threads.
+ * LAWS_CALIBRATION   It hooks a dummy function of this module, and is listed only if it fails.
+ * LAWS_SOME_KERNELS  The function exists only in some kernels, so its absence is not an error.
+ * LAWS_FALLBACK      It is attached only if the previous table entry is not.
+ * LAWS_EXPECTED      Its module is known to be loaded, so a missing function is an error.
+ * LAWS_BY_ADDRESS    The entry is unused until its address is set.
+ * LAWS_MEDIUM_POOL   The kretprobe needs instances for some hundreds of sleeping threads.
+ * LAWS_LARGE_DATA    The kretprobe needs LAWS_LARGE_DATA_SIZE bytes of private data.
+ */
+#define LAWS_REQUIRED BIT(0)
+#define LAWS_PAIRED BIT(1)
+#define LAWS_LARGE_POOL BIT(2)
+#define LAWS_CALIBRATION BIT(3)
+#define LAWS_SOME_KERNELS BIT(4)
+#define LAWS_FALLBACK BIT(5)
+#define LAWS_EXPECTED BIT(6)
+#define LAWS_BY_ADDRESS BIT(7)
+#define LAWS_MEDIUM_POOL BIT(8)
+#define LAWS_LARGE_DATA BIT(9)
 
 /*
- * The same as LAWS_SLEEPS, for calls that seldom sleep in numbers. Where one sleeper keeps a whole
- * pool alive after the watch has ended, a large pool for these would cost more than it is worth.
+ * Use this for calls in which it is rare for many threads to sleep. On some kernels one sleeping
+ * thread keeps a kretprobe's whole pool allocated after the watch has ended, and there a large pool
+ * would waste too much memory.
  */
-#define LAWS_MAY_SLEEP (LAWS_PROBE_PINS_POOL ? LAWS_WAITS : LAWS_SLEEPS)
+#define LAWS_LARGE_POOL_IF_CHEAP (LAWS_PROBE_PINS_POOL ? LAWS_MEDIUM_POOL : LAWS_LARGE_POOL)
 
-/* Room for an entry handler to leave a note for its exit handler. */
-#define LAWS_NOTE_SIZE sizeof(void *)
-#define LAWS_LONG_NOTE_SIZE 32
+/* The sizes of the private data that a kretprobe's entry handler passes to its exit handler. */
+#define LAWS_DATA_SIZE sizeof(void *)
+#define LAWS_LARGE_DATA_SIZE 32
+
+/* A kretprobe's entry handler returns one of these, to say whether its exit handler runs. */
+#define LAWS_RUN_EXIT 0
+#define LAWS_SKIP_EXIT 1
 
 struct laws_hook {
 	const char *name;
-	/* For a hook that need not exist: its module, which may not be loaded, or "" if it has none. */
+	/*
+	 * If this is set, the hook is optional. It names the target's module, which may not be
+	 * loaded, or is "" if no particular module is known.
+	 */
 	const char *module;
 	enum laws_hook_kind kind;
 	unsigned int flags;
 	union {
 		void *probe;		/* LAWS_HOOK_TRACEPOINT */
-		struct ftrace_ops *ops; /* LAWS_HOOK_FTRACE; hooks may share one */
+		struct ftrace_ops *ops; /* LAWS_HOOK_FTRACE; several hooks may share one */
 		struct {		/* LAWS_HOOK_KRETPROBE */
 			kretprobe_handler_t entry, exit;
 		};
 	};
 
 	/*
-	 * The tracepoint or function, kept from the first watch on and forgotten when its module
-	 * goes. The targets that name none are built in, or in ipv6.ko, which cannot be unloaded.
+	 * The remaining fields change only under laws_watch_lock().
+	 *
+	 * addr is the tracepoint or function. It is cached from the first watch on, and cleared
+	 * when its module is unloaded. It cannot dangle for a hook whose module field is NULL,
+	 * because those targets are built in or are in ipv6.ko, which cannot be unloaded.
 	 */
 	void *addr;
-	struct kretprobe *kretprobe;
-	u32 missed; /* by that kretprobe, when last looked at */
+	struct kretprobe *kretprobe; /* changes under missed_mutex as well */
+	u32 missed;		     /* the kretprobe's count of misses when it was last read */
 	bool attached;
-	bool absent; /* not looked for again until its module is loaded: that is slow */
-	int error;   /* why it is not attached, or is attached but silent */
+	bool absent; /* the slow lookup failed; it is retried when the module loads */
+	int error;   /* why the hook is not attached, or is attached but does not fire */
 };
 
-/* Registration takes any function, so check its prototype while compiling. */
+/* tracepoint_probe_register() accepts any function, so check the prototype at compile time. */
 #define LAWS_TRACEPOINT(event, fn, hook_flags, ...)                                             \
 	{                                                                                       \
 		.name = #event, .kind = LAWS_HOOK_TRACEPOINT,                                   \
@@ -75,32 +105,34 @@ struct laws_hook {
 		.entry = (on_entry), .exit = (on_exit), __VA_ARGS__                    \
 	}
 
+/* Attaches nothing. It only looks up the function's address, for laws_hook_matches(). */
 #define LAWS_CALLBACK(function)                               \
 	{                                                     \
 		.name = #function, .kind = LAWS_HOOK_CALLBACK \
 	}
 
-/* Whether a LAWS_HOOK_CALLBACK is for this function. */
-static __always_inline bool laws_hook_is_for(const struct laws_hook *hook, const void *function)
+/* Returns whether @function is the target of a LAWS_HOOK_CALLBACK entry. */
+static __always_inline bool laws_hook_matches(const struct laws_hook *hook, const void *function)
 {
 	return (unsigned long)READ_ONCE(hook->addr) - (unsigned long)function <= LAWS_ENTRY_PAD;
 }
 
+/* Indexes all the tables as one list. Returns NULL past its end. */
 struct laws_hook *laws_hook_at(unsigned int index);
 
 #define for_each_hook(hook, i) for ((i) = 0; ((hook) = laws_hook_at(i)); (i)++)
 
-/* The caller serialises these, and the reading of any hook's state. */
+/* Hold laws_watch_lock() to call these, or to read a hook's state. */
 int laws_hooks_attach(unsigned int max_blocked, const char **failed);
 void laws_hooks_set_extension(struct laws_hook *table);
 void laws_hooks_attach_optional(u32 detail);
-void laws_hook_forget(struct laws_hook *hook);
+void laws_hook_remove(struct laws_hook *hook);
 int laws_hooks_verify(const char **failed);
 void laws_hooks_detach(void);
 void laws_hooks_release(u32 detail);
 bool laws_hooks_stuck(void);
 
-/* This may be called at any time. */
+/* Returns how many calls kretprobes have missed. It does not need laws_watch_lock(). */
 u64 laws_hooks_missed(void);
 
 #endif /* LAWS_HOOKS_H */

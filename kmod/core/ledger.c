@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Starting, stopping and reading the ledger.
+ * Starts, stops and reads the ledger.
  *
- * Hooks count whenever they are attached, which spares them a test. A CPU's counts are cleared
- * when it starts and moved to its totals when it is read or stopped, so what hooks write while
- * they are being attached, calibrated or detached is never seen.
+ * Hooks count whenever they are attached, which saves a branch in each of them. A CPU's counts are
+ * cleared when the ledger starts, and flushed to its totals when it is read or stopped. Readers see
+ * only the totals, so they never see what hooks wrote while being attached, calibrated or detached.
  */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -19,90 +19,91 @@
 #include "core/ledger.h"
 #include "core/upcalls.h"
 
-/* Written on its own CPU with interrupts off; read elsewhere under cpus_read_lock(). */
-struct laws_book {
+/* A CPU writes its own copy with interrupts off. Other CPUs read it under cpus_read_lock(). */
+struct cpu_ledger {
 	bool running;
-	u64 settled_at; /* CLOCK_MONOTONIC */
+	u64 flushed_at; /* CLOCK_MONOTONIC at the latest start or flush */
 	struct laws_cpu_totals totals;
 };
 
 DEFINE_PER_CPU_ALIGNED(struct laws_cpu, laws_cpu);
 EXPORT_PER_CPU_SYMBOL_GPL(laws_cpu);
-static DEFINE_PER_CPU(struct laws_book, laws_book);
+static DEFINE_PER_CPU(struct cpu_ledger, cpu_ledger);
 
+/* laws_status_mutex protects this host-wide state. */
 static enum cpuhp_state hotplug_state;
 static bool running;
-static u64 settled_at;
+static u64 flushed_at;
 static u64 watched_ns;
 
-bool laws_ledger_enter(const struct laws_counts *counts)
+bool laws_ledger_add(const struct laws_counts *counts)
 {
-	struct laws_book *book = this_cpu_ptr(&laws_book);
+	struct cpu_ledger *ledger = this_cpu_ptr(&cpu_ledger);
 
-	if (book->running)
-		laws_add_counts(&book->totals.counts, counts);
-	return book->running;
+	if (ledger->running)
+		laws_add_counts(&ledger->totals.counts, counts);
+	return ledger->running;
 }
 
-static void empty_accounts(void)
+static void flush_counts(void)
 {
 	struct laws_counts *counts = this_cpu_ptr(&laws_cpu.counts);
 
 	if (laws_owners_watched()) {
-		laws_accounts_close();
-		laws_own_again();
+		laws_accounts_flush();
+		laws_owner_refresh();
 	} else {
-		laws_ledger_enter(counts);
+		laws_ledger_add(counts);
 		memset(counts, 0, sizeof(*counts));
 	}
 }
 
 static void start_cpu(void *unused)
 {
-	struct laws_book *book = this_cpu_ptr(&laws_book);
+	struct cpu_ledger *ledger = this_cpu_ptr(&cpu_ledger);
 	struct laws_cpu *cpu = this_cpu_ptr(&laws_cpu);
 
-	laws_label(cpu->context, LAWS_LEVEL_TASK, laws_task_slot(current));
-	empty_accounts();
+	laws_set_slot(cpu->context, LAWS_LEVEL_TASK, laws_task_slot(current));
+	flush_counts();
 	cpu->last = local_clock();
-	book->settled_at = ktime_get_ns();
-	book->running = true;
+	ledger->flushed_at = ktime_get_ns();
+	ledger->running = true;
 }
 
-static void settle_cpu(void *unused)
+static void flush_cpu(void *unused)
 {
-	struct laws_book *book = this_cpu_ptr(&laws_book);
+	struct cpu_ledger *ledger = this_cpu_ptr(&cpu_ledger);
 	u64 now;
 
-	if (!book->running)
+	if (!ledger->running)
 		return;
 
-	laws_charge(laws_current_slot(laws_context()), laws_lap(), 0);
+	laws_charge(laws_current_slot(laws_context()), laws_clock_delta(), 0);
 	now = ktime_get_ns();
-	book->totals.watched_ns += now - book->settled_at;
-	book->settled_at = now;
-	empty_accounts();
+	ledger->totals.watched_ns += now - ledger->flushed_at;
+	ledger->flushed_at = now;
+	flush_counts();
 }
 
 static void stop_cpu(void *unused)
 {
-	settle_cpu(NULL);
-	this_cpu_write(laws_book.running, false);
+	flush_cpu(NULL);
+	this_cpu_write(cpu_ledger.running, false);
 }
 
-static int cpu_came(unsigned int nr)
+static int on_cpu_online(unsigned int nr)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	/* Tracepoints are silent on an offline CPU, so its context may be stale. */
+	/* Tracepoints do not fire on an offline CPU, so its context may be stale. */
 	__this_cpu_write(laws_cpu.context, laws_task_slot(current));
 	start_cpu(NULL);
 	local_irq_restore(flags);
 	return 0;
 }
 
-static int cpu_going(unsigned int nr)
+static int on_cpu_offline(unsigned int nr)
 {
 	unsigned long flags;
 
@@ -113,36 +114,39 @@ static int cpu_going(unsigned int nr)
 }
 
 /*
- * Runs @fn on every CPU, and returns the mean of the times at which they did. A virtual CPU can
- * answer milliseconds late; with the mean, elapsed time times CPUs still equals their sum.
- * Call under cpus_read_lock().
+ * Runs @fn on every CPU, and returns the mean of the times at which they ran it. A virtual CPU can
+ * respond milliseconds late. Using the mean keeps the host's elapsed time, multiplied by the number
+ * of CPUs, equal to the sum over the CPUs. Call under cpus_read_lock().
  */
-static u64 visit_cpus(smp_call_func_t fn)
+static u64 run_on_each_cpu(smp_call_func_t fn)
 {
-	u64 begun = ktime_get_ns(), delay = 0;
+	u64 start = ktime_get_ns(), delay = 0;
 	unsigned int nr, seen = 0;
 
 	on_each_cpu(fn, NULL, 1);
 	for_each_cpu(nr, cpu_online_mask) {
-		u64 at = per_cpu(laws_book, nr).settled_at;
+		u64 at = per_cpu(cpu_ledger, nr).flushed_at;
 
-		if (at >= begun) {
-			delay += at - begun;
+		if (at >= start) {
+			delay += at - start;
 			seen++;
 		}
 	}
-	return begun + div_u64(delay, max(seen, 1U));
+	return start + div_u64(delay, max(seen, 1U));
 }
 
-static void settle(smp_call_func_t fn)
+static void flush(smp_call_func_t fn)
 {
-	u64 now = visit_cpus(fn);
+	u64 now = run_on_each_cpu(fn);
 
-	watched_ns += now - settled_at;
-	settled_at = now;
+	watched_ns += now - flushed_at;
+	flushed_at = now;
 }
 
-/* Call before the first hook is attached: the last watch may have ended inside a span. */
+/*
+ * Resets every CPU's context before hooks are attached, because the previous watch may have ended
+ * inside a span.
+ */
 void laws_ledger_prepare(void)
 {
 	unsigned int nr;
@@ -158,11 +162,11 @@ int laws_ledger_start(void)
 	int ret;
 
 	cpus_read_lock();
-	ret = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "laws:online", cpu_came,
-						   cpu_going);
+	ret = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "laws:online",
+						   on_cpu_online, on_cpu_offline);
 	if (ret >= 0) {
 		hotplug_state = ret;
-		settled_at = visit_cpus(start_cpu);
+		flushed_at = run_on_each_cpu(start_cpu);
 		running = true;
 	}
 	cpus_read_unlock();
@@ -172,18 +176,21 @@ int laws_ledger_start(void)
 void laws_ledger_stop(void)
 {
 	cpus_read_lock();
-	settle(stop_cpu);
+	flush(stop_cpu);
 	running = false;
 	cpuhp_remove_state_nocalls_cpuslocked(hotplug_state);
 	cpus_read_unlock();
 }
 
-/* Afterwards no CPU has counts left over, nor is in the middle of a hook that began before. */
-void laws_ledger_settle(void)
+/*
+ * Flushes every CPU's counts. This is also a grace period: on return, every hook that was running
+ * with interrupts off at the time of the call has finished.
+ */
+void laws_ledger_flush(void)
 {
 	cpus_read_lock();
 	if (running)
-		settle(settle_cpu);
+		flush(flush_cpu);
 	cpus_read_unlock();
 }
 
@@ -194,8 +201,11 @@ void laws_snapshot_free(struct laws_snapshot *snap)
 	kvfree(snap);
 }
 
-/* Busy CPUs lose track of owners while they are frozen, so nothing here waits for memory. */
-static bool fill(struct laws_snapshot *snap)
+/*
+ * Returns false if the row list is too small. While the accounts are frozen a busy CPU may have to
+ * charge the overflow row, so nothing here may wait for memory.
+ */
+static bool fill_snapshot(struct laws_snapshot *snap)
 {
 	unsigned int nr;
 	bool fits;
@@ -203,30 +213,30 @@ static bool fill(struct laws_snapshot *snap)
 	cpus_read_lock();
 	laws_accounts_freeze();
 	if (running)
-		settle(settle_cpu);
-	snap->time_ns = running ? settled_at : ktime_get_ns();
+		flush(flush_cpu);
+	snap->time_ns = running ? flushed_at : ktime_get_ns();
 	snap->watched_ns = watched_ns;
 	for_each_possible_cpu(nr)
-		snap->cpu[nr] = per_cpu(laws_book, nr).totals;
+		snap->cpu[nr] = per_cpu(cpu_ledger, nr).totals;
 	fits = !snap->rows || laws_rows_read(snap->rows);
 	laws_accounts_thaw();
 	cpus_read_unlock();
 	return fits;
 }
 
-/* Returns a snapshot for laws_snapshot_free(), or NULL. */
+/* Returns a snapshot to free with laws_snapshot_free(), or NULL if memory is short. */
 struct laws_snapshot *laws_ledger_read(bool with_rows)
 {
 	struct laws_snapshot *snap = kvzalloc(struct_size(snap, cpu, nr_cpu_ids),
 					      GFP_KERNEL_ACCOUNT);
-	bool again = false;
+	bool retry = false;
 
-	for (; snap; again = true) {
+	for (; snap; retry = true) {
 		kvfree(snap->rows);
-		snap->rows = with_rows ? laws_row_list_alloc(again) : NULL;
+		snap->rows = with_rows ? laws_row_list_alloc(retry) : NULL;
 		if (with_rows && !snap->rows)
 			break;
-		if (fill(snap))
+		if (fill_snapshot(snap))
 			return snap;
 	}
 	kvfree(snap);

@@ -3,37 +3,38 @@
 
 #include "core/params.h"
 
-#define LEAST 16
+#define MIN_LIMIT 16
 
-#define LIMIT(name, initial, most, what)                   \
+/* Defines a parameter together with its upper limit, which laws_params_check() enforces. */
+#define LIMIT(name, initial, max, description)             \
 	unsigned int laws_##name = initial;                \
 	enum {                                             \
-		most_##name = most                         \
+		limit_of_##name = max                      \
 	};                                                 \
 	module_param_named(name, laws_##name, uint, 0444); \
-	MODULE_PARM_DESC(name, what " (16 to " #most ", default " #initial ")")
+	MODULE_PARM_DESC(name, description " (16 to " #max ", default " #initial ")")
 
-LIMIT(max_blocked, 8192, 262144, "Threads that can sleep in TCP calls at once and be counted");
-LIMIT(max_sockets, 65536, 16777216, "Sockets whose owner and locality are remembered");
-LIMIT(max_processes, 2048, 65536, "Processes that have a row of their own");
-LIMIT(max_cgroups, 1024, 65536, "Cgroups that have a row of their own");
-LIMIT(max_devices, 128, 4096, "Network devices that have a row of their own");
+LIMIT(max_blocked, 8192, 262144, "Maximum threads asleep in TCP calls that are tracked");
+LIMIT(max_sockets, 65536, 16777216, "Maximum sockets whose owner and locality are tracked");
+LIMIT(max_processes, 2048, 65536, "Maximum processes accounted individually");
+LIMIT(max_cgroups, 1024, 65536, "Maximum cgroups accounted individually");
+LIMIT(max_devices, 128, 4096, "Maximum network devices accounted individually");
 
 unsigned short laws_ftrace_linger = 600;
 module_param_named(ftrace_linger, laws_ftrace_linger, ushort, 0444);
 MODULE_PARM_DESC(
 	ftrace_linger,
-	"Seconds that ftrace is kept ready after the last watch (0 to 65535, default 600)");
+	"Seconds that ftrace stays registered after the last watch ends (0 to 65535, default 600)");
 
-static int __init check(const char *name, unsigned int value, unsigned int most)
+static int __init check_range(const char *name, unsigned int value, unsigned int max)
 {
-	if (value >= LEAST && value <= most)
+	if (value >= MIN_LIMIT && value <= max)
 		return 0;
-	pr_err("laws: %s=%u is out of range; use %u to %u\n", name, value, LEAST, most);
+	pr_err("laws: %s=%u is out of range; use %u to %u\n", name, value, MIN_LIMIT, max);
 	return -EINVAL;
 }
 
-#define CHECK(name) check(#name, laws_##name, most_##name)
+#define CHECK(name) check_range(#name, laws_##name, limit_of_##name)
 
 int __init laws_params_check(void)
 {

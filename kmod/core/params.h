@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The module's parameters, which fix its memory. */
+/*
+ * The module parameters. They are read-only after loading, and the max_* limits fix how much memory
+ * a watch uses.
+ */
 #ifndef LAWS_PARAMS_H
 #define LAWS_PARAMS_H
 

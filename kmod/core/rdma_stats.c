@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counters for each RDMA device. They are kept here and by name, so that they never fall when a
- * device, its driver or laws_rdma.ko goes and comes back, and no hook can find one freed.
+ * Counters for each RDMA device. They live in laws.ko and are keyed by name, so they never decrease
+ * when a device, its driver or laws_rdma.ko is removed and comes back. They are freed only when
+ * laws.ko is unloaded, so a hook can never find one freed.
  */
 #include <linux/export.h>
 #include <linux/mm.h>
@@ -13,14 +14,14 @@
 
 #include "core/rdma_stats.h"
 
-/* A leaf. */
+/* This leaf lock protects rows[] and nr_rows, but not the per-CPU counts. */
 static DEFINE_MUTEX(rows_mutex);
-static struct laws_device rows[1 + LAWS_MAX_RDMA_DEVICES];
+static struct laws_rdma_stats rows[1 + LAWS_MAX_RDMA_DEVICES];
 static unsigned int nr_rows;
 
-static struct laws_device *find_or_add(const char *name)
+static struct laws_rdma_stats *find_or_add(const char *name)
 {
-	struct laws_device *row;
+	struct laws_rdma_stats *row;
 
 	for (row = rows; row < rows + nr_rows; row++)
 		if (!strcmp(row->name, name))
@@ -28,7 +29,7 @@ static struct laws_device *find_or_add(const char *name)
 	if (nr_rows == ARRAY_SIZE(rows))
 		return NULL;
 
-	row->counts = alloc_percpu(struct laws_device_counts);
+	row->counts = alloc_percpu(struct laws_rdma_counts);
 	if (!row->counts)
 		return NULL;
 	strscpy(row->name, name, sizeof(row->name));
@@ -36,23 +37,23 @@ static struct laws_device *find_or_add(const char *name)
 	return row;
 }
 
-struct laws_device *laws_device_row(const char *name)
+struct laws_rdma_stats *laws_rdma_stats_get(const char *name)
 {
-	struct laws_device *row;
+	struct laws_rdma_stats *row;
 
 	mutex_lock(&rows_mutex);
 	row = find_or_add(name);
 	mutex_unlock(&rows_mutex);
 	return row;
 }
-EXPORT_SYMBOL_GPL(laws_device_row);
+EXPORT_SYMBOL_GPL(laws_rdma_stats_get);
 
-static void add_up(struct laws_device_counts *sum, const struct laws_device *row)
+static void sum_cpus(struct laws_rdma_counts *sum, const struct laws_rdma_stats *row)
 {
 	unsigned int nr, i;
 
 	for_each_possible_cpu(nr) {
-		const struct laws_device_counts *counts = per_cpu_ptr(row->counts, nr);
+		const struct laws_rdma_counts *counts = per_cpu_ptr(row->counts, nr);
 
 		for (i = 0; i < ARRAY_SIZE(sum->counter); i++)
 			sum->counter[i] += READ_ONCE(counts->counter[i]);
@@ -61,16 +62,16 @@ static void add_up(struct laws_device_counts *sum, const struct laws_device *row
 	}
 }
 
-struct laws_device_list *laws_devices_read(void)
+struct laws_rdma_stats_list *laws_rdma_stats_read(void)
 {
-	struct laws_device_list *list;
+	struct laws_rdma_stats_list *list;
 	unsigned int i;
 
 	mutex_lock(&rows_mutex);
 	list = kvzalloc(struct_size(list, row, nr_rows), GFP_KERNEL);
 	for (i = 0; list && i < nr_rows; i++) {
 		memcpy(list->row[i].name, rows[i].name, sizeof(rows[i].name));
-		add_up(&list->row[i].counts, &rows[i]);
+		sum_cpus(&list->row[i].counts, &rows[i]);
 		list->count++;
 		cond_resched();
 	}
@@ -78,7 +79,7 @@ struct laws_device_list *laws_devices_read(void)
 	return list;
 }
 
-void laws_devices_exit(void)
+void laws_rdma_stats_exit(void)
 {
 	while (nr_rows)
 		free_percpu(rows[--nr_rows].counts);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The readers' side of a watch. */
+/* Publishes the state of the hooks, and takes snapshots for readers. */
 #include <linux/string.h>
 
 #include "core/hooks.h"
@@ -11,7 +11,7 @@ struct laws_status laws_status;
 
 static bool is_listed(const struct laws_hook *hook)
 {
-	return hook->error || (hook->module ? hook->attached : !(hook->flags & LAWS_DECOY));
+	return hook->error || (hook->module ? hook->attached : !(hook->flags & LAWS_CALIBRATION));
 }
 
 void laws_status_publish(u32 detail, unsigned int nr_states)
@@ -22,7 +22,7 @@ void laws_status_publish(u32 detail, unsigned int nr_states)
 
 	mutex_lock(&laws_status_mutex);
 	for_each_hook(hook, i) {
-		if (!is_listed(hook) || to == laws_status.hook + LAWS_MAX_LISTED)
+		if (!is_listed(hook) || to == laws_status.hook + LAWS_MAX_LISTED_HOOKS)
 			continue;
 		strscpy(to->name, hook->name, sizeof(to->name));
 		to->kind = hook->kind;
@@ -36,7 +36,7 @@ void laws_status_publish(u32 detail, unsigned int nr_states)
 	mutex_unlock(&laws_status_mutex);
 }
 
-void laws_status_withdraw(u32 detail)
+void laws_status_clear_detail(u32 detail)
 {
 	mutex_lock(&laws_status_mutex);
 	laws_status.detail &= ~detail;

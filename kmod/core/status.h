@@ -6,33 +6,39 @@
 
 #include "uapi/laws.h"
 
-#define LAWS_MAX_LISTED 150
+#define LAWS_MAX_LISTED_HOOKS 150
 
-/* What readers are told of the hooks: how they stood after the last change, never during one. */
+/*
+ * The state of the hooks as readers see it. It is a copy that is published after each change, so a
+ * reader never waits for a change or sees part of one.
+ */
 struct laws_status {
-	u32 detail;		/* with LAWS_DETAIL_OWNERS, the rows exist */
-	unsigned int nr_states; /* ids below this exist */
+	u32 detail;		/* what is counted; with LAWS_DETAIL_OWNERS the rows exist */
+	unsigned int nr_states; /* only the states with a lower id are reported */
 	unsigned int nr_hooks;
 	struct laws_hook_status {
 		char name[LAWS_NAME_SIZE];
 		enum laws_hook_kind kind;
 		bool live;
 		int error;
-	} hook[LAWS_MAX_LISTED];
+	} hook[LAWS_MAX_LISTED_HOOKS];
 };
 
 /*
- * Guards that, and serialises the starting, stopping and reading of the ledger. Netlink handlers
- * take it, so it is never held while hooks come or go.
+ * Protects laws_status, and serialises starting, stopping, flushing and reading the ledger. Netlink
+ * handlers take it, so it must never be held while hooks are attached or detached.
  */
 extern struct mutex laws_status_mutex;
 extern struct laws_status laws_status;
 
-/* These take the mutex. For the first, the caller keeps the hooks from changing. */
+/* These take the mutex themselves. To publish, the caller must keep the hooks from changing. */
 void laws_status_publish(u32 detail, unsigned int nr_states);
-void laws_status_withdraw(u32 detail);
+void laws_status_clear_detail(u32 detail);
 
-/* Returns a snapshot for laws_snapshot_free(), or NULL. It has rows if @detail wants them. */
+/*
+ * Returns a snapshot to free with laws_snapshot_free(), or NULL if memory is short. It includes the
+ * rows if they exist and @detail has LAWS_DETAIL_OWNERS.
+ */
 struct laws_snapshot *laws_status_read(u32 detail);
 
 #endif /* LAWS_STATUS_H */

@@ -15,30 +15,31 @@ struct laws_row_list;
 struct socket;
 
 /* The hook tables, one for each file of handlers. Each ends with an empty entry. */
-extern struct laws_hook laws_task_hooks[];
+extern struct laws_hook laws_sched_hooks[];
 extern struct laws_hook laws_softirq_hooks[];
 extern struct laws_hook laws_timer_hooks[];
 extern struct laws_hook laws_tcp_hooks[];
-extern struct laws_hook laws_conn_hooks[];
+extern struct laws_hook laws_connection_hooks[];
 extern struct laws_hook laws_packet_hooks[];
-extern struct laws_hook laws_reader_hooks[];
+extern struct laws_hook laws_tcp_read_hooks[];
 extern struct laws_hook laws_virt_hooks[];
 extern struct laws_hook laws_owner_hooks[];
 
-/* Drills run the real handlers once, around no work. Interrupts are off. */
-void laws_drill_event(struct socket *sock);
-void laws_drill_pass(struct socket *sock);
-void laws_drill_call(struct socket *sock);
-void laws_drill_probe(struct socket *sock);
-void laws_drill_switch(struct socket *sock);
-void laws_drill_own_socket(struct socket *sock);
-void laws_drill_own_packet(struct socket *sock);
+/* Calibration benchmarks. Each runs the real handlers once around no work, with interrupts off. */
+void laws_bench_event(struct socket *sock);
+void laws_bench_hit(struct socket *sock);
+void laws_bench_call(struct socket *sock);
+void laws_bench_probe(struct socket *sock);
+void laws_bench_switch(struct socket *sock);
+void laws_bench_owner_socket(struct socket *sock);
+void laws_bench_owner_packet(struct socket *sock);
 
-bool laws_decoy_probe_fires(void);
+/* Calls a dummy function that has a kretprobe on it, and returns whether the probe fired. */
+bool laws_kretprobes_work(void);
 
 /* probes/: these tables must exist for as long as the hooks are attached. */
-int laws_tasks_alloc(void);
-void laws_tasks_free(void);
+int laws_sched_alloc(void);
+void laws_sched_free(void);
 int laws_flows_alloc(void);
 void laws_flows_free(void);
 
@@ -54,16 +55,16 @@ int laws_owners_start(void);
 void laws_owners_stop(void);
 void laws_owners_free(void);
 
-/* Garbage collection may run only while the ledger does: a ledger flush is its grace period. */
-void laws_sweep_start(void);
-void laws_sweep_stop(void);
+/* Rows may be collected only while the ledger runs, because flushing it is the grace period. */
+void laws_gc_start(void);
+void laws_gc_stop(void);
 
 /*
  * Call these with interrupts off, in this order. The first empties this CPU's accounts into the
  * rows and the CPU's totals, and the second selects an account for the current task again.
  */
-void laws_accounts_close(void);
-void laws_own_again(void);
+void laws_accounts_flush(void);
+void laws_owner_refresh(void);
 
 /* Between these two, a CPU that has flushed its accounts adds nothing more to any total. */
 void laws_accounts_freeze(void);

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Watches: the hooks are attached while there is at least one.
+ * A watch is a netlink client's request to have the hooks attached. They stay attached for as long
+ * as there is at least one watch.
  *
- * Lock order: watch_mutex, laws_status_mutex, cpus_read_lock(). ports_lock is a leaf.
+ * The module's lock order, outermost first:
+ *
+ *   watch_mutex
+ *     laws_status_mutex
+ *       cpus_read_lock()
+ *
+ * Every other lock of the module is a leaf.
  */
 #include <linux/module.h>
 #include <linux/notifier.h>
@@ -19,11 +26,15 @@
 
 static DEFINE_MUTEX(watch_mutex);
 
-/* Under the mutex. */
-static u32 attached; /* LAWS_DETAIL_* bits */
+/* watch_mutex protects these three. */
+static u32 attached; /* the LAWS_DETAIL_* bits that are being counted */
 static u32 available = LAWS_DETAIL_HOST | LAWS_DETAIL_OWNERS;
 static unsigned int nr_states = LAWS_STATE_RDMA_POST;
 
+/*
+ * The watches, by netlink port id. They have their own lock so that closing a socket never waits
+ * for watch_mutex.
+ */
 static DEFINE_SPINLOCK(ports_lock);
 static struct port {
 	u32 id;
@@ -47,7 +58,10 @@ static int add_port(const struct sock *sk, u32 portid, u32 detail)
 
 	spin_lock(&ports_lock);
 	i = find_port(portid);
-	/* A socket is marked dead before its port is dropped, so none is left behind. */
+	/*
+	 * A closing socket is marked dead before its watch is dropped, so this check under
+	 * ports_lock keeps a watch from outliving its socket.
+	 */
 	if (sock_flag(sk, SOCK_DEAD)) {
 		err = -ECONNRESET;
 	} else if (i == LAWS_MAX_WATCHES) {
@@ -121,13 +135,13 @@ void laws_watch_unlock(void)
 }
 EXPORT_SYMBOL_GPL(laws_watch_unlock);
 
-/* A hook that could not be removed still runs, and so its tables stay too. */
+/* A hook that could not be removed still runs, so its tables must not be freed. */
 static void free_tables(void)
 {
 	if (laws_hooks_stuck())
 		return;
 	laws_flows_free();
-	laws_tasks_free();
+	laws_sched_free();
 }
 
 static void detach(void)
@@ -146,7 +160,7 @@ static int start_counting(void)
 	err = laws_ledger_start();
 	mutex_unlock(&laws_status_mutex);
 	if (!err && attached & LAWS_DETAIL_OWNERS)
-		laws_sweep_start();
+		laws_gc_start();
 	return err;
 }
 
@@ -157,7 +171,7 @@ static int start(u32 detail, const char **failed_hook)
 	if (laws_hooks_stuck())
 		return -EIO;
 	laws_ledger_prepare();
-	err = laws_tasks_alloc() ?: laws_flows_alloc();
+	err = laws_sched_alloc() ?: laws_flows_alloc();
 	if (!err)
 		err = laws_hooks_attach(laws_max_blocked, failed_hook);
 	if (err) {
@@ -179,7 +193,7 @@ static int start(u32 detail, const char **failed_hook)
 
 static void stop(void)
 {
-	laws_sweep_stop();
+	laws_gc_stop();
 	mutex_lock(&laws_status_mutex);
 	laws_ledger_stop();
 	mutex_unlock(&laws_status_mutex);
@@ -187,9 +201,13 @@ static void stop(void)
 }
 
 /*
- * Makes the hooks match the watches. Dropping a detail restarts all of them: a task asleep in
- * one of its calls would otherwise never see the end of that span. So does adding owners, so that
- * all CPUs begin with them at one moment. The rows outlast a restart.
+ * Makes the hooks match the watches. Two changes restart all the hooks:
+ *
+ * - Dropping a detail, because a task that is asleep in one of its calls would otherwise never
+ *   close that span.
+ * - Adding owners, so that all CPUs start to account by owner at the same moment.
+ *
+ * The rows survive a restart.
  */
 static int reconcile(const char **failed_hook)
 {
@@ -198,7 +216,7 @@ static int reconcile(const char **failed_hook)
 	if (attached & ~wanted || (attached && wanted & ~attached & LAWS_DETAIL_OWNERS))
 		stop();
 	if (!(wanted & LAWS_DETAIL_OWNERS) && !laws_hooks_stuck()) {
-		laws_status_withdraw(LAWS_DETAIL_OWNERS);
+		laws_status_clear_detail(LAWS_DETAIL_OWNERS);
 		laws_owners_free();
 	}
 	if (wanted && !attached)
@@ -208,8 +226,8 @@ static int reconcile(const char **failed_hook)
 	return 0;
 }
 
-/* If a restart fails, the watchers that are left hear of it when they next ask. */
-static void reconcile_quietly(void)
+/* If a restart fails, the remaining watchers get the error from their next LAWS_CMD_WATCH. */
+static void reconcile_ignoring_errors(void)
 {
 	const char *failed_hook;
 
@@ -219,7 +237,7 @@ static void reconcile_quietly(void)
 void laws_watch_reconcile(void)
 {
 	laws_watch_lock();
-	reconcile_quietly();
+	reconcile_ignoring_errors();
 	laws_watch_unlock();
 }
 
@@ -232,12 +250,12 @@ int laws_watch_add(const struct sock *sk, u32 portid, u32 detail, const char **f
 	laws_watch_lock();
 	err = reconcile(failed_hook) ?: laws_hooks_verify(failed_hook);
 	if (err && laws_watch_drop(portid))
-		reconcile_quietly();
+		reconcile_ignoring_errors();
 	laws_watch_unlock();
 	return err;
 }
 
-void laws_watch_rest(void)
+void laws_watch_release_ftrace(void)
 {
 	laws_watch_lock();
 	if (!attached)
@@ -245,8 +263,11 @@ void laws_watch_rest(void)
 	laws_watch_unlock();
 }
 
-/* When a module is being unloaded it is too late to refuse, and an endless rmmod beats a crash. */
-static void stay_if_stuck(void)
+/*
+ * A module's exit function cannot fail. If a hook is stuck, block rmmod for ever, because freeing
+ * the code would crash the kernel.
+ */
+static void block_if_stuck(void)
 {
 	while (laws_hooks_stuck())
 		schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT);
@@ -258,7 +279,7 @@ void laws_extension_register(struct laws_hook *table)
 	laws_hooks_set_extension(table);
 	available |= LAWS_DETAIL_RDMA;
 	nr_states = __LAWS_STATE_MAX;
-	reconcile_quietly();
+	reconcile_ignoring_errors();
 	laws_watch_unlock();
 }
 EXPORT_SYMBOL_GPL(laws_extension_register);
@@ -267,11 +288,11 @@ void laws_extension_unregister(void)
 {
 	laws_watch_lock();
 	available &= ~LAWS_DETAIL_RDMA;
-	reconcile_quietly();
+	reconcile_ignoring_errors();
 	laws_hooks_release(LAWS_DETAIL_RDMA);
 	laws_hooks_set_extension(NULL);
 	laws_watch_unlock();
-	stay_if_stuck();
+	block_if_stuck();
 }
 EXPORT_SYMBOL_GPL(laws_extension_unregister);
 
@@ -282,8 +303,11 @@ void laws_watch_refresh(void)
 }
 EXPORT_SYMBOL_GPL(laws_watch_refresh);
 
-/* Other modules come and go without waiting for the mutex. Only its holder sets an address. */
-static bool concerns(const struct laws_hook *hook, const struct module *module)
+/*
+ * This runs without watch_mutex too, so that unrelated modules load and unload without waiting for
+ * it. Only the holder of the mutex writes hook->addr.
+ */
+static bool hook_is_in_module(const struct laws_hook *hook, const struct module *module)
 {
 	return hook->module && (!strcmp(hook->module, module->name) ||
 				within_module((unsigned long)READ_ONCE(hook->addr), module));
@@ -293,18 +317,18 @@ int laws_watch_module_event(struct laws_hook *table, unsigned long event, struct
 {
 	struct laws_hook *hook = table;
 
-	while (hook->name && !concerns(hook, module))
+	while (hook->name && !hook_is_in_module(hook, module))
 		hook++;
 	if (!hook->name || (event != MODULE_STATE_LIVE && event != MODULE_STATE_GOING))
 		return NOTIFY_DONE;
 
 	laws_watch_lock();
 	for (hook = table; hook->name; hook++) {
-		if (!concerns(hook, module))
+		if (!hook_is_in_module(hook, module))
 			continue;
 		hook->absent = false;
 		if (event == MODULE_STATE_GOING)
-			laws_hook_forget(hook);
+			laws_hook_remove(hook);
 	}
 	if (event == MODULE_STATE_LIVE)
 		laws_watch_refresh();
@@ -315,7 +339,7 @@ EXPORT_SYMBOL_GPL(laws_watch_module_event);
 
 static int on_module_event(struct notifier_block *block, unsigned long event, void *module)
 {
-	return laws_watch_module_event(laws_reader_hooks, event, module) |
+	return laws_watch_module_event(laws_tcp_read_hooks, event, module) |
 	       laws_watch_module_event(laws_virt_hooks, event, module);
 }
 
@@ -330,12 +354,15 @@ int __init laws_watch_init(void)
 	return register_module_notifier(&module_notifier);
 }
 
-/* Call once no request can come. A watch does not pin the module: unloading ends them all. */
+/*
+ * Call this after the last request has been served. A watch does not pin the module, so unloading
+ * ends every watch.
+ */
 void laws_watch_exit(void)
 {
 	nr_ports = 0;
 	laws_watch_reconcile();
-	laws_watch_rest();
+	laws_watch_release_ftrace();
 	unregister_module_notifier(&module_notifier);
-	stay_if_stuck();
+	block_if_stuck();
 }

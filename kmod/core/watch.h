@@ -8,33 +8,43 @@ struct laws_hook;
 struct module;
 struct sock;
 
-/* Held while hooks come or go, which can take minutes. Unlocking shows readers the result. */
+/*
+ * This lock is held while hooks are attached or detached, which can take minutes. Unlocking
+ * publishes the result to readers.
+ */
 void laws_watch_lock(void);
 void laws_watch_unlock(void);
 
-/* A watch belongs to the generic netlink socket with this port id, in the initial namespace. */
+/*
+ * Starts or changes the watch of the generic netlink socket that has @portid in the initial network
+ * namespace. If a required hook fails, @failed_hook names it.
+ */
 int laws_watch_add(const struct sock *sk, u32 portid, u32 detail, const char **failed_hook);
 
-/* Makes the hooks match the watches that are left. */
+/* Attaches or detaches hooks to match the current watches. */
 void laws_watch_reconcile(void);
 
-/* Unless someone watches, gives up what was kept ready for the next watch. */
-void laws_watch_rest(void);
+/* Unregisters the parked ftrace ops, unless a watch is active. */
+void laws_watch_release_ftrace(void);
 
-/* These do not wait. After dropping a watch, reconcile. */
+/* These three never sleep. Call laws_watch_reconcile() after dropping a watch. */
 bool laws_watch_drop(u32 portid);
 u32 laws_watch_detail(u32 portid);
 unsigned int laws_watch_count(void);
 
 /*
- * For laws_rdma.ko. Its hooks are attached while a watch wants RDMA. It may change those that are
- * not attached while it holds the lock, and then calls laws_watch_refresh().
+ * The interface for laws_rdma.ko, whose hooks are attached while some watch has LAWS_DETAIL_RDMA.
+ * Under laws_watch_lock() it may change table entries that are not attached, and must then call
+ * laws_watch_refresh().
  */
 void laws_extension_register(struct laws_hook *table);
 void laws_extension_unregister(void);
 void laws_watch_refresh(void);
 
-/* For a module notifier of this priority: before kprobes kills the probes of one that is going. */
+/*
+ * Call laws_watch_module_event() from a module notifier of this priority, which runs before kprobes
+ * kills the probes of a module that is being unloaded.
+ */
 #define LAWS_MODULE_PRIORITY 1
 int laws_watch_module_event(struct laws_hook *table, unsigned long event, struct module *module);
 

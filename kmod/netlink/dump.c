@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The answer to GET_COUNTERS. The put_*() functions return true when the message is full. */
+/*
+ * Builds the reply to LAWS_CMD_GET_COUNTERS. The snapshot is taken once, when the dump starts, and
+ * every message comes from it. The put_*() functions return true if the message is full.
+ */
 #include <net/genetlink.h>
 
 #include "core/ledger.h"
@@ -11,27 +14,30 @@
 #include "netlink/requests.h"
 #include "owners/rows.h"
 
-static void move_slot(struct laws_counts *counts, unsigned int from, bool local)
+static void add_to_net_rx(struct laws_counts *counts, unsigned int from, bool local)
 {
 	struct laws_slot *to = &counts->slot[LAWS_SLOT(LAWS_STATE_NET_RX, local)];
 
 	to->time += counts->slot[from].time;
-	to->self += counts->slot[from].self;
+	to->hook_cost += counts->slot[from].hook_cost;
 }
 
-/* From what is cheapest for the hooks to write, to what the protocol promises. */
-static void translate(struct laws_counts *counts)
+/*
+ * Hooks record whatever is cheapest for them. This adds the internal slots to net_rx, and derives
+ * the counters that the protocol has but hooks do not write.
+ */
+static void convert_to_uapi(struct laws_counts *counts)
 {
 	u64 *counter = counts->counter;
 	unsigned int i;
 
-	move_slot(counts, LAWS_SLOT_NAPI, false);
+	add_to_net_rx(counts, LAWS_SLOT_NAPI, false);
 	for (i = 0; i < 2; i++) {
-		move_slot(counts, LAWS_SLOT(LAWS_STATE_NOT_TCP, i), i);
+		add_to_net_rx(counts, LAWS_SLOT(LAWS_STATE_NOT_TCP, i), i);
 		counter[LAWS_C_NOT_TCP_NS] += counts->slot[LAWS_SLOT(LAWS_STATE_NOT_TCP, i)].time;
 		counter[LAWS_C_TCP_EMPTY_CALLS] += counts->sizes[i][0];
 	}
-	move_slot(counts, LAWS_SLOT(LAWS_STATE_SPIN, 0), false);
+	add_to_net_rx(counts, LAWS_SLOT(LAWS_STATE_SPIN, 0), false);
 	counter[LAWS_C_SPIN_NS] = counts->slot[LAWS_SLOT(LAWS_STATE_SPIN, 0)].time;
 	for (i = 0; i < LAWS_SIZES; i++) {
 		counter[LAWS_C_TCP_RX_CALLS] += counts->sizes[0][i];
@@ -61,13 +67,13 @@ static bool put_state_time(struct sk_buff *skb, unsigned int id, const struct la
 	const struct laws_slot *other = &counts->slot[LAWS_SLOT(id, 0)];
 	const struct laws_slot *local = &counts->slot[LAWS_SLOT(id, 1)];
 	struct nlattr *nest = nla_nest_start(skb, LAWS_A_STATE);
-	u64 local_self = local->self >> LAWS_COST_SHIFT;
-	u64 self = (other->self >> LAWS_COST_SHIFT) + local_self;
+	u64 local_self = local->hook_cost >> LAWS_COST_SHIFT;
+	u64 hook_cost = (other->hook_cost >> LAWS_COST_SHIFT) + local_self;
 
 	if (!nest || nla_put_u32(skb, LAWS_A_STATE_ID, id) ||
 	    nla_put_u64_64bit(skb, LAWS_A_STATE_TIME_NS, other->time + local->time,
 			      LAWS_A_STATE_PAD) ||
-	    nla_put_u64_64bit(skb, LAWS_A_STATE_SELF_NS, self, LAWS_A_STATE_PAD) ||
+	    nla_put_u64_64bit(skb, LAWS_A_STATE_SELF_NS, hook_cost, LAWS_A_STATE_PAD) ||
 	    nla_put_u64_64bit(skb, LAWS_A_STATE_LOCAL_NS, local->time, LAWS_A_STATE_PAD) ||
 	    nla_put_u64_64bit(skb, LAWS_A_STATE_LOCAL_SELF_NS, local_self, LAWS_A_STATE_PAD))
 		return true;
@@ -81,20 +87,20 @@ static bool put_sizes(struct sk_buff *skb, int type, const u64 *sizes)
 }
 
 static bool put_counts(struct sk_buff *skb, const struct laws_counts *counts,
-		       unsigned int nr_states, bool zeros)
+		       unsigned int nr_states, bool with_zeros)
 {
 	const u64 *counter = counts->counter;
 	struct nlattr *nest;
 	unsigned int i;
 
 	for (i = 1; i < nr_states; i++)
-		if ((zeros ||
+		if ((with_zeros ||
 		     memchr_inv(&counts->slot[LAWS_SLOT(i, 0)], 0, 2 * sizeof(*counts->slot))) &&
 		    put_state_time(skb, i, counts))
 			return true;
-	if (((zeros || counter[LAWS_C_TCP_TX_CALLS]) &&
+	if (((with_zeros || counter[LAWS_C_TCP_TX_CALLS]) &&
 	     put_sizes(skb, LAWS_A_TX_SIZES, counts->sizes[1])) ||
-	    ((zeros || counter[LAWS_C_TCP_RX_CALLS]) &&
+	    ((with_zeros || counter[LAWS_C_TCP_RX_CALLS]) &&
 	     put_sizes(skb, LAWS_A_RX_SIZES, counts->sizes[0])))
 		return true;
 
@@ -102,14 +108,14 @@ static bool put_counts(struct sk_buff *skb, const struct laws_counts *counts,
 	if (!nest)
 		return true;
 	for (i = LAWS_C_PAD + 1; i <= LAWS_C_MAX; i++)
-		if (i != LAWS_C_LOST_PROBES && (zeros || counter[i]) &&
+		if (i != LAWS_C_LOST_PROBES && (with_zeros || counter[i]) &&
 		    nla_put_u64_64bit(skb, i, counter[i], LAWS_C_PAD))
 			return true;
 	nla_nest_end(skb, nest);
 	return false;
 }
 
-static bool put_totals(struct sk_buff *skb, const struct laws_snapshot *snap, unsigned int nr)
+static bool put_cpu_totals(struct sk_buff *skb, const struct laws_snapshot *snap, unsigned int nr)
 {
 	const struct laws_cpu_totals *cpu = &snap->cpu[nr];
 
@@ -126,7 +132,7 @@ static bool put_row(struct sk_buff *skb, const struct laws_snapshot *snap, unsig
 
 	if (!nest || nla_put_u64_64bit(skb, LAWS_A_ROW_ID, row->id, LAWS_A_ROW_PAD) ||
 	    nla_put_u32(skb, LAWS_A_ROW_KIND, key->kind) ||
-	    (row->heir && nla_put_u64_64bit(skb, LAWS_A_ROW_HEIR, row->heir, LAWS_A_ROW_PAD)) ||
+	    (row->parent && nla_put_u64_64bit(skb, LAWS_A_ROW_HEIR, row->parent, LAWS_A_ROW_PAD)) ||
 	    (*row->name && nla_put_string(skb, LAWS_A_ROW_NAME, row->name)))
 		return true;
 	if (key->kind == LAWS_ROW_PROCESS &&
@@ -139,10 +145,10 @@ static bool put_row(struct sk_buff *skb, const struct laws_snapshot *snap, unsig
 	return put_counts(skb, &row->counts, snap->nr_states, false);
 }
 
-static bool put_device_row(struct sk_buff *skb, const struct laws_device_list *list,
-			   unsigned int id)
+static bool put_rdma_device(struct sk_buff *skb, const struct laws_rdma_stats_list *list,
+			    unsigned int id)
 {
-	const struct laws_device_counts *counts = &list->row[id].counts;
+	const struct laws_rdma_counts *counts = &list->row[id].counts;
 	struct nlattr *device = nla_nest_start(skb, LAWS_A_RDMA_DEVICE), *nest;
 	unsigned int i;
 
@@ -164,8 +170,11 @@ static bool put_device_row(struct sk_buff *skb, const struct laws_device_list *l
 
 struct dump {
 	struct laws_snapshot *snap;
-	struct laws_device_list *devices;
-	/* Counts through the host, the possible CPUs, the devices and the rows. */
+	struct laws_rdma_stats_list *devices;
+	/*
+	 * The index of the next message. The order is the host, each possible CPU, each RDMA
+	 * device, and each row.
+	 */
 	unsigned int next;
 };
 
@@ -193,15 +202,15 @@ int laws_dump_start(struct netlink_callback *cb)
 	unsigned int i;
 
 	dump->snap = laws_status_read(laws_watch_detail(NETLINK_CB(cb->skb).portid));
-	dump->devices = laws_devices_read();
+	dump->devices = laws_rdma_stats_read();
 	if (!dump->snap || !dump->devices) {
 		laws_dump_done(cb);
 		return -ENOMEM;
 	}
 	for (i = 0; i < nr_cpu_ids; i++)
-		translate(&dump->snap->cpu[i].counts);
+		convert_to_uapi(&dump->snap->cpu[i].counts);
 	for (i = 0; i < nr_rows(dump); i++) {
-		translate(&dump->snap->rows->row[i].counts);
+		convert_to_uapi(&dump->snap->rows->row[i].counts);
 		cond_resched();
 	}
 	return 0;
@@ -214,10 +223,10 @@ static bool put_next(struct sk_buff *skb, const struct dump *dump)
 	if (!index--)
 		return put_host(skb, dump->snap);
 	if (index < nr_cpu_ids)
-		return put_totals(skb, dump->snap, index);
+		return put_cpu_totals(skb, dump->snap, index);
 	index -= nr_cpu_ids;
 	if (index < dump->devices->count)
-		return put_device_row(skb, dump->devices, index);
+		return put_rdma_device(skb, dump->devices, index);
 	return put_row(skb, dump->snap, index - dump->devices->count);
 }
 

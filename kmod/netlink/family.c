@@ -11,8 +11,11 @@
 #include "netlink/family.h"
 #include "netlink/requests.h"
 
-#define INFO_SIZE 15000 /* the states and LAWS_MAX_LISTED of the longest names would fit */
+#define INFO_SIZE 15000 /* enough for all states and LAWS_MAX_LISTED_HOOKS hooks */
 
+/*
+ * A random number that changes at each load, from which clients learn that the counters were reset.
+ */
 u64 laws_epoch;
 
 static const struct {
@@ -38,12 +41,15 @@ static const struct {
 
 #define ALL_DETAILS (LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA | LAWS_DETAIL_OWNERS)
 
-/* A container that has the host's network must not learn of processes that it cannot see. */
+/*
+ * A container that shares the host's network namespace must not learn about processes outside its
+ * PID namespace.
+ */
 static int check_namespace(struct netlink_ext_ack *extack)
 {
 	if (task_active_pid_ns(current) == &init_pid_ns)
 		return 0;
-	NL_SET_ERR_MSG(extack, "only the initial pid namespace may use this family");
+	NL_SET_ERR_MSG(extack, "laws can be used only from the initial PID namespace");
 	return -EPERM;
 }
 
@@ -55,7 +61,9 @@ static int do_watch(struct sk_buff *skb, struct genl_info *info)
 	if (err)
 		return err;
 	if (detail && nla_get_u32(detail) & ~ALL_DETAILS) {
-		NL_SET_ERR_MSG_ATTR(info->extack, detail, "this module does not have that detail");
+		NL_SET_ERR_MSG_ATTR(
+			info->extack, detail,
+			"LAWS_A_DETAIL has a bit that this version of laws.ko does not support");
 		return -EOPNOTSUPP;
 	}
 	return laws_request(skb, info, LAWS_DETAIL_HOST | (detail ? nla_get_u32(detail) : 0));
@@ -66,7 +74,7 @@ static int do_unwatch(struct sk_buff *skb, struct genl_info *info)
 	return check_namespace(info->extack) ?: laws_request(skb, info, 0);
 }
 
-/* The put_*() functions return true when the message is full. */
+/* The put_*() functions return true if the message is full. */
 static bool put_state_info(struct sk_buff *skb, unsigned int id)
 {
 	struct nlattr *nest = nla_nest_start(skb, LAWS_A_STATE);
@@ -162,7 +170,7 @@ struct genl_family laws_family __ro_after_init = {
 	.maxattr = LAWS_A_DETAIL,
 	.policy = policy,
 	.module = THIS_MODULE,
-	/* A reading waits for every CPU; do not hold the mutex that other families share. */
+	/* A dump waits for every CPU, so do not hold genl_mutex, which other families share. */
 	.parallel_ops = true,
 	.ops = ops,
 	.n_ops = ARRAY_SIZE(ops),

@@ -7,10 +7,13 @@
 struct genl_info;
 struct sk_buff;
 
-/* Sets the sender's watch to @detail, or with 0 ends it. Returns what a netlink handler should. */
+/*
+ * Queues a request to set the sender's watch to @detail, or to end it if @detail is 0. The netlink
+ * handler must return the result.
+ */
 int laws_request(struct sk_buff *skb, struct genl_info *info, u32 detail);
 
-/* The CPU time that has gone into serving requests. */
+/* Returns the CPU time that klawsd has used. */
 u64 laws_requests_cost_ns(void);
 
 int laws_requests_init(void);

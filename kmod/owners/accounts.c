@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each CPU keeps a small cache of accounts, one for each owner and device that it has worked for
- * lately, so that hooks write only to their own CPU's memory. An account is added to its rows, and
- * to the CPU's totals, when it is pushed out and at each reading.
+ * An account holds one CPU's counts for one pair of row and device. Each CPU has a small
+ * set-associative cache of them, so that hooks write only to their own CPU's memory. An account is
+ * flushed to its rows and to the CPU's totals when it is evicted, and at each snapshot.
  */
 #include <linux/hash.h>
 #include <linux/string.h>
@@ -12,16 +12,16 @@
 #include "owners/rows.h"
 
 #define SET_BITS 4
-#define WAYS 3 /* at least: two accounts of a set can be in use */
+#define WAYS 3 /* must be at least 3, because two accounts of a set can be in use */
 #define NR_ACCOUNTS (WAYS << SET_BITS)
 
 struct cache {
-	struct holder {
+	struct tag {
 		struct laws_row *row; /* NULL if the account is free */
 		u32 device;
-	} holder[NR_ACCOUNTS];
-	unsigned int hand;
-	unsigned long closed_in; /* the reading in which they were all last closed */
+	} tag[NR_ACCOUNTS];
+	unsigned int next_victim;  /* eviction is round-robin */
+	unsigned long flushed_seq; /* snapshot_seq when all accounts were last flushed */
 };
 
 static struct cache __percpu *caches __read_mostly;
@@ -29,20 +29,23 @@ static struct laws_counts __percpu *accounts[NR_ACCOUNTS] __read_mostly;
 static struct laws_counts __percpu *overflow_account __read_mostly;
 struct laws_counts __percpu *laws_shared_account __read_mostly;
 
-/* Odd while a reading is being taken. */
-static unsigned long reading;
+/* This is odd while a snapshot is being taken. It is written under laws_status_mutex. */
+static unsigned long snapshot_seq;
 
-static void add_slots(struct laws_counts *sum, const struct laws_counts *more, unsigned int first,
+static void add_slots(struct laws_counts *sum, const struct laws_counts *delta, unsigned int first,
 		      unsigned int end)
 {
-	laws_add_words((u64 *)(sum->slot + first), (const u64 *)(more->slot + first),
+	laws_add_words((u64 *)(sum->slot + first), (const u64 *)(delta->slot + first),
 		       (end - first) * sizeof(*sum->slot) / sizeof(u64));
 }
 
-/* An account keeps its device after a call, but what the task does then is not the device's. */
+/*
+ * Adds only the network part of @counts. An account keeps its device after a call has returned, but
+ * the task's own time does not belong to that device.
+ */
 static void add_to_device(u32 device, const struct laws_counts *counts)
 {
-	struct laws_row *row = laws_device_row_of(device);
+	struct laws_row *row = laws_netdev_row(device);
 
 	raw_spin_lock(&row->lock);
 	add_slots(&row->counts, counts, LAWS_SLOT(LAWS_STATE_TCP_SEND, 0),
@@ -55,13 +58,13 @@ static void add_to_device(u32 device, const struct laws_counts *counts)
 	raw_spin_unlock(&row->lock);
 }
 
-static void close_account(struct laws_counts __percpu *account, struct laws_row *row, u32 device)
+static void flush_account(struct laws_counts __percpu *account, struct laws_row *row, u32 device)
 {
 	struct laws_counts *counts = this_cpu_ptr(account);
 
 	if (!memchr_inv(counts, 0, sizeof(*counts)))
 		return;
-	if (laws_ledger_enter(counts)) {
+	if (laws_ledger_add(counts)) {
 		raw_spin_lock(&row->lock);
 		laws_add_counts(&row->counts, counts);
 		raw_spin_unlock(&row->lock);
@@ -71,73 +74,80 @@ static void close_account(struct laws_counts __percpu *account, struct laws_row 
 	memset(counts, 0, sizeof(*counts));
 }
 
+/*
+ * Once a CPU has flushed for a snapshot, it must not evict until the snapshot has been copied, or
+ * the rows and the CPU totals would disagree.
+ */
 static bool is_frozen(const struct cache *cache)
 {
 	/* Pairs with laws_accounts_thaw(). */
-	return cache->closed_in & 1 && cache->closed_in == smp_load_acquire(&reading);
+	return cache->flushed_seq & 1 && cache->flushed_seq == smp_load_acquire(&snapshot_seq);
 }
 
-static noinline struct laws_counts __percpu *open_account(unsigned int first, struct holder holder,
-							  const struct laws_counts __percpu *spare)
+static noinline struct laws_counts __percpu *assign_account(unsigned int first, struct tag tag,
+							    const struct laws_counts __percpu *keep)
 {
 	struct cache *cache = this_cpu_ptr(caches);
 	unsigned int i;
 
-	for (i = first; i < first + WAYS && cache->holder[i].row; i++)
+	for (i = first; i < first + WAYS && cache->tag[i].row; i++)
 		;
 	if (i == first + WAYS) {
 		if (is_frozen(cache))
 			return overflow_account;
 		do {
-			i = first + cache->hand++ % WAYS;
-		} while (accounts[i] == spare || accounts[i] == laws_account());
-		close_account(accounts[i], cache->holder[i].row, cache->holder[i].device);
+			i = first + cache->next_victim++ % WAYS;
+		} while (accounts[i] == keep || accounts[i] == laws_account());
+		flush_account(accounts[i], cache->tag[i].row, cache->tag[i].device);
 	}
-	cache->holder[i] = holder;
+	cache->tag[i] = tag;
 	return accounts[i];
 }
 
-struct laws_counts __percpu *laws_account_for(struct laws_row *row, u32 device,
-					      const struct laws_counts __percpu *spare)
+struct laws_counts __percpu *laws_account_get(struct laws_row *row, u32 device,
+					      const struct laws_counts __percpu *keep)
 {
 	unsigned int i, first = WAYS * hash_32((u32)(unsigned long)row + device, SET_BITS);
-	const struct holder *holder = this_cpu_ptr(caches)->holder;
+	const struct tag *tag = this_cpu_ptr(caches)->tag;
 
 	for (i = first; i < first + WAYS; i++)
-		if (holder[i].row == row && holder[i].device == device)
+		if (tag[i].row == row && tag[i].device == device)
 			return accounts[i];
-	return open_account(first, (struct holder){ row, device }, spare);
+	return assign_account(first, (struct tag){ row, device }, keep);
 }
 
-/* The caller must then choose the current account anew. */
-void laws_accounts_close(void)
+/*
+ * Flushes and frees all of this CPU's accounts. The caller must then select the current account
+ * again.
+ */
+void laws_accounts_flush(void)
 {
 	struct cache *cache = this_cpu_ptr(caches);
 	unsigned int i;
 
 	for (i = 0; i < NR_ACCOUNTS; i++) {
-		if (cache->holder[i].row)
-			close_account(accounts[i], cache->holder[i].row, cache->holder[i].device);
-		cache->holder[i].row = NULL;
+		if (cache->tag[i].row)
+			flush_account(accounts[i], cache->tag[i].row, cache->tag[i].device);
+		cache->tag[i].row = NULL;
 	}
-	close_account(laws_unowned_account, laws_fixed_row(LAWS_ROW_UNOWNED), 0);
-	close_account(laws_shared_account, laws_fixed_row(LAWS_ROW_SHARED), 0);
-	close_account(overflow_account, laws_fixed_row(LAWS_ROW_OVERFLOW), 0);
-	cache->closed_in = READ_ONCE(reading);
+	flush_account(laws_unowned_account, laws_fixed_row(LAWS_ROW_UNOWNED), 0);
+	flush_account(laws_shared_account, laws_fixed_row(LAWS_ROW_SHARED), 0);
+	flush_account(overflow_account, laws_fixed_row(LAWS_ROW_OVERFLOW), 0);
+	cache->flushed_seq = READ_ONCE(snapshot_seq);
 }
 
 void laws_accounts_freeze(void)
 {
-	WRITE_ONCE(reading, reading + 1);
+	WRITE_ONCE(snapshot_seq, snapshot_seq + 1);
 }
 
 void laws_accounts_thaw(void)
 {
-	/* The totals have been read by the time that a CPU sees this. */
-	smp_store_release(&reading, reading + 1);
+	/* A CPU that sees the new value may change the totals, so finish reading them first. */
+	smp_store_release(&snapshot_seq, snapshot_seq + 1);
 }
 
-/* After a failure, call laws_accounts_free(). */
+/* If this fails, the caller must call laws_accounts_free(). */
 int laws_accounts_alloc(void)
 {
 	unsigned int i;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Making room among the rows. What has ended keeps its row, and so its name, until room runs
- * short. Then it is folded into its heir.
+ * Garbage collection of rows. An exited process, or a removed cgroup or device, keeps its row and
+ * name until free rows run short. Its counts are then merged into its parent row.
+ *
+ * Collection runs under laws_status_mutex, so no snapshot sees it half done. It unlinks the stale
+ * rows, flushes the ledger as a grace period, and only then merges and recycles them.
  */
 #include <linux/netdevice.h>
 #include <linux/pid.h>
@@ -14,43 +17,45 @@
 #include "core/upcalls.h"
 #include "owners/rows.h"
 
-#define PERIOD (HZ / 10)
+#define GC_PERIOD (HZ / 10)
 
-/* These belong to the work item while it is queued. */
+/* Only the work item accesses these variables between laws_gc_start() and laws_gc_stop(). */
 static struct pool {
 	enum laws_row_kind kind;
 	const unsigned int *size;
-	unsigned int left_vacant; /* by the last sweep */
+	unsigned int free_after_gc; /* the number of free rows that the last collection left */
 } pools[] = {
-	/* Cgroups come first, since a process goes with its heir. */
+	/*
+	 * Cgroups come first, because a process's row is stale once its cgroup's row is unlinked.
+	 */
 	{ LAWS_ROW_CGROUP, &laws_max_cgroups },
 	{ LAWS_ROW_PROCESS, &laws_max_processes },
 	{ LAWS_ROW_DEVICE, &laws_max_devices },
 };
-static unsigned long last_sweep;
+static unsigned long last_gc;
 
 #define for_each_pool(pool) for ((pool) = pools; (pool) < pools + ARRAY_SIZE(pools); (pool)++)
 
 /*
- * A sweep that finds anything interrupts every CPU. So wait until half of the room that the last
- * one left is gone, and look only once a second at a pool that stays full.
+ * A collection that finds anything interrupts every CPU. Wait until half of the rows that the last
+ * one left free are used, and check a pool that stays full only once a second.
  */
-static bool is_due(void)
+static bool gc_is_due(void)
 {
 	const struct pool *pool;
 
 	for_each_pool(pool) {
-		unsigned int vacant = laws_rows_vacant(pool->kind);
+		unsigned int nr_free = laws_rows_available(pool->kind);
 
-		if (vacant < pool->left_vacant / 2 ||
-		    (vacant <= *pool->size / 16 && time_after(jiffies, last_sweep + HZ)))
+		if (nr_free < pool->free_after_gc / 2 ||
+		    (nr_free <= *pool->size / 16 && time_after(jiffies, last_gc + HZ)))
 			return true;
 	}
 	return false;
 }
 
-/* Under rcu_read_lock(). */
-static const struct task_struct *living_process(const struct laws_row_key *key)
+/* Call under rcu_read_lock(). */
+static const struct task_struct *find_live_process(const struct laws_row_key *key)
 {
 	const struct task_struct *task = pid_task(find_pid_ns(key->pid, &init_pid_ns),
 						  PIDTYPE_TGID);
@@ -60,16 +65,19 @@ static const struct task_struct *living_process(const struct laws_row_key *key)
 	return task;
 }
 
-/* Under rcu_read_lock(). */
-static bool has_ended(const struct laws_row *row)
+/* Call under rcu_read_lock(). */
+static bool is_stale(const struct laws_row *row)
 {
 	switch (row->key.kind) {
 	case LAWS_ROW_PROCESS:
-		/* One whose cgroup had no row starts again once there is room. */
-		if (row->heir->key.kind == LAWS_ROW_OVERFLOW &&
-		    laws_rows_vacant(LAWS_ROW_CGROUP) > laws_max_cgroups / 16)
+		/*
+		 * If the process's cgroup had no row, drop the process's row once there is space
+		 * for one, so that it is created again under the right parent.
+		 */
+		if (row->parent->key.kind == LAWS_ROW_OVERFLOW &&
+		    laws_rows_available(LAWS_ROW_CGROUP) > laws_max_cgroups / 16)
 			return true;
-		return !row->heir->ref || (row->key.pid && !living_process(&row->key));
+		return !row->parent->ref || (row->key.pid && !find_live_process(&row->key));
 	case LAWS_ROW_CGROUP:
 		return READ_ONCE(row->removed);
 	case LAWS_ROW_DEVICE:
@@ -81,106 +89,115 @@ static bool has_ended(const struct laws_row *row)
 
 #define for_each_row(row) for ((row) = laws_rows; (row) < laws_rows + laws_nr_rows; (row)++)
 
-static bool is_retired(const struct laws_row *row)
+static bool is_unlinked(const struct laws_row *row)
 {
-	/* Pairs with give_id(), which sets the ref first. */
+	/* Pairs with assign_id(), which sets the ref before the id. */
 	return smp_load_acquire(&row->id) && !READ_ONCE(row->ref);
 }
 
-static unsigned int retire_ended(enum laws_row_kind kind)
+static unsigned int unlink_stale_rows(enum laws_row_kind kind)
 {
 	unsigned int count = 0;
 	struct laws_row *row;
-	bool ended;
+	bool stale;
 
 	for_each_row(row) {
-		/* Pairs with give_id(). */
+		/* Pairs with assign_id(). */
 		if (!smp_load_acquire(&row->id) || row->key.kind != kind || !row->ref)
 			continue;
 		rcu_read_lock();
-		ended = has_ended(row);
+		stale = is_stale(row);
 		rcu_read_unlock();
-		if (ended)
-			laws_row_retire(row);
-		count += ended;
+		if (stale)
+			laws_row_unlink(row);
+		count += stale;
 		cond_resched();
 	}
 	return count;
 }
 
-static struct laws_row *living_heir(const struct laws_row *row)
+static struct laws_row *live_ancestor(const struct laws_row *row)
 {
-	struct laws_row *heir = row->heir;
+	struct laws_row *parent = row->parent;
 
-	while (heir && is_retired(heir))
-		heir = heir->heir;
-	return heir;
+	while (parent && is_unlinked(parent))
+		parent = parent->parent;
+	return parent;
 }
 
-/* No row is vacated until all are folded, since the way to an heir can lead through others. */
-static void fold_retired(void)
+/*
+ * Recycle no row until all are merged, because the path to a live ancestor can pass through other
+ * unlinked rows.
+ */
+static void merge_unlinked_rows(void)
 {
 	struct laws_row *row;
 
 	for_each_row(row) {
-		/* Pairs with give_id(). */
-		if (!smp_load_acquire(&row->id) || !row->heir)
+		/* Pairs with assign_id(). */
+		if (!smp_load_acquire(&row->id) || !row->parent)
 			continue;
-		/* This changes a row that stays only if its cgroup's removal went unseen. */
-		row->heir = living_heir(row);
-		if (!is_retired(row))
+		/*
+		 * For a row that stays in use, this changes the parent only if the removal of its
+		 * cgroup was missed.
+		 */
+		row->parent = live_ancestor(row);
+		if (!is_unlinked(row))
 			continue;
-		raw_spin_lock_irq(&row->heir->lock);
-		laws_add_counts(&row->heir->counts, &row->counts);
-		raw_spin_unlock_irq(&row->heir->lock);
+		raw_spin_lock_irq(&row->parent->lock);
+		laws_add_counts(&row->parent->counts, &row->counts);
+		raw_spin_unlock_irq(&row->parent->lock);
 		memset(&row->counts, 0, sizeof(row->counts));
 		cond_resched();
 	}
 	for_each_row(row)
-		if (is_retired(row))
-			laws_row_vacate(row);
+		if (is_unlinked(row))
+			laws_row_recycle(row);
 }
 
-static void make_room(void)
+static void collect_garbage(void)
 {
 	unsigned int count = 0;
 	struct pool *pool;
 
 	for_each_pool(pool)
-		count += retire_ended(pool->kind);
+		count += unlink_stale_rows(pool->kind);
 	if (count) {
-		laws_ledger_settle();
-		fold_retired();
+		laws_ledger_flush();
+		merge_unlinked_rows();
 	}
 	for_each_pool(pool)
-		pool->left_vacant = laws_rows_vacant(pool->kind);
-	last_sweep = jiffies;
+		pool->free_after_gc = laws_rows_available(pool->kind);
+	last_gc = jiffies;
 }
 
-static void sweep(struct work_struct *work);
-static DECLARE_DELAYED_WORK(sweep_work, sweep);
+static void gc_work_fn(struct work_struct *work);
+static DECLARE_DELAYED_WORK(gc_work, gc_work_fn);
 
-static void sweep(struct work_struct *work)
+static void gc_work_fn(struct work_struct *work)
 {
 	mutex_lock(&laws_status_mutex);
-	if (is_due())
-		make_room();
+	if (gc_is_due())
+		collect_garbage();
 	mutex_unlock(&laws_status_mutex);
-	queue_delayed_work(system_unbound_wq, &sweep_work, PERIOD);
+	queue_delayed_work(system_unbound_wq, &gc_work, GC_PERIOD);
 }
 
-/* Rows are made before the hook for renaming is attached, and outlast a restart of the hooks. */
+/*
+ * Rows are created before the task_rename hook is attached, and survive a restart of the hooks, so
+ * their names may be out of date.
+ */
 static void refresh_names(void)
 {
 	const struct task_struct *task;
 	struct laws_row *row;
 
 	for_each_row(row) {
-		/* Pairs with give_id(). */
+		/* Pairs with assign_id(). */
 		if (!smp_load_acquire(&row->id) || row->key.kind != LAWS_ROW_PROCESS)
 			continue;
 		rcu_read_lock();
-		task = row->key.pid ? living_process(&row->key) : NULL;
+		task = row->key.pid ? find_live_process(&row->key) : NULL;
 		if (task)
 			laws_process_rename(row, task->comm);
 		rcu_read_unlock();
@@ -188,18 +205,18 @@ static void refresh_names(void)
 	}
 }
 
-void laws_sweep_start(void)
+void laws_gc_start(void)
 {
 	struct pool *pool;
 
 	refresh_names();
 	for_each_pool(pool)
-		pool->left_vacant = *pool->size;
-	last_sweep = jiffies;
-	queue_delayed_work(system_unbound_wq, &sweep_work, PERIOD);
+		pool->free_after_gc = *pool->size;
+	last_gc = jiffies;
+	queue_delayed_work(system_unbound_wq, &gc_work, GC_PERIOD);
 }
 
-void laws_sweep_stop(void)
+void laws_gc_stop(void)
 {
-	cancel_delayed_work_sync(&sweep_work);
+	cancel_delayed_work_sync(&gc_work);
 }

@@ -7,40 +7,43 @@
 #include "owners/owner_map.h"
 #include "owners/rows.h"
 
-u64 (*laws_claims)[LAWS_CLAIM_WAYS] __read_mostly;
-unsigned int laws_claim_shift __read_mostly;
+u64 (*laws_owner_map)[LAWS_OWNER_MAP_WAYS] __read_mostly;
+unsigned int laws_owner_map_shift __read_mostly;
 
-/* An entry whose row has gone is free. If two CPUs take the same entry, the loser claims again at its next call. */
-void laws_claim_anew(u64 thing, u32 ref)
+/*
+ * An entry whose row has been unlinked counts as free. If two CPUs race for the same entry, the
+ * loser stores its own again at its next call.
+ */
+void laws_owner_map_store(u64 key, u32 ref)
 {
 	u32 tag, way;
-	u64 *bucket = laws_claim_bucket(thing, &tag), *place = NULL;
+	u64 *bucket = laws_owner_map_bucket(key, &tag), *target = NULL;
 
-	for (way = 0; way < LAWS_CLAIM_WAYS; way++) {
+	for (way = 0; way < LAWS_OWNER_MAP_WAYS; way++) {
 		u64 entry = READ_ONCE(bucket[way]);
 
 		if (entry >> 32 == tag) {
-			place = &bucket[way];
+			target = &bucket[way];
 			break;
 		}
-		if (!place && !laws_row_of(entry))
-			place = &bucket[way];
+		if (!target && !laws_row_from_ref(entry))
+			target = &bucket[way];
 	}
-	if (place)
-		WRITE_ONCE(*place, ref ? (u64)tag << 32 | ref : 0);
+	if (target)
+		WRITE_ONCE(*target, ref ? (u64)tag << 32 | ref : 0);
 }
 
-int laws_claims_alloc(void)
+int laws_owner_map_alloc(void)
 {
-	unsigned int bits = order_base_2(laws_max_sockets / LAWS_CLAIM_WAYS);
+	unsigned int bits = order_base_2(laws_max_sockets / LAWS_OWNER_MAP_WAYS);
 
-	laws_claim_shift = 64 - bits;
-	laws_claims = kvcalloc(BIT(bits), sizeof(*laws_claims), GFP_KERNEL);
-	return laws_claims ? 0 : -ENOMEM;
+	laws_owner_map_shift = 64 - bits;
+	laws_owner_map = kvcalloc(BIT(bits), sizeof(*laws_owner_map), GFP_KERNEL);
+	return laws_owner_map ? 0 : -ENOMEM;
 }
 
-void laws_claims_free(void)
+void laws_owner_map_free(void)
 {
-	kvfree(laws_claims);
-	laws_claims = NULL;
+	kvfree(laws_owner_map);
+	laws_owner_map = NULL;
 }

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A task's time is its process's. Softirq time is not the interrupted task's: it goes to the owner
- * of the socket that the softirq last showed, by receiving or sending for it. What comes before
- * the first such sighting, a driver's poll for one, is shared; readers divide it by packets.
+ * Attributes CPU time to owners.
+ *
+ * A task's time belongs to its process. Softirq time does not belong to the interrupted task: it
+ * goes to the owner of the socket for which the softirq last received or sent a packet. Time before
+ * the first such packet, such as a driver's poll, goes to the shared account, which user space
+ * divides by packet counts.
  */
 #include <linux/cgroup.h>
 #include <linux/netdevice.h>
@@ -24,7 +27,7 @@
 DEFINE_STATIC_KEY_FALSE(laws_owners_key);
 DEFINE_PER_CPU(struct laws_owner, laws_owner);
 
-void laws_own_task(struct task_struct *task, u32 device)
+void laws_owner_set_task(struct task_struct *task, u32 device)
 {
 	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
 	u64 context = __this_cpu_read(laws_cpu.context);
@@ -34,45 +37,45 @@ void laws_own_task(struct task_struct *task, u32 device)
 	owner->sk = NULL;
 	if (likely(state == LAWS_STATE_APP || state == LAWS_STATE_KERNEL) && task->pid) {
 		owner->row = laws_task_row(task);
-		owner->account = laws_account_for(owner->row, device, NULL);
+		owner->account = laws_account_get(owner->row, device, NULL);
 	} else {
 		owner->row = NULL;
 		owner->account = task->pid ? laws_shared_account : laws_unowned_account;
 	}
 	if (unlikely(laws_slot_at(context, LAWS_LEVEL_SOFTIRQ)))
-		laws_own_nothing();
+		laws_owner_set_shared();
 	else
-		laws_own_as_before();
+		laws_owner_restore_task();
 }
 
-void laws_own_again(void)
+void laws_owner_refresh(void)
 {
-	laws_own_task(current, laws_task_device());
+	laws_owner_set_task(current, laws_task_device());
 }
 
-static __always_inline u32 device_of(const struct net_device *dev)
+static __always_inline u32 device_id(const struct net_device *dev)
 {
 	if (dev->flags & IFF_LOOPBACK)
 		return LOOPBACK_IFINDEX;
-	return net_eq(dev_net(dev), &init_net) ? dev->ifindex : LAWS_DEVICE_ELSEWHERE;
+	return net_eq(dev_net(dev), &init_net) ? dev->ifindex : LAWS_DEVICE_OTHER_NETNS;
 }
 
-/* With interrupts off, RCU keeps the route and its device. */
-static __always_inline u32 route_of(const struct sock *sk)
+/* Call with interrupts off, which keeps RCU from freeing the route and its device. */
+static __always_inline u32 route_device_id(const struct sock *sk)
 {
 	const struct dst_entry *dst = rcu_dereference_raw(sk->sk_dst_cache);
 	const struct net_device *dev = dst ? READ_ONCE(dst->dev) : NULL;
 
-	return dev ? device_of(dev) : 0;
+	return dev ? device_id(dev) : 0;
 }
 
-static __always_inline u64 port_of(const struct sock *sk)
+static __always_inline u64 port_key(const struct sock *sk)
 {
 	return (u64)(unsigned long)sock_net(sk) << 16 | sk->sk_num;
 }
 
-/* With its index, so that the next device at this address is another. */
-static __always_inline u64 tap_of(const struct net_device *dev)
+/* The key includes the ifindex, so that a new device at the same address gets a different key. */
+static __always_inline u64 tap_key(const struct net_device *dev)
 {
 	return (u64)(unsigned long)dev << 16 ^ dev->ifindex;
 }
@@ -82,36 +85,40 @@ static bool is_tap(const struct net_device *dev)
 	return dev->rtnl_link_ops && !strcmp(dev->rtnl_link_ops->kind, "tun");
 }
 
-static void use_device(u32 device)
+static void set_task_device(u32 device)
 {
 	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
 
 	owner->device = device;
-	owner->account = laws_account_for(owner->row, device, NULL);
-	laws_own_as_before();
+	owner->account = laws_account_get(owner->row, device, NULL);
+	laws_owner_restore_task();
 }
 
-static noinline void change_claim_or_device(const struct sock *sk, u32 device)
+static noinline void update_socket_owner(const struct sock *sk, u32 device)
 {
 	if (laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ))
 		return;
-	/* Nothing says when an MPTCP socket is destroyed, and packets show only its subflows. */
+	/*
+	 * Leave MPTCP sockets out of the map: no tracepoint reports their destruction, and packets
+	 * refer only to their subflows.
+	 */
 	if (sk->sk_protocol == IPPROTO_TCP)
-		laws_claim((unsigned long)sk, READ_ONCE(__this_cpu_read(laws_owner.row)->ref));
-	use_device(device);
+		laws_owner_map_update((unsigned long)sk,
+				      READ_ONCE(__this_cpu_read(laws_owner.row)->ref));
+	set_task_device(device);
 }
 
-void laws_own_socket(const struct sock *sk)
+void laws_owner_use_socket(const struct sock *sk)
 {
 	const struct laws_row *row = __this_cpu_read(laws_owner.row);
-	u32 device = route_of(sk);
+	u32 device = route_device_id(sk);
 
 	if (likely(row) && (device != laws_task_device() ||
-			    laws_claimant((unsigned long)sk) != READ_ONCE(row->ref)))
-		change_claim_or_device(sk, device);
+			    laws_owner_map_lookup((unsigned long)sk) != READ_ONCE(row->ref)))
+		update_socket_owner(sk, device);
 }
 
-static void claim_for_task(u64 thing)
+static void assign_to_current(u64 key)
 {
 	const struct laws_row *row;
 	unsigned long flags;
@@ -119,51 +126,60 @@ static void claim_for_task(u64 thing)
 	local_irq_save(flags);
 	row = __this_cpu_read(laws_owner.row);
 	if (row)
-		laws_claim(thing, READ_ONCE(row->ref));
+		laws_owner_map_update(key, READ_ONCE(row->ref));
 	local_irq_restore(flags);
 }
 
-/* For connections that have yet to be accepted, and for MPTCP's subflows. */
-void laws_own_port(const struct sock *listener)
+/*
+ * Records who accepts on a port. That process owns connections that are not yet accepted, and MPTCP
+ * subflows.
+ */
+void laws_owner_set_port(const struct sock *listener)
 {
-	claim_for_task(port_of(listener));
+	assign_to_current(port_key(listener));
 }
 
-void laws_disown_port(const struct sock *listener)
+void laws_owner_clear_port(const struct sock *listener)
 {
-	laws_claim(port_of(listener), 0);
+	laws_owner_map_update(port_key(listener), 0);
 }
 
-/* Whether the CPU is doing work that is not its task's own. Interrupts are off from here on. */
+/*
+ * Returns whether the CPU is doing deferred work, which does not belong to the current task. This
+ * and the helpers below need interrupts off.
+ */
 static __always_inline bool is_deferred(void)
 {
 	return laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ) ||
 	       __this_cpu_read(laws_owner.account) == laws_shared_account;
 }
 
-static __always_inline unsigned int slot_now(void)
+static __always_inline unsigned int current_slot(void)
 {
 	return laws_current_slot(laws_context());
 }
 
-static noinline void end_turn(void)
+static noinline void charge_elapsed(void)
 {
-	laws_charge(slot_now(), laws_lap(), laws_costs.clock);
+	laws_charge(current_slot(), laws_clock_delta(), laws_costs.clock);
 }
 
-/* A local packet has no driver's work before it: all of the softirq so far was for it. */
-static __always_inline void turn_to(struct laws_counts __percpu *account, bool local)
+/*
+ * Charges the elapsed time to the old account and switches to @account. No driver work precedes a
+ * local packet, so in that case the time so far in the shared account goes to @account instead.
+ */
+static __always_inline void switch_account(struct laws_counts __percpu *account, bool local)
 {
 	if (account != laws_account() && (!local || laws_account() != laws_shared_account))
-		end_turn();
-	laws_use_account(account);
+		charge_elapsed();
+	laws_set_account(account);
 }
 
-static __always_inline void turn_to_row(struct laws_row *row, u32 device, bool local)
+static __always_inline void switch_to_row(struct laws_row *row, u32 device, bool local)
 {
-	turn_to(row ? laws_account_for(row, device, __this_cpu_read(laws_owner.account)) :
-		      laws_shared_account,
-		local);
+	switch_account(row ? laws_account_get(row, device, __this_cpu_read(laws_owner.account)) :
+			     laws_shared_account,
+		       local);
 }
 
 static __always_inline bool is_local(unsigned int slot)
@@ -171,10 +187,10 @@ static __always_inline bool is_local(unsigned int slot)
 	return LAWS_SLOT_IS_LOCAL(slot) && slot != LAWS_SLOT_NAPI;
 }
 
-static void turn_to_nobody(const struct net_device *dev)
+static void switch_to_unowned(const struct net_device *dev)
 {
 	__this_cpu_write(laws_owner.sk, NULL);
-	turn_to_row(laws_fixed_row(LAWS_ROW_UNOWNED), device_of(dev), is_local(slot_now()));
+	switch_to_row(laws_fixed_row(LAWS_ROW_UNOWNED), device_id(dev), is_local(current_slot()));
 }
 
 static __always_inline void count_packets(unsigned int slot, unsigned int packets)
@@ -183,104 +199,110 @@ static __always_inline void count_packets(unsigned int slot, unsigned int packet
 
 	__this_cpu_add(to->counter[is_local(slot) ? LAWS_C_LOCAL_PACKETS : LAWS_C_PACKETS],
 		       packets);
-	__this_cpu_add(to->slot[slot].self, laws_costs.own_packet);
+	__this_cpu_add(to->slot[slot].hook_cost, laws_costs.owner_packet);
 }
 
-void laws_sight_nothing(void)
+void laws_owner_end_poll(void)
 {
 	if (!is_deferred())
 		return;
 	__this_cpu_write(laws_owner.sk, NULL);
-	turn_to(laws_shared_account, false);
+	switch_account(laws_shared_account, false);
 }
 
-static noinline u32 claimant_of_port(const struct sock *sk)
+static noinline u32 lookup_port_owner(const struct sock *sk)
 {
-	return laws_claimant(port_of(sk));
+	return laws_owner_map_lookup(port_key(sk));
 }
 
-static __always_inline void sight_socket(const struct sock *sk, unsigned int packets)
+static __always_inline void attribute_to_socket(const struct sock *sk, unsigned int packets)
 {
 	unsigned long flags;
 	unsigned int slot;
 
 	local_irq_save(flags);
-	slot = slot_now();
+	slot = current_slot();
 	if (is_deferred() && sk != __this_cpu_read(laws_owner.sk)) {
-		u32 ref = laws_claimant((unsigned long)sk) ?: claimant_of_port(sk);
+		u32 ref = laws_owner_map_lookup((unsigned long)sk) ?: lookup_port_owner(sk);
 
 		__this_cpu_write(laws_owner.sk, sk);
-		turn_to_row(laws_row_of(ref), route_of(sk), is_local(slot));
+		switch_to_row(laws_row_from_ref(ref), route_device_id(sk), is_local(slot));
 	}
 	count_packets(slot, packets);
 	local_irq_restore(flags);
 }
 
-/* A new connection gets its route between one change of state and the next, so look afresh. */
-void laws_sight_socket(const struct sock *sk)
+/*
+ * A new connection gets its route between two state changes, so forget the cached socket and look
+ * it up again.
+ */
+void laws_owner_socket_event(const struct sock *sk)
 {
 	this_cpu_write(laws_owner.sk, NULL);
-	sight_socket(sk, 0);
+	attribute_to_socket(sk, 0);
 }
 
-static void on_segment(void *data, LAWS_SEGMENT_ARGS)
+static void on_tcp_probe(void *data, LAWS_SEGMENT_ARGS)
 {
-	sight_socket(sk, skb_shinfo(skb)->gso_segs ?: 1);
+	attribute_to_socket(sk, skb_shinfo(skb)->gso_segs ?: 1);
 }
 
-/* A packet's socket may be a stub, or of any protocol, so it is only looked up. */
-static void sight_sender(const struct sk_buff *skb, u32 device)
+/* skb->sk may be a request or time-wait socket, or of any protocol, so use it only as a key. */
+static void attribute_to_sender(const struct sk_buff *skb, u32 device)
 {
 	__this_cpu_write(laws_owner.skb, skb);
 	if (skb->sk == __this_cpu_read(laws_owner.sk))
 		return;
 	__this_cpu_write(laws_owner.sk, skb->sk);
-	turn_to_row(laws_row_of(laws_claimant((unsigned long)skb->sk)), device,
-		    is_local(slot_now()));
+	switch_to_row(laws_row_from_ref(laws_owner_map_lookup((unsigned long)skb->sk)), device,
+		      is_local(current_slot()));
 }
 
-void laws_sight_arrival(const struct sk_buff *skb, bool tcp)
+void laws_owner_rx_packet(const struct sk_buff *skb, bool tcp)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (laws_state_now() == LAWS_STATE_NET_VIRT && is_tap(skb->dev)) {
-		claim_for_task(tap_of(skb->dev));
-		laws_credit(LAWS_C_VIRT_TX_BYTES, skb->len + skb->dev->hard_header_len);
+	if (laws_current_state() == LAWS_STATE_NET_VIRT && is_tap(skb->dev)) {
+		assign_to_current(tap_key(skb->dev));
+		laws_count_owner(LAWS_C_VIRT_TX_BYTES, skb->len + skb->dev->hard_header_len);
 	} else if (is_deferred() && !tcp) {
-		turn_to_nobody(skb->dev);
-		count_packets(slot_now(), 1);
+		switch_to_unowned(skb->dev);
+		count_packets(current_slot(), 1);
 	} else if (is_deferred() && skb->sk) {
-		sight_sender(skb, LAWS_DEVICE_ELSEWHERE);
+		attribute_to_sender(skb, LAWS_DEVICE_OTHER_NETNS);
 	}
 	if (skb->dev->dev.parent)
 		__this_cpu_write(laws_owner.skb, NULL);
 	local_irq_restore(flags);
 }
 
-/* A tap's owner gets the bytes, even when another task sends them. */
-static void sight_tap(const struct sk_buff *skb, struct laws_row *row)
+/* The tap's owner is credited with the bytes, even if another task sends them. */
+static void attribute_to_tap(const struct sk_buff *skb, struct laws_row *row)
 {
 	struct laws_counts __percpu *account;
 
-	account = laws_account_for(row, device_of(skb->dev), __this_cpu_read(laws_owner.account));
+	account = laws_account_get(row, device_id(skb->dev), __this_cpu_read(laws_owner.account));
 	__this_cpu_add(account->counter[LAWS_C_VIRT_RX_BYTES], skb->len);
 	if (is_deferred()) {
 		__this_cpu_write(laws_owner.sk, NULL);
-		turn_to(account, false);
+		switch_account(account, false);
 	}
 }
 
-/* Only a socket that has a route says which device a task is using. Else its first packet does. */
-static void follow_task(const struct sk_buff *skb)
+/*
+ * A task's device normally comes from its socket's route. If there is no route, take it from the
+ * first packet that the task sends.
+ */
+static void update_task_device(const struct sk_buff *skb)
 {
 	if (__this_cpu_read(laws_owner.row) &&
 	    (!laws_task_device() || (!laws_in_call() && skb != __this_cpu_read(laws_owner.skb))))
-		use_device(device_of(skb->dev));
+		set_task_device(device_id(skb->dev));
 	__this_cpu_write(laws_owner.skb, skb);
 }
 
-static noinline void sight_departure(const struct sk_buff *skb)
+static noinline void attribute_tx_packet(const struct sk_buff *skb)
 {
 	const struct net_device *dev = skb->dev;
 	struct laws_row *tap_owner;
@@ -288,36 +310,39 @@ static noinline void sight_departure(const struct sk_buff *skb)
 
 	local_irq_save(flags);
 	if (!is_deferred())
-		follow_task(skb);
-	/* Loopback's packets count when they arrive. */
+		update_task_device(skb);
+	/* Loopback packets are counted when they are received. */
 	if (dev->flags & IFF_LOOPBACK)
 		goto out;
 
-	tap_owner = dev->dev.parent ? NULL : laws_row_of(laws_claimant(tap_of(dev)));
+	tap_owner = dev->dev.parent ? NULL : laws_row_from_ref(laws_owner_map_lookup(tap_key(dev)));
 	if (tap_owner)
-		sight_tap(skb, tap_owner);
+		attribute_to_tap(skb, tap_owner);
 	else if (is_deferred() && skb->sk)
-		sight_sender(skb, device_of(dev));
-	/* It is forwarded, unless it is a container's that lost its socket to routing just now. */
+		attribute_to_sender(skb, device_id(dev));
+	/*
+	 * A packet without a socket is being forwarded, unless it is the container's packet that
+	 * was just attributed and then lost its socket in routing.
+	 */
 	else if (is_deferred() && dev->dev.parent && skb != __this_cpu_read(laws_owner.skb))
-		turn_to_nobody(dev);
-	count_packets(slot_now(), 1);
+		switch_to_unowned(dev);
+	count_packets(current_slot(), 1);
 out:
 	local_irq_restore(flags);
 }
 
-static void on_queue(void *data, struct sk_buff *skb)
+static void on_dev_queue(void *data, struct sk_buff *skb)
 {
 	if (skb->dev->flags & IFF_LOOPBACK && this_cpu_read(laws_owner.device))
-		laws_pass(&laws_costs.event);
+		laws_charge_hit(&laws_costs.event);
 	else
-		sight_departure(skb);
+		attribute_tx_packet(skb);
 }
 
-static void on_socket_end(void *data, struct sock *sk)
+static void on_destroy_sock(void *data, struct sock *sk)
 {
-	laws_claim((unsigned long)sk, 0);
-	laws_pass(&laws_costs.event);
+	laws_owner_map_update((unsigned long)sk, 0);
+	laws_charge_hit(&laws_costs.event);
 }
 
 static void on_rename(void *data, struct task_struct *task, const char *name)
@@ -338,12 +363,12 @@ static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
 	unsigned long flags;
 
 	local_irq_save(flags);
-	laws_charge(laws_current_slot(laws_context()), laws_lap(), 0);
-	laws_own_again();
+	laws_charge(laws_current_slot(laws_context()), laws_clock_delta(), 0);
+	laws_owner_refresh();
 	local_irq_restore(flags);
 }
 
-static void on_cgroup_end(void *data, struct cgroup *cgroup, const char *path)
+static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 {
 	unsigned long flags;
 
@@ -353,31 +378,31 @@ static void on_cgroup_end(void *data, struct cgroup *cgroup, const char *path)
 	local_irq_restore(flags);
 }
 
-#define HOOK(event, fn) LAWS_TRACEPOINT(event, fn, LAWS_LOADED, .module = "")
+#define HOOK(event, fn) LAWS_TRACEPOINT(event, fn, LAWS_EXPECTED, .module = "")
 
 struct laws_hook laws_owner_hooks[] = {
-	HOOK(tcp_probe, on_segment),
-	HOOK(net_dev_queue, on_queue),
-	HOOK(tcp_destroy_sock, on_socket_end),
+	HOOK(tcp_probe, on_tcp_probe),
+	HOOK(net_dev_queue, on_dev_queue),
+	HOOK(tcp_destroy_sock, on_destroy_sock),
 	HOOK(task_rename, on_rename),
 	HOOK(cgroup_attach_task, on_cgroup_move),
-	HOOK(cgroup_rmdir, on_cgroup_end),
+	HOOK(cgroup_rmdir, on_cgroup_rmdir),
 	{},
 };
 
-void laws_drill_own_socket(struct socket *sock)
+void laws_bench_owner_socket(struct socket *sock)
 {
-	laws_opaque(laws_own_socket)(sock->sk);
+	laws_opaque(laws_owner_use_socket)(sock->sk);
 }
 
-void laws_drill_own_packet(struct socket *sock)
+void laws_bench_owner_packet(struct socket *sock)
 {
 	u64 context = laws_context();
 
-	laws_label(context, LAWS_LEVEL_SOFTIRQ, LAWS_SLOT(LAWS_STATE_NET_RX, 1));
-	laws_own_nothing();
-	laws_as_tracepoint(laws_opaque(laws_sight_socket)(sock->sk));
-	laws_own_as_before();
+	laws_set_slot(context, LAWS_LEVEL_SOFTIRQ, LAWS_SLOT(LAWS_STATE_NET_RX, 1));
+	laws_owner_set_shared();
+	laws_as_tracepoint(laws_opaque(laws_owner_socket_event)(sock->sk));
+	laws_owner_restore_task();
 	__this_cpu_write(laws_cpu.context, context);
 }
 
@@ -387,7 +412,7 @@ int laws_owners_start(void)
 	int err;
 
 	if (!laws_rows) {
-		err = laws_rows_alloc() ?: laws_accounts_alloc() ?: laws_claims_alloc();
+		err = laws_rows_alloc() ?: laws_accounts_alloc() ?: laws_owner_map_alloc();
 		if (err) {
 			laws_owners_free();
 			return err;
@@ -406,7 +431,7 @@ void laws_owners_stop(void)
 
 void laws_owners_free(void)
 {
-	laws_claims_free();
+	laws_owner_map_free();
 	laws_accounts_free();
 	laws_rows_free();
 }

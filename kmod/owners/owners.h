@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whose account the CPU's time goes to. Call none of this unless laws_owners_watched(). */
+/*
+ * Selects the account to which a CPU's time is charged. An owner is a process, a cgroup or a
+ * network device. Call these functions only if laws_owners_watched().
+ */
 #ifndef LAWS_OWNERS_H
 #define LAWS_OWNERS_H
 
@@ -9,47 +12,57 @@
 struct sk_buff;
 struct sock;
 
+/* Per-CPU state, accessed only on its own CPU. */
 struct laws_owner {
-	/* Of the current task. */
+	/* These three describe the current task. */
 	struct laws_counts __percpu *account;
-	struct laws_row *row; /* NULL for the idle task and NAPI's threads */
-	u32 device;	      /* of its latest call */
+	struct laws_row *row; /* NULL for the idle task and NAPI threads */
+	u32 device;	      /* the device that its latest call used, or 0 */
 
-	/* What a softirq last showed. Only compared. */
+	/*
+	 * The socket and packet that were attributed last. They may have been freed, so they are
+	 * only compared.
+	 */
 	const struct sock *sk;
 	const struct sk_buff *skb;
 };
 
 DECLARE_PER_CPU(struct laws_owner, laws_owner);
 
-/* These need interrupts off. The time since the last boundary goes to the new account. */
-void laws_own_task(struct task_struct *task, u32 device);
-void laws_own_socket(const struct sock *sk);
+/*
+ * The functions from here to laws_owner_restore_task() need interrupts off. They do not read the
+ * clock, so the time since the last transition goes to the new account.
+ */
+void laws_owner_set_task(struct task_struct *task, u32 device);
+void laws_owner_use_socket(const struct sock *sk);
 
 static __always_inline u32 laws_task_device(void)
 {
 	return __this_cpu_read(laws_owner.device);
 }
 
-/* Deferred work starts out as nobody's in particular. */
-static __always_inline void laws_own_nothing(void)
+/* Deferred work is charged to the shared account until a packet identifies its owner. */
+static __always_inline void laws_owner_set_shared(void)
 {
-	laws_use_account(laws_shared_account);
+	laws_set_account(laws_shared_account);
 	__this_cpu_write(laws_owner.sk, NULL);
 }
 
-static __always_inline void laws_own_as_before(void)
+static __always_inline void laws_owner_restore_task(void)
 {
-	laws_use_account(__this_cpu_read(laws_owner.account));
+	laws_set_account(__this_cpu_read(laws_owner.account));
 }
 
-/* This needs interrupts off too, and makes a boundary if it changes the account. */
-void laws_sight_nothing(void);
+/*
+ * Returns to the shared account after a NAPI poll, first charging the elapsed time to the previous
+ * account. Call with interrupts off.
+ */
+void laws_owner_end_poll(void);
 
 /* These work in any context. */
-void laws_own_port(const struct sock *listener);
-void laws_disown_port(const struct sock *listener);
-void laws_sight_socket(const struct sock *sk);
-void laws_sight_arrival(const struct sk_buff *skb, bool tcp);
+void laws_owner_set_port(const struct sock *listener);
+void laws_owner_clear_port(const struct sock *listener);
+void laws_owner_socket_event(const struct sock *sk);
+void laws_owner_rx_packet(const struct sk_buff *skb, bool tcp);
 
 #endif /* LAWS_OWNERS_H */

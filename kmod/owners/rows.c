@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The rows of processes, cgroups and network devices: one array, made when owners are first
- * watched. Hooks find a row without a lock, and take table_lock only to make one.
+ * The rows of processes, cgroups and network devices. They are one array, allocated when owners are
+ * first watched. Hooks look up a row without a lock.
  *
- * Both that and a row's own lock are taken under the runqueue lock, so they are raw and leaves.
- * Lookups have interrupts off, which makes an IPI to every CPU their grace period. Rows hold no
- * reference to what they describe.
+ * table_lock protects changes to the hash table, the free lists, nr_used and last_id. Both it and
+ * each row's lock are taken under the runqueue lock, so they are raw spinlocks and leaves.
+ *
+ * Lookups run with interrupts off, so an IPI to every CPU is a grace period for them. A row holds
+ * no reference to the task, cgroup or device that it describes.
  */
 #include <linux/cgroup.h>
 #include <linux/hash.h>
@@ -18,10 +20,12 @@
 #include "core/upcalls.h"
 #include "owners/rows.h"
 
-/* A deeper cgroup counts with its ancestor at this level. */
-#define MAX_LEVEL 32
+/* A cgroup that is nested deeper is counted with its ancestor at this level. */
+#define MAX_CGROUP_LEVEL 32
 
-/* The array starts with a row for each kind. Those of the kinds that have a pool go unused. */
+/*
+ * The array starts with one row for each kind. The rows of the kinds that have a pool are unused.
+ */
 #define NR_FIXED (LAWS_ROW_DEVICE_OVERFLOW + 1)
 
 struct laws_row *laws_rows __read_mostly;
@@ -33,7 +37,7 @@ static char *names;
 static DEFINE_RAW_SPINLOCK(table_lock);
 static struct pool {
 	struct hlist_head rows;
-	unsigned int vacant;
+	unsigned int nr_free;
 } pools[NR_FIXED];
 static unsigned int nr_used;
 static u64 last_id;
@@ -43,7 +47,7 @@ static __always_inline struct hlist_head *bucket_of(const struct laws_row_key *k
 	return &buckets[hash_64(key->object ^ (u64)key->pid << 32, bucket_bits)];
 }
 
-static __always_inline struct laws_row *find(const struct laws_row_key *key)
+static __always_inline struct laws_row *lookup_row(const struct laws_row_key *key)
 {
 	struct laws_row *row;
 
@@ -54,16 +58,16 @@ static __always_inline struct laws_row *find(const struct laws_row_key *key)
 	return NULL;
 }
 
-unsigned int laws_rows_vacant(enum laws_row_kind kind)
+unsigned int laws_rows_available(enum laws_row_kind kind)
 {
-	return READ_ONCE(pools[kind].vacant);
+	return READ_ONCE(pools[kind].nr_free);
 }
 
-static void give_id(struct laws_row *row)
+static void assign_id(struct laws_row *row)
 {
 	last_id++;
 	WRITE_ONCE(row->ref, (u32)last_id << LAWS_REF_INDEX_BITS | (row - laws_rows));
-	/* Readers and the sweep look at the rest of a row once it has an id. */
+	/* Setting the id publishes the rest of the row to readers and to gc.c. */
 	smp_store_release(&row->id, last_id);
 	nr_used++;
 }
@@ -75,9 +79,9 @@ static size_t name_size(enum laws_row_kind kind)
 	return kind == LAWS_ROW_PROCESS ? TASK_COMM_LEN : 1;
 }
 
-/* Under table_lock. Returns NULL if there is no room. */
-static struct laws_row *make(const struct laws_row_key *key, struct laws_row *heir,
-			     const char *name)
+/* Call under table_lock. Returns NULL if the pool is empty. */
+static struct laws_row *create_row(const struct laws_row_key *key, struct laws_row *parent,
+				   const char *name)
 {
 	struct pool *pool = &pools[key->kind];
 	struct laws_row *row = hlist_entry_safe(pool->rows.first, struct laws_row, link);
@@ -85,62 +89,74 @@ static struct laws_row *make(const struct laws_row_key *key, struct laws_row *he
 	if (!row)
 		return NULL;
 	hlist_del(&row->link);
-	WRITE_ONCE(pool->vacant, pool->vacant - 1);
+	WRITE_ONCE(pool->nr_free, pool->nr_free - 1);
 
 	row->key = *key;
-	row->heir = heir;
+	row->parent = parent;
 	row->removed = false;
 	strscpy(row->name, name, name_size(key->kind));
-	give_id(row);
+	assign_id(row);
 	hlist_add_head_rcu(&row->link, bucket_of(key));
 	return row;
 }
 
-static struct laws_row *find_cgroup(struct cgroup *cgroup)
+static struct laws_row *lookup_cgroup_row(struct cgroup *cgroup)
 {
-	return find(&(struct laws_row_key){ .object = cgroup_id(cgroup), .kind = LAWS_ROW_CGROUP });
+	return lookup_row(
+		&(struct laws_row_key){ .object = cgroup_id(cgroup), .kind = LAWS_ROW_CGROUP });
 }
 
-/* Under table_lock. Makes rows for a cgroup and its ancestors, whose names never change in v2. */
-static struct laws_row *make_cgroup(struct cgroup *cgroup)
+/*
+ * Creates the missing rows of a cgroup and its ancestors. Call under table_lock. The names are safe
+ * to read, because v2 cgroups cannot be renamed.
+ */
+static struct laws_row *create_cgroup_rows(struct cgroup *cgroup)
 {
 	struct laws_row *row = NULL, *parent = NULL;
 	int level;
 
 	for (level = 0; level <= cgroup->level; level++, parent = row) {
-		struct cgroup *at = cgroup_ancestor(cgroup, level);
-		struct laws_row_key key = { .object = cgroup_id(at), .kind = LAWS_ROW_CGROUP };
+		struct cgroup *ancestor = cgroup_ancestor(cgroup, level);
+		struct laws_row_key key = { .object = cgroup_id(ancestor),
+					    .kind = LAWS_ROW_CGROUP };
 
-		/* A task that is exiting can outlast its cgroup, whose end we would never hear of. */
-		if (level && !(READ_ONCE(at->self.flags) & CSS_ONLINE))
+		/*
+		 * An exiting task can outlive its cgroup. Create no row for an offline cgroup,
+		 * because no rmdir event would follow to remove it.
+		 */
+		if (level && !(READ_ONCE(ancestor->self.flags) & CSS_ONLINE))
 			return parent;
-		row = find(&key) ?: make(&key, parent, (const char __force *)at->kn->name);
+		row = lookup_row(&key) ?:
+			      create_row(&key, parent, (const char __force *)ancestor->kn->name);
 		if (!row)
 			return laws_fixed_row(LAWS_ROW_OVERFLOW);
 	}
 	return row;
 }
 
-/* With no @name, this only finds the cgroup's row. */
-static noinline struct laws_row *make_process(u32 pid, u64 start, struct cgroup *cgroup,
-					      const char *name)
+/* If @name is NULL, this creates no process row and returns the cgroup's row. */
+static noinline struct laws_row *create_process_row(u32 pid, u64 start, struct cgroup *cgroup,
+						    const char *name)
 {
 	const struct laws_row_key key = { cgroup_id(cgroup), start, pid, LAWS_ROW_PROCESS };
-	bool room = name && laws_rows_vacant(LAWS_ROW_PROCESS);
-	struct laws_row *row = NULL, *heir;
+	bool capacity = name && laws_rows_available(LAWS_ROW_PROCESS);
+	struct laws_row *row = NULL, *parent;
 
-	/* A host whose tables are full must not take the lock at every switch. */
-	heir = find_cgroup(cgroup);
-	if (room || (!heir && laws_rows_vacant(LAWS_ROW_CGROUP))) {
+	/*
+	 * Take the lock only if a row can be created, or a full table would cost a lock at every
+	 * context switch.
+	 */
+	parent = lookup_cgroup_row(cgroup);
+	if (capacity || (!parent && laws_rows_available(LAWS_ROW_CGROUP))) {
 		raw_spin_lock(&table_lock);
-		heir = make_cgroup(cgroup);
-		if (room)
-			row = find(&key) ?: make(&key, heir, name);
+		parent = create_cgroup_rows(cgroup);
+		if (capacity)
+			row = lookup_row(&key) ?: create_row(&key, parent, name);
 		raw_spin_unlock(&table_lock);
 	}
 	if (name && !row)
-		laws_count(LAWS_C_ROWLESS, 1);
-	return row ?: heir ?: laws_fixed_row(LAWS_ROW_OVERFLOW);
+		laws_count_host(LAWS_C_ROWLESS, 1);
+	return row ?: parent ?: laws_fixed_row(LAWS_ROW_OVERFLOW);
 }
 
 struct laws_row *laws_task_row(struct task_struct *task)
@@ -149,15 +165,18 @@ struct laws_row *laws_task_row(struct task_struct *task)
 	struct laws_row_key key = { .kind = LAWS_ROW_PROCESS };
 	const char *name = "";
 
-	if (unlikely(cgroup->level > MAX_LEVEL))
-		cgroup = cgroup_ancestor(cgroup, MAX_LEVEL);
+	if (unlikely(cgroup->level > MAX_CGROUP_LEVEL))
+		cgroup = cgroup_ancestor(cgroup, MAX_CGROUP_LEVEL);
 	key.object = cgroup_id(cgroup);
 
-	/* A thread that has been reaped may still run, after its leader is freed. */
+	/* A reaped thread may still be running after its group leader has been freed. */
 	if (unlikely(!pid_alive(task)))
-		return make_process(0, 0, cgroup, NULL);
+		return create_process_row(0, 0, cgroup, NULL);
 
-	/* Workers and per-CPU threads are many, and serve everyone: they share pid 0. */
+	/*
+	 * Workqueue and per-CPU kernel threads are numerous and work for everyone, so they share
+	 * pid 0.
+	 */
 	if ((task->flags & (PF_KTHREAD | PF_NO_SETAFFINITY)) != (PF_KTHREAD | PF_NO_SETAFFINITY)) {
 		const struct task_struct *leader = READ_ONCE(task->group_leader);
 
@@ -165,10 +184,10 @@ struct laws_row *laws_task_row(struct task_struct *task)
 		key.start = leader->start_time;
 		name = leader->comm;
 	}
-	return find(&key) ?: make_process(key.pid, key.start, cgroup, name);
+	return lookup_row(&key) ?: create_process_row(key.pid, key.start, cgroup, name);
 }
 
-/* There is no lock, so a reader can see a mix of two names. The last byte stays zero. */
+/* This takes no lock, so a reader can see a mix of two names. The last byte is always NUL. */
 void laws_process_rename(struct laws_row *row, const char *name)
 {
 	size_t length = strnlen(name, TASK_COMM_LEN - 1);
@@ -177,35 +196,37 @@ void laws_process_rename(struct laws_row *row, const char *name)
 	memset(row->name + length, 0, TASK_COMM_LEN - length);
 }
 
-struct laws_row *laws_device_row_of(u32 device)
+struct laws_row *laws_netdev_row(u32 device)
 {
 	struct laws_row_key key = { .object = device, .kind = LAWS_ROW_DEVICE };
-	struct laws_row *row, *heir = laws_fixed_row(LAWS_ROW_DEVICE_OVERFLOW);
+	struct laws_row *row, *parent = laws_fixed_row(LAWS_ROW_DEVICE_OVERFLOW);
 
-	if (device == LAWS_DEVICE_ELSEWHERE)
+	if (device == LAWS_DEVICE_OTHER_NETNS)
 		return laws_fixed_row(LAWS_ROW_NAMESPACES);
-	row = find(&key);
-	if (!row && laws_rows_vacant(LAWS_ROW_DEVICE)) {
+	row = lookup_row(&key);
+	if (!row && laws_rows_available(LAWS_ROW_DEVICE)) {
 		raw_spin_lock(&table_lock);
-		row = find(&key) ?: make(&key, heir, "");
+		row = lookup_row(&key) ?: create_row(&key, parent, "");
 		raw_spin_unlock(&table_lock);
 	}
-	return row ?: heir;
+	return row ?: parent;
 }
 
-/* It is offline by now, so the lock orders this after the last row that could be made for it. */
+/*
+ * The cgroup is already offline, so taking the lock orders this after any creation of a row for it.
+ */
 void laws_cgroup_removed(struct cgroup *cgroup)
 {
 	struct laws_row *row;
 
 	raw_spin_lock(&table_lock);
-	row = find_cgroup(cgroup);
+	row = lookup_cgroup_row(cgroup);
 	if (row)
 		WRITE_ONCE(row->removed, true);
 	raw_spin_unlock(&table_lock);
 }
 
-void laws_row_retire(struct laws_row *row)
+void laws_row_unlink(struct laws_row *row)
 {
 	raw_spin_lock_irq(&table_lock);
 	hlist_del_rcu(&row->link);
@@ -213,30 +234,30 @@ void laws_row_retire(struct laws_row *row)
 	raw_spin_unlock_irq(&table_lock);
 }
 
-static void add_vacant(struct laws_row *row, enum laws_row_kind kind)
+static void add_to_free_list(struct laws_row *row, enum laws_row_kind kind)
 {
 	hlist_add_head(&row->link, &pools[kind].rows);
-	WRITE_ONCE(pools[kind].vacant, pools[kind].vacant + 1);
+	WRITE_ONCE(pools[kind].nr_free, pools[kind].nr_free + 1);
 }
 
-/* Its counts must be zero again. */
-void laws_row_vacate(struct laws_row *row)
+/* The caller must have zeroed the row's counts. */
+void laws_row_recycle(struct laws_row *row)
 {
 	raw_spin_lock_irq(&table_lock);
 	WRITE_ONCE(row->id, 0);
 	nr_used--;
-	add_vacant(row, row->key.kind);
+	add_to_free_list(row, row->key.kind);
 	raw_spin_unlock_irq(&table_lock);
 }
 
 struct laws_row_list *laws_row_list_alloc(bool for_all)
 {
 	unsigned int used = READ_ONCE(nr_used);
-	unsigned int room = for_all ? laws_nr_rows : min(used + used / 4 + 64, laws_nr_rows);
-	struct laws_row_list *list = kvmalloc(struct_size(list, row, room), GFP_KERNEL_ACCOUNT);
+	unsigned int capacity = for_all ? laws_nr_rows : min(used + used / 4 + 64, laws_nr_rows);
+	struct laws_row_list *list = kvmalloc(struct_size(list, row, capacity), GFP_KERNEL_ACCOUNT);
 
 	if (list)
-		list->room = room;
+		list->capacity = capacity;
 	return list;
 }
 
@@ -246,24 +267,27 @@ bool laws_rows_read(struct laws_row_list *list)
 	unsigned int count;
 	u64 newest;
 
-	/* Rows that are made from now on have no counts until the thaw. */
+	/*
+	 * Rows that are created after this point get no counts until the thaw, so they can be left
+	 * out.
+	 */
 	raw_spin_lock_irq(&table_lock);
 	count = nr_used;
 	newest = last_id;
 	raw_spin_unlock_irq(&table_lock);
-	if (count > list->room)
+	if (count > list->capacity)
 		return false;
 
 	list->count = 0;
 	for (row = laws_rows; row < laws_rows + laws_nr_rows && list->count < count; row++) {
 		struct laws_row_copy *copy = &list->row[list->count];
 
-		/* Pairs with give_id(). */
+		/* Pairs with assign_id(). */
 		copy->id = smp_load_acquire(&row->id);
 		if (!copy->id || copy->id > newest)
 			continue;
 		copy->key = row->key;
-		copy->heir = row->heir ? row->heir->id : 0;
+		copy->parent = row->parent ? row->parent->id : 0;
 		strscpy(copy->name, row->name ?: "", name_size(row->key.kind));
 		copy->counts = row->counts;
 		if (!(++list->count % 4096))
@@ -280,7 +304,7 @@ static void fill_pool(enum laws_row_kind kind, unsigned int count, char **name)
 
 		raw_spin_lock_init(&row->lock);
 		row->name = *name;
-		add_vacant(row, kind);
+		add_to_free_list(row, kind);
 	}
 }
 
@@ -303,7 +327,7 @@ int laws_rows_alloc(void)
 		laws_rows[kind].key.kind = kind;
 		raw_spin_lock_init(&laws_rows[kind].lock);
 		if (kind != LAWS_ROW_DEVICE)
-			give_id(&laws_rows[kind]);
+			assign_id(&laws_rows[kind]);
 	}
 	laws_nr_rows = NR_FIXED;
 	name = names;

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The flows that come from sockets on this host over veth. A socket's route cannot tell, since a
- * container reaches its neighbour and the world through the same device.
+ * A cache of the TCP flows that local sockets send over veth. A socket's route cannot show whether
+ * its peer is local, because a container reaches its neighbours and the outside world through the
+ * same device.
  *
- * This is a cache, written once for each flow and without a lock. A flow that is pushed out, or
- * lost in a race, is marked again by its next packet.
+ * The cache is set-associative and lock-free, and is normally written once for each flow. If an
+ * entry is evicted or lost in a race, the flow's next packet adds it again.
  */
 #include <linux/hash.h>
 #include <linux/jiffies.h>
@@ -22,6 +23,7 @@ bool laws_flows_seen __read_mostly;
 static u64 (*buckets)[WAYS] __read_mostly;
 static unsigned int bucket_bits __read_mostly;
 
+/* Returns the entry that holds @value in the bucket of @flow, or NULL. A free entry holds 0. */
 static u64 *find(u64 flow, u64 value)
 {
 	u64 *bucket = buckets[hash_64(flow, bucket_bits)];

@@ -5,7 +5,10 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-/* One direction of a TCP connection. An IPv6 address is folded to 32 bits. */
+/*
+ * Returns the key for one direction of a TCP connection. The caller folds an IPv6 address to 32
+ * bits.
+ */
 static __always_inline u64 laws_flow(u32 source, __be16 from_port, __be16 to_port)
 {
 	return (u64)source << 32 | (__force u32)from_port << 16 | (__force u32)to_port;
@@ -16,9 +19,10 @@ void laws_flow_mark(u64 flow);
 void laws_flow_unmark(u64 flow);
 bool laws_flow_is_marked(u64 flow);
 
+/* False until the first flow is marked, so that a host without such flows skips the lookup. */
 extern bool laws_flows_seen;
 
-/* Whether the flow comes from a socket on this host, by some way other than loopback. */
+/* Returns whether @flow comes from a socket on this host over a device other than loopback. */
 static __always_inline bool laws_flow_is_local(u64 flow)
 {
 	return READ_ONCE(laws_flows_seen) && laws_flow_is_marked(flow);

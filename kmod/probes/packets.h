@@ -4,7 +4,7 @@
 
 #include <linux/percpu.h>
 
-/* An interrupt has scheduled a NIC's NAPI, whose poll has yet to finish. */
-DECLARE_PER_CPU(bool, laws_nic_waiting);
+/* True from when an interrupt schedules a NIC's NAPI until its poll finishes within the budget. */
+DECLARE_PER_CPU(bool, laws_nic_poll_pending);
 
 #endif /* LAWS_PACKETS_H */

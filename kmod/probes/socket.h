@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the hooks ask of a socket. They hold no lock on it, so they follow none of its pointers. */
+/*
+ * Helpers that classify a socket. Hooks do not hold the socket lock, so these follow none of its
+ * pointers.
+ */
 #ifndef LAWS_SOCKET_H
 #define LAWS_SOCKET_H
 
@@ -11,7 +14,7 @@
 #include "core/ledger.h"
 #include "probes/local_flows.h"
 
-/* For a socket that is known to be IPv4 or IPv6, as those of the inet layer are. */
+/* @sk must be NULL or an IPv4 or IPv6 socket, as it always is in the inet layer. */
 static __always_inline bool laws_sk_is_tcp(const struct sock *sk)
 {
 	return likely(sk) && (sk->sk_protocol == IPPROTO_TCP || sk->sk_protocol == IPPROTO_MPTCP) &&
@@ -23,7 +26,10 @@ static __always_inline bool laws_any_sk_is_tcp(const struct sock *sk)
 	return laws_sk_is_tcp(sk) && (sk->sk_family == AF_INET || sk->sk_family == AF_INET6);
 }
 
-/* For a socket with no route of its own: it is connecting, listening, or an MPTCP socket. */
+/*
+ * Decides from the addresses whether a socket is local. This is for sockets without a cached route:
+ * connecting, listening and MPTCP sockets.
+ */
 static __always_inline bool laws_sk_has_own_address(const struct sock *sk)
 {
 #if IS_ENABLED(CONFIG_IPV6)
@@ -37,8 +43,8 @@ static __always_inline bool laws_sk_has_own_address(const struct sock *sk)
 	       (sk->sk_daddr && sk->sk_daddr == sk->sk_rcv_saddr);
 }
 
-/* The flow that arrives at a socket. */
-static __always_inline u64 laws_sk_flow(const struct sock *sk)
+/* Returns the key of the flow from the peer to this socket. */
+static __always_inline u64 laws_sk_rx_flow(const struct sock *sk)
 {
 #if IS_ENABLED(CONFIG_IPV6)
 	if (sk->sk_family == AF_INET6 && !ipv6_addr_v4mapped(&sk->sk_v6_daddr))
@@ -47,13 +53,13 @@ static __always_inline u64 laws_sk_flow(const struct sock *sk)
 	return laws_flow((__force u32)sk->sk_daddr, sk->sk_dport, htons(sk->sk_num));
 }
 
-/* Whether a socket's other end is on this host. */
+/* Returns whether the socket's peer is on this host. */
 static __always_inline bool laws_sk_is_local(const struct sock *sk)
 {
 	if (likely(sk->sk_route_caps & NETIF_F_LOOPBACK))
 		return true;
 	return (!sk->sk_route_caps && laws_sk_has_own_address(sk)) ||
-	       laws_flow_is_local(laws_sk_flow(sk));
+	       laws_flow_is_local(laws_sk_rx_flow(sk));
 }
 
 static __always_inline struct socket *laws_socket_arg(struct pt_regs *regs, unsigned int n)

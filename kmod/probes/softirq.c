@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Softirqs and hard interrupts. */
+/* Times softirqs and hard interrupt handlers. */
 #include <linux/interrupt.h>
 #include <linux/netdevice.h>
 #include <trace/events/irq.h>
@@ -10,7 +10,10 @@
 #include "owners/owners.h"
 #include "probes/packets.h"
 
-/* The last NAPI on this CPU's list when the current interrupt handler began. Only compared. */
+/*
+ * The tail of this CPU's NAPI poll list when the current interrupt handler began. It is only
+ * compared, never dereferenced.
+ */
 static DEFINE_PER_CPU(const struct list_head *, last_napi);
 
 static void on_softirq_entry(void *data, unsigned int vector)
@@ -25,7 +28,7 @@ static void on_softirq_entry(void *data, unsigned int vector)
 	local_irq_save(flags);
 	laws_enter(LAWS_LEVEL_SOFTIRQ, slot, &laws_costs.event);
 	if (laws_owners_watched())
-		laws_own_nothing();
+		laws_owner_set_shared();
 	local_irq_restore(flags);
 }
 
@@ -36,36 +39,39 @@ static void on_softirq_exit(void *data, unsigned int vector)
 	local_irq_save(flags);
 	laws_leave(LAWS_LEVEL_SOFTIRQ, &laws_costs.event);
 	if (laws_owners_watched())
-		laws_own_as_before();
+		laws_owner_restore_task();
 	local_irq_restore(flags);
 }
 
 static void on_irq_entry(void *data, int irq, struct irqaction *action)
 {
 	this_cpu_write(last_napi, this_cpu_ptr(&softnet_data)->poll_list.prev);
-	laws_begin(LAWS_LEVEL_IRQ, LAWS_SLOT(LAWS_STATE_KERNEL, 0), &laws_costs.event);
+	laws_enter_irqsave(LAWS_LEVEL_IRQ, LAWS_SLOT(LAWS_STATE_KERNEL, 0), &laws_costs.event);
 }
 
-/* Nothing marks an interrupt as a NIC's, but only a NIC's handler schedules NAPI. */
+/*
+ * The kernel does not mark which interrupts belong to a NIC, so a handler that scheduled NAPI is
+ * taken to be a NIC's.
+ */
 static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 {
 	struct laws_counts __percpu *interrupted;
 	unsigned long flags;
 	u64 context;
 
-	/* They are off already, unless the handler is at fault. */
+	/* Interrupts are already off, unless a buggy handler enabled them. */
 	local_irq_save(flags);
 	context = __this_cpu_read(laws_cpu.context);
 	interrupted = laws_account();
 	if (laws_slot_at(context, LAWS_LEVEL_IRQ) &&
 	    this_cpu_ptr(&softnet_data)->poll_list.prev != __this_cpu_read(last_napi)) {
-		laws_label(context, LAWS_LEVEL_IRQ, LAWS_SLOT(LAWS_STATE_NET_IRQ, 0));
-		__this_cpu_write(laws_nic_waiting, true);
+		laws_set_slot(context, LAWS_LEVEL_IRQ, LAWS_SLOT(LAWS_STATE_NET_IRQ, 0));
+		__this_cpu_write(laws_nic_poll_pending, true);
 		if (laws_owners_watched())
-			laws_use_account(laws_shared_account);
+			laws_set_account(laws_shared_account);
 	}
 	laws_leave(LAWS_LEVEL_IRQ, &laws_costs.event);
-	laws_use_account(interrupted);
+	laws_set_account(interrupted);
 	local_irq_restore(flags);
 }
 
@@ -77,7 +83,7 @@ struct laws_hook laws_softirq_hooks[] = {
 	{},
 };
 
-void laws_drill_event(struct socket *sock)
+void laws_bench_event(struct socket *sock)
 {
 	laws_as_tracepoint(laws_opaque(on_softirq_entry)(NULL, NET_TX_SOFTIRQ));
 	laws_as_tracepoint(laws_opaque(on_softirq_exit)(NULL, NET_TX_SOFTIRQ));

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * TCP's send and receive calls, hooked at the inet layer, through which system calls, io_uring,
- * kTLS, MPTCP and kernel sockets all pass.
+ * Times TCP send and receive calls. The hooks are at the inet layer, through which system calls,
+ * io_uring, kTLS, MPTCP and kernel sockets all pass.
  *
- * Where the kernel has tracepoints at the end of these calls, ftrace marks their start: that is
- * a third of a kretprobe's cost, and needs no instance for each sleeping thread.
+ * If the kernel has tracepoints at the end of these calls, ftrace marks their start. That costs a
+ * third as much as a kretprobe, and needs no instance for each sleeping thread. Other kernels use
+ * kretprobes.
  */
 #include <net/tcp.h>
 #include <trace/events/sock.h>
@@ -13,17 +14,18 @@
 #include "core/calibrate.h"
 #include "probes/tcp_call.h"
 
-#define CONSUMES_NOTHING (MSG_PEEK | MSG_ERRQUEUE)
+#define NON_CONSUMING_FLAGS (MSG_PEEK | MSG_ERRQUEUE)
 
 static int on_send_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_SEND, true);
+	return laws_call_probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_SEND,
+				     true);
 }
 
 static int on_send_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	call_end(LAWS_STATE_TCP_SEND, *(struct call *)instance->data, regs_return_value(regs),
-		 &laws_costs.probe);
+	laws_call_leave(LAWS_STATE_TCP_SEND, *(struct laws_call *)instance->data,
+			regs_return_value(regs), &laws_costs.probe);
 	return 0;
 }
 
@@ -32,9 +34,9 @@ static int on_sendpage_entry(struct kretprobe_instance *instance, struct pt_regs
 {
 	const struct sock *sk = laws_socket_arg(regs, 0)->sk;
 
-	/* A protocol without sendpage goes on to inet_sendmsg(), which is hooked too. */
+	/* A protocol without sendpage falls back to inet_sendmsg(), which has its own hook. */
 	if (!sk || !READ_ONCE(sk->sk_prot)->sendpage)
-		return 1;
+		return LAWS_SKIP_EXIT;
 	return on_send_entry(instance, regs);
 }
 #endif
@@ -44,33 +46,39 @@ static __always_inline void traced_entry(struct ftrace_regs *regs, enum laws_sta
 {
 	const struct sock *sk = ((struct socket *)ftrace_regs_get_argument(regs, 0))->sk;
 
-	if (laws_sk_is_tcp(sk) && !carries_rdma())
-		call_enter(sk, state, laws_sk_is_local(sk), &laws_costs.call);
+	if (laws_sk_is_tcp(sk) && !laws_in_soft_rdma())
+		laws_call_enter(sk, state, laws_sk_is_local(sk), &laws_costs.call);
 	else
-		laws_pass(&laws_costs.call);
+		laws_charge_hit(&laws_costs.call);
 }
 
-/* These fire for every family, and also for calls that began before the watch did. */
+/*
+ * The exit tracepoints fire for every address family, and also for calls that began before the
+ * watch.
+ */
 static __always_inline void traced_exit(const struct sock *sk, enum laws_state state, int ret,
 					bool consumes)
 {
 	unsigned int open;
 
-	if (likely(laws_any_sk_is_tcp(sk)) && !carries_rdma()) {
-		call_end(state, (struct call){ laws_sk_is_local(sk), consumes }, ret,
-			 &laws_costs.call);
+	if (likely(laws_any_sk_is_tcp(sk)) && !laws_in_soft_rdma()) {
+		laws_call_leave(state, (struct laws_call){ laws_sk_is_local(sk), consumes }, ret,
+				&laws_costs.call);
 		return;
 	}
 
-	/* SMC that has fallen back calls its TCP socket directly, so only the outer call ends. */
+	/*
+	 * After falling back to TCP, SMC calls its TCP socket directly, so the tracepoint fires
+	 * only for the outer SMC socket.
+	 */
 	open = laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
 	if (unlikely(LAWS_SLOT_STATE(open) == state) && sk && sk->sk_family == AF_SMC)
-		call_end(state, (struct call){ LAWS_SLOT_IS_LOCAL(open), consumes }, ret,
-			 &laws_costs.call);
+		laws_call_leave(state, (struct laws_call){ LAWS_SLOT_IS_LOCAL(open), consumes },
+				ret, &laws_costs.call);
 	else if (unlikely(open) && in_task())
-		laws_end(LAWS_LEVEL_CALL, &laws_costs.call);
+		laws_leave_irqsave(LAWS_LEVEL_CALL, &laws_costs.call);
 	else
-		laws_pass(&laws_costs.event);
+		laws_charge_hit(&laws_costs.event);
 }
 
 static LAWS_FTRACE_CALLBACK(on_sendmsg, traced_entry(regs, LAWS_STATE_TCP_SEND));
@@ -83,20 +91,20 @@ static void on_sent(void *data, struct sock *sk, int ret, int flags)
 
 static void on_received(void *data, struct sock *sk, int ret, int flags)
 {
-	traced_exit(sk, LAWS_STATE_TCP_RECV, ret, !(flags & CONSUMES_NOTHING));
+	traced_exit(sk, LAWS_STATE_TCP_RECV, ret, !(flags & NON_CONSUMING_FLAGS));
 }
 
 static struct ftrace_ops send_ops = LAWS_FTRACE_OPS_INIT(on_sendmsg);
 static struct ftrace_ops recv_ops = LAWS_FTRACE_OPS_INIT(on_recvmsg);
 
-static noinline int laws_decoy_call(struct socket *sock)
+static noinline int laws_dummy_call(struct socket *sock)
 {
 	return !!READ_ONCE(sock->sk);
 }
 
-void laws_drill_call(struct socket *sock)
+void laws_bench_call(struct socket *sock)
 {
-	int ret = laws_opaque(laws_decoy_call)(sock);
+	int ret = laws_opaque(laws_dummy_call)(sock);
 
 	if (laws_sk_is_tcp(sock->sk))
 		laws_as_tracepoint(laws_opaque(on_sent)(NULL, sock->sk, ret, 0));
@@ -107,90 +115,97 @@ void laws_drill_call(struct socket *sock)
 #else
 static int on_recv_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_RECV,
-			   !(regs_get_kernel_argument(regs, 3) & CONSUMES_NOTHING));
+	return laws_call_probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_RECV,
+				     !(regs_get_kernel_argument(regs, 3) & NON_CONSUMING_FLAGS));
 }
 
-void laws_drill_call(struct socket *sock)
+void laws_bench_call(struct socket *sock)
 {
 }
 
 #define SEND_HOOK(function, flags) \
-	LAWS_KRETPROBE(function, on_send_entry, on_send_exit, (flags) | LAWS_SLEEPS)
-#define RECV_HOOK(function, flags) \
-	LAWS_KRETPROBE(function, on_recv_entry, probe_recv_exit, (flags) | LAWS_SLEEPS)
+	LAWS_KRETPROBE(function, on_send_entry, on_send_exit, (flags) | LAWS_LARGE_POOL)
+#define RECV_HOOK(function, flags)                                         \
+	LAWS_KRETPROBE(function, on_recv_entry, laws_call_probe_recv_exit, \
+		       (flags) | LAWS_LARGE_POOL)
 #endif /* HAVE_CALL_EVENTS */
 
 /*
- * A step of a call that has no span: it began before the watch, or on a path that is not hooked.
- * Its time goes to the task's own state, and the count tells readers when that matters.
+ * Called from events that occur inside TCP calls. If no call span is open, the call began before
+ * the watch or came by a path without a hook. Its time then goes to the task's own state, and
+ * LAWS_C_UNSEEN_STEPS tells user space how often that happens.
  */
-static __always_inline void note_step(const struct sock *sk, const struct laws_cost *cost)
+static __always_inline void check_call_is_seen(const struct sock *sk, const struct laws_cost *cost)
 {
-	/* kTLS parses its records as they arrive, outside any call. */
+	/*
+	 * Ignore kTLS, which parses records as they arrive, outside any call, and software iWARP.
+	 */
 	if (unlikely(!laws_in_call()) && !READ_ONCE(inet_csk(sk)->icsk_ulp_ops) &&
 	    laws_current_slot(laws_context()) != LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0))
-		laws_count(LAWS_C_UNSEEN_STEPS, 1);
-	laws_pass(cost);
+		laws_count_host(LAWS_C_UNSEEN_STEPS, 1);
+	laws_charge_hit(cost);
 }
 
-static void on_buffer_read(void *data, struct sock *sk)
+static void on_rcv_space_adjust(void *data, struct sock *sk)
 {
-	note_step(sk, &laws_costs.event);
+	check_call_is_seen(sk, &laws_costs.event);
 }
 
-static int on_wait_for_room(struct kretprobe_instance *instance, struct pt_regs *regs)
+static int on_wait_memory(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct sock *sk = (struct sock *)regs_get_kernel_argument(regs, 0);
 
 	if (laws_any_sk_is_tcp(sk))
-		note_step(sk, &laws_costs.probe);
-	return 1;
+		check_call_is_seen(sk, &laws_costs.probe);
+	return LAWS_SKIP_EXIT;
 }
 
-static noinline int laws_decoy_probe(struct socket *sock)
+static noinline int laws_dummy_probe(struct socket *sock)
 {
 	return !!READ_ONCE(sock->sk) + 1;
 }
 
-/* A decoy socket with no sock is a question, answered in its flags. */
-static int on_decoy_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+/*
+ * laws_kretprobes_work() passes a socket without a sock. Setting its flags shows that the probe
+ * fired.
+ */
+static int on_dummy_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct socket *sock = laws_socket_arg(regs, 0);
 
 	if (sock->sk)
 		return on_send_entry(instance, regs);
 	sock->flags = 1;
-	return 1;
+	return LAWS_SKIP_EXIT;
 }
 
-bool laws_decoy_probe_fires(void)
+bool laws_kretprobes_work(void)
 {
 	struct socket sock = {};
 
-	laws_drill_probe(&sock);
+	laws_bench_probe(&sock);
 	return sock.flags;
 }
 
-void laws_drill_probe(struct socket *sock)
+void laws_bench_probe(struct socket *sock)
 {
-	laws_opaque(laws_decoy_probe)(sock);
+	laws_opaque(laws_dummy_probe)(sock);
 }
 
-void laws_drill_pass(struct socket *sock)
+void laws_bench_hit(struct socket *sock)
 {
-	laws_as_tracepoint(laws_opaque(on_buffer_read)(NULL, sock->sk));
+	laws_as_tracepoint(laws_opaque(on_rcv_space_adjust)(NULL, sock->sk));
 }
 
 struct laws_hook laws_tcp_hooks[] = {
 #ifdef HAVE_CALL_EVENTS
 	LAWS_TRACEPOINT(sock_send_length, on_sent, LAWS_REQUIRED),
 	LAWS_TRACEPOINT(sock_recv_length, on_received, LAWS_REQUIRED),
-	{ .name = "laws_decoy_call",
+	{ .name = "laws_dummy_call",
 	  .kind = LAWS_HOOK_FTRACE,
-	  .flags = LAWS_REQUIRED | LAWS_DECOY,
+	  .flags = LAWS_REQUIRED | LAWS_CALIBRATION,
 	  .ops = &send_ops,
-	  .addr = laws_decoy_call },
+	  .addr = laws_dummy_call },
 #endif
 	SEND_HOOK(inet_sendmsg, LAWS_REQUIRED),
 	RECV_HOOK(inet_recvmsg, LAWS_REQUIRED),
@@ -199,15 +214,16 @@ struct laws_hook laws_tcp_hooks[] = {
 	RECV_HOOK(inet6_recvmsg, IS_BUILTIN(CONFIG_IPV6) ? LAWS_REQUIRED : 0),
 #endif
 #ifdef HAVE_SENDPAGE
-	LAWS_KRETPROBE(inet_sendpage, on_sendpage_entry, on_send_exit, LAWS_REQUIRED | LAWS_SLEEPS),
+	LAWS_KRETPROBE(inet_sendpage, on_sendpage_entry, on_send_exit,
+		       LAWS_REQUIRED | LAWS_LARGE_POOL),
 #endif
-	LAWS_TRACEPOINT(tcp_rcv_space_adjust, on_buffer_read, 0),
-	LAWS_KRETPROBE(sk_stream_wait_memory, on_wait_for_room, NULL, 0),
-	{ .name = "laws_decoy_probe",
+	LAWS_TRACEPOINT(tcp_rcv_space_adjust, on_rcv_space_adjust, 0),
+	LAWS_KRETPROBE(sk_stream_wait_memory, on_wait_memory, NULL, 0),
+	{ .name = "laws_dummy_probe",
 	  .kind = LAWS_HOOK_KRETPROBE,
-	  .flags = LAWS_REQUIRED | LAWS_DECOY,
-	  .entry = on_decoy_entry,
+	  .flags = LAWS_REQUIRED | LAWS_CALIBRATION,
+	  .entry = on_dummy_entry,
 	  .exit = on_send_exit,
-	  .addr = laws_decoy_probe },
+	  .addr = laws_dummy_probe },
 	{},
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The start and end of a call on a TCP socket, however it is hooked. */
+/* Opens and closes the span of a call on a TCP socket, for every kind of hook. */
 #ifndef LAWS_TCP_CALL_H
 #define LAWS_TCP_CALL_H
 
@@ -8,54 +8,58 @@
 #include "owners/owners.h"
 #include "probes/socket.h"
 
-/* What a kretprobe's entry tells its exit. */
-struct call {
-	bool local;
-	bool consumes;
+/* The data that a kretprobe's entry handler passes to its exit handler. */
+struct laws_call {
+	bool local;    /* the peer is a socket on this host */
+	bool consumes; /* the return value counts as payload, which is false for MSG_PEEK */
 };
 
-static_assert(sizeof(struct call) <= LAWS_NOTE_SIZE);
+static_assert(sizeof(struct laws_call) <= LAWS_DATA_SIZE);
 
-/* Software iWARP's bytes are RDMA's, and so is the time of the TCP calls that carry them. */
-static __always_inline bool carries_rdma(void)
+/*
+ * Software iWARP runs over TCP. The bytes and time of its TCP calls count as RDMA, so the TCP hooks
+ * skip them.
+ */
+static __always_inline bool laws_in_soft_rdma(void)
 {
-	return unlikely(laws_slot_at(laws_context(), LAWS_LEVEL_JOB) ==
+	return unlikely(laws_slot_at(laws_context(), LAWS_LEVEL_WORK) ==
 			LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0));
 }
 
-/* Needs interrupts off. */
-static __always_inline void call_enter(const struct sock *sk, enum laws_state state, bool local,
-				       const struct laws_cost *cost)
+/* Call with interrupts off. */
+static __always_inline void laws_call_enter(const struct sock *sk, enum laws_state state,
+					    bool local, const struct laws_cost *cost)
 {
-	/* Calls are not stacked, so one whose end goes unseen lasts only until the next. */
+	/* Calls do not nest, so a span whose exit was missed ends when the next call begins. */
 	if (unlikely(laws_enter(LAWS_LEVEL_CALL, LAWS_SLOT(state, local), cost)))
-		laws_count(LAWS_C_LOST_EXITS, 1);
+		laws_count_host(LAWS_C_LOST_EXITS, 1);
 	if (laws_owners_watched()) {
 		struct laws_counts __percpu *to = laws_account();
 
-		__this_cpu_add(to->slot[LAWS_SLOT(state, local)].self, laws_costs.own_socket);
-		laws_own_socket(sk);
+		__this_cpu_add(to->slot[LAWS_SLOT(state, local)].hook_cost,
+			       laws_costs.owner_socket);
+		laws_owner_use_socket(sk);
 	}
 }
 
-static __always_inline void call_begin(const struct sock *sk, enum laws_state state, bool local,
-				       const struct laws_cost *cost)
+static __always_inline void laws_call_enter_irqsave(const struct sock *sk, enum laws_state state,
+						    bool local, const struct laws_cost *cost)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	call_enter(sk, state, local, cost);
+	laws_call_enter(sk, state, local, cost);
 	local_irq_restore(flags);
 }
 
-static __always_inline void call_end(enum laws_state state, struct call call, int ret,
-				     const struct laws_cost *cost)
+static __always_inline void laws_call_leave(enum laws_state state, struct laws_call call, int ret,
+					    const struct laws_cost *cost)
 {
 	bool tx = state == LAWS_STATE_TCP_SEND;
 	struct laws_counts __percpu *to;
 	unsigned long flags;
 
-	/* A reader must not come between a total and its part. */
+	/* Keep the reader's IPI from arriving between a total and its local part. */
 	local_irq_save(flags);
 	to = __this_cpu_read(laws_cpu.account);
 	if (ret <= 0) {
@@ -74,25 +78,27 @@ static __always_inline void call_end(enum laws_state state, struct call call, in
 	local_irq_restore(flags);
 }
 
-/* Returns what an entry handler does: 0 to have the exit handler run. */
-static __always_inline int probe_entry(struct kretprobe_instance *instance, const struct sock *sk,
-				       enum laws_state state, bool consumes)
+/* The common part of the kretprobe entry handlers. They must return its result. */
+static __always_inline int laws_call_probe_entry(struct kretprobe_instance *instance,
+						 const struct sock *sk, enum laws_state state,
+						 bool consumes)
 {
-	struct call *call = (struct call *)instance->data;
+	struct laws_call *call = (struct laws_call *)instance->data;
 
-	if (!laws_sk_is_tcp(sk) || carries_rdma()) {
-		laws_pass(&laws_costs.probe);
-		return 1;
+	if (!laws_sk_is_tcp(sk) || laws_in_soft_rdma()) {
+		laws_charge_hit(&laws_costs.probe);
+		return LAWS_SKIP_EXIT;
 	}
-	*call = (struct call){ .local = laws_sk_is_local(sk), .consumes = consumes };
-	call_begin(sk, state, call->local, &laws_costs.probe);
-	return 0;
+	*call = (struct laws_call){ .local = laws_sk_is_local(sk), .consumes = consumes };
+	laws_call_enter_irqsave(sk, state, call->local, &laws_costs.probe);
+	return LAWS_RUN_EXIT;
 }
 
-static inline int probe_recv_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
+static inline int laws_call_probe_recv_exit(struct kretprobe_instance *instance,
+					    struct pt_regs *regs)
 {
-	call_end(LAWS_STATE_TCP_RECV, *(struct call *)instance->data, regs_return_value(regs),
-		 &laws_costs.probe);
+	laws_call_leave(LAWS_STATE_TCP_RECV, *(struct laws_call *)instance->data,
+			regs_return_value(regs), &laws_costs.probe);
 	return 0;
 }
 

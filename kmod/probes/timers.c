@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* TCP's deferred work: its timers and small queues, told from the rest by their functions. */
+/*
+ * Times timer and tasklet callbacks. TCP's timers and TCP Small Queues (TSQ) are recognised by
+ * their function addresses and count as net_tx.
+ */
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/timer.h>
@@ -9,27 +12,27 @@
 #include "core/span.h"
 #include "owners/owners.h"
 
-static unsigned int slot_of(const void *function)
+static unsigned int callback_slot(const void *function)
 {
 	const struct laws_hook *hook;
 
 	for (hook = laws_timer_hooks; hook->kind == LAWS_HOOK_CALLBACK; hook++)
-		if (laws_hook_is_for(hook, function))
+		if (laws_hook_matches(hook, function))
 			return LAWS_SLOT(LAWS_STATE_NET_TX, 0);
 	return LAWS_SLOT(LAWS_STATE_KERNEL, 0);
 }
 
 /*
- * Other callbacks get a span too. The tick is one of them, and this keeps its work out of the
- * call or the idle time that it interrupts.
+ * Callbacks that are not TCP's get a span too, in the kernel state. That keeps the timer tick out
+ * of the call or idle time that it interrupts.
  */
 static void callback_begin(const void *function)
 {
-	laws_begin(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK, slot_of(function),
-		   &laws_costs.event);
+	laws_enter_irqsave(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK,
+			   callback_slot(function), &laws_costs.event);
 }
 
-/* The timer or tasklet may have been freed by now. */
+/* The timer or tasklet may have been freed by now, so this must not access it. */
 static void callback_end(void)
 {
 	unsigned long flags;
@@ -37,10 +40,13 @@ static void callback_end(void)
 	local_irq_save(flags);
 	laws_leave(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK, &laws_costs.event);
 	if (laws_owners_watched() && !in_hardirq())
-		laws_own_nothing();
-	/* A task that has a CPU to itself can change cgroup with no switch, but not with no tick. */
-	else if (laws_owners_watched() && laws_innermost(laws_context()) < LAWS_LEVEL_SOFTIRQ)
-		laws_own_again();
+		laws_owner_set_shared();
+	/*
+	 * A task that has a CPU to itself can change cgroup without a context switch, so look up
+	 * its row again at each tick.
+	 */
+	else if (laws_owners_watched() && laws_current_level(laws_context()) < LAWS_LEVEL_SOFTIRQ)
+		laws_owner_refresh();
 	local_irq_restore(flags);
 }
 
@@ -77,14 +83,14 @@ static void on_tasklet_exit(void *data, struct tasklet_struct *tasklet, void *fu
 #endif
 
 #if defined(HAVE_SMALL_QUEUE_WORK) || !defined(HAVE_TASKLET_EVENTS)
-/* No tasklet's tracepoints surround TCP's small queues here. */
-static int on_small_queues(struct kretprobe_instance *instance, struct pt_regs *regs)
+/* On these kernels no tasklet tracepoints surround TSQ, so it needs a kretprobe. */
+static int on_tsq(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return span_open(instance, LAWS_STATE_NET_TX);
+	return laws_span_open(instance, LAWS_STATE_NET_TX);
 }
 #endif
 
-/* slot_of() expects the callbacks first. */
+/* callback_slot() needs the LAWS_CALLBACK entries to come first. */
 struct laws_hook laws_timer_hooks[] = {
 	LAWS_CALLBACK(tcp_pace_kick),
 	LAWS_CALLBACK(tcp_compressed_ack_kick),
@@ -94,11 +100,11 @@ struct laws_hook laws_timer_hooks[] = {
 	LAWS_CALLBACK(reqsk_timer_handler),
 	LAWS_CALLBACK(tw_timer_handler),
 #if defined(HAVE_SMALL_QUEUE_WORK)
-	LAWS_KRETPROBE(tcp_tsq_workfn, on_small_queues, span_close, 0),
+	LAWS_KRETPROBE(tcp_tsq_workfn, on_tsq, laws_span_close, 0),
 #elif defined(HAVE_TASKLET_EVENTS)
 	LAWS_CALLBACK(tcp_tasklet_func),
 #else
-	LAWS_KRETPROBE(tcp_tasklet_func, on_small_queues, span_close, 0),
+	LAWS_KRETPROBE(tcp_tasklet_func, on_tsq, laws_span_close, 0),
 #endif
 	LAWS_TRACEPOINT(timer_expire_exit, on_timer_exit, 0),
 	LAWS_TRACEPOINT(timer_expire_entry, on_timer_entry, LAWS_PAIRED),

@@ -8,12 +8,12 @@
 #include "core/hooks.h"
 #include "core/rdma_stats.h"
 
-/* main.c. Works in any context, and never returns NULL. */
-struct laws_device *laws_rdma_row(struct ib_device *device);
+/* main.c. This works in any context and never returns NULL. */
+struct laws_rdma_stats *laws_rdma_device_stats(struct ib_device *device);
 
-/* targets.c. Handlers look at these hooks. */
+/* targets.c. These are the indices of the entries of laws_rdma_hooks[] that handlers read. */
 enum {
-	LAWS_PROVIDER_HOOKS = 48, /* those before: six for each of eight drivers */
+	LAWS_PROVIDER_HOOKS = 48, /* the first entries: six ops for each of eight providers */
 	LAWS_HOOK_CQ_POLL = LAWS_PROVIDER_HOOKS,
 	LAWS_HOOK_CQ_WORK,
 	LAWS_HOOK_RXE_TASK,

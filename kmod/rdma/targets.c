@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which functions to hook, as modules and providers come and go. Posting and polling are inline
- * in the RDMA core, so each provider's own functions are hooked, found through its devices.
+ * The table of RDMA hooks, which changes as modules and providers are loaded and unloaded. Posting
+ * and polling are inline functions in the RDMA core, so each provider's own functions are hooked
+ * instead. They are found through the ops of its devices.
  *
- * The table changes under laws_watch_lock(), which is taken inside the RDMA core's and the module
- * notifier's locks, and never the other way round.
+ * The table changes under laws_watch_lock(). That lock nests inside the locks of the RDMA core and
+ * of the module notifier chain, never outside them.
  */
 #include <linux/kallsyms.h>
 #include <linux/module.h>
@@ -16,13 +17,16 @@
 #include "core/watch.h"
 #include "rdma/rdma.h"
 
-#define HOOK(in, function, on_entry, on_exit, hook_flags)                                       \
-	{                                                                                       \
-		.name = (function), .module = (in), .kind = LAWS_HOOK_KRETPROBE,                \
-		.flags = (hook_flags) | LAWS_LONG_NOTE, .entry = (on_entry), .exit = (on_exit), \
+#define HOOK(in, function, on_entry, on_exit, hook_flags)                                        \
+	{                                                                                        \
+		.name = (function), .module = (in), .kind = LAWS_HOOK_KRETPROBE,                 \
+		.flags = (hook_flags) | LAWS_LARGE_DATA, .entry = (on_entry), .exit = (on_exit), \
 	}
 
-/* Some of its functions have names that are common in the kernel. */
+/*
+ * Some Soft-RoCE functions have names that are common in the kernel, so qualify them with the
+ * module.
+ */
 #define RXE(function, callback, hook_flags)                                                   \
 	{                                                                                     \
 		.name = "rdma_rxe:" function, .module = "rdma_rxe", .kind = LAWS_HOOK_FTRACE, \
@@ -38,69 +42,73 @@
 struct laws_hook laws_rdma_hooks[] = {
 	[0 ... LAWS_PROVIDER_HOOKS - 1] = HOOK("", "", NULL, NULL, LAWS_BY_ADDRESS),
 
-	[LAWS_HOOK_CQ_POLL] = LAWS_TRACEPOINT(cq_poll, laws_on_cq_polled, LAWS_LOADED,
+	[LAWS_HOOK_CQ_POLL] = LAWS_TRACEPOINT(cq_poll, laws_on_cq_polled, LAWS_EXPECTED,
 					      .module = "ib_core"),
-	[LAWS_HOOK_CQ_WORK] = CALLBACK("ib_core", "ib_cq_poll_work", LAWS_LOADED),
-	/* Soft-RoCE works in tasklets and inline on some kernels, and on a workqueue on others. */
+	[LAWS_HOOK_CQ_WORK] = CALLBACK("ib_core", "ib_cq_poll_work", LAWS_EXPECTED),
+	/* Soft-RoCE runs in tasklets and inline on some kernels, and on a workqueue on others. */
 	[LAWS_HOOK_RXE_TASK] = RXE("rxe_do_task", laws_on_soft_work, LAWS_SOME_KERNELS),
-	[LAWS_HOOK_RXE_WORK] = CALLBACK("rdma_rxe", "rdma_rxe:do_work", LAWS_INSTEAD),
+	[LAWS_HOOK_RXE_WORK] = CALLBACK("rdma_rxe", "rdma_rxe:do_work", LAWS_FALLBACK),
 	RXE("rxe_send_complete", laws_on_soft_work, LAWS_SOME_KERNELS),
 	RXE("rxe_udp_encap_recv", laws_on_soft_packet, 0),
-	LAWS_TRACEPOINT(workqueue_execute_start, laws_on_work, LAWS_LOADED, .module = ""),
+	LAWS_TRACEPOINT(workqueue_execute_start, laws_on_work, LAWS_EXPECTED, .module = ""),
 
-	HOOK("ib_core", "__ib_process_cq", laws_on_process_cq, span_close, LAWS_LOADED),
-	HOOK("ib_uverbs", "ib_uverbs_write", laws_on_control, span_close, 0),
-	HOOK("ib_uverbs", "ib_uverbs_ioctl", laws_on_control, span_close, 0),
+	HOOK("ib_core", "__ib_process_cq", laws_on_process_cq, laws_span_close, LAWS_EXPECTED),
+	HOOK("ib_uverbs", "ib_uverbs_write", laws_on_control, laws_span_close, 0),
+	HOOK("ib_uverbs", "ib_uverbs_ioctl", laws_on_control, laws_span_close, 0),
 	HOOK("ib_uverbs", "ib_uverbs_comp_handler", laws_on_user_event, NULL, 0),
-	HOOK("rdma_ucm", "ucma_write", laws_on_control, span_close, 0),
+	HOOK("rdma_ucm", "ucma_write", laws_on_control, laws_span_close, 0),
 
-	HOOK("siw", "siw_qp_sq_process", laws_on_soft_iwarp, span_close, LAWS_WAITS),
-	HOOK("siw", "siw_qp_llp_data_ready", laws_on_soft_iwarp, span_close, 0),
+	HOOK("siw", "siw_qp_sq_process", laws_on_soft_iwarp, laws_span_close, LAWS_MEDIUM_POOL),
+	HOOK("siw", "siw_qp_llp_data_ready", laws_on_soft_iwarp, laws_span_close, 0),
 
-	/* Its post_send and post_recv ops are stubs that cannot be probed, so go by name. */
+	/*
+	 * mlx5's post_send and post_recv ops are stubs that cannot be probed, so hook its functions
+	 * by name.
+	 */
 	HOOK("mlx5_ib", "mlx5_ib_post_send", laws_on_post_send, laws_on_posted, 0),
 	HOOK("mlx5_ib", "mlx5_ib_post_recv", laws_on_post_recv, laws_on_posted, 0),
 	HOOK("mlx5_ib", "mlx5_ib_post_srq_recv", laws_on_post_srq_recv, laws_on_posted, 0),
 	HOOK("mlx5_ib", "mlx5_ib_poll_cq", laws_on_poll, laws_on_polled, 0),
 	HOOK("mlx5_ib", "mlx5_ib_reg_user_mr", laws_on_register, laws_on_registered, 0),
-	HOOK("mlx5_ib", "mlx5_ib_dereg_mr", laws_on_deregister, span_close, 0),
+	HOOK("mlx5_ib", "mlx5_ib_dereg_mr", laws_on_deregister, laws_span_close, 0),
 	{},
 };
 
 static struct {
 	const void *function;
 	char name[LAWS_NAME_SIZE];
-} provided[LAWS_PROVIDER_HOOKS];
+} provider_ops[LAWS_PROVIDER_HOOKS];
 
 static void hook_op(void *function, kretprobe_handler_t entry, kretprobe_handler_t exit)
 {
 	char symbol[KSYM_SYMBOL_LEN];
-	int i, vacant = -1;
+	int i, unused = -1;
 
-	/* Providers without kernel verbs leave most ops out. */
+	/* A provider without kernel verbs leaves most ops NULL. */
 	if (!function)
 		return;
 	for (i = LAWS_PROVIDER_HOOKS - 1; i >= 0; i--) {
 		if (!laws_rdma_hooks[i].addr)
-			vacant = i;
-		else if (provided[i].function == function)
+			unused = i;
+		else if (provider_ops[i].function == function)
 			return;
 	}
-	if (vacant < 0) {
-		pr_warn_once("laws_rdma: too many RDMA drivers; %ps is not counted\n", function);
+	if (unused < 0) {
+		pr_warn_once("laws_rdma: too many RDMA drivers; calls to %ps are not counted\n",
+			     function);
 		return;
 	}
 
-	/* "name [module]" */
+	/* The symbol has the form "name [module]". Keep only the name. */
 	sprint_symbol_no_offset(symbol, (unsigned long)function);
 	symbol[strcspn(symbol, " ")] = '\0';
-	strscpy(provided[vacant].name, symbol, sizeof(provided[vacant].name));
-	provided[vacant].function = function;
-	laws_rdma_hooks[vacant].name = provided[vacant].name;
-	laws_rdma_hooks[vacant].entry = entry;
-	laws_rdma_hooks[vacant].exit = exit;
-	laws_rdma_hooks[vacant].absent = false;
-	WRITE_ONCE(laws_rdma_hooks[vacant].addr, function);
+	strscpy(provider_ops[unused].name, symbol, sizeof(provider_ops[unused].name));
+	provider_ops[unused].function = function;
+	laws_rdma_hooks[unused].name = provider_ops[unused].name;
+	laws_rdma_hooks[unused].entry = entry;
+	laws_rdma_hooks[unused].exit = exit;
+	laws_rdma_hooks[unused].absent = false;
+	WRITE_ONCE(laws_rdma_hooks[unused].addr, function);
 }
 
 void laws_rdma_hook_provider(const struct ib_device *device)
@@ -114,7 +122,7 @@ void laws_rdma_hook_provider(const struct ib_device *device)
 		hook_op(ops->post_srq_recv, laws_on_post_srq_recv, laws_on_posted);
 		hook_op(ops->poll_cq, laws_on_poll, laws_on_polled);
 		hook_op(ops->reg_user_mr, laws_on_register, laws_on_registered);
-		hook_op(ops->dereg_mr, laws_on_deregister, span_close);
+		hook_op(ops->dereg_mr, laws_on_deregister, laws_span_close);
 	}
 	laws_watch_refresh();
 	laws_watch_unlock();
@@ -130,7 +138,7 @@ static struct notifier_block module_notifier = {
 	.priority = LAWS_MODULE_PRIORITY,
 };
 
-/* ib_core cannot go while this module is here, so its tracepoint is found once. */
+/* ib_core cannot be unloaded before this module, so its tracepoint is looked up only once. */
 static int find_tracepoint(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct module *module = ((struct tp_module *)data)->mod;
@@ -148,7 +156,7 @@ static int find_tracepoint(struct notifier_block *block, unsigned long event, vo
 
 int __init laws_rdma_targets_init(void)
 {
-	/* Registering reports every module that is loaded already. */
+	/* Registering the notifier calls it for every module that is already loaded. */
 	struct notifier_block finder = { .notifier_call = find_tracepoint };
 
 	if (!register_tracepoint_module_notifier(&finder))

@@ -2,57 +2,60 @@
 /*
  * The generic netlink protocol of laws.ko.
  *
- * The family exists in the initial network namespace only, and every command needs CAP_NET_ADMIN
- * and the initial pid namespace. A client sends WATCH, dumps GET_COUNTERS twice, and subtracts.
+ * The family exists only in the initial network namespace. Every command needs CAP_NET_ADMIN and
+ * the initial PID namespace. A client sends WATCH, dumps GET_COUNTERS twice, and subtracts.
  *
  * LAWS_CMD_WATCH
- *	Request: DETAIL (optional; LAWS_DETAIL_HOST by default). RDMA may be asked for at any
- *	time, and is counted whenever laws_rdma.ko is loaded.
- *	Hooks are attached and counters run while any socket holds a watch. They are running by
- *	the time of the acknowledgement. A socket holds one watch however often it asks, until
- *	it sends UNWATCH or closes.
- *	Errors: EOPNOTSUPP (unknown detail), EUSERS (LAWS_MAX_WATCHES reached), ENOMEM, or
- *	whatever keeps a required hook from working, which GET_INFO then names. After an error
- *	the socket holds no watch. Ask again before each reading: that checks the hooks anew.
+ *	Request: DETAIL (optional; the default is LAWS_DETAIL_HOST). LAWS_DETAIL_RDMA may be
+ *	requested at any time, and takes effect whenever laws_rdma.ko is loaded.
+ *	Hooks are attached and counters run while any socket holds a watch. They are running
+ *	when the acknowledgement arrives. A socket holds one watch, however often it sends
+ *	WATCH, until it sends UNWATCH or closes. Repeat WATCH before each dump, because that
+ *	checks that the hooks still work.
+ *	Errors: EOPNOTSUPP (unknown detail), EUSERS (LAWS_MAX_WATCHES reached), ENOMEM, or the
+ *	error of a required hook, which GET_INFO then names. After an error the socket holds
+ *	no watch.
  *
  * LAWS_CMD_UNWATCH
- *	Ends this socket's watch, if it has one. If it was the last, the hooks are gone by the
- *	time of the acknowledgement.
+ *	Ends this socket's watch, if it has one. If that was the last watch, the hooks are
+ *	detached when the acknowledgement arrives.
  *
- *	Those two are served in order by a thread, so the acknowledgement comes after send() has
- *	returned; wait for it. While LAWS_MAX_REQUESTS are waiting, another gets EBUSY and changes
- *	nothing. The other commands never wait for that thread.
+ *	A kernel thread serves WATCH and UNWATCH in order, so wait for the acknowledgement,
+ *	which comes after send() has returned. While LAWS_MAX_REQUESTS are queued, another
+ *	request gets EBUSY and changes nothing. The other commands never wait for that thread.
  *
  * LAWS_CMD_GET_INFO
  *	Reply: EPOCH, WATCHES, a STATE {ID, NAME, CLASS} for each state, and a HOOK for each hook.
  *	The RDMA states appear, here and in dumps, once laws_rdma.ko has been loaded.
  *
  * LAWS_CMD_GET_COUNTERS (dump only)
- *	First message: EPOCH, TIME_NS, WATCHED_NS, ATTACH_NS, DETAIL (what is being counted now),
- *	and COUNTERS (those marked "host").
- *	Then one message for each CPU that has ever been watched: CPU, WATCHED_NS and its counts.
- *	Those are COUNTERS (the others), TX_SIZES, RX_SIZES, and for each state a
- *	STATE {ID, TIME_NS, SELF_NS, LOCAL_NS, LOCAL_SELF_NS}.
- *	Then one message for each RDMA device seen since the load, with only RDMA_DEVICE.
- *	Then, if this socket's watch has LAWS_DETAIL_OWNERS, one for each row: ROW and its counts.
- *	A row leaves out the states, counters and sizes that are all zero.
- *	A dump is one snapshot, taken before its first message, so it is never torn.
+ *	A dump is one consistent snapshot, taken before its first message. The messages are:
+ *	1. One for the host: EPOCH, TIME_NS, WATCHED_NS, ATTACH_NS, DETAIL (what is being
+ *	   counted now), and the COUNTERS that are marked "host" below.
+ *	2. One for each CPU that has ever been watched: CPU, WATCHED_NS and its counts. The
+ *	   counts are the other COUNTERS, TX_SIZES, RX_SIZES, and for each state a
+ *	   STATE {ID, TIME_NS, SELF_NS, LOCAL_NS, LOCAL_SELF_NS}.
+ *	3. One for each RDMA device seen since the module was loaded: only RDMA_DEVICE.
+ *	4. If this socket's watch has LAWS_DETAIL_OWNERS, one for each row: ROW and its counts.
+ *	   A row omits the states, counters and histograms that are all zero.
  *
- * Every time and counter is a cumulative u64 that never falls while EPOCH stays the same.
- * On each CPU the states' TIME_NS add up to that CPU's WATCHED_NS. The two come from different
- * clocks, so they drift apart by as much as NTP slews: parts per million.
+ * Every time and counter is a cumulative u64 that never decreases while EPOCH stays the same. On
+ * each CPU the states' TIME_NS add up to that CPU's WATCHED_NS. The two come from different clocks,
+ * so they drift apart by as much as NTP slews, which is parts per million.
  *
- * Rows: whatever a CPU counts is also counted in exactly one row that is not a device's, for as
- * long as some watch has LAWS_DETAIL_OWNERS. A row starts from zero, and its ID is never used
- * again. To make room, the row of a process that has ended, or of a cgroup or device that has been
- * removed, is added to its HEIR and dropped. So to subtract two dumps, first add each row that the
- * later one lacks to its heir in the earlier one. If the OVERFLOW row's ID has changed, the rows
- * began again.
+ * Rows: a row holds the counts of one process, cgroup or network device. While some watch has
+ * LAWS_DETAIL_OWNERS, everything that a CPU counts is also counted in exactly one row that is not a
+ * device row. A row starts from zero, and its ID is never reused. To free space, the row of an
+ * exited process, or of a removed cgroup or device, is added to its HEIR (its parent row) and
+ * dropped. Before subtracting two dumps, therefore, take each row of the earlier dump that the
+ * later one lacks and add it to its heir. If the OVERFLOW row's ID has changed, all the rows were
+ * reset.
  *
- * Growth: numbers are never reused and meanings never change. Replies may gain attributes,
- * counters, states and hooks, and dumps may gain messages (known by an attribute of their own, and
- * without CPU or EPOCH): skip what you do not know, and place a new state by its CLASS. What a
- * module does not send is unknown, not zero. Requests are strict: an unknown attribute is EINVAL.
+ * Compatibility: numbers are never reused and meanings never change. Replies may gain attributes,
+ * counters, states and hooks. Dumps may gain messages, which will have an attribute of their own
+ * and neither CPU nor EPOCH. Skip what you do not know, and classify a new state by its CLASS. A
+ * value that the module does not send is unknown, not zero. Requests are validated strictly, so an
+ * unknown attribute gets EINVAL.
  */
 #ifndef _UAPI_LAWS_H
 #define _UAPI_LAWS_H
@@ -62,7 +65,7 @@
 
 #define LAWS_MAX_WATCHES 64
 #define LAWS_MAX_REQUESTS 256
-#define LAWS_NAME_SIZE 48 /* of any state's or hook's name, with its NUL */
+#define LAWS_NAME_SIZE 48 /* the limit for a state's or hook's name, with its NUL */
 
 enum laws_cmd {
 	LAWS_CMD_UNSPEC,
@@ -76,11 +79,14 @@ enum laws_cmd {
 #define LAWS_DETAIL_RDMA 0x2   /* the RDMA states and devices */
 #define LAWS_DETAIL_OWNERS 0x4 /* rows for processes, cgroups and network devices */
 
-/* A histogram is u64[LAWS_SIZES]. Element i counts sizes under 2^i bytes and at least half that. */
+/*
+ * A histogram is u64[LAWS_SIZES]. Element 0 counts size 0, and element i counts the sizes from
+ * 2^(i-1) to 2^i - 1 bytes.
+ */
 #define LAWS_SIZES 33
 #define LAWS_ROW_NAME_SIZE 256
 
-#define LAWS_MAX_RDMA_DEVICES 256 /* names; further ones share the row with ID 0 */
+#define LAWS_MAX_RDMA_DEVICES 256 /* distinct names; further devices share ID 0 */
 #define LAWS_RDMA_NAME_SIZE 64
 
 enum laws_attr {
@@ -96,8 +102,8 @@ enum laws_attr {
 	LAWS_A_HOOK,	    /* nest of enum laws_hook_attr, repeated */
 	LAWS_A_COUNTERS,    /* nest of u64, typed by enum laws_counter */
 	LAWS_A_RDMA_DEVICE, /* nest of enum laws_rdma_attr */
-	LAWS_A_TX_SIZES,    /* histogram: TCP send calls by what they returned; an error is 0 */
-	LAWS_A_RX_SIZES,    /* the same for receive calls */
+	LAWS_A_TX_SIZES,    /* histogram: TCP send calls by bytes returned; errors count as 0 */
+	LAWS_A_RX_SIZES,    /* histogram: TCP receive calls, in the same way */
 	LAWS_A_ROW,	    /* nest of enum laws_row_attr */
 	LAWS_A_ATTACH_NS,   /* u64: CPU time spent on attaching and detaching hooks */
 
@@ -112,7 +118,7 @@ enum laws_state_attr {
 	LAWS_A_STATE_NAME,	    /* string */
 	LAWS_A_STATE_CLASS,	    /* u32: enum laws_class */
 	LAWS_A_STATE_TIME_NS,	    /* u64: time in the state */
-	LAWS_A_STATE_SELF_NS,	    /* u64: the hooks' own part of TIME_NS, an estimate */
+	LAWS_A_STATE_SELF_NS,	    /* u64: the hooks' estimated own cost, included in TIME_NS */
 	LAWS_A_STATE_LOCAL_NS,	    /* u64: local traffic's part of TIME_NS */
 	LAWS_A_STATE_LOCAL_SELF_NS, /* u64: local traffic's part of SELF_NS */
 
@@ -122,8 +128,8 @@ enum laws_state_attr {
 
 enum laws_class {
 	LAWS_CLASS_IDLE,
-	LAWS_CLASS_APP,	     /* counts as a */
-	LAWS_CLASS_OVERHEAD, /* counts as o */
+	LAWS_CLASS_APP,	     /* application time (a in the LAWS model) */
+	LAWS_CLASS_OVERHEAD, /* network overhead (o in the LAWS model) */
 };
 
 enum laws_state {
@@ -135,7 +141,7 @@ enum laws_state {
 	LAWS_STATE_TCP_RECV,  /* receive calls */
 	LAWS_STATE_TCP_CONN,  /* connect, accept, shutdown, close */
 	LAWS_STATE_NET_RX,    /* NAPI, for every protocol */
-	LAWS_STATE_NET_TX,    /* NET_TX, TCP's timers and small queues */
+	LAWS_STATE_NET_TX,    /* the NET_TX softirq, TCP timers and TCP Small Queues */
 	LAWS_STATE_NET_IRQ,   /* interrupt handlers that schedule NAPI */
 	LAWS_STATE_NET_VIRT,  /* vhost-net's threads, and reads and writes of tun and tap devices */
 	LAWS_STATE_RDMA_POST, /* posting work requests */
@@ -152,30 +158,30 @@ enum laws_counter {
 	LAWS_C_UNSPEC,
 	LAWS_C_PAD,
 	LAWS_C_TCP_TX_BYTES,	   /* accepted by send calls; counted when the call returns */
-	LAWS_C_TCP_TX_LOCAL_BYTES, /* the part of those whose other end is a socket on this host */
+	LAWS_C_TCP_TX_LOCAL_BYTES, /* the part of TCP_TX_BYTES sent to a socket on this host */
 	LAWS_C_TCP_RX_BYTES,	   /* consumed by receive calls; peeks consume nothing */
-	LAWS_C_TCP_RX_LOCAL_BYTES, /* the local part of those */
+	LAWS_C_TCP_RX_LOCAL_BYTES, /* the part of TCP_RX_BYTES from a socket on this host */
 	LAWS_C_TCP_TX_CALLS,	   /* send calls that returned */
 	LAWS_C_TCP_RX_CALLS,	   /* receive calls that returned */
-	LAWS_C_TCP_EMPTY_CALLS,	   /* those of either kind that returned an error or 0 */
+	LAWS_C_TCP_EMPTY_CALLS,	   /* send and receive calls that returned an error or 0 */
 	LAWS_C_TCP_CONNECTS,	   /* connections established from this host */
 	LAWS_C_TCP_ACCEPTS,	   /* connections established to this host */
 	LAWS_C_RX_PACKETS,	   /* packets entering the stack, after GRO; twice if bridged */
-	LAWS_C_LOST_TASKS,	   /* calls forgotten at a task switch: the table was full */
+	LAWS_C_LOST_TASKS,	   /* spans lost at a context switch because the table was full */
 	LAWS_C_LOST_EXITS,	   /* calls still open when their task began another */
-	LAWS_C_LOST_PROBES,	   /* host: calls that a kretprobe missed, time and bytes */
-	LAWS_C_UNSEEN_STEPS,	   /* buffers read and waits for room in calls not seen to begin */
+	LAWS_C_LOST_PROBES,	   /* host: calls whose time and bytes a kretprobe missed */
+	LAWS_C_UNSEEN_STEPS,	   /* buffer reads and memory waits in calls with no span */
 	LAWS_C_NOT_TCP_NS,	   /* the part of NET_RX's time that went to other protocols */
-	LAWS_C_SPIN_NS,		   /* the part of it that went to busy polls that found nothing */
-	LAWS_C_RDMA_TX_BYTES,	   /* as LAWS_R_TX_BYTES */
-	LAWS_C_RDMA_RX_BYTES,	   /* as LAWS_R_RX_BYTES */
+	LAWS_C_SPIN_NS,		   /* the part of NET_RX's time spent in empty busy polls */
+	LAWS_C_RDMA_TX_BYTES,	   /* counted like LAWS_R_TX_BYTES */
+	LAWS_C_RDMA_RX_BYTES,	   /* counted like LAWS_R_RX_BYTES */
 
-	/* These count only with LAWS_DETAIL_OWNERS. */
-	LAWS_C_VIRT_TX_BYTES, /* of frames that came from behind a tun or tap device */
-	LAWS_C_VIRT_RX_BYTES, /* of frames that were queued for one */
-	LAWS_C_PACKETS,	      /* segments received and packets queued, for sharing out time */
-	LAWS_C_LOCAL_PACKETS, /* the same for local traffic, which that leaves out */
-	LAWS_C_ROWLESS,	      /* switches to a process that the table had no room for */
+	/* These are counted only with LAWS_DETAIL_OWNERS. */
+	LAWS_C_VIRT_TX_BYTES, /* bytes that the host received from a tun or tap device */
+	LAWS_C_VIRT_RX_BYTES, /* bytes that the host queued to a tun or tap device */
+	LAWS_C_PACKETS,	      /* non-local segments received and packets queued */
+	LAWS_C_LOCAL_PACKETS, /* local segments received and packets queued */
+	LAWS_C_ROWLESS,	      /* context switches to a process that could not get a row */
 
 	__LAWS_C_MAX,
 	LAWS_C_MAX = __LAWS_C_MAX - 1
@@ -184,36 +190,36 @@ enum laws_counter {
 enum laws_rdma_attr {
 	LAWS_A_RDMA_UNSPEC,
 	LAWS_A_RDMA_PAD,
-	LAWS_A_RDMA_ID,	      /* u32: the same for a name for as long as EPOCH is */
+	LAWS_A_RDMA_ID,	      /* u32: constant for each name while EPOCH is unchanged */
 	LAWS_A_RDMA_NAME,     /* string */
 	LAWS_A_RDMA_COUNTERS, /* nest of u64, typed by enum laws_rdma_counter */
-	LAWS_A_RDMA_SIZES,    /* histogram of messages */
+	LAWS_A_RDMA_SIZES,    /* histogram of message sizes */
 
 	__LAWS_A_RDMA_MAX,
 	LAWS_A_RDMA_MAX = __LAWS_A_RDMA_MAX - 1
 };
 
-/* What passes through the kernel, apart from management datagrams and IP over InfiniBand. */
+/* These count the verbs that pass through the kernel, except for management datagrams and IPoIB. */
 enum laws_rdma_counter {
 	LAWS_R_UNSPEC,
 	LAWS_R_PAD,
-	LAWS_R_TX_BYTES, /* of sends and writes, when they are posted */
-	LAWS_R_RX_BYTES, /* of reads and atomics when posted, and of receives when polled */
-	LAWS_R_SENDS,	 /* work requests, by opcode */
+	LAWS_R_TX_BYTES, /* bytes of sends and writes, counted when posted */
+	LAWS_R_RX_BYTES, /* bytes of reads and atomics when posted, and receives when polled */
+	LAWS_R_SENDS,	 /* this and the next four count work requests by opcode */
 	LAWS_R_WRITES,
 	LAWS_R_READS,
 	LAWS_R_ATOMICS,
 	LAWS_R_OTHER_REQUESTS, /* such as fast registration and invalidation */
 	LAWS_R_RECV_POSTS,
-	LAWS_R_FAILED_POSTS, /* calls that refused a request; it and those after it still count */
-	LAWS_R_DOORBELLS,    /* posts from user space that show the kernel no request */
+	LAWS_R_FAILED_POSTS, /* failed posting calls; their requests are still counted */
+	LAWS_R_DOORBELLS,    /* posts from user space that pass no request to the kernel */
 	LAWS_R_COMPLETIONS,
-	LAWS_R_RECEIVES,    /* the successful receives among them */
+	LAWS_R_RECEIVES,    /* completions that are successful receives */
 	LAWS_R_USER_EVENTS, /* completion events for user space */
-	LAWS_R_REGS,	    /* of user memory, successful */
-	LAWS_R_REG_BYTES,   /* that they pinned: none for on-demand paging */
-	LAWS_R_REG_NS,	    /* elapsed in those calls, asleep or not */
-	LAWS_R_DEREGS,	    /* of any memory region */
+	LAWS_R_REGS,	    /* successful registrations of user memory */
+	LAWS_R_REG_BYTES,   /* bytes that registrations pinned; 0 for on-demand paging */
+	LAWS_R_REG_NS,	    /* elapsed time in registrations, including sleep */
+	LAWS_R_DEREGS,	    /* deregistrations of any memory region */
 
 	__LAWS_R_MAX,
 	LAWS_R_MAX = __LAWS_R_MAX - 1
@@ -224,8 +230,8 @@ enum laws_row_attr {
 	LAWS_A_ROW_PAD,
 	LAWS_A_ROW_ID,	     /* u64 */
 	LAWS_A_ROW_KIND,     /* u32: enum laws_row_kind */
-	LAWS_A_ROW_HEIR,     /* u64: a row's ID, which is lower; absent if this row never goes */
-	LAWS_A_ROW_NAME,     /* string: a process's, or the last part of a cgroup's path */
+	LAWS_A_ROW_HEIR,     /* u64: the parent row's ID, which is lower; absent if permanent */
+	LAWS_A_ROW_NAME,     /* string: a process's comm, or the last part of a cgroup's path */
 	LAWS_A_ROW_PID,	     /* u32 */
 	LAWS_A_ROW_START_NS, /* u64: CLOCK_MONOTONIC when the process began */
 	LAWS_A_ROW_IFINDEX,  /* u32 */
@@ -236,18 +242,24 @@ enum laws_row_attr {
 
 enum laws_row_kind {
 	LAWS_ROW_UNSPEC,
-	/* A process while in one cgroup, which is its heir. PID 0 is the kernel's pools of threads. */
+	/*
+	 * One process while it is in one cgroup, whose row is its heir. PID 0 stands for all
+	 * workqueue and per-CPU kernel threads.
+	 */
 	LAWS_ROW_PROCESS,
-	/* What of a v2 cgroup has no row of its own. Its heir is its parent; the root has none. */
+	/*
+	 * The work in a v2 cgroup that has no process row. Its heir is the parent cgroup's row; the
+	 * root has no heir.
+	 */
 	LAWS_ROW_CGROUP,
-	LAWS_ROW_OVERFLOW, /* what there was no room for; stands in for a cgroup as an heir */
+	LAWS_ROW_OVERFLOW, /* cgroups that could not get a row; the heir of their processes */
 	LAWS_ROW_UNOWNED,  /* idle time, forwarded and non-TCP packets, and host-wide counters */
-	LAWS_ROW_SHARED,   /* softirq and NIC interrupt time that showed no owner */
+	LAWS_ROW_SHARED,   /* softirq and NIC interrupt time with no known owner */
 
-	/* These count TCP calls and softirq time a second time, by the device of the route. */
-	LAWS_ROW_DEVICE,	  /* in the initial namespace; every loopback device is its lo */
-	LAWS_ROW_NAMESPACES,	  /* the other devices of other namespaces */
-	LAWS_ROW_DEVICE_OVERFLOW, /* removed devices, and those that there was no room for */
+	/* Device rows count TCP calls and softirq time a second time, by the route's device. */
+	LAWS_ROW_DEVICE,	  /* in the initial namespace; all loopback devices count as lo */
+	LAWS_ROW_NAMESPACES,	  /* all non-loopback devices of other namespaces */
+	LAWS_ROW_DEVICE_OVERFLOW, /* removed devices, and devices that could not get a row */
 };
 
 enum laws_hook_attr {

@@ -5,8 +5,8 @@
  *	NETDEV GID_INDEX send|write|read COUNT SIZE INSTRUCTIONS
  *
  * to its "run" parameter connects two queue pairs on NETDEV's Soft-RoCE device and moves COUNT
- * messages between them, one at a time and in two pieces each, with a loop of INSTRUCTIONS before
- * each.
+ * messages of SIZE bytes between them, one at a time. Each message has two scatter-gather entries.
+ * Before each one, a loop of INSTRUCTIONS instructions stands in for application work.
  */
 #include <linux/completion.h>
 #include <linux/module.h>

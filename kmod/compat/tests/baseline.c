@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What every kernel must have. */
+/* Every supported kernel must compile this file. */
 #include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 #include <net/genetlink.h>

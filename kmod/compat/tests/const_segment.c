@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* tcp_probe's packet is const. */
+/* The skb argument of the tcp_probe tracepoint is const. */
 #include <net/tcp.h>
 #include <trace/events/tcp.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An ftrace callback's registers have a type of their own. */
+/* An ftrace callback takes struct ftrace_regs instead of struct pt_regs. */
 #include <linux/ftrace.h>
 
 static inline struct pt_regs *test(struct ftrace_regs *regs)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* sendfile() has a path of its own, beside sendmsg. */
+/* sendfile() uses the sendpage operation instead of sendmsg. */
 #include <net/sock.h>
 
 static inline bool test(struct proto *prot)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* TCP's small queues are served by a work item, and not by a tasklet. */
+/* TCP Small Queues run from a work item instead of a tasklet. */
 #include <net/tcp.h>
 
 static inline void *test(void)
