@@ -12,20 +12,20 @@
 static const struct what_if ideal = { NAN, NAN, NAN, NAN, NAN };
 
 static struct snapshot before, now;
-static struct counters totals;
+static struct metric_counters counters;
 static char *text;
 
 static int set_up(void **state)
 {
 	now = first_reading();
 	snapshot_copy(&before, &now);
-	totals = (struct counters){ &ideal, 2 };
+	counters = (struct metric_counters){ &ideal, 2 };
 	return 0;
 }
 
 static int tear_down(void **state)
 {
-	counters_free(&totals);
+	metric_counters_free(&counters);
 	snapshot_free(&before);
 	snapshot_free(&now);
 	free(text);
@@ -38,13 +38,13 @@ static void publish(void)
 	size_t size;
 	FILE *out;
 
-	counters_add(&totals, &before, &now);
+	metric_counters_add(&counters, &before, &now);
 	snapshot_free(&before);
 	snapshot_copy(&before, &now);
 	free(text);
 	out = must(open_memstream(&text, &size));
-	prometheus_metrics(out, &(struct metrics){ true, .totals = &totals,
-						   .report = counters_report(&totals) });
+	prometheus_metrics(out, &(struct metrics){ true, .counters = &counters,
+						   .report = metric_counters_report(&counters) });
 	fclose(out);
 }
 
@@ -89,7 +89,7 @@ static void a_window_adds_its_gap(void **state)
 {
 	serve(&now, "/web", 200 * MS, 400 * MS);
 	pass(&now, NS_PER_S);
-	scale_fill(&before, &now, 19 * NS_PER_S, 9);
+	scale_to_cover_gap(&before, &now, 19 * NS_PER_S, 9);
 	publish();
 	assert_near(metric("covered_seconds_total"), 20);
 	assert_near(metric("watched_seconds_total"), 1);

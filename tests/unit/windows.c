@@ -46,7 +46,7 @@ static void window(uint64_t gap_s, double weight, const char *cgroup, uint64_t a
 	serve(&module, cgroup, a_ms * MS, o_ms * MS);
 	pass(&module, NS_PER_S);
 	snapshot_copy(&end, &module);
-	scale_fill(&start, &end, gap_s * NS_PER_S, weight);
+	scale_to_cover_gap(&start, &end, gap_s * NS_PER_S, weight);
 	window_series_add(&series, &start, &end);
 	snapshot_free(&start);
 	snapshot_free(&end);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "laws-exporter/counters.h"
+#include "laws-exporter/metric_counters.h"
 #include "util/escape.h"
 
 #define MEMORY_S 300.0 /* of a weight */
@@ -26,10 +26,10 @@ static double net_seconds(const struct interval *in, const struct counts *counts
 	return (double)ns * (1 - in->steal) / NS_PER_S;
 }
 
-static struct cgroup_total work_of(const struct interval *in, const struct owner *owner)
+static struct cgroup_counters work_of(const struct interval *in, const struct owner *owner)
 {
 	const uint64_t *c = owner->counts.counter;
-	struct cgroup_total work = {
+	struct cgroup_counters work = {
 		.name = owner->kind == OWNER_CGROUP ? escape(owner->name, true) : NULL,
 		.a_s = net_seconds(in, &owner->counts, LAWS_CLASS_APP),
 		.o_s = net_seconds(in, &owner->counts, LAWS_CLASS_OVERHEAD),
@@ -43,7 +43,7 @@ static struct cgroup_total work_of(const struct interval *in, const struct owner
 	return work;
 }
 
-static void add_work(struct cgroup_total *total, const struct cgroup_total *work)
+static void add_work(struct cgroup_counters *total, const struct cgroup_counters *work)
 {
 	total->a_s += work->a_s;
 	total->o_s += work->o_s;
@@ -53,12 +53,12 @@ static void add_work(struct cgroup_total *total, const struct cgroup_total *work
 
 static int heaviest_first(const void *left, const void *right)
 {
-	const struct cgroup_total *x = left, *y = right;
+	const struct cgroup_counters *x = left, *y = right;
 
 	return (x->weight < y->weight) - (x->weight > y->weight);
 }
 
-static struct cgroup_total *find(const struct counters *t, const char *name)
+static struct cgroup_counters *find(const struct metric_counters *t, const char *name)
 {
 	for (size_t i = 0; i < t->nr_cgroups; i++)
 		if (!strcmp(t->cgroups[i].name, name))
@@ -67,7 +67,7 @@ static struct cgroup_total *find(const struct counters *t, const char *name)
 }
 
 /* A weight is a fading mean, in CPUs. */
-static void age(struct counters *t, double kept)
+static void age(struct metric_counters *t, double kept)
 {
 	size_t count = 0;
 
@@ -81,9 +81,9 @@ static void age(struct counters *t, double kept)
 	t->nr_cgroups = count;
 }
 
-static struct cgroup_total *admit(struct counters *t, const struct cgroup_total *work)
+static struct cgroup_counters *admit(struct metric_counters *t, const struct cgroup_counters *work)
 {
-	struct cgroup_total *place = t->cgroups;
+	struct cgroup_counters *place = t->cgroups;
 
 	if (t->nr_cgroups < t->max_cgroups) {
 		place = PUSH(t->cgroups, t->nr_cgroups);
@@ -95,14 +95,14 @@ static struct cgroup_total *admit(struct counters *t, const struct cgroup_total 
 			return NULL;
 		free(place->name);
 	}
-	*place = (struct cgroup_total){ must(strdup(work->name)), .weight = work->weight };
+	*place = (struct cgroup_counters){ must(strdup(work->name)), .weight = work->weight };
 	return place;
 }
 
-void counters_add_cgroups(struct counters *t, const struct interval *in)
+void metric_counters_add_cgroups(struct metric_counters *t, const struct interval *in)
 {
 	double kept = exp(-in->watched_s / MEMORY_S);
-	struct cgroup_total *works;
+	struct cgroup_counters *works;
 	struct owners owners;
 
 	owners_make(&owners, in, VIEW_CGROUP, &(struct scope){});
@@ -113,7 +113,7 @@ void counters_add_cgroups(struct counters *t, const struct interval *in)
 
 	/* One that has just worked is not idle, however long the interval was. */
 	for_each(work, works, owners.count) {
-		struct cgroup_total *total = work->name ? find(t, work->name) : NULL;
+		struct cgroup_counters *total = work->name ? find(t, work->name) : NULL;
 
 		if (total)
 			total->worked_s = t->covered_s;
@@ -121,7 +121,7 @@ void counters_add_cgroups(struct counters *t, const struct interval *in)
 	age(t, kept);
 
 	for_each(work, works, owners.count) {
-		struct cgroup_total *total = work->name ? find(t, work->name) : NULL;
+		struct cgroup_counters *total = work->name ? find(t, work->name) : NULL;
 
 		if (total)
 			total->weight += (1 - kept) * work->weight;

@@ -22,7 +22,7 @@ struct exporter {
 	struct settings settings;
 	struct server *server; /* or NULL */
 	struct live live;
-	struct counters totals;
+	struct metric_counters counters;
 	struct trouble module, file;
 };
 
@@ -43,8 +43,8 @@ static enum status publish(struct exporter *e, bool up, struct error *error)
 				   (double)own_cpu_ns() / NS_PER_S,
 				   (double)e->live.windows.meter.kernel_ns / NS_PER_S,
 				   e->live.windows.count,
-				   &e->totals,
-				   up ? counters_report(&e->totals) : NULL };
+				   &e->counters,
+				   up ? metric_counters_report(&e->counters) : NULL };
 	enum status status = STATUS_OK;
 	char *text = NULL;
 	size_t size = 0;
@@ -68,15 +68,15 @@ static void show(struct exporter *e, enum status status, struct error *error)
 	note(&e->file, publish(e, !status, error), error);
 }
 
-static void add_to_totals(void *totals, const struct snapshot *start, const struct snapshot *end)
+static void add_to_totals(void *counters, const struct snapshot *start, const struct snapshot *end)
 {
-	counters_add(totals, start, end);
+	metric_counters_add(counters, start, end);
 }
 
 static enum status watch(struct exporter *e, struct error *error)
 {
 	enum status status = live_feed(&e->live, &e->settings.source,
-				       (struct sink){ add_to_totals, &e->totals }, error);
+				       (struct sink){ add_to_totals, &e->counters }, error);
 	int64_t deadline = monotonic_ns();
 
 	/* The module may yet be loaded, but these will not mend. */
@@ -106,8 +106,8 @@ static enum status run(struct exporter *e, struct error *error)
 	struct settings *s = &e->settings;
 	enum status status = s->listens ? server_open(&e->server, &s->endpoint, error) : STATUS_OK;
 
-	e->totals.what_if = &s->what_if;
-	e->totals.max_cgroups = s->max_cgroups;
+	e->counters.what_if = &s->what_if;
+	e->counters.max_cgroups = s->max_cgroups;
 	status = status ?: publish(e, false, error);
 	if (!status) {
 		if (s->listens)
@@ -119,7 +119,7 @@ static enum status run(struct exporter *e, struct error *error)
 	}
 	server_stop(e->server);
 	live_end(&e->live);
-	counters_free(&e->totals);
+	metric_counters_free(&e->counters);
 	return status;
 }
 

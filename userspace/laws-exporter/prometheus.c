@@ -51,7 +51,7 @@ static void single(FILE *out, const char *name, const char *help, double value)
 	sample(&(struct family){ out, name, help }, NULL, value);
 }
 
-static void both_ways(struct family *f, const char *label, const char *value, struct both both)
+static void both_ways(struct family *f, const char *label, const char *value, struct tx_rx both)
 {
 	sample(f, LABELS(label, value, "direction", "tx"), round(both.tx));
 	sample(f, LABELS(label, value, "direction", "rx"), round(both.rx));
@@ -72,20 +72,20 @@ static void print_exporter(FILE *out, const struct metrics *m)
 	sample(&build, LABELS("version", LAWS_VERSION), 1);
 	single(out, "budget_ratio", "The share of the busy CPU time that measuring may cost.",
 	       m->budget);
-	sample(&own, LABELS("part", "hooks"), m->totals->hooks_s);
+	sample(&own, LABELS("part", "hooks"), m->counters->hooks_s);
 	sample(&own, LABELS("part", "exporter"), m->process_s);
 	sample(&own, LABELS("part", "attaching"), m->attaching_s);
 	single(out, "windows_total", "Times that the exporter has begun to watch.",
 	       (double)m->windows);
 	single(out, "covered_seconds_total",
 	       "Time that the counters of work stand for. Divide their rates by this one's.",
-	       m->totals->covered_s);
+	       m->counters->covered_s);
 	single(out, "watched_seconds_total",
 	       "The part of the covered time that was watched. The rest is estimated from it.",
-	       m->totals->watched_s);
+	       m->counters->watched_s);
 }
 
-static void print_times(FILE *out, const struct counters *t)
+static void print_times(FILE *out, const struct metric_counters *t)
 {
 	struct family cpu = { out, "cpu_seconds_total",
 			      "CPU time by state, without the hooks' own cost and stolen time." };
@@ -104,7 +104,7 @@ static void print_times(FILE *out, const struct counters *t)
 	       t->polled_s);
 }
 
-static void print_traffic(FILE *out, const struct counters *t)
+static void print_traffic(FILE *out, const struct metric_counters *t)
 {
 	struct family payload = { out, "payload_bytes_total", "Payload sent and received." };
 	struct family calls = { out, "calls_total", "Send and receive calls." };
@@ -123,7 +123,7 @@ static void print_traffic(FILE *out, const struct counters *t)
 	       round(t->lost_events));
 }
 
-static void print_links(FILE *out, const struct counters *t)
+static void print_links(FILE *out, const struct metric_counters *t)
 {
 	struct family bytes = { out, "link_bytes_total", "Bytes on a link, with headers." };
 	struct family speed = { out, "link_speed_bytes_per_second",
@@ -135,7 +135,7 @@ static void print_links(FILE *out, const struct counters *t)
 		sample(&speed, LABELS("link", t->links[i].name), t->links[i].speed / 8);
 }
 
-static void print_cgroups(FILE *out, const struct counters *t)
+static void print_cgroups(FILE *out, const struct metric_counters *t)
 {
 	struct family cpu = {
 		out, "cgroup_cpu_seconds_total",
@@ -145,7 +145,7 @@ static void print_cgroups(FILE *out, const struct counters *t)
 				"Payload of a cgroup without its descendants." };
 
 	for (size_t i = 0; i <= t->nr_cgroups; i++) {
-		const struct cgroup_total *c = i < t->nr_cgroups ? &t->cgroups[i] : &t->others;
+		const struct cgroup_counters *c = i < t->nr_cgroups ? &t->cgroups[i] : &t->others;
 		const char *name = c->name ?: OTHER_CGROUPS;
 
 		sample(&cpu, LABELS("cgroup", name, "class", class_name(LAWS_CLASS_APP)), c->a_s);
@@ -188,13 +188,13 @@ static void print_gauges(FILE *out, const struct report *r)
 void prometheus_metrics(FILE *out, const struct metrics *m)
 {
 	print_exporter(out, m);
-	if (m->totals->covered_s == 0)
+	if (m->counters->covered_s == 0)
 		return;
-	print_times(out, m->totals);
-	print_traffic(out, m->totals);
-	print_links(out, m->totals);
-	if (m->totals->max_cgroups)
-		print_cgroups(out, m->totals);
+	print_times(out, m->counters);
+	print_traffic(out, m->counters);
+	print_links(out, m->counters);
+	if (m->counters->max_cgroups)
+		print_cgroups(out, m->counters);
 	if (m->report)
 		print_gauges(out, m->report);
 }

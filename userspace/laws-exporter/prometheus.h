@@ -5,14 +5,14 @@
 /* Prometheus's text format, version 0.0.4. */
 #include <stdio.h>
 
-#include "laws-exporter/counters.h"
+#include "laws-exporter/metric_counters.h"
 
 struct metrics {
 	bool up;
 	double budget;
 	double process_s, attaching_s; /* of CPU time */
 	uint64_t windows;
-	const struct counters *totals;
+	const struct metric_counters *counters;
 	const struct report *report; /* for the gauges, or NULL */
 };
 

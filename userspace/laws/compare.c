@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "laws/commands.h"
-#include "laws/recording_report.h"
+#include "laws/common/recording_report.h"
 #include "store/profile.h"
 
 struct side {

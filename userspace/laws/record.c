@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "laws/commands.h"
-#include "laws/measure.h"
-#include "laws/session.h"
+#include "laws/common/measure.h"
+#include "laws/common/session.h"
 #include "util/format.h"
 #include "store/recorder.h"
 

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "laws/commands.h"
-#include "laws/measure.h"
-#include "laws/session.h"
-#include "laws/recording_report.h"
+#include "laws/common/measure.h"
+#include "laws/common/session.h"
+#include "laws/common/recording_report.h"
 
 #define DEFAULT_DURATION_NS (5 * NS_PER_S)
 #define TIMELINE_POINTS 200

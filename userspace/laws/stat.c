@@ -2,7 +2,7 @@
 #include <sys/ioctl.h>
 
 #include "laws/commands.h"
-#include "laws/session.h"
+#include "laws/common/session.h"
 
 #define STAT_ROWS 10
 

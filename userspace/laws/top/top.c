@@ -7,7 +7,7 @@
 #include <wctype.h>
 
 #include "laws/commands.h"
-#include "laws/session.h"
+#include "laws/common/session.h"
 #include "laws/top/screen.h"
 
 #define ESCAPE 27

@@ -33,7 +33,8 @@ static void add_rdma_devices(struct owners *owners, const struct interval *in)
 		owner->counts.counter[LAWS_C_RDMA_RX_BYTES] =
 			device->verbs.counter[LAWS_R_RX_BYTES];
 		for (size_t id = LAWS_STATE_RDMA_POST; is_rdma_state(id); id++)
-			owner->counts.state[id] = time_part(in->counts.state[id], part, part);
+			owner->counts.state[id] = state_time_share(in->counts.state[id], part,
+								   part);
 	}
 }
 
@@ -69,8 +70,8 @@ void add_devices(struct owners *owners, const struct interval *in)
 		for (size_t id = 0; id < MAX_STATES; id++)
 			if (in->end->states[id].class == LAWS_CLASS_APP ||
 			    id == LAWS_STATE_NET_VIRT)
-				owner->counts.state[id] = time_part(in->counts.state[id], part,
-								    part);
+				owner->counts.state[id] = state_time_share(in->counts.state[id],
+									   part, part);
 		counts_subtract(&rest, &owner->counts);
 	}
 	add_owner(owners, OWNER_NOBODY, "(no device)")->counts = rest;

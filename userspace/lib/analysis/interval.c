@@ -14,7 +14,7 @@ struct state_time interval_class(const struct interval *in, enum laws_class clas
 
 	for (size_t id = 0; id < MAX_STATES; id++)
 		if (in->end->states[id].class == class)
-			time_add(&sum, in->counts.state[id]);
+			state_time_add(&sum, in->counts.state[id]);
 	return sum;
 }
 
@@ -72,7 +72,7 @@ static void add_cpus(struct interval *in, const struct snapshot *start,
 
 	for (size_t i = 0; i < in->end->nr_cpus; i++) {
 		const struct cpu_sample *to = &in->end->cpus[i];
-		const struct cpu_sample *from = earlier_cpu(start, to->nr);
+		const struct cpu_sample *from = matching_cpu(start, to->nr);
 		double online = (double)delta(from->watched_ns, to->watched_ns);
 
 		add_to_host(in, from, to);
@@ -135,7 +135,7 @@ static double find_overflow_share(const struct interval *in)
 	uint64_t sum = 0;
 
 	for (size_t i = 0; i < in->end->nr_rows; i++) {
-		const struct row_sample *home = row_home(in->end, &in->end->rows[i]);
+		const struct row_sample *home = row_cgroup_row(in->end, &in->end->rows[i]);
 
 		for (size_t id = 0; id < MAX_STATES && home->kind == LAWS_ROW_OVERFLOW; id++)
 			sum += in->deltas[i].state[id].all;

@@ -30,7 +30,7 @@ static void measure_cpus(struct report *r)
 	struct state_time a = interval_class(in, LAWS_CLASS_APP);
 	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
 	struct state_time idle = interval_class(in, LAWS_CLASS_IDLE);
-	struct state_time deferred = deferred_time(&in->counts);
+	struct state_time deferred = counts_deferred_time(&in->counts);
 	double cpus_per_ns = (1 - in->steal) / (in->watched_s * NS_PER_S);
 
 	r->usable_cpus = in->cpus * (1 - in->steal);

@@ -29,7 +29,7 @@ static void take_rdma(struct rdma_usage *usage, const struct rdma_usage *host,
 		usage->messages = owner->rdma->messages;
 		usage->bypassed = host->bypassed && isnan(usage->messages);
 		usage->user_events = (double)owner->rdma->verbs.counter[LAWS_R_USER_EVENTS];
-	} else if (rdma_time(&owner->counts)) {
+	} else if (counts_rdma_ns(&owner->counts)) {
 		usage->messages = NAN;
 		/* A port's counters do not say whose the bytes were. */
 		if (isnan(host->messages) && owner->kind != OWNER_NOBODY)
@@ -104,7 +104,7 @@ static void take_links(struct interval *in, const struct report *host, const str
 static bool holds_hottest(const struct owner *owner, const struct interval *host)
 {
 	if (owner->kind == OWNER_CGROUP)
-		return is_within(host->hottest.cgroup, owner->cgroup);
+		return cgroup_is_within(host->hottest.cgroup, owner->cgroup);
 	return owner->pid && owner->pid == host->hottest.pid;
 }
 

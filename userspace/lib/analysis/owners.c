@@ -40,7 +40,7 @@ static bool in_scope(const struct snapshot *end, const struct row_sample *row,
 		     const struct scope *scope)
 {
 	if (scope->cgroup)
-		return is_within(row_cgroup(end, row), scope->cgroup);
+		return cgroup_is_within(row_cgroup(end, row), scope->cgroup);
 	for (size_t i = 0; i < scope->nr_pids; i++)
 		if (row->kind == LAWS_ROW_PROCESS && row->pid == scope->pids[i] &&
 		    row->start_ns <= scope->since_ns)
@@ -103,7 +103,7 @@ static void add_tasks(struct owners *owners, const struct interval *in, enum vie
 		if (in_scope(end, row, scope) &&
 		    (row->kind == LAWS_ROW_OVERFLOW || !counts_are_zero(&in->deltas[i])))
 			members[count++] = (struct member){ row, view == VIEW_CGROUP ?
-									 row_home(end, row) :
+									 row_cgroup_row(end, row) :
 									 row };
 	}
 	qsort(members, count, sizeof(*members), newest_first_in_groups);

@@ -55,7 +55,7 @@ static void search_rows(struct interval *in)
 	for (size_t i = 0; i < in->end->nr_rows; i++) {
 		const struct row_sample *row = &in->end->rows[i];
 		const struct counts *counts = &in->deltas[i];
-		bool moves = (double)moved_bytes(counts->counter) > few || rdma_time(counts);
+		bool moves = (double)moved_bytes(counts->counter) > few || counts_rdma_ns(counts);
 		struct process_usage suspect;
 		uint64_t ns = 0;
 

@@ -53,7 +53,7 @@ static enum status search(char *mount, const char *name, char **path, struct err
 		const char *found = entry->fts_path + strlen(mount);
 
 		if (entry->fts_info != FTS_D || !entry->fts_level ||
-		    !is_called(entry->fts_name, name))
+		    !cgroup_name_matches(entry->fts_name, name))
 			continue;
 		if (*path)
 			status = fail(

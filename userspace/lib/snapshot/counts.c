@@ -5,7 +5,7 @@
 
 #define WORDS (sizeof(struct counts) / sizeof(uint64_t))
 
-void time_add(struct state_time *sum, struct state_time more)
+void state_time_add(struct state_time *sum, struct state_time more)
 {
 	sum->all += more.all;
 	sum->self += more.self;
@@ -32,7 +32,7 @@ bool counts_are_zero(const struct counts *counts)
 	return !memcmp(counts, &zero, sizeof(zero));
 }
 
-uint64_t rdma_time(const struct counts *counts)
+uint64_t counts_rdma_ns(const struct counts *counts)
 {
 	uint64_t sum = 0;
 
@@ -41,11 +41,11 @@ uint64_t rdma_time(const struct counts *counts)
 	return sum;
 }
 
-struct state_time deferred_time(const struct counts *counts)
+struct state_time counts_deferred_time(const struct counts *counts)
 {
 	struct state_time sum = {};
 
 	for (size_t id = LAWS_STATE_NET_RX; id <= LAWS_STATE_NET_IRQ; id++)
-		time_add(&sum, counts->state[id]);
+		state_time_add(&sum, counts->state[id]);
 	return sum;
 }

@@ -23,7 +23,7 @@ static inline uint64_t delta(uint64_t start, uint64_t end)
 	return end > start ? end - start : 0;
 }
 
-void time_add(struct state_time *sum, struct state_time more);
+void state_time_add(struct state_time *sum, struct state_time more);
 void counts_add(struct counts *sum, const struct counts *more);
 void counts_subtract(struct counts *from, const struct counts *less); /* stops at zero */
 bool counts_are_zero(const struct counts *counts);
@@ -50,9 +50,9 @@ static inline bool is_rdma_state(size_t id)
 	return id >= LAWS_STATE_RDMA_POST && id <= LAWS_STATE_RDMA_SOFT;
 }
 
-uint64_t rdma_time(const struct counts *counts);
+uint64_t counts_rdma_ns(const struct counts *counts);
 
 /* The time of softirqs and interrupts, which runs outside its owner's tasks. */
-struct state_time deferred_time(const struct counts *counts);
+struct state_time counts_deferred_time(const struct counts *counts);
 
 #endif /* LAWS_SNAPSHOT_COUNTS_H */

@@ -17,27 +17,27 @@
 		left ? (it) : NULL;               \
 	})
 
-static inline struct link_sample *earlier_link(const struct snapshot *in,
-					       const struct link_sample *link)
+static inline struct link_sample *matching_link(const struct snapshot *in,
+						const struct link_sample *link)
 {
 	return FIND(l, in->links, in->nr_links, is_same_link(l, link));
 }
 
-static inline struct verbs_sample *earlier_verbs(const struct snapshot *in,
-						 const struct verbs_sample *verbs)
+static inline struct verbs_sample *matching_verbs(const struct snapshot *in,
+						  const struct verbs_sample *verbs)
 {
 	return FIND(v, in->verbs, in->nr_verbs, !strcmp(v->name, verbs->name));
 }
 
-static inline struct port_sample *earlier_port(const struct snapshot *in,
-					       const struct port_sample *port)
+static inline struct port_sample *matching_port(const struct snapshot *in,
+						const struct port_sample *port)
 {
 	return FIND(p, in->ports, in->nr_ports,
 		    p->number == port->number && !strcmp(p->device, port->device));
 }
 
 /* A CPU's counters begin at zero, so this is never NULL. */
-static inline const struct cpu_sample *earlier_cpu(const struct snapshot *in, unsigned int nr)
+static inline const struct cpu_sample *matching_cpu(const struct snapshot *in, unsigned int nr)
 {
 	static const struct cpu_sample never_watched;
 

@@ -4,18 +4,19 @@
 
 #include "snapshot/rows.h"
 
-const struct row_sample *row_home(const struct snapshot *snapshot, const struct row_sample *row)
+const struct row_sample *row_cgroup_row(const struct snapshot *snapshot,
+					const struct row_sample *row)
 {
 	return (row->kind == LAWS_ROW_PROCESS ? snapshot_row(snapshot, row->heir) : NULL) ?: row;
 }
 
 const char *row_cgroup(const struct snapshot *snapshot, const struct row_sample *row)
 {
-	row = row_home(snapshot, row);
+	row = row_cgroup_row(snapshot, row);
 	return row->kind == LAWS_ROW_CGROUP ? row->name : NULL;
 }
 
-bool is_called(const char *last_part, const char *name)
+bool cgroup_name_matches(const char *last_part, const char *name)
 {
 	size_t length = strlen(name);
 
@@ -23,7 +24,7 @@ bool is_called(const char *last_part, const char *name)
 	       (!last_part[length] || !strcmp(last_part + length, ".service"));
 }
 
-bool is_within(const char *path, const char *ancestor)
+bool cgroup_is_within(const char *path, const char *ancestor)
 {
 	size_t length = strlen(ancestor);
 
@@ -58,7 +59,7 @@ static uint64_t part_of(uint64_t whole, double share)
 	return part < (double)whole ? (uint64_t)part : whole;
 }
 
-struct state_time time_part(struct state_time time, double part, double local_part)
+struct state_time state_time_share(struct state_time time, double part, double local_part)
 {
 	struct state_time result = { .local = part_of(time.local, local_part),
 				     .local_self = part_of(time.local_self, local_part) };
@@ -96,9 +97,9 @@ static struct counts give_share(struct counts *to, const struct counts *shared, 
 	struct counts share = {};
 
 	for (size_t id = LAWS_STATE_NET_RX; id <= LAWS_STATE_NET_IRQ; id++)
-		share.state[id] = time_part(shared->state[id], remote, local);
+		share.state[id] = state_time_share(shared->state[id], remote, local);
 	for (size_t id = LAWS_STATE_RDMA_POST; is_rdma_state(id); id++)
-		share.state[id] = time_part(shared->state[id], verbs, verbs);
+		share.state[id] = state_time_share(shared->state[id], verbs, verbs);
 	counts_add(to, &share);
 	return share;
 }
@@ -109,7 +110,7 @@ static void take_workers_rdma(struct counts *shared, struct counts *workers)
 	static const enum laws_state ids[] = { LAWS_STATE_RDMA_CQ, LAWS_STATE_RDMA_SOFT };
 
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
-		time_add(&shared->state[ids[i]], workers->state[ids[i]]);
+		state_time_add(&shared->state[ids[i]], workers->state[ids[i]]);
 		workers->state[ids[i]] = (struct state_time){};
 	}
 }

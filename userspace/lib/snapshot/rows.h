@@ -24,18 +24,19 @@ static inline bool is_owner_row(const struct row_sample *row)
 }
 
 /* The row of a process's cgroup, or the overflow row in its place; for any other, itself. */
-const struct row_sample *row_home(const struct snapshot *snapshot, const struct row_sample *row);
+const struct row_sample *row_cgroup_row(const struct snapshot *snapshot,
+					const struct row_sample *row);
 
 /* Its cgroup's path, or NULL. */
 const char *row_cgroup(const struct snapshot *snapshot, const struct row_sample *row);
 
 /* Whether the last part of a cgroup's path is this name, or that of its service. */
-bool is_called(const char *last_part, const char *name);
+bool cgroup_name_matches(const char *last_part, const char *name);
 
 /* Whether a cgroup, which may be NULL, is @ancestor or lies under it. */
-bool is_within(const char *path, const char *ancestor);
+bool cgroup_is_within(const char *path, const char *ancestor);
 
 /* @part of a time, which is rounded down. */
-struct state_time time_part(struct state_time time, double part, double local_part);
+struct state_time state_time_share(struct state_time time, double part, double local_part);
 
 #endif /* LAWS_SNAPSHOT_ROWS_H */

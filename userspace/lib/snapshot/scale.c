@@ -63,7 +63,7 @@ static struct counts cpu_delta(const struct snapshot *start, const struct cpu_sa
 {
 	struct counts counts = cpu->counts;
 
-	counts_subtract(&counts, &earlier_cpu(start, cpu->nr)->counts);
+	counts_subtract(&counts, &matching_cpu(start, cpu->nr)->counts);
 	return counts;
 }
 
@@ -86,7 +86,7 @@ static uint64_t scale_cpus(const struct snapshot *start, struct snapshot *end, s
 
 	for (size_t i = 0; i < end->nr_cpus; i++) {
 		struct cpu_sample *cpu = &end->cpus[i];
-		const struct cpu_sample *from = earlier_cpu(start, cpu->nr);
+		const struct cpu_sample *from = matching_cpu(start, cpu->nr);
 		struct counts old = cpu_delta(start, cpu), new = scaled(&old, f);
 
 		replace_delta(&cpu->counts, &old, &new);
@@ -98,7 +98,7 @@ static uint64_t scale_cpus(const struct snapshot *start, struct snapshot *end, s
 	}
 	for (size_t i = 0; i < end->nr_cpus; i++)
 		end->cpus[i].counts.state[LAWS_STATE_IDLE].all =
-			earlier_cpu(start, end->cpus[i].nr)->counts.state[LAWS_STATE_IDLE].all +
+			matching_cpu(start, end->cpus[i].nr)->counts.state[LAWS_STATE_IDLE].all +
 			times(1, fmax(left[i], 0) * all_left / spare);
 	free(left);
 	return times(1, all_left);
@@ -125,18 +125,18 @@ static void scale_rows(const struct snapshot *start, struct snapshot *end, struc
 static void scale_devices(const struct snapshot *start, struct snapshot *end, double factor)
 {
 	for_each(to, end->links, end->nr_links) {
-		const struct link_sample *from = earlier_link(start, to);
+		const struct link_sample *from = matching_link(start, to);
 
 		SCALE(from, to, flow, factor);
 	}
 	for_each(to, end->ports, end->nr_ports) {
-		const struct port_sample *from = earlier_port(start, to);
+		const struct port_sample *from = matching_port(start, to);
 
 		SCALE(from, to, flow, factor);
 		SCALE(from, to, netdev, factor);
 	}
 	for_each(to, end->verbs, end->nr_verbs) {
-		const struct verbs_sample *from = earlier_verbs(start, to);
+		const struct verbs_sample *from = matching_verbs(start, to);
 
 		SCALE(from, to, counter, factor);
 		SCALE(from, to, sizes, factor);
@@ -163,12 +163,12 @@ static double headroom(const struct snapshot *start, const struct snapshot *end)
 	for_each(cpu, end->cpus, end->nr_cpus) {
 		struct counts counts = cpu_delta(start, cpu);
 
-		online += (double)delta(earlier_cpu(start, cpu->nr)->watched_ns, cpu->watched_ns);
+		online += (double)delta(matching_cpu(start, cpu->nr)->watched_ns, cpu->watched_ns);
 		busy += busy_ns(&counts, false);
 	}
 	most = online / busy;
 	for_each(to, end->links, end->nr_links) {
-		const struct link_sample *from = earlier_link(start, to);
+		const struct link_sample *from = matching_link(start, to);
 		struct flow flow;
 		double room;
 
@@ -182,7 +182,8 @@ static double headroom(const struct snapshot *start, const struct snapshot *end)
 	return most;
 }
 
-void scale_fill(const struct snapshot *start, struct snapshot *end, uint64_t gap_ns, double weight)
+void scale_to_cover_gap(const struct snapshot *start, struct snapshot *end, uint64_t gap_ns,
+			double weight)
 {
 	uint64_t watched_ns = end->watched_ns;
 	double longer = (double)gap_ns / (double)delta(start->watched_ns, watched_ns);

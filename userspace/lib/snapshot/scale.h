@@ -9,7 +9,8 @@
  * Makes a window stand for the @gap_ns before it too, in which there was @weight times its work, as
  * far as the CPUs and the links had room, and no hooks. The clocks of the two are left as they are.
  */
-void scale_fill(const struct snapshot *start, struct snapshot *end, uint64_t gap_ns, double weight);
+void scale_to_cover_gap(const struct snapshot *start, struct snapshot *end, uint64_t gap_ns,
+			double weight);
 
 /* Keeps every rate, and takes the counts down to the time that was really watched. */
 void scale_to_watched(const struct snapshot *start, struct snapshot *end);

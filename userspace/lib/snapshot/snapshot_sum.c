@@ -43,7 +43,7 @@ static bool add_flow(struct flow *sum, struct flow start, struct flow end)
 static void add_link(struct snapshot *total, const struct snapshot *start,
 		     const struct link_sample *to)
 {
-	const struct link_sample *from = earlier_link(start, to);
+	const struct link_sample *from = matching_link(start, to);
 	struct link_sample *link = FIND(l, total->links, total->nr_links,
 					!strcmp(l->name, to->name));
 	struct link_sample before = link ? *link : (struct link_sample){ .counted = true };
@@ -59,9 +59,9 @@ static void add_link(struct snapshot *total, const struct snapshot *start,
 static void add_verbs(struct snapshot *total, const struct snapshot *start,
 		      const struct verbs_sample *to)
 {
-	const struct verbs_sample *from = earlier_verbs(start, to);
-	struct verbs_sample *verbs = earlier_verbs(total, to) ?:
-								PUSH(total->verbs, total->nr_verbs);
+	const struct verbs_sample *from = matching_verbs(start, to);
+	struct verbs_sample *verbs = matching_verbs(total, to) ?:
+								 PUSH(total->verbs, total->nr_verbs);
 
 	memcpy(verbs->name, to->name, sizeof(verbs->name));
 	for (size_t i = 0; i < ARRAY_SIZE(to->counter); i++)
@@ -73,8 +73,8 @@ static void add_verbs(struct snapshot *total, const struct snapshot *start,
 static void add_port(struct snapshot *total, const struct snapshot *start,
 		     const struct port_sample *to)
 {
-	const struct port_sample *from = earlier_port(start, to);
-	struct port_sample *port = earlier_port(total, to);
+	const struct port_sample *from = matching_port(start, to);
+	struct port_sample *port = matching_port(total, to);
 	bool steady;
 
 	if (!from)
@@ -132,7 +132,7 @@ void snapshot_sum_add(struct snapshot_sum *sum, const struct snapshot *start,
 	add_sample_deltas(&total->samples, &total->nr_samples, start, end);
 	total->lost_probes += delta(start->lost_probes, end->lost_probes);
 	for (size_t i = 0; i < end->nr_cpus; i++)
-		add_cpu(total, earlier_cpu(start, end->cpus[i].nr), &end->cpus[i]);
+		add_cpu(total, matching_cpu(start, end->cpus[i].nr), &end->cpus[i]);
 	for (size_t i = 0; i < end->nr_links; i++)
 		if (!end->links[i].spare)
 			add_link(total, start, &end->links[i]);

@@ -181,7 +181,7 @@ void snapshot_sum_add_rows(struct snapshot_sum *sum, const struct snapshot *star
 		fold(sum, LAWS_ROW_CGROUP, &sum->nr_cgroups);
 
 	for (size_t i = 0; i < end->nr_rows; i++) {
-		const struct row_sample *row = &end->rows[i], *home = row_home(end, row);
+		const struct row_sample *row = &end->rows[i], *home = row_cgroup_row(end, row);
 
 		if (row->kind != LAWS_ROW_PROCESS)
 			counts_add(&update(sum, row, NULL)->row.counts, &deltas[i]);

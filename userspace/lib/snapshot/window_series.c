@@ -24,15 +24,15 @@ static void carry_devices(struct snapshot *total, const struct snapshot *start,
 	struct port_sample *ports = duplicate(end->ports, end->nr_ports, sizeof(*ports));
 
 	for_each(to, links, end->nr_links) {
-		const struct link_sample *old = earlier_link(total, to);
-		const struct link_sample *from = earlier_link(start, to);
+		const struct link_sample *old = matching_link(total, to);
+		const struct link_sample *from = matching_link(start, to);
 
 		to->flow = carry(old ? &old->flow : NULL,
 				 from && from->counted ? &from->flow : NULL, to->flow);
 	}
 	for_each(to, ports, end->nr_ports) {
-		const struct port_sample *old = earlier_port(total, to);
-		const struct port_sample *from = earlier_port(start, to);
+		const struct port_sample *old = matching_port(total, to);
+		const struct port_sample *from = matching_port(start, to);
 
 		to->flow = carry(old ? &old->flow : NULL, from ? &from->flow : NULL, to->flow);
 		to->netdev = carry(old ? &old->netdev : NULL,

@@ -68,9 +68,9 @@ static enum status read_ledger(struct live *live, struct snapshot *snapshot, str
 	if (live->config->no_module)
 		status = sampled_source_read(&live->guess, live->sampler, snapshot, error);
 	if (status)
-		reader_pause(&live->reader);
+		self_time_pause(&live->reader);
 	else
-		reader_mark(&live->reader, snapshot, getpid(), sched_getcpu(), used_ns);
+		self_time_mark(&live->reader, snapshot, getpid(), sched_getcpu(), used_ns);
 	return status;
 }
 
@@ -78,7 +78,7 @@ static void read_host(struct live *live, struct snapshot *snapshot)
 {
 	const struct source_config *config = live->config;
 
-	snapshot->reader_ns = reader_unmarked_ns(&live->reader, own_cpu_ns());
+	snapshot->reader_ns = self_time_unmarked_ns(&live->reader, own_cpu_ns());
 	snapshot->calibration = live->calibration;
 	snapshot->wall_ns = unix_ns() - (monotonic_ns() - (int64_t)snapshot->time_ns);
 	read_links("", config->link, snapshot);

@@ -6,15 +6,15 @@
 #include <signal.h>
 
 #include "source/config.h"
-#include "source/windows.h"
+#include "source/budgeted_source.h"
 #include "source/sampled_source.h"
 #include "collect/ledger.h"
-#include "source/reader.h"
+#include "source/self_time.h"
 
 struct live {
 	const struct source_config *config;
 	struct ledger ledger;
-	struct reader reader;
+	struct self_time reader;
 	struct sampler *sampler;     /* or NULL */
 	struct sampled_source guess; /* in place of the ledger, with --no-module */
 	struct calibration calibration;

@@ -160,7 +160,7 @@ static void search_row(struct search *s, const struct scope *scope, const struct
 		return;
 	if (!strncmp(row->name + 1, s->cgroup, length) && strchr("/", row->name[1 + length]))
 		s->exact = must(strndup(row->name, 1 + length));
-	else if (!is_called(strrchr(row->name, '/') + 1, s->cgroup))
+	else if (!cgroup_name_matches(strrchr(row->name, '/') + 1, s->cgroup))
 		return;
 	else if (!s->named)
 		s->named = must(strdup(row->name));

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "laws/commands.h"
-#include "laws/recording_report.h"
+#include "laws/common/recording_report.h"
 
 static double rank_of(const struct report *report)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_MEASURE_H
-#define LAWS_MEASURE_H
+#ifndef LAWS_COMMON_MEASURE_H
+#define LAWS_COMMON_MEASURE_H
 
 /* Letting a time pass, or the options' command run, with progress on a terminal. */
-#include "laws/session.h"
+#include "laws/common/session.h"
 
 struct measurement {
 	int64_t duration_ns; /* unless there is a command; 0 for no end */
@@ -27,4 +27,4 @@ enum status measure(struct measurement *measurement, struct session *session, st
 enum status measure_finish(struct measurement *measurement, enum status status,
 			   struct error *error);
 
-#endif /* LAWS_MEASURE_H */
+#endif /* LAWS_COMMON_MEASURE_H */

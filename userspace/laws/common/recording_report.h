@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_RECORDING_REPORT_H
-#define LAWS_RECORDING_REPORT_H
+#ifndef LAWS_COMMON_RECORDING_REPORT_H
+#define LAWS_COMMON_RECORDING_REPORT_H
 
 /* One report on a recording: of its busy periods, in the light of all of it. */
-#include "laws/session.h"
+#include "laws/common/session.h"
 #include "analysis/comparison.h"
 #include "snapshot/snapshot_sum.h"
 
@@ -21,4 +21,4 @@ enum status recording_report_make(struct recording_report *summary, const struct
 				  const char *path, struct run *run, struct error *error);
 void recording_report_free(struct recording_report *summary);
 
-#endif /* LAWS_RECORDING_REPORT_H */
+#endif /* LAWS_COMMON_RECORDING_REPORT_H */

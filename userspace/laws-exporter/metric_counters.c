@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "laws-exporter/counters.h"
+#include "laws-exporter/metric_counters.h"
 #include "util/escape.h"
 
 #define RECENT_NS (60 * NS_PER_S)
@@ -16,13 +16,13 @@ static void add(double *total, double more)
 	*total += more > 0 ? more : 0;
 }
 
-static void add_both(struct both *total, double tx, double rx)
+static void add_both(struct tx_rx *total, double tx, double rx)
 {
 	add(&total->tx, tx);
 	add(&total->rx, rx);
 }
 
-static void add_host(struct counters *t, const struct report *r)
+static void add_host(struct metric_counters *t, const struct report *r)
 {
 	const struct interval *in = r->interval;
 	const uint64_t *c = in->counts.counter;
@@ -47,8 +47,8 @@ static void add_host(struct counters *t, const struct report *r)
 		(double)(c[LAWS_C_LOST_TASKS] + c[LAWS_C_LOST_EXITS] + c[LAWS_C_LOST_PROBES]);
 }
 
-static const struct link_total *find_link(const struct link_total *links, size_t count,
-					  const char *name)
+static const struct link_counters *find_link(const struct link_counters *links, size_t count,
+					     const char *name)
 {
 	for (size_t i = 0; i < count; i++)
 		if (!strcmp(links[i].name, name))
@@ -56,7 +56,7 @@ static const struct link_total *find_link(const struct link_total *links, size_t
 	return NULL;
 }
 
-static void free_links(struct counters *t)
+static void free_links(struct metric_counters *t)
 {
 	for (size_t i = 0; i < t->nr_links; i++)
 		free(t->links[i].name);
@@ -65,24 +65,24 @@ static void free_links(struct counters *t)
 
 static int busiest_first(const void *left, const void *right)
 {
-	const struct link_total *x = left, *y = right;
+	const struct link_counters *x = left, *y = right;
 	double more = y->bytes.tx + y->bytes.rx - x->bytes.tx - x->bytes.rx;
 
 	return (more > 0) - (more < 0) ?: strcmp(x->name, y->name);
 }
 
 /* A link that has gone loses its counters. */
-static void add_links(struct counters *t, const struct report *r, double seconds)
+static void add_links(struct metric_counters *t, const struct report *r, double seconds)
 {
-	struct link_total *links = NULL;
+	struct link_counters *links = NULL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < r->interval->nr_links; i++) {
 		const struct link_usage *usage = r->links[i].usage;
-		struct link_total link = { escape(usage->name, true),
-					   {},
-					   r->links[i].stated_speed };
-		const struct link_total *old = find_link(t->links, t->nr_links, link.name);
+		struct link_counters link = { escape(usage->name, true),
+					      {},
+					      r->links[i].stated_speed };
+		const struct link_counters *old = find_link(t->links, t->nr_links, link.name);
 
 		if (old)
 			link.bytes = old->bytes;
@@ -101,7 +101,7 @@ static void add_links(struct counters *t, const struct report *r, double seconds
 	t->nr_links = count;
 }
 
-static void add_recent(struct counters *t, struct snapshot start, struct snapshot end)
+static void add_recent(struct metric_counters *t, struct snapshot start, struct snapshot end)
 {
 	if (t->recent[1].end.watched_ns >= RECENT_NS) {
 		snapshot_sum_free(&t->recent[0]);
@@ -113,7 +113,8 @@ static void add_recent(struct counters *t, struct snapshot start, struct snapsho
 	snapshot_sum_add(&t->recent[1], &start, &end);
 }
 
-void counters_add(struct counters *t, const struct snapshot *start, const struct snapshot *end)
+void metric_counters_add(struct metric_counters *t, const struct snapshot *start,
+			 const struct snapshot *end)
 {
 	struct query query = { &every_cpu, t->what_if };
 	const struct interval *in = &t->analysis.interval;
@@ -131,13 +132,13 @@ void counters_add(struct counters *t, const struct snapshot *start, const struct
 			    (double)delta(start->marked_ns, end->marked_ns) / NS_PER_S);
 		add_links(t, &t->analysis.host, in->watched_s);
 		if (in->deltas && t->max_cgroups)
-			counters_add_cgroups(t, in);
+			metric_counters_add_cgroups(t, in);
 		add_recent(t, *start, *end);
 	}
 	analysis_free(&t->analysis);
 }
 
-const struct report *counters_report(struct counters *t)
+const struct report *metric_counters_report(struct metric_counters *t)
 {
 	struct query query = { &every_cpu, t->what_if };
 	struct snapshot_sum *sum = &t->recent[0];
@@ -151,7 +152,7 @@ const struct report *counters_report(struct counters *t)
 	return t->analysis.report;
 }
 
-void counters_free(struct counters *t)
+void metric_counters_free(struct metric_counters *t)
 {
 	analysis_free(&t->analysis);
 	snapshot_sum_free(&t->recent[0]);

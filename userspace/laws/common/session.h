@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_SESSION_H
-#define LAWS_SESSION_H
+#ifndef LAWS_COMMON_SESSION_H
+#define LAWS_COMMON_SESSION_H
 
 /* A series of intervals, from this host or from a recording. */
 #include "laws/options.h"
@@ -44,4 +44,4 @@ static inline bool session_is_over(const struct session *session)
 
 void session_end(struct session *session);
 
-#endif /* LAWS_SESSION_H */
+#endif /* LAWS_COMMON_SESSION_H */

@@ -2,12 +2,12 @@
 /* The measuring program's own time, in readings. */
 #include "unit.h"
 
-#include "source/reader.h"
+#include "source/self_time.h"
 #include "readings.h"
 
 #define PID 7
 
-static struct reader reader;
+static struct self_time reader;
 static struct snapshot module, marked;
 
 static void join_a_cgroup(void)
@@ -35,7 +35,7 @@ static void read_on(unsigned int cpu, uint64_t used_ns)
 {
 	snapshot_free(&marked);
 	snapshot_copy(&marked, &module);
-	reader_mark(&reader, &marked, PID, cpu, used_ns);
+	self_time_mark(&reader, &marked, PID, cpu, used_ns);
 }
 
 #define self_of(sample) (marked.sample.counts.state[LAWS_STATE_APP].self)
@@ -49,19 +49,19 @@ static void time_goes_to_the_cpu_of_the_reading_before(void **state)
 	assert_int_equal(self_of(cpus[1]), 30);
 	assert_int_equal(self_of(rows[3]), 0);
 	assert_int_equal(self_of(rows[4]), 34);
-	assert_int_equal(reader_unmarked_ns(&reader, 1035), 1000);
+	assert_int_equal(self_time_unmarked_ns(&reader, 1035), 1000);
 }
 
 static void time_between_watches_stays_unmarked(void **state)
 {
 	read_on(0, 1000);
 	read_on(0, 1030);
-	reader_pause(&reader);
-	assert_int_equal(reader_unmarked_ns(&reader, 1230), 1200);
+	self_time_pause(&reader);
+	assert_int_equal(self_time_unmarked_ns(&reader, 1230), 1200);
 	read_on(0, 1530);
 	read_on(0, 1534);
 	assert_int_equal(self_of(cpus[0]), 34);
-	assert_int_equal(reader_unmarked_ns(&reader, 1534), 1500);
+	assert_int_equal(self_time_unmarked_ns(&reader, 1534), 1500);
 }
 
 static void a_new_row_gets_only_new_time(void **state)

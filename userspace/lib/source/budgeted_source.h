@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_SOURCE_WINDOWS_H
-#define LAWS_SOURCE_WINDOWS_H
+#ifndef LAWS_SOURCE_BUDGETED_SOURCE_H
+#define LAWS_SOURCE_BUDGETED_SOURCE_H
 
 /* For live.c: watching within a budget. Each window is scaled to stand for the gap before it too. */
 #include "source/meter.h"
@@ -53,4 +53,4 @@ bool windows_have_news(const struct windows *windows);
 enum status windows_read(struct windows *windows, struct snapshot *snapshot, struct error *error);
 void windows_end(struct windows *windows);
 
-#endif /* LAWS_SOURCE_WINDOWS_H */
+#endif /* LAWS_SOURCE_BUDGETED_SOURCE_H */

@@ -54,7 +54,7 @@ static void endless_churn_is_folded_and_not_lost(void **state)
 	assert_in_range(sum.end.nr_rows, 1000, 7000);
 	for (const struct row_sample *row = sum.end.rows; row < sum.end.rows + sum.end.nr_rows;
 	     row++) {
-		if (is_within(row_cgroup(&sum.end, row), "/jobs"))
+		if (cgroup_is_within(row_cgroup(&sum.end, row), "/jobs"))
 			total += row->counts.state[LAWS_STATE_APP].all;
 		if (row->counts.state[LAWS_STATE_APP].all == 1000 && row->pid == 7)
 			id = 0;

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "laws/measure.h"
+#include "laws/common/measure.h"
 
 /* A job in the background must not draw over the prompt. */
 static bool shows_progress(void)

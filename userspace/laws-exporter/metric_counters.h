@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_EXPORTER_COUNTERS_H
-#define LAWS_EXPORTER_COUNTERS_H
+#ifndef LAWS_EXPORTER_METRIC_COUNTERS_H
+#define LAWS_EXPORTER_METRIC_COUNTERS_H
 
 /*
  * Counters for a monitoring system. They never fall, whatever the module and the devices do, and
@@ -12,25 +12,25 @@
 #define MAX_LINKS 64
 #define OTHER_CGROUPS "(other)"
 
-struct both {
+struct tx_rx {
 	double tx, rx;
 };
 
-struct link_total {
+struct link_counters {
 	char *name; /* as escape() gives it, like a cgroup's */
-	struct both bytes;
+	struct tx_rx bytes;
 	double speed; /* bits per second */
 };
 
-struct cgroup_total {
+struct cgroup_counters {
 	char *name;
 	double a_s, o_s;
-	struct both bytes;
+	struct tx_rx bytes;
 	double weight;	 /* its recent work, by which it keeps its place */
 	double worked_s; /* the totals' covered_s when it last did any */
 };
 
-struct counters {
+struct metric_counters {
 	const struct what_if *what_if;
 	size_t max_cgroups;
 
@@ -42,12 +42,12 @@ struct counters {
 	double state_s[MAX_STATES];
 	double offloadable_s, hooks_s;
 	double bytes; /* X */
-	struct both tcp_bytes, rdma_bytes, calls;
+	struct tx_rx tcp_bytes, rdma_bytes, calls;
 	bool has_rdma;
 	double connects, accepts, lost_events;
 
-	struct link_total *links;
-	struct cgroup_total *cgroups, others;
+	struct link_counters *links;
+	struct cgroup_counters *cgroups, others;
 	size_t nr_links, nr_cgroups;
 
 	struct snapshot_sum recent[2]; /* the first began earlier */
@@ -55,15 +55,15 @@ struct counters {
 };
 
 /* Adds what happened between two readings. A gap adds nothing. */
-void counters_add(struct counters *totals, const struct snapshot *start,
-		  const struct snapshot *end);
+void metric_counters_add(struct metric_counters *counters, const struct snapshot *start,
+			 const struct snapshot *end);
 
 /* The report on the last minute or two that were covered, or NULL. It lasts until the next call. */
-const struct report *counters_report(struct counters *totals);
+const struct report *metric_counters_report(struct metric_counters *counters);
 
-void counters_free(struct counters *totals);
+void metric_counters_free(struct metric_counters *counters);
 
-/* For counters_add(). */
-void counters_add_cgroups(struct counters *totals, const struct interval *interval);
+/* For metric_counters_add(). */
+void metric_counters_add_cgroups(struct metric_counters *counters, const struct interval *interval);
 
-#endif /* LAWS_EXPORTER_COUNTERS_H */
+#endif /* LAWS_EXPORTER_METRIC_COUNTERS_H */

@@ -2,7 +2,7 @@
 /* The file is read twice, to find the busy periods and to add them up, so little stays in memory. */
 #include <stdlib.h>
 
-#include "laws/recording_report.h"
+#include "laws/common/recording_report.h"
 
 /*
  * Busy periods are added up from the two ends of each stretch. Over a longer one the module has

@@ -19,7 +19,7 @@ static enum status read_meter(struct windows *w, bool watching)
 
 static uint64_t reader_ns(const struct windows *w)
 {
-	return reader_unmarked_ns(&w->live->reader, own_cpu_ns()) + w->meter.kernel_ns;
+	return self_time_unmarked_ns(&w->live->reader, own_cpu_ns()) + w->meter.kernel_ns;
 }
 
 static enum status read_host(struct windows *w, struct snapshot *snapshot)
@@ -47,7 +47,7 @@ static void stop_watching(struct windows *w)
 {
 	sampler_pause(w->live->sampler, true);
 	ledger_close(&w->live->ledger);
-	reader_pause(&w->live->reader);
+	self_time_pause(&w->live->reader);
 	snapshot_free(&w->start);
 }
 
@@ -89,7 +89,8 @@ static enum status give_window(struct windows *w, bool goes_on)
 	if (w->after_gap && !isnan(gap_weight(w))) {
 		if (goes_on)
 			snapshot_copy(&next, &end);
-		scale_fill(&w->start, &end, delta(w->given_ns, w->start.time_ns), gap_weight(w));
+		scale_to_cover_gap(&w->start, &end, delta(w->given_ns, w->start.time_ns),
+				   gap_weight(w));
 	}
 	give(w, &w->start, &end);
 	w->after_gap = false;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "source/reader.h"
+#include "source/self_time.h"
 
 /* A process has a row in each cgroup that it has been in. */
 static struct row_sample *newest_row(const struct snapshot *snapshot, uint32_t pid)
@@ -12,8 +12,8 @@ static struct row_sample *newest_row(const struct snapshot *snapshot, uint32_t p
 	return found;
 }
 
-void reader_mark(struct reader *r, struct snapshot *snapshot, uint32_t pid, unsigned int cpu,
-		 uint64_t used_ns)
+void self_time_mark(struct self_time *r, struct snapshot *snapshot, uint32_t pid, unsigned int cpu,
+		    uint64_t used_ns)
 {
 	uint64_t more = r->watching ? delta(r->last_ns, used_ns) : 0;
 	struct row_sample *row = newest_row(snapshot, pid);

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "laws/session.h"
+#include "laws/common/session.h"
 
 static double sample_seconds(const struct options *o)
 {
