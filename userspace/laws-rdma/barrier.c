@@ -5,7 +5,7 @@
 #include "laws-rdma/model/barrier_model.h"
 
 #define BARRIER_BATCHES 5
-#define WAYS_ALWAYS_TRIED 4
+#define MAX_WAYS_ALWAYS_MEASURED 4
 
 void command_barrier(const struct request *request, struct bench_result *result)
 {
@@ -25,7 +25,7 @@ void command_barrier(const struct request *request, struct bench_result *result)
 			.ways = ways,
 		};
 
-		if (ways > WAYS_ALWAYS_TRIED && ways != result->chosen_ways)
+		if (ways > MAX_WAYS_ALWAYS_MEASURED && ways != result->chosen_ways)
 			continue;
 		client_show_progress(&client, ways - 1, ranks - 1, "barrier: n = %u", ways);
 		client_start_test(&client, &test);

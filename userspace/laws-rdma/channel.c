@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The commands that go through the designs and the sizes: channel and profile. */
+/* laws-rdma channel: measure each design at each message size, within the requested time. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,28 +12,28 @@
 #include "laws-rdma/model/regression.h"
 #include "util/format.h"
 
-#define SIZE_STEP 4
-#define SMALL 16
-#define PILOT_COUNT 16
-#define PASSES 5
-#define BATCHES 3
-#define COST_RUNS 3
-/* The target of a one-sided trial hears nothing during a batch, and must not time out. */
+#define SIZE_STEP 4 /* the ratio between successive message sizes */
+#define SMALL_MESSAGE_BYTES 16
+#define PILOT_ITERATIONS 16
+#define MAX_PASSES 5
+#define TARGET_BATCHES 3
+#define COST_RUNS 3 /* timed runs in measure_costs() */
+/* The target of a one-sided test receives nothing during a batch, and must not time out. */
 #define MAX_BATCH_NS 2e8
-/* Fewer would be a burst, and no stream. */
-#define MIN_STREAM_COUNT 32
+/* A stream must reach one of these sizes. Anything shorter would measure a burst. */
+#define MIN_STREAM_MESSAGES 32
 #define MIN_STREAM_BYTES 0x1p20
-/* One end may finish an exchange early, and pay for that in the next. */
+/* One end may finish an exchange early and wait longer in the next, so average over several. */
 #define MIN_EXCHANGES 4
 
 struct sweep {
 	struct client client;
 	struct bench_result *result;
 	size_t nr_tests;
-	bool overlaps;
-	double run_ns;	    /* to aim for */
-	double small_ns;    /* about what a small message takes */
-	double ns_per_byte; /* and a large one */
+	bool with_overlap;
+	double run_ns;	    /* the target duration of one run */
+	double small_ns;    /* a rough time for a small message, from a pilot run */
+	double ns_per_byte; /* a rough time per byte of a large message */
 };
 
 static struct channel_test_result run(struct sweep *sweep, struct test_spec test)
@@ -43,7 +43,7 @@ static struct channel_test_result run(struct sweep *sweep, struct test_spec test
 	return channel_test_run(&sweep->client.comm, &test);
 }
 
-/* How many messages it takes for the hit rate to come out exactly. */
+/* The smallest number of messages for which the miss rate comes out exactly. */
 static uint64_t miss_period(uint64_t miss_percent)
 {
 	uint64_t period = 1;
@@ -53,7 +53,8 @@ static uint64_t miss_period(uint64_t miss_percent)
 	return period;
 }
 
-static double guess_ns(const struct sweep *sweep, const struct test_spec *test)
+/* A rough time for one iteration, used only to choose the number of iterations. */
+static double estimate_ns(const struct sweep *sweep, const struct test_spec *test)
 {
 	const struct channel_costs *costs = &sweep->result->costs;
 	double bytes = (double)test->bytes, misses = (double)test->miss_percent / 100;
@@ -64,41 +65,46 @@ static double guess_ns(const struct sweep *sweep, const struct test_spec *test)
 	return (test->pattern == PATTERN_STREAM ? one : 2 * one) + 2 * (double)test->compute_ns;
 }
 
-static double least_count(const struct test_spec *test)
+static double min_iterations(const struct test_spec *test)
 {
 	if (test->pattern == PATTERN_STREAM)
-		return fmax(1, fmin(MIN_STREAM_COUNT, MIN_STREAM_BYTES / (double)test->bytes));
+		return fmax(1, fmin(MIN_STREAM_MESSAGES, MIN_STREAM_BYTES / (double)test->bytes));
 	return test->pattern == PATTERN_EXCHANGE ? MIN_EXCHANGES : 1;
 }
 
-/* Repeats it as often as its share of the time allows. */
+/* Runs @test with as many iterations as fit into sweep->run_ns. */
 static struct channel_test_result run_timed(struct sweep *sweep, struct test_spec test,
 					    enum pattern pattern)
 {
 	double period = (double)miss_period(test.miss_percent), each, count;
 
 	test.pattern = pattern;
-	each = guess_ns(sweep, &test);
-	count = fmin(fmin(sweep->run_ns / BATCHES, MAX_BATCH_NS) / each, MAX_ITERATIONS / 2.0);
-	count = ceil(fmax(count, least_count(&test)) / period) * period;
+	each = estimate_ns(sweep, &test);
+	count = fmin(fmin(sweep->run_ns / TARGET_BATCHES, MAX_BATCH_NS) / each,
+		     MAX_ITERATIONS / 2.0);
+	count = ceil(fmax(count, min_iterations(&test)) / period) * period;
 	test.count = (uint64_t)count;
 	test.batches = (uint64_t)fmax(1, fmin(MAX_BATCHES, round(sweep->run_ns / count / each)));
 	return run(sweep, test);
 }
 
-/* The model's inputs come from bare verbs and from this host, and none from the designs. */
+/*
+ * Measures the inputs of the cost model. They come from raw verbs and from local timings, never
+ * from the designs that the model predicts.
+ */
 static void measure_costs(struct sweep *sweep)
 {
 	const struct request *request = sweep->client.request;
 	struct channel_costs *costs = &sweep->result->costs;
-	struct test_spec small = { .design = DESIGN_RAW_WRITE, .bytes = SMALL }, large = small;
+	struct test_spec small = { .design = DESIGN_RAW_WRITE, .bytes = SMALL_MESSAGE_BYTES },
+			 large = small;
 
 	*costs = (struct channel_costs){ .chunk = CHANNEL_CHUNK,
 					 .serial = sweep->result->software };
 	measure_memory(sweep->client.comm.cache, request->max_size, costs);
 
 	large.bytes = (uint64_t)fmax(2 * CHANNEL_CHUNK, fmin((double)request->max_size, 0x1p20));
-	small.count = PILOT_COUNT;
+	small.count = PILOT_ITERATIONS;
 	large.count = large.batches = small.batches = 1;
 	sweep->small_ns = run(sweep, small).ns;
 	sweep->ns_per_byte = run(sweep, large).ns / (double)large.bytes;
@@ -109,7 +115,10 @@ static void measure_costs(struct sweep *sweep)
 		      (double)large.bytes;
 }
 
-/* With computation as long as the exchange, how much of the shorter one disappears. */
+/*
+ * Adds computation that takes as long as the exchange. Returns the share of the shorter of the two
+ * that is hidden behind the other.
+ */
 static double measure_overlap(struct sweep *sweep, struct test_spec test)
 {
 	double alone = run_timed(sweep, test, PATTERN_EXCHANGE).ns;
@@ -122,7 +131,7 @@ static double measure_overlap(struct sweep *sweep, struct test_spec test)
 
 static bool has_overlap(const struct sweep *sweep, const struct test_spec *test)
 {
-	return sweep->overlaps && !design_is_raw(test->design) && !test->miss_percent;
+	return sweep->with_overlap && !design_is_raw(test->design) && !test->miss_percent;
 }
 
 static size_t runs_for(const struct sweep *sweep, const struct test_spec *test)
@@ -132,22 +141,22 @@ static size_t runs_for(const struct sweep *sweep, const struct test_spec *test)
 
 static struct sample measure_once(struct sweep *sweep, struct test_spec test)
 {
-	struct channel_test_result lone = run_timed(sweep, test, PATTERN_PING_PONG);
+	struct channel_test_result ping_pong = run_timed(sweep, test, PATTERN_PING_PONG);
 	struct channel_test_result stream = run_timed(sweep, test, PATTERN_STREAM);
+	/* Busy-polling uses all of a CPU, so CPU time per message is then unknown. */
 	double known = sweep->result->polling ? NAN : 1;
 	struct sample sample = {
 		.design = test.design,
 		.bytes = (double)test.bytes,
 		.hit_rate = (double)(100 - test.miss_percent) / 100,
-		.ns = { [MODE_LATENCY] = lone.ns, [MODE_STREAM] = stream.ns },
+		.ns = { [MODE_LATENCY] = ping_pong.ns, [MODE_STREAM] = stream.ns },
 		.send_cpu = known * stream.cpu_ns[0],
 		.receive_cpu = known * stream.cpu_ns[1],
-		.lone_cpu = known * lone.cpu_ns[0],
+		.lone_cpu = known * ping_pong.cpu_ns[0],
 		.overlap = has_overlap(sweep, &test) ? measure_overlap(sweep, test) : NAN,
 	};
 
-	for (int i = 0; i < NR_OP_COUNTERS; i++)
-		sample.op_counts[i] = stream.op_counts[i];
+	memcpy(sample.op_counts, stream.op_counts, sizeof(sample.op_counts));
 	return sample;
 }
 
@@ -156,14 +165,14 @@ static struct sample measure_once(struct sweep *sweep, struct test_spec test)
 
 static double median_of_passes(const struct sample *samples, size_t count, size_t offset)
 {
-	double values[PASSES];
+	double values[MAX_PASSES];
 
 	for (size_t i = 0; i < count; i++)
 		memcpy(&values[i], (const char *)&samples[i] + offset, sizeof(*values));
 	return median_of(values, count);
 }
 
-static struct sample typical(const struct sample *samples, size_t count)
+static struct sample median_sample(const struct sample *samples, size_t count)
 {
 	struct sample sample = *samples;
 
@@ -177,16 +186,16 @@ static struct sample typical(const struct sample *samples, size_t count)
 }
 
 /*
- * The designs of one size are to be compared, so they take turns, in as many passes as there is
- * time for. A spell of interference then spoils one pass of each and not all of one design.
+ * Measures all designs at one size. They are interleaved, in as many passes as there is time for,
+ * so that a burst of interference spoils one pass of each design and not every pass of one.
  */
 static void measure_size(struct sweep *sweep, const struct test_spec *tests, size_t count,
 			 double run_ns)
 {
-	struct sample(*seen)[PASSES] = must(calloc(count, sizeof(*seen)));
+	struct sample(*samples)[MAX_PASSES] = must(calloc(count, sizeof(*samples)));
 	struct test_spec stream = { .pattern = PATTERN_STREAM, .bytes = tests->bytes };
-	size_t passes = (size_t)fmax(
-		1, fmin(PASSES, run_ns / least_count(&stream) / guess_ns(sweep, &stream)));
+	size_t passes = (size_t)fmax(1, fmin(MAX_PASSES, run_ns / min_iterations(&stream) /
+								 estimate_ns(sweep, &stream)));
 
 	sweep->run_ns = run_ns / (double)passes;
 	for (size_t pass = 0; pass < passes; pass++) {
@@ -197,12 +206,13 @@ static void measure_size(struct sweep *sweep, const struct test_spec *tests, siz
 					     sweep->nr_tests + 1, "channel: %s, %s",
 					     design_name(tests[i].design),
 					     format_size((double)tests->bytes).text);
-			seen[i][pass] = measure_once(sweep, tests[i]);
+			samples[i][pass] = measure_once(sweep, tests[i]);
 		}
 	}
 	for (size_t i = 0; i < count; i++)
-		*PUSH(sweep->result->samples, sweep->result->nr_samples) = typical(seen[i], passes);
-	free(seen);
+		*PUSH(sweep->result->samples, sweep->result->nr_samples) = median_sample(samples[i],
+											 passes);
+	free(samples);
 }
 
 static void plan_size(const struct request *request, uint64_t bytes, struct test_spec **tests,
@@ -227,7 +237,7 @@ static void plan_size(const struct request *request, uint64_t bytes, struct test
 struct adapter *measure_designs(const struct request *request, bool overlap,
 				struct bench_result *result)
 {
-	struct sweep state = { .result = result, .overlaps = overlap }, *sweep = &state;
+	struct sweep state = { .result = result, .with_overlap = overlap }, *sweep = &state;
 	size_t count = 0, runs = COST_RUNS;
 	struct test_spec *tests = NULL;
 	double planned_ns;
@@ -245,12 +255,15 @@ struct adapter *measure_designs(const struct request *request, bool overlap,
 	result->block_bytes = (double)request->block;
 	client_open(&sweep->client, request, 1, result);
 	client_show_progress(&sweep->client, 0, count + 1,
-			     "channel: copying, registering and bare verbs");
+			     "channel: costs of copying, registration and raw verbs");
 	sweep->run_ns = planned_ns = (double)request->duration_ns / (double)runs;
 	measure_costs(sweep);
 	runs -= COST_RUNS;
 	for (size_t first = 0, next = 0; first < count; first = next) {
-		/* The guesses are rough, so share out again what time is left, but starve no size. */
+		/*
+		 * The estimates are rough, so divide the remaining time again for each size. Every
+		 * run still gets at least half of its planned time.
+		 */
 		double run_ns = fmax(planned_ns / 2, (double)(end - monotonic_ns()) / (double)runs);
 
 		for (; next < count && tests[next].bytes == tests[first].bytes; next++)

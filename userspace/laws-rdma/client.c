@@ -2,11 +2,10 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "laws-rdma/base/fatal.h"
 #include "laws-rdma/client.h"
-#include "laws-rdma/transport/regcache.h"
 #include "laws-rdma/transport/watchdog.h"
 
+/* A command may open several clients in turn. They share one adapter and registration cache. */
 static void open_adapter_once(struct client *client)
 {
 	static struct adapter adapter;
@@ -24,7 +23,7 @@ static void open_adapter_once(struct client *client)
 	client->comm.cache = cache;
 }
 
-static void keep_common(struct adapter_caps *common, const struct adapter_caps *peer)
+static void intersect_caps(struct adapter_caps *common, const struct adapter_caps *peer)
 {
 	common->has_uc = common->has_uc && peer->has_uc;
 	common->has_ud = common->has_ud && peer->has_ud;
@@ -34,7 +33,7 @@ static void keep_common(struct adapter_caps *common, const struct adapter_caps *
 	common->software = common->software || peer->software;
 }
 
-static void meet_peers(struct client *client, struct bench_result *result)
+static void exchange_caps(struct client *client, struct bench_result *result)
 {
 	uint64_t hosts[MAX_RANKS] = { client->comm.adapter->caps.host };
 
@@ -46,7 +45,7 @@ static void meet_peers(struct client *client, struct bench_result *result)
 		control_check_hello(control);
 		control_receive(control, &peer, sizeof(peer));
 		watchdog_feed();
-		keep_common(&client->caps, &peer);
+		intersect_caps(&client->caps, &peer);
 		hosts[rank] = peer.host;
 		for (unsigned int other = 0; other < rank; other++)
 			result->shared_host |= peer.host && hosts[other] == peer.host;
@@ -72,10 +71,10 @@ void client_open(struct client *client, const struct request *request, unsigned 
 	}
 	open_adapter_once(client);
 	watchdog_start(client->controls, peers, request->timeout_ns);
-	meet_peers(client, result);
+	exchange_caps(client, result);
 	client->comm.max_sge = client->caps.max_sge;
 
-	snprintf(result->device, sizeof(result->device), "%s", client->comm.adapter->name.device);
+	snprintf(result->device, sizeof(result->device), "%s", client->comm.adapter->spec.device);
 	result->software |= client->caps.software;
 	result->polling = request->busy_poll;
 	if (peers > result->peers)

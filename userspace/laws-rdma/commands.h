@@ -2,12 +2,13 @@
 #ifndef LAWS_RDMA_COMMANDS_H
 #define LAWS_RDMA_COMMANDS_H
 
+/* The commands of laws-rdma. Each is in the file of the same name. */
 #include "laws-rdma/request.h"
 
-/* Returns at SIGINT or SIGTERM. */
+/* Runs until SIGINT or SIGTERM. */
 void command_serve(const struct request *request);
 
-/* These add to @survey. */
+/* These run a benchmark and add what they measure to @result. */
 void command_lop(const struct request *request, struct bench_result *result);
 void command_barrier(const struct request *request, struct bench_result *result);
 void command_channel(const struct request *request, struct bench_result *result);

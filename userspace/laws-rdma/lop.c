@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The commands for small messages: lop and barrier. */
+/* laws-rdma lop: time small messages to many peers, and fit the LoP model. */
 
 #include "laws-rdma/bench/local_costs.h"
 #include "laws-rdma/client.h"
@@ -32,7 +32,6 @@ static void open_for_lop(struct client *client, const struct request *request,
 		    request->peers < LOP_MIN_PEERS ? LOP_MIN_PEERS : request->peers, result);
 }
 
-/* What a barrier or a channel posts: an RC write, inline if it can be. */
 void measure_rc_writes(const struct request *request, struct bench_result *result)
 {
 	struct client client;
@@ -45,23 +44,29 @@ void measure_rc_writes(const struct request *request, struct bench_result *resul
 
 void command_lop(const struct request *request, struct bench_result *result)
 {
-	const size_t total = 2 * (size_t)NR_LOP_TRANSPORTS;
-	char lacking[200] = "";
+	size_t step = 0;
+	char unsupported[200] = "";
 	struct client client;
 
 	open_for_lop(&client, request, result);
-	for (size_t i = 0; i < total; i++) {
-		const char *name = lop_transport_name(i / 2), *how = i % 2 ? " inline" : "";
+	for (enum lop_transport transport = 0; transport < NR_LOP_TRANSPORTS; transport++) {
+		for (int inlined = 0; inlined <= 1; inlined++, step++) {
+			struct formatted name = lop_series_label(transport, inlined);
 
-		if (!lop_is_supported(&client.caps, i / 2, i % 2, request->size)) {
-			append(lacking, sizeof(lacking), "%s%s%s", *lacking ? ", " : "", name, how);
-			continue;
+			if (lop_is_supported(&client.caps, transport, inlined, request->size)) {
+				client_show_progress(&client, step, MAX_LOP_SERIES, "lop: %s",
+						     name.text);
+				measure_series(&client, result, transport, inlined);
+			} else {
+				append(unsupported, sizeof(unsupported), "%s%s",
+				       *unsupported ? ", " : "", name.text);
+			}
 		}
-		client_show_progress(&client, i, total, "lop: %s%s", name, how);
-		measure_series(&client, result, i / 2, i % 2);
 	}
 	client_close(&client);
-	if (*lacking)
-		add_warning(&result->warnings, "not_offered",
-			    "At this size the adapters do not offer: %s.", lacking);
+	if (*unsupported)
+		add_warning(
+			&result->warnings, "not_offered",
+			"These transports were skipped, because an adapter does not support them at this message size: %s.",
+			unsupported);
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The server forks a process for each connection, which is one peer of one client. A session has
- * a protection domain of its own, so a client can reach only the buffers made for its job.
+ * laws-rdma serve: act as the peer of any client that connects.
+ *
+ * The server forks a process for each connection. Each such session has its own protection domain,
+ * so a client can access only the buffers that were allocated for its test.
  */
 #include <errno.h>
 #include <poll.h>
@@ -15,16 +17,15 @@
 #include "laws-rdma/base/fatal.h"
 #include "laws-rdma/bench/test_spec.h"
 #include "laws-rdma/commands.h"
-#include "laws-rdma/transport/regcache.h"
 #include "laws-rdma/transport/watchdog.h"
 #include "util/json_document.h"
 
 #define MAX_SESSION_S 3600
-#define ROOM_WAIT_MS 500
+#define SESSION_WAIT_MS 500
 
 static struct control client;
 
-static void tell_client(const char *message)
+static void send_error(const char *message)
 {
 	control_send_error(&client, message);
 }
@@ -34,7 +35,7 @@ static void run_test(struct comm *comm, const struct test_spec *test)
 	const char *problem = test_spec_check(test, &comm->adapter->caps);
 
 	if (problem)
-		fatal("%s asked for %s; run the same version of laws-rdma at both ends",
+		fatal("%s requested %s; run the same version of laws-rdma at both ends",
 		      client.peer.text, problem);
 	watchdog_feed();
 	comm->rank = test->rank;
@@ -57,7 +58,7 @@ static _Noreturn void run_session(const struct port_spec *port, int64_t timeout_
 
 	alarm(MAX_SESSION_S);
 	control_send_hello(&client);
-	fatal_set_handler(tell_client);
+	fatal_set_handler(send_error);
 	watchdog_start(&client, 1, timeout_ns);
 	control_check_hello(&client);
 	adapter_open(&adapter, port);
@@ -69,7 +70,7 @@ static _Noreturn void run_session(const struct port_spec *port, int64_t timeout_
 	_exit(STATUS_OK);
 }
 
-static void announce(int listener, const struct port_spec *port, bool json)
+static void print_address(int listener, const struct port_spec *port, bool json)
 {
 	struct sockaddr_storage local = socket_local_address(listener);
 	struct address address = address_of(&local);
@@ -90,10 +91,10 @@ static void announce(int listener, const struct port_spec *port, bool json)
 		fatal("cannot write to standard output: %m; redirect it elsewhere");
 }
 
-static void turn_away(const char *why)
+static void refuse(const char *why)
 {
 	control_send_hello(&client);
-	tell_client(why);
+	send_error(why);
 	log_error(why);
 }
 
@@ -111,10 +112,12 @@ static void reap(struct server *server)
 		server->sessions--;
 }
 
-/* A client ends its sessions and opens new ones at once, so a place may be about to come free. */
-static bool has_room(struct server *server)
+/*
+ * A client may close its sessions and reconnect at once, so wait briefly for old sessions to exit.
+ */
+static bool wait_for_free_session(struct server *server)
 {
-	for (int ms = 0; ms < ROOM_WAIT_MS; ms += 10) {
+	for (int ms = 0; ms < SESSION_WAIT_MS; ms += 10) {
 		reap(server);
 		if (server->sessions < server->request->max_sessions)
 			return true;
@@ -123,7 +126,7 @@ static bool has_room(struct server *server)
 	return false;
 }
 
-static void admit(struct server *server)
+static void accept_client(struct server *server)
 {
 	struct sockaddr_storage from = {};
 	socklen_t length = sizeof(from);
@@ -134,12 +137,10 @@ static void admit(struct server *server)
 	if (fd < 0)
 		return;
 	control_open(&client, fd, address_text(&address).text);
-	if (!has_room(server)) {
-		turn_away(
-			"the server is full; try later or with fewer --peers, or raise its --max-sessions");
+	if (!wait_for_free_session(server)) {
+		refuse("the server has too many sessions; try again later, lower --peers, or raise the server's --max-sessions");
 	} else if ((child = fork()) < 0) {
-		turn_away(
-			"the server cannot start a process; raise its 'ulimit -u', or free some memory");
+		refuse("the server cannot start a process; raise its 'ulimit -u', or free some memory");
 	} else if (child) {
 		server->sessions++;
 	} else {
@@ -153,8 +154,8 @@ static void admit(struct server *server)
 	control_close(&client);
 }
 
-/* Returns false if the signal was one to stop at. */
-static bool take_signal(struct server *server)
+/* Returns false if the server must stop. */
+static bool handle_signal(struct server *server)
 {
 	struct signalfd_siginfo info;
 
@@ -180,15 +181,15 @@ void command_serve(const struct request *request)
 	server.signals = signalfd(-1, &server.handled, SFD_CLOEXEC);
 	if (server.signals < 0)
 		fatal("cannot watch for signals: %m; raise 'ulimit -n'");
-	announce(server.listener, &server.port, request->json);
+	print_address(server.listener, &server.port, request->json);
 
 	for (;;) {
 		struct pollfd fds[] = { { server.signals, POLLIN }, { server.listener, POLLIN } };
 
 		poll(fds, ARRAY_SIZE(fds), -1);
-		if (fds[0].revents && !take_signal(&server))
+		if (fds[0].revents && !handle_signal(&server))
 			return;
 		if (fds[1].revents)
-			admit(&server);
+			accept_client(&server);
 	}
 }

@@ -8,18 +8,18 @@
 #include "output/destination.h"
 #include "util/escape.h"
 
-static void (*farewell)(const char *message);
+static void (*fatal_handler)(const char *message);
 
-void fatal_set_handler(void (*last_words)(const char *message))
+void fatal_set_handler(void (*handler)(const char *message))
 {
-	farewell = last_words;
+	fatal_handler = handler;
 }
 
 void log_error(const char *message)
 {
 	char *safe = escape(message, locale_is_utf8());
 
-	/* At a terminal, a line of progress may be in the way. */
+	/* On a terminal, first erase the progress line. */
 	fprintf(stderr, "%slaws-rdma: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", safe);
 	free(safe);
 }
@@ -30,12 +30,13 @@ void fatal(const char *fmt, ...)
 	struct error error;
 	va_list args;
 
+	/* Never unlocked: if several threads fail, only the first reports its error. */
 	pthread_mutex_lock(&first);
 	va_start(args, fmt);
 	vsnprintf(error.message, sizeof(error.message), fmt, args);
 	va_end(args);
 	log_error(error.message);
-	if (farewell)
-		farewell(error.message);
+	if (fatal_handler)
+		fatal_handler(error.message);
 	_exit(STATUS_FAILED);
 }

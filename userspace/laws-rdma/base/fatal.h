@@ -3,18 +3,19 @@
 #define LAWS_RDMA_BASE_FATAL_H
 
 /*
- * A measurement cannot go on after any fault, and each session is a process of its own. So a
- * fault ends the process, from whichever thread finds it, and the kernel frees what it held.
+ * Fatal errors. A benchmark cannot continue after any error, and each server session is a separate
+ * process. So an error ends the process, from whichever thread detects it, and the kernel releases
+ * its resources.
  */
 #include "util/base.h"
 
-/* The message names the cause and the next step. */
+/* Prints the message, which must name the cause and the next step, and exits with status 1. */
 _Noreturn void fatal(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
-/* Has @last_words called with the message, after that has been printed. */
-void fatal_set_handler(void (*last_words)(const char *message));
+/* Makes fatal() call @handler with the message, after printing it and before exiting. */
+void fatal_set_handler(void (*handler)(const char *message));
 
-/* To standard error, escaped. */
+/* Prints @message on standard error, with control characters escaped. */
 void log_error(const char *message);
 
 #endif /* LAWS_RDMA_BASE_FATAL_H */

@@ -13,16 +13,16 @@
 void worker_start(struct worker *worker, void *(*work)(void *), void *argument)
 {
 	pthread_attr_t attributes;
-	int problem;
+	int err;
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 	worker->stop = eventfd(0, EFD_CLOEXEC);
-	problem = worker->stop < 0 ? errno :
-				     pthread_create(&worker->thread, &attributes, work, argument);
-	if (problem)
+	err = worker->stop < 0 ? errno :
+				 pthread_create(&worker->thread, &attributes, work, argument);
+	if (err)
 		fatal("cannot start a thread: %s; raise 'ulimit -u' and 'ulimit -n'",
-		      strerror(problem));
+		      strerror(err));
 	pthread_attr_destroy(&attributes);
 }
 

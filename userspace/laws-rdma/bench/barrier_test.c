@@ -11,8 +11,9 @@
 #define WARM_UP 3
 
 /*
- * A rank signals another by writing the barrier's number to its own word there. It does so once
- * in a barrier, so the n-th arrival on a pair belongs to the n-th barrier.
+ * A rank signals another by writing the barrier's sequence number to its own word in the other's
+ * from[]. It signals each rank at most once per barrier, so the n-th receive completion on a QP
+ * belongs to the n-th barrier.
  */
 struct barrier_words {
 	uint64_t from[MAX_RANKS];
@@ -25,7 +26,7 @@ struct barrier {
 	uint64_t number;
 	struct cq cq;
 	struct ibv_mr *mr;
-	struct qp qps[MAX_RANKS]; /* by rank; open only for those that it deals with */
+	struct qp qps[MAX_RANKS]; /* by rank; open only if the two exchange signals */
 };
 
 static unsigned int ahead(const struct comm *comm, unsigned int distance)
@@ -86,17 +87,11 @@ static void signal_rank(struct barrier *barrier, unsigned int rank)
 	uint64_t *source = &words->source[barrier->number % DEPTH];
 	struct ibv_sge sge = make_sge(barrier->mr, source, sizeof(*source));
 	struct qp *qp = &barrier->qps[rank];
+	struct send_request wr = qp_write_request(qp, &sge, barrier->comm->rank * sizeof(*source),
+						  0);
 
 	*source = htole64(barrier->number);
-	qp_post_send_blocking(
-		qp, &(struct send_request){
-			    .opcode = IBV_WR_RDMA_WRITE_WITH_IMM,
-			    .sges = &sge,
-			    .nr_sges = 1,
-			    .remote = qp->remote.buffer + barrier->comm->rank * sizeof(*source),
-			    .key = qp->remote.key,
-			    .inlined = true,
-		    });
+	qp_post_send_blocking(qp, &wr);
 }
 
 void barrier_wait(struct barrier *barrier)

@@ -2,7 +2,7 @@
 #ifndef LAWS_RDMA_BENCH_BARRIER_TEST_H
 #define LAWS_RDMA_BENCH_BARRIER_TEST_H
 
-/* The barrier of model/barrier.h, over RDMA writes. The whole team calls each of these. */
+/* The barrier of model/barrier_model.h, built on RDMA writes. Every rank calls each function. */
 #include "laws-rdma/transport/comm.h"
 
 struct barrier;

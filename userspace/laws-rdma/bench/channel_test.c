@@ -1,39 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Times one design, at one size, in one pattern. */
+/* The channel test: times one design at one message size in one traffic pattern. */
 #include <time.h>
 
 #include "laws-rdma/bench/raw_verbs.h"
 #include "laws-rdma/bench/test_spec.h"
 #include "laws-rdma/channel/channel.h"
 #include "laws-rdma/model/regression.h"
-#include "laws-rdma/transport/regcache.h"
 
-/* Each message under way may have a registration of its own, which counts as locked memory. */
+/* Limits the bytes in flight. Each message may have its own registration, which locks memory. */
 #define WINDOW_BYTES ((uint64_t)2 << 20)
-#define WARM_UP_SHARE 8
+#define WARM_UP_DIVISOR 8 /* the warm-up is an eighth of a batch */
 
 struct channel_test {
 	struct comm *comm;
 	const struct test_spec *test;
-	struct raw *raw; /* or else the rest */
+	struct raw *raw; /* NULL if the test uses a channel */
 	struct cq cq;
 	struct channel *channel;
 	struct buffer {
 		struct span span;
 		uint64_t uses;
 	} out, in;
-	struct span receipt;
+	struct span ack;
 	size_t extent;
 	uint64_t compute_ns;
 };
 
-/* What an end has done so far. On the wire, each is a word. */
-struct reading {
+/* The resources that one end has used. It is sent as 64-bit words. */
+struct usage {
 	uint64_t cpu_ns, op_counts[NR_OP_COUNTERS];
 };
 
-/* Spreads the misses evenly. */
-static struct span use(struct channel_test *t, struct buffer *buffer)
+/* Returns the buffer, after forcing a cache miss in miss_percent of the calls, evenly spaced. */
+static struct span next_use(struct channel_test *t, struct buffer *buffer)
 {
 	uint64_t percent = t->test->miss_percent;
 
@@ -42,39 +41,39 @@ static struct span use(struct channel_test *t, struct buffer *buffer)
 	return buffer->span;
 }
 
-/* Each end posts its receive before it sends what the peer will answer. */
+/* Each end posts the receive for a reply before it sends. */
 static void ping_pong(struct channel_test *t, uint64_t count)
 {
 	if (t->comm->rank) {
-		channel_receive(t->channel, use(t, &t->in));
+		channel_receive(t->channel, next_use(t, &t->in));
 		channel_wait(t->channel, 0);
 	}
 	while (count--) {
 		if (count || !t->comm->rank)
-			channel_receive(t->channel, use(t, &t->in));
-		channel_send(t->channel, use(t, &t->out));
+			channel_receive(t->channel, next_use(t, &t->in));
+		channel_send(t->channel, next_use(t, &t->out));
 		channel_wait(t->channel, 0);
 	}
 }
 
 static void stream(struct channel_test *t, uint64_t count)
 {
-	uint64_t left = min_u64(CHANNEL_WINDOW - 1, 1 + WINDOW_BYTES / 2 / t->test->bytes);
+	uint64_t max_pending = min_u64(CHANNEL_WINDOW - 1, 1 + WINDOW_BYTES / 2 / t->test->bytes);
 	bool sending = !t->comm->rank;
 
 	while (count--) {
-		channel_wait(t->channel, left);
+		channel_wait(t->channel, max_pending);
 		if (sending)
-			channel_send(t->channel, use(t, &t->out));
+			channel_send(t->channel, next_use(t, &t->out));
 		else
-			channel_receive(t->channel, use(t, &t->in));
+			channel_receive(t->channel, next_use(t, &t->in));
 	}
-	/* The clock stops when the receiver has everything. */
+	/* The receiver acknowledges the last message, so that the time includes its delivery. */
 	if (sending) {
-		channel_receive(t->channel, t->receipt);
+		channel_receive(t->channel, t->ack);
 	} else {
 		channel_wait(t->channel, 0);
-		channel_send(t->channel, t->receipt);
+		channel_send(t->channel, t->ack);
 	}
 	channel_wait(t->channel, 0);
 }
@@ -87,7 +86,7 @@ static int64_t thread_cpu_ns(void)
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
-/* Goes by the thread's CPU time, so that being preempted does not count as work done. */
+/* Spins for an amount of CPU time, so that time spent preempted does not count as computation. */
 static void compute(struct channel_test *t)
 {
 	int64_t start = thread_cpu_ns(), spent;
@@ -101,8 +100,8 @@ static void compute(struct channel_test *t)
 static void exchange(struct channel_test *t, uint64_t count)
 {
 	while (count--) {
-		channel_receive(t->channel, use(t, &t->in));
-		channel_send(t->channel, use(t, &t->out));
+		channel_receive(t->channel, next_use(t, &t->in));
+		channel_send(t->channel, next_use(t, &t->out));
 		if (t->test->compute_ns)
 			compute(t);
 		channel_wait(t->channel, 0);
@@ -135,7 +134,7 @@ static void open_test(struct channel_test *t)
 	t->out.span = t->in.span = span;
 	t->out.span.start = regcache_alloc(cache, t->extent, pooled);
 	t->in.span.start = regcache_alloc(cache, t->extent, pooled);
-	t->receipt = (struct span){ regcache_alloc(cache, 1, pooled), 1 };
+	t->ack = (struct span){ regcache_alloc(cache, 1, pooled), 1 };
 	cq_open(&t->cq, t->comm->adapter, t->comm->busy_poll, CHANNEL_COMPLETIONS);
 	t->channel = channel_open(t->comm, &t->cq, !t->comm->rank, test->design);
 }
@@ -150,12 +149,12 @@ static void close_test(struct channel_test *t)
 	cq_close(&t->cq);
 	regcache_free(t->comm->cache, t->out.span.start);
 	regcache_free(t->comm->cache, t->in.span.start);
-	regcache_free(t->comm->cache, t->receipt.start);
+	regcache_free(t->comm->cache, t->ack.start);
 }
 
-static struct reading read_since(struct channel_test *t, struct reading before)
+static struct usage usage_since(struct channel_test *t, struct usage before)
 {
-	struct reading now = { own_cpu_ns() - before.cpu_ns };
+	struct usage now = { own_cpu_ns() - before.cpu_ns };
 
 	if (t->raw)
 		raw_add_op_counts(t->raw, now.op_counts);
@@ -177,21 +176,21 @@ static double messages_in_batch(const struct test_spec *test)
 struct channel_test_result channel_test_run(struct comm *comm, const struct test_spec *test)
 {
 	double ns[MAX_BATCHES], messages = messages_in_batch(test) * (double)test->batches;
-	struct reading own = {}, peer = {};
+	struct usage own = {}, peer = {};
 	struct channel_test t = { comm, test };
 	struct channel_test_result result;
 
 	open_test(&t);
-	run_batch(&t, 1 + test->count / WARM_UP_SHARE);
+	run_batch(&t, 1 + test->count / WARM_UP_DIVISOR);
 	t.compute_ns = 0;
-	own = read_since(&t, own);
+	own = usage_since(&t, own);
 	for (uint64_t batch = 0; batch < test->batches; batch++) {
 		int64_t start = monotonic_ns();
 
 		run_batch(&t, test->count);
 		ns[batch] = (double)(monotonic_ns() - start) / messages_in_batch(test);
 	}
-	own = read_since(&t, own);
+	own = usage_since(&t, own);
 	close_test(&t);
 
 	if (comm->rank)

@@ -5,7 +5,6 @@
 #include "laws-rdma/bench/local_costs.h"
 #include "laws-rdma/channel/channel.h"
 #include "laws-rdma/model/regression.h"
-#include "laws-rdma/transport/regcache.h"
 #include "laws-rdma/transport/watchdog.h"
 
 #define REPEATS 9
@@ -28,7 +27,7 @@ double clock_cost_ns(void)
 	return median_of(ns, REPEATS);
 }
 
-/* From a large buffer, chunk by chunk, as the pipeline does. */
+/* Copies from a large buffer one chunk at a time, as the pipeline design does. */
 static double copy_ns_per_byte(const char *from, size_t size)
 {
 	static void *(*volatile const copy)(void *, const void *, size_t) = memcpy;
@@ -46,7 +45,7 @@ static double copy_ns_per_byte(const char *from, size_t size)
 	return median_of(ns, REPEATS);
 }
 
-/* A miss releases the registration before it, and makes a new one. */
+/* The time for a cache miss, which releases the old registration and makes a new one. */
 static double miss_ns(struct regcache *cache, char *pages, size_t size)
 {
 	double ns[REPEATS];
@@ -64,18 +63,18 @@ static double miss_ns(struct regcache *cache, char *pages, size_t size)
 
 void measure_memory(struct regcache *cache, size_t max_bytes, struct channel_costs *costs)
 {
-	size_t most = (size_t)fmax((double)max_bytes, 2 * CHANNEL_CHUNK), count = 0;
-	char *pages = regcache_alloc(cache, most, false);
-	struct observation seen[32];
-	double factors[2];
+	size_t max = (size_t)fmax((double)max_bytes, 2 * CHANNEL_CHUNK), count = 0;
+	char *pages = regcache_alloc(cache, max, false);
+	struct observation observations[32];
+	double coefficients[2];
 
-	costs->copy = copy_ns_per_byte(pages, most);
-	for (size_t size = PAGE; size <= most; size *= 2)
-		seen[count++] = (struct observation){ { 1, (double)size },
-						      miss_ns(cache, pages, size) };
-	regression_fit(seen, count, 2, factors);
-	costs->reg_fixed = fmax(0, factors[0]);
-	costs->reg_per_byte = fmax(0, factors[1]);
+	costs->copy = copy_ns_per_byte(pages, max);
+	for (size_t size = PAGE; size <= max; size *= 2)
+		observations[count++] = (struct observation){ { 1, (double)size },
+							      miss_ns(cache, pages, size) };
+	regression_fit(observations, count, 2, coefficients);
+	costs->reg_fixed = fmax(0, coefficients[0]);
+	costs->reg_per_byte = fmax(0, coefficients[1]);
 	regcache_free(cache, pages);
 }
 

@@ -5,8 +5,10 @@
 
 #define SEND_DEPTH 128
 #define RECEIVE_DEPTH 512
-/* A stream's receiver reports after this many sends, so that it never lacks a receive. */
-#define CREDIT (RECEIVE_DEPTH / 4)
+/*
+ * The receiver of a stream acknowledges this many sends at once, so it never runs out of receives.
+ */
+#define ACK_INTERVAL (RECEIVE_DEPTH / 4)
 
 struct raw {
 	struct comm *comm;
@@ -14,8 +16,8 @@ struct raw {
 	struct cq cq;
 	struct qp qp;
 	struct ibv_sge sge;
-	struct send_request wr, report;
-	uint64_t awaited;
+	struct send_request wr, ack;
+	uint64_t awaited; /* receive completions consumed so far */
 };
 
 struct raw *raw_open(struct comm *comm, const struct test_spec *test)
@@ -39,13 +41,8 @@ struct raw *raw_open(struct comm *comm, const struct test_spec *test)
 	qp_open(&raw->qp, &raw->cq);
 	comm_connect_one(comm, &raw->qp, !comm->rank);
 
-	raw->report = (struct send_request){ .opcode = IBV_WR_RDMA_WRITE_WITH_IMM,
-					     .remote = raw->qp.remote.buffer,
-					     .key = raw->qp.remote.key };
-	raw->wr = raw->report;
-	raw->wr.sges = &raw->sge;
-	raw->wr.nr_sges = 1;
-	raw->wr.inlined = true;
+	raw->wr = raw->ack = qp_write_request(&raw->qp, &raw->sge, 0, 0);
+	raw->ack.nr_sges = 0;
 	if (test->design == DESIGN_RAW_SEND)
 		raw->wr.opcode = IBV_WR_SEND;
 	else if (test->design == DESIGN_RAW_READ)
@@ -63,63 +60,63 @@ void raw_close(struct raw *raw)
 	free(raw);
 }
 
-static void await_next(struct raw *raw)
+static void wait_next_recv(struct raw *raw)
 {
 	qp_wait_recvs(&raw->qp, ++raw->awaited);
 }
 
-/* A send's completion is awaited, as ib_send_lat does. A write's is not, as in the channel. */
+/* Waits for each send to complete, as ib_send_lat does. As in a channel, writes are not awaited. */
 static void ping_pong(struct raw *raw, uint64_t count)
 {
 	raw->wr.signalled = raw->wr.opcode == IBV_WR_SEND;
 	while (count--) {
 		if (raw->comm->rank)
-			await_next(raw);
+			wait_next_recv(raw);
 		qp_post_send_blocking(&raw->qp, &raw->wr);
 		if (raw->wr.signalled)
 			qp_wait_sends(&raw->qp);
 		if (!raw->comm->rank)
-			await_next(raw);
+			wait_next_recv(raw);
 	}
 }
 
 static void stream_sends(struct raw *raw, uint64_t count)
 {
-	uint64_t reports = raw->awaited;
+	uint64_t acks = raw->awaited;
 
 	for (uint64_t i = 1; i <= count; i++) {
 		if (raw->comm->rank) {
-			await_next(raw);
-			if (i % CREDIT == 0 || i == count)
-				qp_post_send_blocking(&raw->qp, &raw->report);
+			wait_next_recv(raw);
+			if (i % ACK_INTERVAL == 0 || i == count)
+				qp_post_send_blocking(&raw->qp, &raw->ack);
 			continue;
 		}
-		if (i > RECEIVE_DEPTH && i % CREDIT == 1)
-			await_next(raw);
+		if (i > RECEIVE_DEPTH && i % ACK_INTERVAL == 1)
+			wait_next_recv(raw);
 		qp_post_send_blocking(&raw->qp, &raw->wr);
 	}
 	if (!raw->comm->rank) {
-		raw->awaited = reports + (count + CREDIT - 1) / CREDIT;
+		raw->awaited = acks + (count + ACK_INTERVAL - 1) / ACK_INTERVAL;
 		qp_wait_recvs(&raw->qp, raw->awaited);
 	}
 }
 
-/* The target takes no part, and is told only of the end, so that it knows the client is alive. */
+/* The target takes no part. It gets one message after each batch, to show that rank 0 is alive. */
 static void one_sided(struct raw *raw, uint64_t count)
 {
-	bool singly = raw->test->pattern == PATTERN_PING_PONG;
+	bool one_at_a_time = raw->test->pattern == PATTERN_PING_PONG;
 
 	if (raw->comm->rank) {
-		await_next(raw);
+		wait_next_recv(raw);
 		return;
 	}
 	while (count--) {
-		raw->wr.signalled = singly || !count;
+		raw->wr.signalled = one_at_a_time || !count;
 		qp_post_send_blocking(&raw->qp, &raw->wr);
 		if (raw->wr.signalled)
 			qp_wait_sends(&raw->qp);
 	}
-	qp_post_send_blocking(&raw->qp, &raw->report);
+	qp_post_send_blocking(&raw->qp, &raw->ack);
 }
 
 void raw_run(struct raw *raw, uint64_t count)

@@ -2,7 +2,7 @@
 #ifndef LAWS_RDMA_BENCH_RAW_VERBS_H
 #define LAWS_RDMA_BENCH_RAW_VERBS_H
 
-/* Bare verbs between two registered buffers: what no design can beat. */
+/* Raw verbs between two registered buffers: the baseline for the channel designs. */
 #include "laws-rdma/bench/test_spec.h"
 
 struct raw;
@@ -10,7 +10,7 @@ struct raw;
 struct raw *raw_open(struct comm *comm, const struct test_spec *test);
 void raw_close(struct raw *raw);
 
-/* @count round trips, or messages from rank 0's side in a stream. A read is a round trip. */
+/* Runs @count round trips, or streams @count messages from rank 0. A read is one round trip. */
 void raw_run(struct raw *raw, uint64_t count);
 void raw_add_op_counts(const struct raw *raw, uint64_t *op_counts);
 

@@ -18,16 +18,16 @@ bool lop_is_supported(const struct adapter_caps *caps, enum lop_transport transp
 	return lop_qp_type(transport) == IBV_QPT_RC || caps->has_uc;
 }
 
-static bool within(uint64_t value, uint64_t least, uint64_t most)
+static bool within(uint64_t value, uint64_t min, uint64_t max)
 {
-	return value >= least && value <= most;
+	return value >= min && value <= max;
 }
 
 static const char *check_channel_test(const struct test_spec *test)
 {
 	if (test->size != 2 || test->design >= NR_DESIGNS || test->pattern >= NR_PATTERNS ||
 	    (design_is_raw(test->design) && test->pattern == PATTERN_EXCHANGE))
-		return "an unknown trial";
+		return "an unknown channel test";
 	if (!within(test->bytes, 1, MAX_MESSAGE_BYTES))
 		return "a message size out of range";
 	if (design_is_strided(test->design) ? !within(test->block, 1, test->bytes) :
@@ -54,13 +54,13 @@ const char *test_spec_check(const struct test_spec *test, const struct adapter_c
 			return "a message size out of range";
 		if (test->transport >= NR_LOP_TRANSPORTS ||
 		    !lop_is_supported(caps, test->transport, test->inlined, test->bytes))
-			return "a transport that this adapter lacks";
+			return "a transport that this adapter does not support";
 		return NULL;
 	case TEST_BARRIER:
-		return within(test->ways, 1, MAX_RANKS) ? NULL : "a barrier out of range";
+		return within(test->ways, 1, MAX_RANKS) ? NULL : "a barrier width out of range";
 	case TEST_CHANNEL:
 		return check_channel_test(test);
 	default:
-		return "an unknown job";
+		return "an unknown test";
 	}
 }

@@ -2,37 +2,38 @@
 #ifndef LAWS_RDMA_BENCH_TEST_SPEC_H
 #define LAWS_RDMA_BENCH_TEST_SPEC_H
 
-/* One measurement, which the client describes and every rank then takes part in. */
+/*
+ * A test is one measurement. The client describes it to the servers, and every rank then runs it.
+ */
 #include "laws-rdma/model/bench_result.h"
 #include "laws-rdma/transport/comm.h"
 
-#define STRIDE_BLOCKS 2 /* strided data has a gap as long as each block */
+#define STRIDE_BLOCKS 2 /* the stride, in blocks: each gap is as long as a block */
 
 enum test_kind {
 	TEST_LOP,
 	TEST_BARRIER,
 	TEST_CHANNEL,
-	NR_JOB_KINDS,
 };
 
 enum pattern {
-	PATTERN_PING_PONG,
-	PATTERN_STREAM,
-	PATTERN_EXCHANGE, /* both ends start a send and a receive, compute, then wait */
+	PATTERN_PING_PONG, /* one message at a time, in alternate directions */
+	PATTERN_STREAM,	   /* back-to-back messages from rank 0 */
+	PATTERN_EXCHANGE,  /* both ends start a send and a receive, compute, then wait */
 	NR_PATTERNS,
 };
 
-/* On the wire, each is a word. */
+/* It is sent as 64-bit words, so the order of the fields and of the enums is fixed. */
 struct test_spec {
 	uint64_t kind, rank, size, busy_poll, max_sge;
 	uint64_t bytes;
-	uint64_t count, batches;     /* the repeats in a batch, and the batches that are timed */
-	uint64_t transport, inlined; /* lop */
-	uint64_t ways;		     /* barrier */
-	uint64_t design, pattern, block, miss_percent, compute_ns; /* trial */
+	uint64_t count, batches;     /* iterations in a batch, and timed batches */
+	uint64_t transport, inlined; /* TEST_LOP */
+	uint64_t ways;		     /* TEST_BARRIER */
+	uint64_t design, pattern, block, miss_percent, compute_ns; /* TEST_CHANNEL */
 };
 
-/* For one message, or one exchange. */
+/* All values are per message, or per exchange. */
 struct channel_test_result {
 	double ns;
 	double cpu_ns[2]; /* by rank */
@@ -40,10 +41,10 @@ struct channel_test_result {
 	double op_counts[NR_OP_COUNTERS];
 };
 
-/* NULL if a server that can do @can may safely run @job; or else what is wrong with it. */
+/* Returns NULL if a server with @caps can safely run @test, or else a phrase that says why not. */
 const char *test_spec_check(const struct test_spec *test, const struct adapter_caps *caps);
 
-/* Only rank 0 gets results. The others pass NULL for @series. */
+/* Only rank 0 gets results. The other ranks pass NULL for @series. */
 void lop_test_run(struct comm *comm, const struct test_spec *test, struct lop_series *series);
 double barrier_test_run(struct comm *comm, const struct test_spec *test);
 struct channel_test_result channel_test_run(struct comm *comm, const struct test_spec *test);

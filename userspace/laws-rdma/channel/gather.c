@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Host-assisted zero-copy, for strided data. The sender announces a message. A helper thread at
- * the far end posts receives that scatter into the user's blocks, and grants them; the helper at
- * this end posts sends that gather from its own. Both applications can compute meanwhile.
+ * The gather design: host-assisted zero-copy for strided data. The sender advertises a message. A
+ * helper thread at the receiver posts receives that scatter into the application's blocks, and
+ * sends credits for them. The sender's helper thread then posts sends that gather from its
+ * application's blocks. Both applications can compute in the meantime.
  *
- * The data has a pair of its own, since notes would use up the scatter receives.
+ * The data has a separate QP, because notifications would consume the scatter receives.
  */
 #include "laws-rdma/channel/internal.h"
 
@@ -15,7 +16,7 @@ static void on_data(void *owner, const struct ibv_wc *recv_wc)
 	gather_progress(owner);
 }
 
-/* Describes the transfer's next blocks, and returns how many. Both ends cut it the same way. */
+/* Fills @sges with the transfer's next blocks and returns their number. Both ends split alike. */
 static unsigned int next_blocks(struct channel *channel, struct transfer *transfer,
 				struct ibv_sge *sges)
 {
@@ -31,7 +32,7 @@ static unsigned int next_blocks(struct channel *channel, struct transfer *transf
 	return count;
 }
 
-static void announce(struct channel *channel)
+static void send_adverts(struct channel *channel)
 {
 	struct transfer_queue *out = &channel->out;
 
@@ -61,7 +62,7 @@ static void post_scatters(struct channel *channel)
 		if (!advert)
 			break;
 		if (advert->value != transfer->span.block)
-			channel_protocol_error("blocks of another size");
+			channel_protocol_error("a different block size");
 		qp_post_recv(data, sges, next_blocks(channel, transfer, sges));
 		if (transfer->moved == transfer->span.length) {
 			transfer->done_at = data->recvs_posted;
@@ -96,7 +97,7 @@ void gather_progress(struct channel *channel)
 {
 	uint64_t finished = channel->out.finished + channel->in.finished;
 
-	announce(channel);
+	send_adverts(channel);
 	post_scatters(channel);
 	post_gathers(channel);
 	finish_up_to(&channel->out, channel->data.sends_completed);
@@ -105,7 +106,7 @@ void gather_progress(struct channel *channel)
 		pthread_cond_signal(&channel->changed);
 }
 
-static void *help(void *argument)
+static void *run_helper(void *argument)
 {
 	struct channel *channel = argument;
 	struct cq *cq = &channel->helper_cq;
@@ -124,7 +125,7 @@ static void *help(void *argument)
 	}
 }
 
-/* The helper always sleeps between events: its point is to leave the CPU to the application. */
+/* The helper never busy-polls, because its purpose is to leave the CPU to the application. */
 struct cq *gather_prepare(struct channel *channel)
 {
 	pthread_mutex_init(&channel->lock, NULL);
@@ -146,5 +147,5 @@ void gather_start(struct channel *channel, unsigned int peer)
 	};
 	qp_open(&channel->data, &channel->helper_cq);
 	comm_connect_one(channel->comm, &channel->data, peer);
-	worker_start(&channel->helper, help, channel);
+	worker_start(&channel->helper, run_helper, channel);
 }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The designs that copy. The sender copies into a staging ring and writes from there to the same
- * place in the receiver's ring, which the receiver copies out of.
+ * The eager designs: basic, piggyback, pipeline and pack. The sender copies a message into a
+ * staging ring, and writes it from there to the same offset in the receiver's ring. The receiver
+ * copies it out.
  *
- * The basic design then writes the head pointer, and the receiver the tail pointer. The others
- * put a header before the data, which stands for the head and carries the tail for the other
- * direction. A tail goes by itself only when a quarter of the ring is waiting to be handed back.
+ * In the basic design, the sender then writes the head pointer and the receiver writes the tail
+ * pointer. The other designs write records. A record's header makes the head pointer unnecessary,
+ * and carries the tail pointer for the opposite direction. A separate tail update is sent only when
+ * a quarter of the ring has been emptied but not yet reported.
  */
 #include <endian.h>
 #include <string.h>
@@ -13,11 +15,12 @@
 #include "laws-rdma/channel/internal.h"
 
 struct record {
-	uint32_t length, remaining; /* of the message, this record included */
+	uint32_t length,
+		remaining; /* bytes in this record, and in it and the rest of the message */
 	uint64_t tail;
 };
 
-static uint64_t in_slots(uint64_t bytes)
+static uint64_t round_up_to_slot(uint64_t bytes)
 {
 	return (bytes + SLOT_BYTES - 1) / SLOT_BYTES * SLOT_BYTES;
 }
@@ -32,7 +35,7 @@ static uint64_t free_bytes(const struct channel *channel)
 	return RING_BYTES - (channel->head - channel->peer_tail);
 }
 
-static struct transfer *oldest(struct transfer_queue *queue)
+static struct transfer *oldest_unfinished(struct transfer_queue *queue)
 {
 	return queue->finished < queue->queued ? transfer_at(queue, queue->finished) : NULL;
 }
@@ -42,7 +45,7 @@ static size_t remaining(const struct transfer *transfer)
 	return transfer->span.length - transfer->moved;
 }
 
-/* Copies the next bytes of the lane's oldest transfer, and finishes it if they are its last. */
+/* Copies the next bytes of the queue's oldest transfer, and finishes it after its last byte. */
 static void copy(struct channel *channel, struct transfer_queue *queue, char *ring, size_t length)
 {
 	struct transfer *transfer = transfer_at(queue, queue->finished);
@@ -77,23 +80,18 @@ static void write_staged(struct channel *channel, size_t length, enum ibv_wr_opc
 {
 	struct qp *qp = &channel->qp;
 	struct ibv_sge sge = make_sge(qp->mr, staging_head(channel), length);
-	size_t place = offsetof(struct channel_buffers, ring) + channel->head % RING_BYTES;
+	size_t offset = offsetof(struct channel_buffers, ring) + channel->head % RING_BYTES;
+	struct send_request wr = qp_write_request(qp, &sge, offset, IMM_RECORD);
 
-	qp_post_send(qp, &(struct send_request){
-				 .opcode = opcode,
-				 .sges = &sge,
-				 .nr_sges = 1,
-				 .remote = qp->remote.buffer + place,
-				 .key = qp->remote.key,
-				 .immediate = IMM_RECORD,
-				 .inlined = true,
-			 });
-	channel->head += in_slots(length);
+	wr.opcode = opcode;
+	qp_post_send(qp, &wr);
+	channel->head += round_up_to_slot(length);
 }
 
-static void report_tail(struct channel *channel, uint64_t least)
+/* Sends the tail pointer if it has advanced by at least @threshold bytes. */
+static void report_tail(struct channel *channel, uint64_t threshold)
 {
-	if (channel->tail - channel->reported_tail < least || !qp_send_room(&channel->qp))
+	if (channel->tail - channel->reported_tail < threshold || !qp_send_room(&channel->qp))
 		return;
 	channel_notify(channel, IMM_TAIL, (struct notification){ channel->tail });
 	channel->reported_tail = channel->tail;
@@ -103,7 +101,7 @@ void basic_progress(struct channel *channel)
 {
 	struct transfer *transfer;
 
-	while ((transfer = oldest(&channel->out)) && free_bytes(channel) &&
+	while ((transfer = oldest_unfinished(&channel->out)) && free_bytes(channel) &&
 	       qp_send_room(&channel->qp) >= 2) {
 		size_t length = min_u64(remaining(transfer),
 					min_u64(free_bytes(channel), before_wrap(channel->head)));
@@ -112,27 +110,28 @@ void basic_progress(struct channel *channel)
 		write_staged(channel, length, IBV_WR_RDMA_WRITE);
 		channel_notify(channel, IMM_HEAD, (struct notification){ channel->head });
 	}
-	while ((transfer = oldest(&channel->in)) && channel->tail < channel->peer_head &&
+	while ((transfer = oldest_unfinished(&channel->in)) && channel->tail < channel->peer_head &&
 	       qp_send_room(&channel->qp)) {
 		size_t length = min_u64(
 			remaining(transfer),
 			min_u64(channel->peer_head - channel->tail, before_wrap(channel->tail)));
 
 		copy(channel, &channel->in, ring_tail(channel), length);
-		channel->tail += in_slots(length);
+		channel->tail += round_up_to_slot(length);
 		report_tail(channel, 1);
 	}
 }
 
 static bool send_record(struct channel *channel, struct transfer *transfer)
 {
-	size_t most = channel->design == DESIGN_PIGGYBACK ? RING_BYTES :
-							    CHANNEL_CHUNK + sizeof(struct record);
+	size_t max_size = channel->design == DESIGN_PIGGYBACK ?
+				  RING_BYTES :
+				  CHANNEL_CHUNK + sizeof(struct record);
 	size_t size = min_u64(sizeof(struct record) + remaining(transfer),
-			      min_u64(most, before_wrap(channel->head)));
+			      min_u64(max_size, before_wrap(channel->head)));
 	struct record record;
 
-	/* Wait for room and write no crumbs. Half of the ring is sure to come free. */
+	/* Wait for space instead of writing tiny records. Half of the ring always becomes free. */
 	if (free_bytes(channel) < min_u64(size, RING_BYTES / 2) || !qp_send_room(&channel->qp))
 		return false;
 	size = min_u64(size, free_bytes(channel));
@@ -154,7 +153,7 @@ static struct record record_at(const struct channel *channel, uint64_t position)
 				  le64toh(record.tail) };
 	if (record.length > before_wrap(position) - sizeof(record) ||
 	    record.length > record.remaining || !record.length)
-		channel_protocol_error("an impossible record");
+		channel_protocol_error("an invalid record header");
 	return record;
 }
 
@@ -162,22 +161,25 @@ void piggyback_progress(struct channel *channel)
 {
 	struct transfer *transfer;
 
-	/* A record's tail counts at once, though its data may wait long for a receive. */
+	/*
+	 * Apply each record's tail pointer now, because its data may wait a long time for a
+	 * receive.
+	 */
 	for (; channel->new_records; channel->new_records--) {
 		struct record record = record_at(channel, channel->peer_head);
 
 		channel_set_peer_tail(channel, record.tail);
-		channel->peer_head += in_slots(sizeof(record) + record.length);
+		channel->peer_head += round_up_to_slot(sizeof(record) + record.length);
 	}
-	while ((transfer = oldest(&channel->in)) && channel->tail < channel->peer_head) {
+	while ((transfer = oldest_unfinished(&channel->in)) && channel->tail < channel->peer_head) {
 		struct record record = record_at(channel, channel->tail);
 
 		if (record.remaining != remaining(transfer))
 			channel_protocol_error("a message of the wrong length");
 		copy(channel, &channel->in, ring_tail(channel) + sizeof(record), record.length);
-		channel->tail += in_slots(sizeof(record) + record.length);
+		channel->tail += round_up_to_slot(sizeof(record) + record.length);
 	}
-	while ((transfer = oldest(&channel->out)) && send_record(channel, transfer))
+	while ((transfer = oldest_unfinished(&channel->out)) && send_record(channel, transfer))
 		;
 	report_tail(channel, RING_BYTES / 4);
 }

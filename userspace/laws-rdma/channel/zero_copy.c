@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The designs that move a message straight between the users' registered buffers. One end offers
- * its buffer, and the other reads it or writes it.
+ * The rendezvous designs, which move a message directly between the applications' registered
+ * buffers. One end advertises its buffer, and the other end reads from it or writes to it.
  */
 #include "laws-rdma/channel/internal.h"
 
@@ -32,8 +32,8 @@ static void use_adverts(struct channel *channel, struct transfer_queue *queue,
 						   .opcode = opcode,
 						   .sges = &sge,
 						   .nr_sges = 1,
-						   .remote = advert->value,
-						   .key = advert->key,
+						   .remote_addr = advert->value,
+						   .rkey = advert->rkey,
 						   .immediate = IMM_DATA_WRITTEN,
 						   .signalled = true,
 					   });

@@ -12,15 +12,14 @@ unsigned int barrier_rounds(unsigned int ranks, unsigned int ways)
 
 struct barrier_round barrier_round(unsigned int ranks, unsigned int ways, unsigned int round)
 {
-	unsigned int step = 1, fit;
+	unsigned int step = 1;
 
 	while (round--)
 		step *= ways + 1;
-	fit = (ranks - 1) / step;
-	return (struct barrier_round){ step, fit < ways ? fit : ways };
+	return (struct barrier_round){ step, min_u64(ways, (ranks - 1) / step) };
 }
 
-/* A round ends when its last signal has been posted and has crossed. */
+/* A round ends when its last signal has been posted and has arrived. */
 double barrier_predict_ns(const struct lop_fit *fit, unsigned int ranks, unsigned int ways)
 {
 	double ns = 0;
@@ -29,7 +28,7 @@ double barrier_predict_ns(const struct lop_fit *fit, unsigned int ranks, unsigne
 		struct lop_point point = lop_predict(fit,
 						     barrier_round(ranks, ways, round).signals);
 
-		ns += point.peers * point.send + lop_latency(point, lop_predict(fit, 1));
+		ns += point.peers * point.send + lop_latency(point, fit->fitted_one);
 	}
 	return ns;
 }

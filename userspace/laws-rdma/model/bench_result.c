@@ -4,10 +4,6 @@
 
 #include "laws-rdma/model/bench_result.h"
 #include "laws-rdma/model/regression.h"
-#include "util/format.h"
-
-#define POOR_FIT 0.1
-#define POOR_CHOICE 0.1
 
 const char *lop_transport_name(enum lop_transport transport)
 {
@@ -15,6 +11,15 @@ const char *lop_transport_name(enum lop_transport transport)
 							      "uc_write", "ud_send" };
 
 	return names[transport];
+}
+
+struct formatted lop_series_label(enum lop_transport transport, bool inlined)
+{
+	struct formatted label = {};
+
+	append(label.text, sizeof(label.text), "%s%s", lop_transport_name(transport),
+	       inlined ? " inline" : "");
+	return label;
 }
 
 void lop_series_fit(struct lop_series *series, double clock_ns)
@@ -33,27 +38,25 @@ void lop_series_fit(struct lop_series *series, double clock_ns)
 	series->fit = lop_fit(series->points, series->count);
 }
 
-const struct sample *result_find_sample(const struct bench_result *result, enum design design,
+/* Returns NULL if there is none. Only the zero-copy designs depend on the hit rate. */
+static const struct sample *find_sample(const struct bench_result *result, enum design design,
 					double bytes, double hit_rate)
 {
-	for (size_t i = 0; i < result->nr_samples; i++) {
-		const struct sample *sample = &result->samples[i];
-
+	for_each(sample, result->samples, result->nr_samples)
 		if (sample->design == design && sample->bytes == bytes &&
 		    (sample->hit_rate == hit_rate || !design_is_zero_copy(design)))
 			return sample;
-	}
 	return NULL;
 }
 
-/* The least time among the designs from @first to @last. */
+/* The shortest measured time among the designs from @first to @last. */
 static double best_ns(const struct bench_result *result, enum design first, enum design last,
 		      enum bench_mode mode, double bytes, double hit_rate)
 {
 	double best = NAN;
 
 	for (enum design design = first; design <= last; design++) {
-		const struct sample *sample = result_find_sample(result, design, bytes, hit_rate);
+		const struct sample *sample = find_sample(result, design, bytes, hit_rate);
 
 		if (sample)
 			best = fmin(best, sample->ns[mode]);
@@ -65,7 +68,7 @@ static struct crossover find_crossover(const struct bench_result *result, enum b
 				       double hit_rate)
 {
 	struct crossover crossover = { mode, hit_rate, .worst_loss = NAN };
-	double sizes[RDMA_PROFILE_MAX_SIZES], lead[RDMA_PROFILE_MAX_SIZES];
+	double sizes[RDMA_PROFILE_MAX_SIZES], advantage[RDMA_PROFILE_MAX_SIZES];
 	size_t count = 0;
 
 	for (size_t i = 0; i < result->nr_samples && count < ARRAY_SIZE(sizes); i++) {
@@ -83,10 +86,10 @@ static struct crossover find_crossover(const struct bench_result *result, enum b
 		crossover.worst_loss = fmax(crossover.worst_loss,
 					    chosen / fmin(copy, zero_copy) - 1);
 		sizes[count] = bytes;
-		lead[count++] = copy - zero_copy;
+		advantage[count++] = copy - zero_copy;
 	}
 	crossover.predicted = crossover_predict(&result->costs, mode, hit_rate);
-	crossover.measured = crossover_interpolate(sizes, lead, count);
+	crossover.measured = crossover_interpolate(sizes, advantage, count);
 	return crossover;
 }
 
@@ -105,31 +108,30 @@ double result_share_of_raw(const struct bench_result *result)
 	       best_ns(result, DESIGN_BASIC, DESIGN_WRITE, MODE_STREAM, bytes, 1);
 }
 
-struct ucx_threshold result_ucx_threshold(const struct bench_result *result, double hit_rate)
+struct formatted result_ucx_threshold(const struct bench_result *result, double hit_rate)
 {
 	double bytes = crossover_against_copying(&result->costs, DESIGN_READ, MODE_LATENCY,
 						 hit_rate);
-	struct ucx_threshold threshold = {};
+	struct formatted threshold = {};
 
 	append(threshold.text, sizeof(threshold.text), "%.0f", bytes < 0x1p40 ? bytes : INFINITY);
 	return threshold;
 }
 
-/* Each size gets the design that costs the hosts least, with the buffers registered already. */
+/* For each size, uses the design with the least CPU time when buffers are already registered. */
 void result_make_profile(struct bench_result *result)
 {
 	struct rdma_profile *profile = &result->profile;
 
 	append(profile->device, sizeof(profile->device), "%s", result->device);
 	profile->software = result->software;
-	for (size_t i = 0; i < result->nr_samples; i++) {
-		const struct sample *raw = &result->samples[i];
+	for_each(raw, result->samples, result->nr_samples) {
 		struct message_cost cost = { raw->bytes, NAN, NAN, NAN, raw->ns[MODE_STREAM] };
 
 		if (raw->design != DESIGN_RAW_WRITE)
 			continue;
 		for (enum design design = DESIGN_BASIC; design <= DESIGN_WRITE; design++) {
-			const struct sample *s = result_find_sample(result, design, raw->bytes, 1);
+			const struct sample *s = find_sample(result, design, raw->bytes, 1);
 
 			if (!s)
 				continue;
@@ -143,55 +145,12 @@ void result_make_profile(struct bench_result *result)
 	}
 }
 
-static void add_accuracy_caveats(struct bench_result *result)
-{
-	double fit = 0, choice = 0;
-
-	for (size_t i = 0; i < result->nr_series; i++)
-		fit = fmax(fit, result->series[i].fit.round_trip.held_out_error);
-	for (size_t i = 0; i < result->nr_crossovers; i++)
-		choice = fmax(choice, result->crossovers[i].worst_loss);
-	if (fit > POOR_FIT)
-		add_warning(
-			&result->warnings, "poor_fit",
-			"A round-trip fit misses a value of p that was left out of it by %s. Try more --rounds, on quieter hosts.",
-			format_percent(fit).text);
-	if (choice > POOR_CHOICE)
-		add_warning(
-			&result->warnings, "poor_crossover",
-			"At some size, the design that the predicted crossover picks is %s slower than the best. Go by the measured crossover, or try a longer --duration.",
-			format_percent(choice).text);
-}
-
-void result_add_warnings(struct bench_result *result)
-{
-	struct warnings *warnings = &result->warnings;
-
-	if (result->software)
-		add_warning(
-			warnings, "software_provider",
-			"These figures come from a software provider, and say nothing about hardware.%s",
-			result->nr_samples ?
-				" CPU time holds only part of the provider's work, and overlap needs hardware to mean anything." :
-				"");
-	if (result->shared_host)
-		add_warning(
-			warnings, "shared_host",
-			"Some of the processes ran on one machine, and competed for its CPUs and its adapter.%s Give each peer an address of its own to avoid that.",
-			result->nr_barriers ? " The barrier's prediction leaves that out." : "");
-	if (result->polling && result->nr_samples)
-		add_warning(
-			warnings, "polling",
-			"A process that polls uses a whole CPU whatever it moves, so CPU time per byte is unknown. Use --wait event to measure it.");
-	add_accuracy_caveats(result);
-}
-
 void result_free(struct bench_result *result)
 {
-	for (size_t i = 0; i < result->nr_series; i++)
+	for_each(series, result->series, result->nr_series)
 		for (size_t p = 0; p < MAX_PEERS; p++)
 			for (int phase = 0; phase < NR_PHASES; phase++)
-				free(result->series[i].timings[p].ns[phase]);
+				free(series->timings[p].ns[phase]);
 	free(result->series);
 	free(result->barriers);
 	free(result->samples);

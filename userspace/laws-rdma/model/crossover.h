@@ -3,46 +3,51 @@
 #define LAWS_RDMA_MODEL_CROSSOVER_H
 
 /*
- * What a message costs in each design of an RDMA channel, and the size above which registering
- * the user's buffer beats copying it. Times are in nanoseconds, and sizes in bytes.
+ * A cost model for the channel designs. It predicts the time for a message, and the crossover: the
+ * size above which registering the application's buffer is faster than copying it. Times are in
+ * nanoseconds and sizes in bytes. A crossover of INFINITY means that zero-copy never wins.
  */
 #include "laws-rdma/model/design.h"
 
 enum bench_mode {
 	MODE_LATENCY, /* one message at a time */
-	MODE_STREAM,
+	MODE_STREAM,  /* back-to-back messages */
 	NR_MODES,
 };
 
+/* The model's inputs. */
 struct channel_costs {
-	double latency;			/* half the round trip of a small write */
-	double gap;			/* between small writes in a stream; a chunk's fixed cost */
-	double wire, copy;		/* for each byte */
-	double reg_fixed, reg_per_byte; /* to register a buffer and release it */
-	double chunk;			/* of the pipeline */
-	bool serial;			/* the CPUs do the adapter's work, so nothing overlaps */
+	double latency;	   /* half the round trip of a small write */
+	double gap;	   /* between small writes in a stream; also the cost per chunk */
+	double wire, copy; /* per byte, to transfer and to copy */
+	double reg_fixed, reg_per_byte; /* to register and deregister a buffer */
+	double chunk;			/* the pipeline's chunk size */
+	bool serial; /* a software provider: transfers cannot overlap with CPU work */
 };
 
 const char *bench_mode_name(enum bench_mode mode);
 
-/* For one message. Unknown for strided and raw designs. */
+/* The time for one message. Returns NAN for the strided and raw designs. */
 double design_predict_ns(const struct channel_costs *costs, enum design design,
 			 enum bench_mode mode, double hit_rate, double bytes);
 
-/* The size from which on @zero_copy beats @copy, or every copying design; INFINITY for never. */
+/* The crossover of @zero_copy against the design @copy, and against all copying designs. */
 double crossover_between(const struct channel_costs *costs, enum design copy, enum design zero_copy,
 			 enum bench_mode mode, double hit_rate);
 double crossover_against_copying(const struct channel_costs *costs, enum design zero_copy,
 				 enum bench_mode mode, double hit_rate);
 
-/* The same for the better zero-copy design. */
+/* The crossover of the better zero-copy design against all copying designs. */
 double crossover_predict(const struct channel_costs *costs, enum bench_mode mode, double hit_rate);
 
-/* The design that the predicted crossover calls for. */
+/* The design to use for @bytes, according to the predicted crossover. */
 enum design crossover_choose(const struct channel_costs *costs, enum bench_mode mode,
 			     double hit_rate, double bytes);
 
-/* From zero-copy's lead over copying at rising sizes. INFINITY if it trails at the last. */
-double crossover_interpolate(const double *bytes, const double *lead, size_t count);
+/*
+ * Finds the measured crossover from the time that zero-copy saves at each of @count ascending
+ * sizes. Returns INFINITY if zero-copy does not win at the largest size.
+ */
+double crossover_interpolate(const double *bytes, const double *advantage, size_t count);
 
 #endif /* LAWS_RDMA_MODEL_CROSSOVER_H */

@@ -4,7 +4,7 @@
 #include "laws-rdma/model/lop_fit.h"
 #include "laws-rdma/model/regression.h"
 
-/* lambda3 + 1 is tried from 1/8 to 64, in even ratios. */
+/* The search tries lambda3 + 1 from 1/8 to 64, in equal steps on a logarithmic scale. */
 #define SHIFT_STEPS_PER_OCTAVE 16
 #define MIN_SHIFT_OCTAVE (-3)
 #define MAX_SHIFT_OCTAVE 6
@@ -13,16 +13,16 @@ static struct lop_overhead fit_hyperbola(const struct lop_point *points, size_t 
 					 double lambda3)
 {
 	struct lop_overhead fit = { .lambda3 = lambda3 };
-	struct observation seen[MAX_PEERS];
-	double factors[2];
+	struct observation observations[MAX_PEERS];
+	double coefficients[2];
 
 	for (size_t i = 0; i < count; i++)
-		seen[i] = (struct observation){ { 1, 1 / (lambda3 + points[i].peers) },
-						send ? points[i].send : points[i].receive };
-	fit.logp_error = regression_fit(seen, count, 1, &fit.logp);
-	fit.error = regression_fit(seen, count, 2, factors);
-	fit.lambda1 = factors[0];
-	fit.lambda2 = factors[1];
+		observations[i] = (struct observation){ { 1, 1 / (lambda3 + points[i].peers) },
+							send ? points[i].send : points[i].receive };
+	fit.logp_error = regression_fit(observations, count, 1, &fit.logp);
+	fit.error = regression_fit(observations, count, 2, coefficients);
+	fit.lambda1 = coefficients[0];
+	fit.lambda2 = coefficients[1];
 	return fit;
 }
 
@@ -41,7 +41,7 @@ static struct lop_overhead fit_overhead(const struct lop_point *points, size_t c
 	return regression_prefers(best.error, plain.error, count, 2, 1) ? best : plain;
 }
 
-/* fmax() passes over an unknown knee. */
+/* If there is no knee, fmax() ignores the NAN and returns 0. */
 static double past_knee(double peers, double knee)
 {
 	return fmax(0, peers - knee);
@@ -50,23 +50,24 @@ static double past_knee(double peers, double knee)
 static struct lop_round_trip fit_with_knee(const struct lop_point *points, size_t count,
 					   double knee)
 {
-	struct observation seen[MAX_PEERS];
-	double factors[3] = {}, error;
+	struct observation observations[MAX_PEERS];
+	double coefficients[3] = {}, error;
 
 	for (size_t i = 0; i < count; i++)
-		seen[i] = (struct observation){
+		observations[i] = (struct observation){
 			{ 1, points[i].peers - 1, past_knee(points[i].peers, knee) },
 			points[i].round_trip,
 		};
-	error = regression_fit(seen, count, isnan(knee) ? 2 : 3, factors);
-	return (struct lop_round_trip){ factors[0], factors[1], factors[2], error, knee };
+	error = regression_fit(observations, count, isnan(knee) ? 2 : 3, coefficients);
+	return (struct lop_round_trip){ coefficients[0], coefficients[1], coefficients[2], error,
+					knee };
 }
 
 static struct lop_round_trip fit_round_trip(const struct lop_point *points, size_t count)
 {
 	struct lop_round_trip line = fit_with_knee(points, count, NAN), best = line;
 
-	/* One last point would fit any slope, so two must lie past the knee. */
+	/* A single point fits any slope, so at least two must lie past the knee. */
 	for (int knee = (int)points[1].peers; knee < points[count - 2].peers; knee++) {
 		struct lop_round_trip fit = fit_with_knee(points, count, knee);
 
@@ -107,16 +108,15 @@ static double held_out_error(const struct lop_point *points, size_t count)
 
 static void add_latency_errors(struct lop_fit *fit, const struct lop_point *points, size_t count)
 {
-	struct lop_point one = lop_predict(fit, 1);
 	double squares = 0, logp_squares = 0;
 
 	fit->logp_latency = fit->round_trip.logp_first / 2 - fit->send.logp;
 	for_each(point, points, count) {
-		double seen = lop_latency(*point, points->peers == 1 ? *points : one);
-		double fitted = lop_latency(lop_predict(fit, point->peers), one);
+		double measured = lop_latency(*point, fit->measured_one);
+		double fitted = lop_latency(lop_predict(fit, point->peers), fit->fitted_one);
 
-		squares += pow(2 * (fitted - seen) / point->round_trip, 2);
-		logp_squares += pow(2 * (fit->logp_latency - seen) / point->round_trip, 2);
+		squares += pow(2 * (fitted - measured) / point->round_trip, 2);
+		logp_squares += pow(2 * (fit->logp_latency - measured) / point->round_trip, 2);
 	}
 	fit->latency_error = sqrt(squares / (double)count);
 	fit->logp_latency_error = sqrt(logp_squares / (double)count);
@@ -131,6 +131,8 @@ struct lop_fit lop_fit(const struct lop_point *points, size_t count)
 	};
 
 	fit.round_trip.held_out_error = held_out_error(points, count);
+	fit.fitted_one = lop_predict(&fit, 1);
+	fit.measured_one = points->peers == 1 ? *points : fit.fitted_one;
 	add_latency_errors(&fit, points, count);
 	return fit;
 }

@@ -3,32 +3,32 @@
 #define LAWS_RDMA_MODEL_LOP_FIT_H
 
 /*
- * The LoP model of Höfler and Rehm. A root sends one small message to each of p peers, and each
- * replies. LogP's constants become functions of p. Times are in nanoseconds, and errors are the
- * root mean square of the relative error.
+ * Fits the LoP model of Höfler and Rehm. A root sends one small message to each of p peers, and
+ * each peer replies. The constants of the LogP model become functions of p. Times are in
+ * nanoseconds. An error is the root mean square of the relative errors.
  */
 #include "laws-rdma/base/limits.h"
 
-#define LOP_MIN_PEERS 3 /* two points would fit any line */
+#define LOP_MIN_PEERS 3 /* a line fits any two points exactly */
 
 struct lop_point {
 	double peers;
-	double send, receive; /* o_s(p) and o_r(p): for one post */
+	double send, receive; /* o_s(p) and o_r(p): the time to post one work request */
 	double round_trip;    /* RTT(p): from the first post to the last reply */
 };
 
-/* lambda1 + lambda2 / (lambda3 + p), and LogP's constant */
+/* The fit lambda1 + lambda2 / (lambda3 + p), and for comparison the constant that LogP fits. */
 struct lop_overhead {
 	double lambda1, lambda2, lambda3, error;
 	double logp, logp_error;
 };
 
-/* first + slope (p - 1) + extra_slope max(0, p - knee), and LogP's line */
+/* The fit first + slope (p - 1) + extra_slope max(0, p - knee), and the line that LogP fits. */
 struct lop_round_trip {
 	double first, slope, extra_slope, error;
-	double knee; /* unknown if there is none, and extra_slope is then 0 */
+	double knee; /* NAN if there is no knee; extra_slope is then 0 */
 	double logp_first, logp_gap, logp_error;
-	double held_out_error; /* the worst, for an inner p that the fit has not seen */
+	double held_out_error; /* the worst error when one inner point is left out of the fit */
 };
 
 struct lop_fit {
@@ -36,6 +36,8 @@ struct lop_fit {
 	struct lop_round_trip round_trip;
 	/* L can be 0, so its errors are relative to half the round trip. */
 	double latency_error, logp_latency, logp_latency_error;
+	/* The points for p = 1. The fitted one stands in if p = 1 was not measured. */
+	struct lop_point measured_one, fitted_one;
 };
 
 /* Takes LOP_MIN_PEERS to MAX_PEERS points, in rising order of p. */
@@ -43,7 +45,10 @@ struct lop_fit lop_fit(const struct lop_point *points, size_t count);
 
 struct lop_point lop_predict(const struct lop_fit *fit, double peers);
 
-/* L(p) as a timeline gives it, and as the authors define it. @one is the point for p = 1. */
+/*
+ * Two definitions of L(p): the one that follows from a timeline of the test, and the one that the
+ * model's authors published. @one is the point for p = 1.
+ */
 double lop_latency(struct lop_point point, struct lop_point one);
 double lop_published_latency(struct lop_point point, struct lop_point one);
 

@@ -5,14 +5,14 @@
 
 #include "laws-rdma/model/regression.h"
 
-/* No timing is truer than this, so a smaller error is no evidence. */
+/* Timings are never more accurate than this, so a smaller error is not evidence of a better fit. */
 #define MIN_ERROR 0.002
 #define MIN_NS 1.0
 /* A difference in BIC that counts as strong evidence. */
-#define STRONG 6
+#define STRONG_EVIDENCE 6
 
-/* Gauss-Jordan. Normal equations are positive definite, so they need no pivoting. */
-static bool solve(double rows[MAX_TERMS][MAX_TERMS + 1], size_t n, double *factors)
+/* Gauss-Jordan elimination. Normal equations are positive definite, so they need no pivoting. */
+static bool solve(double rows[MAX_TERMS][MAX_TERMS + 1], size_t n, double *coefficients)
 {
 	double scale[MAX_TERMS];
 
@@ -29,16 +29,16 @@ static bool solve(double rows[MAX_TERMS][MAX_TERMS + 1], size_t n, double *facto
 		}
 	}
 	for (size_t i = 0; i < n; i++)
-		factors[i] = rows[i][MAX_TERMS] / rows[i][i];
+		coefficients[i] = rows[i][MAX_TERMS] / rows[i][i];
 	return true;
 }
 
-double regression_fit(const struct observation *seen, size_t count, size_t nr_terms,
-		      double *factors)
+double regression_fit(const struct observation *observations, size_t count, size_t nr_terms,
+		      double *coefficients)
 {
 	double rows[MAX_TERMS][MAX_TERMS + 1] = {}, squares = 0;
 
-	for_each(o, seen, count) {
+	for_each(o, observations, count) {
 		double weight = pow(fmax(o->y, MIN_NS), -2);
 
 		for (size_t i = 0; i < nr_terms; i++) {
@@ -47,34 +47,34 @@ double regression_fit(const struct observation *seen, size_t count, size_t nr_te
 			rows[i][MAX_TERMS] += weight * o->terms[i] * o->y;
 		}
 	}
-	if (!solve(rows, nr_terms, factors)) {
+	if (!solve(rows, nr_terms, coefficients)) {
 		for (size_t i = 0; i < nr_terms; i++)
-			factors[i] = NAN;
+			coefficients[i] = NAN;
 		return NAN;
 	}
-	for_each(o, seen, count) {
-		double miss = -o->y;
+	for_each(o, observations, count) {
+		double residual = -o->y;
 
 		for (size_t i = 0; i < nr_terms; i++)
-			miss += factors[i] * o->terms[i];
-		squares += pow(miss / fmax(o->y, MIN_NS), 2);
+			residual += coefficients[i] * o->terms[i];
+		squares += pow(residual / fmax(o->y, MIN_NS), 2);
 	}
 	return sqrt(squares / (double)count);
 }
 
 /*
- * BIC, with the degrees of freedom that are left as the weight of the evidence. With the count
- * there, as is usual, a few points would justify any parameter.
+ * The Bayesian information criterion (BIC), but weighted by the remaining degrees of freedom. With
+ * the usual weight, the number of points, a small data set would justify any extra parameter.
  */
 bool regression_prefers(double error, double plain_error, size_t count, size_t parameters,
 			size_t extra)
 {
-	double freedom = (double)count - (double)(parameters + extra);
+	double degrees_of_freedom = (double)count - (double)(parameters + extra);
 
-	if (freedom < 1 || isnan(error))
+	if (degrees_of_freedom < 1 || isnan(error))
 		return false;
-	return 2 * freedom * log(plain_error / fmax(error, MIN_ERROR)) >
-	       (double)extra * log((double)count) + STRONG;
+	return 2 * degrees_of_freedom * log(plain_error / fmax(error, MIN_ERROR)) >
+	       (double)extra * log((double)count) + STRONG_EVIDENCE;
 }
 
 static int by_value(const void *a, const void *b)

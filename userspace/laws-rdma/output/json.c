@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <string.h>
 
 #include "laws-rdma/output/result_output.h"
 #include "store/rdma_profile.h"
@@ -49,7 +48,6 @@ static void add_point(struct json_object *to, struct lop_point point, struct lop
 
 static void add_series(struct json_object *to, const struct lop_series *series)
 {
-	struct lop_point one = lop_predict(&series->fit, 1);
 	struct json_object *latency, *points;
 
 	add_text(to, "transport", lop_transport_name(series->transport));
@@ -63,14 +61,13 @@ static void add_series(struct json_object *to, const struct lop_series *series)
 	add_number(latency, "logp_error", series->fit.logp_latency_error);
 
 	points = add_list(to, "points");
-	for (size_t i = 0; i < series->count; i++) {
-		struct lop_point point = series->points[i];
+	for_each(point, series->points, series->count) {
 		struct json_object *row = add_row(points);
 
-		add_number(row, "peers", point.peers);
-		add_point(group_of(row, "measured"), point,
-			  series->points->peers == 1 ? *series->points : one);
-		add_point(group_of(row, "fitted"), lop_predict(&series->fit, point.peers), one);
+		add_number(row, "peers", point->peers);
+		add_point(group_of(row, "measured"), *point, series->fit.measured_one);
+		add_point(group_of(row, "fitted"), lop_predict(&series->fit, point->peers),
+			  series->fit.fitted_one);
 	}
 }
 
@@ -81,8 +78,8 @@ static void add_lop(struct json_object *to, const struct bench_result *result)
 	add_number(to, "message_bytes", result->message_bytes);
 	add_number(to, "clock_ns", result->clock_ns);
 	list = add_list(to, "series");
-	for (size_t i = 0; i < result->nr_series; i++)
-		add_series(add_row(list), &result->series[i]);
+	for_each(series, result->series, result->nr_series)
+		add_series(add_row(list), series);
 }
 
 static void add_barrier(struct json_object *to, const struct bench_result *result)
@@ -92,13 +89,13 @@ static void add_barrier(struct json_object *to, const struct bench_result *resul
 	add_count(to, "ranks", result->ranks, true);
 	add_count(to, "chosen_ways", result->chosen_ways, true);
 	list = add_list(to, "times");
-	for (size_t i = 0; i < result->nr_barriers; i++) {
+	for_each(b, result->barriers, result->nr_barriers) {
 		struct json_object *row = add_row(list);
 
-		add_count(row, "ways", result->barriers[i].ways, true);
-		add_count(row, "rounds", result->barriers[i].rounds, true);
-		add_number(row, "predicted_ns", result->barriers[i].predicted);
-		add_number(row, "measured_ns", result->barriers[i].measured);
+		add_count(row, "ways", b->ways, true);
+		add_count(row, "rounds", b->rounds, true);
+		add_number(row, "predicted_ns", b->predicted);
+		add_number(row, "measured_ns", b->measured);
 	}
 }
 
@@ -122,17 +119,14 @@ static void add_sample(struct json_object *to, const struct sample *s,
 	add_text(to, "design", design_name(s->design));
 	add_number(to, "bytes", s->bytes);
 	add_number(to, "hit_rate", design_is_zero_copy(s->design) ? s->hit_rate : NAN);
-	for (enum bench_mode mode = 0; mode < NR_MODES; mode++) {
-		char key[32] = "predicted_";
-		const char *measured = key + strlen(key);
-
-		append(key, sizeof(key), "%s_ns", bench_mode_name(mode));
-		add_number(to, measured, s->ns[mode]);
-		add_number(to, key,
-			   design_predict_ns(costs, s->design, mode, s->hit_rate, s->bytes));
-	}
-	add_number(to, "bytes_per_s", NS_PER_S * s->bytes / s->ns[MODE_STREAM]);
-	add_number(to, "cpu_ns_per_byte", (s->send_cpu + s->receive_cpu) / s->bytes);
+	add_number(to, "latency_ns", s->ns[MODE_LATENCY]);
+	add_number(to, "predicted_latency_ns",
+		   design_predict_ns(costs, s->design, MODE_LATENCY, s->hit_rate, s->bytes));
+	add_number(to, "stream_ns", s->ns[MODE_STREAM]);
+	add_number(to, "predicted_stream_ns",
+		   design_predict_ns(costs, s->design, MODE_STREAM, s->hit_rate, s->bytes));
+	add_number(to, "bytes_per_s", sample_bytes_per_s(s));
+	add_number(to, "cpu_ns_per_byte", sample_cpu_ns_per_byte(s));
 	add_number(to, "send_cpu_ns", s->send_cpu);
 	add_number(to, "receive_cpu_ns", s->receive_cpu);
 	add_number(to, "lone_cpu_ns", s->lone_cpu);
@@ -141,7 +135,7 @@ static void add_sample(struct json_object *to, const struct sample *s,
 		add_number(group_of(to, "per_message"), op_keys[counter], s->op_counts[counter]);
 }
 
-/* Null alone would mean unknown. */
+/* JSON has no infinity and null means unknown, so "never" is a separate key. */
 static void add_size_or_never(struct json_object *to, double bytes)
 {
 	add_number(to, "bytes", round(bytes));
@@ -159,8 +153,7 @@ static void add_channel(struct json_object *to, const struct bench_result *resul
 	add_number(to, "block_bytes", result->block_bytes);
 	add_number(to, "share_of_raw_bandwidth", result_share_of_raw(result));
 	list = add_list(to, "crossovers");
-	for (size_t i = 0; i < result->nr_crossovers; i++) {
-		const struct crossover *x = &result->crossovers[i];
+	for_each(x, result->crossovers, result->nr_crossovers) {
 		struct json_object *row = add_row(list);
 
 		add_text(row, "for", bench_mode_name(x->mode));
@@ -173,8 +166,8 @@ static void add_channel(struct json_object *to, const struct bench_result *resul
 				 result_ucx_threshold(result, x->hit_rate).text);
 	}
 	list = add_list(to, "samples");
-	for (size_t i = 0; i < result->nr_samples; i++)
-		add_sample(add_row(list), &result->samples[i], &result->costs);
+	for_each(sample, result->samples, result->nr_samples)
+		add_sample(add_row(list), sample, &result->costs);
 }
 
 void json_result(FILE *out, const struct bench_result *result)

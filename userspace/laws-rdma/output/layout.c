@@ -2,7 +2,8 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "laws-rdma/output/result_output.h"
+#include "laws-rdma/output/charts.h"
+#include "laws-rdma/output/layout.h"
 #include "output/text/text.h"
 #include "util/format.h"
 
@@ -22,46 +23,32 @@ static struct formatted as_us(double ns)
 	return format_number(ns / 1000);
 }
 
-static struct formatted error_beside_logp(double error, double logp_error)
+/* The error of the LoP fit, with that of plain LogP in brackets. */
+static struct formatted both_errors(double error, double logp_error)
 {
-	struct formatted figure = {};
+	struct formatted cell = {};
 
-	append(figure.text, sizeof(figure.text), "%s (%s)", format_percent(error).text,
+	append(cell.text, sizeof(cell.text), "%s (%s)", format_percent(error).text,
 	       format_percent(logp_error).text);
-	return figure;
+	return cell;
 }
 
-struct row_label series_label(const struct lop_series *series)
+static struct formatted series_label(const struct lop_series *series)
 {
-	struct row_label label = {};
-
-	append(label.text, sizeof(label.text), "%s%s", lop_transport_name(series->transport),
-	       series->inlined ? " inline" : "");
-	return label;
-}
-
-struct row_label sample_label(const struct sample *sample)
-{
-	struct row_label label = {};
-
-	append(label.text, sizeof(label.text), "%s", design_name(sample->design));
-	if (sample->hit_rate < 1)
-		append(label.text, sizeof(label.text), ", %.0f%% hits", 100 * sample->hit_rate);
-	return label;
+	return lop_series_label(series->transport, series->inlined);
 }
 
 static void lay_out_overhead(struct layout *l, const struct bench_result *result, bool send)
 {
-	say(l, "Posting one %s: %s(p) = l1 + l2 / (l3 + p).", send ? "send" : "receive",
+	say(l, "Time to post one %s: %s(p) = l1 + l2 / (l3 + p).", send ? "send" : "receive",
 	    send ? "o_s" : "o_r");
 	l->table(l, CELLS("transport", ">l1 us", ">l2 us", ">l3", ">error (LogP)"));
-	for (size_t i = 0; i < result->nr_series; i++) {
-		const struct lop_series *s = &result->series[i];
+	for_each(s, result->series, result->nr_series) {
 		const struct lop_overhead *o = send ? &s->fit.send : &s->fit.receive;
 
 		l->row(l, CELLS(series_label(s).text, as_us(o->lambda1).text,
 				as_us(o->lambda2).text, format_number(o->lambda3).text,
-				error_beside_logp(o->error, o->logp_error).text));
+				both_errors(o->error, o->logp_error).text));
 	}
 	l->table_end(l);
 }
@@ -69,18 +56,17 @@ static void lay_out_overhead(struct layout *l, const struct bench_result *result
 static void lay_out_round_trip(struct layout *l, const struct bench_result *result)
 {
 	say(l,
-	    "To p peers and back: RTT(p) = R1 + s (p - 1) + t max(0, p - knee). Held out is the worst error for a p that the fit has not seen.");
+	    "Round-trip time to p peers: RTT(p) = R1 + s (p - 1) + t max(0, p - knee). Each error is followed by that of the plain LogP model. The held-out error is the worst error for a value of p that was left out of the fit.");
 	l->table(l, CELLS("transport", ">R1 us", ">s us", ">knee", ">t us", ">error (LogP)",
-			  ">held out"));
-	for (size_t i = 0; i < result->nr_series; i++) {
-		const struct lop_round_trip *r = &result->series[i].fit.round_trip;
+			  ">held-out"));
+	for_each(s, result->series, result->nr_series) {
+		const struct lop_round_trip *r = &s->fit.round_trip;
 
-		l->row(l, CELLS(series_label(&result->series[i]).text, as_us(r->first).text,
-				as_us(r->slope).text,
-				isnan(r->knee) ? "none" : format_number(r->knee).text,
-				as_us(r->extra_slope).text,
-				error_beside_logp(r->error, r->logp_error).text,
-				format_percent(r->held_out_error).text));
+		l->row(l,
+		       CELLS(series_label(s).text, as_us(r->first).text, as_us(r->slope).text,
+			     isnan(r->knee) ? "none" : format_number(r->knee).text,
+			     as_us(r->extra_slope).text, both_errors(r->error, r->logp_error).text,
+			     format_percent(r->held_out_error).text));
 	}
 	l->table_end(l);
 }
@@ -88,17 +74,15 @@ static void lay_out_round_trip(struct layout *l, const struct bench_result *resu
 static void lay_out_latency(struct layout *l, const struct bench_result *result)
 {
 	say(l,
-	    "Latency, from a timeline: L(p) = (RTT(p) - p o_s(p) - o_s(1)) / 2. Its error is a share of RTT(p) / 2.");
-	l->table(l, CELLS("transport", ">L(1) us", ">most p", ">L(p) us", ">error (LogP)"));
-	for (size_t i = 0; i < result->nr_series; i++) {
-		const struct lop_series *s = &result->series[i];
-		struct lop_point one = lop_predict(&s->fit, 1);
-		struct lop_point most = lop_predict(&s->fit, s->points[s->count - 1].peers);
+	    "One-way latency: L(p) = (RTT(p) - p o_s(p) - o_s(1)) / 2. Errors are relative to RTT(p) / 2.");
+	l->table(l, CELLS("transport", ">L(1) us", ">max p", ">L(p) us", ">error (LogP)"));
+	for_each(s, result->series, result->nr_series) {
+		struct lop_point one = s->fit.fitted_one;
+		struct lop_point last = lop_predict(&s->fit, s->points[s->count - 1].peers);
 
 		l->row(l, CELLS(series_label(s).text, as_us(lop_latency(one, one)).text,
-				format_number(most.peers).text, as_us(lop_latency(most, one)).text,
-				error_beside_logp(s->fit.latency_error, s->fit.logp_latency_error)
-					.text));
+				format_number(last.peers).text, as_us(lop_latency(last, one)).text,
+				both_errors(s->fit.latency_error, s->fit.logp_latency_error).text));
 	}
 	l->table_end(l);
 }
@@ -107,11 +91,13 @@ static void lay_out_lop(struct layout *l, const struct bench_result *result)
 {
 	char heading[64] = "";
 
-	append(heading, sizeof(heading), "LoP, with messages of %s",
+	append(heading, sizeof(heading), "LoP model, with messages of %s",
 	       format_size(result->message_bytes).text);
 	l->heading(l, heading);
-	if (l->lop_plots)
-		l->lop_plots(l, result);
+	if (l->with_charts) {
+		l->paragraph(l, "Dots are measurements, and dashed lines are fits.");
+		charts_lop(l->out, result);
+	}
 	lay_out_round_trip(l, result);
 	lay_out_overhead(l, result, true);
 	lay_out_overhead(l, result, false);
@@ -120,15 +106,14 @@ static void lay_out_lop(struct layout *l, const struct bench_result *result)
 
 static void lay_out_barrier(struct layout *l, const struct bench_result *result)
 {
-	const struct barrier_time *one = result->barriers, *end = one + result->nr_barriers;
-	const struct barrier_time *fastest = one;
+	const struct barrier_time *one = result->barriers, *fastest = one;
 
-	l->heading(l, "The n-way dissemination barrier");
-	if (l->barrier_plots)
-		l->barrier_plots(l, result);
-	l->table(l, CELLS(">n", ">rounds", ">predicted us", ">against n = 1", ">measured us",
-			  ">against n = 1"));
-	for (const struct barrier_time *b = one; b < end; b++) {
+	l->heading(l, "Dissemination barrier, with n signals per round");
+	if (l->with_charts)
+		charts_barrier(l->out, result);
+	l->table(l,
+		 CELLS(">n", ">rounds", ">predicted us", ">vs n = 1", ">measured us", ">vs n = 1"));
+	for_each(b, result->barriers, result->nr_barriers) {
 		if (b->measured < fastest->measured)
 			fastest = b;
 		l->row(l, CELLS(format_number(b->ways).text, format_number(b->rounds).text,
@@ -138,7 +123,8 @@ static void lay_out_barrier(struct layout *l, const struct bench_result *result)
 				format_gain(b->measured / one->measured - 1).text));
 	}
 	l->table_end(l);
-	say(l, "For %u ranks the fit chooses n = %u. The fastest measured was n = %u.",
+	say(l,
+	    "For %u processes, the model predicts that n = %u is fastest. The fastest measured was n = %u.",
 	    result->ranks, result->chosen_ways, fastest->ways);
 }
 
@@ -147,15 +133,17 @@ static void lay_out_samples(struct layout *l, const struct bench_result *result)
 	double bytes = 0;
 
 	say(l,
-	    "CPU is the time of both processes, in a stream. Overlap is the share of an exchange that computing hides.");
-	l->table(l, CELLS(">size", "design", ">latency us", ">stream", ">CPU ns/B", ">overlap"));
-	for (size_t i = 0; i < result->nr_samples; i++) {
-		const struct sample *s = &result->samples[i];
+	    "Bandwidth and CPU time are for a stream of messages, and the CPU time covers both processes. Overlap is the share of the transfer time that can be hidden behind computation.");
+	l->table(l, CELLS(">size", "design", ">latency us", ">bandwidth", ">CPU ns/B", ">overlap"));
+	for_each(s, result->samples, result->nr_samples) {
+		char design[48] = "";
 
-		l->row(l, CELLS(s->bytes == bytes ? "" : format_size(s->bytes).text,
-				sample_label(s).text, as_us(s->ns[MODE_LATENCY]).text,
-				format_bit_rate(8e9 * s->bytes / s->ns[MODE_STREAM]).text,
-				format_number((s->send_cpu + s->receive_cpu) / s->bytes).text,
+		append(design, sizeof(design), s->hit_rate < 1 ? "%s, %.0f%% hits" : "%s",
+		       design_name(s->design), 100 * s->hit_rate);
+		l->row(l, CELLS(s->bytes == bytes ? "" : format_size(s->bytes).text, design,
+				as_us(s->ns[MODE_LATENCY]).text,
+				format_bit_rate(8 * sample_bytes_per_s(s)).text,
+				format_number(sample_cpu_ns_per_byte(s)).text,
 				format_percent(s->overlap).text));
 		bytes = s->bytes;
 	}
@@ -167,16 +155,15 @@ static void lay_out_crossovers(struct layout *l, const struct bench_result *resu
 	const struct channel_costs *c = &result->costs;
 	double share = result_share_of_raw(result);
 
-	l->heading(l, "Where zero-copy starts to pay");
+	l->heading(l, "Crossover: the message size above which zero-copy is faster than copying");
 	say(l,
-	    "A small write takes %s us, or %s us in a stream. A byte takes %s ns on the wire and %s ns to copy. A miss in the registration cache takes %s us and %s ns a byte.",
+	    "A small RDMA write takes %s us alone, or %s us in a stream. A byte takes %s ns to transfer and %s ns to copy. A registration cache miss costs %s us plus %s ns per byte.",
 	    as_us(c->latency).text, as_us(c->gap).text, format_number(c->wire).text,
 	    format_number(c->copy).text, as_us(c->reg_fixed).text,
 	    format_number(c->reg_per_byte).text);
-	l->table(l,
-		 CELLS(">cache hits", "for", ">predicted", ">measured", ">worst loss", "for UCX"));
-	for (size_t i = 0; i < result->nr_crossovers; i++) {
-		const struct crossover *x = &result->crossovers[i];
+	l->table(l, CELLS(">hit rate", "mode", ">predicted", ">measured", ">worst loss",
+			  "UCX setting"));
+	for_each(x, result->crossovers, result->nr_crossovers) {
 		char ucx[64] = "";
 
 		if (x->mode == MODE_LATENCY)
@@ -188,29 +175,27 @@ static void lay_out_crossovers(struct layout *l, const struct bench_result *resu
 	}
 	l->table_end(l);
 	say(l,
-	    "A measured \"never\" means not up to %s. The worst loss is from following the prediction, against the best design at each size. UCX's threshold is for zero-copy by read, which is its rendezvous.",
+	    "A measured crossover of \"never\" means that zero-copy was not faster at the largest size, %s. The worst loss is the greatest slowdown, at any size, from using the predicted crossover instead of the best design. The UCX setting is the crossover of zero_copy_read, which matches the rendezvous protocol of UCX.",
 	    format_size(result->samples[result->nr_samples - 1].bytes).text);
 	if (!isnan(share))
 		say(l,
-		    "At the largest size, the best design streams at %s of the rate of bare verbs.",
+		    "At the largest size, the best design reaches %s of the bandwidth of raw verbs.",
 		    format_percent(share).text);
 }
 
 static void lay_out_profile(struct layout *l, const struct rdma_profile *profile)
 {
-	l->heading(l, "The profile");
-	say(l, "CPU time and the adapter's time for one message: in a stream, and alone.");
+	l->heading(l, "Profile");
+	say(l,
+	    "Costs per message. Send and receive are CPU times in a stream. Alone is the CPU time at one end when messages come one at a time. Adapter is the time between raw writes in a stream.");
 	l->table(l, CELLS(">size", ">send us", ">receive us", ">alone us", ">adapter us"));
-	for (size_t i = 0; i < profile->nr_sizes; i++) {
-		const struct message_cost *c = &profile->sizes[i];
-
+	for_each(c, profile->sizes, profile->nr_sizes)
 		l->row(l,
 		       CELLS(format_size(c->bytes).text, as_us(c->send).text,
 			     as_us(c->receive).text, as_us(c->lone).text, as_us(c->adapter).text));
-	}
 	l->table_end(l);
 	say(l,
-	    "A connection takes %s us of CPU time and %s us of the adapter's. Give the file to 'laws report --profile FILE' on the server.",
+	    "Setting up and closing a connection takes %s us of CPU time and %s us of adapter time. To use the profile, run 'laws report --profile FILE' on the server that you are evaluating.",
 	    as_us(profile->connection_host).text, as_us(profile->connection_adapter).text);
 }
 
@@ -218,22 +203,22 @@ void lay_out_result(struct layout *l, const struct bench_result *result)
 {
 	say(l, "%s%s, %u peer%s, %s.", result->device, result->software ? " (software)" : "",
 	    result->peers, result->peers == 1 ? "" : "s",
-	    result->polling ? "polling for completions" : "sleeping until completion events");
+	    result->polling ? "busy-polling for completions" : "waiting for completion events");
 	if (result->nr_series)
 		lay_out_lop(l, result);
 	if (result->nr_barriers)
 		lay_out_barrier(l, result);
 	if (result->nr_samples) {
-		l->heading(l, "The channel's designs");
-		if (l->channel_plots)
-			l->channel_plots(l, result);
+		l->heading(l, "Channel designs");
+		if (l->with_charts)
+			charts_channel(l->out, result);
 		lay_out_samples(l, result);
 		lay_out_crossovers(l, result);
 	}
 	if (result->profile.nr_sizes)
 		lay_out_profile(l, &result->profile);
 	if (result->warnings.count)
-		l->heading(l, "Caveats");
+		l->heading(l, "Warnings");
 	for (size_t i = 0; i < result->warnings.count; i++)
 		l->paragraph(l, result->warnings.list[i].message);
 }

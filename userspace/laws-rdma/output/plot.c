@@ -2,7 +2,6 @@
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "laws-rdma/output/plot.h"
 #include "util/escape.h"
@@ -15,11 +14,11 @@
 #define BOTTOM (HEIGHT - 46)
 #define MAX_TICKS 8
 
-/* Ticks lie @step apart, from @low to @high: in logarithms if the axis has a base. */
+/* Maps an axis to pixels. Ticks are @step apart from @low to @high, as logarithms on a log axis. */
 struct scale {
 	const struct axis *axis;
 	double low, high, step;
-	double from, to; /* in the picture */
+	double from, to; /* in pixels */
 };
 
 static const char *colour_of(const struct curve *curve)
@@ -54,23 +53,24 @@ struct curve *plot_curve(struct plot *plot, const char *name, unsigned int colou
 	return curve;
 }
 
-static double along(const struct axis *axis, double value)
+static double to_axis_units(const struct axis *axis, double value)
 {
 	return axis->base ? log2(value) / log2(axis->base) : value;
 }
 
 void plot_point(const struct plot *plot, struct curve *curve, double x, double y)
 {
-	if (!isfinite(along(&plot->x, x) + along(&plot->y, y)) || curve->count == PLOT_MAX_POINTS)
+	if (!isfinite(to_axis_units(&plot->x, x) + to_axis_units(&plot->y, y)) ||
+	    curve->count == PLOT_MAX_POINTS)
 		return;
 	curve->x[curve->count] = x;
 	curve->y[curve->count++] = y;
 }
 
-/* 1, 2 or 5 times a power of ten. */
-static double round_step(double least)
+/* Rounds up to 1, 2 or 5 times a power of ten. */
+static double round_step(double min)
 {
-	double power = pow(10, floor(log10(least))), digit = least / power;
+	double power = pow(10, floor(log10(min))), digit = min / power;
 
 	return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
 }
@@ -82,7 +82,7 @@ static struct scale make_scale(const struct plot *plot, const struct axis *axis,
 
 	for_each(c, plot->curves, plot->nr_curves) {
 		for (size_t i = 0; i < c->count; i++) {
-			double value = along(axis, axis == &plot->x ? c->x[i] : c->y[i]);
+			double value = to_axis_units(axis, axis == &plot->x ? c->x[i] : c->y[i]);
 
 			low = fmin(low, value);
 			high = fmax(high, value);
@@ -98,19 +98,20 @@ static struct scale make_scale(const struct plot *plot, const struct axis *axis,
 	};
 }
 
-static double place(const struct scale *s, double value)
+static double to_pixels(const struct scale *s, double value)
 {
-	return s->from + (s->to - s->from) * (along(s->axis, value) - s->low) / (s->high - s->low);
+	return s->from +
+	       (s->to - s->from) * (to_axis_units(s->axis, value) - s->low) / (s->high - s->low);
 }
 
-static void print_ticks(FILE *out, const struct scale *s, bool across)
+static void print_ticks(FILE *out, const struct scale *s, bool horizontal)
 {
 	for (long i = 0; i <= lround((s->high - s->low) / s->step); i++) {
 		double tick = s->low + (double)i * s->step;
 		double value = s->axis->base ? pow(s->axis->base, tick) : tick,
-		       at = place(s, value);
+		       at = to_pixels(s, value);
 
-		if (across)
+		if (horizontal)
 			fprintf(out,
 				"<path class=\"grid\" d=\"M%.1f %dV%d\"/><text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">",
 				at, TOP, BOTTOM, at, BOTTOM + 16);
@@ -122,8 +123,8 @@ static void print_ticks(FILE *out, const struct scale *s, bool across)
 		fputs("</text>\n", out);
 	}
 	fprintf(out, "<text text-anchor=\"middle\" transform=\"translate(%d %d) rotate(%d)\">",
-		across ? (LEFT + RIGHT) / 2 : 12, across ? HEIGHT - 8 : (TOP + BOTTOM) / 2,
-		across ? 0 : -90);
+		horizontal ? (LEFT + RIGHT) / 2 : 12, horizontal ? HEIGHT - 8 : (TOP + BOTTOM) / 2,
+		horizontal ? 0 : -90);
 	print_markup_text(out, s->axis->title);
 	fputs("</text>\n", out);
 }
@@ -137,7 +138,8 @@ static void print_curve(FILE *out, const struct curve *curve, const struct scale
 			colour_of(curve),
 			curve->style == CURVE_DASHED ? " stroke-dasharray=\"5 3\"" : "");
 		for (size_t i = 0; i < curve->count; i++)
-			fprintf(out, "%.1f,%.1f ", place(x, curve->x[i]), place(y, curve->y[i]));
+			fprintf(out, "%.1f,%.1f ", to_pixels(x, curve->x[i]),
+				to_pixels(y, curve->y[i]));
 		fputs("\"/>\n", out);
 	}
 	for (size_t i = 0; i < curve->count && curve->style != CURVE_DASHED; i++) {
@@ -146,7 +148,7 @@ static void print_curve(FILE *out, const struct curve *curve, const struct scale
 		append(tip, sizeof(tip), "%s at %s: %s", curve->name,
 		       x->axis->format(curve->x[i]).text, y->axis->format(curve->y[i]).text);
 		fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"><title>",
-			place(x, curve->x[i]), place(y, curve->y[i]), colour_of(curve));
+			to_pixels(x, curve->x[i]), to_pixels(y, curve->y[i]), colour_of(curve));
 		print_markup_text(out, tip);
 		fputs("</title></circle>\n", out);
 	}
@@ -156,7 +158,6 @@ static void print_plot(FILE *out, const struct plot *plot)
 {
 	struct scale x = make_scale(plot, &plot->x, LEFT, RIGHT);
 	struct scale y = make_scale(plot, &plot->y, BOTTOM, TOP);
-	const struct curve *end = plot->curves + plot->nr_curves;
 
 	fputs("<figure><figcaption>", out);
 	print_markup_text(out, plot->title);
@@ -166,10 +167,10 @@ static void print_plot(FILE *out, const struct plot *plot)
 	fputs("\">\n", out);
 	print_ticks(out, &x, true);
 	print_ticks(out, &y, false);
-	for (const struct curve *curve = plot->curves; curve < end; curve++)
+	for_each(curve, plot->curves, plot->nr_curves)
 		print_curve(out, curve, &x, &y);
 	fputs("</svg>\n<div class=\"key\">", out);
-	for (const struct curve *curve = plot->curves; curve < end; curve++) {
+	for_each(curve, plot->curves, plot->nr_curves) {
 		if (!curve->count || !*curve->name)
 			continue;
 		fprintf(out, "<span><b style=\"color:%s\">%s</b> ", colour_of(curve),
@@ -184,8 +185,8 @@ void plot_print_and_free(struct plot *plot, FILE *out)
 {
 	size_t points = 0;
 
-	for (size_t i = 0; i < plot->nr_curves; i++)
-		points += plot->curves[i].count;
+	for_each(curve, plot->curves, plot->nr_curves)
+		points += curve->count;
 	if (points)
 		print_plot(out, plot);
 	free(plot);

@@ -2,7 +2,7 @@
 #ifndef LAWS_RDMA_OUTPUT_PLOT_H
 #define LAWS_RDMA_OUTPUT_PLOT_H
 
-/* Line plots as SVG, for pages that need no script and load nothing. */
+/* Draws line plots as inline SVG, which needs no scripts or external files. */
 #include <stdio.h>
 
 #include "util/base.h"
@@ -13,7 +13,7 @@
 
 struct axis {
 	const char *title;
-	double base; /* the ratio between ticks; 0 for a linear axis, which includes zero */
+	double base; /* the base of a logarithmic axis; 0 for a linear axis that includes zero */
 	struct formatted (*format)(double value);
 };
 
@@ -24,7 +24,7 @@ enum curve_style {
 };
 
 struct curve {
-	char name[48]; /* empty to leave it out of the key */
+	char name[48]; /* if empty, the curve is left out of the legend */
 	unsigned int colour;
 	enum curve_style style;
 	size_t count;
@@ -42,7 +42,7 @@ struct plot *plot_new(const char *title, struct axis x, struct axis y);
 struct curve *plot_curve(struct plot *plot, const char *name, unsigned int colour,
 			 enum curve_style style);
 
-/* Leaves out a point that the axes cannot show. */
+/* Ignores a point that the axes cannot show, such as an unknown or infinite value. */
 void plot_point(const struct plot *plot, struct curve *curve, double x, double y);
 
 /* Prints nothing for a plot with no points. */

@@ -41,16 +41,16 @@ void timings_write(FILE *out, const struct bench_result *result)
 		add_text(row, "transport", lop_transport_name(s->transport));
 		add_flag(row, "inline", s->inlined);
 		points = add_list(row, "timings");
-		for (size_t i = 0; i < s->count; i++)
-			add_timings(add_row(points), &s->timings[i]);
+		for_each(timings, s->timings, s->count)
+			add_timings(add_row(points), timings);
 	}
 	document_print_and_free(out, root, true);
 }
 
 static void read_timings(struct document *d, struct json_object *row, struct lop_timings *timings,
-			 unsigned int least_peers)
+			 unsigned int min_peers)
 {
-	double peers = document_number(d, row, "peers", least_peers, MAX_PEERS);
+	double peers = document_number(d, row, "peers", min_peers, MAX_PEERS);
 
 	if (peers != floor(peers))
 		document_reject(d, "\"peers\" is %g, not a whole number", peers);
@@ -104,7 +104,7 @@ enum status timings_read(const char *path, struct bench_result *result, struct e
 	result->peers = (unsigned int)document_number(&d, d.root, "peers", 1, MAX_PEERS);
 	result->message_bytes = document_number(&d, d.root, "message_bytes", 1, 0x1p32);
 	result->clock_ns = document_number(&d, d.root, "clock_ns", 0, MAX_NS);
-	count = document_list(&d, d.root, "series", 1, 2 * (size_t)NR_LOP_TRANSPORTS, &all);
+	count = document_list(&d, d.root, "series", 1, MAX_LOP_SERIES, &all);
 	for (size_t i = 0; i < count; i++) {
 		struct lop_series *series = PUSH(result->series, result->nr_series);
 

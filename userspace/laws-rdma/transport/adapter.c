@@ -8,18 +8,19 @@
 #include <sys/resource.h>
 
 #include "laws-rdma/base/fatal.h"
+#include "laws-rdma/base/limits.h"
 #include "laws-rdma/transport/adapter.h"
 #include "laws-rdma/transport/address.h"
 
 #define MAX_GIDS 256
-#define SOFTWARE_VENDOR 0xffffff /* what rxe reports; older kernels leave 0 */
+#define SOFTWARE_VENDOR 0xffffff /* the vendor ID of rxe; older kernels report 0 */
 
 static struct ibv_device **list_devices(void)
 {
 	struct ibv_device **all = ibv_get_device_list(NULL);
 
 	if (!all || !*all)
-		fatal("this host has no RDMA device; load the adapter's driver and ib_uverbs, install ibverbs-providers, and see 'rdma link'. To try it in software: rdma link add rxe0 type rxe netdev NAME");
+		fatal("this host has no RDMA device; load the adapter's driver and ib_uverbs, install ibverbs-providers, and see 'rdma link'. To test with Soft-RoCE instead, run: rdma link add rxe0 type rxe netdev NAME");
 	return all;
 }
 
@@ -30,14 +31,14 @@ void adapter_require_any(void)
 
 void fatal_verbs_error(const char *what)
 {
-	int problem = errno;
+	int err = errno;
 	struct rlimit limit;
 
-	if ((problem == ENOMEM || problem == EPERM || problem == EAGAIN) &&
+	if ((err == ENOMEM || err == EPERM || err == EAGAIN) &&
 	    !getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur != RLIM_INFINITY)
 		fatal("cannot %s: %s. Locked memory is limited to %llu KiB; raise 'ulimit -l' (LimitMEMLOCK= in a service) to 65536 or more",
-		      what, strerror(problem), (unsigned long long)limit.rlim_cur / 1024);
-	fatal("cannot %s: %s; see 'rdma link' and the kernel's log", what, strerror(problem));
+		      what, strerror(err), (unsigned long long)limit.rlim_cur / 1024);
+	fatal("cannot %s: %s; check 'rdma link' and the kernel log", what, strerror(err));
 }
 
 static struct ibv_context *open_device(const char *name)
@@ -49,26 +50,26 @@ static struct ibv_context *open_device(const char *name)
 	for (; *device && strcmp(ibv_get_device_name(*device), name) != 0; device++)
 		append(names, sizeof(names), " %s", ibv_get_device_name(*device));
 	if (!*device)
-		fatal("there is no RDMA device '%s'; give --device one of:%s", name, names);
+		fatal("there is no RDMA device '%s'; set --device to one of:%s", name, names);
 	if ((*device)->transport_type != IBV_TRANSPORT_IB)
-		fatal("%s is neither InfiniBand nor RoCE, and lacks writes with immediate data; name another with --device",
+		fatal("%s is neither InfiniBand nor RoCE, so it does not support RDMA writes with immediate data; choose another device with --device",
 		      name);
 	context = ibv_open_device(*device);
 	if (!context)
-		fatal("cannot open %s: %s; check the permissions in /dev/infiniband", name,
-		      strerror(errno));
+		fatal("cannot open %s: %m; check the permissions in /dev/infiniband", name);
 	ibv_free_device_list(all);
 	return context;
 }
 
-/* Asks the connection manager which port has the address. Returns false if none does. */
-static bool find_owner(struct sockaddr_storage local, struct port_spec *owner, union ibv_gid *gid)
+/* Asks the RDMA connection manager which port has the address. Returns false if none has. */
+static bool find_port_by_address(struct sockaddr_storage local, struct port_spec *owner,
+				 union ibv_gid *gid)
 {
 	struct rdma_event_channel *events = rdma_create_event_channel();
 	struct rdma_cm_id *id;
 	bool found = false;
 
-	/* The port number lies at the same place in both families. */
+	/* The TCP port is at the same offset in IPv4 and IPv6 addresses. */
 	((struct sockaddr_in *)&local)->sin_port = 0;
 	if (events && !rdma_create_id(events, &id, NULL, RDMA_PS_TCP)) {
 		found = !rdma_bind_addr(id, (struct sockaddr *)&local) && id->verbs;
@@ -85,21 +86,21 @@ static bool find_owner(struct sockaddr_storage local, struct port_spec *owner, u
 	return found;
 }
 
-static unsigned int active_port(struct ibv_context *context, const struct port_spec *choice)
+static unsigned int active_port(struct ibv_context *context, const struct port_spec *spec)
 {
 	struct ibv_port_attr attr;
 
-	for (unsigned int port = choice->port ?: 1; !ibv_query_port(context, port, &attr); port++) {
+	for (unsigned int port = spec->port ?: 1; !ibv_query_port(context, port, &attr); port++) {
 		if (attr.state == IBV_PORT_ACTIVE)
 			return port;
-		if (choice->port)
+		if (spec->port)
 			break;
 	}
-	fatal("%s has no %sactive port; see 'rdma link', and bring the link up", choice->device,
-	      choice->port ? "such " : "");
+	fatal("%s has no %sactive port; see 'rdma link', and bring the link up", spec->device,
+	      spec->port ? "such " : "");
 }
 
-/* The address's own GID is best, then one that routes: RoCE v2, and IPv4. */
+/* Prefers the GID of the local address, then RoCE v2, which is routable, then IPv4. */
 static int best_gid(struct ibv_context *context, unsigned int port, const union ibv_gid *wanted)
 {
 	int best = 0, best_score = -1;
@@ -122,31 +123,31 @@ static int best_gid(struct ibv_context *context, unsigned int port, const union 
 	return best;
 }
 
-void adapter_choose(struct port_spec *choice, const struct sockaddr_storage *local)
+void adapter_choose(struct port_spec *spec, const struct sockaddr_storage *local)
 {
-	struct port_spec owner = { .gid_index = choice->gid_index };
+	struct port_spec owner = { .gid_index = spec->gid_index };
 	struct ibv_context *context;
 	union ibv_gid gid = {};
 
 	adapter_require_any();
-	if (local && find_owner(*local, &owner, &gid) && !*choice->device)
-		*choice = owner;
-	if (!*choice->device)
+	if (local && find_port_by_address(*local, &owner, &gid) && !*spec->device)
+		*spec = owner;
+	if (!*spec->device)
 		fatal("no RDMA device has this host's address %s; use an address on the adapter's network, or name the adapter with --device (see 'rdma link')",
 		      local ? address_of(local).host : "");
-	context = open_device(choice->device);
-	choice->port = active_port(context, choice);
-	if (choice->gid_index < 0)
-		choice->gid_index = best_gid(context, choice->port, &gid);
-	if (ibv_query_gid(context, choice->port, choice->gid_index, &gid) ||
+	context = open_device(spec->device);
+	spec->port = active_port(context, spec);
+	if (spec->gid_index < 0)
+		spec->gid_index = best_gid(context, spec->port, &gid);
+	if (ibv_query_gid(context, spec->port, spec->gid_index, &gid) ||
 	    !(gid.global.subnet_prefix | gid.global.interface_id))
 		fatal("%s has no GID %d; choose --gid-index from those in 'ibv_devinfo -v'",
-		      choice->device, choice->gid_index);
+		      spec->device, spec->gid_index);
 	ibv_close_device(context);
 }
 
-static bool can_create(struct adapter *adapter, struct ibv_cq *cq, enum ibv_qp_type type,
-		       uint32_t inline_bytes)
+static bool can_create_qp(struct adapter *adapter, struct ibv_cq *cq, enum ibv_qp_type type,
+			  uint32_t inline_bytes)
 {
 	struct ibv_qp_init_attr attr = {
 		.send_cq = cq, .recv_cq = cq, .cap = { 1, 1, 1, 1, inline_bytes }, .qp_type = type
@@ -156,7 +157,7 @@ static bool can_create(struct adapter *adapter, struct ibv_cq *cq, enum ibv_qp_t
 	return qp && !ibv_destroy_qp(qp);
 }
 
-static uint64_t host_identity(void)
+static uint64_t boot_id_hash(void)
 {
 	FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
 	uint64_t hash = 0;
@@ -169,37 +170,37 @@ static uint64_t host_identity(void)
 	return hash;
 }
 
-/* Verbs has no query for these. */
-static void probe(struct adapter *adapter)
+/* Verbs cannot query the inline limit or UC and UD support, so try to create such queue pairs. */
+static void probe_caps(struct adapter *adapter)
 {
 	struct ibv_cq *cq = ibv_create_cq(adapter->context, 2, NULL, NULL, 0);
 	uint32_t vendor = adapter->device.vendor_id, inline_bytes = 128;
 
 	if (!cq)
 		fatal_verbs_error("create a completion queue");
-	while (inline_bytes && !can_create(adapter, cq, IBV_QPT_RC, inline_bytes))
+	while (inline_bytes && !can_create_qp(adapter, cq, IBV_QPT_RC, inline_bytes))
 		inline_bytes /= 2;
 	adapter->caps = (struct adapter_caps){
-		.has_uc = can_create(adapter, cq, IBV_QPT_UC, inline_bytes),
-		.has_ud = can_create(adapter, cq, IBV_QPT_UD, inline_bytes),
+		.has_uc = can_create_qp(adapter, cq, IBV_QPT_UC, inline_bytes),
+		.has_ud = can_create_qp(adapter, cq, IBV_QPT_UD, inline_bytes),
 		.max_inline = inline_bytes,
-		.max_sge = adapter->device.max_sge < MAX_SGE ? adapter->device.max_sge : MAX_SGE,
+		.max_sge = min_u64(adapter->device.max_sge, MAX_SGE),
 		.mtu = 128U << adapter->port.active_mtu,
 		.software = !vendor || vendor == SOFTWARE_VENDOR,
-		.host = host_identity(),
+		.host = boot_id_hash(),
 	};
 	ibv_destroy_cq(cq);
 }
 
-void adapter_open(struct adapter *adapter, const struct port_spec *choice)
+void adapter_open(struct adapter *adapter, const struct port_spec *spec)
 {
-	*adapter = (struct adapter){ .name = *choice, .context = open_device(choice->device) };
+	*adapter = (struct adapter){ .spec = *spec, .context = open_device(spec->device) };
 	adapter->pd = ibv_alloc_pd(adapter->context);
 	if (!adapter->pd || ibv_query_device(adapter->context, &adapter->device) ||
-	    ibv_query_port(adapter->context, choice->port, &adapter->port) ||
-	    ibv_query_gid(adapter->context, choice->port, choice->gid_index, &adapter->gid))
+	    ibv_query_port(adapter->context, spec->port, &adapter->port) ||
+	    ibv_query_gid(adapter->context, spec->port, spec->gid_index, &adapter->gid))
 		fatal_verbs_error("set up the RDMA device");
-	probe(adapter);
+	probe_caps(adapter);
 }
 
 void *pages_alloc(size_t size)
@@ -208,8 +209,7 @@ void *pages_alloc(size_t size)
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
 	if (pages == MAP_FAILED)
-		fatal("cannot get %zu bytes of memory: %s; free some, or lower --max-size", size,
-		      strerror(errno));
+		fatal("cannot allocate %zu bytes: %m; free some memory, or lower --max-size", size);
 	return pages;
 }
 

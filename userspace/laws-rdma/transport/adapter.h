@@ -2,30 +2,31 @@
 #ifndef LAWS_RDMA_TRANSPORT_ADAPTER_H
 #define LAWS_RDMA_TRANSPORT_ADAPTER_H
 
-/* One port of an RDMA device: finding it, opening it, and registering memory with it. */
+/* Finds and opens one port of an RDMA device, and registers memory with it. */
 #include <infiniband/verbs.h>
 #include <sys/socket.h>
 
 #include "util/base.h"
 
-#define MAX_SGE 16 /* the most pieces that one request gathers or scatters */
+#define MAX_SGE 16 /* scatter/gather entries in one work request */
 
+/* The device, port and GID to use. */
 struct port_spec {
-	char device[IBV_SYSFS_NAME_MAX]; /* empty to go by the address */
-	unsigned int port;		 /* 0 for the first that is active */
-	int gid_index;			 /* -1 to choose one */
+	char device[IBV_SYSFS_NAME_MAX]; /* empty: the device that has the IP address */
+	unsigned int port;		 /* 0: the first active port */
+	int gid_index;			 /* -1: choose automatically */
 };
 
-/* What a process tells its client. On the wire, each is a word. */
+/* An adapter's capabilities. A server sends these to its client, as 64-bit words. */
 struct adapter_caps {
 	uint64_t has_uc, has_ud;
 	uint64_t max_inline, max_sge, mtu;
-	uint64_t software;
-	uint64_t host; /* equal for processes on one running kernel */
+	uint64_t software; /* a software provider, such as Soft-RoCE */
+	uint64_t host;	   /* the same for all processes on one running kernel */
 };
 
 struct adapter {
-	struct port_spec name;
+	struct port_spec spec;
 	struct ibv_context *context;
 	struct ibv_pd *pd;
 	struct ibv_device_attr device;
@@ -34,27 +35,30 @@ struct adapter {
 	struct adapter_caps caps;
 };
 
-/* Gives up if this host has no RDMA device. */
+/* Exits with an error if this host has no RDMA device. */
 void adapter_require_any(void);
 
-/* Fills in what @choice leaves open, from the local address @local, which may be NULL. */
-void adapter_choose(struct port_spec *choice, const struct sockaddr_storage *local);
+/* Fills in the unset fields of @spec, using the local IP address @local if it is not NULL. */
+void adapter_choose(struct port_spec *spec, const struct sockaddr_storage *local);
 
-/* It stays open until the process ends. */
-void adapter_open(struct adapter *adapter, const struct port_spec *choice);
+/* The adapter stays open until the process exits. */
+void adapter_open(struct adapter *adapter, const struct port_spec *spec);
 
-/* Gives up because @what failed with errno. */
+/* Exits with the error "cannot @what", and advice that depends on errno. */
 _Noreturn void fatal_verbs_error(const char *what);
 
-/* Zeroed pages that are present already. */
+/* Allocates zeroed pages and faults them in. */
 void *pages_alloc(size_t size);
 void pages_free(void *pages, size_t size);
 
-/* For local and remote reads and writes. The first returns NULL where the second gives up. */
+/*
+ * Registers memory for local and remote reads and writes. On failure, adapter_try_register()
+ * returns NULL and adapter_register() exits.
+ */
 struct ibv_mr *adapter_try_register(struct adapter *adapter, void *start, size_t size);
 struct ibv_mr *adapter_register(struct adapter *adapter, void *start, size_t size);
 
-/* Both steps together. */
+/* Allocates pages and registers them as a memory region. mr_free() undoes both steps. */
 struct ibv_mr *mr_alloc(struct adapter *adapter, size_t size);
 void mr_free(struct ibv_mr *mr);
 

@@ -67,11 +67,11 @@ struct sockaddr_storage socket_local_address(int fd)
 static struct addrinfo *resolve(const struct address *address)
 {
 	struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV }, *found;
-	int problem = getaddrinfo(address->host, address->port, &hints, &found);
+	int err = getaddrinfo(address->host, address->port, &hints, &found);
 
-	if (problem)
-		fatal("cannot find the host '%s': %s; check its name, or give its IP address",
-		      address->host, gai_strerror(problem));
+	if (err)
+		fatal("cannot resolve the host '%s': %s; check its name, or give its IP address",
+		      address->host, gai_strerror(err));
 	return found;
 }
 
@@ -92,14 +92,13 @@ int address_listen(const struct address *address)
 	if (found->ai_family == AF_INET6)
 		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on));
 	if (fd < 0 || bind(fd, found->ai_addr, found->ai_addrlen))
-		fatal("cannot listen on %s: %s; give an address of this host (see 'ip address') and a free port",
-		      address_text(address).text, strerror(errno));
+		fatal("cannot listen on %s: %m; give an address of this host (see 'ip address') and a free port",
+		      address_text(address).text);
 	if (is_wildcard(fd))
-		fatal("'%s' stands for every address; give the one address to listen on",
+		fatal("'%s' is a wildcard address; give one specific address to listen on",
 		      address->host);
 	if (listen(fd, BACKLOG))
-		fatal("cannot listen on %s: %s; choose another port", address_text(address).text,
-		      strerror(errno));
+		fatal("cannot listen on %s: %m; choose another port", address_text(address).text);
 	freeaddrinfo(found);
 	return fd;
 }
@@ -108,20 +107,20 @@ int address_connect(const struct address *address, int64_t timeout_ns)
 {
 	struct timeval timeout = { timeout_ns / NS_PER_S, timeout_ns % NS_PER_S / 1000 };
 	struct addrinfo *found = resolve(address);
-	int problem = 0;
+	int err = 0;
 
-	for (const struct addrinfo *one = found; one; one = one->ai_next) {
-		int fd = socket(one->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	for (const struct addrinfo *candidate = found; candidate; candidate = candidate->ai_next) {
+		int fd = socket(candidate->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
 		setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
-		if (fd >= 0 && !connect(fd, one->ai_addr, one->ai_addrlen)) {
+		if (fd >= 0 && !connect(fd, candidate->ai_addr, candidate->ai_addrlen)) {
 			freeaddrinfo(found);
 			return fd;
 		}
-		problem = errno == EINPROGRESS ? ETIMEDOUT : errno;
+		err = errno == EINPROGRESS ? ETIMEDOUT : errno;
 		if (fd >= 0)
 			close(fd);
 	}
 	fatal("cannot reach %s: %s; run 'laws-rdma serve ADDRESS' there, and let its TCP port through the firewall",
-	      address_text(address).text, strerror(problem));
+	      address_text(address).text, strerror(err));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "laws-rdma/transport/comm.h"
 #include "laws-rdma/transport/watchdog.h"
@@ -24,24 +25,29 @@ void comm_sync(struct comm *comm)
 	watchdog_feed();
 }
 
-/* Replaces the addresses that rank 0 has for the others with those that they have for it. */
+/*
+ * Rank 0's part of an all-to-all exchange of queue pair addresses. On entry, @own holds this
+ * rank's address for each other rank. On return, it holds each other rank's address for this one.
+ */
 static void exchange_addresses(struct comm *comm, struct qp_address *own)
 {
-	size_t ranks = comm->size, row_size = ranks * sizeof(*own);
-	struct qp_address *all = must(calloc(MAX_RANKS, MAX_RANKS * sizeof(*own))),
-			  column[MAX_RANKS];
+	struct qp_address(*sent_by)[MAX_RANKS] = must(calloc(MAX_RANKS, sizeof(*sent_by)));
+	size_t size = comm->size * sizeof(*own);
 
-	for (size_t to = 0; to < ranks; to++)
-		all[to] = own[to];
-	for (size_t from = 1; from < ranks; from++)
-		control_receive(&comm->controls[from - 1], all + from * ranks, row_size);
-	for (size_t to = 0; to < ranks; to++) {
-		for (size_t from = 0; from < ranks; from++)
-			(to ? column : own)[from] = all[from * ranks + to];
+	memcpy(sent_by[0], own, size);
+	for (size_t from = 1; from < comm->size; from++)
+		control_receive(&comm->controls[from - 1], sent_by[from], size);
+	for (size_t to = 0; to < comm->size; to++) {
+		struct qp_address column[MAX_RANKS];
+
+		for (size_t from = 0; from < comm->size; from++)
+			column[from] = sent_by[from][to];
 		if (to)
-			control_send(&comm->controls[to - 1], column, row_size);
+			control_send(&comm->controls[to - 1], column, size);
+		else
+			memcpy(own, column, size);
 	}
-	free(all);
+	free(sent_by);
 }
 
 void comm_connect(struct comm *comm, struct qp *const *qps)

@@ -3,30 +3,30 @@
 #define LAWS_RDMA_TRANSPORT_COMM_H
 
 /*
- * The processes of one measurement. Rank 0 is the client, with a control connection to each of
- * the others, and passes on what they have to tell each other. Every rank calls these together.
+ * The processes that take part in a test, like an MPI communicator. Rank 0 is the client. It has a
+ * control connection to every other rank, and relays information between them. The functions here
+ * are collective: every rank must call them.
  */
 #include "laws-rdma/transport/control.h"
 #include "laws-rdma/transport/qp.h"
-
-struct regcache;
+#include "laws-rdma/transport/regcache.h"
 
 struct comm {
 	struct adapter *adapter;
 	struct regcache *cache;
 	unsigned int rank, size;
-	struct control *controls; /* to ranks 1 and up; or, for those, the one to rank 0 */
+	struct control *controls; /* rank 0 has one for each peer; a peer has one, to rank 0 */
 	bool busy_poll;
-	unsigned int max_sge; /* that every rank can do */
+	unsigned int max_sge; /* the limit that every rank supports */
 };
 
-/* Returns once every rank has called it. */
+/* Returns once every rank has called it. It uses the control connections, not RDMA. */
 void comm_sync(struct comm *comm);
 
-/* Joins @pairs[rank], where it is not NULL, to the pair which that rank has for this one. */
+/* Connects each non-NULL @qps[rank] to the queue pair that that rank created for this one. */
 void comm_connect(struct comm *comm, struct qp *const *qps);
 
-/* The same, for one pair. */
+/* Like comm_connect(), for a single queue pair to the rank @peer. */
 void comm_connect_one(struct comm *comm, struct qp *qp, unsigned int peer);
 
 #endif /* LAWS_RDMA_TRANSPORT_COMM_H */

@@ -21,13 +21,13 @@ struct frame {
 	uint64_t words[MAX_FRAME_WORDS];
 };
 
-#define HEADER offsetof(struct frame, words)
+#define HEADER_BYTES offsetof(struct frame, words)
 
 void control_open(struct control *control, int fd, const char *peer)
 {
 	int on = 1;
 
-	*control = (struct control){ .fd = fd, .reading = PTHREAD_MUTEX_INITIALIZER };
+	*control = (struct control){ .fd = fd, .read_lock = PTHREAD_MUTEX_INITIALIZER };
 	append(control->peer.text, sizeof(control->peer.text), "%s", peer);
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
 }
@@ -38,19 +38,19 @@ void control_close(struct control *control)
 	control->fd = -1;
 }
 
-static _Noreturn void lost(const struct control *control)
+static _Noreturn void connection_lost(const struct control *control)
 {
-	fatal("%s went away in the middle of the run; see whether laws-rdma still runs there, and what it printed",
+	fatal("%s closed the connection during the run; check whether laws-rdma is still running there, and what it printed",
 	      control->peer.text);
 }
 
-static _Noreturn void malformed(const struct control *control)
+static _Noreturn void protocol_error(const struct control *control)
 {
-	fatal("%s broke the protocol; run the same version of laws-rdma at both ends",
+	fatal("%s sent an invalid message; run the same version of laws-rdma at both ends",
 	      control->peer.text);
 }
 
-/* The watchdog sees to it that this does not wait for ever. */
+/* This needs no timeout, because the watchdog ends the process if the peer stays silent. */
 static void read_all(const struct control *control, void *buffer, size_t size)
 {
 	while (size) {
@@ -59,7 +59,7 @@ static void read_all(const struct control *control, void *buffer, size_t size)
 		if (got < 0 && errno == EINTR)
 			continue;
 		if (got <= 0)
-			lost(control);
+			connection_lost(control);
 		buffer = (char *)buffer + got;
 		size -= got;
 	}
@@ -67,15 +67,15 @@ static void read_all(const struct control *control, void *buffer, size_t size)
 
 static void read_frame(const struct control *control, struct frame *frame)
 {
-	read_all(control, frame, HEADER);
+	read_all(control, frame, HEADER_BYTES);
 	frame->type = be32toh(frame->type);
 	frame->length = be32toh(frame->length);
 	if (frame->type < FRAME_WORDS || frame->type > FRAME_GOODBYE ||
 	    frame->length > sizeof(frame->words))
-		malformed(control);
+		protocol_error(control);
 	read_all(control, frame->words, frame->length);
 	if (frame->type == FRAME_ERROR)
-		fatal("%s gave up: %.*s", control->peer.text, (int)frame->length,
+		fatal("%s failed: %.*s", control->peer.text, (int)frame->length,
 		      (const char *)frame->words);
 }
 
@@ -84,8 +84,8 @@ static bool write_frame(const struct control *control, struct frame *frame, enum
 {
 	frame->type = htobe32(type);
 	frame->length = htobe32(size);
-	return send(control->fd, frame, HEADER + size, MSG_NOSIGNAL | flags) ==
-	       (ssize_t)(HEADER + size);
+	return send(control->fd, frame, HEADER_BYTES + size, MSG_NOSIGNAL | flags) ==
+	       (ssize_t)(HEADER_BYTES + size);
 }
 
 void control_send_hello(struct control *control)
@@ -93,7 +93,7 @@ void control_send_hello(struct control *control)
 	struct hello hello = { .version = htobe32(CONTROL_VERSION) };
 
 	memcpy(hello.magic, MAGIC, sizeof(hello.magic));
-	/* A failure shows at the next read, with the peer's reason if it gave one. */
+	/* The next read detects a failure, and reports the peer's reason if it sent one. */
 	send(control->fd, &hello, sizeof(hello), MSG_NOSIGNAL);
 }
 
@@ -101,14 +101,14 @@ void control_check_hello(struct control *control)
 {
 	struct hello hello;
 
-	pthread_mutex_lock(&control->reading);
+	pthread_mutex_lock(&control->read_lock);
 	read_all(control, &hello, sizeof(hello));
 	if (memcmp(hello.magic, MAGIC, sizeof(hello.magic)) != 0)
 		fatal("%s is not laws-rdma; check the address and the port", control->peer.text);
 	if (be32toh(hello.version) != CONTROL_VERSION)
-		fatal("%s speaks version %u of the protocol, and this laws-rdma version %d; install the same release at both ends",
+		fatal("%s uses protocol version %u, but this laws-rdma uses version %d; install the same release at both ends",
 		      control->peer.text, be32toh(hello.version), CONTROL_VERSION);
-	pthread_mutex_unlock(&control->reading);
+	pthread_mutex_unlock(&control->read_lock);
 }
 
 void control_send(struct control *control, const void *words, size_t size)
@@ -121,21 +121,21 @@ void control_send(struct control *control, const void *words, size_t size)
 	if (write_frame(control, &frame, FRAME_WORDS, size, 0))
 		return;
 	control_check_hangup(control);
-	lost(control);
+	connection_lost(control);
 }
 
 bool control_receive_or_end(struct control *control, void *words, size_t size)
 {
 	struct frame frame;
 
-	pthread_mutex_lock(&control->reading);
+	pthread_mutex_lock(&control->read_lock);
 	read_frame(control, &frame);
-	/* There is nothing more to read, so the lock stays taken. */
+	/* Keep the lock after a goodbye, so that the watchdog ignores the hang-up that follows. */
 	if (frame.type == FRAME_GOODBYE)
 		return false;
-	pthread_mutex_unlock(&control->reading);
+	pthread_mutex_unlock(&control->read_lock);
 	if (frame.length != size)
-		malformed(control);
+		protocol_error(control);
 	for (size_t i = 0; i < size / sizeof(uint64_t); i++)
 		frame.words[i] = be64toh(frame.words[i]);
 	memcpy(words, frame.words, size);
@@ -145,7 +145,7 @@ bool control_receive_or_end(struct control *control, void *words, size_t size)
 void control_receive(struct control *control, void *words, size_t size)
 {
 	if (!control_receive_or_end(control, words, size))
-		lost(control);
+		connection_lost(control);
 }
 
 void control_send_error(struct control *control, const char *message)
@@ -164,23 +164,25 @@ void control_send_goodbye(struct control *control)
 	write_frame(control, &frame, FRAME_GOODBYE, 0, MSG_DONTWAIT);
 }
 
-static bool goodbye_is_last(const struct control *control)
+static bool ends_with_goodbye(const struct control *control)
 {
 	const uint32_t goodbye[] = { htobe32(FRAME_GOODBYE), 0 };
 	char unread[sizeof(struct frame)];
 	ssize_t size = recv(control->fd, unread, sizeof(unread), MSG_PEEK | MSG_DONTWAIT);
 
-	return size >= (ssize_t)HEADER && !memcmp(unread + size - HEADER, goodbye, HEADER);
+	return size >= (ssize_t)HEADER_BYTES &&
+	       !memcmp(unread + size - HEADER_BYTES, goodbye, HEADER_BYTES);
 }
 
 void control_check_hangup(struct control *control)
 {
 	struct frame frame;
 
-	if (pthread_mutex_trylock(&control->reading))
+	if (pthread_mutex_trylock(&control->read_lock))
 		return;
-	if (!goodbye_is_last(control))
+	/* read_frame() exits at an error frame, or at the end of the stream. */
+	if (!ends_with_goodbye(control))
 		for (;;)
 			read_frame(control, &frame);
-	pthread_mutex_unlock(&control->reading);
+	pthread_mutex_unlock(&control->read_lock);
 }

@@ -3,14 +3,18 @@
 #define LAWS_RDMA_TRANSPORT_CONTROL_H
 
 /*
- * The TCP connection between a client and one session of a server. It sets measurements up and
- * carries none of what is measured. Numbers are big-endian.
+ * The control connection: a TCP connection between the client and one server session. It sets up
+ * tests and carries no measured traffic. Numbers are big-endian.
  *
- * Each side starts with the 8 bytes "LAWSRDMA" and its version in 32 bits; that much will never
- * change, and the versions must be equal. Frames follow: a type and a length in bytes, 32 bits
- * each, then the body. The server's first frame is a struct abilities. The client then sends a
- * struct test_spec, both do what that job does, and so on until the client says goodbye. The receiver
- * always knows how many words are due, and refuses any other number.
+ * Each side first sends a hello: the 8 bytes "LAWSRDMA" and its protocol version in 32 bits. The
+ * format of the hello will never change, and the two versions must be equal. Frames follow, each
+ * with a 32-bit type, a 32-bit length in bytes and a body:
+ *
+ *   1. The server sends a struct adapter_caps.
+ *   2. The client sends a struct test_spec, and both sides run that test.
+ *   3. Step 2 repeats until the client sends FRAME_GOODBYE.
+ *
+ * The receiver always knows how many words to expect, and rejects a frame of any other length.
  */
 #include <pthread.h>
 
@@ -20,15 +24,15 @@
 #define MAX_FRAME_WORDS 1024
 
 enum frame_type {
-	FRAME_WORDS = 1, /* 64 bits each */
-	FRAME_ERROR = 2, /* text: why the sender gives up */
+	FRAME_WORDS = 1, /* an array of 64-bit words */
+	FRAME_ERROR = 2, /* text that says why the sender is exiting */
 	FRAME_GOODBYE = 3,
 };
 
 struct control {
 	int fd;
 	struct address_text peer;
-	pthread_mutex_t reading;
+	pthread_mutex_t read_lock; /* the watchdog thread also reads, after a hang-up */
 };
 
 void control_open(struct control *control, int fd, const char *peer);
@@ -37,17 +41,21 @@ void control_close(struct control *control);
 void control_send_hello(struct control *control);
 void control_check_hello(struct control *control);
 
+/* These transfer one frame of 64-bit words. @size is in bytes. */
 void control_send(struct control *control, const void *words, size_t size);
 void control_receive(struct control *control, void *words, size_t size);
 
-/* The same, but returns false if the peer says goodbye instead. */
+/* Like control_receive(), but returns false if the peer sent FRAME_GOODBYE instead. */
 bool control_receive_or_end(struct control *control, void *words, size_t size);
 
 /* These never block or fail. */
 void control_send_error(struct control *control, const char *message);
 void control_send_goodbye(struct control *control);
 
-/* After a hang-up: gives up with the peer's reason, unless it said goodbye or is being read. */
+/*
+ * Call this after the peer has closed the connection. It exits with the peer's error message, or
+ * with a general one. It returns if the peer said goodbye or if another thread is reading.
+ */
 void control_check_hangup(struct control *control);
 
 #endif /* LAWS_RDMA_TRANSPORT_CONTROL_H */

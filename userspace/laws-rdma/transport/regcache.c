@@ -11,7 +11,7 @@
 #include "laws-rdma/transport/regcache.h"
 
 #define MAX_ENTRIES 64
-#define MAX_OWNED 16
+#define MAX_ALLOCATIONS 16
 #define MAX_IDLE_BYTES ((size_t)32 << 20)
 
 struct entry {
@@ -26,19 +26,21 @@ struct regcache {
 	struct adapter *adapter;
 	struct entry entries[MAX_ENTRIES];
 	size_t nr_entries;
-	struct owned {
+	/* The memory that regcache_alloc() handed out. */
+	struct allocation {
 		char *start;
 		size_t size;
 		struct ibv_mr *pooled;
-	} owned[MAX_OWNED];
+	} allocations[MAX_ALLOCATIONS];
 	uint64_t uses, registrations;
 
-	int unmaps; /* the userfaultfd, or -1 */
+	int uffd; /* the userfaultfd that reports unmapping, or -1 */
 	struct worker watcher;
 	/*
-	 * Guards nr_entries and each entry's range and staleness. munmap() returns once its event
-	 * has been read, so the watcher holds this from before the read until it has marked the
-	 * entries. Nothing that may unmap memory, free() included, runs under it.
+	 * Protects nr_entries and each entry's start, end and stale. munmap() returns as soon as
+	 * its event has been read, so the watcher takes this lock before the read and holds it
+	 * until it has marked the entries stale. Code that may unmap memory, including free(), must
+	 * not run under this lock, because it would deadlock with the watcher.
 	 */
 	pthread_mutex_t lock;
 };
@@ -55,9 +57,9 @@ static void *watch_unmaps(void *argument)
 	struct regcache *cache = argument;
 	struct uffd_msg event;
 
-	while (worker_wait(&cache->watcher, cache->unmaps)) {
+	while (worker_wait(&cache->watcher, cache->uffd)) {
 		pthread_mutex_lock(&cache->lock);
-		while (read(cache->unmaps, &event, sizeof(event)) == sizeof(event)) {
+		while (read(cache->uffd, &event, sizeof(event)) == sizeof(event)) {
 			if (event.event == UFFD_EVENT_REMAP)
 				mark_stale(cache, event.arg.remap.from,
 					   event.arg.remap.from + event.arg.remap.len);
@@ -90,7 +92,7 @@ struct regcache *regcache_open(struct adapter *adapter, bool watch)
 
 	cache->adapter = adapter;
 	pthread_mutex_init(&cache->lock, NULL);
-	cache->unmaps = watch ? open_userfaultfd() : -1;
+	cache->uffd = watch ? open_userfaultfd() : -1;
 	if (regcache_watches(cache))
 		worker_start(&cache->watcher, watch_unmaps, cache);
 	return cache;
@@ -98,10 +100,10 @@ struct regcache *regcache_open(struct adapter *adapter, bool watch)
 
 bool regcache_watches(const struct regcache *cache)
 {
-	return cache->unmaps >= 0;
+	return cache->uffd >= 0;
 }
 
-/* No page is ever write-protected, so this mode brings the events and no faults. */
+/* Write-protect mode delivers the unmap events. It causes no faults, since no page is protected. */
 static bool can_detect_unmap(const struct regcache *cache, uintptr_t start, uintptr_t end)
 {
 	uintptr_t page = getpagesize(), first = start / page * page;
@@ -110,22 +112,24 @@ static bool can_detect_unmap(const struct regcache *cache, uintptr_t start, uint
 		.mode = UFFDIO_REGISTER_MODE_WP,
 	};
 
-	if (regcache_watches(cache) && !ioctl(cache->unmaps, UFFDIO_REGISTER, &request))
+	if (regcache_watches(cache) && !ioctl(cache->uffd, UFFDIO_REGISTER, &request))
 		return true;
-	for_each(o, cache->owned, MAX_OWNED)
+	for_each(o, cache->allocations, MAX_ALLOCATIONS)
 		if ((uintptr_t)o->start <= start && end <= (uintptr_t)o->start + o->size)
 			return true;
 	return false;
 }
 
-/* The idle entry that is least worth keeping, if one is stale or those idle exceed the limits. */
+/*
+ * Returns an idle entry to evict: a stale one, or the least recently used if the cache is too full.
+ */
 static struct entry *find_victim(struct regcache *cache, size_t max_bytes)
 {
 	struct entry *oldest = NULL;
-	size_t bytes = 0, taken = 0;
+	size_t bytes = 0, in_use = 0;
 
 	for_each(e, cache->entries, cache->nr_entries) {
-		taken += !!e->mr;
+		in_use += !!e->mr;
 		if (!e->mr || e->users)
 			continue;
 		if (e->stale)
@@ -134,10 +138,10 @@ static struct entry *find_victim(struct regcache *cache, size_t max_bytes)
 		if (!oldest || e->last_use < oldest->last_use)
 			oldest = e;
 	}
-	return bytes > max_bytes || taken == MAX_ENTRIES ? oldest : NULL;
+	return bytes > max_bytes || in_use == MAX_ENTRIES ? oldest : NULL;
 }
 
-static void trim(struct regcache *cache, size_t max_bytes)
+static void evict(struct regcache *cache, size_t max_bytes)
 {
 	for (;;) {
 		struct entry *victim;
@@ -171,11 +175,11 @@ static struct entry *insert(struct regcache *cache, void *pages, size_t size)
 	struct entry *entry = cache->entries;
 	struct ibv_mr *mr;
 
-	trim(cache, MAX_IDLE_BYTES);
+	evict(cache, MAX_IDLE_BYTES);
 	mr = adapter_try_register(cache->adapter, pages, size);
 	if (!mr) {
-		/* Idle entries may be what uses up the locked memory. */
-		trim(cache, 0);
+		/* Idle entries may have used up the limit on locked memory. */
+		evict(cache, 0);
 		mr = adapter_register(cache->adapter, pages, size);
 	}
 	cache->registrations++;
@@ -203,7 +207,7 @@ struct ibv_mr *regcache_get(struct regcache *cache, void *start, size_t size)
 	return entry->mr;
 }
 
-/* A stale entry is released at the next miss. */
+/* This never deregisters memory. The next miss evicts stale entries. */
 void regcache_put(struct regcache *cache, struct ibv_mr *mr)
 {
 	struct entry *entry = cache->entries;
@@ -220,37 +224,37 @@ void regcache_invalidate(struct regcache *cache, void *start, size_t size)
 	pthread_mutex_unlock(&cache->lock);
 }
 
-static struct owned *find_owned(struct regcache *cache, const void *start)
+static struct allocation *find_allocation(struct regcache *cache, const void *start)
 {
-	struct owned *owned = cache->owned;
+	struct allocation *allocation = cache->allocations;
 
-	while (owned->start != start) {
-		owned++;
-		assert(owned < cache->owned + MAX_OWNED);
+	while (allocation->start != start) {
+		allocation++;
+		assert(allocation < cache->allocations + MAX_ALLOCATIONS);
 	}
-	return owned;
+	return allocation;
 }
 
 void *regcache_alloc(struct regcache *cache, size_t size, bool pooled)
 {
-	struct owned *owned = find_owned(cache, NULL);
+	struct allocation *allocation = find_allocation(cache, NULL);
 
-	*owned = (struct owned){ pages_alloc(size), size };
+	*allocation = (struct allocation){ pages_alloc(size), size };
 	if (pooled)
-		owned->pooled = regcache_get(cache, owned->start, size);
-	return owned->start;
+		allocation->pooled = regcache_get(cache, allocation->start, size);
+	return allocation->start;
 }
 
 void regcache_free(struct regcache *cache, void *pages)
 {
-	struct owned *owned = find_owned(cache, pages);
+	struct allocation *allocation = find_allocation(cache, pages);
 
-	if (owned->pooled)
-		regcache_put(cache, owned->pooled);
-	regcache_invalidate(cache, pages, owned->size);
-	trim(cache, MAX_IDLE_BYTES);
-	pages_free(pages, owned->size);
-	*owned = (struct owned){};
+	if (allocation->pooled)
+		regcache_put(cache, allocation->pooled);
+	regcache_invalidate(cache, pages, allocation->size);
+	evict(cache, MAX_IDLE_BYTES);
+	pages_free(pages, allocation->size);
+	*allocation = (struct allocation){};
 }
 
 uint64_t regcache_registrations(const struct regcache *cache)

@@ -3,31 +3,35 @@
 #define LAWS_RDMA_TRANSPORT_REGCACHE_H
 
 /*
- * A cache of memory registrations. A registration pins pages, not addresses, so one that outlives
- * its mapping would move the wrong memory. The cache therefore keeps only those whose end it will
- * hear of: from userfaultfd, or because the memory came from regcache_alloc().
+ * A cache of memory registrations. A registration pins physical pages, so if it outlives its
+ * mapping it transfers the wrong memory. The cache therefore keeps a registration only if it will
+ * learn of the unmapping: through userfaultfd, or because the memory came from regcache_alloc().
  *
- * One thread calls these.
+ * Call these functions from one thread only.
  */
 #include "laws-rdma/transport/adapter.h"
 
 struct regcache;
 
-/* It lasts until the process ends. Without @watch, or where it is refused, no userfaultfd. */
+/*
+ * The cache lasts until the process exits. It uses userfaultfd if @watch is set and the kernel
+ * allows it; regcache_watches() says whether it does.
+ */
 struct regcache *regcache_open(struct adapter *adapter, bool watch);
 bool regcache_watches(const struct regcache *cache);
 
-/* The memory must stay mapped from get to put. */
+/* The memory must stay mapped from regcache_get() until regcache_put(). */
 struct ibv_mr *regcache_get(struct regcache *cache, void *start, size_t size);
 void regcache_put(struct regcache *cache, struct ibv_mr *mr);
 
-/* The next get in this range will miss. */
+/* Makes the next regcache_get() in this range a miss. */
 void regcache_invalidate(struct regcache *cache, void *start, size_t size);
 
-/* With @pooled, the memory is registered now and stays so until it is freed. */
+/* With @pooled, the memory is registered now and stays registered until it is freed. */
 void *regcache_alloc(struct regcache *cache, size_t size, bool pooled);
 void regcache_free(struct regcache *cache, void *pages);
 
+/* The number of registrations made so far, which is the number of misses. */
 uint64_t regcache_registrations(const struct regcache *cache);
 
 #endif /* LAWS_RDMA_TRANSPORT_REGCACHE_H */

@@ -3,8 +3,8 @@
 #define LAWS_RDMA_TRANSPORT_WATCHDOG_H
 
 /*
- * A thread that gives up when a peer hangs up or nothing happens for too long. The measuring
- * thread can then block or spin with no timer and no other socket to look at.
+ * A thread that ends the process if a peer hangs up or if there is no progress for too long. The
+ * measuring thread can therefore block or busy-poll without a timer and without watching sockets.
  */
 #include <stdatomic.h>
 
@@ -12,6 +12,7 @@
 
 extern atomic_bool watchdog_fed;
 
+/* Reports progress, which restarts the timeout. It is cheap enough for the measured path. */
 static inline void watchdog_feed(void)
 {
 	atomic_store_explicit(&watchdog_fed, true, memory_order_relaxed);
