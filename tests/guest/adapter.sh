@@ -140,7 +140,7 @@ test_a_peer_killed_in_mid_run_is_an_error() {
 	start_long_run
 	kill -KILL "$server"
 	ends_with 1 "$runner"
-	expect_text err "$peer went away"
+	expect_text err "$peer closed the connection"
 	[ ! -e result ]
 	client 1 lop "$peer"
 	expect_text err "cannot reach $peer: Connection refused; run 'laws-rdma serve"
@@ -183,17 +183,17 @@ test_the_server_checks_what_it_is_sent() {
 	expect_text out "$peer "
 	expect_no_text out "(0\.0\.0\.0|\*|\]):${peer#*:} "
 	tell 'LAWSRDMA\0\0\0\02'
-	expect_text out 'speaks version 2 of the protocol, and this laws-rdma version 1; install the same'
+	expect_text out 'uses protocol version 2, but this laws-rdma uses version 1; install the same'
 	tell 'GET / HTTP/1.0\r\n\r\n'
 	expect_text out 'is not laws-rdma'
 	tell "$hello"'\0\0\0\01\0377\0377\0377\0377'
-	expect_text out 'broke the protocol'
-	# A trial with messages of 1 TiB.
+	expect_text out 'sent an invalid message'
+	# A channel test with messages of 1 TiB.
 	tell "$hello"'\0\0\0\01\0\0\0\0200'"$(words 2 1 2 0 1 $((1 << 40)) 1 1 0 0 0 0 0 0 0 0)"
-	expect_text out 'asked for a message size out of range'
+	expect_text out 'requested a message size out of range'
 	wait_until no_sessions
 	client 1 lop "$peer" --peers 3
-	expect_text err 'the server is full.*--max-sessions'
+	expect_text err 'the server has too many sessions.*--max-sessions'
 	kill "$server"
 	ends_with 0 "$server"
 }
@@ -203,7 +203,7 @@ test_a_server_of_another_version_is_named() {
 	busybox nc -l -p 18552 -e sh -c 'cat greeting; sleep 60' &
 	wait_until grep -q :4878 /proc/net/tcp /proc/net/tcp6
 	client 1 channel $HOST:18552
-	expect_text err "$HOST:18552 speaks version 9 of the protocol"
+	expect_text err "$HOST:18552 uses protocol version 9"
 }
 
 test_too_little_locked_memory_is_explained_at_either_end() {
@@ -211,14 +211,14 @@ test_too_little_locked_memory_is_explained_at_either_end() {
 
 	serve
 	client 1 channel "$peer" "${QUICK[@]}" --designs piggyback
-	expect_text err "$peer gave up: cannot register memory.*limited to 64 KiB; raise 'ulimit -l'"
+	expect_text err "$peer failed: cannot register memory.*limited to 64 KiB; raise 'ulimit -l'"
 	run 1 "${wrapper[@]}" laws-rdma channel "$peer" "${QUICK[@]}"
 	expect_text err "^laws-rdma: cannot register memory.*raise 'ulimit -l'"
 }
 
 test_a_wrong_device_or_address_is_explained() {
 	run 1 laws-rdma serve 127.0.0.1 --device mlx5_9
-	expect_text err "no RDMA device 'mlx5_9'; give --device one of:.* rxe0"
+	expect_text err "no RDMA device 'mlx5_9'; set --device to one of:.* rxe0"
 	run 1 laws-rdma serve 127.0.0.1
 	expect_text err "no RDMA device has this host's address 127.0.0.1.*--device"
 	run 1 laws-rdma serve $HOST --device rxe1:2

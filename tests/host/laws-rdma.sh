@@ -62,7 +62,7 @@ test_no_device_is_a_clear_error() {
 
 test_the_server_takes_no_wildcard() {
 	run 1 timeout 10 laws-rdma serve 0.0.0.0:0
-	expect_text err 'stands for every address'
+	expect_text err 'is a wildcard address'
 }
 
 test_saved_timings_are_fitted() {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdarg.h>
+
 #include <unistd.h>
 
 #include "laws-rdma/client.h"
@@ -110,13 +110,10 @@ void client_show_progress(const struct client *client, size_t done, size_t total
 {
 	bool terminal = isatty(STDERR_FILENO);
 	char step[64];
-	va_list args;
 
 	if (!client->request->progress)
 		return;
-	va_start(args, fmt);
-	vsnprintf(step, sizeof(step), fmt, args);
-	va_end(args);
+	FORMAT_ARGS(step, sizeof(step), fmt);
 	fprintf(stderr, terminal ? "\r\033[K[%zu/%zu] %s" : "[%zu/%zu] %s\n", done + 1, total,
 		step);
 }

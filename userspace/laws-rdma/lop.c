@@ -58,8 +58,7 @@ void command_lop(const struct request *request, struct bench_result *result)
 						     name.text);
 				measure_series(&client, result, transport, inlined);
 			} else {
-				append(unsupported, sizeof(unsupported), "%s%s",
-				       *unsupported ? ", " : "", name.text);
+				append_item(unsupported, sizeof(unsupported), name.text);
 			}
 		}
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <stdarg.h>
 
 #include "laws-rdma/output/charts.h"
 #include "laws-rdma/output/layout.h"
@@ -10,11 +9,8 @@
 static PRINTF_LIKE(2, 3) void say(struct layout *l, const char *fmt, ...)
 {
 	char text[640];
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
+	FORMAT_ARGS(text, sizeof(text), fmt);
 	l->paragraph(l, text);
 }
 
