@@ -2,12 +2,15 @@
 # shellcheck shell=bash
 # What the exporter's suites share, in a guest or not.
 
+# The word in the exporter's log that says that it has opened its port.
+LISTENING=serving
+
 # start_exporter [OPTION...]: on a free port of loopback, unless they say otherwise.
 start_exporter() {
 	: >log
 	laws-exporter --listen 0 "$@" 2>>log &
 	exporter=$!
-	wait_until grep -q serving log
+	wait_until grep -q "$LISTENING" log
 	port=$(sed -n 's|.*:\([0-9]*\)/metrics$|\1|p' log)
 }
 

@@ -25,9 +25,11 @@ $(BUILD)/sanitized/testable.a: $(call testable,sanitized/)
 $(BUILD)/sanitized/laws: $(call objects,laws,sanitized/) $(BUILD)/sanitized/liblaws.a
 	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(LAWS_LIBS)
 
-$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(BUILD)/sanitized/testable.a
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(BUILD)/sanitized/tests/lib/shuffle.o \
+		$(BUILD)/sanitized/testable.a
 	@mkdir -p $(@D)
-	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(LAWS_LIBS) -lcmocka
+	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(LAWS_LIBS) -lcmocka \
+		-Wl,--wrap=_cmocka_run_group_tests
 
 $(WORKLOADS): %: %.o
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS) -libverbs -luring

@@ -6,16 +6,12 @@
 
 start-rxe || exit
 HOST=198.51.100.2
-QUICK=(--duration 10ms --max-size 4K)
+SHORT_RUN=(--duration 10ms --max-size 4K)
 
 check() {
 	: >facts
 	run 0 rdma-check "$@" ${EXHAUSTIVE:+exhaustive}
 	add_facts <out
-}
-
-expect_json() {
-	jq -e "$1" "${2:-out}" >/dev/null || fail "$1, given: $(<"${2:-out}")"
 }
 
 # serve [OPTION...]: on a free port. Sets $server and $peer.
@@ -41,14 +37,15 @@ sessions() {
 }
 
 no_sessions() {
-	[ -z "$(sessions)" ]
+	! matches . "/proc/$server/task/$server/children"
 }
 
 # Returns once messages are flowing. Sets $runner.
 start_long_run() {
 	: >err
+	result=result.txt
 	laws-rdma channel "$peer" --device rxe0 --designs piggyback --max-size 16 -d 3 --progress \
-		-o result "$@" 2>err &
+		-o $result "$@" 2>err &
 	runner=$!
 	wait_until grep -q '^\[1/' err
 }
@@ -108,7 +105,7 @@ test_lop_and_barrier_report_and_saved_timings_give_the_same_fit() {
 	client 0 barrier "$peer" "$peer" --peers 2 --rounds 3 --wait poll --json
 	expect_json '.wait == "poll" and .barrier.ranks == 3 and [.barrier.times[].rounds] == [2, 1] and
 		all(.barrier.times[]; .measured_ns > 0 and .predicted_ns > 0)'
-	[ ! -s server.log ] || fail "the server complained: $(<server.log)"
+	expect_empty server.log
 }
 
 test_channel_reports_every_design_and_makes_the_misses_it_states() {
@@ -121,7 +118,7 @@ test_channel_reports_every_design_and_makes_the_misses_it_states() {
 
 test_a_profile_is_written_and_used() {
 	serve
-	client 0 profile "$peer" "${QUICK[@]}" --peers 3 --rounds 3 -o profile
+	client 0 profile "$peer" "${SHORT_RUN[@]}" --peers 3 --rounds 3 -o profile
 	expect_text out 'laws report --profile'
 	expect_json '.kind == "rdma_profile" and .software and .connection_host_ns > 0 and
 		[.sizes[].bytes] == [16, 64, 256, 1024, 4096] and all(.sizes[][]; . > 0)' profile
@@ -141,7 +138,7 @@ test_a_peer_killed_in_mid_run_is_an_error() {
 	kill -KILL "$server"
 	ends_with 1 "$runner"
 	expect_text err "$peer closed the connection"
-	[ ! -e result ]
+	[ ! -e "${result:?}" ]
 	client 1 lop "$peer"
 	expect_text err "cannot reach $peer: Connection refused; run 'laws-rdma serve"
 }
@@ -210,9 +207,9 @@ test_too_little_locked_memory_is_explained_at_either_end() {
 	local wrapper=(prlimit --memlock=65536 setpriv --bounding-set -ipc_lock)
 
 	serve
-	client 1 channel "$peer" "${QUICK[@]}" --designs piggyback
+	client 1 channel "$peer" "${SHORT_RUN[@]}" --designs piggyback
 	expect_text err "$peer failed: cannot register memory.*limited to 64 KiB; raise 'ulimit -l'"
-	run 1 "${wrapper[@]}" laws-rdma channel "$peer" "${QUICK[@]}"
+	run 1 "${wrapper[@]}" laws-rdma channel "$peer" "${SHORT_RUN[@]}"
 	expect_text err "^laws-rdma: cannot register memory.*raise 'ulimit -l'"
 }
 

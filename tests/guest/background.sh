@@ -17,7 +17,8 @@ record_varying_load() {
 test_a_background_job_is_fitted_out() {
 	record_varying_load alone
 	# At real-time priority it gets its quarter of the CPU whatever the load.
-	chrt -f 1 cpu-load 25 25 &
+	chrt -f 1 cpu-load 25 25 >job &
+	wait_until test -s job
 	record_varying_load beside
 	note "against a run without the job: a $(value 'percent(beside_a_ns_per_byte / alone_a_ns_per_byte - 1)')," \
 		"o $(value 'percent(beside_o_ns_per_byte / alone_o_ns_per_byte - 1)'); the job's 0.25 CPUs read as" \
@@ -26,6 +27,5 @@ test_a_background_job_is_fitted_out() {
 		'beside_time_ns_app / beside_payload_bytes_tcp_tx > 1.5 * alone_time_ns_app / alone_payload_bytes_tcp_tx'
 }
 
-hold_watch --by process
+watch_throughout --by process
 run_tests
-release_watch

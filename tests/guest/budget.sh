@@ -11,13 +11,22 @@ start_load() {
 	in_cgroup web chrt -b 0 request-load idlers 200 2500 >counts &
 	load=$!
 	wait_until test -s counts
-	sleep 1
+	wait_until load_is_warm
+}
+
+# By then every connection has been used several times.
+load_is_warm() {
+	count_as warm
+	[ "$(value 'warm_requests >= 2500')" = 1 ]
 }
 
 # Remembers the load's own counts.
 count_as() {
+	local lines
+
+	lines=$(wc -l <counts)
 	kill -USR1 "$load"
-	sleep 0.1
+	wait_until has_lines counts $((lines + 1))
 	tail -n 4 counts | add_facts_as "$1_"
 }
 
@@ -63,9 +72,8 @@ test_an_idle_host_is_watched_within_the_floor() {
 
 	before=$(thread_time)
 	{ time run 0 laws record -o day --no-sampler 0.5 -d 1200; } 2>facts &
-	sleep 5
-	hooks_attached
-	while hooks_attached; do sleep 10; done
+	wait_until hooks_attached
+	WAIT_LIMIT=1200 WAIT_STEP=10 wait_until no_hooks
 	wait $!
 	expect_text err 'within its budget'
 	echo "thread=$(($(thread_time) - before))" | add_facts
@@ -76,8 +84,8 @@ test_an_idle_host_is_watched_within_the_floor() {
 	expect 'gaps >= 2 && gaps <= 5' 'user + system + thread / 1000000000 < 0.0025 * 1200 + 0.6'
 	# The time after the last window is unknown.
 	head -n -1 lines >whole
-	expect_no_text whole '"unwatched"|"gap"'
-	expect_no_text lines '"code":"gap"'
+	expect_no_warning whole unwatched gap
+	expect_no_warning lines gap
 }
 
 test_what_is_cheap_is_watched_whole() {
@@ -90,8 +98,7 @@ test_a_reload_is_a_gap() {
 	laws record -o day --no-sampler --json 2 >lines &
 	wait_until test -s lines
 	reload
-	wait_until grep -q '"gap"' lines
-	wait_until awk 'END { exit /"gap"/ }' lines
+	wait_for_gap_to_end lines
 	exchange bulk 100 | add_facts
 	kill $!
 	wait $!
@@ -103,22 +110,19 @@ test_a_reload_is_a_gap() {
 test_a_line_of_stat_waits_for_a_window() {
 	hold_watch
 	# Were attaching still going on, its cost would set the length of the gap.
-	sleep 5
+	wait_for_all_hooks
 	laws stat 0.2 --budget 1 --json >lines &
 	# The gap's length is random.
-	for _ in {1..20}; do
-		sleep 10
-		! grep -q '"windows"' lines || break
-	done
+	WAIT_LIMIT=200 WAIT_STEP=10 wait_until grep -qs '"windows"' lines
 	kill $!
 	wait $!
 	release_watch
 	head -n -1 lines >whole
-	expect_no_text whole '"unwatched"|"gap"'
+	expect_no_warning whole unwatched gap
 	grep -m 1 '"windows"' whole | flatten-json | add_facts
 	note "a line stood for $(value interval_s) s, of which $(value watched_s) were watched"
 	expect 'interval_s > 10 + watched_s' 'watched_s >= 1'
 }
 
-((LONG)) || unset -f test_an_idle_host_is_watched_within_the_floor test_a_line_of_stat_waits_for_a_window
+very_slow test_an_idle_host_is_watched_within_the_floor test_a_line_of_stat_waits_for_a_window
 run_tests

@@ -62,7 +62,7 @@ test_kernel_tls_counts_the_plain_text() {
 	done
 	wait_until rmmod tls
 	measure -d 0.01
-	expect '!has("hooks_tls_sw_splice_read_live") && !warns("missing_hooks")'
+	expect 'gone("hooks_tls_sw_splice_read_live") && !warns("missing_hooks")'
 }
 
 # What the kernel's sockets to and from port 2049 have sent, by TCP's own count.
@@ -86,7 +86,7 @@ test_calls_are_counted_by_size() {
 	measure -- bash -c 'exchange pingpong 300 && exchange bulk 20'
 	expect 'call_sizes_tcp_tx_0_min_bytes == 64 && call_sizes_tcp_tx_0_count == 600' \
 		'call_sizes_tcp_rx_1_min_bytes == 65536 && call_sizes_tcp_rx_1_max_bytes == 131071' \
-		'call_sizes_tcp_rx_1_count == 20' '!has("call_sizes_tcp_tx_2_count")' 'softirq_not_tcp_share == 0'
+		'call_sizes_tcp_rx_1_count == 20' 'call_sizes_tcp_tx_length == 2' 'softirq_not_tcp_share == 0'
 }
 
 test_connections_and_calls() {
@@ -112,7 +112,6 @@ test_many_threads_in_recv_and_in_accept_lose_nothing() {
 		'lost_events_unseen_steps == 0' '!warns("lost_events") && !warns("unseen_calls")'
 }
 
-hold_watch
+watch_throughout
 slow test_many_threads_in_recv_and_in_accept_lose_nothing test_nfs_client_and_server
 run_tests
-release_watch

@@ -75,7 +75,7 @@ test_a_failed_command_still_gets_a_report() {
 
 	run 1 laws -o new -- no-such-program
 	expect_text err 'cannot run.*no-such-program'
-	[ ! -e new ]
+	expect_not_created new
 }
 
 test_stat_prints_a_line_an_interval() {
@@ -102,15 +102,17 @@ test_an_odd_link_name_stays_text() {
 }
 
 test_a_terminal_shows_progress_and_ctrl_c_reports() {
+	local progress=Measuring
+
 	LANG=C.UTF-8 tmux -S socket new-session -d -x 100 -y 40 \
 		'trap : INT; laws -d 10m; echo "status $?"; sleep 60'
-	wait_for_screen 'Measuring: [1-9]'
+	wait_for_screen "$progress: [1-9]"
 	exchange pingpong 500 >/dev/null
 	press C-c
 	wait_for_screen status
 	tmux -S socket kill-server
 	expect_text screen 'γ [0-9].*never.leaves.the.host.*status 0'
-	expect_no_text screen Measuring
+	expect_no_text screen "$progress"
 }
 
 test_a_signal_reaches_the_command_and_the_report_still_comes() {
@@ -125,6 +127,5 @@ test_a_signal_reaches_the_command_and_the_report_still_comes() {
 	expect_text err 'ended by a signal'
 }
 
-hold_watch
+watch_throughout
 run_tests
-release_watch

@@ -1,58 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Each finding of laws doctor is brought about, and where a guest can, mended by the printed cure.
-# It needs --nic with no speed, and must come last in its guest, which it leaves locked down.
-# shellcheck source=tests/guest/lib.sh
-. "$(dirname "$0")/lib.sh"
+# Causes each problem that "laws doctor" detects and, where a guest allows it, fixes the problem with
+# the commands that the doctor prints.
+# shellcheck source=tests/guest/doctor-lib.sh
+. "$(dirname "$0")/doctor-lib.sh"
 
-release=$(uname -r)
-stock=$(readlink -f "/lib/modules/$release")
-modules=/lib/modules/$release
 clock=/sys/devices/system/clocksource/clocksource0/current_clocksource
 nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-
-# finds STATUS "CODE..." [WRAPPER...]: exactly these findings, and this exit status.
-expect_doctor() {
-	local status=$1 wanted=$2 found
-	shift 2
-
-	run "$status" "$@" /run/laws doctor --json
-	flatten-json <out >facts
-	found=$(sed -n '/=null$/d; s/^checks_.*_code=//p' facts | xargs)
-	[ "$found" = "$wanted" ] || fail "found '$found', not '$wanted': $(<out)"
-	grep -qx "can_measure=$([ "$status" = 0 ] && echo true || echo false)" facts
-}
 
 # apply_cure CODE
 apply_cure() {
 	sed -n "s/^checks_$1_commands_[0-9]=//p" facts | sed 's/sudo //' >cure
 	[ -s cure ] || fail "$1 has no command"
 	bash -e cure >/dev/null
-}
-
-# A directory of modules that holds only the file given, so that depmod is quick.
-install_module() {
-	[ ! -d /sys/module/laws ] || rmmod laws
-	rm -rf /lib/modules/*
-	mkdir -p "$modules/extra"
-	touch "$modules"/modules.{order,builtin,builtin.modinfo}
-	[ $# = 0 ] || cp "$1" "$modules/extra/laws.ko"
-	depmod
-}
-
-# Where DKMS keeps its certificate, and under the name that it gives the key.
-install_signed_module() {
-	mkdir -p /var/lib/dkms
-	[ -e /run/mok.key ] || openssl req -new -x509 -nodes -subj '/CN=DKMS module signing key' \
-		-newkey rsa:1024 -keyout /run/mok.key -outform DER -out /var/lib/dkms/mok.pub 2>/dev/null
-	"$(dirname "$stock")/../../../build/scripts/sign-file" sha256 /run/mok.key /var/lib/dkms/mok.pub \
-		"$LAWS_KO" signed.ko
-	install_module signed.ko
-}
-
-load_is_refused() {
-	run 1 modprobe laws
-	expect_text err "$1"
 }
 
 test_a_healthy_host() {
@@ -138,8 +98,8 @@ test_too_many_watchers() {
 	wait_until no_hooks
 }
 
-# From here on each test changes the guest for good, so their order matters.
-test_with_no_module_1_not_built_for_this_kernel() {
+test_a_module_that_is_not_built_for_this_kernel() {
+	defer restore_modules
 	install_module
 	expect_doctor 3 not_built
 	expect_text facts "No laws.ko is installed for ${release//+/.}.*apt install linux-headers-${release//+/.}"
@@ -155,55 +115,20 @@ test_with_no_module_1_not_built_for_this_kernel() {
 	expect_text facts 'built for 2\.'
 }
 
-test_with_no_module_2_not_loaded() {
+test_a_module_that_is_not_loaded() {
+	defer restore_modules
 	install_module
 	cp "$LAWS_KO" "$modules/extra"
 	expect_doctor 3 not_loaded
 	apply_cure not_loaded
-	[ -d /sys/module/laws ]
+	module_is_loaded
 
 	rmmod laws
 	run 3 laws doctor
 	expect_text out 'module problem .*installed but not loaded.* Load it\. sudo modprobe laws .*--no-module'
 	expect_text err '^laws: cannot measure here \(not_loaded\)'
-	[ ! -d /sys/module/laws ] || fail "the doctor loaded the module"
+	! module_is_loaded || fail "the doctor loaded the module"
 	expect_doctor 3 'not_loaded wrong_namespace' unshare --net
 }
 
-test_with_no_module_3_lockdown() {
-	install_module "$LAWS_KO"
-	modprobe laws
-	mount -t securityfs securityfs /sys/kernel/security
-	echo integrity >/sys/kernel/security/lockdown
-	expect_doctor 0 ''
-
-	rmmod laws
-	expect_doctor 3 'not_loaded lockdown'
-	expect_text facts 'locked down \(integrity\), and the module is unsigned'
-	load_is_refused 'Operation not permitted'
-}
-
-test_with_no_module_4_a_rejected_key() {
-	echo 1 >/sys/module/module/parameters/sig_enforce
-	install_signed_module
-	expect_doctor 3 'not_loaded key_rejected'
-	expect_text facts 'DKMS module signing key.*Enroll MOK.*mokutil --import /var/lib/dkms/mok.pub'
-	load_is_refused 'Key was rejected by service'
-
-	# One of the kernel's own modules stands in for a laws.ko whose key is enrolled.
-	xz -dcf "$stock"/kernel/drivers/net/dummy.ko* >trusted.ko
-	install_module trusted.ko
-	expect_doctor 3 not_loaded
-	expect_text facts 'whose key the kernel has'
-	insmod trusted.ko
-}
-
-test_with_no_module_5_loading_disabled() {
-	install_module
-	echo 1 >/proc/sys/kernel/modules_disabled
-	expect_doctor 3 loading_disabled
-}
-
-cp "$(command -v laws)" /run
-ethtool -s eth0 speed 10000 duplex full
 run_tests

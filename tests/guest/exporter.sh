@@ -6,6 +6,16 @@
 # shellcheck source=tests/exporter-lib.sh
 . "$root/tests/exporter-lib.sh"
 
+metrics_meet() {
+	add_metrics
+	[ "$(value "$1")" = 1 ]
+}
+
+scrape_meets() {
+	scrape
+	metrics_meet "$1"
+}
+
 # A scrape is traffic too, so these read the file.
 test_counters_are_exact_and_outlive_reloads() {
 	local round
@@ -16,18 +26,18 @@ test_counters_are_exact_and_outlive_reloads() {
 	for round in 1 2; do
 		wait_until grep -qs '^laws_up 1' metrics
 		(in_cgroup web exchange bulk 100) | add_facts
-		sleep 2
-		add_metrics
+		wait_until metrics_meet "payload_bytes_tcp_rx >= $round * rx"
 		expect "payload_bytes_tcp_tx == $round * tx" "cgroup_payload_bytes_web_rx == $round * rx"
 		rmmod laws
 		wait_until grep -q '^laws_up 0' metrics
 		add_metrics away_
+		cp metrics away
 		insmod "$LAWS_KO"
-		expect 'away_payload_bytes_tcp_tx == payload_bytes_tcp_tx' '!has("away_gamma")'
+		expect 'away_payload_bytes_tcp_tx == payload_bytes_tcp_tx'
+		expect_no_metric away laws_gamma
 	done
 	expect_text log 'loaded.*answers again.*loaded'
-	stop_exporter
-	[ ! -e laws.prom ]
+	expect_removed_by laws.prom stop_exporter
 }
 
 test_it_listens_on_loopback_and_needs_its_capability() {
@@ -41,10 +51,6 @@ test_it_listens_on_loopback_and_needs_its_capability() {
 	expect_text metrics 'laws_budget_ratio 0.01 '
 	stop_exporter
 	no_hooks
-}
-
-open_connections() {
-	ss -Htn state established sport = "$port" | wc -l
 }
 
 test_slow_clients_are_dropped_and_delay_nothing() {
@@ -62,7 +68,7 @@ test_slow_clients_are_dropped_and_delay_nothing() {
 		sleep 0.5
 	done
 	echo "lasted=$((SECONDS - begun))" | add_facts
-	[ "$(open_connections)" = 0 ]
+	expect_no_output ss -Htn state established sport = "$port"
 	scrape
 	add_metrics
 	expect 'lasted >= 19 && lasted < 30' 'covered_seconds > 18'
@@ -73,7 +79,8 @@ test_slow_clients_are_dropped_and_delay_nothing() {
 scrape_often() {
 	while ((scrapes < $1)); do
 		wrk -t 1 -c 2 -d 1s "http://127.0.0.1:$port/metrics" >out
-		expect_no_text out 'Non-2xx|Socket errors'
+		# wrk adds a line to these eight for each kind of error.
+		! has_lines out 9 || fail "$(<out)"
 		scrapes=$((scrapes + $(awk '/requests in/ { print $1 }' out)))
 	done
 }
@@ -93,9 +100,9 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 	processes=$!
 	exec 5>hold
 	wait_until test -s ready
-	sleep 3
 	scrape
-	add_metrics
+	add_metrics ready_
+	WAIT_STEP=1 wait_until scrape_meets 'covered_seconds > ready_covered_seconds + 2'
 	awk '/^laws_cgroup_/ { series++ } /^laws_cgroup_payload.*"rx"/ { rx += $2 } /^laws_/ { all++ }
 		END { print "series=" series; print "cgroups_rx=" rx; print "all=" all }' metrics | add_facts
 	expect 'series == 4 * 101' 'all < series + 60' 'cgroups_rx == payload_bytes_tcp_rx' "cgroups_rx >= $count * 100"
@@ -113,8 +120,7 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 		kill -STOP "$exporter"
 		(
 			start_exporter -i 1
-			sleep 400
-			scrape
+			WAIT_LIMIT=1200 WAIT_STEP=100 wait_until scrape_meets 'windows > 2'
 			add_metrics windows_
 			memory_as windows
 			stop_exporter

@@ -50,8 +50,8 @@ test_starting_a_watch() {
 	no_hooks
 }
 
-# Tests run in the order of their names.
-test_when_all_is_over_the_figures_are_exact() { expect_no_harm_done; }
+test_the_figures_are_exact_afterwards() { expect_no_harm_done; }
+run_last test_the_figures_are_exact_afterwards
 
 arm_faults || exit
 start_load

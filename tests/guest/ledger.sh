@@ -31,9 +31,8 @@ test_states_add_up_under_load() {
 test_a_load_busy_30_percent_reads_70_percent_idle() {
 	local period=$((LAWS_ICOUNT ? 100 : 2000))
 
-	cpu-load 30 $period &
-	wait_until grep -qx cpu-load /proc/$!/comm
-	sleep 2
+	cpu-load 30 $period >load &
+	wait_until test -s load
 	measure -d $((5 * period))ms
 	note "idle: $(value 'sprintf("%.2f", 100 * time_ns_idle / ledger_ns)')%"
 	expect 'abs(time_ns_idle / ledger_ns - 0.7) < 0.01'
@@ -52,6 +51,5 @@ test_a_receiver_asleep_adds_no_overhead() {
 	note "tcp_recv over 3 s asleep: $(value 'time_ns_tcp_recv / 1000000') ms"
 }
 
-hold_watch
+watch_throughout
 run_tests
-release_watch

@@ -1,35 +1,40 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What the guest's suites share.
+# Helpers for the suites that run in a guest. The suites of one boot may run in any order, so each
+# must undo the changes that could affect another.
 
 # shellcheck source=tests/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 # These suites load and unload modules, which must never happen outside a guest.
 if [ ! -e /.laws-vm ]; then
-	echo "run this in a guest: tools/vm $0" >&2
+	echo "This suite runs only in a guest. Use: tools/vm $0" >&2
 	exit 1
 fi
 
-# Some counts are smaller unless this is 1.
+# With LONG=1 some tests use larger counts.
 : "${LONG:=0}"
 
-# measure [OPTION...] [-- COMMAND...]: remembers the report, and the command's own counts.
+# very_slow TEST...: these tests are skipped unless LONG=1.
+very_slow() {
+	skip_if "${LONG#1}" 'very slow; "make check-long" runs it, with LONG=1' "$@"
+}
+
+# measure [OPTION...] [-- COMMAND...]: replaces the facts with a report and the command's own counts.
 # Reading the kernel's symbols takes seconds under emulation, so it samples only if SAMPLING is ''.
 measure() {
 	: >facts
 	# shellcheck disable=SC2086 # it may be empty
 	run 0 laws --json -o report.json ${SAMPLING---no-sampler} "$@"
 	add_report report.json
-	add_facts <out
+	! matches '^[^ ]*=' out || add_facts <out
 }
 
-# Every report on the whole host is checked for the first invariant.
+# Adds a report to the facts. If it covers the whole host, its states must add up to elapsed time.
 add_report() {
-	flatten-json <"$1" >flat
-	add_facts <flat
-	awk -F= '/^time_ns_/ { sum += $2 } END { printf "ledger_ns=%.0f\n", sum }' flat | add_facts
-	expect 'has("scope_name") || rel_error(ledger_ns, interval_s * cpus * 1000000000) < 0.001'
+	flatten-json <"$1" >flat || fail "$1 is not a JSON report"
+	awk -F= '{ print } /^time_ns_/ { sum += $2 } END { printf "ledger_ns=%.0f\n", sum }' flat | add_facts
+	matches '^scope_name=' flat || expect 'rel_error(ledger_ns, interval_s * cpus * 1000000000) < 0.001'
 }
 
 expect_exact_bytes() {
@@ -37,24 +42,29 @@ expect_exact_bytes() {
 		'lost_events_probes + lost_events_tasks + lost_events_exits == 0'
 }
 
-# By the kernel's own lists. It keeps none for tracepoints, but a probe left on sched_switch would
-# crash the guest as soon as the module is unloaded.
+# These two read the kernel's own lists of kprobes and ftrace hooks. It has no list of tracepoint
+# probes, but one that was left on sched_switch would crash the guest when the module is unloaded.
+# Between watches the module keeps one ftrace hook, on laws_parked, which nothing calls.
 hooks_attached() {
-	grep -qv DISABLED /sys/kernel/debug/kprobes/list ||
-		grep -qv '^laws_parked ' /sys/kernel/tracing/enabled_functions
+	matches -v DISABLED /sys/kernel/debug/kprobes/list ||
+		matches -v '^laws_parked ' /sys/kernel/tracing/enabled_functions
 }
 
-# Between watches ftrace is kept ready on a function of the module's that nothing calls.
 no_hooks() {
-	! grep -qv '^laws_parked ' /sys/kernel/debug/kprobes/list /sys/kernel/tracing/enabled_functions
+	! matches -v '^laws_parked ' /sys/kernel/debug/kprobes/list /sys/kernel/tracing/enabled_functions
 }
 
-# Keeps the hooks attached, which saves each measurement a second or two.
-# shellcheck disable=SC2120 # options are optional
+# hold_watch [OPTION...]: starts a watcher, and returns when the first of its hooks is attached.
+# shellcheck disable=SC2120 # the options are optional
 hold_watch() {
 	laws stat 1h "$@" >/dev/null 2>&1 &
 	holder=$!
 	wait_until hooks_attached
+}
+
+# A measurement starts only when every hook is attached.
+wait_for_all_hooks() {
+	laws --no-sampler -d 0.01 >/dev/null
 }
 
 release_watch() {
@@ -62,8 +72,41 @@ release_watch() {
 	wait "$holder"
 }
 
+# A new directory in sysfs, with a new inode, appears each time that the module is loaded.
+module_instance() {
+	stat -c %i /sys/module/laws
+}
+
+# watch_throughout [OPTION...]: holds a watch for the whole suite, which saves each measurement a
+# second or two. A test that reloads the module ends the watch, so the next test gets a new one.
+# shellcheck disable=SC2120 # the options are optional
+watch_throughout() {
+	watch_options=("$@") watched_instance=$(module_instance)
+	hold_watch "$@"
+	defer release_watch
+}
+
+before_test() {
+	[[ -n ${watched_instance:-} && $watched_instance != "$(module_instance)" ]] || return 0
+	release_watch
+	watched_instance=$(module_instance)
+	hold_watch "${watch_options[@]}"
+}
+
+# The next test must not see the traffic or the watches of this one's processes.
+after_test() {
+	wait_until have_exited "-$1"
+}
+
+# reload [PARAMETER...]
 # shellcheck disable=SC2120 # the parameters are optional
 reload() {
-	rmmod laws
+	! module_is_loaded || rmmod laws
 	insmod "$LAWS_KO" "$@"
+}
+
+# Waits until the JSON lines in a file show a gap, and then a normal interval after it.
+wait_for_gap_to_end() {
+	wait_until matches '"gap"' "$1"
+	wait_until awk 'END { exit /"gap"/ }' "$1"
 }

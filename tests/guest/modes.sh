@@ -19,8 +19,8 @@ export -f ticks_on_cpu_1
 test_a_busy_cpu_without_a_tick_is_all_application() {
 	# Once one emulated CPU spins the other is slow to read files, so read them first.
 	measure -- bash -c 'ticks_on_cpu_1 before; sleep 0'
-	taskset -c 1 bash -c 'while :; do :; done' &
-	sleep 1
+	taskset -c 1 bash -c ': >spinning; while :; do :; done' &
+	wait_until test -e spinning
 	measure --cpus 1 -- bash -c 'ticks_on_cpu_1 before; sleep 3; ticks_on_cpu_1 after'
 	note "$(value 'after - before') ticks in $(value interval_s) s; app: $(value '100 * time_ns_app / ledger_ns')%"
 	expect 'after - before < 5 * interval_s' 'time_ns_app > 0.99 * ledger_ns'
@@ -32,6 +32,5 @@ test_bytes_are_exact_on_that_cpu() {
 	expect 'time_ns_tcp_send > 0 && time_ns_tcp_recv > 0 && time_ns_net_rx > 0'
 }
 
-hold_watch
+watch_throughout
 run_tests
-release_watch

@@ -104,6 +104,5 @@ test_local_traffic_beside_the_link_is_not_offloaded() {
 }
 
 start-nginx
-hold_watch
+watch_throughout
 run_tests
-release_watch

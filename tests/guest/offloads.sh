@@ -13,6 +13,7 @@ settings() {
 }
 
 test_a_free_setting_is_offered_until_it_is_on() {
+	defer ethtool -K eth0 tso on
 	ethtool -K eth0 tso off
 	settings >before
 	measure --calibrate -- "${download[@]}"
@@ -64,7 +65,6 @@ test_the_ledger_s_verdict_needs_no_samples() {
 
 modprobe veth
 start-nginx
-hold_watch
+watch_throughout
 slow test_a_free_setting_is_offered_until_it_is_on test_a_library_s_time_is_found
 run_tests
-release_watch

@@ -34,10 +34,13 @@ test_each_view_adds_up_with_exact_bytes() {
 test_a_cgroup_holds_its_descendants_and_no_more() {
 	mkdir -p $cgroups/app $cgroups/apple
 	(in_cgroup apple exchange pingpong 100000000) &
+	wait_until matches . /proc/$!/task/$!/children
+	measure --by process -d 0.2
+	expect 'rows_exchange_cgroup == "/apple"'
 	measure --cgroup /sys/fs/cgroup/app/ --by process -- bash -c serve_and_ask
 	expect_rows_add_up
-	expect 'scope_name == "/app"' 'payload_bytes_tcp_tx == tx + rx' '!has("rows_exchange_name")' \
-		'warns("estimated_share")' 'time_ns_idle == 0'
+	expect 'scope_name == "/app"' 'payload_bytes_tcp_tx == tx + rx' 'warns("estimated_share")' \
+		'time_ns_idle == 0' 'gone("rows_exchange_name")'
 	measure --cgroup server -- bash -c serve_and_ask
 	expect 'scope_name == "/app/server"' 'payload_bytes_tcp_tx == tx'
 	run 2 laws --cgroup nowhere
@@ -47,7 +50,7 @@ test_a_cgroup_holds_its_descendants_and_no_more() {
 test_a_process_is_judged_alone() {
 	exchange pingpong 100000000 &
 	service server 127.0.0.1 7001 300 >counts &
-	measure --pid $! -- bash -c 'service client 127.0.0.1 7001 300 200 >/dev/null; until [ -s counts ]; do sleep 0.1; done'
+	measure --pid $! -- bash -c 'service client 127.0.0.1 7001 300 200 >/dev/null; wait_until test -s counts'
 	add_facts <counts
 	expect "scope_pid == $!" 'payload_bytes_tcp_tx == tx && payload_bytes_tcp_rx == rx'
 	run 2 laws --pid 4000000
@@ -72,7 +75,7 @@ test_a_restarted_service_is_one_row() {
 	expect 'row_payload_bytes_tcp_tx == 3 * tx'
 	[ "$(grep -c '^rows_/again_name=' flat)" = 1 ]
 	measure --by cgroup -d 0.1
-	expect '!has("rows_/again_name")'
+	expect 'gone("rows_/again_name")'
 }
 
 test_brief_processes_fold_into_their_cgroup() {
@@ -115,8 +118,9 @@ test_an_odd_process_name_stays_text() {
 
 # Rows come and go between the readings here, as well as within them.
 test_with_more_processes_and_cgroups_than_fit() {
-	local line
+	local line count
 
+	defer reload
 	reload max_processes=80 max_cgroups=32
 	laws stat --json --by process 1 >lines &
 	wait_until test -s lines
@@ -127,7 +131,8 @@ test_with_more_processes_and_cgroups_than_fit() {
 	expect 'row_payload_bytes_tcp_tx > 0' 'warns("processes_overflowed") && warns("cgroups_overflowed")'
 	note "worst sum: $(value 'percent(worst_sum)')"
 	many-processes serial 100 $cgroups/many >/dev/null
-	sleep 1.5
+	count=$(wc -l <lines)
+	wait_until has_lines lines $((count + 2))
 	kill $!
 	wait $!
 	while read -r line; do
@@ -138,7 +143,6 @@ test_with_more_processes_and_cgroups_than_fit() {
 	measure --by cgroup -- bash -c 'in_cgroup after exchange pingpong 100'
 	add_row /after
 	expect 'row_payload_bytes_tcp_tx == tx' '!warns("cgroups_overflowed")'
-	reload
 }
 
 # Each worker runs, and so can get a row, before it takes its name.
@@ -154,13 +158,12 @@ test_workers_renamed_while_the_hooks_attach_have_their_new_names() {
 		workers+=($!)
 		read -r -t 0.05 -u 3 _ || true
 	done
-	measure --by process -- bash -c "kill ${workers[*]}; sleep 1"
+	measure --by process -- bash -c "kill ${workers[*]}; wait_until have_exited ${workers[*]}"
 	echo "named=$(grep -c '^rows_.*_name=worker$' flat)" | add_facts
 	expect "named == ${#workers[@]}"
 }
 
-hold_watch --by process
+watch_throughout --by process
 slow test_a_bystander_is_named test_a_cgroup_holds_its_descendants_and_no_more \
 	test_brief_processes_fold_into_their_cgroup test_with_more_processes_and_cgroups_than_fit
 run_tests
-release_watch

@@ -42,8 +42,8 @@ test_the_administrator_is_answered() {
 test_the_module_puts_nothing_else_on_show() {
 	find /sys/module/laws /proc/sys /proc/net/ -type f -path '*laws*' -perm -o=r >readable
 	grep -q max_blocked readable
-	! grep -vE '/(parameters/|notes/|coresize|initsize|initstate|refcnt|taint|(src)?version)' readable ||
-		fail "others can read these"
+	! matches -vE '/(parameters/|notes/|coresize|initsize|initstate|refcnt|taint|(src)?version)' readable ||
+		fail "other users can read more than the standard files: $(<readable)"
 }
 
 cp "$(command -v netlink-access)" /run

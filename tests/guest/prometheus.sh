@@ -53,11 +53,12 @@ test_rules_and_dashboard_on_a_real_scrape() {
 	local query queries=0 ended
 
 	(in_cgroup web start-nginx)
-	outside 'timeout 600 wrk -t 1 -c 8 -d 600s http://192.0.2.2/large >/dev/null 2>&1 & echo $! >>pids'
+	outside 'timeout 600 wrk -t 1 -c 8 -d 600s http://192.0.2.2/large >/dev/null 2>&1 &
+		echo $! | tee wrk.pid >>pids'
 	start_exporter --listen 192.0.2.2:0 --budget 100
 	scrape_and_measure
 	ended=$(outside 'cat ended')
-	outside 'kill $(head -n 1 pids)'
+	outside 'kill $(cat wrk.pid)'
 	echo "exporter_cpus=$(ask_for 'deriv(laws_own_cpu_seconds_total{part="exporter"}[15m])' "$ended")" | add_facts
 	note "the exporter, which only laws counts in a, took $(value 'percent(exporter_cpus)') of a CPU"
 	same_as_the_cli gamma
@@ -106,9 +107,14 @@ test_node_exporter_passes_the_textfile_on() {
 	stop_exporter
 }
 
-outside=$(peer mktemp -d)
-hold_watch --by process
-run_tests
-release_watch
 # shellcheck disable=SC2016 # for the peer's shell
-outside 'for pid in $(cat pids); do kill "$pid" 2>/dev/null || true; done; sleep 1; rm -rf "$PWD"'
+stop_outside() {
+	outside 'for pid in $(cat pids); do
+			! kill "$pid" 2>/dev/null || timeout 30 tail --pid="$pid" -s 0.1 -f /dev/null || true
+		done; rm -rf "$PWD"'
+}
+
+outside=$(peer mktemp -d) || exit
+defer stop_outside
+watch_throughout --by process
+run_tests

@@ -25,6 +25,17 @@ expect_one_sided() {
 	fi
 }
 
+sent_packets() {
+	cat /sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts
+}
+
+# Returns the guest to its state at boot, for the suites that follow.
+stop_rdma() {
+	rmmod laws_test_client laws_rdma && rdma link delete rxe0 && rdma link delete rxe1 &&
+		ip link delete v0 && reload
+}
+
+defer stop_rdma
 start-rxe || exit
 [ -d /sys/module/laws_rdma ] || insmod "$LAWS_RDMA_KO" || exit
 [ -d /sys/module/laws_test_client ] || insmod "${LAWS_KO%/*}/tests/kmod/laws_test_client.ko" || exit

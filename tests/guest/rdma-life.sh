@@ -4,15 +4,24 @@
 # shellcheck source=tests/guest/rdma-lib.sh
 . "$(dirname "$0")/rdma-lib.sh"
 
-test_a_polling_application_gets_no_prediction() {
-	local counter=/sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts before
+has_sent() {
+	[ "$(sent_packets)" -ge "$1" ]
+}
 
-	before=$(<$counter)
+# wait_for_packets COUNT: waits until rxe0 has sent that many more.
+wait_for_packets() {
+	local before
+
+	before=$(sent_packets)
+	wait_until has_sent $((before + $1))
+}
+
+test_a_polling_application_gets_no_prediction() {
 	verbs poll 100000000 16384 rxe0 rxe1 &
-	wait_until grep -qvx "$before" $counter
+	wait_for_packets 1
 	measure -d 2
 	# Where the provider works inside the posting call, there is nothing to wait for.
-	if [ "$(value 'has("hooks_rdma_rxe:rxe_do_task_live")')" = 1 ]; then
+	if matches '^hooks_rdma_rxe:rxe_do_task_live=' facts; then
 		expect 'time_ns_rdma_soft > time_ns_app' 'gamma > 0'
 	else
 		expect 'is_null("gamma") && is_null("benefit")' 'verdict_code == "polling"'
@@ -43,7 +52,7 @@ test_devices_and_drivers_come_and_go_under_load() {
 	for round in 1 2 3; do
 		keep_rdma_busy &
 		wait_until grep -q rising falls
-		sleep 1
+		wait_for_packets 50
 		rdma link delete rxe0
 		rdma link delete rxe1
 		kill $!
@@ -55,7 +64,7 @@ test_devices_and_drivers_come_and_go_under_load() {
 	expect_one_sided tx 10000
 	expect 'time_ns_rdma_soft > 0' '!warns("missing_hooks")'
 	kill -0 $checker
-	expect_no_text falls fell
+	! matches -vx rising falls || fail "$(<falls)"
 	release_watch
 	no_hooks
 }
@@ -80,7 +89,7 @@ test_the_modules_load_in_any_order() {
 	insmod "$LAWS_KO"
 	hold_watch
 	measure -d 0.1
-	expect_no_text report.json 'rdma_(post|devices)|transports'
+	expect_no_json_key report.json rdma_post rdma_devices transports
 	expect 'is_null("payload_bytes_rdma_tx")'
 	insmod "$LAWS_RDMA_KO"
 	start-rxe
@@ -88,7 +97,7 @@ test_the_modules_load_in_any_order() {
 	expect_one_sided rx 10000
 	expect 'time_ns_rdma_soft > 0'
 	release_watch
-	[ -z "$(modinfo -F depends "$LAWS_KO")" ]
+	expect_no_output modinfo -F depends "$LAWS_KO"
 }
 
 test_the_hooks_of_mlx5_resolve() {
@@ -103,7 +112,7 @@ test_the_hooks_of_mlx5_resolve() {
 	done
 	rmmod mlx5_ib
 	measure -d 0.1
-	expect '!has("hooks_mlx5_ib_post_send_live")' '!warns("missing_hooks")'
+	expect 'gone("hooks_mlx5_ib_post_send_live")' '!warns("missing_hooks")'
 	release_watch
 	no_hooks
 }

@@ -72,10 +72,7 @@ test_user_verbs_that_cross_no_link_have_unknown_bytes() {
 # perftest PROGRAM OPTION...: the server on rxe0, the client on rxe1.
 perftest() {
 	"$@" -F -x 1 -d rxe0 >server 2>&1 &
-	until grep -q ':4853 00000000:0000 0A' /proc/net/tcp; do
-		kill -0 $! || return
-		sleep 0.1
-	done
+	wait_until grep -q ':4853 00000000:0000 0A' /proc/net/tcp
 	"$@" -F -x 1 -d rxe1 127.0.0.1 >client 2>&1 && wait $!
 }
 export -f perftest
@@ -111,7 +108,7 @@ test_nvme_over_rdma_and_over_tcp() {
 	for transport in rdma tcp; do
 		disk=$(start-nvme $transport)
 		dd if="$disk" of=/dev/null bs=64k count=1 iflag=direct status=none
-		sleep 1
+		wait_until matches -xE ' *0 +0' "/sys/block/${disk##*/}/inflight"
 		measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
 		echo 1 | tee /sys/class/nvme/nvme*/delete_controller >/dev/null
 		echo "data=$((blocks * 65536))" | add_facts
@@ -126,10 +123,9 @@ test_nvme_over_rdma_and_over_tcp() {
 	done
 }
 
-hold_watch
+watch_throughout
 kernel_client send 10 64
 verbs wait 10 64 rxe0 rxe1 >/dev/null
 slow test_nvme_over_rdma_and_over_tcp test_soft_roce_is_neither_a_nor_tcp \
 	test_registering_for_each_message_is_named
 run_tests
-release_watch

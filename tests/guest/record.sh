@@ -68,10 +68,10 @@ test_a_file_is_never_overwritten_unasked() {
 	echo precious >kept
 	run 1 laws record -o kept -- touch ran
 	expect_text err 'exists already.*--force'
+	expect_not_created ran
 	run 1 laws record -o kept --append -d 0.1
 	expect_text err 'not a recording'
 	expect_text kept precious
-	[ ! -e ran ]
 
 	laws record -o kept --force --json 0.1 >lines &
 	wait_until test -s lines
@@ -90,19 +90,18 @@ test_a_live_page_has_a_timeline() {
 test_the_recorder_outlives_a_reload() {
 	laws record -o day --budget 100 --json 0.2 >lines &
 	wait_until test -s lines
+	defer reload
 	reload max_blocked=8192
-	wait_until grep -q '"gap"' lines
-	wait_until awk 'END { exit /"gap"/ }' lines
+	wait_for_gap_to_end lines
 	exchange bulk 200 >/dev/null
 	kill $!
 	wait $!
 	laws stat day --json | cmp - lines
 	run 0 laws day --json --by process
 	add_report out
-	expect 'recording_gaps > 0' 'gamma > 0' 'has("rows_exchange_name")'
+	expect 'recording_gaps > 0' 'gamma > 0' 'rows_exchange_name == "exchange"'
 }
 
-hold_watch --by process
+watch_throughout --by process
 slow test_kill_9_loses_at_most_the_last_interval
 run_tests
-release_watch

@@ -60,7 +60,6 @@ test_two_services_get_the_cost_that_each_has_alone() {
 	done
 }
 
-hold_watch --by cgroup
+watch_throughout --by cgroup
 slow test_two_services_get_the_cost_that_each_has_alone
 run_tests
-release_watch

@@ -36,6 +36,5 @@ test_tcp_beside_it_is_exact() {
 }
 
 start_siw && disk=$(start-nvme rdma) || exit
-hold_watch
+watch_throughout
 run_tests
-release_watch

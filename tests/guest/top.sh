@@ -64,7 +64,6 @@ test_a_pipe_gets_plain_batches() {
 	expect_rows_add_up
 }
 
-hold_watch --by process
+watch_throughout --by process
 slow test_the_full_screen
 run_tests
-release_watch

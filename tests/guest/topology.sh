@@ -93,7 +93,7 @@ counted_once() {
 	echo "truth=$(value '(wire - old_wire) * 8 / interval_s / 200000000000 / (o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000)')" | add_facts
 	note "sigma against the peer's count of bytes: $(value 'percent(sigma / truth - 1)')"
 	expect 'limiting_link == "bond0" && links_bond0_speed_bits_per_s == 200000000000' \
-		'!has("links_eth0_name") && !has("links_br0_name") && !has("links_br0.7_name") && !has("links_va_name")' \
+		'links_length == 2 && links_eth2_name == "eth2"' \
 		'rel_error(sigma, truth) < 0.02' 'local_bytes_tcp_tx == 0 && offload_share == 1'
 	add_row "$3"
 	expect 'row_payload_bytes_tcp_tx == tx' 'rel_error(row_sigma, sigma) < 0.25'
@@ -169,6 +169,5 @@ test_forwarding_through_a_tap_gets_a_verdict() { forwards tap; }
 test_forwarding_through_vhost_gets_a_verdict() { forwards vhost; }
 
 (set -e && set_up) || exit
-hold_watch --by cgroup
+watch_throughout --by cgroup
 run_tests
-release_watch

@@ -15,6 +15,7 @@ start_load() {
 
 	[ -e $cgroups/cgroup.procs ] || mount -t cgroup2 cgroup2 $cgroups
 	mkdir $load
+	defer wait_until load_has_ended
 	(
 		echo $BASHPID >$load/cgroup.procs
 		exchange pingpong 1000000000 &
@@ -30,7 +31,7 @@ start_load() {
 
 packets() {
 	echo "${1}tcp=$(</sys/class/net/lo/statistics/rx_packets)"
-	echo "${1}rdma=$(</sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts)"
+	echo "${1}rdma=$(sent_packets)"
 }
 
 # under_load COMMAND...: fails unless both kinds of traffic flowed and the readers saw no fault.
@@ -42,12 +43,14 @@ under_load() {
 	packets after_ >>traffic
 	add_facts <traffic
 	expect 'after_tcp > before_tcp' 'after_rdma > before_rdma'
-	! grep . "$readers"/[12] || fail "a reader gave up"
+	expect_empty "$readers/1"
+	expect_empty "$readers/2"
 	note "$((SECONDS - begun)) s, beside $(value 'after_tcp - before_tcp') TCP and" \
 		"$(value 'after_rdma - before_rdma') RDMA packets"
 }
 
 load_has_ended() {
+	[ -d $load ] || return 0
 	xargs -r kill -KILL <$load/cgroup.procs 2>/dev/null
 	rmdir $load 2>/dev/null
 }

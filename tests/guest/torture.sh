@@ -148,8 +148,8 @@ disturb() {
 
 test_watches_outlast_churn_a_fork_storm_and_random_requests() { watched disturb; }
 
-# Tests run in the order of their names.
-test_when_all_is_over_the_figures_are_exact() { expect_no_harm_done; }
+test_the_figures_are_exact_afterwards() { expect_no_harm_done; }
+run_last test_the_figures_are_exact_afterwards
 
 start_load
 run_tests

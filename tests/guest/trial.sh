@@ -22,6 +22,7 @@ streaming() {
 test_a_tso_profile_predicts_three_higher_gammas() {
 	local work
 
+	defer ethtool -K eth0 tso on
 	streaming on 65536 50 0 --json
 	streaming off 65536 1500 0 record --budget 100 -o off 50ms
 	streaming on 65536 1500 0 record --budget 100 -o on 50ms
@@ -31,7 +32,7 @@ test_a_tso_profile_predicts_three_higher_gammas() {
 	note "at gamma $(value 'sprintf("%.2f", before_gamma)'), TSO removed $(value 'percent(offload_share)') of o," \
 		"between $(value 'percent(offload_share_low)') and $(value 'percent(offload_share_high)')"
 	expect 'settings_tso_before == "off" && settings_tso_after == "on"' 'offload_share_low > 0.1' \
-		'!has("warnings_calls_differ_code") && !has("warnings_a_differs_code")'
+		'!warns("calls_differ") && !warns("a_differs")'
 
 	for work in 80000 250000 600000; do
 		streaming off 65536 500 $work --profile profile
@@ -41,15 +42,13 @@ test_a_tso_profile_predicts_three_higher_gammas() {
 		echo "error=$(value '(1 + off_offloads_profile_benefit) / (off_elapsed_ns / elapsed_ns) - 1')" | add_facts
 		note "at gamma $(value 'sprintf("%.2f", off_gamma)'): predicted $(value 'percent(off_offloads_profile_benefit)')," \
 			"measured $(value 'percent(off_elapsed_ns / elapsed_ns - 1)'); the speed-up is off by $(value 'percent(error)')"
-		expect 'abs(error) < 0.05' 'warns("profile_in_place")' '!has("off_warnings_profile_in_place_code")' \
-			'!has("off_warnings_profile_call_size_code")'
+		expect 'abs(error) < 0.05' 'warns("profile_in_place")' '!warns("profile_in_place", "off_")' \
+			'!warns("profile_call_size", "off_")'
 	done
 
 	streaming off 1000 3000 0 --profile profile
-	ethtool -K eth0 tso on
 	expect 'warns("profile_call_size")'
 }
 
-hold_watch --by process
+watch_throughout --by process
 run_tests
-release_watch

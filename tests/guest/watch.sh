@@ -27,7 +27,7 @@ test_hooks_are_attached_only_while_watched() {
 test_killing_a_watcher_leaves_no_hook() {
 	keep_traffic_flowing
 	hold_watch
-	sleep 1
+	wait_for_all_hooks
 	kill -KILL "$holder"
 	wait_until no_hooks
 }
@@ -59,8 +59,7 @@ test_a_reload_is_a_gap_and_never_a_spike() {
 	laws stat --json 0.5 >lines &
 	wait_until test -s lines
 	reload
-	wait_until grep -q '"gap"' lines
-	wait_until awk 'END { exit /"gap"/ }' lines
+	wait_for_gap_to_end lines
 	kill $!
 	wait $!
 
@@ -86,7 +85,7 @@ test_threads_blocked_before_the_watch_lose_one_call_at_most() {
 	mkfifo go
 	blocked-threads 200 20 stop <>go >counts &
 	wait_until grep -q blocked counts
-	measure -- bash -c "echo >go; until grep -q accepted counts; do sleep 0.1; done"
+	measure -- bash -c "echo >go; wait_until grep -q accepted counts"
 	add_facts <counts
 	expect 'payload_bytes_tcp_tx == tx' 'connections_incoming == 20' \
 		'payload_bytes_tcp_rx >= rx - 200 * 100 && payload_bytes_tcp_rx <= rx' \
@@ -111,7 +110,7 @@ end_stall() {
 }
 
 ftrace_is_released() {
-	! grep -q . /sys/kernel/tracing/enabled_functions
+	! matches . /sys/kernel/tracing/enabled_functions
 }
 
 test_a_throttled_task_holds_up_no_watch() {
@@ -129,17 +128,21 @@ test_a_throttled_task_holds_up_no_watch() {
 }
 
 has_no_family() {
-	! genl ctrl get name "$1" &>/dev/null
+	local families
+
+	families=$(genl ctrl list) || fail "cannot list the generic netlink families"
+	[[ $families != *"Name: $1"$'\n'* ]]
 }
 
 # Giving ftrace up does wait. Only new watches may wait with it.
 test_a_stalled_grace_period_holds_up_no_reader_and_no_other_family() {
 	local thread waiting
 
+	defer reload
 	reload ftrace_linger=0
 	thread=$(pgrep -x klawsd)
 	modprobe fou
-	genl ctrl get name fou >/dev/null
+	! has_no_family fou || fail "fou has registered no family"
 	hold_watch
 	stall_grace_periods
 	laws -d 0.01 >/dev/null
@@ -163,13 +166,12 @@ test_a_stalled_grace_period_holds_up_no_reader_and_no_other_family() {
 	expect_exact_bytes
 	wait_until ftrace_is_released
 	rmmod vhost_net
-	reload
 }
 
 test_more_sleepers_than_fit_are_warned_of() {
+	defer reload
 	reload max_blocked=16
 	measure -- blocked-threads 1200 0
-	reload
 	expect 'lost_events_tasks > 0' 'warns("lost_events")' 'payload_bytes_tcp_tx == tx'
 }
 
@@ -200,7 +202,7 @@ test_without_the_module() {
 	insmod "$LAWS_KO"
 	expect_text err 'not loaded.*modprobe laws'
 	expect_text kept precious
-	[ ! -e ran ]
+	expect_not_created ran
 }
 
 test_without_permission() {

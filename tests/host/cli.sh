@@ -74,10 +74,10 @@ test_wrong_usage_is_explained() {
 }
 
 test_no_module_is_status_3() {
-	[ ! -d /sys/module/laws ] || skip "the module is loaded here"
+	! module_is_loaded || skip "the module is loaded here"
 	run 3 laws --json
 	expect_text err 'not loaded.*modprobe laws'
-	[ ! -s out ]
+	expect_empty out
 }
 
 test_output_replaces_a_file_only_on_success() {
@@ -85,8 +85,8 @@ test_output_replaces_a_file_only_on_success() {
 	run 2 laws model -o file
 	[ "$(wc -l <file)" = 10000 ]
 	run 0 laws model --gamma 1 --sigma 1 --json -o file
-	[ ! -s out ]
-	jq -e '.benefit == 1' file >/dev/null
+	expect_empty out
+	expect_json '.benefit == 1' file
 }
 
 test_a_failed_write_is_a_failure() {

@@ -9,7 +9,7 @@ export LC_ALL=C.UTF-8
 completions=$root/tools/packaging/completions
 
 start() {
-	trap 'tmux -S socket kill-server' EXIT
+	defer tmux -S socket kill-server
 	touch week.laws
 	HOME=$PWD tmux -S socket -f /dev/null new-session -d -x 200 -y 100 "$@"
 	wait_for_screen '^ready>'

@@ -33,13 +33,14 @@ test_wrong_usage_names_the_cause() {
 }
 
 test_without_the_module_it_serves_and_says_why_once() {
-	[ ! -d /sys/module/laws ] || skip "this machine has the module"
+	! module_is_loaded || skip "this machine has the module"
 	start_exporter -i 0.1
 	wait_until grep -q 'not loaded.*laws doctor' log
+	# Observe for three more intervals, in which it must not repeat the message.
 	sleep 0.3
 	exports '^laws_up 0$'
 	expect_text reply 'Content-Type: text/plain; version=0.0.4'
-	expect_no_text metrics 'laws_cpu_seconds_total|laws_gamma'
+	expect_no_metric metrics laws_cpu_seconds_total laws_gamma
 	run 1 laws-exporter --listen "$port"
 	expect_text err 'already in use'
 	stop_exporter
@@ -53,7 +54,7 @@ test_a_wrong_request_gets_its_status() {
 	while IFS='|' read -r status request; do
 		ask "$request"
 		expect_text reply "^HTTP/1.[01] $status"
-		expect_no_text reply laws_up
+		expect_no_metric reply laws_up
 	done <<-'END'
 		200|GET / HTTP/1.0\r\n\r\n
 		200|HEAD /metrics HTTP/1.1\r\n\r\n
@@ -79,7 +80,9 @@ test_idle_and_broken_clients_keep_nobody_out() {
 		esac
 	done
 	scrape
-	[ "$(find "/proc/$exporter/fd" -lname 'socket:*' | wc -l)" -lt 135 ]
+	find "/proc/$exporter/fd" -ignore_readdir_race -lname 'socket:*' >sockets
+	has_lines sockets 1
+	! has_lines sockets 135 || fail "the exporter has $(wc -l <sockets) sockets open"
 	stop_exporter
 }
 
@@ -98,7 +101,7 @@ test_a_textfile_is_whole_or_absent() {
 	wait_until grep -q 'cannot write' log
 	mkdir files
 	wait_until grep -q 'written again' log
-	expect_no_text log serving
+	expect_no_text log "$LISTENING"
 	stop_exporter
 	rmdir files
 }

@@ -31,7 +31,7 @@ test_install_and_uninstall() {
 	[ -s "stage/lib/modules/$(<"$kernel/release")/extra/laws_rdma.ko" ]
 
 	run 0 build uninstall "${where[@]}"
-	[ -z "$(find stage ! -type d)" ]
+	expect_no_output find stage ! -type d
 }
 
 test_without_headers_the_programs_still_build() {

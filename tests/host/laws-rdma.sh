@@ -57,7 +57,8 @@ test_no_device_is_a_clear_error() {
 	echo old >page
 	run 1 laws-rdma profile 127.0.0.1:0 -o profile --html page
 	expect_text err 'no RDMA device'
-	[[ ! -e profile && $(<page) == old ]]
+	expect_not_created profile
+	[ "$(<page)" = old ]
 }
 
 test_the_server_takes_no_wildcard() {
@@ -68,9 +69,9 @@ test_the_server_takes_no_wildcard() {
 test_saved_timings_are_fitted() {
 	write_timings
 	run 0 laws-rdma lop --from timings --json
-	jq -e '.warnings == [] and (.lop.series[0] | (.send.lambda1_ns | round) == 100 and
+	expect_json '.warnings == [] and (.lop.series[0] | (.send.lambda1_ns | round) == 100 and
 		(.round_trip | [.first_ns, .slope_ns, .knee, .extra_slope_ns] | map(round)) ==
-		[3000, 200, 4, 900] and .round_trip.logp_error > 0.1)' out
+		[3000, 200, 4, 900] and .round_trip.logp_error > 0.1)'
 	run 0 laws-rdma lop --from timings
 	expect_text out 'rc_write inline 3 0.2 4 0.9 '
 	run 1 laws-rdma lop --from timings -o /dev/full

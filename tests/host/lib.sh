@@ -8,10 +8,6 @@
 PATH=$root/build/sanitized:$root/build/tests/tools:$PATH
 export LC_ALL=C.UTF-8 TZ=UTC
 
-expect_json() {
-	jq -e "def near(\$x; \$by): (. / \$x - 1) | fabs < \$by; $1" out >/dev/null || fail "$1, given: $(<out)"
-}
-
 # refused WORDS ARGUMENT...
 expect_usage_error() {
 	local words=$1
@@ -19,5 +15,5 @@ expect_usage_error() {
 
 	run 2 laws "$@"
 	expect_text err "^laws: .*$words"
-	[ ! -s out ] || fail "'$*' printed a result"
+	expect_empty out
 }

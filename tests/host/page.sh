@@ -41,6 +41,7 @@ expect_the_model() {
 		expect_json "$state as \$page | (.benefit - \$page.benefit | fabs) < 1e-9
 			and .limit_before == \$page.before and .limit_after == \$page.after"
 	done <states
+	has_lines states 1
 }
 
 test_a_report_s_sliders_give_the_model_s_numbers() {
@@ -57,7 +58,8 @@ test_a_report_s_sliders_give_the_model_s_numbers() {
 
 	expect_no_text page.html '(src|href)=|url\(|@import'
 	browse --print-to-pdf=page.pdf "file://$PWD/page.html"
-	[ "$(grep -ac '/Type /Page$' page.pdf)" -le 3 ]
+	pages=$(grep -ac '/Type /Page$' page.pdf)
+	[ "$pages" -le 3 ]
 }
 
 test_the_model_alone_has_its_curves() {

@@ -98,7 +98,7 @@ test_a_bad_file_gets_a_clear_message() {
 	for name in "${!words[@]}"; do
 		run 1 laws report "$name"
 		expect_text err "^laws: .*$name.*${words[$name]}"
-		[ ! -s out ]
+		expect_empty out
 	done
 }
 
@@ -146,7 +146,9 @@ test_a_change_is_measured_and_carried_over() {
 	fake-recording other o=2 a=3 tso=0 speed=800e9
 	run 0 laws other --json --profile profile
 	expect_json '(.offloads[] | select(.name == "profile") | .benefit | near(5 / 4.2 - 1; 0.02))
-		and (.benefit | near(2 / 3; 0.001)) and all(.warnings[]; .code | test("profile") | not)'
+		and (.benefit | near(2 / 3; 0.001))
+		and (warns("profile_call_size") or warns("profile_direction") or warns("profile_in_place")
+			or warns("software_profile") | not)'
 	fake-recording small call=200
 	run 0 laws small --profile profile
 	expect_text out 'from calls of 16.4 kB, and these average 200 B.*settings already'

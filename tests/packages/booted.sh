@@ -11,22 +11,21 @@ fi
 
 metrics=http://127.0.0.1:9747/metrics
 
-expect_json() {
-	jq -e "$1" out >/dev/null || fail "$1, given: $(<out)"
-}
-
 load() {
 	wrk -t 1 -c 4 -d "$1" http://127.0.0.1/large
 }
 
-nothing_of_ours_runs() {
+# expect_nothing_running STATE: the units' state is "disabled", or '' if they are not installed.
+expect_nothing_running() {
 	local unit
 
-	[ ! -d /sys/module/laws ] || fail "the module is loaded"
-	! pgrep -a '^laws(-exporter|-rdma)?$' || fail "these are running"
-	! ss -Hlntp | grep -v nginx || fail "these ports are open"
+	! module_is_loaded || fail "the module is loaded"
+	run 1 pgrep -a '^laws(-exporter|-rdma)?$'
+	run 0 ss -Hlntp
+	! matches -v nginx out || fail "a port other than nginx's is open: $(<out)"
 	for unit in laws-exporter laws-record; do
-		! systemctl is-enabled -q $unit || fail "$unit is enabled"
+		run 0 systemctl show -P UnitFileState $unit
+		[ "$(<out)" = "$1" ] || fail "the state of $unit is '$(<out)', not '$1'"
 	done
 }
 
@@ -52,7 +51,7 @@ restart_with() {
 test_1_a_first_boot_loads_nothing_and_opens_no_port() {
 	local program
 
-	nothing_of_ours_runs
+	expect_nothing_running disabled
 	for program in laws laws-exporter laws-rdma; do
 		[ "$(command -v $program)" = "$PREFIX/sbin/$program" ]
 		run 0 $program --version
@@ -124,7 +123,11 @@ test_5_the_exporter_runs_under_systemd() {
 }
 
 is_sampling() {
-	[ -n "$(find "/proc/$(main_pid laws-record)/fd" -lname '*perf_event*')" ]
+	local events
+
+	events=$(find "/proc/$(main_pid laws-record)/fd" -ignore_readdir_race -lname '*perf_event*') ||
+		fail "the recorder is not running: $(journalctl -u laws-record)"
+	[ -n "$events" ]
 }
 
 load_is_recorded() {
@@ -150,30 +153,31 @@ test_6_the_recorder_runs_under_systemd() {
 	expect_json '.gamma > 0 and .sigma > 0 and .recording.intervals > 8 and .recording.gaps >= 1'
 }
 
-if [ "$PREFIX" = /usr ]; then
-	test_7_an_upgrade_restarts_what_runs() {
-		local before
+test_7_an_upgrade_restarts_what_runs() {
+	local before
 
-		before=$(main_pid laws-record)
-		run 0 dpkg --install "$root"/laws_*.deb
-		systemctl is-active -q laws-record
-		[ "$(main_pid laws-record)" != "$before" ]
-	}
+	before=$(main_pid laws-record)
+	run 0 dpkg --install "$root"/laws_*.deb
+	systemctl is-active -q laws-record
+	[ "$(main_pid laws-record)" != "$before" ]
+}
 
-	test_8_purging_and_installing_on_a_running_system() {
-		systemctl is-active -q laws-exporter
-		rm -r /run/systemd/system/laws-*.d
-		run 0 dpkg --purge laws
-		modprobe -r laws
-		nothing_of_ours_runs
-		find /etc /var/lib /run/laws* -name '*laws*' ! -path '/var/lib/dpkg/*' ! -path '/var/lib/dkms/*' \
-			! -name 'laws-vm*' >left 2>/dev/null || true
-		[ ! -s left ] || fail "these were left: $(<left)"
-		run 0 dpkg --install "$root"/laws_*.deb
-		nothing_of_ours_runs
-	}
-fi
+test_8_purging_and_installing_on_a_running_system() {
+	systemctl is-active -q laws-exporter
+	rm -r /run/systemd/system/laws-*.d
+	run 0 dpkg --purge laws
+	modprobe -r laws
+	expect_nothing_running ''
+	expect_no_output find /etc /var/lib -name '*laws*' ! -path '/var/lib/dpkg/*' \
+		! -path '/var/lib/dkms/*' ! -name 'laws-vm*'
+	expect_no_output find /run -maxdepth 1 -name 'laws*' ! -name 'laws-vm*'
+	run 0 dpkg --install "$root"/laws_*.deb
+	expect_nothing_running disabled
+}
+
+skip_if "${PREFIX#/usr}" "laws was not installed from packages" test_7_an_upgrade_restarts_what_runs \
+	test_8_purging_and_installing_on_a_running_system
 
 head -c 1000000 /dev/zero >/var/www/html/large
 systemctl start nginx
-run_tests
+run_steps

@@ -53,14 +53,13 @@ differences() {
 # boot NAME KERNEL [VARIABLE=VALUE...]: runs booted.sh there. Its results are shown as figures.
 boot() {
 	mkdir -p guest/tests/packages
-	cp "$root"/tests/lib.sh guest/tests
+	cp -r "$root"/tests/lib{,.sh} guest/tests
 	cp "$root"/tests/packages/booted.sh guest/tests/packages
 	cp "$work"/laws_*.deb guest 2>/dev/null || true
 	run 0 "$root/tools/vm" --root "$work/$1" --kernel "$2" --cpus 1 --writable guest --timeout 1200 -- \
 		env TIMES="${TIMES:-}" "${@:3}" tests/packages/booted.sh
-	expect_text out '^ok '
-	! grep -qE '^(FAIL|skip) ' out || fail "$(cat out err)"
-	sed 's/^# /  /; s/^/# /' out
+	matches '^ok ' out
+	sed '/^1\.\./d; s/^# /  /; s/^/# /' out
 }
 
 test_01_make_deb_works_from_the_tarball_for_a_plain_user() {
@@ -103,11 +102,14 @@ test_04_the_packages_install_and_dkms_builds_for_each_kernel() {
 
 	new_system server "$work/needs"
 	cp "$work"/*.deb "$work/server/tmp"
+	: >"$work/server/tmp/loads"
 	for program in modprobe insmod; do
 		printf '#!/bin/sh\necho "$*" >>/tmp/loads\n' | install /dev/stdin "$work/server/tmp/$program"
 	done
 	inside server "$apt -o DPkg::Path=/tmp:/usr/sbin:/usr/bin install ./*.deb"
-	[ ! -e "$work/server/tmp/loads" ] || fail "installing tried to load $(<"$work/server/tmp/loads")"
+	expect_empty "$work/server/tmp/loads"
+	# The stand-ins would have recorded a call.
+	inside server '/tmp/modprobe example; grep -qx example /tmp/loads'
 
 	[ ${#releases[@]} = 2 ]
 	for release in "${releases[@]}"; do
@@ -127,7 +129,7 @@ test_05_the_units_score_3_or_better() {
 		inside server "systemd-analyze security --offline=true --threshold=30 $unit.service"
 		note "$(grep -oE 'laws-.*: [0-9.]+' out | tail -n 1)"
 		inside server "systemd-analyze verify --man=false $unit.service"
-		expect_no_text err laws
+		! matches laws err || fail "$(<err)"
 	done
 }
 
@@ -139,7 +141,7 @@ test_08_purging_leaves_nothing() {
 	inside server "$apt purge laws laws-dkms laws-rdma"
 	differences server "$work/needs" >left
 	# DKMS keeps its signing key, which the firmware may have enrolled and other modules may need.
-	! grep -vxE '/var/lib/dkms/mok\.(key|pub)' left || fail "these were left"
+	! matches -vxE '/var/lib/dkms/mok\.(key|pub)' left || fail "these were left: $(<left)"
 }
 
 test_09_make_install_works_from_a_clone() {
@@ -168,9 +170,10 @@ test_12_make_uninstall_leaves_nothing() {
 	differences source "$work/tools" | while read -r path; do
 		[[ -d $work/source$path && $path = /usr/local/* && $path != *laws* ]] || echo "$path"
 	done >left
-	[ ! -s left ] || fail "these were left: $(<left)"
+	expect_empty left
 }
 
-run_tests | tee "$work/log"
+run_steps | tee "$work/log"
+status=${PIPESTATUS[0]}
 echo "$(grep -c '^ok ' "$work/log") passed, $(grep -c '^FAIL ' "$work/log") failed"
-grep -q '^ok ' "$work/log" && ! grep -q '^FAIL ' "$work/log"
+exit "$status"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The guests of "make check-all": the long ones, and these. Documentation/kernels.md must agree.
+# The plan of "make check-all": the long ones, and these. Documentation/kernels.md must agree.
 
 # shellcheck source=tests/plans/long.sh
 . tests/plans/long.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The guests of "make check-long": every suite, at its full length, on each kernel.
+# The plan of "make check-long": every suite, at its full length, on each kernel.
 
 for kernel in 6.1 6.12; do
 	long=(--env LONG=1 --timeout 1800)
@@ -13,9 +13,12 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "estimate" --icount --nic-speed 100000
 	guest "$kernel" "budget exporter" --icount "${long[@]}"
 	guest "$kernel" "doctor" --cpus 1 --nic
+	guest "$kernel" "doctor-lockdown" --cpus 1 --nic
 	guest "$kernel" "owners top record" --cpus 2 "${long[@]}"
-	guest "$kernel" "sharing trial topology" --icount --nic-speed "$THREE_NICS"
+	guest "$kernel" "sharing trial" --icount --nic-speed 100000
+	guest "$kernel" "topology" --icount --nic-speed 100000,100000,1000
 done
 guest 6.12 "adapter" --cpus 1
 guest 6.12-rt "ledger" --icount
 guest 6.12-rt "ledger" --cpus 4
+host_and_unit_tests

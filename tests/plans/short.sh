@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The guests of "make check", which must fit in CI. The longest come first, to finish together.
+# The plan of "make check", which must fit in CI. The longest come first, to finish together.
 
 export QUICK=1
 
@@ -10,8 +10,11 @@ guest 6.12 "watch privacy torture" --cpus 2
 guest 6.12 "owners top record" --cpus 2
 guest 6.12 "accuracy rdma" --icount
 guest 6.12 "budget exporter" --icount
-guest 6.12 "sharing topology" --icount --nic-speed "$THREE_NICS"
+guest 6.12 "sharing" --icount --nic-speed 100000
+guest 6.12 "topology" --icount --nic-speed 100000,100000,1000
 guest 6.12 "nic offloads" --cpus 1 --nic-speed 100000
 guest 6.12 "doctor" --cpus 1 --nic
+guest 6.12 "doctor-lockdown" --cpus 1 --nic
 guest 6.12 "adapter" --cpus 1
 guest 6.12-rt "ledger" --icount
+host_and_unit_tests

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The guests of "make torture".
+# The plan of "make torture".
 
 # Short grace periods save hours, and free memory sooner, which is what exposes a late use of it.
 # On the instruction clock, ticks take a fifth of the work, and no timeout depends on this machine.

@@ -2,8 +2,8 @@
 /*
  * cpu-load PERCENT PERIOD_MS
  *
- * Keeps every CPU busy for PERCENT of each of 100 periods. The CPUs take turns, so that a guest needs fewer
- * real cores than it has CPUs.
+ * Keeps every CPU busy for PERCENT of each of 100 periods. The busy spells are staggered, so that a
+ * guest needs fewer real cores than it has CPUs. Prints "ready" once the load is steady.
  */
 #include <sched.h>
 
@@ -32,11 +32,13 @@ static void *run(void *number)
 		long long from, now;
 
 		sleep_until(begun + i * period_ns + cpu * (period_ns - busy_ns) / (cpus + 1));
-		/* What one turn overruns, the next makes up for. */
+		/* If one busy spell overruns, the next is shortened. */
 		for (now = from = now_ns(); spent + now - from < (i + 1) * busy_ns; now = now_ns())
 			for (volatile int spin = 0; spin < 5000; spin++)
 				;
 		spent += now - from;
+		if (i == 1 && cpu == cpus - 1)
+			dprintf(STDOUT_FILENO, "ready\n");
 	}
 	return NULL;
 }

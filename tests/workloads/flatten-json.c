@@ -3,7 +3,8 @@
  * flatten-json < JSON
  *
  * Prints path_to_key=value for each value, since jq takes seconds to start under emulation.
- * Warnings are known by their code, and other array elements by their name or index.
+ * An array element is named by its "code", or else its "name", or else its index. Each array also
+ * gives path_length=COUNT, so that an empty array can be told from a missing one.
  */
 #include <err.h>
 #include <json-c/json.h>
@@ -28,6 +29,7 @@ static void flatten(const char *path, struct json_object *value)
 		json_object_object_foreach(value, key, child)
 			descend(path, key, child);
 	} else if (json_object_is_type(value, json_type_array)) {
+		printf("%s_length=%zu\n", path, json_object_array_length(value));
 		for (size_t i = 0; i < json_object_array_length(value); i++) {
 			struct json_object *row = json_object_array_get_idx(value, i);
 			struct json_object *label = json_object_object_get(row, "code") ?:
@@ -47,7 +49,7 @@ int main(void)
 	struct json_object *root = json_object_from_fd(0);
 
 	if (!root)
-		errx(1, "that is not JSON");
+		errx(1, "the input is not JSON");
 	flatten("", root);
 	json_object_put(root);
 	return 0;

@@ -42,7 +42,7 @@ uninstall-rdma:
 	rm -f '$(DESTDIR)$(SBINDIR)/laws-rdma' '$(DESTDIR)$(MANDIR)/man8/laws-rdma.8'
 
 check-rdma: deps-check ## laws-rdma's tests at full length, on both kernels
-	@EXHAUSTIVE=1 tests/run adapter-full
+	@PLAN=rdma tests/run adapter-full
 
 bench-rdma: deps-check ## laws-rdma against perftest and its own predictions, in a guest
 	@tools/bench/rdma
