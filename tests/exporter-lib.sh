@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What the exporter's suites share, in a guest or not.
+# Helpers for the exporter's suites, on the host and in guests.
 
 # The word in the exporter's log that says that it has opened its port.
 LISTENING=serving
 
-# start_exporter [OPTION...]: on a free port of loopback, unless they say otherwise.
+# start_exporter [OPTION...]: listens on a free loopback port, unless the options name another.
 start_exporter() {
 	: >log
 	laws-exporter --listen 0 "$@" 2>>log &
@@ -24,7 +24,7 @@ connect() {
 	exec {client}<>"/dev/tcp/127.0.0.1/$port"
 }
 
-# ask REQUEST, as for printf: the reply is in ./reply.
+# ask REQUEST: sends the request, with backslash escapes expanded, and saves the reply in ./reply.
 ask() {
 	connect
 	printf '%b' "$1" >&"$client"
@@ -38,7 +38,7 @@ scrape() {
 	grep -q '^laws_up ' metrics || fail "a scrape gave: $(<reply)"
 }
 
-# Remembers laws_calls_total{transport="tcp",direction="tx"} as PREFIXcalls_tcp_tx.
+# add_metrics [PREFIX]: adds laws_calls_total{transport="tcp",direction="tx"} as PREFIXcalls_tcp_tx.
 add_metrics() {
 	sed -nE 's/[{,][a-z]+="/_/g; s/["}]|_total//g; s|_/|_|g; s/ /=/; s/^laws_//p' metrics | add_facts_as "${1:-}"
 }

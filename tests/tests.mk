@@ -40,7 +40,8 @@ $(BUILD)/tests/tools/fake-recording: $(BUILD)/tests/tools/fake-recording.o $(BUI
 workloads: $(WORKLOADS) $(BUILD)/tests/tools/fake-recording
 unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws
 
-# A target of its own, since make expands a whole recipe, pkg-config and all, before it runs any.
+# This is a separate target because make expands a whole recipe, pkg-config included, before running
+# it.
 deps-%:
 	@tools/deps $*
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034
-# What the scripts in tools/ share.
+# Helpers for the scripts in tools/.
 
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 cache=${LAWS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/laws}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the libFuzzer targets share. Beside the sanitizers' reports, a failed assert() is a find. */
+/* Helpers for the libFuzzer targets. A sanitizer report or a failed assert() is a failure. */
 #ifndef LAWS_FUZZ_H
 #define LAWS_FUZZ_H
 

@@ -1,17 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# On the instruction clock, where one nanosecond is one instruction: is a true, and is o?
+# Checks application time (a) and network overhead (o) against independent measures. Run it with
+# --icount, where one nanosecond is one instruction.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 # SCHED_BATCH keeps added work from changing the pattern of task switches.
 chrt -b -p 0 $$
-# The first run of anything reads files and patches static keys.
+# Warm up: the first run of a program reads files and patches static keys.
 exchange pingpong 100 >/dev/null
 laws -d 0.01 >/dev/null
 
-# added_loop KIND REQUESTS INSTRUCTIONS
-added_loop() {
+# check_added_work KIND REQUESTS INSTRUCTIONS
+check_added_work() {
 	hold_watch
 	measure -- exchange "$1" "$2" 0
 	mv facts plain
@@ -19,19 +20,19 @@ added_loop() {
 	release_watch
 	add_facts_as plain_ <plain
 	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx)')" | add_facts
-	note "a's rise against the loop: $(value 'percent(rise / instructions - 1)');" \
+	note "increase in a against the added work: $(value 'percent(rise / instructions - 1)');" \
 		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
 	expect 'rel_error(rise, instructions) < 0.02' 'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.03'
 }
 
-test_a_known_loop_raises_a_alone_in_ping_pong() { added_loop pingpong 3000 20000; }
-test_a_known_loop_raises_a_alone_in_bulk() { added_loop bulk 600 200000; }
+test_added_work_raises_only_application_time_in_ping_pong() { check_added_work pingpong 3000 20000; }
+test_added_work_raises_only_application_time_in_bulk() { check_added_work bulk 600 200000; }
 
-test_reading_often_does_not_raise_a() {
+test_frequent_readings_do_not_raise_application_time() {
 	hold_watch --by process
-	# The load outlasts both runs, since its start would be 4% of a.
+	# The load runs across both measurements, because its start-up would add 4% to a.
 	exchange pingpong 100000000 >/dev/null &
-	# Both sample, since the sampler's interrupts stay in a.
+	# Both measurements use the sampler, because its interrupts count in a.
 	SAMPLING='' measure --by process -d 0.6
 	mv facts seldom
 	run 0 laws record -o often --budget 100 0.1 -d 0.6
@@ -44,11 +45,12 @@ test_reading_often_does_not_raise_a() {
 	expect 'rows_laws_time_ns_app > 0.1 * rows_exchange_time_ns_app' \
 		'rel_error(a_ns_per_byte, seldom_a_ns_per_byte) < 0.03'
 	expect '!warns("bystanders")'
-	# Time that is taken out of the wrong interval leaves that one too low.
+	# If the reader's time were subtracted from the wrong interval, that interval's gamma would
+	# be low.
 	expect 'recording_gamma_p10 > 0.85 * recording_gamma_p50'
 }
 
-test_other_protocols_softirq_work_is_told_apart() {
+test_softirq_time_of_other_protocols_is_separated() {
 	measure -- transfer others
 	expect 'softirq_not_tcp_share > 0.99'
 	echo "udp_ns=$(value time_ns_net_rx)" >udp
@@ -64,7 +66,7 @@ without_module() {
 }
 
 # The workload keeps the one CPU busy, so its elapsed time is its cost.
-whole_cost() {
+check_total_cost() {
 	without_module exchange "$@" >bare
 	measure -- exchange "$@"
 	add_facts_as bare_ <bare
@@ -73,8 +75,8 @@ whole_cost() {
 	expect 'rel_error(ratio, 1) < 0.03'
 }
 
-test_a_plus_o_is_the_unwatched_cost_of_ping_pong() { whole_cost pingpong 6000; }
-test_a_plus_o_is_the_unwatched_cost_of_bulk() { whole_cost bulk 800; }
+test_total_cost_matches_a_run_without_the_module_in_ping_pong() { check_total_cost pingpong 6000; }
+test_total_cost_matches_a_run_without_the_module_in_bulk() { check_total_cost bulk 800; }
 
 profile() {
 	perf record -q -a -g -e cpu-clock -c 99991 --no-buildid --no-bpf-event -o perf.data -- \
@@ -83,7 +85,7 @@ profile() {
 	exchange "$@" >bare
 }
 
-against_perf() {
+compare_with_perf() {
 	without_module profile "$@"
 	measure -- exchange "$@"
 	add_facts <sampled
@@ -93,9 +95,11 @@ against_perf() {
 	expect 'busy_samples > 1500' 'rel_error(o_ns_per_byte, perf_o) < 0.1'
 }
 
-test_o_agrees_with_perf_in_ping_pong() { against_perf pingpong 5000 20000; }
-test_o_agrees_with_perf_in_bulk() { against_perf bulk 700 150000; }
+test_network_overhead_agrees_with_perf_in_ping_pong() { compare_with_perf pingpong 5000 20000; }
+test_network_overhead_agrees_with_perf_in_bulk() { compare_with_perf bulk 700 150000; }
 
-slow test_a_known_loop_raises_a_alone_in_bulk test_o_agrees_with_perf_in_bulk \
-	test_o_agrees_with_perf_in_ping_pong test_reading_often_does_not_raise_a
+slow test_added_work_raises_only_application_time_in_bulk
+slow test_network_overhead_agrees_with_perf_in_bulk
+slow test_network_overhead_agrees_with_perf_in_ping_pong
+slow test_frequent_readings_do_not_raise_application_time
 run_tests

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# laws-rdma over Soft-RoCE. Nothing here depends on speed: that is for tools/bench/rdma.
+# Tests laws-rdma over Soft-RoCE. No check here depends on speed; tools/bench/rdma measures that.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -14,7 +14,7 @@ check() {
 	add_facts <out
 }
 
-# serve [OPTION...]: on a free port. Sets $server and $peer.
+# serve [OPTION...]: starts a server on a free port, and sets $server and $peer.
 serve() {
 	local line
 
@@ -50,7 +50,7 @@ start_long_run() {
 	wait_until grep -q '^\[1/' err
 }
 
-ends_with() {
+expect_exit() {
 	local status=0
 
 	wait "$2" || status=$?
@@ -63,7 +63,7 @@ test_every_design_delivers_every_byte() {
 	[ -z "${EXHAUSTIVE:-}" ] || check delivery poll
 }
 
-test_the_designs_do_what_they_are_named_for() {
+test_each_design_makes_the_expected_writes_copies_and_registrations() {
 	check counters
 	note "writes a message: basic $(value basic_writes), piggyback $(value piggyback_writes)"
 	expect 'basic_writes == 3' 'piggyback_writes >= 1' 'piggyback_writes < 1.1'
@@ -79,19 +79,19 @@ test_the_cache_never_serves_a_stale_mapping() {
 	expect 'remaps == 16' 'hits == 0'
 }
 
-test_a_halo_exchange_and_summa_are_right() {
+test_halo_exchange_and_summa_compute_correct_results() {
 	check halo
 	expect 'values == 7 * 4 * 3 * 4 * 24'
 	check summa poll
 	expect 'values == 7 * 48 * 48'
 }
 
-test_nobody_leaves_a_barrier_early() {
+test_no_rank_leaves_a_barrier_early() {
 	check barriers
 	expect 'cases == 8 * 4'
 }
 
-test_lop_and_barrier_report_and_saved_timings_give_the_same_fit() {
+test_lop_and_barrier_run_and_saved_timings_reproduce_the_fit() {
 	serve
 	client 0 lop "$peer" --peers 3 --rounds 3 --json --save timings --html page
 	expect_json '.software and .shared_host and any(.warnings[]; .code == "software_provider") and
@@ -108,7 +108,7 @@ test_lop_and_barrier_report_and_saved_timings_give_the_same_fit() {
 	expect_empty server.log
 }
 
-test_channel_reports_every_design_and_makes_the_misses_it_states() {
+test_channel_reports_every_design_at_the_requested_hit_rate() {
 	serve
 	client 0 channel "$peer" -d 10ms --min-size 2K --max-size 2K --hit-rates 50% --json
 	expect_json '.channel | (.samples | length) == 12 and (.crossovers | length) == 4 and
@@ -136,21 +136,21 @@ test_a_peer_killed_in_mid_run_is_an_error() {
 	serve
 	start_long_run
 	kill -KILL "$server"
-	ends_with 1 "$runner"
+	expect_exit 1 "$runner"
 	expect_text err "$peer closed the connection"
 	[ ! -e "${result:?}" ]
 	client 1 lop "$peer"
 	expect_text err "cannot reach $peer: Connection refused; run 'laws-rdma serve"
 }
 
-test_silence_times_out_at_both_ends() {
+test_a_silent_peer_causes_a_timeout_at_either_end() {
 	local session
 
 	serve --timeout 2
 	start_long_run --timeout 2 --wait poll
 	read -r session < <(sessions) || true
 	kill -STOP "$session"
-	ends_with 1 "$runner"
+	expect_exit 1 "$runner"
 	expect_text err "$peer did not answer for 2 s"
 
 	kill -CONT "$session"
@@ -160,42 +160,42 @@ test_silence_times_out_at_both_ends() {
 	wait_until no_sessions
 }
 
-# tell BYTES: sends them to the server, and keeps its answer in ./out.
-tell() {
+# send_raw BYTES: sends them to the server, and keeps its answer in ./out.
+send_raw() {
 	exec 3<>"/dev/tcp/${peer/://}"
 	printf '%b' "$1" >&3
 	timeout 60 cat <&3 2>/dev/null | tr -cd '[:print:]' >out || true
 	exec 3<&-
 }
 
-words() {
+big_endian_words() {
 	printf '%016x' "$@" | sed 's/../\\x&/g'
 }
 
-test_the_server_checks_what_it_is_sent() {
+test_the_server_rejects_invalid_requests() {
 	local hello='LAWSRDMA\0\0\0\01'
 
 	serve --max-sessions 2
 	ss -Hltn >out
 	expect_text out "$peer "
 	expect_no_text out "(0\.0\.0\.0|\*|\]):${peer#*:} "
-	tell 'LAWSRDMA\0\0\0\02'
+	send_raw 'LAWSRDMA\0\0\0\02'
 	expect_text out 'uses protocol version 2, but this laws-rdma uses version 1; install the same'
-	tell 'GET / HTTP/1.0\r\n\r\n'
+	send_raw 'GET / HTTP/1.0\r\n\r\n'
 	expect_text out 'is not laws-rdma'
-	tell "$hello"'\0\0\0\01\0377\0377\0377\0377'
+	send_raw "$hello"'\0\0\0\01\0377\0377\0377\0377'
 	expect_text out 'sent an invalid message'
 	# A channel test with messages of 1 TiB.
-	tell "$hello"'\0\0\0\01\0\0\0\0200'"$(words 2 1 2 0 1 $((1 << 40)) 1 1 0 0 0 0 0 0 0 0)"
+	send_raw "$hello"'\0\0\0\01\0\0\0\0200'"$(big_endian_words 2 1 2 0 1 $((1 << 40)) 1 1 0 0 0 0 0 0 0 0)"
 	expect_text out 'requested a message size out of range'
 	wait_until no_sessions
 	client 1 lop "$peer" --peers 3
 	expect_text err 'the server has too many sessions.*--max-sessions'
 	kill "$server"
-	ends_with 0 "$server"
+	expect_exit 0 "$server"
 }
 
-test_a_server_of_another_version_is_named() {
+test_a_protocol_version_mismatch_is_reported() {
 	printf 'LAWSRDMA\0\0\0\11' >greeting
 	busybox nc -l -p 18552 -e sh -c 'cat greeting; sleep 60' &
 	wait_until grep -q :4878 /proc/net/tcp /proc/net/tcp6

@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Fixed work is fitted out of a recording. This uses the instruction clock.
-# Boot with init_on_alloc=0, or clearing pages raises a send's real cost by 40% in some runs.
+# Checks that a report on a recording excludes constant background work. Run it with --icount, and
+# boot with init_on_alloc=0: otherwise clearing pages raises the cost of a send by 40% in some runs.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# Five loads, each for five intervals.
+# Records five levels of load, each for five intervals.
 record_varying_load() {
 	stream receive 7300 &
 	run 0 laws record --budget 100 -o "$1" 50ms -- stream send 127.0.0.1 7300 32768 50 100000 5000 1500 900 650 500
@@ -14,7 +14,7 @@ record_varying_load() {
 	flatten-json <out | add_facts_as "$1_"
 }
 
-test_a_background_job_is_fitted_out() {
+test_the_fit_excludes_a_constant_background_job() {
 	record_varying_load alone
 	# At real-time priority it gets its quarter of the CPU whatever the load.
 	chrt -f 1 cpu-load 25 25 >job &

@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Watching in windows. This uses the instruction clock, on which idle time takes none.
+# Tests measurement in windows, which keeps laws within its budget. Run it with --icount, where the
+# clock skips idle time.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 # shellcheck source=tests/exporter-lib.sh
 . "$root/tests/exporter-lib.sh"
 
-# 50 requests in each 20 ms of rest, over 200 connections.
+# The load makes 50 requests every 20 ms, over 200 connections.
 start_load() {
 	in_cgroup web chrt -b 0 request-load idlers 200 2500 >counts &
 	load=$!
@@ -20,7 +21,7 @@ load_is_warm() {
 	[ "$(value 'warm_requests >= 2500')" = 1 ]
 }
 
-# Remembers the load's own counts.
+# count_as PREFIX: adds the load's own counts to the facts.
 count_as() {
 	local lines
 
@@ -31,7 +32,7 @@ count_as() {
 }
 
 # While another watch keeps the hooks attached, windows are cheap and gaps are short.
-test_windows_give_the_figures_of_watching_all_the_time() {
+test_windows_agree_with_continuous_measurement() {
 	hold_watch --by process
 	start_load
 	measure --cgroup web -d 1
@@ -65,9 +66,9 @@ thread_time() {
 	cut -d ' ' -f 1 "/proc/$(pgrep -x klawsd)/schedstat"
 }
 
-# Reading twice a second costs several times the floor, which is a quarter of 1% of a CPU.
-# On 6.1 a gap may last 440 s, and the run has to hold two.
-test_an_idle_host_is_watched_within_the_floor() {
+# Two readings a second cost several times the minimum budget, which is 0.25% of a CPU. On 6.1 a gap
+# between windows can last 440 s, and the run must contain two.
+test_an_idle_host_stays_within_the_minimum_budget() {
 	local before TIMEFORMAT=$'user=%U\nsystem=%S'
 
 	before=$(thread_time)
@@ -80,7 +81,7 @@ test_an_idle_host_is_watched_within_the_floor() {
 	laws stat day --json >lines
 	echo "gaps=$(grep -c '"windows"' lines)" | add_facts
 	note "$(value gaps) gaps; the reader and attaching took $(value 'percent((user + system + thread / 1000000000) / 1200)') of the CPU"
-	# The first window is on credit.
+	# The first window runs before any budget has accrued, so 0.6 s is allowed for it.
 	expect 'gaps >= 2 && gaps <= 5' 'user + system + thread / 1000000000 < 0.0025 * 1200 + 0.6'
 	# The time after the last window is unknown.
 	head -n -1 lines >whole
@@ -88,7 +89,7 @@ test_an_idle_host_is_watched_within_the_floor() {
 	expect_no_warning lines gap
 }
 
-test_what_is_cheap_is_watched_whole() {
+test_measurement_is_continuous_when_it_fits_the_budget() {
 	run 0 laws record -o day --no-sampler -d 3m
 	laws day --json | flatten-json | add_facts
 	expect 'rel_error(recording_known_s, 180) < 0.01' '!warns("windows")' 'rel_error(watched_s, interval_s) < 0.001'
@@ -107,9 +108,9 @@ test_a_reload_is_a_gap() {
 	expect 'payload_bytes_tcp_tx > 0 && payload_bytes_tcp_tx <= tx'
 }
 
-test_a_line_of_stat_waits_for_a_window() {
+test_stat_prints_no_line_until_a_window_has_been_measured() {
 	hold_watch
-	# Were attaching still going on, its cost would set the length of the gap.
+	# If hooks were still being attached, that cost would determine the length of the gap.
 	wait_for_all_hooks
 	laws stat 0.2 --budget 1 --json >lines &
 	# The gap's length is random.
@@ -124,5 +125,6 @@ test_a_line_of_stat_waits_for_a_window() {
 	expect 'interval_s > 10 + watched_s' 'watched_s >= 1'
 }
 
-very_slow test_an_idle_host_is_watched_within_the_floor test_a_line_of_stat_waits_for_a_window
+very_slow test_an_idle_host_stays_within_the_minimum_budget
+very_slow test_stat_prints_no_line_until_a_window_has_been_measured
 run_tests

@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Bytes, calls and connections equal the workload's own counts.
+# Checks that bytes, calls and connections equal the workload's own counts.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-exact_both_families() {
+expect_exact_on_ipv4_and_ipv6() {
 	local family
 
 	for family in 4 6; do
@@ -14,16 +14,16 @@ exact_both_families() {
 	done
 }
 
-test_reads_and_writes() { exact_both_families plain; }
-test_vectors_and_batches() { exact_both_families vectors; }
-test_sendfile() { exact_both_families sendfile; }
-test_splice_from_a_socket() { exact_both_families splice; }
-test_splice_to_and_from_a_socket() { exact_both_families pipe; }
-test_zero_copy_sends() { exact_both_families zerocopy; }
-test_a_peek_then_a_read_counts_once() { exact_both_families peek; }
+test_reads_and_writes() { expect_exact_on_ipv4_and_ipv6 plain; }
+test_vectors_and_batches() { expect_exact_on_ipv4_and_ipv6 vectors; }
+test_sendfile() { expect_exact_on_ipv4_and_ipv6 sendfile; }
+test_splice_from_a_socket() { expect_exact_on_ipv4_and_ipv6 splice; }
+test_splice_to_and_from_a_socket() { expect_exact_on_ipv4_and_ipv6 pipe; }
+test_zero_copy_sends() { expect_exact_on_ipv4_and_ipv6 zerocopy; }
+test_a_peek_then_a_read_counts_once() { expect_exact_on_ipv4_and_ipv6 peek; }
 
 test_short_and_failed_writes_count_what_was_accepted() {
-	exact_both_families nonblocking
+	expect_exact_on_ipv4_and_ipv6 nonblocking
 	expect 'calls_tcp_empty >= 20'
 }
 
@@ -40,15 +40,15 @@ test_mptcp_counts_once() {
 
 test_io_uring() {
 	grep -q ' io_send_zc$' /proc/kallsyms || skip "this kernel's io_uring has no zero-copy send"
-	exact_both_families uring
+	expect_exact_on_ipv4_and_ipv6 uring
 }
 
 test_zero_copy_receives() {
-	exact_both_families mapped
+	expect_exact_on_ipv4_and_ipv6 mapped
 	expect 'mapped > 0 && mapped < rx'
 }
 
-# Its module comes, and goes, while the hooks are attached.
+# The tls module is loaded and unloaded while the hooks are attached.
 test_kernel_tls_counts_the_plain_text() {
 	local way
 
@@ -65,7 +65,7 @@ test_kernel_tls_counts_the_plain_text() {
 	expect 'gone("hooks_tls_sw_splice_read_live") && !warns("missing_hooks")'
 }
 
-# What the kernel's sockets to and from port 2049 have sent, by TCP's own count.
+# Prints the bytes that the NFS client and server have exchanged, from TCP's own statistics.
 nfs_bytes() {
 	ss -Hti 'sport = 2049 or dport = 2049' | tr ' ' '\n' |
 		awk -F: '$1 == "bytes_received" { sum += $2 } END { print "nfs_bytes=" sum }'
@@ -90,7 +90,7 @@ test_calls_are_counted_by_size() {
 }
 
 test_connections_and_calls() {
-	exact_both_families connections
+	expect_exact_on_ipv4_and_ipv6 connections
 	expect 'connections_outgoing == 500 && connections_incoming == 500' \
 		'calls_tcp_tx == 500 && calls_tcp_rx == 500' \
 		'local_time_ns_tcp_conn > 0.9 * time_ns_tcp_conn' 'warns("per_connection_cost")'
@@ -102,7 +102,7 @@ test_unix_udp_and_netlink_are_not_tcp() {
 		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")'
 }
 
-test_many_threads_in_recv_and_in_accept_lose_nothing() {
+test_no_events_are_lost_with_many_blocked_threads() {
 	local count=$((LONG ? 5000 : 1100))
 
 	measure -- blocked-threads $count $count
@@ -113,5 +113,6 @@ test_many_threads_in_recv_and_in_accept_lose_nothing() {
 }
 
 watch_throughout
-slow test_many_threads_in_recv_and_in_accept_lose_nothing test_nfs_client_and_server
+slow test_no_events_are_lost_with_many_blocked_threads
+slow test_nfs_client_and_server
 run_tests

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The live commands, as an operator meets them.
+# Tests the commands that measure a live host.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -14,13 +14,13 @@ test_without_traffic() {
 	expect_no_text out '(^|[^a-z])(nan|inf)([^a-z]|$)'
 }
 
-test_loopback_is_promised_no_gain() {
+test_no_gain_is_predicted_for_loopback_traffic() {
 	measure --link-speed 10G --nic-rate 100G -- exchange bulk 500
 	expect 'offload_share == 0' 'benefit == 0 && benefit_high == 0 && cpus_freed == 0' \
 		'gamma > 0' 'verdict_code == "local_traffic"' 'warns("local_traffic")'
 }
 
-test_loopback_can_stand_in_for_a_link() {
+test_loopback_can_be_treated_as_a_link() {
 	measure --link lo --link-speed 1000G -- exchange bulk 1000
 	expect 'offload_share == 1' 'rel_error(benefit, (1 + gamma) / (gamma > sigma ? gamma : sigma) - 1) < 0.001' \
 		'rel_error(links_lo_utilization, tx * 8 / interval_s / 1000000000000) < 0.05'
@@ -40,7 +40,7 @@ test_polling_gets_no_prediction() {
 	expect 'is_null("gamma") && is_null("benefit")' 'verdict_code == "polling"'
 }
 
-test_chosen_cpus() {
+test_the_cpus_option_limits_what_is_counted() {
 	measure --cpus 1 -- taskset -c 1 exchange pingpong 1000
 	expect_exact_bytes
 	expect 'cpus == 1' '!warns("work_outside_cpus")'
@@ -50,7 +50,7 @@ test_chosen_cpus() {
 	expect_text err 'CPU 9'
 }
 
-test_a_cpu_that_goes_and_comes_back_counts_while_online() {
+test_a_hotplugged_cpu_counts_only_while_online() {
 	local switch=/sys/devices/system/cpu/cpu2/online
 
 	measure -- bash -c "echo 0 >$switch; exchange pingpong 500; sleep 2; echo 1 >$switch"
@@ -60,7 +60,7 @@ test_a_cpu_that_goes_and_comes_back_counts_while_online() {
 	expect 'cpus == 1'
 }
 
-test_one_full_cpu_is_pointed_out() {
+test_one_saturated_cpu_gives_a_warning() {
 	taskset -c 1 exchange pingpong 100000000 >/dev/null &
 	wait_until grep -q . /proc/$!/task/$!/children
 	measure -d 1 --link lo --link-speed 10G
@@ -78,7 +78,7 @@ test_a_failed_command_still_gets_a_report() {
 	expect_not_created new
 }
 
-test_stat_prints_a_line_an_interval() {
+test_stat_prints_one_line_per_interval() {
 	exchange pingpong 100000000 >/dev/null &
 	LANG=C run 0 laws stat 0.3 3 --link lo --link-speed 1G
 	[ "$(wc -l <out)" = 4 ]
@@ -90,7 +90,7 @@ test_stat_prints_a_line_an_interval() {
 	expect 'gamma > 0'
 }
 
-test_an_odd_link_name_stays_text() {
+test_special_characters_in_a_link_name_are_escaped() {
 	local name=$'a"\e[1m\xce<b>'
 
 	busybox ip link add "$name" type dummy
@@ -115,7 +115,7 @@ test_a_terminal_shows_progress_and_ctrl_c_reports() {
 	expect_no_text screen "$progress"
 }
 
-test_a_signal_reaches_the_command_and_the_report_still_comes() {
+test_a_signal_is_forwarded_to_the_command_and_a_report_is_printed() {
 	local status=0
 
 	laws -- bash -c 'touch started; exec sleep 600' >out 2>err &

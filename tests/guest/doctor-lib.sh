@@ -9,7 +9,7 @@ release=$(uname -r)
 stock=$(readlink -f "/lib/modules/$release")
 modules=/lib/modules/$release
 
-# finds STATUS "CODE..." [WRAPPER...]: exactly these findings, and this exit status.
+# expect_doctor STATUS "CODE..." [WRAPPER...]: expects this exit status and exactly these codes.
 expect_doctor() {
 	local status=$1 wanted=$2 found
 	shift 2
@@ -21,7 +21,8 @@ expect_doctor() {
 	grep -qx "can_measure=$([ "$status" = 0 ] && echo true || echo false)" facts
 }
 
-# A directory of modules that holds only the file given, so that depmod is quick.
+# install_module [FILE]: replaces /lib/modules with a tree that holds only this file, so that depmod
+# is quick.
 install_module() {
 	! module_is_loaded || rmmod laws
 	rm -rf /lib/modules/*

@@ -5,7 +5,7 @@
 # shellcheck source=tests/guest/doctor-lib.sh
 . "$(dirname "$0")/doctor-lib.sh"
 
-# Where DKMS keeps its certificate, and under the name that it gives the key.
+# Signs the module as DKMS does, with the same certificate path and key name.
 install_signed_module() {
 	mkdir -p /var/lib/dkms
 	[ -e /run/mok.key ] || openssl req -new -x509 -nodes -subj '/CN=DKMS module signing key' \

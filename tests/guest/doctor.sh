@@ -55,13 +55,14 @@ test_another_namespace() {
 test_hooks_that_cannot_attach() {
 	local status=0
 
-	# ftrace cannot be switched off while an earlier watch has left it parked.
+	# ftrace cannot be switched off while the module keeps the hook that it parks between
+	# watches.
 	reload
 	echo 0 >/proc/sys/kernel/ftrace_enabled
 	expect_doctor 3 missing_hooks
 	apply_cure missing_hooks
 
-	# Where sends and receives have tracepoints, only the lesser hooks are kretprobes.
+	# On a kernel with tracepoints for sends and receives, only optional hooks are kretprobes.
 	[ -d /sys/kernel/tracing/events/sock/sock_send_length ] || status=3
 	echo 0 >/sys/kernel/debug/kprobes/enabled
 	expect_doctor $status missing_hooks
@@ -69,7 +70,7 @@ test_hooks_that_cannot_attach() {
 	expect_doctor 0 ''
 }
 
-test_lack_of_rights() {
+test_missing_capabilities() {
 	expect_doctor 4 'no_permission sampler_denied' "${nobody[@]}"
 	expect_doctor 4 no_permission setpriv --bounding-set -net_admin
 	expect_doctor 0 symbols_hidden setpriv --bounding-set -syslog

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# laws --no-module against the module, with a NIC and the instruction clock.
+# Compares "laws --no-module" with the module's figures. Run it with --icount and a NIC.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 SAMPLING=''
 
 # The same load is measured with the module, and then with the module unloaded.
-agree() {
+compare_with_module() {
 	measure -d 2
 	mv facts ledger
 	rmmod laws
@@ -22,13 +22,13 @@ agree() {
 test_nginx() {
 	start-nginx
 	peer bash -c 'wrk -t 1 -c 16 -d 900s http://192.0.2.2/small >/dev/null 2>&1 & echo $!' >client
-	agree
+	compare_with_module
 	peer kill "$(<client)"
 }
 
 test_ping_pong_on_loopback() {
 	exchange pingpong 1000000000 10000 >/dev/null &
-	agree
+	compare_with_module
 }
 
 run_tests

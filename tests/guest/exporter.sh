@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# laws-exporter with the real module. This uses the instruction clock.
+# Tests laws-exporter with the real module. Run it with --icount.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 # shellcheck source=tests/exporter-lib.sh
@@ -16,8 +16,8 @@ scrape_meets() {
 	metrics_meet "$1"
 }
 
-# A scrape is traffic too, so these read the file.
-test_counters_are_exact_and_outlive_reloads() {
+# This test reads the textfile, because a scrape would add to the traffic.
+test_counters_are_exact_and_survive_a_module_reload() {
 	local round
 
 	laws-exporter --textfile laws.prom --budget 100 -i 1 2>log &
@@ -53,7 +53,7 @@ test_it_listens_on_loopback_and_needs_its_capability() {
 	no_hooks
 }
 
-test_slow_clients_are_dropped_and_delay_nothing() {
+test_slow_clients_are_dropped_and_do_not_delay_scrapes() {
 	local begun slow
 
 	start_exporter --budget 100 -i 1
@@ -75,7 +75,7 @@ test_slow_clients_are_dropped_and_delay_nothing() {
 	stop_exporter
 }
 
-# scrape_often COUNT: at least that many, and all whole.
+# scrape_often COUNT: scrapes until the total reaches COUNT. Every scrape must succeed.
 scrape_often() {
 	while ((scrapes < $1)); do
 		wrk -t 1 -c 2 -d 1s "http://127.0.0.1:$port/metrics" >out
@@ -116,7 +116,8 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 	expect 'late_hwm_kb * 1024 < 30000000'
 	if ((LONG)); then
 		expect 'late_hwm_kb < early_hwm_kb + 256'
-		# The first exporter keeps the rows. Scaling a window takes one more copy of them.
+		# The first exporter's watch keeps the rows alive. The second measures in windows,
+		# which needs one more copy of the rows.
 		kill -STOP "$exporter"
 		(
 			start_exporter -i 1
@@ -134,7 +135,8 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 	wait $processes
 }
 
-# On this clock a program's first start can take minutes, while its file comes from outside.
+# Warm up: with --icount, the first start of a program can take minutes of guest time, while its
+# file is read from the host.
 for program in laws-exporter ss wrk many-processes exchange rmmod modprobe; do
 	$program --version >/dev/null 2>&1
 done

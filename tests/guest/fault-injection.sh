@@ -17,27 +17,27 @@ arm_faults() {
 		$faults/fail{slab,_page_alloc,_usercopy}/verbose >/dev/null
 }
 
-# in_turn OPERATION [ARGUMENT...]
-in_turn() {
+# fail_each_allocation OPERATION [ARGUMENT...]
+fail_each_allocation() {
 	: >facts
 	run 0 inject-faults "$1" "$STRIDE" "${@:2}"
 	add_facts <out
 	expect 'faults > 0 && failures > 0'
-	note "$1${3:+ $3}: $(value faults) faults, of which $(value failures) failed it"
+	note "$1${3:+ $3}: $(value faults) faults injected, of which $(value failures) made the operation fail"
 }
 
 fail_loads() {
 	wait_until rmmod laws_rdma laws
-	in_turn load "$LAWS_KO" laws
+	fail_each_allocation load "$LAWS_KO" laws
 	insmod "$LAWS_KO"
-	in_turn load "$LAWS_RDMA_KO" laws_rdma
+	fail_each_allocation load "$LAWS_RDMA_KO" laws_rdma
 	insmod "$LAWS_RDMA_KO"
 }
 
 fail_readings() {
 	hold_watch --by process
-	in_turn dump
-	in_turn info
+	fail_each_allocation dump
+	fail_each_allocation info
 	release_watch
 }
 
@@ -45,12 +45,12 @@ test_loading() { under_load fail_loads; }
 test_reading() { under_load fail_readings; }
 
 test_starting_a_watch() {
-	under_load in_turn watch
-	under_load in_turn attach "$(pgrep -x klawsd)"
+	under_load fail_each_allocation watch
+	under_load fail_each_allocation attach "$(pgrep -x klawsd)"
 	no_hooks
 }
 
-test_the_figures_are_exact_afterwards() { expect_no_harm_done; }
+test_the_figures_are_exact_afterwards() { expect_exact_after_load; }
 run_last test_the_figures_are_exact_afterwards
 
 arm_faults || exit

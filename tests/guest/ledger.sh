@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Time adds up and goes to the right state. This runs with 1 and 4 CPUs, and on PREEMPT_RT.
+# Checks that CPU time adds up and is charged to the right state. The plans run this suite with 1
+# and 4 CPUs, and on PREEMPT_RT.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -26,8 +27,8 @@ test_states_add_up_under_load() {
 	sum_error
 }
 
-# The measurement lasts a whole number of periods. On the real clock these are longer, since a
-# guest is slow to wake.
+# The measurement lasts a whole number of periods. Without --icount the periods are longer, because
+# a guest is slow to wake.
 test_a_load_busy_30_percent_reads_70_percent_idle() {
 	local period=$((LAWS_ICOUNT ? 100 : 2000))
 
@@ -44,7 +45,7 @@ test_receive_work_is_overhead_wherever_it_runs() {
 		'time_ns_net_rx > 0.3 * time_ns_tcp_send'
 }
 
-test_a_receiver_asleep_adds_no_overhead() {
+test_a_blocked_receiver_adds_no_overhead() {
 	measure -- transfer slow
 	expect_exact_bytes
 	expect 'interval_s > 3' 'time_ns_tcp_recv < 0.01 * 3000000000'

@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Real programs over a virtio NIC that states 100 Gb/s, with their peers outside the guest.
+# Measures real programs over a virtio NIC that reports 100 Gb/s. Their peers run outside the guest.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# download PATH: one request, with both sides' exact sizes, counted outside the guest.
+# download PATH: makes one request from outside the guest, and prints the exact bytes in each
+# direction.
 download() {
 	local request="GET /$1 HTTP/1.0"$'\r\n\r\n'
 
@@ -40,7 +41,7 @@ test_compression_raises_gamma_and_lowers_the_benefit() {
 	expect 'gamma > 3 * plain_gamma' 'benefit < plain_benefit'
 }
 
-test_a_slow_nic_is_said_to_do_harm() {
+test_a_slow_nic_is_predicted_to_lower_throughput() {
 	measure --nic-rate 100k -- peer wrk -t 1 -c 8 -d 2s http://192.0.2.2/small
 	expect 'benefit < -0.5' 'limit_after == "nic"' 'verdict_code == "slower"' \
 		'offloads_ideal_benefit > 0' 'warns("per_call_cost")' '!warns("bytes_from_links")'
@@ -65,8 +66,9 @@ test_softirq_work_on_an_idle_cpu_is_overhead() {
 		'warns("bytes_from_links")' 'softirq_not_tcp_share > 0.5'
 }
 
-# exact_with FILE VALUE: a download with a setting changed, whose receive work must stay in o.
-exact_with() {
+# expect_exact_with_setting FILE VALUE: with this setting, receive work must still count as
+# overhead.
+expect_exact_with_setting() {
 	local old
 
 	old=$(<"$1")
@@ -78,16 +80,16 @@ exact_with() {
 }
 
 test_threaded_napi() {
-	exact_with /sys/class/net/eth0/threaded 1
+	expect_exact_with_setting /sys/class/net/eth0/threaded 1
 }
 
 test_receive_packet_steering() {
-	exact_with /sys/class/net/eth0/queues/rx-0/rps_cpus 1
+	expect_exact_with_setting /sys/class/net/eth0/queues/rx-0/rps_cpus 1
 }
 
 test_busy_polling_is_overhead_and_gets_no_prediction() {
 	echo 200000 | tee /proc/sys/net/core/busy_{poll,read} >/dev/null
-	exact_with /proc/sys/net/core/busy_poll 200000
+	expect_exact_with_setting /proc/sys/net/core/busy_poll 200000
 	# shellcheck disable=SC2016 # for the peer's shell
 	measure -- peer bash -c 'exec 3<>/dev/tcp/192.0.2.2/80
 		for i in {1..30}; do printf "GET /small HTTP/1.1\r\nHost: a\r\n\r\n" >&3; sleep 0.03; done'
@@ -96,7 +98,7 @@ test_busy_polling_is_overhead_and_gets_no_prediction() {
 		'verdict_code == "polling" && is_null("gamma")'
 }
 
-test_local_traffic_beside_the_link_is_not_offloaded() {
+test_local_traffic_is_left_out_of_the_offloadable_share() {
 	exchange pingpong 100000000 >/dev/null &
 	measure -- peer wrk -t 1 -c 8 -d 2s http://192.0.2.2/large
 	expect 'offload_share > 0.05 && offload_share < 0.9' 'warns("local_traffic")' \

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The sampler and the catalogue, over a virtio NIC. "make validate" checks the predictions.
+# Tests the sampler and the offload catalogue over a virtio NIC. "make validate" checks the accuracy
+# of the predictions.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -12,7 +13,7 @@ settings() {
 	ip -o link
 }
 
-test_a_free_setting_is_offered_until_it_is_on() {
+test_tso_is_recommended_only_while_it_is_off() {
 	defer ethtool -K eth0 tso on
 	ethtool -K eth0 tso off
 	settings >before
@@ -27,7 +28,8 @@ test_a_free_setting_is_offered_until_it_is_on() {
 		'calibration_sendfile_ns_per_call > 0 && calibration_gro_ns_per_frame > 0' \
 		'!warns("packets_inferred")'
 
-	# The command works as it is given. A recording keeps the parts.
+	# The suggested command must work as printed, and a recording must keep the sampled
+	# breakdown.
 	eval "$(value try_first)"
 	run 0 laws record --budget 100 -o file -- "${download[@]}"
 	run 0 laws file --offload TSO --html page
@@ -35,21 +37,21 @@ test_a_free_setting_is_offered_until_it_is_on() {
 	expect_text page 'Real changes.*a full TCP engine'
 }
 
-test_a_library_s_time_is_found() {
+test_time_in_a_compression_library_is_identified() {
 	exchange bulk 1000000000 >/dev/null &
 	measure -- peer wrk -t 1 -c 2 -d 3s -H 'Accept-Encoding: gzip' http://192.0.2.2/gzip
 	expect 'a_parts_ns_per_byte_compression > 0.1 * a_ns_per_byte'
 }
 
-# Without the instruction clock, an emulator's timers fire at places of its own choosing.
-# The estimate suite checks the figure.
+# Without --icount the emulator's timers fire at biased places, so the figure is checked in the
+# estimate suite instead.
 test_samples_alone_give_a_verdict() {
 	run 0 laws --no-module -- "${download[@]}"
 	expect_text out 'estimate .*o, by samples: .*ideal NIC.*This is an estimate, made without the module'
 }
 
-# denied WORDS COMMAND...: it runs laws with some right taken away.
-denied() {
+# expect_sampling_denied MESSAGE WRAPPER...: the wrapper runs laws without some capability.
+expect_sampling_denied() {
 	run 0 "${@:2}" laws --json -- bash -c 'exchange bulk 300 >/dev/null'
 	flatten-json <out >facts
 	expect 'warns("no_samples") && gamma > 0 && is_null("o_parts_ns_per_byte_copy")'
@@ -58,13 +60,14 @@ denied() {
 	expect_text err "$1"
 }
 
-test_the_ledger_s_verdict_needs_no_samples() {
-	denied 'perf events are denied' setpriv --bounding-set -perfmon,-sys_admin
-	denied 'kallsyms hides' setpriv --bounding-set -syslog
+test_the_module_gives_a_verdict_when_sampling_is_denied() {
+	expect_sampling_denied 'perf events are denied' setpriv --bounding-set -perfmon,-sys_admin
+	expect_sampling_denied 'kallsyms hides' setpriv --bounding-set -syslog
 }
 
 modprobe veth
 start-nginx
 watch_throughout
-slow test_a_free_setting_is_offered_until_it_is_on test_a_library_s_time_is_found
+slow test_tso_is_recommended_only_while_it_is_off
+slow test_time_in_a_compression_library_is_identified
 run_tests

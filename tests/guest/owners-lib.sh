@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What the suites that look at processes, cgroups and devices share.
+# Helpers for the suites that test accounting by process, cgroup and device.
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
@@ -10,7 +10,7 @@ if [ ! -e $cgroups/cgroup.procs ]; then
 	mount -t cgroup2 cgroup2 $cgroups && echo '+cpu +cpuset' >$cgroups/cgroup.subtree_control || exit
 fi
 
-# within CGROUP COMMAND...: the command replaces this shell, so run it in a subshell or with &.
+# in_cgroup CGROUP COMMAND...: the command replaces this shell, so run it in a subshell or with &.
 in_cgroup() {
 	mkdir -p "$cgroups/$1"
 	echo $BASHPID >"$cgroups/$1/cgroup.procs"
@@ -23,14 +23,14 @@ cpu_hog() {
 	in_cgroup hog awk 'BEGIN { while (1) ; }'
 }
 
-# row NAME: remembers that row's keys as row_KEY, or with the prefix $2.
+# add_row NAME [PREFIX]: adds the keys of that row to the facts, by default as row_KEY.
 add_row() {
 	awk -v from="rows_$1_" -v to="${2:-row_}" 'index($0, from) == 1 { print to substr($0, length(from) + 1) }' flat >found
 	[ -s found ] || fail "no row is called '$1', only: $(sed -n 's/^rows_.*_name=//p' flat | head -50)"
 	add_facts <found
 }
 
-# Each state's time and each count of the rows, against the host's.
+# For each state's time and each count, the sum over the rows must equal the host's figure.
 expect_rows_add_up() {
 	awk -F= '
 		!match($1, /(time_ns_[a-z_]+|(payload_bytes|calls)_tcp_[tr]x)$/) || /local_time_ns_/ { next }

@@ -1,18 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Rows add up, and each owner gets its own work. This runs on two CPUs.
+# Checks that rows add up to the host, and that each owner is charged for its own work. It needs two
+# CPUs.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 
 # A server in one cgroup and its client in another, over loopback.
-serve_and_ask() {
+run_server_and_client() {
 	(in_cgroup app/server service server ::1 7000 5000) &
 	(in_cgroup app/client service client ::1 7000 5000 500 >/dev/null) && wait $!
 }
-export -f serve_and_ask
+export -f run_server_and_client
 
 test_each_view_adds_up_with_exact_bytes() {
-	measure --by cgroup -- bash -c serve_and_ask
+	measure --by cgroup -- bash -c run_server_and_client
 	expect_rows_add_up
 	add_row /app/server
 	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' \
@@ -25,29 +26,29 @@ test_each_view_adds_up_with_exact_bytes() {
 	add_row transfer
 	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' 'row_pid > 1' 'row_cgroup == "/"'
 
-	measure --by device -- bash -c serve_and_ask
+	measure --by device -- bash -c run_server_and_client
 	expect_rows_add_up
 	add_row lo
 	expect 'row_payload_bytes_tcp_tx == tx + rx' 'row_time_ns_tcp_send == time_ns_tcp_send'
 }
 
-test_a_cgroup_holds_its_descendants_and_no_more() {
+test_a_cgroup_scope_includes_only_its_descendants() {
 	mkdir -p $cgroups/app $cgroups/apple
 	(in_cgroup apple exchange pingpong 100000000) &
 	wait_until matches . /proc/$!/task/$!/children
 	measure --by process -d 0.2
 	expect 'rows_exchange_cgroup == "/apple"'
-	measure --cgroup /sys/fs/cgroup/app/ --by process -- bash -c serve_and_ask
+	measure --cgroup /sys/fs/cgroup/app/ --by process -- bash -c run_server_and_client
 	expect_rows_add_up
 	expect 'scope_name == "/app"' 'payload_bytes_tcp_tx == tx + rx' 'warns("estimated_share")' \
 		'time_ns_idle == 0' 'gone("rows_exchange_name")'
-	measure --cgroup server -- bash -c serve_and_ask
+	measure --cgroup server -- bash -c run_server_and_client
 	expect 'scope_name == "/app/server"' 'payload_bytes_tcp_tx == tx'
 	run 2 laws --cgroup nowhere
 	expect_text err "'nowhere', which is not in /sys/fs/cgroup"
 }
 
-test_a_process_is_judged_alone() {
+test_a_pid_scope_counts_only_that_process() {
 	exchange pingpong 100000000 &
 	service server 127.0.0.1 7001 300 >counts &
 	measure --pid $! -- bash -c 'service client 127.0.0.1 7001 300 200 >/dev/null; wait_until test -s counts'
@@ -78,7 +79,7 @@ test_a_restarted_service_is_one_row() {
 	expect 'gone("rows_/again_name")'
 }
 
-test_brief_processes_fold_into_their_cgroup() {
+test_short_lived_processes_are_counted_in_their_cgroup() {
 	local count=$((LONG ? 20000 : 3000))
 
 	measure --by cgroup -- bash -c "in_cgroup churn many-processes serial $count"
@@ -89,13 +90,13 @@ test_brief_processes_fold_into_their_cgroup() {
 		'over_cpu_utilization < 0.01 * cpu_utilization'
 	note "$count of them; worst sum: $(value 'percent(worst_sum)'); overflow: $(value 'percent(over_cpu_utilization / cpu_utilization)')"
 
-	# The ended ones have made way.
+	# The rows of the processes that exited must be free for reuse.
 	measure --by process -- transfer plain
 	add_row transfer
 	expect 'row_payload_bytes_tcp_tx == tx' '!warns("processes_overflowed")'
 }
 
-test_a_bystander_is_named() {
+test_a_busy_process_without_traffic_is_named() {
 	cpu_hog &
 	exchange pingpong 100000000 &
 	run 0 laws -d 1 --link lo
@@ -106,7 +107,7 @@ test_a_bystander_is_named() {
 	expect '!warns("bystanders")' 'gamma > 0'
 }
 
-test_an_odd_process_name_stays_text() {
+test_special_characters_in_a_process_name_are_escaped() {
 	local name=$'"\n\e[1m<script>\xce\xb3'
 
 	cp "$workloads/transfer" "$name"
@@ -116,8 +117,8 @@ test_an_odd_process_name_stays_text() {
 	grep -qF ' "\x0a\x1b[1m<script>\xce' out
 }
 
-# Rows come and go between the readings here, as well as within them.
-test_with_more_processes_and_cgroups_than_fit() {
+# Here rows are created and removed both within an interval and between intervals.
+test_rows_add_up_when_the_tables_overflow() {
 	local line count
 
 	defer reload
@@ -145,7 +146,7 @@ test_with_more_processes_and_cgroups_than_fit() {
 	expect 'row_payload_bytes_tcp_tx == tx' '!warns("cgroups_overflowed")'
 }
 
-# Each worker runs, and so can get a row, before it takes its name.
+# Each worker can get a row before it renames itself.
 test_workers_renamed_while_the_hooks_attach_have_their_new_names() {
 	local workers=()
 
@@ -164,6 +165,8 @@ test_workers_renamed_while_the_hooks_attach_have_their_new_names() {
 }
 
 watch_throughout --by process
-slow test_a_bystander_is_named test_a_cgroup_holds_its_descendants_and_no_more \
-	test_brief_processes_fold_into_their_cgroup test_with_more_processes_and_cgroups_than_fit
+slow test_a_busy_process_without_traffic_is_named
+slow test_a_cgroup_scope_includes_only_its_descendants
+slow test_short_lived_processes_are_counted_in_their_cgroup
+slow test_rows_add_up_when_the_tables_overflow
 run_tests

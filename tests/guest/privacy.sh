@@ -6,15 +6,16 @@
 
 nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
-# try_commands [WRAPPER...]. A new module has watched for no time, until its hooks are attached.
+# try_commands [WRAPPER...]: reloads the module first, so that watched_ns stays 0 unless a command
+# attaches the hooks.
 try_commands() {
 	reload
 	"$@" /run/netlink-access "$(netlink-access)" | add_facts
 	netlink-access watched | add_facts
 }
 
-# is_refused ANSWER WRAPPER...: every command gets ANSWER, and nothing else comes back.
-is_refused() {
+# expect_refused ANSWER WRAPPER...: every command gets ANSWER, and nothing else comes back.
+expect_refused() {
 	local answer=$1
 	shift
 
@@ -23,23 +24,23 @@ is_refused() {
 		"info == \"$answer\" && counters == \"$answer\"" 'replies == 0' 'watched_ns == 0'
 }
 
-test_an_unprivileged_user() { is_refused EPERM "${nobody[@]}"; }
-test_root_without_cap_net_admin() { is_refused EPERM setpriv --bounding-set -net_admin; }
-test_root_in_a_user_namespace() { is_refused EPERM unshare --map-root-user; }
-test_root_in_a_network_namespace() { is_refused ENOENT unshare --net; }
-test_root_in_a_pid_namespace() { is_refused EPERM unshare --pid --fork; }
+test_an_unprivileged_user() { expect_refused EPERM "${nobody[@]}"; }
+test_root_without_cap_net_admin() { expect_refused EPERM setpriv --bounding-set -net_admin; }
+test_root_in_a_user_namespace() { expect_refused EPERM unshare --map-root-user; }
+test_root_in_a_network_namespace() { expect_refused ENOENT unshare --net; }
+test_root_in_a_pid_namespace() { expect_refused EPERM unshare --pid --fork; }
 
 test_root_in_all_three() {
-	is_refused ENOENT unshare --map-root-user --net --pid --fork
+	expect_refused ENOENT unshare --map-root-user --net --pid --fork
 }
 
 # Without this, the tests above could pass because the program is broken.
-test_the_administrator_is_answered() {
+test_root_on_the_host_is_allowed() {
 	try_commands
 	expect 'watch == "OK" && info == "OK" && counters == "OK"' 'replies > 0' 'watched_ns > 0'
 }
 
-test_the_module_puts_nothing_else_on_show() {
+test_the_module_exposes_no_data_in_sysfs_or_procfs() {
 	find /sys/module/laws /proc/sys /proc/net/ -type f -path '*laws*' -perm -o=r >readable
 	grep -q max_blocked readable
 	! matches -vE '/(parameters/|notes/|coresize|initsize|initstate|refcnt|taint|(src)?version)' readable ||

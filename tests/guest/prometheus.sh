@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Debian's Prometheus, at the NIC's other end, scrapes a guest in which nginx is under load.
+# Debian's Prometheus runs outside the guest, and scrapes it while nginx is under load.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 # shellcheck source=tests/exporter-lib.sh
@@ -9,7 +9,7 @@
 : "${PROMETHEUS:?"make check-prometheus" runs this}"
 monitoring=$root/tools/monitoring
 
-# outside SCRIPT [ARGUMENT...]: at the peer, in a directory of its own.
+# outside SCRIPT [ARGUMENT...]: runs the script on the peer, in the suite's directory there.
 outside() {
 	local script=$1
 	shift
@@ -17,15 +17,16 @@ outside() {
 	peer env -C "$outside" PATH="$PROMETHEUS:$PATH" bash -ec "$script" - "$@"
 }
 
-# ask_for QUERY TIME: one value a line.
-ask_for() {
+# query_at QUERY TIME: prints one value per line.
+query_at() {
 	# shellcheck disable=SC2016 # for the peer's shell
 	outside 'promtool query instant -o json --time "$2" http://127.0.0.1:9090 "$1" | jq -r ".[].value[1]"' "$@"
 }
 
-# Starting any program costs this guest enough a to matter. So Prometheus begins when laws has
-# measured for longer than the exporter's interval, and is asked about a moment just before the end.
-# The exporter and the scrapes keep their usual pace, since to laws they are an application.
+# Starting a program in this guest costs enough application time to matter. Prometheus therefore
+# starts after laws has measured for longer than the exporter's interval, and is queried for a
+# moment just before the end. The exporter and the scrapes keep their usual intervals, because laws
+# counts them as an application.
 # shellcheck disable=SC2016 # for the peer's shell
 scrape_and_measure() {
 	outside 'printf "%s\n" "$@" >config.yml' 'global: {scrape_interval: 15s, evaluation_interval: 1s}' \
@@ -37,14 +38,14 @@ scrape_and_measure() {
 	measure -d 240
 }
 
-same_as_the_cli() {
-	echo "rule_$1=$(ask_for "instance:laws_$1:rate15m" "$ended")" | add_facts
+compare_with_laws() {
+	echo "rule_$1=$(query_at "instance:laws_$1:rate15m" "$ended")" | add_facts
 	note "$1: $(value "rule_$1") by the rules and $(value "$1") by laws, $(value "percent(rule_$1 / $1 - 1)")"
 	expect "rel_error(rule_$1, $1) < 0.02"
 }
 
-answers() {
-	ask_for "$1" "$ended" >values || fail "$1: $(<values)"
+expect_data() {
+	query_at "$1" "$ended" >values || fail "$1: $(<values)"
 	grep -qE '^[0-9]' values || fail "no data for $1"
 }
 
@@ -59,24 +60,24 @@ test_rules_and_dashboard_on_a_real_scrape() {
 	scrape_and_measure
 	ended=$(outside 'cat ended')
 	outside 'kill $(cat wrk.pid)'
-	echo "exporter_cpus=$(ask_for 'deriv(laws_own_cpu_seconds_total{part="exporter"}[15m])' "$ended")" | add_facts
+	echo "exporter_cpus=$(query_at 'deriv(laws_own_cpu_seconds_total{part="exporter"}[15m])' "$ended")" | add_facts
 	note "the exporter, which only laws counts in a, took $(value 'percent(exporter_cpus)') of a CPU"
-	same_as_the_cli gamma
-	same_as_the_cli sigma
-	same_as_the_cli cpus_freed
-	echo "gauge=$(ask_for laws_gamma "$ended")" | add_facts
+	compare_with_laws gamma
+	compare_with_laws sigma
+	compare_with_laws cpus_freed
+	echo "gauge=$(query_at laws_gamma "$ended")" | add_facts
 	expect 'rel_error(gauge, gamma) < 0.1'
 
 	outside 'jq -r ".. | .expr? // empty" "$1" | sed "s/\$job/laws/g; s/\$instance/.*/g; s/\$__range/1h/g"' \
 		"$monitoring/dashboard.json" >queries
 	while read -r query; do
-		answers "$query"
+		expect_data "$query"
 		queries=$((queries + 1))
 	done <queries
 	[ $queries = "$(grep -c '"expr"' "$monitoring/dashboard.json")" ]
-	answers "$(<"$monitoring/would-gain.promql")"
+	expect_data "$(<"$monitoring/would-gain.promql")"
 	for query in $(outside 'sed -n "s/.*record: //p" "$1"' "$monitoring/rules.yml"); do
-		answers "$query"
+		expect_data "$query"
 	done
 	note "$queries dashboard queries, the query for hosts that would gain, and every rule gave data"
 
@@ -91,7 +92,7 @@ test_promtool_accepts_the_rules_and_their_results() {
 }
 
 # shellcheck disable=SC2016 # for the peer's shell
-test_node_exporter_passes_the_textfile_on() {
+test_node_exporter_serves_the_textfile() {
 	mkdir files
 	laws-exporter --textfile files/laws.prom --budget 100 -i 1 &
 	exporter=$!

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What the RDMA suites share. Sourcing it sets up Soft-RoCE and loads the modules.
+# Helpers for the RDMA suites. Sourcing this file sets up Soft-RoCE and loads the modules.
 
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/owners-lib.sh"
@@ -13,8 +13,8 @@ kernel_client() {
 }
 export -f kernel_client
 
-# expect_one_sided tx|rx BYTES: for reads and writes, whose target the kernel does not see. Where
-# Soft-RoCE has byte counters they show that half, so the report takes theirs, with the headers.
+# expect_one_sided tx|rx BYTES: for RDMA reads and writes, which the kernel does not see at the
+# target. If Soft-RoCE has port counters, the report uses those, and they include the headers.
 expect_one_sided() {
 	expect "rdma_devices_rxe0_kernel_bytes_$1 == $2"
 	if [ -e /sys/class/infiniband/rxe0/ports/1/hw_counters/sent_bytes ]; then

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# RDMA with a polling program, and with its devices and modules coming and going.
+# Tests RDMA accounting with a polling program, and while devices and modules are added and removed.
 # shellcheck source=tests/guest/rdma-lib.sh
 . "$(dirname "$0")/rdma-lib.sh"
 
@@ -20,7 +20,8 @@ test_a_polling_application_gets_no_prediction() {
 	verbs poll 100000000 16384 rxe0 rxe1 &
 	wait_for_packets 1
 	measure -d 2
-	# Where the provider works inside the posting call, there is nothing to wait for.
+	# On kernels whose provider does its work inside the posting call, the program never has to
+	# poll.
 	if matches '^hooks_rdma_rxe:rxe_do_task_live=' facts; then
 		expect 'time_ns_rdma_soft > time_ns_app' 'gamma > 0'
 	else
@@ -28,7 +29,7 @@ test_a_polling_application_gets_no_prediction() {
 	fi
 }
 
-# Says when RDMA's counters first rise, and whenever any of the module's falls.
+# Prints "rising" when an RDMA counter first rises, and a line whenever any counter falls.
 counters_never_fall() {
 	while sleep 0.2; do netlink-requests counters || exit; done | awk '
 		$2 < last[$1] { print "fell:", $0, "from", last[$1]; fflush() }
@@ -44,7 +45,7 @@ keep_rdma_busy() {
 	done >/dev/null 2>&1
 }
 
-test_devices_and_drivers_come_and_go_under_load() {
+test_devices_and_drivers_can_be_removed_and_added_under_load() {
 	hold_watch
 	counters_never_fall >falls &
 	local checker=$!
@@ -75,13 +76,13 @@ test_the_modules_load_in_any_order() {
 	measure -- verbs wait 100 4096 rxe0 rxe1
 	expect 'warns("rdma_not_counted")' 'payload_bytes_rdma_tx >= tx'
 
-	# The devices first, and a watch already running.
+	# Load laws_rdma while the devices exist and a watch is running.
 	insmod "$LAWS_RDMA_KO"
 	measure -- bash -c 'kernel_client send 10 1000'
 	expect 'payload_bytes_rdma_rx == 10000'
 	release_watch
 
-	# No RDMA at all, and then ours before the provider's.
+	# Start with no RDMA, and then load laws_rdma before the provider.
 	rmmod laws_rdma laws
 	rdma link delete rxe0
 	rdma link delete rxe1

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# RDMA's bytes and time over Soft-RoCE, on the instruction clock.
+# Checks RDMA bytes and time over Soft-RoCE. Run it with --icount.
 # shellcheck source=tests/guest/rdma-lib.sh
 . "$(dirname "$0")/rdma-lib.sh"
 
 chrt -b -p 0 $$
 
-# exact VERB COUNT SIZE TX RX: the last two say whether the bytes count in that direction.
-exact() {
+# expect_exact_rdma VERB COUNT SIZE TX RX: TX and RX are 1 if the bytes count in that direction.
+expect_exact_rdma() {
 	measure -- bash -c "kernel_client $1 $2 $3"
 	expect "payload_bytes_rdma_tx == $4 * $2 * $3" "payload_bytes_rdma_rx == $5 * $2 * $3" \
 		"rdma_devices_rxe0_work_requests_$1 == $2" 'rdma_devices_rxe0_bytes_source == "kernel"' \
@@ -18,38 +18,38 @@ exact() {
 		'warns("rdma_software") && !warns("missing_hooks")'
 }
 
-test_kernel_sends_are_exact() { exact send 1000 4097 1 1; }
-test_kernel_writes_are_exact() { exact write 100 65536 1 0; }
-test_kernel_reads_are_exact() { exact read 300 1023 0 1; }
+test_kernel_sends_are_exact() { expect_exact_rdma send 1000 4097 1 1; }
+test_kernel_writes_are_exact() { expect_exact_rdma write 100 65536 1 0; }
+test_kernel_reads_are_exact() { expect_exact_rdma read 300 1023 0 1; }
 
 # At real-time priority the client always sleeps for its completions. Otherwise the loop changes
 # how often the provider's threads preempt it, and so what each message really costs.
-test_a_known_loop_raises_a_alone() {
+test_added_work_raises_only_application_time() {
 	chrt -f 1 bash -c 'kernel_client send 10 4096'
 	measure -- chrt -f 1 bash -c 'kernel_client send 1000 4096 0'
 	mv facts plain
 	measure -- chrt -f 1 bash -c 'kernel_client send 1000 4096 200000'
 	add_facts_as plain_ <plain
 	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * 2 * 4096')" | add_facts
-	note "a's rise against the loop: $(value 'percent(rise / 200000 - 1)');" \
+	note "increase in a against the added work: $(value 'percent(rise / 200000 - 1)');" \
 		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
 	expect 'rel_error(rise, 200000) < 0.03' 'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
 }
 
-# Were the provider's work in a, larger messages would raise it.
-test_soft_roce_is_neither_a_nor_tcp() {
+# If the provider's work counted as application time, larger messages would raise that time.
+test_soft_roce_counts_as_neither_application_nor_tcp_time() {
 	measure -- verbs wait 100 1024 rxe0 rxe1
 	mv facts small
 	measure -- verbs wait 100 16384 rxe0 rxe1
 	add_facts_as small_ <small
 	echo "leak=$(value '(time_ns_app + time_ns_kernel - small_time_ns_app - small_time_ns_kernel) / (time_ns_rdma_soft - small_time_ns_rdma_soft)')" |
 		add_facts
-	note "a's rise against rdma_soft's, with larger messages: $(value 'percent(leak)')"
+	note "with larger messages, the increase in a as a share of that in rdma_soft: $(value 'percent(leak)')"
 	expect 'abs(leak) < 0.1' 'time_ns_tcp_send + time_ns_tcp_recv + time_ns_tcp_conn == 0' \
 		'time_ns_net_rx < 0.1 * time_ns_rdma_soft' 'payload_bytes_tcp_tx == 0'
 }
 
-test_registering_for_each_message_is_named() {
+test_registering_memory_for_each_message_gives_a_warning() {
 	measure -- verbs wait 300 4096 rxe0 rxe1
 	expect 'rdma_devices_rxe0_registrations_count == 1' '!warns("rdma_registration")'
 	mv facts once
@@ -77,7 +77,8 @@ perftest() {
 }
 export -f perftest
 
-# The link would count what is sent again: after a timeout, or when CPUs reorder the packets.
+# The options avoid retransmissions, which the link would count. They follow a timeout, or packets
+# that were reordered between CPUs.
 test_perftest_bytes_come_from_the_link() {
 	measure -- bash -c 'perftest ib_send_bw -e -s 65536 -n 60 -t 4 -u 20'
 	note "sent, against perftest's own count: $(value \
@@ -88,7 +89,7 @@ test_perftest_bytes_come_from_the_link() {
 		'transports_tcp_payload_bytes > 0'
 }
 
-test_processes_and_devices_get_their_rdma() {
+test_rdma_is_attributed_to_its_process_and_device() {
 	measure --by process -- bash -c 'kernel_client write 100 8192'
 	expect_rows_add_up
 	add_row bash
@@ -101,7 +102,8 @@ test_processes_and_devices_get_their_rdma() {
 		'rel_error(row_o_ns_per_byte, o_ns_per_byte) < 0.05'
 }
 
-# Both ends are here: data counts once, and each command and reply both as sent and as received.
+# Both ends are on this host. Data counts once, and each command and reply counts as both sent and
+# received.
 test_nvme_over_rdma_and_over_tcp() {
 	local transport disk blocks=200
 
@@ -126,6 +128,7 @@ test_nvme_over_rdma_and_over_tcp() {
 watch_throughout
 kernel_client send 10 64
 verbs wait 10 64 rxe0 rxe1 >/dev/null
-slow test_nvme_over_rdma_and_over_tcp test_soft_roce_is_neither_a_nor_tcp \
-	test_registering_for_each_message_is_named
+slow test_nvme_over_rdma_and_over_tcp
+slow test_soft_roce_counts_as_neither_application_nor_tcp_time
+slow test_registering_memory_for_each_message_gives_a_warning
 run_tests

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The recorder, with the real module. What reads a recording is tested without a guest.
+# Tests "laws record" with the real module. tests/host/recordings.sh tests the reading of
+# recordings.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 
@@ -28,7 +29,7 @@ test_a_replay_equals_the_live_json() {
 	expect_text out 'lo speed unknown'
 }
 
-# What it has printed it has stored, so at most the interval that it was in is lost.
+# The recorder stores an interval before it prints it, so only the current interval can be lost.
 test_kill_9_loses_at_most_the_last_interval() {
 	local round stored=0 printed journals=0
 
@@ -44,7 +45,7 @@ test_kill_9_loses_at_most_the_last_interval() {
 		wait $! 2>/dev/null || true
 		[ ! -s day-journal ] || journals=$((journals + 1))
 
-		# Going on with a file leaves a gap, which is a line too.
+		# Appending to a file leaves a gap, which adds one line.
 		printed=$((stored + $(wc -l <lines) + round % 2))
 		stored=$(intervals_in day)
 		((stored == printed || stored == printed + 1)) || fail "$stored intervals, after $printed were printed"
@@ -64,7 +65,7 @@ test_a_full_disk_keeps_what_was_written() {
 	umount disk
 }
 
-test_a_file_is_never_overwritten_unasked() {
+test_an_existing_file_is_overwritten_only_with_force() {
 	echo precious >kept
 	run 1 laws record -o kept -- touch ran
 	expect_text err 'exists already.*--force'
@@ -87,7 +88,7 @@ test_a_live_page_has_a_timeline() {
 	expect_text page 'class="verdict".*id="curve".*"timeline":\[\{"from"'
 }
 
-test_the_recorder_outlives_a_reload() {
+test_the_recorder_survives_a_module_reload() {
 	laws record -o day --budget 100 --json 0.2 >lines &
 	wait_until test -s lines
 	defer reload

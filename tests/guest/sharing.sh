@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Services that share one CPU and one NIC each get their own cost. This uses the instruction clock.
+# Checks that services which share a CPU and a NIC are each charged their own cost. Run it with
+# --icount.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 
-# A small file on one connection is one packet each way in any company. With large files the number
-# of acknowledgements follows the peer's timing, and so does nginx's real cost.
-test_a_hog_gets_none_of_nginx_s_network_time() {
+# A small file on one connection takes one packet each way, whatever else is running. With large
+# files, the peer's timing changes the number of acknowledgements, and so the real cost of nginx.
+test_a_cpu_hog_is_not_charged_for_the_network_time_of_nginx() {
 	local load=(peer wrk -t 1 -c 1 -d 3s http://192.0.2.2/small)
 
 	(in_cgroup web start-nginx)
@@ -28,7 +29,7 @@ test_a_hog_gets_none_of_nginx_s_network_time() {
 		'web_time_ns_net_irq > 0.8 * time_ns_net_irq' 'warns("bystanders")' 'web_sigma > 0'
 }
 
-# serve NAME...: the small and the large service, each asked for as much in any company.
+# serve small|large...: runs those services, each with a fixed number of requests.
 serve() {
 	local -A size=([small]=200 [large]=200000) port=([small]=7001 [large]=7002) count=([small]=2000 [large]=100)
 	local name asks=
@@ -42,7 +43,7 @@ serve() {
 }
 export -f serve
 
-test_two_services_get_the_cost_that_each_has_alone() {
+test_two_services_cost_the_same_together_as_alone() {
 	local name
 
 	for name in small large; do
@@ -61,5 +62,5 @@ test_two_services_get_the_cost_that_each_has_alone() {
 }
 
 watch_throughout --by cgroup
-slow test_two_services_get_the_cost_that_each_has_alone
+slow test_two_services_cost_the_same_together_as_alone
 run_tests

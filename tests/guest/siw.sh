@@ -15,8 +15,9 @@ start_siw() {
 	insmod "${LAWS_KO%.ko}_rdma.ko"
 }
 
-# Both ends are here: data counts once, and each command and reply both as sent and as received.
-test_a_kernel_user_counts_as_rdma_alone() {
+# Both ends are on this host. Data counts once, and each command and reply counts as both sent and
+# received.
+test_nvme_over_siw_counts_as_rdma_and_not_as_tcp() {
 	local blocks=50
 
 	measure -- dd if="$disk" of=/dev/null bs=64k count=$blocks iflag=direct status=none
@@ -28,7 +29,7 @@ test_a_kernel_user_counts_as_rdma_alone() {
 		'time_ns_tcp_send + time_ns_tcp_recv == 0' '!warns("missing_hooks") && !warns("unseen_calls")'
 }
 
-test_tcp_beside_it_is_exact() {
+test_concurrent_tcp_traffic_is_counted_exactly() {
 	measure -- bash -c "dd if=$disk of=/dev/null bs=64k count=50 iflag=direct status=none &
 		transfer plain; wait"
 	expect_exact_bytes

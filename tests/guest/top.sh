@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# laws top, in a terminal and in a pipe.
+# Tests "laws top" in a terminal and in a pipe.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 
@@ -10,7 +10,7 @@ start_load() {
 	cpu_hog &
 }
 
-test_the_full_screen() {
+test_keys_and_resizing_in_a_terminal() {
 	start_load
 	LANG=C.UTF-8 tmux -S socket new-session -d -x 80 -y 24 \
 		'laws top 0.5 --link lo --link-speed 10G; echo "status $?"; sleep 60' \; set status off
@@ -45,7 +45,7 @@ test_the_full_screen() {
 	tmux -S socket kill-server
 }
 
-test_closing_the_terminal_ends_it() {
+test_top_exits_when_its_terminal_closes() {
 	tmux -S socket new-session -d 'trap "" HUP; laws top; touch ended'
 	wait_for_screen 'q quit'
 	tmux -S socket kill-server
@@ -65,5 +65,5 @@ test_a_pipe_gets_plain_batches() {
 }
 
 watch_throughout --by process
-slow test_the_full_screen
+slow test_keys_and_resizing_in_a_terminal
 run_tests

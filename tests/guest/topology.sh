@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# A container host and a hypervisor. It takes over three NICs, of 100, 100 and 1 Gb/s:
+# Tests the network layouts of container hosts and hypervisors. It reconfigures three NICs, of 100,
+# 100 and 1 Gb/s, and does not restore them, so it needs a guest to itself.
 #
 #   eth0, eth1 - bond0 - br0 +- br0.7, a VLAN, at 192.0.2.2      eth2, a small link,
 #                            +- veth - namespace a, at .11       at 203.0.113.2
@@ -64,13 +65,14 @@ set_up() {
 		for n in 2 11 20; do ip neighbour replace 192.0.2.$n lladdr 02:00:00:00:00:$n dev tap0; done'
 }
 
-# What the peer has received on the bond's two ports.
+# Prints the bytes that the peer has received on the bond's two ports.
 wire_bytes() {
 	peer cat /proc/net/dev | awk -F'[: ]+' '$2 ~ /^tap[01]$/ { sum += $3; print $2 "=" $3 } END { printf "wire=%.0f\n", sum }'
 }
 
-# over_the_wire NAMESPACE ADDRESS: six connections, so that both ports are used. "" is the host's.
-over_the_wire() {
+# external_exchange NAMESPACE ADDRESS [PEER_COMMAND]: serves the peer on six connections, so that
+# both ports of the bond are used. The namespace "" is the host's.
+external_exchange() {
 	local port asks=
 
 	for port in {7001..7006}; do
@@ -81,11 +83,11 @@ over_the_wire() {
 	wait
 	printf 'tx=%d\nrx=%d\n' $((6 * 10 * 100000)) $((6 * 10 * 64))
 }
-export -f over_the_wire
+export -f external_exchange
 
-counted_once() {
+expect_counted_once() {
 	wire_bytes >before
-	measure --by device -- bash -c "over_the_wire '$1' $2"
+	measure --by device -- bash -c "external_exchange '$1' $2"
 	wire_bytes | add_facts
 	add_facts_as old_ <before
 	expect_exact_bytes
@@ -99,52 +101,53 @@ counted_once() {
 	expect 'row_payload_bytes_tcp_tx == tx' 'rel_error(row_sigma, sigma) < 0.25'
 }
 
-test_a_vlan_on_a_bridge_over_a_bond_counts_once() { counted_once '' 192.0.2.2 br0.7; }
-test_a_bridged_namespace_counts_once() { counted_once a 192.0.2.11 '(other namespaces)'; }
-test_a_routed_namespace_counts_once() { counted_once c 198.51.100.2 '(other namespaces)'; }
+test_a_vlan_on_a_bridge_over_a_bond_counts_once() { expect_counted_once '' 192.0.2.2 br0.7; }
+test_a_bridged_namespace_counts_once() { expect_counted_once a 192.0.2.11 '(other namespaces)'; }
+test_a_routed_namespace_counts_once() { expect_counted_once c 198.51.100.2 '(other namespaces)'; }
 
-test_a_busy_small_link_limits_only_if_it_carries_a_tenth() {
+test_a_busy_slow_link_is_the_limit_only_if_it_carries_a_tenth_of_the_bytes() {
 	local udp_traffic="for i in {1..200}; do printf %1000s >/dev/udp/203.0.113.2/9; done;"
 
-	measure -- bash -c "over_the_wire '' 192.0.2.2 '$udp_traffic'"
+	measure -- bash -c "external_exchange '' 192.0.2.2 '$udp_traffic'"
 	expect 'links_eth2_utilization > 2 * links_bond0_utilization' 'limiting_link == "bond0"'
-	measure -- bash -c "over_the_wire '' 192.0.2.2 && over_the_wire '' 203.0.113.2"
+	measure -- bash -c "external_exchange '' 192.0.2.2 && external_exchange '' 203.0.113.2"
 	expect 'limiting_link == "eth2"' \
 		'rel_error(sigma, links_eth2_utilization * cpus * 1000000000 / (o_ns_per_byte * payload_bytes_per_s)) < 0.001'
 }
 
-# next_door SERVER ADDRESS CLIENT: namespaces, with "" for the host's.
-next_door() {
+# local_exchange SERVER_NAMESPACE ADDRESS CLIENT_NAMESPACE: the namespace "" is the host's.
+local_exchange() {
 	${1:+ip netns exec "$1"} service server "$2" 7100 20000 &
 	${3:+ip netns exec "$3"} service client "$2" 7100 20000 100 >/dev/null
 	wait
 }
-export -f next_door
+export -f local_exchange
 
 test_traffic_between_containers_is_local() {
 	local pair
 
 	for pair in "a 192.0.2.11 b" "a 2001:db8::11 b" "a 192.0.2.11 ''" "c 198.51.100.2 a"; do
-		measure -- bash -c "next_door $pair"
+		measure -- bash -c "local_exchange $pair"
 		expect 'local_bytes_tcp_tx == tx + rx && local_bytes_tcp_rx == tx + rx' \
 			'local_time_ns_net_rx > 0.8 * time_ns_net_rx' 'verdict_code == "local_traffic"'
 	done
 }
 
-test_one_container_s_local_and_wire_traffic_are_apart() {
-	measure -- bash -c "next_door a 192.0.2.11 b >door & over_the_wire a 192.0.2.11"
-	add_facts_as door_ <door
-	expect 'local_bytes_tcp_tx == door_tx + door_rx' 'payload_bytes_tcp_tx == local_bytes_tcp_tx + tx' \
+test_local_and_external_traffic_of_one_container_are_separated() {
+	measure -- bash -c "local_exchange a 192.0.2.11 b >local & external_exchange a 192.0.2.11"
+	add_facts_as inside_ <local
+	expect 'local_bytes_tcp_tx == inside_tx + inside_rx' 'payload_bytes_tcp_tx == local_bytes_tcp_tx + tx' \
 		'offload_share > 0.2 && offload_share < 0.95'
 }
 
-test_a_veth_can_stand_in_for_a_link() {
-	measure --link va --link-speed 10G -- bash -c "next_door a 192.0.2.11 b"
+test_a_veth_can_be_treated_as_a_link() {
+	measure --link va --link-speed 10G -- bash -c "local_exchange a 192.0.2.11 b"
 	expect 'abs(offload_share - 0.5) < 0.1' 'benefit > 0'
 }
 
-# forwards tap|vhost: for a stand-in virtual machine. This guest has no socket in that traffic.
-forwards() {
+# check_forwarding tap|vhost: forwards traffic to a simulated virtual machine. No socket of this
+# guest takes part.
+check_forwarding() {
 	modprobe -a tun vhost_net
 	(in_cgroup vm tap-echo "$1" vm0) &
 	wait_until test -e /sys/class/net/vm0
@@ -165,8 +168,8 @@ forwards() {
 		'rel_error(row_payload_bytes_per_s, payload_bytes_per_s) < 0.02' '!warns("missing_hooks")'
 }
 
-test_forwarding_through_a_tap_gets_a_verdict() { forwards tap; }
-test_forwarding_through_vhost_gets_a_verdict() { forwards vhost; }
+test_forwarding_through_a_tap_gets_a_verdict() { check_forwarding tap; }
+test_forwarding_through_vhost_gets_a_verdict() { check_forwarding vhost; }
 
 (set -e && set_up) || exit
 watch_throughout --by cgroup

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# TCP and RDMA load, and readers, for a suite to do its worst beside.
+# Background TCP and RDMA load, and programs that check the counters, for the stress suites.
 
 # shellcheck source=tests/guest/rdma-lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/rdma-lib.sh"
@@ -8,8 +8,9 @@
 cgroups=/sys/fs/cgroup
 load=$cgroups/load readers=$(mktemp -d)
 
-# The load and the readers rest, since an emulated CPU that is never idle holds up the others.
-# A cgroup's quota would not do: a task that is only ever throttled stalls ftrace's grace periods.
+# The load and the readers sleep most of the time, because an emulated CPU that is never idle delays
+# the others. A cgroup quota cannot be used instead: a task that is throttled and never sleeps
+# stalls ftrace's grace periods.
 start_load() {
 	local -x REST=30
 
@@ -56,7 +57,7 @@ load_has_ended() {
 }
 
 # Ends the load, and then measures traffic whose bytes are known.
-expect_no_harm_done() {
+expect_exact_after_load() {
 	local n
 
 	xargs kill <"$readers/pids"

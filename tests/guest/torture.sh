@@ -1,15 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Everything comes and goes under load. The counts are those of the short form unless they are set.
+# Adds and removes modules, watches, CPUs, devices and processes under load. The default counts are
+# small; "make torture" sets larger ones.
 # shellcheck source=tests/guest/torture-lib.sh
 . "$(dirname "$0")/torture-lib.sh"
 
 : "${LOADS:=2}" "${WATCHES:=4}" "${HOTPLUGS:=4}" "${CHURNS:=1}" "${FORKS:=16}" "${REQUESTS:=300}"
 
-# Rows are then used again and again.
+# Small tables force rows to be reused.
 small_tables=(max_processes=64 max_cgroups=16 max_devices=16)
 
-# They watch again by themselves after a reload.
+# Both watchers start a new watch by themselves after a reload.
 start_watchers() {
 	laws stat --json --by process 2 >lines &
 	watchers=($!)
@@ -36,13 +37,13 @@ watched() {
 	stop_watchers
 }
 
-# A dump in progress holds the module.
+# rmmod fails while a dump is in progress, so it is retried.
 unload() {
 	wait_until rmmod laws_rdma 2>/dev/null
 	wait_until rmmod laws 2>/dev/null
 }
 
-# Every other unload comes once the hooks are all at work, and the rest whenever they fall.
+# Half of the unloads happen with every hook attached, and the others at a random moment.
 cycle_modules() {
 	local cycle
 
@@ -81,7 +82,8 @@ switch_cpus() {
 }
 export -f switch_cpus
 
-# Half within one measurement, whose time must add up, and half while the hooks come and go.
+# Half of the operations happen within one measurement, whose time must add up. The others happen
+# while hooks are being attached and detached.
 hotplug() {
 	local half=$((2 * ((HOTPLUGS + 3) / 4)))
 
@@ -95,9 +97,9 @@ hotplug() {
 	note "$((2 * half)) operations"
 }
 
-test_cpus_go_and_come_back() { under_load hotplug; }
+test_cpu_hotplug() { under_load hotplug; }
 
-# Each is taken away while it is in use.
+# Creates a cgroup, a namespace, veths and an RDMA device, and removes each while it is in use.
 churn_once() {
 	local group=$cgroups/churn$1 device=churn$1
 
@@ -133,7 +135,7 @@ fork_and_exec() {
 	note "$(value processes) processes"
 }
 
-ask_at_random() {
+send_random_requests() {
 	netlink-fuzz "${SEED:-1}" "$REQUESTS" | add_facts
 	expect 'accepted > 0 && invalid > 0 && unsupported > 0'
 	note "random requests: $(value accepted) accepted, $(value 'invalid + unsupported') refused," \
@@ -143,12 +145,12 @@ ask_at_random() {
 disturb() {
 	churn
 	fork_and_exec
-	ask_at_random
+	send_random_requests
 }
 
-test_watches_outlast_churn_a_fork_storm_and_random_requests() { watched disturb; }
+test_watches_survive_device_churn_a_fork_storm_and_random_requests() { watched disturb; }
 
-test_the_figures_are_exact_afterwards() { expect_no_harm_done; }
+test_the_figures_are_exact_afterwards() { expect_exact_after_load; }
 run_last test_the_figures_are_exact_afterwards
 
 start_load

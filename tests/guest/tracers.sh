@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Other tracers on the same functions, and the kernel's tracing switched off in mid-measurement.
+# Runs other tracers on the functions that laws hooks, and switches tracing off during a
+# measurement.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -18,7 +19,7 @@ perf_counts() {
 	awk -F, '$3 ~ /:/ { sub(/.*:/, "", $3); print $3 "=" $1 }' perf.csv | add_facts_as perf_
 }
 
-# perf attaches first in one run, and second in the other. It must be right as well.
+# perf attaches before laws in one run, and after it in the other. Its counts must be right too.
 test_perf_on_the_same_functions() {
 	local perf=(perf stat -a "-x," -o perf.csv -e "probe:sends,probe:sent,probe:received"
 		-e "irq:softirq_entry,sched:sched_switch" --)

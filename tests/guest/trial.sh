@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# A real offload, tried on one workload and predicted for others. This uses the instruction clock.
+# Measures TSO on one workload, and predicts its effect on others. Run it with --icount.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 
@@ -19,14 +19,14 @@ streaming() {
 	fi
 }
 
-test_a_tso_profile_predicts_three_higher_gammas() {
+test_a_tso_profile_predicts_three_streams_with_more_application_work() {
 	local work
 
 	defer ethtool -K eth0 tso on
 	streaming on 65536 50 0 --json
 	streaming off 65536 1500 0 record --budget 100 -o off 50ms
 	streaming on 65536 1500 0 record --budget 100 -o on 50ms
-	# Reading twenty times a second is work of its own, which is no part of the stream's.
+	# Twenty readings a second cost CPU time, which --cgroup keeps out of the stream's figures.
 	run 0 laws compare off on --cgroup trial --json --save profile
 	flatten-json <out >facts
 	note "at gamma $(value 'sprintf("%.2f", before_gamma)'), TSO removed $(value 'percent(offload_share)') of o," \

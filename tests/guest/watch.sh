@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Who can watch and when; hooks come and go with watches, and nothing is left behind.
+# Checks who may start a watch, that hooks are attached only during one, and that none is left
+# behind.
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -38,7 +39,8 @@ test_loads_and_unloads_under_traffic_leave_no_hook() {
 	keep_traffic_flowing
 	for ((round = 0; round < (LONG ? 20 : 2); round++)); do
 		hold_watch
-		# Threads that fall asleep under this module's probes wake under the next, or none.
+		# These threads block under this module's probes, and are killed or exit after it is
+		# unloaded.
 		blocked-threads 5 5 stop < <(sleep 1) >/dev/null &
 		laws -d 0.2 >/dev/null
 		rmmod laws
@@ -80,7 +82,7 @@ test_a_reload_is_a_gap_and_never_a_spike() {
 	expect_text err 'reloaded.*measure again'
 }
 
-# Each thread's first receive began unseen; its second is counted whole.
+# The module misses the start of each thread's first receive, and counts the second in full.
 test_threads_blocked_before_the_watch_lose_one_call_at_most() {
 	mkfifo go
 	blocked-threads 200 20 stop <>go >counts &
@@ -93,10 +95,11 @@ test_threads_blocked_before_the_watch_lose_one_call_at_most() {
 	note "received bytes counted: $(value 'payload_bytes_tcp_rx') of $(value rx)"
 }
 
-# A task that is runnable and gets no CPU holds up every RCU-tasks grace period. A cgroup's quota
-# does that by chance; a deadline task that has used its time does it for certain, here for 100 s.
+# A runnable task that gets no CPU time stalls every RCU-tasks grace period. A cgroup quota can
+# cause that by chance. A deadline task that has used up its runtime causes it reliably, here for
+# 100 s.
 stall_grace_periods() {
-	# It has ftrace hooks on every kernel.
+	# The module hooks vhost_net with ftrace on every kernel.
 	modprobe vhost_net
 	echo 100000000 >/proc/sys/kernel/sched_deadline_period_max_us
 	while :; do :; done &
@@ -113,7 +116,7 @@ ftrace_is_released() {
 	! matches . /sys/kernel/tracing/enabled_functions
 }
 
-test_a_throttled_task_holds_up_no_watch() {
+test_a_throttled_task_does_not_delay_a_watch() {
 	reload
 	stall_grace_periods
 	run 0 timeout 30 laws -d 0.1 --by process
@@ -134,8 +137,8 @@ has_no_family() {
 	[[ $families != *"Name: $1"$'\n'* ]]
 }
 
-# Giving ftrace up does wait. Only new watches may wait with it.
-test_a_stalled_grace_period_holds_up_no_reader_and_no_other_family() {
+# Releasing ftrace has to wait for a grace period. Nothing but a new watch may be delayed by that.
+test_a_stalled_grace_period_blocks_neither_readers_nor_other_netlink_families() {
 	local thread waiting
 
 	defer reload
@@ -168,7 +171,7 @@ test_a_stalled_grace_period_holds_up_no_reader_and_no_other_family() {
 	rmmod vhost_net
 }
 
-test_more_sleepers_than_fit_are_warned_of() {
+test_too_many_blocked_threads_give_a_warning() {
 	defer reload
 	reload max_blocked=16
 	measure -- blocked-threads 1200 0
@@ -254,5 +257,6 @@ test_with_kprobes_switched_off() {
 	fi
 }
 
-slow test_a_reload_is_a_gap_and_never_a_spike test_loads_and_unloads_under_traffic_leave_no_hook
+slow test_a_reload_is_a_gap_and_never_a_spike
+slow test_loads_and_unloads_under_traffic_leave_no_hook
 run_tests

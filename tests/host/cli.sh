@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The command line, as far as it needs no module.
+# Tests the parts of the command line that need no module.
 # shellcheck source=tests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -28,7 +28,7 @@ test_an_unbounded_benefit_is_null_with_a_warning() {
 	expect_no_text out '(^|[^a-z])(nan|inf)([^a-z]|$)'
 }
 
-test_sweeps_may_leave_out_their_ratio() {
+test_the_swept_ratio_need_not_be_given() {
 	run 0 laws model --json --sigma 1 --sweep gamma
 	expect_json '.benefit == null and (.sweep | max_by(.benefit) | .gamma == 1 and .benefit == 1)'
 	run 0 laws model --json --gamma 1 --sweep sigma
@@ -97,7 +97,7 @@ test_a_failed_write_is_a_failure() {
 	run 1 bash -c 'laws --help >/dev/full'
 }
 
-test_the_locale_changes_only_the_letters() {
+test_the_locale_changes_greek_letters_but_not_numbers() {
 	local model=(laws model --gamma 1.5 --sigma 0.25 --sweep gamma)
 
 	localedef -i de_DE -f ISO-8859-1 ./de

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The completions, as a real bash and a real zsh show them when Tab is pressed.
+# Tests the shell completions by pressing Tab in a real bash and a real zsh.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -30,8 +30,8 @@ start_zsh() {
 	start zsh -d
 }
 
-# offers TYPED WORD...
-offers() {
+# expect_completions TYPED WORD...
+expect_completions() {
 	local typed=$1 word
 	shift
 
@@ -44,7 +44,7 @@ offers() {
 	done
 }
 
-# The manual page is the second witness, since the completions read --help themselves.
+# The completions are generated from --help, so the options are also taken from the manual page.
 covers_everything() {
 	local program words
 
@@ -53,28 +53,28 @@ covers_everything() {
 			grep -A1 '^\.TP' "$root/Documentation/$program.8" | tr -d '\134'; } |
 			grep -oE -- '--[a-z][a-z-]+( |$)' | tr -d ' ' | sort -u)
 		[ ${#words[@]} -gt 8 ]
-		offers "$program --" "${words[@]}"
+		expect_completions "$program --" "${words[@]}"
 		note "$program: ${#words[@]} options"
 
 		[ $program != laws-exporter ] || continue
 		mapfile -t words < <("$program" --help | sed '/^$/,$d' | cut -c 8- | tr -d '[]' | cut -d ' ' -f 2)
 		[ ${#words[@]} -gt 4 ]
-		offers "$program " "${words[@]}"
+		expect_completions "$program " "${words[@]}"
 	done
 }
 
 completes_values() {
-	offers 'laws doc' doctor
-	offers 'laws top --by ' process cgroup device
-	offers 'laws --color=n' never
-	offers 'laws model --sweep ' gamma sigma alpha
-	offers 'laws --link l' lo
-	offers 'laws we' week.laws
-	offers 'laws record -o we' week.laws
-	offers 'laws compare --json we' week.laws
-	offers 'laws -- whoam' whoami
-	offers 'laws-rdma lop --wait ' event poll
-	offers 'laws-exporter --textfile we' week.laws
+	expect_completions 'laws doc' doctor
+	expect_completions 'laws top --by ' process cgroup device
+	expect_completions 'laws --color=n' never
+	expect_completions 'laws model --sweep ' gamma sigma alpha
+	expect_completions 'laws --link l' lo
+	expect_completions 'laws we' week.laws
+	expect_completions 'laws record -o we' week.laws
+	expect_completions 'laws compare --json we' week.laws
+	expect_completions 'laws -- whoam' whoami
+	expect_completions 'laws-rdma lop --wait ' event poll
+	expect_completions 'laws-exporter --textfile we' week.laws
 }
 
 test_bash_covers_every_command_and_option() { start_bash; covers_everything; }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Added to a page by page.sh, which names the steps. It moves the inputs as a person would.
+// page.sh adds this script to a page. It sets the inputs step by step, and prints the page's state.
 let errors = 0;
 const count = selector => document.querySelectorAll(selector).length;
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# laws-exporter, as far as it needs no module.
+# Tests the parts of laws-exporter that need no module.
 # shellcheck source=tests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/exporter-lib.sh
@@ -47,7 +47,7 @@ test_without_the_module_it_serves_and_says_why_once() {
 	[ "$(wc -l <log)" = 2 ]
 }
 
-test_a_wrong_request_gets_its_status() {
+test_each_request_gets_the_right_http_status() {
 	local status request
 
 	start_exporter
@@ -67,7 +67,7 @@ test_a_wrong_request_gets_its_status() {
 	stop_exporter
 }
 
-test_idle_and_broken_clients_keep_nobody_out() {
+test_idle_and_broken_clients_do_not_block_a_scrape() {
 	local i
 
 	start_exporter -i 0.1
@@ -86,7 +86,7 @@ test_idle_and_broken_clients_keep_nobody_out() {
 	stop_exporter
 }
 
-test_a_textfile_is_whole_or_absent() {
+test_the_textfile_is_complete_and_is_removed_on_exit() {
 	run 1 laws-exporter --textfile nowhere/laws.prom
 	expect_text err 'cannot write to nowhere/laws.prom'
 

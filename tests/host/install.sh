@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Building and installing.
+# Tests building and installing.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-# As tools/vm does it, so that what the guests use is neither compiled again nor changed.
+# Builds with the same lock and flags as tools/vm, so that files which guests are using stay
+# unchanged.
 build() {
 	flock "$root/build/.lock" make -s -C "$root" LAWS_TESTS=m "$@"
 }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# laws-rdma, as far as it needs no adapter.
+# Tests the parts of laws-rdma that need no adapter.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -61,7 +61,7 @@ test_no_device_is_a_clear_error() {
 	[ "$(<page)" = old ]
 }
 
-test_the_server_takes_no_wildcard() {
+test_the_server_refuses_a_wildcard_address() {
 	run 1 timeout 10 laws-rdma serve 0.0.0.0:0
 	expect_text err 'is a wildcard address'
 }
@@ -104,7 +104,7 @@ test_laws_refuses_a_wrong_profile_before_it_measures() {
 	expect_text err 'No such file'
 }
 
-test_outside_text_stays_text() {
+test_special_characters_in_a_device_name_are_escaped() {
 	write_timings $'<script>"\e[2J'
 	run 0 laws-rdma lop --from timings --html page
 	expect_no_text out $'\e'

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What the suites that run laws on this machine share.
+# Helpers for the suites that run laws without a guest.
 
 # shellcheck source=tests/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
@@ -8,7 +8,7 @@
 PATH=$root/build/sanitized:$root/build/tests/tools:$PATH
 export LC_ALL=C.UTF-8 TZ=UTC
 
-# refused WORDS ARGUMENT...
+# expect_usage_error REGEX ARGUMENT...
 expect_usage_error() {
 	local words=$1
 	shift

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The page, in a real browser.
+# Tests the HTML report in a real browser.
 # shellcheck source=tests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -8,7 +8,7 @@ browse() {
 	local options=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 		--disable-component-update --disable-sync --user-data-dir="$PWD/browser")
 
-	# It refuses to start as root otherwise.
+	# Chromium does not start as root with its sandbox on.
 	[ "$(id -u)" != 0 ] || options+=(--no-sandbox)
 	timeout 120 chromium "${options[@]}" "$@" 2>browser.log
 }
@@ -29,7 +29,8 @@ drive() {
 	[ "$(wc -l <states)" = $# ] || fail "the page did not run: $(tail -n 5 browser.log)"
 }
 
-# Each state's result is what laws model gives for its inputs. The link's speed scales sigma.
+# The result in each state must equal that of "laws model" for the same inputs. The link speed
+# scales sigma.
 expect_the_model() {
 	local state arguments
 
@@ -44,7 +45,7 @@ expect_the_model() {
 	has_lines states 1
 }
 
-test_a_report_s_sliders_give_the_model_s_numbers() {
+test_the_sliders_of_a_report_agree_with_laws_model() {
 	fake-recording day a=2 o=2 speed=100e9 noise=0.1
 	run 0 laws day --json --html page.html
 	jq -c '{gamma, sigma, gbit: 100}' out >measured
@@ -62,7 +63,7 @@ test_a_report_s_sliders_give_the_model_s_numbers() {
 	[ "$pages" -le 3 ]
 }
 
-test_the_model_alone_has_its_curves() {
+test_the_page_of_laws_model_has_its_curves() {
 	run 0 laws model --gamma 1.8 --sigma 1.5 --alpha 2 --html page.html
 	drive page.html alpha=2 gamma=0.2,sigma=0.1 sigma-slider=150,share=0
 	expect_the_model
@@ -70,7 +71,7 @@ test_the_model_alone_has_its_curves() {
 	expect_json 'all(.[]; .pictures == 3 and .errors == 0)'
 }
 
-test_odd_names_stay_text_and_unknowns_stay_unknown() {
+test_names_are_escaped_and_an_unknown_link_speed_is_not_plotted() {
 	fake-recording day speed=0
 	run 0 laws day --by process --html page.html
 	drive page.html beta=1 speed=10

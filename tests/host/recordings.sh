@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Reading and comparing recordings of a made-up host, whose truth is known, and of a real one.
+# Reads and compares recordings: synthetic ones, whose true costs are known, and one from a guest.
 # shellcheck source=tests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-test_the_verdict_rests_on_the_busy_periods_less_the_background() {
+test_the_verdict_uses_busy_periods_and_excludes_background_work() {
 	fake-recording day background=3 noise=0.1 reload=100
 	run 0 laws day --json
 	expect_json '(.a_ns_per_byte | near(3; 0.02)) and (.o_ns_per_byte | near(1.5; 0.02))
@@ -13,7 +13,8 @@ test_the_verdict_rests_on_the_busy_periods_less_the_background() {
 		and .recording.gamma.p90 > 2 * .recording.gamma.p10 and .recording.facts."eth0 tso" == "on"
 		and (.sigma | near(13 / 1.5e-9 / (25e9 / 8); 0.02))'
 
-	# A steady load says nothing of what is fixed, and the batch job is named instead.
+	# Under a steady load the fit cannot separate background work, so a warning names the batch
+	# job.
 	run 0 laws day --json --from 00:28 --to 00:32
 	expect_json '.recording.background_cpus.a == null and .recording.intervals == 24
 		and (.a_ns_per_byte | near(4.5; 0.02)) and any(.warnings[]; .message | test("no bytes: batch"))'
@@ -31,7 +32,7 @@ test_a_scope_is_fitted_on_its_own() {
 	expect_usage_error "'eth9', which day does not have" day --link eth9
 }
 
-test_times_are_taken_as_people_type_them() {
+test_from_and_to_accept_common_time_formats() {
 	local from
 
 	fake-recording day
@@ -51,14 +52,14 @@ test_times_are_taken_as_people_type_them() {
 	expect_usage_error 'several days' days --from 00:30
 }
 
-test_stat_joins_intervals_and_keeps_a_gap_apart() {
+test_stat_merges_intervals_but_not_across_a_gap() {
 	fake-recording day reload=100
 	run 0 laws stat day 10m --json
 	jq -s . out >lines && mv lines out
 	expect_json '[.[].interval_s] == [600, 390, 10, 600, 600, 600, 600, 200] and .[2].verdict_code == "gap"'
 }
 
-test_odd_names_stay_text() {
+test_special_characters_in_names_are_escaped() {
 	fake-recording day intervals=3
 	run 0 laws stat day 10 1 --csv --by process
 	grep -qF ",\"'=1+1,\"\"x\"," out
@@ -69,7 +70,7 @@ test_odd_names_stay_text() {
 	grep -qF ' \x1b[2J\x0a\xce' out
 }
 
-test_the_oldest_readings_make_way() {
+test_the_oldest_readings_are_dropped_at_the_size_limit() {
 	fake-recording day intervals=2000 max_size=300000
 	[ "$(stat -c %s day)" -le 300000 ]
 	run 0 laws day --json
@@ -102,7 +103,7 @@ test_a_bad_file_gets_a_clear_message() {
 	done
 }
 
-test_a_recording_is_never_written_over() {
+test_output_never_overwrites_a_recording() {
 	fake-recording day intervals=3
 	cp day copy
 	run 1 laws day -o day
@@ -112,8 +113,8 @@ test_a_recording_is_never_written_over() {
 	cmp day copy
 }
 
-# These figures are those that the recorder printed, live, as it made the file.
-test_the_first_format_can_be_read() {
+# version-1.live holds the figures that the recorder printed while it wrote the fixture.
+test_format_version_1_can_be_read() {
 	local fixture=$root/tests/fixtures/version-1.laws
 
 	run 0 laws stat "$fixture" --json --by cgroup
@@ -135,7 +136,7 @@ test_a_fleet_is_ranked_by_benefit() {
 	expect_text err 'text is not a recording.*1 of the 3'
 }
 
-test_a_change_is_measured_and_carried_over() {
+test_a_profile_from_compare_predicts_another_workload() {
 	fake-recording off o=2 a=0.5 tso=0 noise=0.2 speed=800e9
 	fake-recording on o=1.2 a=0.5 noise=0.1 speed=800e9
 	run 0 laws compare off on --json --save profile
@@ -154,7 +155,7 @@ test_a_change_is_measured_and_carried_over() {
 	expect_text out 'from calls of 16.4 kB, and these average 200 B.*settings already'
 }
 
-test_workloads_that_differ_are_warned_of() {
+test_compare_warns_when_the_workloads_differ() {
 	fake-recording base noise=0.1
 	fake-recording same noise=0.2
 	run 0 laws compare base same
@@ -170,7 +171,7 @@ test_workloads_that_differ_are_warned_of() {
 	expect_usage_error 'takes two recordings' compare base
 }
 
-test_an_edited_profile_reads_the_same_or_names_the_fault() {
+test_a_profile_may_be_reformatted_and_a_bad_edit_is_explained() {
 	fake-recording off o=2 tso=0 noise=0.1
 	fake-recording on
 	laws compare off on --save profile >/dev/null

@@ -128,7 +128,7 @@ test_a_suite_must_have_tests_with_distinct_names() {
 	expect_text err 'no test that matches'
 }
 
-test_a_test_s_processes_end_with_it() {
+test_processes_end_with_their_test() {
 	passes "(sleep 600 & echo \$! >${PWD@Q}/pid)"
 	wait_until is_dead "$(<pid)"
 }

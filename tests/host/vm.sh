@@ -8,7 +8,7 @@ vm() {
 	"$root/tools/vm" --cpus 1 "$@"
 }
 
-test_output_and_status_are_passed_on() {
+test_output_and_exit_status_are_forwarded() {
 	# shellcheck disable=SC2016 # for the guest's shell
 	run 7 vm --kernel 6.1 --writable . -- \
 		bash -c 'echo "$0"; uname -r; echo oh >&2; echo kept >file; exit 7' 'a  "b'
@@ -28,10 +28,11 @@ test_a_hang_fails() {
 	expect_text err 'still running after 10 s'
 }
 
-test_silence_fails() {
+test_a_guest_that_gives_no_result_fails() {
 	run 125 vm -- busybox poweroff -f
 	expect_text err 'without a result'
 }
 
-slow test_a_hang_fails test_silence_fails
+slow test_a_hang_fails
+slow test_a_guest_that_gives_no_result_fails
 run_tests

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# In a guest under systemd, with laws installed under $PREFIX. The tests follow on from each other.
+# Runs in a guest under systemd, with laws installed under $PREFIX. Each step builds on the one
+# before.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -29,7 +30,7 @@ expect_nothing_running() {
 	done
 }
 
-# By the kernel's account of the process, not systemd's.
+# Reads the kernel's status of the process, instead of trusting systemd's settings.
 is_confined() {
 	cp "/proc/$(main_pid "$1")/status" status
 	expect_text status "Uid:.[1-9].*CapEff:.0*$2 .*NoNewPrivs:.1 Seccomp:.2"
@@ -72,8 +73,8 @@ test_2_a_verdict_on_nginx() {
 	modprobe -r laws_rdma laws
 }
 
-# Only a system call filter can take these from a stock kernel.
-test_3_the_doctor_under_a_filter() {
+# On a stock kernel, only a system call filter can make these calls fail.
+test_3_the_doctor_under_a_system_call_filter() {
 	local service=(systemd-run --quiet --pipe --wait)
 
 	modprobe laws
@@ -88,7 +89,7 @@ is_up() {
 	curl -sf "$metrics" >scrape && grep -qx 'laws_up 1' scrape
 }
 
-# counts_a_load UNIT: whose exporter is new, and has no budget to make it look away.
+# counts_a_load UNIT: the unit's exporter must be newly started, with --budget 100.
 counts_a_load() {
 	(wait_until is_up) || fail "$(journalctl -u "$1")"
 	load 12 >/dev/null
@@ -153,7 +154,7 @@ test_6_the_recorder_runs_under_systemd() {
 	expect_json '.gamma > 0 and .sigma > 0 and .recording.intervals > 8 and .recording.gaps >= 1'
 }
 
-test_7_an_upgrade_restarts_what_runs() {
+test_7_an_upgrade_restarts_running_units() {
 	local before
 
 	before=$(main_pid laws-record)
@@ -175,7 +176,7 @@ test_8_purging_and_installing_on_a_running_system() {
 	expect_nothing_running disabled
 }
 
-skip_if "${PREFIX#/usr}" "laws was not installed from packages" test_7_an_upgrade_restarts_what_runs \
+skip_if "${PREFIX#/usr}" "laws was not installed from packages" test_7_an_upgrade_restarts_running_units \
 	test_8_purging_and_installing_on_a_running_system
 
 head -c 1000000 /dev/zero >/var/www/html/large

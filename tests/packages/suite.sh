@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The packages, and make install, as an operator meets them: on a clean Debian, with no checkout.
-# Each system is a scratch layer over that of make-root. The tests follow on from each other.
+# Tests the packages and "make install" on a clean Debian with no checkout. Each system is an
+# overlay on the one from make-root. Each step builds on the one before.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=tools/lib.sh
@@ -12,7 +12,8 @@
 if [ $$ != 1 ]; then
 	clean=$("$root/tests/packages/make-root") work=$(mktemp -d -p "$cache") || exit
 	trap 'rm -rf "$work"' EXIT
-	# Its mounts and processes end with it, and no package's script can load a module here.
+	# The namespaces clean up mounts and processes, and no package script can load a module
+	# here.
 	clean=$clean work=$work without_modules unshare --mount --pid --fork --kill-child --mount-proc "$0"
 	exit
 fi
@@ -38,7 +39,8 @@ inside() {
 
 apt="apt-get -qq -y -o APT::Install-Recommends=false"
 
-# differences NAME BASE: from its base, but for /run, and the package manager's and linker's records.
+# differences NAME BASE: prints the paths that differ from BASE, except for /run and the records of
+# the package manager and the linker.
 differences() {
 	local path
 
@@ -93,7 +95,8 @@ test_03_rpmbuild_builds_the_spec() {
 test_04_the_packages_install_and_dkms_builds_for_each_kernel() {
 	local package program release module
 
-	# What they depend on has a layer of its own, so that the next holds only what they do.
+	# The dependencies get their own layer, so that the next layer holds only our packages'
+	# changes.
 	new_system needs
 	for package in "$work"/*.deb; do
 		dpkg-deb -f "$package" Depends
@@ -122,7 +125,7 @@ test_04_the_packages_install_and_dkms_builds_for_each_kernel() {
 	sed 's/^/# /' out
 }
 
-test_05_the_units_score_3_or_better() {
+test_05_the_units_have_an_exposure_score_of_3_or_less() {
 	local unit
 
 	for unit in laws-exporter laws-record; do
@@ -157,8 +160,8 @@ test_09_make_install_works_from_a_clone() {
 	done
 }
 
-test_10_that_installation_in_a_guest_on_6_1() { boot source 6.1 PREFIX=/usr/local ONLY='_[12]_'; }
-test_11_that_installation_in_a_guest_on_6_12() { boot source 6.12 PREFIX=/usr/local ONLY='_[1256]_'; }
+test_10_the_source_installation_in_a_guest_on_6_1() { boot source 6.1 PREFIX=/usr/local ONLY='_[12]_'; }
+test_11_the_source_installation_in_a_guest_on_6_12() { boot source 6.12 PREFIX=/usr/local ONLY='_[1256]_'; }
 
 test_12_make_uninstall_leaves_nothing() {
 	local release path
@@ -166,7 +169,7 @@ test_12_make_uninstall_leaves_nothing() {
 	for release in "${releases[@]}"; do
 		inside source "make -C laws uninstall KDIR=/lib/modules/$release/build"
 	done
-	# Directories such as /usr/local/share/man/man8 are everyone's.
+	# Directories such as /usr/local/share/man/man8 are shared with other software.
 	differences source "$work/tools" | while read -r path; do
 		[[ -d $work/source$path && $path = /usr/local/* && $path != *laws* ]] || echo "$path"
 	done >left

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The plan of "make check-all": the long ones, and these. Documentation/kernels.md must agree.
+# The plan of "make check-all": the long plan and these guests. Keep Documentation/kernels.md in
+# step.
 
 # shellcheck source=tests/plans/long.sh
 . tests/plans/long.sh

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The plan of "make check", which must fit in CI. The longest come first, to finish together.
+# The plan of "make check", which must fit in CI's time limit. The longest jobs come first, so that
+# parallel jobs finish at about the same time.
 
 export QUICK=1
 

@@ -2,8 +2,9 @@
 # shellcheck shell=bash
 # The plan of "make torture".
 
-# Short grace periods save hours, and free memory sooner, which is what exposes a late use of it.
-# On the instruction clock, ticks take a fifth of the work, and no timeout depends on this machine.
+# Expedited grace periods save hours. They also free memory sooner, which exposes a use after free.
+# With --icount, timer ticks take a fifth of the work, and no timeout depends on this machine's
+# speed.
 debug() {
 	guest debug "$@" --icount --timeout 36000 --append "preempt=full rcupdate.rcu_expedited=1"
 }

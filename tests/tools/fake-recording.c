@@ -2,8 +2,8 @@
 /*
  * fake-recording FILE [NAME=NUMBER...]
  *
- * Records a made-up host with the real recorder, so that the truth is known. Its load follows the
- * sun, and service n's application costs a × (1 + n mod 4) / 2.5 nanoseconds a byte.
+ * Records a synthetic host with the real recorder, so that its true costs are known. The load rises
+ * and falls like a day's, and the application of service n costs a × (1 + n mod 4) / 2.5 ns per byte.
  */
 #include <err.h>
 #include <math.h>
@@ -37,7 +37,7 @@ static void take_argument(const char *text)
 			return;
 		}
 	}
-	errx(2, "what is %s?", text);
+	errx(2, "unknown setting: %s", text);
 }
 
 static uint64_t add_row(enum laws_row_kind kind, const char *name, uint64_t heir)
@@ -144,7 +144,7 @@ int main(int argc, char **argv)
 	struct error error;
 
 	if (argc < 2)
-		errx(2, "name a file");
+		errx(2, "usage: fake-recording FILE [NAME=NUMBER...]");
 	for (int i = 2; i < argc; i++)
 		take_argument(argv[i]);
 	recorder.max_bytes = (int64_t)given.max_size;

@@ -21,8 +21,8 @@ BEGIN {
 	print "|---|---|---|--:|--:|--:|---|--:|--:|"
 }
 
-# While the guest waits for a peer on a busy machine, its clock runs on. Unless a link is meant
-# to be the limit, that idle time is left out.
+# The guest's clock keeps running while it waits for a peer on a busy machine. That idle time is
+# left out, unless the link is meant to be the limit.
 {
 	measured = $6 / $4 * ($2 ~ /link=/ ? 1 : $5 / $7)
 }
@@ -50,6 +50,7 @@ $8 == "unknown" || $8 == "" || ($8 == "open" && $9 == "") {
 	}
 	useless += measured < 1.02
 	promised += measured < 1.02 && likely > 1.05
+	unsampled += $14 == ""
 	unclassified = $14 > unclassified ? $14 : unclassified
 }
 
@@ -67,6 +68,8 @@ END {
 	middle = median(widths, cases)
 	aim(middle <= 0.15, sprintf("the median range is ±%.1f%% (at most 15%%)", 100 * middle))
 	aim(!promised, sprintf("%d of the %d that gained under 2%% were promised over 5%%", promised, useless))
-	aim(unclassified < 0.05, sprintf("at most %.1f%% of o was unclassified (under 5%%)", 100 * unclassified))
+	aim(!unsampled, sprintf("%d recordings had no samples", unsampled))
+	aim(unclassified < 0.05,
+		sprintf("at most %.1f%% of the overhead was unclassified (under 5%%)", 100 * unclassified))
 	exit missed > 0
 }

@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2016 # some commands are for the peer's shell
 #
-# In a guest with a NIC: workloads, settings, and a measure of throughput that owes nothing to laws.
+# Workloads, NIC settings and a throughput measurement that is independent of laws, for a guest with
+# a NIC.
 
 workloads=$(dirname "$(command -v stream)")
 guest=192.0.2.2
@@ -85,7 +86,7 @@ load_questions() {
 	done
 }
 
-# set_up [NAME=VALUE...]: anything that is not named is as a modern NIC has it, but for sendfile.
+# set_up [NAME=VALUE...]: by default the offloads are on, as on a modern NIC, and sendfile is off.
 set_up() {
 	local tso=on gro=on hw_gro=on mtu=1500 link=
 
@@ -93,15 +94,16 @@ set_up() {
 	[ $# = 0 ] || eval "$*"
 	ethtool -K eth0 tso $tso gro $gro rx-gro-hw $hw_gro
 	ip link set eth0 mtu $mtu
-	# With its usual queue, the tap would drop what the slow guest has room for.
+	# With its default queue length, the tap would drop packets that the slow guest has room
+	# for.
 	peer ip link set tap0 mtu $mtu txqueuelen 20000
 	tc qdisc replace dev eth0 root pfifo_fast
-	# An idle guest's timers fire late, so the link may catch up on 20 ms.
+	# An idle guest's timers fire late, so the burst allows 20 ms of traffic.
 	[ -z "$link" ] ||
 		tc qdisc replace dev eth0 root tbf rate "${link}mbit" burst $((link * 2500)) limit 20m
 }
 
-# The time, idle time and the payload so far, by the sockets' own counts.
+# Prints the time, the idle time and the payload bytes so far, from the sockets' own counts.
 reading() {
 	chrt -f 1 awk 'BEGIN {
 		while ("ss -Htin" | getline)

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # measure.sh DIRECTORY CASES [REGEX]
-# In a guest, for tests/validate/run. For each case it records the "before" for laws to predict from,
-# and then measures the throughput before and after each change, with nothing watching.
+# Runs in a guest, for tests/validate/run. For each case it makes the recording that laws predicts
+# from, and then measures the throughput before and after each change, with laws not running.
 set -euo pipefail
 # shellcheck source=tests/validate/lab.sh
 . "$(dirname "$0")/lab.sh"

@@ -64,7 +64,7 @@ int main(int argc, char **argv)
 		usleep(20000);
 
 	if (argc > 3 && (puts("blocked") < 0 || fflush(stdout) || getchar() < 0))
-		errx(1, "nobody said to go on");
+		errx(1, "standard input ended before the line to continue");
 
 	for (long i = 0; i < receivers; i++)
 		tx += CHECK(write(fds[i][0], message, sizeof(message)));

@@ -2,10 +2,9 @@
 /*
  * check-counters [watch]
  *
- * Dumps the counters until SIGTERM, whether or not the module stays loaded, and fails as soon as
- * one falls within an epoch. With "watch" it holds one, and so gets the rows too.
- * It prints how many dumps and epochs it saw, and how
- * often a counter rose.
+ * Dumps the module's counters until SIGTERM, across module reloads, and fails as soon as a counter
+ * falls within an epoch. With "watch" it also holds a watch, so that the dumps include the rows.
+ * It prints the number of dumps, of epochs, and of times that a counter rose.
  */
 #include <search.h>
 #include <signal.h>
@@ -115,7 +114,7 @@ int main(int argc, char **argv)
 		if (!error && argc > 1)
 			error = watch(&client, EVERY_DETAIL);
 		error = error ?: dump(&client);
-		/* The kernel refuses a dump from a module that is on its way out. */
+		/* The kernel refuses a dump from a module that is being unloaded. */
 		if (error && error != ENOENT && error != EPROTONOSUPPORT)
 			errx(1, "a request failed with %s", name_of(error));
 		dumps += !error;

@@ -2,8 +2,8 @@
 /*
  * cycle-watches CLIENTS WATCHES
  *
- * Clients start and stop watches, WATCHES in all, with every mix of details and in every way that
- * one can end. They keep in step, so that each round attaches the hooks and takes them off again.
+ * The clients start and stop WATCHES watches in total, with every combination of details and every
+ * way of ending one. They run in lockstep, so that each round attaches and detaches the hooks.
  */
 #include "netlink_client.h"
 

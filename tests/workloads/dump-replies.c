@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes the module's replies for two readings, a second apart, as they came. */
+/*
+ * dump-replies
+ *
+ * Writes the module's raw netlink replies for two readings a second apart, as a seed for fuzzing.
+ */
 #include "netlink_client.h"
 
 static void write_message(struct client *client, char *attributes, long size)

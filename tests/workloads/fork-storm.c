@@ -40,7 +40,7 @@ static void live(int fd, enum ending ending)
 	if (ending == THREAD_EXECS)
 		start_thread(exec_self, NULL);
 	CHECK(read(fd, message, 1));
-	errx(1, "nothing should have come");
+	errx(1, "a receive returned, although nothing was sent");
 }
 
 int main(int argc, char **argv)

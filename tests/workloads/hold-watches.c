@@ -2,7 +2,7 @@
 /*
  * hold-watches
  *
- * Takes watches until the module refuses one, prints how many it has, and keeps them.
+ * Starts watches until the module refuses one, prints their number, and holds them until it is killed.
  */
 #include "netlink_client.h"
 

@@ -4,12 +4,13 @@
  * inject-faults attach STRIDE THREAD_ID
  * inject-faults load STRIDE MODULE_FILE MODULE_NAME
  *
- * Repeats an operation, with the kernel's fault injection failing its first allocation or
- * copy from or to user space, then its second, and so on until one run needs no more. With a STRIDE
- * only every so many are failed. Each run is undone before the next. It prints how many had a
- * fault, and how many of those failed.
+ * Repeats an operation under the kernel's fault injection. The first run fails the first allocation
+ * or user-space copy, the second run the second, and so on until a run completes with no fault. With
+ * STRIDE, only every STRIDE-th is failed. Each run is undone before the next. It prints the number of
+ * runs that had a fault, and how many of those failed.
  *
- * The faults are this thread's, but for "attach": a watch with faults in the thread that serves it.
+ * Faults are injected into this thread, except with "attach", which starts a watch and injects them
+ * into the kernel thread that attaches the hooks.
  */
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -37,7 +38,7 @@ static void unload(void)
 	}
 }
 
-/* These are served inside send(), so an answer that is not there by now was never made. */
+/* These requests are served inside send(), so no reply can arrive later. */
 static int request(int command, int flags, const void *payload, int size)
 {
 	return post(&client, command, flags, payload, size) ?: collect(&client, MSG_DONTWAIT);
@@ -69,7 +70,7 @@ static void renew_client(void)
 
 static void end_watch(void)
 {
-	/* Whatever a failed run left unread comes first. */
+	/* First discard any replies that a failed run left unread. */
 	while (collect(&client, MSG_DONTWAIT) != EAGAIN)
 		;
 	if (ask(&client, LAWS_CMD_UNWATCH, 0, NULL, 0))
@@ -89,7 +90,7 @@ static const struct operation {
 	{},
 };
 
-/* Returns whether the run came to an @nth allocation. */
+/* Returns whether the run reached its @nth allocation. */
 static bool run_failing(const struct operation *operation, long nth, int *error)
 {
 	int fd = CHECK(open(countdown, O_RDWR));
@@ -98,7 +99,7 @@ static bool run_failing(const struct operation *operation, long nth, int *error)
 	snprintf(text, sizeof(text), "%ld", nth);
 	CHECK(write(fd, text, strlen(text)));
 	*error = operation->run();
-	/* If the fault is still to come, it may strike one of these. Then it is spent, too. */
+	/* A fault that is still pending may hit one of these calls, which also clears it. */
 	if (pread(fd, left, sizeof(left) - 1, 0) < 0 || write(fd, "0", 1) < 0)
 		CHECK(write(fd, "0", 1));
 	close(fd);
@@ -131,7 +132,7 @@ int main(int argc, char **argv)
 		failures += !!error;
 	}
 	if (error)
-		errx(1, "with no fault it failed with %s", name_of(error));
+		errx(1, "without a fault, the operation failed with %s", name_of(error));
 	printf("faults=%ld\nfailures=%ld\n", faults, failures);
 	return 0;
 }

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * many-processes serial COUNT [CGROUP]
- * many-processes parallel COUNT [CGROUP]
- * many-processes idle COUNT
+ * many-processes serial|parallel|idle COUNT [CGROUP]
  *
- * Processes that each send themselves a message: brief ones one after another, lasting ones all at
- * once and several times over. Waiting ones then stay until their input ends. With CGROUP, each
- * has a cgroup of its own under that directory, which is removed after it.
+ * Starts COUNT processes that each send themselves a message over TCP.
+ *
+ *   serial    one after another
+ *   parallel  all at once, and each sends several times
+ *   idle      like parallel, but they then stay alive until standard input ends
+ *
+ * With CGROUP, each process has its own cgroup under that directory, which is removed when it exits.
  */
 #include <fcntl.h>
 #include <limits.h>

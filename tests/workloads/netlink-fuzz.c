@@ -15,7 +15,7 @@ static int below(int limit)
 	return rand_r(&seed) % limit;
 }
 
-/* Each field is usually plausible, so that a request gets as far as its one fault. */
+/* Most fields are valid, so that parsing reaches the one that is not. */
 static int add_attribute(char *at)
 {
 	int size = below(4) ? 4 : below(24);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sends the module well-formed and malformed netlink requests, and prints for each the name of
- * the errno that came back, or OK. With "counters" it prints every cumulative number of one dump
- * instead, each after the path that names it. With "flood" it asks for a watch until it is
- * refused, and for GET_INFO, and waits for nothing.
+ * netlink-requests [counters|flood]
+ *
+ * Sends the module valid and malformed requests, and prints OK or the errno name for each.
+ *
+ *   counters  instead prints every cumulative value of one dump, each after its attribute path
+ *   flood     instead requests watches until one is refused, and then GET_INFO, without waiting
  */
 #include "netlink_client.h"
 

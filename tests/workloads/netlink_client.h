@@ -61,7 +61,7 @@ static inline const char *name_of(int error)
 	return error ? strerrorname_np(error) : "OK";
 }
 
-/* A negative @size cuts that much off the generic header. Returns 0 or an errno. */
+/* A negative @size truncates the generic header by that much. Returns 0 or an errno. */
 static inline int post(struct client *client, int command, int flags, const void *payload, int size)
 {
 	struct {
@@ -130,7 +130,7 @@ static inline void take_family(struct client *client, char *attributes, long siz
 			client->family = (int)number_of(attr);
 }
 
-/* Leaves the family 0 if the module does not answer. */
+/* The family id stays 0 if the module does not answer. */
 static inline int find_family(struct client *client)
 {
 	struct client control = { client->fd, GENL_ID_CTRL, take_family };

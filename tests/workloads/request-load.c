@@ -2,16 +2,19 @@
 /*
  * request-load steady | bursts | idlers CONNECTIONS REQUESTS_PER_S
  *
- * 64-byte ping-pong on loopback, until it is killed. Each connection has a thread that blocks in
- * recv(). Bursts last up to 40 ms, with rests of up to 120 ms, and in each the application does a
- * different amount of work. Idlers are asked one at a time, at random.
+ * Runs 64-byte ping-pong on loopback until it is killed. Each connection has a thread that blocks in
+ * recv(); the emulator switches between threads much faster than between processes.
  *
- * At SIGUSR1 it prints its requests and loop instructions so far, and the host's time in tasks. It
- * does that at its first request too, which shows that it is ready for signals.
- * Its ends are threads, which the emulator switches between much faster than processes.
+ *   steady  one request after another
+ *   bursts  bursts of up to 40 ms, each with a different amount of application work, and pauses of
+ *           up to 120 ms
+ *   idlers  many connections that are mostly idle; each request goes to a random one
  *
- * After SIGUSR2, and while no kprobe is registered, it runs blocks of no-ops in place of each request.
- * They keep the CPU as busy on the instruction clock, and take the emulator next to no time.
+ * On SIGUSR1 it prints its counts of requests and loop instructions, and the host's total task time.
+ * It also prints them at its first request, to show that it is ready for signals.
+ *
+ * After SIGUSR2, it replaces each request with blocks of no-ops while no kprobe is registered. With
+ * --icount they keep the CPU equally busy, but take the emulator almost no time.
  */
 #include <fcntl.h>
 #include <signal.h>

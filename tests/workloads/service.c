@@ -11,7 +11,7 @@
 #include "workload.h"
 
 #define REQUEST 64
-#define PATIENCE_S 30 /* for the other end to appear */
+#define CONNECT_TIMEOUT_S 30 /* for the other end to appear */
 
 static char buffer[1 << 20];
 
@@ -49,7 +49,7 @@ int main(int argc, char **argv)
 
 	if (size < 1 || size > (long)sizeof(buffer) || getaddrinfo(argv[2], argv[3], &hints, &at))
 		errx(2, "usage: service server|client ADDRESS PORT SIZE [REQUESTS]");
-	alarm(PATIENCE_S);
+	alarm(CONNECT_TIMEOUT_S);
 	fd = strcmp(argv[1], "client") ? answer(at) : call(at);
 	alarm(0);
 	CHECK(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));

@@ -3,9 +3,9 @@
  * stream receive PORT
  * stream send ADDRESS PORT SIZE WRITES INSTRUCTIONS [PERIOD_US...]
  *
- * One connection. The giver runs a loop of about INSTRUCTIONS before each write of SIZE bytes. With
- * periods it makes WRITES at each of those paces in turn, or rather, as many as last as long as
- * WRITES do at the first.
+ * Streams data over one connection. The sender runs a loop of about INSTRUCTIONS before each write of
+ * SIZE bytes. If periods are given, it paces its writes at each period in turn, and each phase lasts
+ * as long as WRITES writes take at the first period.
  */
 #include <arpa/inet.h>
 
@@ -13,7 +13,7 @@
 
 static char buffer[1 << 20];
 
-static void take(struct sockaddr_in at)
+static void receive(struct sockaddr_in at)
 {
 	int fd = CHECK(socket(AF_INET, SOCK_STREAM, 0)), on = 1;
 
@@ -52,14 +52,14 @@ int main(int argc, char **argv)
 	int fd = -1;
 
 	if (argc == 3) {
-		take(to);
+		receive(to);
 		return 0;
 	}
 	if (size < 1 || size > (long)sizeof(buffer) || !inet_aton(argv[2], &to.sin_addr))
 		errx(2,
 		     "usage: stream receive PORT, or stream send ADDRESS PORT SIZE WRITES INSTRUCTIONS [PERIOD_US...]");
 
-	/* The taker may still be starting. */
+	/* The receiver may still be starting. */
 	alarm(600);
 	do {
 		if (fd >= 0 && !close(fd))

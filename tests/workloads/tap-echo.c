@@ -3,8 +3,8 @@
  * tap-echo tap|vhost DEVICE
  * tap-echo client ADDRESS COUNT
  *
- * Stands in for a virtual machine behind a tap, with or without vhost-net: it sends each IPv4 UDP
- * datagram back. The other end asks, and prints the bytes of the frames that went each way.
+ * Simulates a virtual machine behind a tap, with or without vhost-net, that echoes each IPv4 UDP
+ * datagram. The client sends COUNT datagrams, and prints the frame bytes that went each way.
  */
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -28,7 +28,7 @@ enum {
 	TX
 };
 
-/* All that vhost is given to see. */
+/* The only memory that vhost can access. */
 static struct {
 	struct ring {
 		struct vring_desc descriptors[RING] __attribute__((aligned(4096)));

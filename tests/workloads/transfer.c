@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * transfer WAY [4|6|mptcp|tls]
+ * transfer METHOD [4|6|mptcp|tls]
  *
  * Moves bytes over loopback in one of the ways that a program can, and prints how many TCP bytes
  * its calls sent and consumed.
@@ -319,7 +319,7 @@ int main(int argc, char **argv)
 	else if (!strcmp(name, "others"))
 		use_other_sockets();
 	else
-		errx(2, "no such way: %s", name);
+		errx(2, "unknown method: %s", name);
 	printf("tx=%ld\nrx=%ld\nmapped=%ld\n", tx, rx, mapped);
 	return 0;
 }

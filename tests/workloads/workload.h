@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the workloads share. They keep their own counts: the truth that tests compare with. */
+/* Helpers for the workloads. Each keeps its own counts, which tests compare with those of laws. */
 #ifndef LAWS_WORKLOAD_H
 #define LAWS_WORKLOAD_H
 
@@ -36,7 +36,7 @@ static inline long long now_ns(void)
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* Returns how many. The lengths vary, or a sampling profiler could fall into step with them. */
+/* Returns the number of instructions run. It varies, to avoid aliasing with a sampling profiler. */
 static inline long run_instructions(long mean)
 {
 	static unsigned long seed = 1;

@@ -2,7 +2,7 @@
 # Recording rules for laws-exporter. Each result keeps its target's labels, and is absent where it
 # is unknown.
 #
-# The exporter's counters advance only when it has watched, all in one step. So each rate is
+# The exporter's counters advance together, at the end of each measured window. So each rate is
 # divided by that of laws_covered_seconds_total, and the range must hold at least one such step.
 groups:
   - name: laws
@@ -38,8 +38,8 @@ groups:
       - record: instance:laws_o_seconds_per_byte:rate15m
         expr: instance:laws_network_cpus:rate15m / (instance:laws_traffic_bytes:rate15m > 0)
 
-      # Links. One that runs at over 105% has only a nominal speed. The limiting link is the fullest
-      # of those that carry a tenth of the bytes, or of more than ten, an even share.
+      # Links. A speed that traffic exceeds by over 5% is ignored. The limiting link is the busiest
+      # of those that carry a tenth of the bytes (with more than ten links, an equal share).
       - record: instance_link_direction:laws_link_bytes:rate15m
         expr: rate(laws_link_bytes_total[15m]) / ignoring (link, direction) group_left instance:laws_covered:rate15m
       - record: instance_link:laws_link_bytes:rate15m
@@ -58,7 +58,7 @@ groups:
           unless ignoring (link)
           (instance_link:laws_major_link_bytes:rate15m unless instance_link:laws_link_utilization:rate15m)
 
-      # The ratios, where there is traffic enough and no application polls
+      # The ratios, where there is enough traffic and no application polls
       - record: instance:laws_gamma:rate15m
         expr: |
           instance:laws_application_cpus:rate15m / (instance:laws_network_cpus:rate15m >= 0.001)
