@@ -22,7 +22,8 @@ check_added_work() {
 	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * (tx + rx)')" | add_facts
 	note "increase in a against the added work: $(value 'percent(rise / instructions - 1)');" \
 		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
-	expect 'rel_error(rise, instructions) < 0.02' 'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.03'
+	expect 'rel_error(rise, instructions) < 0.02' \
+		'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.03'
 }
 
 test_added_work_raises_only_application_time_in_ping_pong() { check_added_work pingpong 3000 20000; }
@@ -56,7 +57,8 @@ test_softirq_time_of_other_protocols_is_separated() {
 	echo "udp_ns=$(value time_ns_net_rx)" >udp
 	measure -- bash -c 'transfer others & exchange pingpong 100; wait'
 	add_facts <udp
-	expect 'rel_error(softirq_not_tcp_share * time_ns_net_rx, udp_ns) < 0.1' 'softirq_not_tcp_share < 0.6'
+	expect 'rel_error(softirq_not_tcp_share * time_ns_net_rx, udp_ns) < 0.1' \
+		'softirq_not_tcp_share < 0.6'
 }
 
 without_module() {

@@ -23,7 +23,8 @@ test_the_fit_excludes_a_constant_background_job() {
 	note "against a run without the job: a $(value 'percent(beside_a_ns_per_byte / alone_a_ns_per_byte - 1)')," \
 		"o $(value 'percent(beside_o_ns_per_byte / alone_o_ns_per_byte - 1)'); the job's 0.25 CPUs read as" \
 		"$(value 'sprintf("%.3f", beside_recording_background_cpus_a - alone_recording_background_cpus_a)')"
-	expect 'rel_error(beside_a_ns_per_byte, alone_a_ns_per_byte) < 0.1' 'rel_error(beside_o_ns_per_byte, alone_o_ns_per_byte) < 0.1' \
+	expect 'rel_error(beside_a_ns_per_byte, alone_a_ns_per_byte) < 0.1' \
+		'rel_error(beside_o_ns_per_byte, alone_o_ns_per_byte) < 0.1' \
 		'beside_time_ns_app / beside_payload_bytes_tcp_tx > 1.5 * alone_time_ns_app / alone_payload_bytes_tcp_tx'
 }
 

@@ -54,8 +54,10 @@ test_windows_agree_with_continuous_measurement() {
 	echo "sent_per_s=$(value '128 * (after_requests - before_requests) / (after_now_ns - before_now_ns) * 1000000000')" | add_facts
 	note "watched $(value 'percent(watched_s / interval_s)'): gamma $(value 'percent(gamma / all_gamma - 1)')," \
 		"o $(value 'percent(o_ns_per_byte / all_o_ns_per_byte - 1)'), bytes $(value 'percent(payload_bytes_per_s / 2 / sent_per_s - 1)')"
-	expect 'warns("windows") && watched_s < 0.8 * interval_s' 'rel_error(gamma, all_gamma) < 0.05' \
-		'rel_error(o_ns_per_byte, all_o_ns_per_byte) < 0.05' 'rel_error(payload_bytes_per_s, 2 * sent_per_s) < 0.05' \
+	expect 'warns("windows") && watched_s < 0.8 * interval_s' \
+		'rel_error(gamma, all_gamma) < 0.05' \
+		'rel_error(o_ns_per_byte, all_o_ns_per_byte) < 0.05' \
+		'rel_error(payload_bytes_per_s, 2 * sent_per_s) < 0.05' \
 		'rel_error(payload_bytes_tcp_tx / watched_s, sent_per_s) < 0.05'
 	expect 'metric_windows > 1 && metric_watched_seconds < 0.8 * metric_covered_seconds' \
 		'rel_error(metric_cgroup_payload_bytes_web_tx / metric_covered_seconds, sent_per_s) < 0.05'
@@ -92,7 +94,8 @@ test_an_idle_host_stays_within_the_minimum_budget() {
 test_measurement_is_continuous_when_it_fits_the_budget() {
 	run 0 laws record -o day --no-sampler -d 3m
 	laws day --json | flatten-json | add_facts
-	expect 'rel_error(recording_known_s, 180) < 0.01' '!warns("windows")' 'rel_error(watched_s, interval_s) < 0.001'
+	expect 'rel_error(recording_known_s, 180) < 0.01' '!warns("windows")' \
+		'rel_error(watched_s, interval_s) < 0.001'
 }
 
 test_a_reload_is_a_gap() {

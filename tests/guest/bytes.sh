@@ -10,7 +10,8 @@ expect_exact_on_ipv4_and_ipv6() {
 	for family in 4 6; do
 		measure -- transfer "$1" $family
 		expect_exact_bytes
-		expect 'local_bytes_tcp_tx == tx' 'local_bytes_tcp_rx == rx' '!warns("unseen_calls")'
+		expect 'local_bytes_tcp_tx == tx' 'local_bytes_tcp_rx == rx' \
+			'!warns("unseen_calls")'
 	done
 }
 
@@ -78,7 +79,8 @@ test_nfs_client_and_server() {
 	nfs_bytes | add_facts
 	add_facts_as old_ <before
 	start-nfs --stop /run/mounted
-	expect 'payload_bytes_tcp_tx > 2 * 2000000' 'payload_bytes_tcp_tx == nfs_bytes - old_nfs_bytes' \
+	expect 'payload_bytes_tcp_tx > 2 * 2000000' \
+		'payload_bytes_tcp_tx == nfs_bytes - old_nfs_bytes' \
 		'payload_bytes_tcp_rx == payload_bytes_tcp_tx' '!warns("unpaired_calls")'
 }
 
@@ -86,7 +88,8 @@ test_calls_are_counted_by_size() {
 	measure -- bash -c 'exchange pingpong 300 && exchange bulk 20'
 	expect 'call_sizes_tcp_tx_0_min_bytes == 64 && call_sizes_tcp_tx_0_count == 600' \
 		'call_sizes_tcp_rx_1_min_bytes == 65536 && call_sizes_tcp_rx_1_max_bytes == 131071' \
-		'call_sizes_tcp_rx_1_count == 20' 'call_sizes_tcp_tx_length == 2' 'softirq_not_tcp_share == 0'
+		'call_sizes_tcp_rx_1_count == 20' 'call_sizes_tcp_tx_length == 2' \
+		'softirq_not_tcp_share == 0'
 }
 
 test_connections_and_calls() {
@@ -108,8 +111,9 @@ test_no_events_are_lost_with_many_blocked_threads() {
 	measure -- blocked-threads $count $count
 	note "$count in each"
 	expect_exact_bytes
-	expect "accepted == $count" "connections_incoming == 2 * $count" "calls_tcp_rx == 2 * $count" \
-		'lost_events_unseen_steps == 0' '!warns("lost_events") && !warns("unseen_calls")'
+	expect "accepted == $count" "connections_incoming == 2 * $count" \
+		"calls_tcp_rx == 2 * $count" 'lost_events_unseen_steps == 0' \
+		'!warns("lost_events") && !warns("unseen_calls")'
 }
 
 watch_throughout

@@ -22,16 +22,18 @@ test_no_gain_is_predicted_for_loopback_traffic() {
 
 test_loopback_can_be_treated_as_a_link() {
 	measure --link lo --link-speed 1000G -- exchange bulk 1000
-	expect 'offload_share == 1' 'rel_error(benefit, (1 + gamma) / (gamma > sigma ? gamma : sigma) - 1) < 0.001' \
+	expect 'offload_share == 1' \
+		'rel_error(benefit, (1 + gamma) / (gamma > sigma ? gamma : sigma) - 1) < 0.001' \
 		'rel_error(links_lo_utilization, tx * 8 / interval_s / 1000000000000) < 0.05'
 
 	measure --link lo -- exchange bulk 300
-	expect 'is_null("sigma") && is_null("benefit")' 'rel_error(benefit_high, 1 / gamma) < 0.001' \
-		'warns("unknown_link_speed")'
+	expect 'is_null("sigma") && is_null("benefit")' \
+		'rel_error(benefit_high, 1 / gamma) < 0.001' 'warns("unknown_link_speed")'
 	expect_text report.json '--link-speed'
 
 	measure --link lo --link-speed 1M -- exchange bulk 300
-	expect 'is_null("sigma") && is_null("links_lo_speed_bits_per_s")' 'warns("nominal_link_speed")'
+	expect 'is_null("sigma") && is_null("links_lo_speed_bits_per_s")' \
+		'warns("nominal_link_speed")'
 }
 
 test_polling_gets_no_prediction() {

@@ -27,7 +27,8 @@ test_counters_are_exact_and_survive_a_module_reload() {
 		wait_until grep -qs '^laws_up 1' metrics
 		(in_cgroup web exchange bulk 100) | add_facts
 		wait_until metrics_meet "payload_bytes_tcp_rx >= $round * rx"
-		expect "payload_bytes_tcp_tx == $round * tx" "cgroup_payload_bytes_web_rx == $round * rx"
+		expect "payload_bytes_tcp_tx == $round * tx" \
+			"cgroup_payload_bytes_web_rx == $round * rx"
 		rmmod laws
 		wait_until grep -q '^laws_up 0' metrics
 		add_metrics away_
@@ -105,7 +106,8 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 	WAIT_STEP=1 wait_until scrape_meets 'covered_seconds > ready_covered_seconds + 2'
 	awk '/^laws_cgroup_/ { series++ } /^laws_cgroup_payload.*"rx"/ { rx += $2 } /^laws_/ { all++ }
 		END { print "series=" series; print "cgroups_rx=" rx; print "all=" all }' metrics | add_facts
-	expect 'series == 4 * 101' 'all < series + 60' 'cgroups_rx == payload_bytes_tcp_rx' "cgroups_rx >= $count * 100"
+	expect 'series == 4 * 101' 'all < series + 60' 'cgroups_rx == payload_bytes_tcp_rx' \
+		"cgroups_rx >= $count * 100"
 
 	scrape_often $((total / 10))
 	memory_as early

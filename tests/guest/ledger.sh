@@ -19,9 +19,10 @@ test_states_add_up_when_idle() {
 test_states_add_up_under_load() {
 	measure -- bash -c 'exchange bulk 1000 >/dev/null & exchange pingpong 3000 && wait $!'
 	expect 'time_ns_tcp_send > 0 && time_ns_tcp_recv > 0 && time_ns_tcp_conn > 0' \
-		'time_ns_net_rx > 0 && time_ns_app > 0' \
-		'interval_s * 1000000000 > elapsed_ns' 'self_ns > 0 && self_ns < 0.2 * ledger_ns' \
-		'payload_bytes_tcp_tx == tx + 1000 * 65536' 'payload_bytes_tcp_rx == rx + 1000 * 65536' \
+		'time_ns_net_rx > 0 && time_ns_app > 0' 'interval_s * 1000000000 > elapsed_ns' \
+		'self_ns > 0 && self_ns < 0.2 * ledger_ns' \
+		'payload_bytes_tcp_tx == tx + 1000 * 65536' \
+		'payload_bytes_tcp_rx == rx + 1000 * 65536' \
 		'lost_events_probes + lost_events_tasks + lost_events_exits == 0' \
 		'lost_events_unseen_steps == 0' '!warns("missing_hooks")'
 	sum_error

@@ -18,13 +18,15 @@ test_each_view_adds_up_with_exact_bytes() {
 	add_row /app/server
 	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' \
 		'row_call_sizes_tcp_tx_0_min_bytes == 4096 && row_call_sizes_tcp_tx_0_count == 500' \
-		'row_connections_incoming == 1 && row_connections_outgoing == 0' 'row_kind == "cgroup"' \
-		'row_time_ns_net_rx > 0.3 * time_ns_net_rx' 'row_o_estimated_share > 0' 'row_gamma > 0'
+		'row_connections_incoming == 1 && row_connections_outgoing == 0' \
+		'row_kind == "cgroup"' 'row_time_ns_net_rx > 0.3 * time_ns_net_rx' \
+		'row_o_estimated_share > 0' 'row_gamma > 0'
 
 	measure --by process -- transfer pipe
 	expect_rows_add_up
 	add_row transfer
-	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' 'row_pid > 1' 'row_cgroup == "/"'
+	expect 'row_payload_bytes_tcp_tx == tx && row_payload_bytes_tcp_rx == rx' 'row_pid > 1' \
+		'row_cgroup == "/"'
 
 	measure --by device -- bash -c run_server_and_client
 	expect_rows_add_up
@@ -129,7 +131,8 @@ test_rows_add_up_when_the_tables_overflow() {
 	expect_exact_bytes
 	expect_rows_add_up
 	add_row '(overflow)'
-	expect 'row_payload_bytes_tcp_tx > 0' 'warns("processes_overflowed") && warns("cgroups_overflowed")'
+	expect 'row_payload_bytes_tcp_tx > 0' \
+		'warns("processes_overflowed") && warns("cgroups_overflowed")'
 	note "worst sum: $(value 'percent(worst_sum)')"
 	many-processes serial 100 $cgroups/many >/dev/null
 	count=$(wc -l <lines)

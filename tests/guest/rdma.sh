@@ -10,7 +10,8 @@ chrt -b -p 0 $$
 expect_exact_rdma() {
 	measure -- bash -c "kernel_client $1 $2 $3"
 	expect "payload_bytes_rdma_tx == $4 * $2 * $3" "payload_bytes_rdma_rx == $5 * $2 * $3" \
-		"rdma_devices_rxe0_work_requests_$1 == $2" 'rdma_devices_rxe0_bytes_source == "kernel"' \
+		"rdma_devices_rxe0_work_requests_$1 == $2" \
+		'rdma_devices_rxe0_bytes_source == "kernel"' \
 		"rdma_devices_rxe0_message_sizes_0_count == ($4 + $5) * $2" \
 		"rdma_devices_rxe0_message_sizes_0_min_bytes <= $3" \
 		"rdma_devices_rxe0_message_sizes_0_max_bytes >= $3" \
@@ -33,7 +34,8 @@ test_added_work_raises_only_application_time() {
 	echo "rise=$(value '(a_ns_per_byte - plain_a_ns_per_byte) * 2 * 4096')" | add_facts
 	note "increase in a against the added work: $(value 'percent(rise / 200000 - 1)');" \
 		"o moved $(value 'percent(o_ns_per_byte / plain_o_ns_per_byte - 1)')"
-	expect 'rel_error(rise, 200000) < 0.03' 'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
+	expect 'rel_error(rise, 200000) < 0.03' \
+		'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
 }
 
 # If the provider's work counted as application time, larger messages would raise that time.
@@ -59,7 +61,8 @@ test_registering_memory_for_each_message_gives_a_warning() {
 		"$(value 'once_time_ns_rdma_mr / 1000000') ms when registering once"
 	expect 'rdma_devices_rxe0_registrations_count == 301' 'warns("rdma_registration")' \
 		'rdma_devices_rxe0_registrations_bytes == 301 * 1048576' \
-		'rdma_devices_rxe0_registrations_elapsed_ns > 0' 'time_ns_rdma_mr > 5 * once_time_ns_rdma_mr'
+		'rdma_devices_rxe0_registrations_elapsed_ns > 0' \
+		'time_ns_rdma_mr > 5 * once_time_ns_rdma_mr'
 }
 
 test_user_verbs_that_cross_no_link_have_unknown_bytes() {
@@ -84,8 +87,9 @@ test_perftest_bytes_come_from_the_link() {
 	note "sent, against perftest's own count: $(value \
 		'percent(payload_bytes_rdma_tx / (60 * 65536) - 1)')"
 	expect 'payload_bytes_rdma_tx >= 60 * 65536 && payload_bytes_rdma_tx < 1.01 * 60 * 65536' \
-		'payload_bytes_rdma_rx == payload_bytes_rdma_tx' 'rdma_devices_rxe1_bytes_source == "link"' \
-		'warns("rdma_bytes_estimated")' 'sigma > 0' 'is_null("transports_rdma_messages")' \
+		'payload_bytes_rdma_rx == payload_bytes_rdma_tx' \
+		'rdma_devices_rxe1_bytes_source == "link"' 'warns("rdma_bytes_estimated")' \
+		'sigma > 0' 'is_null("transports_rdma_messages")' \
 		'transports_tcp_payload_bytes > 0'
 }
 
@@ -93,12 +97,14 @@ test_rdma_is_attributed_to_its_process_and_device() {
 	measure --by process -- bash -c 'kernel_client write 100 8192'
 	expect_rows_add_up
 	add_row bash
-	expect 'row_payload_bytes_rdma_tx == 100 * 8192' 'row_time_ns_rdma_post == time_ns_rdma_post' \
+	expect 'row_payload_bytes_rdma_tx == 100 * 8192' \
+		'row_time_ns_rdma_post == time_ns_rdma_post' \
 		'row_time_ns_rdma_soft > 0.95 * time_ns_rdma_soft'
 	measure --by device -- bash -c 'kernel_client write 100 8192'
 	expect_rows_add_up
 	add_row rxe0
-	expect 'row_payload_bytes_rdma_tx == 100 * 8192' 'row_rdma_devices_rxe0_message_sizes_0_count == 100' \
+	expect 'row_payload_bytes_rdma_tx == 100 * 8192' \
+		'row_rdma_devices_rxe0_message_sizes_0_count == 100' \
 		'rel_error(row_o_ns_per_byte, o_ns_per_byte) < 0.05'
 }
 

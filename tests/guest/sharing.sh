@@ -25,8 +25,10 @@ test_a_cpu_hog_is_not_charged_for_the_network_time_of_nginx() {
 	echo "stolen=$(value '(hog_time_ns_net_rx + hog_time_ns_net_tx + hog_time_ns_net_irq) / (o_ns_per_byte * payload_bytes_per_s * interval_s)')" | add_facts
 	note "the hog's share of o: $(value 'percent(stolen)'); nginx's gamma against its own alone:" \
 		"$(value 'percent(web_gamma / alone_gamma - 1)'); the host's: $(value 'percent(gamma / alone_gamma - 1)')"
-	expect 'hog_cpu_utilization > 0.1' 'stolen < 0.02' 'rel_error(web_gamma, alone_gamma) < 0.1' \
-		'web_time_ns_net_irq > 0.8 * time_ns_net_irq' 'warns("bystanders")' 'web_sigma > 0'
+	expect 'hog_cpu_utilization > 0.1' 'stolen < 0.02' \
+		'rel_error(web_gamma, alone_gamma) < 0.1' \
+		'web_time_ns_net_irq > 0.8 * time_ns_net_irq' 'warns("bystanders")' \
+		'web_sigma > 0'
 }
 
 # serve small|large...: runs those services, each with a fixed number of requests.

@@ -24,9 +24,11 @@ test_nvme_over_siw_counts_as_rdma_and_not_as_tcp() {
 	echo "data=$((blocks * 65536))" | add_facts
 	note "$(value data) bytes read: RDMA sent $(value payload_bytes_rdma_tx)," \
 		"TCP $(value 'payload_bytes_tcp_tx + payload_bytes_tcp_rx')"
-	expect 'payload_bytes_rdma_tx >= data' "payload_bytes_rdma_tx <= data + 128 * ($blocks + 5)" \
+	expect 'payload_bytes_rdma_tx >= data' \
+		"payload_bytes_rdma_tx <= data + 128 * ($blocks + 5)" \
 		'payload_bytes_tcp_tx + payload_bytes_tcp_rx == 0' 'time_ns_rdma_soft > 0' \
-		'time_ns_tcp_send + time_ns_tcp_recv == 0' '!warns("missing_hooks") && !warns("unseen_calls")'
+		'time_ns_tcp_send + time_ns_tcp_recv == 0' \
+		'!warns("missing_hooks") && !warns("unseen_calls")'
 }
 
 test_concurrent_tcp_traffic_is_counted_exactly() {

@@ -129,14 +129,16 @@ test_traffic_between_containers_is_local() {
 	for pair in "a 192.0.2.11 b" "a 2001:db8::11 b" "a 192.0.2.11 ''" "c 198.51.100.2 a"; do
 		measure -- bash -c "local_exchange $pair"
 		expect 'local_bytes_tcp_tx == tx + rx && local_bytes_tcp_rx == tx + rx' \
-			'local_time_ns_net_rx > 0.8 * time_ns_net_rx' 'verdict_code == "local_traffic"'
+			'local_time_ns_net_rx > 0.8 * time_ns_net_rx' \
+			'verdict_code == "local_traffic"'
 	done
 }
 
 test_local_and_external_traffic_of_one_container_are_separated() {
 	measure -- bash -c "local_exchange a 192.0.2.11 b >local & external_exchange a 192.0.2.11"
 	add_facts_as inside_ <local
-	expect 'local_bytes_tcp_tx == inside_tx + inside_rx' 'payload_bytes_tcp_tx == local_bytes_tcp_tx + tx' \
+	expect 'local_bytes_tcp_tx == inside_tx + inside_rx' \
+		'payload_bytes_tcp_tx == local_bytes_tcp_tx + tx' \
 		'offload_share > 0.2 && offload_share < 0.95'
 }
 
@@ -162,10 +164,12 @@ check_forwarding() {
 	add_row /vm
 	note "$(value 'verdict_code'), net_virt $(value 'percent(time_ns_net_virt / (ledger_ns - time_ns_idle))') of the busy time"
 	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx == 0' 'warns("bytes_from_links")' \
-		'rel_error(payload_bytes_per_s * interval_s, 2 * frame_bytes) < 0.02' 'gamma > 0 && sigma > 0 && benefit > 0' \
+		'rel_error(payload_bytes_per_s * interval_s, 2 * frame_bytes) < 0.02' \
+		'gamma > 0 && sigma > 0 && benefit > 0' \
 		'verdict_code != "no_traffic" && verdict_code != "little_traffic" && cpus_freed > 0' \
 		'time_ns_net_virt > time_ns_kernel' 'row_time_ns_net_virt == time_ns_net_virt' \
-		'rel_error(row_payload_bytes_per_s, payload_bytes_per_s) < 0.02' '!warns("missing_hooks")'
+		'rel_error(row_payload_bytes_per_s, payload_bytes_per_s) < 0.02' \
+		'!warns("missing_hooks")'
 }
 
 test_forwarding_through_a_tap_gets_a_verdict() { check_forwarding tap; }

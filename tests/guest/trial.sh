@@ -31,8 +31,8 @@ test_a_tso_profile_predicts_three_streams_with_more_application_work() {
 	flatten-json <out >facts
 	note "at gamma $(value 'sprintf("%.2f", before_gamma)'), TSO removed $(value 'percent(offload_share)') of o," \
 		"between $(value 'percent(offload_share_low)') and $(value 'percent(offload_share_high)')"
-	expect 'settings_tso_before == "off" && settings_tso_after == "on"' 'offload_share_low > 0.1' \
-		'!warns("calls_differ") && !warns("a_differs")'
+	expect 'settings_tso_before == "off" && settings_tso_after == "on"' \
+		'offload_share_low > 0.1' '!warns("calls_differ") && !warns("a_differs")'
 
 	for work in 80000 250000 600000; do
 		streaming off 65536 500 $work --profile profile
@@ -42,8 +42,8 @@ test_a_tso_profile_predicts_three_streams_with_more_application_work() {
 		echo "error=$(value '(1 + off_offloads_profile_benefit) / (off_elapsed_ns / elapsed_ns) - 1')" | add_facts
 		note "at gamma $(value 'sprintf("%.2f", off_gamma)'): predicted $(value 'percent(off_offloads_profile_benefit)')," \
 			"measured $(value 'percent(off_elapsed_ns / elapsed_ns - 1)'); the speed-up is off by $(value 'percent(error)')"
-		expect 'abs(error) < 0.05' 'warns("profile_in_place")' '!warns("profile_in_place", "off_")' \
-			'!warns("profile_call_size", "off_")'
+		expect 'abs(error) < 0.05' 'warns("profile_in_place")' \
+			'!warns("profile_in_place", "off_")' '!warns("profile_call_size", "off_")'
 	done
 
 	streaming off 1000 3000 0 --profile profile

@@ -51,7 +51,7 @@ test_wrong_usage_names_the_cause() {
 }
 
 test_no_device_is_a_clear_error() {
-	! compgen -G '/sys/class/infiniband_verbs/uverbs*' >/dev/null || skip "this machine has one"
+	! compgen -G '/sys/class/infiniband_verbs/uverbs*' >/dev/null || skip "this machine has an RDMA device"
 	run 1 laws-rdma serve 127.0.0.1:0
 	expect_text err 'no RDMA device; load the adapter'
 	echo old >page

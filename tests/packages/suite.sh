@@ -179,4 +179,4 @@ test_12_make_uninstall_leaves_nothing() {
 run_steps | tee "$work/log"
 status=${PIPESTATUS[0]}
 echo "$(grep -c '^ok ' "$work/log") passed, $(grep -c '^FAIL ' "$work/log") failed"
-exit "$status"
+[ "$status" = 0 ]
