@@ -65,7 +65,7 @@ test_every_design_delivers_every_byte() {
 
 test_each_design_makes_the_expected_writes_copies_and_registrations() {
 	check counters
-	note "writes a message: basic $(value basic_writes), piggyback $(value piggyback_writes)"
+	note "writes per message: basic $(value basic_writes), piggyback $(value piggyback_writes)"
 	expect 'basic_writes == 3' 'piggyback_writes >= 1' 'piggyback_writes < 1.1'
 	expect {basic,piggyback,pipeline,pack}_{'copies == 2','direct == 0','registrations == 0'}
 	# Of 128 messages, only the first registers, at each end.

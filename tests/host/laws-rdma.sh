@@ -7,7 +7,7 @@
 PATH=$root/build/sanitized:$PATH
 export LC_ALL=C.UTF-8
 
-# Timings in which a post takes 100 ns, the clock 20, and RTT(p) bends at p = 4.
+# Timings in which a send takes 100 ns to post, the clock 20 ns to read, and RTT(p) has a knee at 4.
 write_timings() {
 	jq -n --arg device "${1:-mlx5_0}" '{kind: "rdma_timings", schema: 1, device: $device,
 		software: false, shared_host: false, wait: "poll", peers: 12, message_bytes: 8,
@@ -20,7 +20,7 @@ test_wrong_usage_names_the_cause() {
 	local words arguments
 
 	while IFS='|' read -r words arguments; do
-		# shellcheck disable=SC2086 # one word an argument
+		# shellcheck disable=SC2086 # split into one argument per word
 		run 2 laws-rdma $arguments
 		expect_text err "^laws-rdma: .*$words"
 	done <<-'END'

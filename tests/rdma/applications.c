@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Two programs on a grid of 2 by 2 ranks, each checked against the same work done in one place. */
+/*
+ * Runs a halo exchange and the SUMMA matrix multiplication on a 2 by 2 grid of ranks, and checks
+ * each against the same computation in one process.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -53,7 +56,7 @@ static uint32_t initial(int matrix, int y, int x)
 	return (uint32_t)((matrix * WHOLE + y) * WHOLE + x + 1) * 2654435761U >> 7;
 }
 
-static struct span part(uint32_t *start, size_t rows, size_t columns, size_t width)
+static struct span submatrix(uint32_t *start, size_t rows, size_t columns, size_t width)
 {
 	size_t block = columns * sizeof(*start);
 
@@ -66,7 +69,7 @@ static uint32_t stencil(uint32_t up, uint32_t down, uint32_t left, uint32_t righ
 	return 3 * up + 5 * down + 7 * left + 11 * right;
 }
 
-/* The field wraps round at its edges. */
+/* The expected value of a cell. The boundaries are periodic. */
 static uint32_t field(int step, int y, int x)
 {
 	if (!step--)
@@ -80,10 +83,10 @@ static void exchange_halo(struct grid *grid, uint32_t (*cells)[TILE + 2])
 	for (int side = 0; side < 2; side++) {
 		int edge = side ? TILE : 1, halo = side ? 0 : TILE + 1;
 
-		channel_receive(grid->across, part(&cells[1][halo], TILE, 1, TILE + 2));
-		channel_receive(grid->down, part(&cells[halo][1], 1, TILE, TILE + 2));
-		channel_send(grid->across, part(&cells[1][edge], TILE, 1, TILE + 2));
-		channel_send(grid->down, part(&cells[edge][1], 1, TILE, TILE + 2));
+		channel_receive(grid->across, submatrix(&cells[1][halo], TILE, 1, TILE + 2));
+		channel_receive(grid->down, submatrix(&cells[halo][1], 1, TILE, TILE + 2));
+		channel_send(grid->across, submatrix(&cells[1][edge], TILE, 1, TILE + 2));
+		channel_send(grid->down, submatrix(&cells[edge][1], 1, TILE, TILE + 2));
 	}
 	grid_wait(grid);
 }
@@ -116,7 +119,9 @@ struct tiles {
 	uint32_t their_a[TILE][TILE], their_b[TILE][TILE];
 };
 
-/* The owners of a panel of A's columns and of B's rows pass them along their row and column. */
+/*
+ * The owner of a panel of A sends it along its row, and the owner of a panel of B along its column.
+ */
 static void summa_step(struct grid *grid, struct tiles *t, int first)
 {
 	bool own_a = grid->column == first / TILE, own_b = grid->row == first / TILE;
@@ -124,8 +129,9 @@ static void summa_step(struct grid *grid, struct tiles *t, int first)
 	uint32_t(*b)[TILE] = own_b ? t->b : t->their_b;
 	int at = first % TILE;
 
-	(own_a ? channel_send : channel_receive)(grid->across, part(&a[0][at], TILE, PANEL, TILE));
-	(own_b ? channel_send : channel_receive)(grid->down, part(b[at], PANEL, TILE, TILE));
+	(own_a ? channel_send : channel_receive)(grid->across,
+						 submatrix(&a[0][at], TILE, PANEL, TILE));
+	(own_b ? channel_send : channel_receive)(grid->down, submatrix(b[at], PANEL, TILE, TILE));
 	grid_wait(grid);
 	for (int y = 0; y < TILE; y++)
 		for (int x = 0; x < TILE; x++)

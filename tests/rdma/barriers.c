@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Checks that no rank leaves a barrier before every rank has entered it. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -6,10 +7,13 @@
 #include "laws-rdma/bench/barrier_test.h"
 
 #define MAX_WAYS 4
-#define FREE_RUNS 3
+#define RUNS_WITHOUT_DELAY 3
 
-/* The late rank lets all others enter, and gives them time to leave if they wrongly can. */
-static void be_late(const struct comm *comm, unsigned long number)
+/*
+ * Waits until all other ranks have entered, and then long enough for a faulty barrier to release
+ * them.
+ */
+static void enter_late(const struct comm *comm, unsigned long number)
 {
 	for (unsigned int rank = 0; rank < comm->size; rank++)
 		while (rank != comm->rank && shared_counters[rank] < number)
@@ -17,12 +21,12 @@ static void be_late(const struct comm *comm, unsigned long number)
 	usleep((exhaustive ? 10000 : 2000) * comm->size);
 }
 
-static void pass(const struct comm *comm, struct barrier *barrier, unsigned int late)
+static void run_barrier(const struct comm *comm, struct barrier *barrier, unsigned int late)
 {
 	unsigned long number = shared_counters[comm->rank] + 1;
 
 	if (comm->rank == late)
-		be_late(comm, number);
+		enter_late(comm, number);
 	shared_counters[comm->rank] = number;
 	barrier_wait(barrier);
 	for (unsigned int rank = 0; rank < comm->size; rank++)
@@ -31,7 +35,7 @@ static void pass(const struct comm *comm, struct barrier *barrier, unsigned int 
 		       rank);
 }
 
-/* The highest rank drops out after each size of team. */
+/* Tests every number of ranks, by dropping the highest rank after each pass. */
 void check_barriers(struct comm *comm)
 {
 	unsigned int cases = 0;
@@ -42,9 +46,9 @@ void check_barriers(struct comm *comm)
 
 			for (unsigned int late = 0; late < comm->size; late++)
 				if (exhaustive || late == ways % comm->size)
-					pass(comm, barrier, late);
-			for (int i = 0; i < (exhaustive ? 50 : FREE_RUNS); i++)
-				pass(comm, barrier, MAX_RANKS);
+					run_barrier(comm, barrier, late);
+			for (int i = 0; i < (exhaustive ? 50 : RUNS_WITHOUT_DELAY); i++)
+				run_barrier(comm, barrier, MAX_RANKS);
 			barrier_close(barrier);
 		}
 	}

@@ -2,12 +2,11 @@
 #ifndef LAWS_TESTS_RDMA_CHECK_H
 #define LAWS_TESTS_RDMA_CHECK_H
 
-/* Each check runs in every rank of a team, and gives up at the first thing that is wrong. */
+/* Shared code of rdma-check. Each check runs in every rank, and exits at the first failure. */
 #include <stdatomic.h>
 
 #include "laws-rdma/base/fatal.h"
 #include "laws-rdma/channel/channel.h"
-#include "laws-rdma/transport/regcache.h"
 
 #define EXPECT(condition, ...)              \
 	do {                                \
@@ -15,20 +14,20 @@
 			fatal(__VA_ARGS__); \
 	} while (0)
 
-/* A counter for each rank, in memory that they share: the truth that RDMA has no part in. */
+/* Counters in memory that all ranks share, so that they can check each other without using RDMA. */
 extern atomic_ulong *shared_counters;
 extern bool exhaustive;
 
-/* What the verbs library was really asked to do in this process. */
-extern struct spied {
+/* The calls that this process really made to the verbs library. */
+extern struct verbs_log {
 	uint64_t writes, registrations;
-	uint64_t user_bytes; /* moved by requests that point into the range below */
+	uint64_t user_bytes; /* bytes of work requests that point into the range below */
 	uintptr_t user_start, user_end;
-} spied;
+} verbs_log;
 
-void spy_on(struct adapter *adapter);
+void verbs_log_start(struct adapter *adapter);
 
-/* A channel to the other one of two ranks. */
+/* A channel between two ranks, with its own CQ. */
 struct peer_link {
 	struct cq cq;
 	struct channel *channel;
@@ -37,7 +36,10 @@ struct peer_link {
 void peer_link_open(struct peer_link *peer, struct comm *comm, enum design design);
 void peer_link_close(struct peer_link *peer);
 
-/* Bytes that depend on the seed and never repeat. Gaps are left alone, and must hold zeros. */
+/*
+ * fill() writes pseudo-random bytes that depend on @seed. verify() checks them, and checks that the
+ * gaps between blocks are still zero.
+ */
 void fill(struct span span, uint64_t seed);
 void verify(struct span span, uint64_t seed, const char *what);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Checks that every design delivers every byte, and that it counts its operations correctly. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #define LARGEST ((size_t)4 << 20)
 #define BLOCK 1000
 #define SPARE 4096
+#define BOTH_RANKS 2
 
 /* The two ends have different strides and alignments. */
 static struct span span_in(char *memory, size_t length, enum design design, bool sending)
@@ -19,20 +21,20 @@ static struct span span_in(char *memory, size_t length, enum design design, bool
 			      block ? block + (sending ? 24 : 7) : 0 };
 }
 
-static size_t room_for(size_t length)
+static size_t buffer_size(size_t length)
 {
 	return length + length / 32 + SPARE;
 }
 
-struct end {
+struct endpoint {
 	struct comm *comm;
 	enum design design;
 	struct peer_link peer;
 	char *out, *in;
 };
 
-/* From @from to the other rank; or, if that is no rank, both ways at once. */
-static void pass_one(struct end *e, size_t length, unsigned int from)
+/* Sends one message from the rank @from. If @from is BOTH_RANKS, both send at once. */
+static void transfer_one(struct endpoint *e, size_t length, unsigned int from)
 {
 	struct span out = span_in(e->out, length, e->design, true);
 	struct span in = span_in(e->in, length, e->design, false);
@@ -43,7 +45,7 @@ static void pass_one(struct end *e, size_t length, unsigned int from)
 		channel_send(e->peer.channel, out);
 	}
 	if (from != rank) {
-		memset(e->in, 0, room_for(length));
+		memset(e->in, 0, buffer_size(length));
 		channel_receive(e->peer.channel, in);
 	}
 	channel_wait(e->peer.channel, 0);
@@ -51,23 +53,23 @@ static void pass_one(struct end *e, size_t length, unsigned int from)
 		verify(in, 2 * length + !rank, design_name(e->design));
 }
 
-/* Around a slot, a chunk and the ring, with and without the 16 bytes of a record's header. */
-static void pass_sizes(struct end *e)
+/* Sizes near those of a slot, a chunk and the ring, with and without a record's 16-byte header. */
+static void transfer_sizes(struct endpoint *e)
 {
 	static const size_t edges[] = { 1,    2,    112,  113,	128,   129,
 					1008, 1009, 1024, 1025, 16001, CHANNEL_CHUNK + 1 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(edges); i++)
-		pass_one(e, edges[i], 2);
-	pass_one(e, RING_BYTES + 1, 2);
-	pass_one(e, LARGEST, 0);
+		transfer_one(e, edges[i], BOTH_RANKS);
+	transfer_one(e, RING_BYTES + 1, BOTH_RANKS);
+	transfer_one(e, LARGEST, 0);
 	for (size_t size = 4; size < LARGEST && exhaustive; size *= 2) {
-		pass_one(e, size - 1, 2);
-		pass_one(e, size, 1);
-		pass_one(e, size + 1, 0);
+		transfer_one(e, size - 1, BOTH_RANKS);
+		transfer_one(e, size, 1);
+		transfer_one(e, size + 1, 0);
 	}
 	for (size_t size = RING_BYTES - 17; size < RING_BYTES - 14 && exhaustive; size++)
-		pass_one(e, size, 2);
+		transfer_one(e, size, BOTH_RANKS);
 }
 
 static size_t burst_length(size_t i)
@@ -75,10 +77,10 @@ static size_t burst_length(size_t i)
 	return 1 + i * 7919 % (i % 16 ? 300 : 9000);
 }
 
-/* The receiver posts nothing until the sender has come to a stop. */
-static void pass_burst(struct end *e)
+/* Tests flow control: the receiver posts nothing until the sender has blocked. */
+static void transfer_burst(struct endpoint *e)
 {
-	size_t count = exhaustive ? 1500 : RING_BYTES / SLOT_BYTES + 40, slot = room_for(9000);
+	size_t count = exhaustive ? 1500 : RING_BYTES / SLOT_BYTES + 40, slot = buffer_size(9000);
 	bool sending = !e->comm->rank;
 	char *memory = sending ? e->out : e->in;
 	unsigned long seen = 0;
@@ -113,20 +115,20 @@ static void pass_burst(struct end *e)
 
 void check_delivery(struct comm *comm)
 {
-	struct end e = { comm, .out = pages_alloc(room_for(LARGEST)),
-			 .in = pages_alloc(room_for(LARGEST)) };
+	struct endpoint e = { comm, .out = pages_alloc(buffer_size(LARGEST)),
+			      .in = pages_alloc(buffer_size(LARGEST)) };
 
 	for (e.design = 0; !design_is_raw(e.design); e.design++) {
 		peer_link_open(&e.peer, comm, e.design);
-		pass_sizes(&e);
-		pass_burst(&e);
+		transfer_sizes(&e);
+		transfer_burst(&e);
 		peer_link_close(&e.peer);
 		if (comm->rank)
 			printf("intact_%s=1\n", design_name(e.design));
 	}
 }
 
-/* Prints what the spy saw for one message, and checks the channel's own tallies against it. */
+/* Prints the verbs calls per message, and checks the channel's own counters against them. */
 static void count_design(struct comm *comm, enum design design, char *memory)
 {
 	const size_t count = 128, length = 2 * SLOT_BYTES - 500;
@@ -135,24 +137,24 @@ static void count_design(struct comm *comm, enum design design, char *memory)
 	struct peer_link peer;
 
 	peer_link_open(&peer, comm, design);
-	regcache_invalidate(comm->cache, memory, room_for(length));
+	regcache_invalidate(comm->cache, memory, buffer_size(length));
 	registered = regcache_registrations(comm->cache);
-	spied = (struct spied){ .user_start = (uintptr_t)memory,
-				.user_end = (uintptr_t)memory + room_for(length) };
+	verbs_log = (struct verbs_log){ .user_start = (uintptr_t)memory,
+					.user_end = (uintptr_t)memory + buffer_size(length) };
 	for (size_t i = 0; i < count; i++)
 		(comm->rank ? channel_receive : channel_send)(peer.channel, span);
 	channel_wait(peer.channel, 0);
 	channel_add_op_counts(peer.channel, op_counts);
 	peer_link_close(&peer);
-	EXPECT(op_counts[OP_WRITES] == spied.writes, "%s miscounts its writes",
+	EXPECT(op_counts[OP_WRITES] == verbs_log.writes, "%s miscounts its writes",
 	       design_name(design));
-	EXPECT(regcache_registrations(comm->cache) - registered == spied.registrations,
+	EXPECT(regcache_registrations(comm->cache) - registered == verbs_log.registrations,
 	       "%s miscounts its registrations", design_name(design));
 
-	shared_counters[2] += spied.writes;
-	shared_counters[3] += spied.user_bytes;
+	shared_counters[2] += verbs_log.writes;
+	shared_counters[3] += verbs_log.user_bytes;
 	shared_counters[4] += op_counts[OP_COPIED_BYTES];
-	shared_counters[5] += spied.registrations;
+	shared_counters[5] += verbs_log.registrations;
 	comm_sync(comm);
 	if (comm->rank)
 		return;
@@ -165,7 +167,7 @@ static void count_design(struct comm *comm, enum design design, char *memory)
 
 void check_counters(struct comm *comm)
 {
-	char *memory = pages_alloc(room_for(SPARE));
+	char *memory = pages_alloc(buffer_size(SPARE));
 
 	for (enum design design = 0; !design_is_raw(design); design++)
 		count_design(comm, design, memory);

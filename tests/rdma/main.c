@@ -2,8 +2,8 @@
 /*
  * rdma-check CHECK [poll] [unwatched] [exhaustive]
  *
- * Forks a team whose ranks use rxe0 and rxe1 in turn, and runs one check of laws-rdma's channel
- * or barrier. "unwatched" is as on a host that refuses userfaultfd.
+ * Forks several ranks, which use rxe0 and rxe1 alternately, and runs one check of laws-rdma's
+ * channel or barrier in them. "unwatched" simulates a host that does not allow userfaultfd.
  */
 #include <err.h>
 #include <signal.h>
@@ -56,7 +56,7 @@ static void run_rank(const struct check *check, unsigned int rank, int (*sockets
 	port.device[3] = rank % 2 ? '1' : '0';
 	adapter_choose(&port, NULL);
 	adapter_open(&adapter, &port);
-	spy_on(&adapter);
+	verbs_log_start(&adapter);
 	comm.max_sge = adapter.caps.max_sge;
 	comm.cache = regcache_open(&adapter, watch);
 	EXPECT(regcache_watches(comm.cache) == watch, "this kernel lacks userfaultfd");

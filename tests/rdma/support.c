@@ -1,39 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Records the calls to the verbs library, and generates and verifies test data. */
 #include <string.h>
 
 #include "check.h"
 
-struct spied spied;
+struct verbs_log verbs_log;
 
 static int (*real_post_send)(struct ibv_qp *, struct ibv_send_wr *, struct ibv_send_wr **);
 
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **bad)
 {
-	spied.writes += request->opcode == IBV_WR_RDMA_WRITE ||
-			request->opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
+	verbs_log.writes += request->opcode == IBV_WR_RDMA_WRITE ||
+			    request->opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
 	for (int i = 0; i < request->num_sge; i++) {
 		const struct ibv_sge *sge = &request->sg_list[i];
 
-		/* An inline request is a copy. */
-		if (sge->addr >= spied.user_start && sge->addr < spied.user_end &&
+		/* An inline request copies its data, so it does not count as zero-copy. */
+		if (sge->addr >= verbs_log.user_start && sge->addr < verbs_log.user_end &&
 		    !(request->send_flags & IBV_SEND_INLINE))
-			spied.user_bytes += sge->length;
+			verbs_log.user_bytes += sge->length;
 	}
 	return real_post_send(qp, request, bad);
 }
 
-void spy_on(struct adapter *adapter)
+void verbs_log_start(struct adapter *adapter)
 {
 	real_post_send = adapter->context->ops.post_send;
 	adapter->context->ops.post_send = post_send;
 }
 
-/* The linker sends calls here. */
+/* The linker option --wrap redirects calls of ibv_reg_mr() to this function. */
 struct ibv_mr *__wrap_ibv_reg_mr(struct ibv_pd *pd, void *start, size_t size, int access);
 
 struct ibv_mr *__wrap_ibv_reg_mr(struct ibv_pd *pd, void *start, size_t size, int access)
 {
-	spied.registrations++;
+	verbs_log.registrations++;
 	return ibv_reg_mr_iova2(pd, start, size, (uintptr_t)start, access);
 }
 
@@ -49,8 +50,8 @@ void peer_link_close(struct peer_link *peer)
 	cq_close(&peer->cq);
 }
 
-/* Goes a word at a time, since guests are slow. Returns the offset of the first difference. */
-static size_t visit(struct span span, uint64_t state, bool writing)
+/* Works on whole words, because guests are slow. Returns the offset of the first difference. */
+static size_t fill_or_compare(struct span span, uint64_t state, bool writing)
 {
 	size_t block = span.block ?: span.length;
 
@@ -80,12 +81,12 @@ static size_t visit(struct span span, uint64_t state, bool writing)
 
 void fill(struct span span, uint64_t seed)
 {
-	visit(span, seed, true);
+	fill_or_compare(span, seed, true);
 }
 
 void verify(struct span span, uint64_t seed, const char *what)
 {
-	size_t wrong = visit(span, seed, false);
+	size_t wrong = fill_or_compare(span, seed, false);
 
 	EXPECT(wrong == SIZE_MAX, "%s: a message of %zu bytes is wrong at byte %zu", what,
 	       span.length, wrong);

@@ -59,7 +59,7 @@ static void the_pipeline_follows_its_formula(void **state)
 	assert_unknown(design_predict_ns(&ucx, DESIGN_GATHER, MODE_LATENCY, 1, m));
 }
 
-static void past_the_crossover_the_choice_beats_every_copy(void **state)
+static void above_the_crossover_zero_copy_beats_every_copying_design(void **state)
 {
 	unsigned short seed[3] = { 1, 2, 3 };
 	int crossed = 0;
@@ -86,7 +86,7 @@ static void past_the_crossover_the_choice_beats_every_copy(void **state)
 	assert_in_range(crossed, 500, 1900);
 }
 
-static void a_measured_crossover_is_the_last_one(void **state)
+static void measured_crossover_is_the_last_sign_change(void **state)
 {
 	const double sizes[] = { 10, 100, 1000, 2000 };
 
@@ -96,7 +96,7 @@ static void a_measured_crossover_is_the_last_one(void **state)
 	assert_unknown(crossover_interpolate(sizes, sizes, 0));
 }
 
-static void samples_give_the_loss_the_share_and_the_profile(void **state)
+static void samples_give_worst_loss_bandwidth_share_and_profile(void **state)
 {
 	static struct sample samples[] = {
 		{ DESIGN_PIGGYBACK, 16, 1, { 1200, 150 }, 60, 70, 900 },
@@ -133,9 +133,9 @@ int main(void)
 		cmocka_unit_test(zero_copy_never_pays_if_registering_costs_more_than_copying),
 		cmocka_unit_test(a_stream_hides_copies_that_are_faster_than_the_wire),
 		cmocka_unit_test(the_pipeline_follows_its_formula),
-		cmocka_unit_test(past_the_crossover_the_choice_beats_every_copy),
-		cmocka_unit_test(a_measured_crossover_is_the_last_one),
-		cmocka_unit_test(samples_give_the_loss_the_share_and_the_profile),
+		cmocka_unit_test(above_the_crossover_zero_copy_beats_every_copying_design),
+		cmocka_unit_test(measured_crossover_is_the_last_sign_change),
+		cmocka_unit_test(samples_give_worst_loss_bandwidth_share_and_profile),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,11 +22,11 @@ static double noisy(double value, double spread)
 	return value * (1 + spread * normal);
 }
 
-struct truth {
+struct parameters {
 	double first, slope, knee, extra_slope, lambda1, lambda2, lambda3;
 };
 
-static struct lop_fit fit_of(struct truth t, size_t count, double spread)
+static struct lop_fit fit_synthetic(struct parameters t, size_t count, double spread)
 {
 	struct lop_point points[MAX_PEERS];
 
@@ -48,12 +48,13 @@ static bool within(double value, double wanted, double share)
 	return fabs(value / wanted - 1) <= share;
 }
 
-static const struct truth bent = { 10000, 300, 12, 1500, 200, 600, 0 };
-static const struct truth straight = { 10000, 800, 99, 0, 200, 600, 0 };
+static const struct parameters with_knee = { 10000, 300, 12, 1500, 200, 600, 0 };
+static const struct parameters without_knee = { 10000, 800, 99, 0, 200, 600, 0 };
 
-static void exact_data_give_their_parameters(void **state)
+static void fit_recovers_parameters_from_exact_data(void **state)
 {
-	struct lop_fit fit = fit_of((struct truth){ 10000, 300, 12, 1500, 200, 600, 3 }, 32, 0);
+	struct lop_fit fit = fit_synthetic((struct parameters){ 10000, 300, 12, 1500, 200, 600, 3 },
+					   32, 0);
 
 	assert_near(fit.round_trip.knee, 12);
 	assert_true(within(fit.round_trip.first, 10000, 1e-6));
@@ -67,12 +68,12 @@ static void exact_data_give_their_parameters(void **state)
 	assert_true(fit.logp_latency_error > 0.1);
 }
 
-static void noisy_data_give_their_parameters(void **state)
+static void fit_recovers_parameters_from_noisy_data(void **state)
 {
-	int good = 0, shifted = 0;
+	int good = 0, false_shifts = 0;
 
 	for (int i = 0; i < TRIALS; i++) {
-		struct lop_fit fit = fit_of(bent, 32, 0.03);
+		struct lop_fit fit = fit_synthetic(with_knee, 32, 0.03);
 		const struct lop_round_trip *r = &fit.round_trip;
 
 		assert_true(fabs(r->knee - 12) <= 1);
@@ -80,11 +81,11 @@ static void noisy_data_give_their_parameters(void **state)
 		good += within(r->first, 10000, 0.05) && within(r->slope, 300, 0.35) &&
 			within(r->extra_slope, 1500, 0.1) && within(fit.send.lambda1, 200, 0.05) &&
 			within(fit.send.lambda2, 600, 0.1);
-		shifted += fit.send.lambda3 != 0;
+		false_shifts += fit.send.lambda3 != 0;
 	}
 	print_message("# within bounds: %d of %d\n", good, TRIALS);
 	assert_in_range(good, TRIALS * 95 / 100, TRIALS);
-	assert_in_range(shifted, 0, TRIALS / 100);
+	assert_in_range(false_shifts, 0, TRIALS / 100);
 }
 
 static void a_line_has_no_knee(void **state)
@@ -92,14 +93,14 @@ static void a_line_has_no_knee(void **state)
 	int knees = 0;
 
 	for (size_t count = LOP_MIN_PEERS; count <= MAX_PEERS; count += 1 + count / 2)
-		assert_unknown(fit_of(straight, count, 0).round_trip.knee);
+		assert_unknown(fit_synthetic(without_knee, count, 0).round_trip.knee);
 	for (int i = 0; i < TRIALS; i++)
-		knees += !isnan(fit_of(straight, 8 << i % 2, 0.03).round_trip.knee);
+		knees += !isnan(fit_synthetic(without_knee, 8 << i % 2, 0.03).round_trip.knee);
 	print_message("# false knees: %d in %d\n", knees, TRIALS);
 	assert_in_range(knees, 0, TRIALS / 100);
 }
 
-static void a_point_off_the_line_shows_in_the_held_out_error(void **state)
+static void held_out_error_detects_an_outlying_point(void **state)
 {
 	const struct lop_point points[] = { { 1, 1, 1, 100 }, { 2, 1, 1, 250 }, { 3, 1, 1, 300 } };
 
@@ -114,7 +115,7 @@ static void both_latencies_follow_their_definitions(void **state)
 	assert_near(lop_published_latency(four, one), 2400);
 }
 
-static void the_clock_and_outliers_are_taken_out(void **state)
+static void fit_ignores_clock_cost_and_outliers(void **state)
 {
 	static struct lop_series series = { .count = 3 };
 	double wrs[3][3], trips[3][3];
@@ -132,7 +133,7 @@ static void the_clock_and_outliers_are_taken_out(void **state)
 	assert_near(median_of((double[]){ 4, 1, 3, 2 }, 4), 2.5);
 }
 
-static void rounds_are_counted_in_integers(void **state)
+static void barrier_rounds_are_exact_at_powers(void **state)
 {
 	static const unsigned int cases[][3] = { { 1, 1, 0 },	{ 2, 1, 1 },   { 9, 1, 4 },
 						 { 9, 2, 2 },	{ 125, 4, 3 }, { 126, 4, 4 },
@@ -142,8 +143,8 @@ static void rounds_are_counted_in_integers(void **state)
 		assert_int_equal(barrier_rounds(cases[i][0], cases[i][1]), cases[i][2]);
 }
 
-/* By symmetry, it is enough to follow which distances one rank has heard from. */
-static void every_rank_hears_of_every_other_and_by_one_pair_each(void **state)
+/* By symmetry, it is enough to track the distances from which one rank has information. */
+static void barrier_reaches_every_rank_and_signals_each_at_most_once(void **state)
 {
 	for (unsigned int ranks = 2; ranks <= 65; ranks++) {
 		for (unsigned int ways = 1; ways <= ranks; ways++) {
@@ -168,14 +169,17 @@ static void every_rank_hears_of_every_other_and_by_one_pair_each(void **state)
 	}
 }
 
-static void the_barrier_is_as_wide_as_messages_are_cheap(void **state)
+static void cheaper_messages_give_a_wider_barrier(void **state)
 {
-	struct lop_fit nearly_free = fit_of((struct truth){ 10000, 10, 99, 0, 10 }, 16, 0);
-	struct lop_fit dear = fit_of((struct truth){ 1000, 5000, 99, 0, 10 }, 16, 0);
-	struct lop_fit saturating = fit_of((struct truth){ 10000, 10, 3, 9000, 10 }, 16, 0);
+	struct lop_fit nearly_free = fit_synthetic((struct parameters){ 10000, 10, 99, 0, 10 }, 16,
+						   0);
+	struct lop_fit expensive = fit_synthetic((struct parameters){ 1000, 5000, 99, 0, 10 }, 16,
+						 0);
+	struct lop_fit saturating = fit_synthetic((struct parameters){ 10000, 10, 3, 9000, 10 }, 16,
+						  0);
 
 	assert_int_equal(barrier_best_ways(&nearly_free, 16), 15);
-	assert_int_equal(barrier_best_ways(&dear, 16), 1);
+	assert_int_equal(barrier_best_ways(&expensive, 16), 1);
 	assert_int_equal(barrier_best_ways(&saturating, 16), 3);
 	assert_true(within(barrier_predict_ns(&nearly_free, 16, 1), 4 * 5000, 1e-6));
 }
@@ -183,15 +187,15 @@ static void the_barrier_is_as_wide_as_messages_are_cheap(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(exact_data_give_their_parameters),
-		cmocka_unit_test_setup(noisy_data_give_their_parameters, reseed),
+		cmocka_unit_test(fit_recovers_parameters_from_exact_data),
+		cmocka_unit_test_setup(fit_recovers_parameters_from_noisy_data, reseed),
 		cmocka_unit_test_setup(a_line_has_no_knee, reseed),
-		cmocka_unit_test(a_point_off_the_line_shows_in_the_held_out_error),
+		cmocka_unit_test(held_out_error_detects_an_outlying_point),
 		cmocka_unit_test(both_latencies_follow_their_definitions),
-		cmocka_unit_test(the_clock_and_outliers_are_taken_out),
-		cmocka_unit_test(rounds_are_counted_in_integers),
-		cmocka_unit_test(every_rank_hears_of_every_other_and_by_one_pair_each),
-		cmocka_unit_test(the_barrier_is_as_wide_as_messages_are_cheap),
+		cmocka_unit_test(fit_ignores_clock_cost_and_outliers),
+		cmocka_unit_test(barrier_rounds_are_exact_at_powers),
+		cmocka_unit_test(barrier_reaches_every_rank_and_signals_each_at_most_once),
+		cmocka_unit_test(cheaper_messages_give_a_wider_barrier),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

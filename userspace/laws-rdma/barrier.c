@@ -16,18 +16,19 @@ void command_barrier(const struct request *request, struct bench_result *result)
 	result->ranks = ranks;
 	result->chosen_ways = barrier_best_ways(&result->series->fit, ranks);
 	client_open(&client, request, request->peers, result);
+	client.nr_steps = ranks - 1;
 	result->peers = request->peers;
 	for (unsigned int ways = 1; ways < ranks; ways++) {
 		struct test_spec test = {
 			.kind = TEST_BARRIER,
-			.count = (request->rounds + BARRIER_BATCHES - 1) / BARRIER_BATCHES,
+			.iterations = (request->rounds + BARRIER_BATCHES - 1) / BARRIER_BATCHES,
 			.batches = BARRIER_BATCHES,
 			.ways = ways,
 		};
 
 		if (ways > MAX_WAYS_ALWAYS_MEASURED && ways != result->chosen_ways)
 			continue;
-		client_show_progress(&client, ways - 1, ranks - 1, "barrier: n = %u", ways);
+		client_progress(&client, ways - 1, "barrier: n = %u", ways);
 		client_start_test(&client, &test);
 		*PUSH(result->barriers, result->nr_barriers) = (struct barrier_time){
 			.ways = ways,

@@ -28,7 +28,7 @@
 
 struct sweep {
 	struct client client;
-	struct bench_result *result;
+	struct test_spec *tests; /* in ascending order of size */
 	size_t nr_tests;
 	bool with_overlap;
 	double run_ns;	    /* the target duration of one run */
@@ -36,7 +36,7 @@ struct sweep {
 	double ns_per_byte; /* a rough time per byte of a large message */
 };
 
-static struct channel_test_result run(struct sweep *sweep, struct test_spec test)
+static struct channel_timing run(struct sweep *sweep, struct test_spec test)
 {
 	test.kind = TEST_CHANNEL;
 	client_start_test(&sweep->client, &test);
@@ -56,7 +56,7 @@ static uint64_t miss_period(uint64_t miss_percent)
 /* A rough time for one iteration, used only to choose the number of iterations. */
 static double estimate_ns(const struct sweep *sweep, const struct test_spec *test)
 {
-	const struct channel_costs *costs = &sweep->result->costs;
+	const struct channel_costs *costs = &sweep->client.result->costs;
 	double bytes = (double)test->bytes, misses = (double)test->miss_percent / 100;
 	double one = sweep->small_ns * (design_is_raw(test->design) ? 1 : 2) +
 		     bytes * sweep->ns_per_byte +
@@ -73,8 +73,8 @@ static double min_iterations(const struct test_spec *test)
 }
 
 /* Runs @test with as many iterations as fit into sweep->run_ns. */
-static struct channel_test_result run_timed(struct sweep *sweep, struct test_spec test,
-					    enum pattern pattern)
+static struct channel_timing run_timed(struct sweep *sweep, struct test_spec test,
+				       enum pattern pattern)
 {
 	double period = (double)miss_period(test.miss_percent), each, count;
 
@@ -83,7 +83,7 @@ static struct channel_test_result run_timed(struct sweep *sweep, struct test_spe
 	count = fmin(fmin(sweep->run_ns / TARGET_BATCHES, MAX_BATCH_NS) / each,
 		     MAX_ITERATIONS / 2.0);
 	count = ceil(fmax(count, min_iterations(&test)) / period) * period;
-	test.count = (uint64_t)count;
+	test.iterations = (uint64_t)count;
 	test.batches = (uint64_t)fmax(1, fmin(MAX_BATCHES, round(sweep->run_ns / count / each)));
 	return run(sweep, test);
 }
@@ -95,17 +95,17 @@ static struct channel_test_result run_timed(struct sweep *sweep, struct test_spe
 static void measure_costs(struct sweep *sweep)
 {
 	const struct request *request = sweep->client.request;
-	struct channel_costs *costs = &sweep->result->costs;
-	struct test_spec small = { .design = DESIGN_RAW_WRITE, .bytes = SMALL_MESSAGE_BYTES },
-			 large = small;
+	struct channel_costs *costs = &sweep->client.result->costs;
+	struct test_spec small = { .design = DESIGN_RAW_WRITE, .bytes = SMALL_MESSAGE_BYTES };
+	struct test_spec large = small;
 
-	*costs = (struct channel_costs){ .chunk = CHANNEL_CHUNK,
-					 .serial = sweep->result->software };
+	costs->chunk = CHANNEL_CHUNK;
+	costs->serial = sweep->client.result->software;
 	measure_memory(sweep->client.comm.cache, request->max_size, costs);
 
 	large.bytes = (uint64_t)fmax(2 * CHANNEL_CHUNK, fmin((double)request->max_size, 0x1p20));
-	small.count = PILOT_ITERATIONS;
-	large.count = large.batches = small.batches = 1;
+	small.iterations = PILOT_ITERATIONS;
+	large.iterations = large.batches = small.batches = 1;
 	sweep->small_ns = run(sweep, small).ns;
 	sweep->ns_per_byte = run(sweep, large).ns / (double)large.bytes;
 
@@ -122,7 +122,7 @@ static void measure_costs(struct sweep *sweep)
 static double measure_overlap(struct sweep *sweep, struct test_spec test)
 {
 	double alone = run_timed(sweep, test, PATTERN_EXCHANGE).ns;
-	struct channel_test_result both;
+	struct channel_timing both;
 
 	test.compute_ns = (uint64_t)fmax(1, fmin(alone, MAX_BATCH_NS));
 	both = run_timed(sweep, test, PATTERN_EXCHANGE);
@@ -141,10 +141,10 @@ static size_t runs_for(const struct sweep *sweep, const struct test_spec *test)
 
 static struct sample measure_once(struct sweep *sweep, struct test_spec test)
 {
-	struct channel_test_result ping_pong = run_timed(sweep, test, PATTERN_PING_PONG);
-	struct channel_test_result stream = run_timed(sweep, test, PATTERN_STREAM);
+	struct channel_timing ping_pong = run_timed(sweep, test, PATTERN_PING_PONG);
+	struct channel_timing stream = run_timed(sweep, test, PATTERN_STREAM);
 	/* Busy-polling uses all of a CPU, so CPU time per message is then unknown. */
-	double known = sweep->result->polling ? NAN : 1;
+	double known = sweep->client.result->polling ? NAN : 1;
 	struct sample sample = {
 		.design = test.design,
 		.bytes = (double)test.bytes,
@@ -160,28 +160,23 @@ static struct sample measure_once(struct sweep *sweep, struct test_spec test)
 	return sample;
 }
 
-#define MEDIAN_OF_PASSES(samples, count, field) \
-	median_of_passes(samples, count, offsetof(struct sample, field))
-
-static double median_of_passes(const struct sample *samples, size_t count, size_t offset)
+/* Combines the passes into one sample, with the median of each timing. */
+static struct sample median_sample(const struct sample *passes, size_t count)
 {
-	double values[MAX_PASSES];
+	static const size_t timings[] = {
+		offsetof(struct sample, ns[MODE_LATENCY]), offsetof(struct sample, ns[MODE_STREAM]),
+		offsetof(struct sample, send_cpu),	   offsetof(struct sample, receive_cpu),
+		offsetof(struct sample, lone_cpu),	   offsetof(struct sample, overlap),
+	};
+	struct sample sample = *passes;
 
-	for (size_t i = 0; i < count; i++)
-		memcpy(&values[i], (const char *)&samples[i] + offset, sizeof(*values));
-	return median_of(values, count);
-}
+	for_each(offset, timings, ARRAY_SIZE(timings)) {
+		double values[MAX_PASSES];
 
-static struct sample median_sample(const struct sample *samples, size_t count)
-{
-	struct sample sample = *samples;
-
-	sample.ns[MODE_LATENCY] = MEDIAN_OF_PASSES(samples, count, ns[MODE_LATENCY]);
-	sample.ns[MODE_STREAM] = MEDIAN_OF_PASSES(samples, count, ns[MODE_STREAM]);
-	sample.send_cpu = MEDIAN_OF_PASSES(samples, count, send_cpu);
-	sample.receive_cpu = MEDIAN_OF_PASSES(samples, count, receive_cpu);
-	sample.lone_cpu = MEDIAN_OF_PASSES(samples, count, lone_cpu);
-	sample.overlap = MEDIAN_OF_PASSES(samples, count, overlap);
+		for (size_t i = 0; i < count; i++)
+			values[i] = *(const double *)((const char *)&passes[i] + *offset);
+		*(double *)((char *)&sample + *offset) = median_of(values, count);
+	}
 	return sample;
 }
 
@@ -192,31 +187,29 @@ static struct sample median_sample(const struct sample *samples, size_t count)
 static void measure_size(struct sweep *sweep, const struct test_spec *tests, size_t count,
 			 double run_ns)
 {
+	struct bench_result *result = sweep->client.result;
 	struct sample(*samples)[MAX_PASSES] = must(calloc(count, sizeof(*samples)));
 	struct test_spec stream = { .pattern = PATTERN_STREAM, .bytes = tests->bytes };
-	size_t passes = (size_t)fmax(1, fmin(MAX_PASSES, run_ns / min_iterations(&stream) /
-								 estimate_ns(sweep, &stream)));
+	double shortest_run_ns = min_iterations(&stream) * estimate_ns(sweep, &stream);
+	size_t passes = (size_t)fmax(1, fmin(MAX_PASSES, run_ns / shortest_run_ns));
 
 	sweep->run_ns = run_ns / (double)passes;
 	for (size_t pass = 0; pass < passes; pass++) {
 		for (size_t i = 0; i < count; i++) {
-			client_show_progress(&sweep->client,
-					     sweep->result->nr_samples + 1 +
-						     (pass * count + i) / passes,
-					     sweep->nr_tests + 1, "channel: %s, %s",
-					     design_name(tests[i].design),
-					     format_size((double)tests->bytes).text);
+			size_t done = 1 + result->nr_samples + (pass * count + i) / passes;
+
+			client_progress(&sweep->client, done, "channel: %s, %s",
+					design_name(tests[i].design),
+					format_size((double)tests->bytes).text);
 			samples[i][pass] = measure_once(sweep, tests[i]);
 		}
 	}
 	for (size_t i = 0; i < count; i++)
-		*PUSH(sweep->result->samples, sweep->result->nr_samples) = median_sample(samples[i],
-											 passes);
+		*PUSH(result->samples, result->nr_samples) = median_sample(samples[i], passes);
 	free(samples);
 }
 
-static void plan_size(const struct request *request, uint64_t bytes, struct test_spec **tests,
-		      size_t *count)
+static void plan_size(struct sweep *sweep, const struct request *request, uint64_t bytes)
 {
 	for (enum design design = 0; design < NR_DESIGNS; design++) {
 		size_t rates = design_is_zero_copy(design) ? request->nr_hit_rates : 1;
@@ -225,7 +218,7 @@ static void plan_size(const struct request *request, uint64_t bytes, struct test
 		if (!(request->designs & 1U << design) || block >= bytes)
 			continue;
 		for (size_t i = 0; i < rates; i++)
-			*PUSH(*tests, *count) = (struct test_spec){
+			*PUSH(sweep->tests, sweep->nr_tests) = (struct test_spec){
 				.design = design,
 				.bytes = bytes,
 				.block = block,
@@ -234,47 +227,54 @@ static void plan_size(const struct request *request, uint64_t bytes, struct test
 	}
 }
 
-struct adapter *measure_designs(const struct request *request, bool overlap,
-				struct bench_result *result)
+/* Runs the planned tests, dividing the time until @end_ns among their runs. */
+static void run_sweep(struct sweep *sweep, int64_t end_ns)
 {
-	struct sweep state = { .result = result, .with_overlap = overlap }, *sweep = &state;
-	size_t count = 0, runs = COST_RUNS;
-	struct test_spec *tests = NULL;
+	const struct test_spec *tests = sweep->tests;
+	size_t runs = 0;
 	double planned_ns;
-	int64_t end = monotonic_ns() + request->duration_ns;
 
-	for (uint64_t bytes = request->min_size; bytes < request->max_size; bytes *= SIZE_STEP)
-		plan_size(request, bytes, &tests, &count);
-	plan_size(request, request->max_size, &tests, &count);
-	if (!count)
-		fatal("strided designs need messages larger than a block; raise --max-size or lower --block");
-	for (size_t i = 0; i < count; i++)
-		runs += runs_for(sweep, &tests[i]);
-
-	sweep->nr_tests = count;
-	result->block_bytes = (double)request->block;
-	client_open(&sweep->client, request, 1, result);
-	client_show_progress(&sweep->client, 0, count + 1,
-			     "channel: costs of copying, registration and raw verbs");
-	sweep->run_ns = planned_ns = (double)request->duration_ns / (double)runs;
+	for_each(test, tests, sweep->nr_tests)
+		runs += runs_for(sweep, test);
+	planned_ns = (double)sweep->client.request->duration_ns / (double)(COST_RUNS + runs);
+	sweep->run_ns = planned_ns;
+	sweep->client.nr_steps = 1 + sweep->nr_tests;
+	client_progress(&sweep->client, 0, "channel: costs of copying, registration and raw verbs");
 	measure_costs(sweep);
-	runs -= COST_RUNS;
-	for (size_t first = 0, next = 0; first < count; first = next) {
+	for (size_t first = 0, next = 0; first < sweep->nr_tests; first = next) {
 		/*
 		 * The estimates are rough, so divide the remaining time again for each size. Every
 		 * run still gets at least half of its planned time.
 		 */
-		double run_ns = fmax(planned_ns / 2, (double)(end - monotonic_ns()) / (double)runs);
+		double run_ns = fmax(planned_ns / 2,
+				     (double)(end_ns - monotonic_ns()) / (double)runs);
 
-		for (; next < count && tests[next].bytes == tests[first].bytes; next++)
+		for (; next < sweep->nr_tests && tests[next].bytes == tests[first].bytes; next++)
 			runs -= runs_for(sweep, &tests[next]);
 		measure_size(sweep, tests + first, next - first, run_ns);
 	}
-	client_close(&sweep->client);
-	for (size_t i = 0; i < request->nr_hit_rates; i++)
-		result_add_crossovers(result, (double)request->hit_percents[i] / 100);
-	free(tests);
-	return sweep->client.comm.adapter;
+}
+
+struct adapter *measure_designs(const struct request *request, bool overlap,
+				struct bench_result *result)
+{
+	int64_t end_ns = monotonic_ns() + request->duration_ns;
+	struct sweep sweep = { .with_overlap = overlap };
+
+	for (uint64_t bytes = request->min_size; bytes < request->max_size; bytes *= SIZE_STEP)
+		plan_size(&sweep, request, bytes);
+	plan_size(&sweep, request, request->max_size);
+	if (!sweep.nr_tests)
+		fatal("strided designs need messages larger than a block; raise --max-size or lower --block");
+
+	result->block_bytes = (double)request->block;
+	client_open(&sweep.client, request, 1, result);
+	run_sweep(&sweep, end_ns);
+	client_close(&sweep.client);
+	for_each(percent, request->hit_percents, request->nr_hit_rates)
+		result_add_crossovers(result, (double)*percent / 100);
+	free(sweep.tests);
+	return sweep.client.comm.adapter;
 }
 
 void command_channel(const struct request *request, struct bench_result *result)

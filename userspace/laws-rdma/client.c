@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-
 #include <unistd.h>
 
 #include "laws-rdma/client.h"
@@ -33,7 +32,7 @@ static void intersect_caps(struct adapter_caps *common, const struct adapter_cap
 	common->software = common->software || peer->software;
 }
 
-static void exchange_caps(struct client *client, struct bench_result *result)
+static void exchange_caps(struct client *client)
 {
 	uint64_t hosts[MAX_RANKS] = { client->comm.adapter->caps.host };
 
@@ -48,19 +47,17 @@ static void exchange_caps(struct client *client, struct bench_result *result)
 		intersect_caps(&client->caps, &peer);
 		hosts[rank] = peer.host;
 		for (unsigned int other = 0; other < rank; other++)
-			result->shared_host |= peer.host && hosts[other] == peer.host;
+			client->result->shared_host |= peer.host && hosts[other] == peer.host;
 	}
 }
 
 void client_open(struct client *client, const struct request *request, unsigned int peers,
 		 struct bench_result *result)
 {
-	*client = (struct client){
-		.request = request,
-		.comm = { .size = peers + 1,
-			  .controls = client->controls,
-			  .busy_poll = request->busy_poll },
-	};
+	*client = (struct client){ request, result };
+	client->comm = (struct comm){ .size = peers + 1,
+				      .controls = client->controls,
+				      .busy_poll = request->busy_poll };
 	adapter_require_any();
 	for (unsigned int i = 0; i < peers; i++) {
 		const struct address *address = &request->addresses[i % request->nr_addresses];
@@ -71,7 +68,7 @@ void client_open(struct client *client, const struct request *request, unsigned 
 	}
 	open_adapter_once(client);
 	watchdog_start(client->controls, peers, request->timeout_ns);
-	exchange_caps(client, result);
+	exchange_caps(client);
 	client->comm.max_sge = client->caps.max_sge;
 
 	snprintf(result->device, sizeof(result->device), "%s", client->comm.adapter->spec.device);
@@ -86,27 +83,26 @@ void client_close(struct client *client)
 	unsigned int peers = client->comm.size - 1;
 
 	watchdog_stop();
-	for (unsigned int i = 0; i < peers; i++)
-		control_send_goodbye(&client->controls[i]);
-	for (unsigned int i = 0; i < peers; i++)
-		control_close(&client->controls[i]);
+	for_each(control, client->controls, peers)
+		control_send_goodbye(control);
+	for_each(control, client->controls, peers)
+		control_close(control);
 	if (client->request->progress && isatty(STDERR_FILENO))
 		fputs("\r\033[K", stderr);
 }
 
 void client_start_test(struct client *client, struct test_spec *test)
 {
-	test->size = client->comm.size;
+	test->nr_ranks = client->comm.size;
 	test->busy_poll = client->comm.busy_poll;
 	test->max_sge = client->comm.max_sge;
-	for (test->rank = 1; test->rank < test->size; test->rank++)
+	for (test->rank = 1; test->rank < test->nr_ranks; test->rank++)
 		control_send(&client->controls[test->rank - 1], test, sizeof(*test));
 	test->rank = 0;
 	watchdog_feed();
 }
 
-void client_show_progress(const struct client *client, size_t done, size_t total, const char *fmt,
-			  ...)
+void client_progress(const struct client *client, size_t done, const char *fmt, ...)
 {
 	bool terminal = isatty(STDERR_FILENO);
 	char step[64];
@@ -114,6 +110,6 @@ void client_show_progress(const struct client *client, size_t done, size_t total
 	if (!client->request->progress)
 		return;
 	FORMAT_ARGS(step, sizeof(step), fmt);
-	fprintf(stderr, terminal ? "\r\033[K[%zu/%zu] %s" : "[%zu/%zu] %s\n", done + 1, total,
-		step);
+	fprintf(stderr, terminal ? "\r\033[K[%zu/%zu] %s" : "[%zu/%zu] %s\n", done + 1,
+		client->nr_steps, step);
 }

@@ -8,9 +8,11 @@
 
 struct client {
 	const struct request *request;
+	struct bench_result *result;
 	struct comm comm;
 	struct control controls[MAX_PEERS];
 	struct adapter_caps caps; /* the capabilities that all ranks share */
+	size_t nr_steps;	  /* for the progress line; set by the command */
 };
 
 /*
@@ -25,7 +27,8 @@ void client_close(struct client *client);
  */
 void client_start_test(struct client *client, struct test_spec *test);
 
-void client_show_progress(const struct client *client, size_t done, size_t total, const char *fmt,
-			  ...) PRINTF_LIKE(4, 5);
+/* Shows that step @done + 1 of client->nr_steps has begun, if the user wants progress. */
+void client_progress(const struct client *client, size_t done, const char *fmt, ...)
+	PRINTF_LIKE(3, 4);
 
 #endif /* LAWS_RDMA_CLIENT_H */

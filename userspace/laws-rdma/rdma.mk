@@ -20,7 +20,7 @@ $(BUILD)/sanitized/laws-rdma: $(call objects,laws-rdma,sanitized/) \
 		$(BUILD)/sanitized/liblaws.a
 	$(call say,LD)$(CC) $(SANITIZE) -o $@ $^ $(RDMA_LIBS)
 
-# A server that only needs laws need not have the verbs libraries.
+# The verbs libraries are optional: without them, everything but laws-rdma is built.
 ifdef HAVE_RDMA
 programs: $(BUILD)/laws-rdma
 workloads: $(BUILD)/tests/workloads/rdma-check

@@ -39,7 +39,7 @@ static void run_test(struct comm *comm, const struct test_spec *test)
 		      client.peer.text, problem);
 	watchdog_feed();
 	comm->rank = test->rank;
-	comm->size = test->size;
+	comm->size = test->nr_ranks;
 	comm->busy_poll = test->busy_poll;
 	comm->max_sge = test->max_sge;
 	if (test->kind == TEST_LOP)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <pthread.h>
-
 #include <unistd.h>
 
 #include "laws-rdma/base/fatal.h"

@@ -44,13 +44,7 @@ static struct qp *open_qp(struct barrier *barrier, unsigned int rank)
 	struct qp *qp = &barrier->qps[rank];
 
 	if (!qp->ibv_qp) {
-		*qp = (struct qp){
-			.type = IBV_QPT_RC,
-			.send_depth = DEPTH,
-			.receive_depth = DEPTH,
-			.mr = barrier->mr,
-			.auto_repost = true,
-		};
+		*qp = qp_rc(DEPTH, DEPTH, barrier->mr);
 		qp_open(qp, &barrier->cq);
 	}
 	return qp;
@@ -127,9 +121,9 @@ double barrier_test_run(struct comm *comm, const struct test_spec *test)
 	for (uint64_t batch = 0; batch < test->batches; batch++) {
 		int64_t start = monotonic_ns();
 
-		for (uint64_t i = 0; i < test->count; i++)
+		for (uint64_t i = 0; i < test->iterations; i++)
 			barrier_wait(barrier);
-		ns[batch] = (double)(monotonic_ns() - start) / (double)test->count;
+		ns[batch] = (double)(monotonic_ns() - start) / (double)test->iterations;
 	}
 	barrier_close(barrier);
 	return median_of(ns, test->batches);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The channel test: times one design at one message size in one traffic pattern. */
+#include <string.h>
 #include <time.h>
 
 #include "laws-rdma/bench/raw_verbs.h"
@@ -110,13 +111,14 @@ static void exchange(struct channel_test *t, uint64_t count)
 
 static void run_batch(struct channel_test *t, uint64_t count)
 {
-	static void (*const patterns[NR_PATTERNS])(struct channel_test *,
-						   uint64_t) = { ping_pong, stream, exchange };
-
 	if (t->raw)
 		raw_run(t->raw, count);
+	else if (t->test->pattern == PATTERN_PING_PONG)
+		ping_pong(t, count);
+	else if (t->test->pattern == PATTERN_STREAM)
+		stream(t, count);
 	else
-		patterns[t->test->pattern](t, count);
+		exchange(t, count);
 }
 
 static void open_test(struct channel_test *t)
@@ -157,7 +159,7 @@ static struct usage usage_since(struct channel_test *t, struct usage before)
 	struct usage now = { own_cpu_ns() - before.cpu_ns };
 
 	if (t->raw)
-		raw_add_op_counts(t->raw, now.op_counts);
+		memcpy(now.op_counts, raw_op_counts(t->raw), sizeof(now.op_counts));
 	else
 		channel_add_op_counts(t->channel, now.op_counts);
 	now.op_counts[OP_REGISTRATIONS] = regcache_registrations(t->comm->cache);
@@ -170,24 +172,24 @@ static double messages_in_batch(const struct test_spec *test)
 {
 	bool both_ways = test->pattern == PATTERN_PING_PONG && test->design != DESIGN_RAW_READ;
 
-	return (double)test->count * (both_ways ? 2 : 1);
+	return (double)test->iterations * (both_ways ? 2 : 1);
 }
 
-struct channel_test_result channel_test_run(struct comm *comm, const struct test_spec *test)
+struct channel_timing channel_test_run(struct comm *comm, const struct test_spec *test)
 {
 	double ns[MAX_BATCHES], messages = messages_in_batch(test) * (double)test->batches;
 	struct usage own = {}, peer = {};
 	struct channel_test t = { comm, test };
-	struct channel_test_result result;
+	struct channel_timing result;
 
 	open_test(&t);
-	run_batch(&t, 1 + test->count / WARM_UP_DIVISOR);
+	run_batch(&t, 1 + test->iterations / WARM_UP_DIVISOR);
 	t.compute_ns = 0;
 	own = usage_since(&t, own);
 	for (uint64_t batch = 0; batch < test->batches; batch++) {
 		int64_t start = monotonic_ns();
 
-		run_batch(&t, test->count);
+		run_batch(&t, test->iterations);
 		ns[batch] = (double)(monotonic_ns() - start) / messages_in_batch(test);
 	}
 	own = usage_since(&t, own);
@@ -197,7 +199,7 @@ struct channel_test_result channel_test_run(struct comm *comm, const struct test
 		control_send(comm->controls, &own, sizeof(own));
 	else
 		control_receive(comm->controls, &peer, sizeof(peer));
-	result = (struct channel_test_result){
+	result = (struct channel_timing){
 		.ns = median_of(ns, test->batches),
 		.cpu_ns = { (double)own.cpu_ns / messages, (double)peer.cpu_ns / messages },
 		.compute_ns = (double)t.compute_ns / messages,

@@ -80,13 +80,8 @@ void measure_memory(struct regcache *cache, size_t max_bytes, struct channel_cos
 
 static void connect_once(struct adapter *adapter)
 {
-	struct qp qp = {
-		.type = IBV_QPT_RC,
-		.send_depth = CONNECTION_DEPTH,
-		.receive_depth = CONNECTION_DEPTH,
-		.mr = mr_alloc(adapter, CONNECTION_BUFFERS),
-		.auto_repost = true,
-	};
+	struct ibv_mr *mr = mr_alloc(adapter, CONNECTION_BUFFERS);
+	struct qp qp = qp_rc(CONNECTION_DEPTH, CONNECTION_DEPTH, mr);
 	struct qp_address itself;
 	struct cq cq;
 
@@ -95,7 +90,7 @@ static void connect_once(struct adapter *adapter)
 	itself = qp_address(&qp);
 	qp_connect(&qp, &itself);
 	cq_close(&cq);
-	mr_free(qp.mr);
+	mr_free(mr);
 }
 
 void measure_connection(struct adapter *adapter, struct rdma_profile *profile)

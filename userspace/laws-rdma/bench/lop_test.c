@@ -65,9 +65,9 @@ static void time_once(struct lop_test *t, unsigned int peers, double *ns)
 	for (unsigned int i = 0; i < peers; i++)
 		qp_wait_recvs(&t->qps[i], t->qps[i].recvs_posted);
 
-	ns[PHASEROUND_TRIP] = (double)(monotonic_ns() - recvs_posted);
-	ns[PHASESENDS] = (double)(sends_posted - recvs_posted);
-	ns[PHASERECEIVES] = (double)(recvs_posted - start);
+	ns[PHASE_ROUND_TRIP] = (double)(monotonic_ns() - recvs_posted);
+	ns[PHASE_SENDS] = (double)(sends_posted - recvs_posted);
+	ns[PHASE_RECEIVES] = (double)(recvs_posted - start);
 	for (unsigned int i = 0; i < peers; i++)
 		qp_wait_sends(&t->qps[i]);
 }
@@ -76,11 +76,12 @@ static void run_root(struct lop_test *t, const struct test_spec *test, struct lo
 {
 	*series = (struct lop_series){ test->transport, test->inlined, t->nr_qps };
 	for (unsigned int i = 0; i < t->nr_qps; i++) {
-		series->timings[i] = (struct lop_timings){ i + 1, test->count };
+		series->timings[i] = (struct lop_timings){ i + 1, test->iterations };
 		for (int phase = 0; phase < NR_PHASES; phase++)
-			series->timings[i].ns[phase] = must(calloc(test->count, sizeof(double)));
+			series->timings[i].ns[phase] =
+				must(calloc(test->iterations, sizeof(double)));
 	}
-	for (long round = -WARM_UP_ROUNDS; round < (long)test->count; round++) {
+	for (long round = -WARM_UP_ROUNDS; round < (long)test->iterations; round++) {
 		for (unsigned int i = 0; i < t->nr_qps; i++) {
 			double ns[NR_PHASES];
 
@@ -94,7 +95,7 @@ static void run_root(struct lop_test *t, const struct test_spec *test, struct lo
 /* In each round, rank k gets one message for every p of k or more. */
 static void run_peer(struct lop_test *t, const struct test_spec *test)
 {
-	uint64_t total = (WARM_UP_ROUNDS + test->count) * (test->size - test->rank);
+	uint64_t total = (WARM_UP_ROUNDS + test->iterations) * (test->nr_ranks - test->rank);
 
 	for (uint64_t i = 1; i <= total; i++) {
 		qp_wait_recvs(t->qps, i);
@@ -104,15 +105,14 @@ static void run_peer(struct lop_test *t, const struct test_spec *test)
 
 void lop_test_run(struct comm *comm, const struct test_spec *test, struct lop_series *series)
 {
-	struct lop_test *t = must(calloc(1, sizeof(*t)));
+	struct lop_test t = {};
 
-	set_up(t, comm, test);
+	set_up(&t, comm, test);
 	if (comm->rank)
-		run_peer(t, test);
+		run_peer(&t, test);
 	else
-		run_root(t, test, series);
+		run_root(&t, test, series);
 	comm_sync(comm);
-	cq_close(&t->cq);
-	mr_free(t->mr);
-	free(t);
+	cq_close(&t.cq);
+	mr_free(t.mr);
 }

@@ -5,9 +5,7 @@
 
 #define SEND_DEPTH 128
 #define RECEIVE_DEPTH 512
-/*
- * The receiver of a stream acknowledges this many sends at once, so it never runs out of receives.
- */
+/* A stream's receiver acknowledges sends in groups, so the sender never overruns its queue. */
 #define ACK_INTERVAL (RECEIVE_DEPTH / 4)
 
 struct raw {
@@ -24,19 +22,12 @@ struct raw *raw_open(struct comm *comm, const struct test_spec *test)
 {
 	struct raw *raw = must(calloc(1, sizeof(*raw)));
 	struct ibv_mr *mr = mr_alloc(comm->adapter, test->bytes);
-	bool ping_pong = test->pattern == PATTERN_PING_PONG;
 
 	raw->comm = comm;
 	raw->test = test;
 	raw->sge = make_sge(mr, mr->addr, test->bytes);
-	raw->qp = (struct qp){
-		.type = IBV_QPT_RC,
-		.send_depth = SEND_DEPTH,
-		.receive_depth = RECEIVE_DEPTH,
-		.mr = mr,
-		.auto_repost = true,
-		.recv_sge = raw->sge,
-	};
+	raw->qp = qp_rc(SEND_DEPTH, RECEIVE_DEPTH, mr);
+	raw->qp.recv_sge = raw->sge;
 	cq_open(&raw->cq, comm->adapter, comm->busy_poll, SEND_DEPTH + RECEIVE_DEPTH);
 	qp_open(&raw->qp, &raw->cq);
 	comm_connect_one(comm, &raw->qp, !comm->rank);
@@ -47,7 +38,7 @@ struct raw *raw_open(struct comm *comm, const struct test_spec *test)
 		raw->wr.opcode = IBV_WR_SEND;
 	else if (test->design == DESIGN_RAW_READ)
 		raw->wr.opcode = IBV_WR_RDMA_READ;
-	else if (!ping_pong)
+	else if (test->pattern != PATTERN_PING_PONG)
 		raw->wr.opcode = IBV_WR_RDMA_WRITE;
 	return raw;
 }
@@ -129,8 +120,7 @@ void raw_run(struct raw *raw, uint64_t count)
 		stream_sends(raw, count);
 }
 
-void raw_add_op_counts(const struct raw *raw, uint64_t *op_counts)
+const uint64_t *raw_op_counts(const struct raw *raw)
 {
-	for (int i = 0; i < NR_OP_COUNTERS; i++)
-		op_counts[i] += raw->qp.op_counts[i];
+	return raw->qp.op_counts;
 }

@@ -12,6 +12,8 @@ void raw_close(struct raw *raw);
 
 /* Runs @count round trips, or streams @count messages from rank 0. A read is one round trip. */
 void raw_run(struct raw *raw, uint64_t count);
-void raw_add_op_counts(const struct raw *raw, uint64_t *op_counts);
+
+/* NR_OP_COUNTERS counts of what this end has done. */
+const uint64_t *raw_op_counts(const struct raw *raw);
 
 #endif /* LAWS_RDMA_BENCH_RAW_VERBS_H */

@@ -25,7 +25,7 @@ static bool within(uint64_t value, uint64_t min, uint64_t max)
 
 static const char *check_channel_test(const struct test_spec *test)
 {
-	if (test->size != 2 || test->design >= NR_DESIGNS || test->pattern >= NR_PATTERNS ||
+	if (test->nr_ranks != 2 || test->design >= NR_DESIGNS || test->pattern >= NR_PATTERNS ||
 	    (design_is_raw(test->design) && test->pattern == PATTERN_EXCHANGE))
 		return "an unknown channel test";
 	if (!within(test->bytes, 1, MAX_MESSAGE_BYTES))
@@ -40,11 +40,12 @@ static const char *check_channel_test(const struct test_spec *test)
 
 const char *test_spec_check(const struct test_spec *test, const struct adapter_caps *caps)
 {
-	if (!within(test->size, 2, MAX_RANKS) || !within(test->rank, 1, test->size - 1))
+	if (!within(test->nr_ranks, 2, MAX_RANKS) || !within(test->rank, 1, test->nr_ranks - 1))
 		return "a rank out of range";
 	if (test->busy_poll > 1 || test->inlined > 1 || !within(test->max_sge, 1, caps->max_sge))
 		return "a setting out of range";
-	if (!within(test->count, 1, test->kind == TEST_CHANNEL ? MAX_ITERATIONS : MAX_ROUNDS) ||
+	if (!within(test->iterations, 1,
+		    test->kind == TEST_CHANNEL ? MAX_ITERATIONS : MAX_ROUNDS) ||
 	    !within(test->batches, 1, MAX_BATCHES))
 		return "a count out of range";
 

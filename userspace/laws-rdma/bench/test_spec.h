@@ -25,16 +25,16 @@ enum pattern {
 
 /* It is sent as 64-bit words, so the order of the fields and of the enums is fixed. */
 struct test_spec {
-	uint64_t kind, rank, size, busy_poll, max_sge;
+	uint64_t kind, rank, nr_ranks, busy_poll, max_sge;
 	uint64_t bytes;
-	uint64_t count, batches;     /* iterations in a batch, and timed batches */
-	uint64_t transport, inlined; /* TEST_LOP */
-	uint64_t ways;		     /* TEST_BARRIER */
+	uint64_t iterations, batches; /* iterations in a batch, and timed batches */
+	uint64_t transport, inlined;  /* TEST_LOP */
+	uint64_t ways;		      /* TEST_BARRIER */
 	uint64_t design, pattern, block, miss_percent, compute_ns; /* TEST_CHANNEL */
 };
 
 /* All values are per message, or per exchange. */
-struct channel_test_result {
+struct channel_timing {
 	double ns;
 	double cpu_ns[2]; /* by rank */
 	double compute_ns;
@@ -47,7 +47,7 @@ const char *test_spec_check(const struct test_spec *test, const struct adapter_c
 /* Only rank 0 gets results. The other ranks pass NULL for @series. */
 void lop_test_run(struct comm *comm, const struct test_spec *test, struct lop_series *series);
 double barrier_test_run(struct comm *comm, const struct test_spec *test);
-struct channel_test_result channel_test_run(struct comm *comm, const struct test_spec *test);
+struct channel_timing channel_test_run(struct comm *comm, const struct test_spec *test);
 
 enum ibv_qp_type lop_qp_type(enum lop_transport transport);
 bool lop_is_supported(const struct adapter_caps *caps, enum lop_transport transport, bool inlined,

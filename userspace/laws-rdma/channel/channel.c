@@ -51,23 +51,17 @@ struct channel *channel_open(struct comm *comm, struct cq *cq, unsigned int peer
 		[DESIGN_GATHER] = gather_progress,
 	};
 	struct channel *channel = must(calloc(1, sizeof(*channel)));
-	size_t size;
+	size_t size = offsetof(struct channel_buffers, ring);
 
 	assert(design < ARRAY_SIZE(designs));
 	channel->comm = comm;
 	channel->design = design;
 	channel->progress = designs[design];
-	size = copies(channel) ? sizeof(struct channel_buffers) :
-				 offsetof(struct channel_buffers, ring);
-	channel->qp = (struct qp){
-		.type = IBV_QPT_RC,
-		.send_depth = SEND_DEPTH,
-		.receive_depth = RECEIVE_DEPTH,
-		.mr = mr_alloc(comm->adapter, size),
-		.auto_repost = true,
-		.on_completion = on_completion,
-		.owner = channel,
-	};
+	if (copies(channel))
+		size = sizeof(struct channel_buffers);
+	channel->qp = qp_rc(SEND_DEPTH, RECEIVE_DEPTH, mr_alloc(comm->adapter, size));
+	channel->qp.on_completion = on_completion;
+	channel->qp.owner = channel;
 	channel->buffers = channel->qp.mr->addr;
 	qp_open(&channel->qp, has_helper(channel) ? gather_prepare(channel) : cq);
 	comm_connect_one(comm, &channel->qp, peer);

@@ -106,7 +106,7 @@ struct cq *gather_prepare(struct channel *channel);
 void gather_start(struct channel *channel, unsigned int peer);
 
 /* Sends a notification. The send queue must have room. */
-void channel_notify(struct channel *channel, enum immediate kind, struct notification notification);
+void channel_notify(struct channel *channel, enum immediate kind, struct notification message);
 
 /*
  * Returns the peer's next advertisement, which must match @transfer, or NULL if none has arrived.

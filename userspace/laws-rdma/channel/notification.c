@@ -11,7 +11,7 @@ void channel_protocol_error(const char *what)
 	      what);
 }
 
-void channel_notify(struct channel *channel, enum immediate kind, struct notification notification)
+void channel_notify(struct channel *channel, enum immediate kind, struct notification message)
 {
 	struct qp *qp = &channel->qp;
 	/* The adapter may read this slot until its send queue entry is free again. */
@@ -20,8 +20,8 @@ void channel_notify(struct channel *channel, enum immediate kind, struct notific
 	uint64_t offset = channel->notifications_sent++ % INBOX_SLOTS * sizeof(*source);
 	struct send_request wr = qp_write_request(qp, &sge, offset, kind);
 
-	*source = (struct notification){ htole64(notification.value), htole64(notification.rkey),
-					 htole64(notification.length) };
+	*source = (struct notification){ htole64(message.value), htole64(message.rkey),
+					 htole64(message.length) };
 	qp_post_send(qp, &wr);
 }
 
@@ -49,29 +49,28 @@ static void handle_notification(struct channel *channel, enum immediate kind)
 {
 	const struct notification *slot =
 		&channel->buffers->inbox[channel->notifications_read++ % INBOX_SLOTS];
-	struct notification notification = { le64toh(slot->value), le64toh(slot->rkey),
-					     le64toh(slot->length) };
+	struct notification message = { le64toh(slot->value), le64toh(slot->rkey),
+					le64toh(slot->length) };
 
 	switch (kind) {
 	case IMM_HEAD:
-		if (notification.value - channel->tail > RING_BYTES ||
-		    notification.value % SLOT_BYTES)
+		if (message.value - channel->tail > RING_BYTES || message.value % SLOT_BYTES)
 			channel_protocol_error("an invalid head pointer");
-		channel->peer_head = notification.value;
+		channel->peer_head = message.value;
 		break;
 	case IMM_TAIL:
-		channel_set_peer_tail(channel, notification.value);
+		channel_set_peer_tail(channel, message.value);
 		break;
 	case IMM_ADVERT:
 		if (channel->adverts_received - channel->adverts_used == CHANNEL_WINDOW)
 			channel_protocol_error("too many buffer advertisements");
-		channel->adverts[channel->adverts_received++ % CHANNEL_WINDOW] = notification;
+		channel->adverts[channel->adverts_received++ % CHANNEL_WINDOW] = message;
 		break;
 	case IMM_READ_DONE:
 		channel->reads_done++;
 		break;
 	case IMM_CREDIT:
-		channel->credits = notification.value;
+		channel->credits = message.value;
 		break;
 	default:
 		channel_protocol_error("an unknown notification");

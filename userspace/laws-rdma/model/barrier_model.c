@@ -25,8 +25,8 @@ double barrier_predict_ns(const struct lop_fit *fit, unsigned int ranks, unsigne
 	double ns = 0;
 
 	for (unsigned int round = 0; round < barrier_rounds(ranks, ways); round++) {
-		struct lop_point point = lop_predict(fit,
-						     barrier_round(ranks, ways, round).signals);
+		unsigned int signals = barrier_round(ranks, ways, round).signals;
+		struct lop_point point = lop_predict(fit, signals);
 
 		ns += point.peers * point.send + lop_latency(point, fit->fitted_one);
 	}

@@ -31,9 +31,9 @@ void lop_series_fit(struct lop_series *series, double clock_ns)
 		for (int phase = 0; phase < NR_PHASES; phase++)
 			ns[phase] = fmax(0,
 					 median_of(timings->ns[phase], timings->rounds) - clock_ns);
-		series->points[i] = (struct lop_point){ peers, ns[PHASESENDS] / peers,
-							ns[PHASERECEIVES] / peers,
-							ns[PHASEROUND_TRIP] };
+		series->points[i] = (struct lop_point){ peers, ns[PHASE_SENDS] / peers,
+							ns[PHASE_RECEIVES] / peers,
+							ns[PHASE_ROUND_TRIP] };
 	}
 	series->fit = lop_fit(series->points, series->count);
 }

@@ -26,9 +26,9 @@ enum lop_transport {
 
 /* The timed phases of a round. Each covers all p peers, and includes one reading of the clock. */
 enum lop_phase {
-	PHASESENDS,
-	PHASERECEIVES,
-	PHASEROUND_TRIP,
+	PHASE_SENDS,
+	PHASE_RECEIVES,
+	PHASE_ROUND_TRIP,
 	NR_PHASES,
 };
 

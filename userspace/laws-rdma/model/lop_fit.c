@@ -95,13 +95,13 @@ static double held_out_error(const struct lop_point *points, size_t count)
 	for (size_t out = 1; out + 1 < count; out++) {
 		struct lop_point rest[MAX_PEERS] = {};
 		struct lop_round_trip fit;
+		double predicted;
 
 		for (size_t i = 0; i + 1 < count; i++)
 			rest[i] = points[i + (i >= out)];
 		fit = fit_round_trip(rest, count - 1);
-		worst = fmax(
-			worst,
-			fabs(round_trip_at(&fit, points[out].peers) / points[out].round_trip - 1));
+		predicted = round_trip_at(&fit, points[out].peers);
+		worst = fmax(worst, fabs(predicted / points[out].round_trip - 1));
 	}
 	return worst;
 }

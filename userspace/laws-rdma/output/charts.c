@@ -4,6 +4,9 @@
 #include "util/format.h"
 
 static const struct axis microseconds = { "µs", 0, format_number };
+static const struct axis peers = { "number of peers, p", 0, format_number };
+static const struct axis ways = { "signals per round, n", 0, format_number };
+static const struct axis hit_rates = { "registration cache hit rate", 0, format_percent };
 static const struct axis sizes = { "message size", 4, format_size };
 
 static double lop_value(struct lop_point point, struct lop_point one, size_t which)
@@ -21,15 +24,12 @@ void charts_lop(FILE *out, const struct bench_result *result)
 					      "Time to post a receive, o_r(p)" };
 
 	for (size_t which = 0; which < ARRAY_SIZE(titles); which++) {
-		struct plot *plot = plot_new(
-			titles[which], (struct axis){ "number of peers, p", 0, format_number },
-			microseconds);
+		struct plot *plot = plot_new(titles[which], peers, microseconds);
 
 		for (unsigned int i = 0; i < result->nr_series; i++) {
 			const struct lop_series *s = &result->series[i];
-			struct curve *measured =
-				plot_curve(plot, lop_series_label(s->transport, s->inlined).text, i,
-					   CURVE_DOTS);
+			struct formatted name = lop_series_label(s->transport, s->inlined);
+			struct curve *measured = plot_curve(plot, name.text, i, CURVE_DOTS);
 			struct curve *fit = plot_curve(plot, "", i, CURVE_DASHED);
 
 			for_each(p, s->points, s->count) {
@@ -46,14 +46,11 @@ void charts_lop(FILE *out, const struct bench_result *result)
 
 void charts_barrier(FILE *out, const struct bench_result *result)
 {
-	struct plot *plot = plot_new("Time for one barrier",
-				     (struct axis){ "signals per round, n", 0, format_number },
-				     microseconds);
+	struct plot *plot = plot_new("Time for one barrier", ways, microseconds);
 	struct curve *measured = plot_curve(plot, "measured", 0, CURVE_JOINED);
 	struct curve *predicted = plot_curve(plot, "predicted", 0, CURVE_DASHED);
 
 	for_each(b, result->barriers, result->nr_barriers) {
-
 		plot_point(plot, measured, b->ways, b->measured / 1000);
 		plot_point(plot, predicted, b->ways, b->predicted / 1000);
 	}
@@ -70,14 +67,12 @@ static double sample_value(const struct sample *s, size_t which)
 
 static void crossover_plot(FILE *out, const struct bench_result *result)
 {
-	struct plot *plot =
-		plot_new("Size above which zero-copy is faster (no point: never)",
-			 (struct axis){ "registration cache hit rate", 0, format_percent }, sizes);
+	struct plot *plot = plot_new("Crossover size (no point means never)", hit_rates, sizes);
 
 	for (enum bench_mode mode = 0; mode < NR_MODES; mode++) {
-		struct curve *predicted = plot_curve(plot, bench_mode_name(mode), mode,
-						     CURVE_DASHED);
-		struct curve *measured = plot_curve(plot, bench_mode_name(mode), mode, CURVE_DOTS);
+		const char *name = bench_mode_name(mode);
+		struct curve *predicted = plot_curve(plot, name, mode, CURVE_DASHED);
+		struct curve *measured = plot_curve(plot, name, mode, CURVE_DOTS);
 
 		append(predicted->name, sizeof(predicted->name), ", predicted");
 		append(measured->name, sizeof(measured->name), ", measured");

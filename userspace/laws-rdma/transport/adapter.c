@@ -173,11 +173,10 @@ static uint64_t boot_id_hash(void)
 /* Verbs cannot query the inline limit or UC and UD support, so try to create such queue pairs. */
 static void probe_caps(struct adapter *adapter)
 {
-	struct ibv_cq *cq = ibv_create_cq(adapter->context, 2, NULL, NULL, 0);
+	struct ibv_cq *cq = verbs_must(ibv_create_cq(adapter->context, 2, NULL, NULL, 0),
+				       "create a completion queue");
 	uint32_t vendor = adapter->device.vendor_id, inline_bytes = 128;
 
-	if (!cq)
-		fatal_verbs_error("create a completion queue");
 	while (inline_bytes && !can_create_qp(adapter, cq, IBV_QPT_RC, inline_bytes))
 		inline_bytes /= 2;
 	adapter->caps = (struct adapter_caps){
@@ -227,11 +226,7 @@ struct ibv_mr *adapter_try_register(struct adapter *adapter, void *start, size_t
 
 struct ibv_mr *adapter_register(struct adapter *adapter, void *start, size_t size)
 {
-	struct ibv_mr *mr = adapter_try_register(adapter, start, size);
-
-	if (!mr)
-		fatal_verbs_error("register memory");
-	return mr;
+	return verbs_must(adapter_try_register(adapter, start, size), "register memory");
 }
 
 struct ibv_mr *mr_alloc(struct adapter *adapter, size_t size)

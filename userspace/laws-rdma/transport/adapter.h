@@ -47,6 +47,14 @@ void adapter_open(struct adapter *adapter, const struct port_spec *spec);
 /* Exits with the error "cannot @what", and advice that depends on errno. */
 _Noreturn void fatal_verbs_error(const char *what);
 
+/* Wraps a verb that returns a new object, or NULL on failure. */
+static inline void *verbs_must(void *object, const char *what)
+{
+	if (!object)
+		fatal_verbs_error(what);
+	return object;
+}
+
 /* Allocates zeroed pages and faults them in. */
 void *pages_alloc(size_t size);
 void pages_free(void *pages, size_t size);

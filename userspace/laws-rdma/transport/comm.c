@@ -11,16 +11,16 @@ static_assert(MAX_RANKS * sizeof(struct qp_address) <= MAX_FRAME_WORDS * sizeof(
 
 void comm_sync(struct comm *comm)
 {
-	uint64_t nothing = 0;
+	uint64_t nothing = 0; /* the frames are empty */
 
 	if (comm->rank) {
 		control_send(comm->controls, &nothing, 0);
 		control_receive(comm->controls, &nothing, 0);
 	} else {
-		for (unsigned int i = 0; i + 1 < comm->size; i++)
-			control_receive(&comm->controls[i], &nothing, 0);
-		for (unsigned int i = 0; i + 1 < comm->size; i++)
-			control_send(&comm->controls[i], &nothing, 0);
+		for_each(control, comm->controls, comm->size - 1)
+			control_receive(control, &nothing, 0);
+		for_each(control, comm->controls, comm->size - 1)
+			control_send(control, &nothing, 0);
 	}
 	watchdog_feed();
 }

@@ -100,6 +100,13 @@ void qp_wait_recvs(struct qp *qp, uint64_t total);
 /* Waits until every signalled send has completed. */
 void qp_wait_sends(struct qp *qp);
 
+/* The most common settings for qp_open(): an RC QP whose receive queue is kept full. */
+static inline struct qp qp_rc(unsigned int send_depth, unsigned int receive_depth,
+			      struct ibv_mr *mr)
+{
+	return (struct qp){ IBV_QPT_RC, send_depth, receive_depth, .mr = mr, .auto_repost = true };
+}
+
 /* The number of free entries in the send queue. */
 static inline unsigned int qp_send_room(const struct qp *qp)
 {

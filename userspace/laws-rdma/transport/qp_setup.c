@@ -16,14 +16,11 @@
 void cq_open(struct cq *cq, struct adapter *adapter, bool busy_poll, unsigned int depth)
 {
 	*cq = (struct cq){ .adapter = adapter };
-	if (!busy_poll) {
-		cq->events = ibv_create_comp_channel(adapter->context);
-		if (!cq->events)
-			fatal_verbs_error("create a completion channel");
-	}
-	cq->ibv_cq = ibv_create_cq(adapter->context, (int)depth, NULL, cq->events, 0);
-	if (!cq->ibv_cq)
-		fatal_verbs_error("create a completion queue");
+	if (!busy_poll)
+		cq->events = verbs_must(ibv_create_comp_channel(adapter->context),
+					"create a completion channel");
+	cq->ibv_cq = verbs_must(ibv_create_cq(adapter->context, (int)depth, NULL, cq->events, 0),
+				"create a completion queue");
 }
 
 void cq_close(struct cq *cq)
@@ -65,9 +62,7 @@ void qp_open(struct qp *qp, struct cq *cq)
 	};
 
 	assert(cq->nr_qps < MAX_QPS_PER_CQ);
-	qp->ibv_qp = ibv_create_qp(adapter->pd, &init);
-	if (!qp->ibv_qp)
-		fatal_verbs_error("create a queue pair");
+	qp->ibv_qp = verbs_must(ibv_create_qp(adapter->pd, &init), "create a queue pair");
 	qp->cq = cq;
 	qp->index = cq->nr_qps;
 	cq->qps[cq->nr_qps++] = qp;
@@ -144,13 +139,11 @@ void qp_connect(struct qp *qp, const struct qp_address *remote)
 
 	check_address(remote);
 	qp->remote = *remote;
-	if (qp->type == IBV_QPT_UD) {
-		qp->ah = ibv_create_ah(adapter->pd, &attr.ah_attr);
-		if (!qp->ah)
-			fatal_verbs_error("find a path to the peer's adapter");
-	} else {
+	if (qp->type == IBV_QPT_UD)
+		qp->ah = verbs_must(ibv_create_ah(adapter->pd, &attr.ah_attr),
+				    "find a path to the peer's adapter");
+	else
 		rtr_mask = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
-	}
 	if (qp->type == IBV_QPT_RC) {
 		rtr_mask |= IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
 		rts_mask |= IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
