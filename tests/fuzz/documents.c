@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The JSON files that people keep and edit: profiles and raw timings, through to every output. */
+/* Fuzzes the JSON files that users may edit, profiles and timings, from parsing to every output. */
 #include <unistd.h>
 
 #include "../unit/readings.h"

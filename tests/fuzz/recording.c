@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Two readings of a recording, through to every output. What is read can be written and read again. */
+/* Fuzzes two readings of a recording, through every output. Decoded data must survive re-encoding. */
 #include "fuzz.h"
 #include "advice/report.h"
 #include "snapshot/snapshot_sum.h"

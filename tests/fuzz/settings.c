@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The exporter's command line, which is all that it parses itself: HTTP is libevent's job. */
+/* Fuzzes the exporter's command line, the only input that it parses itself. libevent parses HTTP. */
 #include <getopt.h>
 
 #include "laws-exporter/options.h"

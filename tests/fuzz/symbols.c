@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the sampler and the catalogue read. The input is each file at once, and each reply. */
+/* Fuzzes the parsers of the sampler and the catalogue. The input serves as every file and reply. */
 #include <netlink/msg.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Values as people type them: whatever a parser accepts is within its documented limits. */
+/* Fuzzes the parsers of option values. Whatever a parser accepts is within its documented limits. */
 #include "util/parse_time.h"
 #include "snapshot/scope.h"
 #include "util/parse.h"
