@@ -2,155 +2,135 @@
 #include <assert.h>
 #include <errno.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "laws/doctor/diagnosis.h"
 #include "util/format.h"
 
-/* Reading a CPU's own counter takes some tens of nanoseconds. */
+/* A good clock source, such as the TSC, takes tens of nanoseconds to read. */
 #define SLOW_READ_NS 1000
+#define MAX_NAMED_HOOKS 3
 
-const char *const subject_names[NR_SUBJECTS] = {
-	[SUBJECT_MODULE] = "module",	   [SUBJECT_SIGNATURE] = "signature",
-	[SUBJECT_NAMESPACE] = "namespace", [SUBJECT_PERMISSION] = "permission",
-	[SUBJECT_HOOKS] = "hooks",	   [SUBJECT_CLOCK] = "clock",
-	[SUBJECT_LINKS] = "links",	   [SUBJECT_RDMA] = "rdma",
-	[SUBJECT_SAMPLER] = "sampler",
+const char *const check_status_names[] = {
+	[CHECK_UNKNOWN] = "unknown",
+	[CHECK_OK] = "ok",
+	[CHECK_WARNING] = "warning",
+	[CHECK_PROBLEM] = "problem",
 };
 
-const char *const health_names[] = {
-	[HEALTH_UNKNOWN] = "unknown",
-	[HEALTH_OK] = "ok",
-	[HEALTH_WARNING] = "warning",
-	[HEALTH_PROBLEM] = "problem",
-};
-
-void check_is(struct check *check, enum health health, const char *code, const char *fmt, ...)
+void check_set(struct check *check, enum check_status status, const char *code, const char *fmt,
+	       ...)
 {
-	va_list args;
-
-	check->health = health;
+	check->status = status;
 	check->code = code;
-	va_start(args, fmt);
-	vsnprintf(check->message, sizeof(check->message), fmt, args);
-	va_end(args);
+	FORMAT_ARGS(check->message, sizeof(check->message), fmt);
 }
 
-void check_cure(struct check *check, const char *cure)
+void check_fix(struct check *check, const char *sentence)
 {
-	append(check->cure, sizeof(check->cure), "%s%s", *check->cure ? " " : "", cure);
+	append(check->fix, sizeof(check->fix), "%s%s", *check->fix ? " " : "", sentence);
 }
 
 void check_command(struct check *check, const char *fmt, ...)
 {
-	va_list args;
-
-	assert(check->nr_commands < MAX_CURE_COMMANDS);
-	va_start(args, fmt);
-	vsnprintf(check->commands[check->nr_commands++], sizeof(check->commands[0]), fmt, args);
-	va_end(args);
+	assert(check->nr_commands < MAX_FIX_COMMANDS);
+	FORMAT_ARGS(check->commands[check->nr_commands++], sizeof(check->commands[0]), fmt);
 }
 
-static void list_item(char *list, size_t size, const char *item)
-{
-	append(list, size, "%s%s", *list ? ", " : "", item);
-}
-
-static void check_namespace(struct check *check, const struct checkup *facts)
+static void check_namespace(struct check *check, const struct host_facts *facts)
 {
 	char kinds[32] = "";
 
-	if (facts->foreign_network)
-		list_item(kinds, sizeof(kinds), "network");
-	if (facts->foreign_pids)
-		list_item(kinds, sizeof(kinds), "pid");
-	if (facts->foreign_users)
-		list_item(kinds, sizeof(kinds), "user");
+	if (facts->other_net_ns)
+		append_item(kinds, sizeof(kinds), "network");
+	if (facts->other_pid_ns)
+		append_item(kinds, sizeof(kinds), "pid");
+	if (facts->other_user_ns)
+		append_item(kinds, sizeof(kinds), "user");
 	if (!*kinds) {
-		check_is(check, HEALTH_OK, NULL, "The host's own.");
+		check_pass(check, "This process is in the host's namespaces.");
 		return;
 	}
-	check_is(check, HEALTH_PROBLEM, "wrong_namespace",
-		 "The module answers only in the host's own namespaces, and these differ here: %s.",
-		 kinds);
-	check_cure(
-		check,
-		"Run laws on the host. A container needs the host's network and pids and no user namespace: --network=host --pid=host, or hostNetwork and hostPID in Kubernetes.");
+	check_set(check, CHECK_PROBLEM, "wrong_namespace",
+		  "The module answers only processes in the host's namespaces. These namespaces "
+		  "differ here: %s.",
+		  kinds);
+	check_fix(check, "Run laws on the host. In a container, share the host's network and pid "
+			 "namespaces (--network=host --pid=host, or hostNetwork and hostPID in "
+			 "Kubernetes), and do not use a user namespace.");
 }
 
-static void check_permission(struct check *check, const struct checkup *facts)
+static void check_permission(struct check *check, const struct host_facts *facts)
 {
 	if (!facts->has_net_admin) {
-		check_is(check, HEALTH_PROBLEM, "no_permission",
-			 "The module answers only to CAP_NET_ADMIN, which this process lacks.");
-		check_cure(check,
-			   "Run it as root, or give the service or container that capability.");
+		check_set(check, CHECK_PROBLEM, "no_permission",
+			  "The module requires CAP_NET_ADMIN, and this process does not have it.");
+		check_fix(check,
+			  "Run laws as root, or give its service or container CAP_NET_ADMIN.");
 		check_command(check, "sudo laws doctor");
-	} else if (facts->watch == STATUS_NOT_PERMITTED && !facts->foreign_pids &&
-		   !facts->foreign_users) {
-		check_is(check, HEALTH_PROBLEM, "no_permission",
-			 "This process has CAP_NET_ADMIN, and was refused all the same.");
-		check_cure(
-			check,
-			"Allow it generic netlink sockets in its SELinux, AppArmor or seccomp policy.");
+	} else if (facts->watch_status == STATUS_NOT_PERMITTED && !facts->other_pid_ns &&
+		   !facts->other_user_ns) {
+		check_set(check, CHECK_PROBLEM, "no_permission",
+			  "This process has CAP_NET_ADMIN, but was still denied access to the "
+			  "module.");
+		check_fix(check, "Allow generic netlink sockets in the SELinux, AppArmor or "
+				 "seccomp policy that applies to laws.");
 	} else {
-		check_is(check, HEALTH_OK, NULL, "This process has CAP_NET_ADMIN.");
+		check_pass(check, "This process has CAP_NET_ADMIN.");
 	}
 }
 
-static void prescribe_tracing(struct check *check, const struct checkup *facts)
+static void suggest_hook_fix(struct check *check, const struct host_facts *facts)
 {
 	if (facts->ftrace_off) {
-		check_cure(check, "ftrace is switched off.");
+		check_fix(check, "The hooks need ftrace, which is turned off. Turn it on.");
 		check_command(check, "sudo sysctl kernel.ftrace_enabled=1");
 	}
 	if (facts->kprobes_off) {
-		check_cure(check, "kprobes are switched off.");
+		check_fix(check, "The hooks need kprobes, which are turned off. Turn them on.");
 		check_command(check, "echo 1 | sudo tee /sys/kernel/debug/kprobes/enabled");
 	}
-	check_cure(
-		check,
-		check->nr_commands ?
-			"Switch that back on." :
-			"This kernel may have renamed or inlined them, or a live patch may hold them. Use a kernel that the manual's kernels.md lists, or see dmesg.");
+	if (!check->nr_commands)
+		check_fix(check, "This kernel may have renamed or inlined those functions, or a "
+				 "live patch may have replaced them. See dmesg, or use a kernel "
+				 "that kernels.md in the manual lists.");
 }
 
-static void check_hooks(struct check *check, const struct checkup *facts)
+static void check_hooks(struct check *check, const struct host_facts *facts)
 {
-	const struct snapshot *snapshot = &facts->snapshot;
-	size_t live = 0, broken = 0;
+	size_t live = 0, failed = 0;
 	char names[200] = "";
 
-	for (size_t i = 0; i < snapshot->nr_hooks; i++) {
-		live += snapshot->hooks[i].live;
-		if (snapshot->hooks[i].error && broken++ < 3)
-			list_item(names, sizeof(names), snapshot->hooks[i].name);
+	for_each(hook, facts->snapshot.hooks, facts->snapshot.nr_hooks) {
+		live += hook->live;
+		if (hook->error && failed++ < MAX_NAMED_HOOKS)
+			append_item(names, sizeof(names), hook->name);
 	}
-	if (broken > 3)
-		append(names, sizeof(names), " and %zu more", broken - 3);
+	if (failed > MAX_NAMED_HOOKS)
+		append(names, sizeof(names), " and %zu more", failed - MAX_NAMED_HOOKS);
 
-	/* A watch that was turned away for another cause shows the errors of an earlier one. */
-	if (facts->watch == STATUS_FAILED) {
-		check_is(check, HEALTH_PROBLEM, "watch_failed", "The module is not watching.");
-		check_cure(check, facts->refusal.message);
-	} else if (broken && facts->watch) {
-		check_is(check, HEALTH_PROBLEM, "missing_hooks",
-			 "The module cannot hook %s, and the figures would be false without that.",
-			 names);
-		prescribe_tracing(check, facts);
-	} else if (broken) {
-		check_is(
-			check, HEALTH_WARNING, "missing_hooks",
-			"The module cannot hook %s. That work will count as the application's, so o will be too low.",
+	/* If the watch failed for another reason, any hook errors are left from an earlier watch. */
+	if (facts->watch_status == STATUS_FAILED) {
+		check_set(check, CHECK_PROBLEM, "watch_failed",
+			  "The module could not start measuring.");
+		check_fix(check, facts->watch_error.message);
+	} else if (failed && facts->watch_status) {
+		check_set(
+			check, CHECK_PROBLEM, "missing_hooks",
+			"The module cannot hook %s in this kernel, so it cannot measure correctly.",
 			names);
-		prescribe_tracing(check, facts);
-	} else if (facts->watch) {
-		check_is(check, HEALTH_UNKNOWN, NULL,
-			 "Not tried, since the module did not answer.");
+		suggest_hook_fix(check, facts);
+	} else if (failed) {
+		check_set(check, CHECK_WARNING, "missing_hooks",
+			  "The module cannot hook %s. Time spent there will count as application "
+			  "time, so network overhead will be too low.",
+			  names);
+		suggest_hook_fix(check, facts);
+	} else if (facts->watch_status) {
+		check_set(check, CHECK_UNKNOWN, NULL,
+			  "Not checked, because the module did not answer.");
 	} else {
-		check_is(check, HEALTH_OK, NULL, "All %zu attach.", live);
+		check_pass(check, "All %zu kernel hooks can be attached.", live);
 	}
 }
 
@@ -163,130 +143,149 @@ static bool has_word(const char *list, const char *word)
 	return strstr(padded, wanted);
 }
 
-static void check_clock(struct check *check, const struct checkup *facts)
+static void suggest_clock_fix(struct check *check, const struct host_facts *facts)
 {
-	static const char *const quick[] = { "tsc", "kvm-clock", "hyperv_clocksource_tsc_page",
-					     "arch_sys_counter" };
-	const char *name = *facts->clock ? facts->clock : "The clock";
+	static const char *const fast[] = { "tsc", "kvm-clock", "hyperv_clocksource_tsc_page",
+					    "arch_sys_counter" };
 
-	if (has_word("jiffies refined-jiffies", name)) {
-		check_is(check, HEALTH_WARNING, "slow_clock",
-			 "%s moves only at each tick, so short intervals will be wrong.", name);
-	} else if (has_word("hpet acpi_pm pit", name) || facts->clock_read_ns > SLOW_READ_NS) {
-		check_is(
-			check, HEALTH_WARNING, "slow_clock",
-			"%s takes %s ns to read. TCP reads it for each packet, so o will hold a cost that needs no NIC to cure.",
-			name, format_number(facts->clock_read_ns).text);
-	} else {
-		check_is(check, HEALTH_OK, NULL, "%s takes %s ns to read.", name,
-			 format_number(facts->clock_read_ns).text);
-		return;
-	}
-
-	for (size_t i = 0; i < ARRAY_SIZE(quick); i++) {
-		if (!has_word(facts->clocks, quick[i]) || !strcmp(name, quick[i]))
+	for_each(name, fast, ARRAY_SIZE(fast)) {
+		if (!has_word(facts->clock_sources, *name) || !strcmp(facts->clock_source, *name))
 			continue;
-		check_cure(check, "A quicker clock source is on offer.");
-		check_command(
-			check,
-			"echo %s | sudo tee /sys/devices/system/clocksource/clocksource0/current_clocksource",
-			quick[i]);
+		check_fix(check, "Switch to a faster clock source.");
+		check_command(check, "echo %s | sudo tee " CLOCK_SOURCE_DIR "current_clocksource",
+			      *name);
 		return;
 	}
-	check_cure(
+	check_fix(
 		check,
-		"No quicker clock source is on offer. See why the kernel gave one up, and look to the firmware, the hypervisor or the kernel's command line.");
+		"No faster clock source is available. The kernel log may say why one was disabled; "
+		"the cause is usually in the firmware, the hypervisor or the kernel command line.");
 	check_command(check, "sudo dmesg | grep -iE 'tsc|clocksource'");
 }
 
-static void check_links(struct check *check, const struct checkup *facts)
+static void check_clock(struct check *check, const struct host_facts *facts)
+{
+	const char *name = *facts->clock_source ? facts->clock_source : "in use";
+	struct formatted read_ns = format_number(facts->clock_read_ns);
+
+	if (has_word("jiffies refined-jiffies", name))
+		check_set(check, CHECK_WARNING, "slow_clock",
+			  "The clock source %s advances only at each timer tick, so short "
+			  "intervals will be measured wrongly.",
+			  name);
+	else if (has_word("hpet acpi_pm pit", name) || facts->clock_read_ns > SLOW_READ_NS)
+		check_set(check, CHECK_WARNING, "slow_clock",
+			  "The clock source %s is slow: it takes %s ns to read. TCP reads it for "
+			  "every packet, so network overhead will include a cost that you can "
+			  "remove without a new NIC.",
+			  name, read_ns.text);
+	else
+		check_pass(check, "The clock source %s takes %s ns to read.", name, read_ns.text);
+	if (check->code)
+		suggest_clock_fix(check, facts);
+}
+
+static void check_links(struct check *check, const struct host_facts *facts)
 {
 	char known[400] = "", unknown[400] = "";
 
-	for (size_t i = 0; i < facts->snapshot.nr_links; i++) {
-		const struct link_sample *link = &facts->snapshot.links[i];
-
+	for_each(link, facts->snapshot.links, facts->snapshot.nr_links) {
 		if (isnan(link->speed)) {
-			list_item(unknown, sizeof(unknown), link->name);
+			append_item(unknown, sizeof(unknown), link->name);
 		} else {
-			list_item(known, sizeof(known), link->name);
+			append_item(known, sizeof(known), link->name);
 			append(known, sizeof(known), " %s", format_bit_rate(link->speed).text);
 		}
 	}
 
 	if (*unknown) {
-		check_is(
-			check, HEALTH_WARNING, "unknown_link_speed",
-			"The speed of %s is unknown, as is usual in a virtual machine. Without it, sigma and the benefit are unknown too.",
-			unknown);
-		check_cure(check, "Give the real speed, or your instance's allowance, as in:");
+		check_set(check, CHECK_WARNING, "unknown_link_speed",
+			  "The speed of %s is unknown, as is usual in a virtual machine. Without "
+			  "it, laws cannot tell how much of a gain the link could carry.",
+			  unknown);
+		check_fix(check, "Give laws the link's speed, or your cloud instance's bandwidth "
+				 "limit. For example:");
 		check_command(check, "sudo laws --link-speed 25G");
 	} else if (*known) {
-		check_is(check, HEALTH_OK, NULL, "%s.", known);
-	} else if (facts->foreign_network) {
-		check_is(check, HEALTH_UNKNOWN, NULL, "The host's cannot be seen from here.");
+		check_pass(check, "%s.", known);
+	} else if (facts->other_net_ns) {
+		check_set(check, CHECK_UNKNOWN, NULL,
+			  "The host's links are not visible in this network namespace.");
 	} else {
-		check_is(check, HEALTH_WARNING, "no_link",
-			 "No physical port is up, so all traffic will count as local.");
-		check_cure(check, "Name the device to treat as the link, and its speed, as in:");
+		check_set(check, CHECK_WARNING, "no_link",
+			  "No physical network port is up, so all traffic will count as local to "
+			  "this host.");
+		check_fix(check,
+			  "Name a device to treat as the link, and give its speed. For example:");
 		check_command(check, "sudo laws --link lo --link-speed 25G");
 	}
 }
 
-static void check_rdma(struct check *check, const struct checkup *facts)
+static void check_rdma(struct check *check, const struct host_facts *facts)
 {
 	if (facts->rdma_loaded) {
-		check_is(check, HEALTH_OK, NULL, "laws_rdma is loaded.");
+		check_pass(check, "The laws_rdma module is loaded.");
 	} else if (!facts->snapshot.nr_ports) {
-		check_is(check, HEALTH_OK, NULL, "There is no RDMA device.");
+		check_pass(check, "This host has no RDMA device.");
 	} else {
-		check_is(
-			check, HEALTH_WARNING, "rdma_not_counted",
-			"%s is an RDMA device, and without laws_rdma its work will count as the application's.",
-			facts->snapshot.ports[0].device);
-		check_cure(check, "If this host uses RDMA, load that too.");
+		check_set(check, CHECK_WARNING, "rdma_not_counted",
+			  "%s is an RDMA device, but the laws_rdma module is not loaded, so RDMA "
+			  "work will count as application time.",
+			  facts->snapshot.ports[0].device);
+		check_fix(check, "If this host uses RDMA, load laws_rdma.");
 		check_command(check, "sudo modprobe laws_rdma");
 	}
 }
 
-static void check_sampler(struct check *check, const struct checkup *facts)
-{
-	static const char loss[] = "Reports will rank no offloads.";
+#define NO_RANKING ", so reports cannot rank individual offloads."
 
+static void check_sampler(struct check *check, const struct host_facts *facts)
+{
 	if (facts->sampler_errno == EACCES || facts->sampler_errno == EPERM) {
-		check_is(check, HEALTH_WARNING, "sampler_denied",
-			 "This process may not sample stacks. %s", loss);
-		/* Levels above 2 are Debian's and Ubuntu's own. */
-		check_cure(
-			check,
-			facts->perf_paranoia > 2 ?
-				"Run it as root. For CAP_PERFMON to be enough, kernel.perf_event_paranoid must be 2 or less." :
-				"Run it as root, or with CAP_PERFMON and a seccomp policy that allows perf_event_open.");
+		check_set(check, CHECK_WARNING, "sampler_denied",
+			  "This process is not permitted to sample kernel stacks" NO_RANKING);
+		/* Only Debian's and Ubuntu's kernels have levels above 2. */
+		if (facts->perf_event_paranoid > 2)
+			check_fix(check, "Run laws as root. CAP_PERFMON is enough only if "
+					 "kernel.perf_event_paranoid is 2 or less.");
+		else
+			check_fix(check, "Run laws as root, or with CAP_PERFMON and a seccomp "
+					 "policy that allows perf_event_open.");
 	} else if (facts->sampler_errno) {
-		check_is(check, HEALTH_WARNING, "sampler_unavailable",
-			 "This kernel does not sample stacks (%s). %s",
-			 strerror(facts->sampler_errno), loss);
-		check_cure(check, "Use a kernel with CONFIG_PERF_EVENTS.");
+		check_set(check, CHECK_WARNING, "sampler_unavailable",
+			  "This kernel cannot sample stacks (%s)" NO_RANKING,
+			  strerror(facts->sampler_errno));
+		check_fix(check, "Use a kernel built with CONFIG_PERF_EVENTS.");
 	} else if (facts->symbols_hidden) {
-		check_is(check, HEALTH_WARNING, "symbols_hidden",
-			 "/proc/kallsyms shows this process no addresses. %s", loss);
-		check_cure(
-			check,
-			"Run it as root or with CAP_SYSLOG, and with kernel.kptr_restrict below 2.");
+		check_set(check, CHECK_WARNING, "symbols_hidden",
+			  "/proc/kallsyms hides kernel addresses from this process" NO_RANKING);
+		check_fix(check, "Run laws as root or with CAP_SYSLOG, and set "
+				 "kernel.kptr_restrict to 0 or 1.");
 	} else {
-		check_is(check, HEALTH_OK, NULL, "Stacks can be sampled and named.");
+		check_pass(check, "Kernel stacks can be sampled, and kernel symbols are visible.");
 	}
 }
 
-void diagnose(struct diagnosis *d, const struct checkup *facts)
+void diagnose(struct diagnosis *diagnosis, const struct host_facts *facts)
 {
-	*d = (struct diagnosis){ facts };
-	diagnose_module(d);
-	check_namespace(&d->checks[SUBJECT_NAMESPACE], facts);
-	check_permission(&d->checks[SUBJECT_PERMISSION], facts);
-	check_hooks(&d->checks[SUBJECT_HOOKS], facts);
-	check_clock(&d->checks[SUBJECT_CLOCK], facts);
-	check_links(&d->checks[SUBJECT_LINKS], facts);
-	check_rdma(&d->checks[SUBJECT_RDMA], facts);
-	check_sampler(&d->checks[SUBJECT_SAMPLER], facts);
+	static const struct {
+		const char *name;
+		void (*run)(struct check *check, const struct host_facts *facts);
+	} checks[NR_CHECKS] = {
+		[MODULE_CHECK] = { "module", check_module },
+		[SIGNATURE_CHECK] = { "signature", check_signature },
+		[NAMESPACE_CHECK] = { "namespace", check_namespace },
+		[PERMISSION_CHECK] = { "permission", check_permission },
+		[HOOKS_CHECK] = { "hooks", check_hooks },
+		[CLOCK_CHECK] = { "clock", check_clock },
+		[LINKS_CHECK] = { "links", check_links },
+		[RDMA_CHECK] = { "rdma", check_rdma },
+		[SAMPLER_CHECK] = { "sampler", check_sampler },
+	};
+
+	diagnosis->facts = facts;
+	for (enum check_id id = 0; id < NR_CHECKS; id++) {
+		diagnosis->checks[id] = (struct check){ checks[id].name };
+		checks[id].run(&diagnosis->checks[id], facts);
+	}
 }

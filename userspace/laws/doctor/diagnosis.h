@@ -2,54 +2,65 @@
 #ifndef LAWS_DOCTOR_DIAGNOSIS_H
 #define LAWS_DOCTOR_DIAGNOSIS_H
 
-/* What stands between this host and a true report, and the cures. The codes are in laws(8). */
-#include "laws/doctor/checkup.h"
+/*
+ * The checks of laws doctor: what would prevent a report on this host or make it less accurate,
+ * and how to fix it. laws(8) lists the codes.
+ */
+#include "laws/doctor/facts.h"
 
-#define MAX_CURE_COMMANDS 3
+#define MAX_FIX_COMMANDS 3
 
-enum health {
-	HEALTH_UNKNOWN,
-	HEALTH_OK,
-	HEALTH_WARNING, /* a report would lack something, or be less true */
-	HEALTH_PROBLEM, /* there would be no report */
+enum check_status {
+	CHECK_UNKNOWN,
+	CHECK_OK,
+	CHECK_WARNING, /* a report would be incomplete or less accurate */
+	CHECK_PROBLEM, /* there would be no report */
 };
 
-enum subject {
-	SUBJECT_MODULE,
-	SUBJECT_SIGNATURE,
-	SUBJECT_NAMESPACE,
-	SUBJECT_PERMISSION,
-	SUBJECT_HOOKS,
-	SUBJECT_CLOCK,
-	SUBJECT_LINKS,
-	SUBJECT_RDMA,
-	SUBJECT_SAMPLER,
-	NR_SUBJECTS
+enum check_id {
+	MODULE_CHECK,
+	SIGNATURE_CHECK,
+	NAMESPACE_CHECK,
+	PERMISSION_CHECK,
+	HOOKS_CHECK,
+	CLOCK_CHECK,
+	LINKS_CHECK,
+	RDMA_CHECK,
+	SAMPLER_CHECK,
+	NR_CHECKS
 };
 
 struct check {
-	enum health health;
-	const char *code; /* of a warning or a problem; otherwise NULL */
-	char message[800], cure[480];
-	char commands[MAX_CURE_COMMANDS][200];
+	const char *name;
+	enum check_status status;
+	char message[800];
+
+	/* Only a warning or a problem has a code and a fix. */
+	const char *code;
+	char fix[640];
+	char commands[MAX_FIX_COMMANDS][200];
 	size_t nr_commands;
 };
 
 struct diagnosis {
-	const struct checkup *facts;
-	struct check checks[NR_SUBJECTS];
+	const struct host_facts *facts;
+	struct check checks[NR_CHECKS];
 };
 
-extern const char *const subject_names[NR_SUBJECTS];
-extern const char *const health_names[];
+extern const char *const check_status_names[];
 
-void diagnose(struct diagnosis *diagnosis, const struct checkup *facts);
+void diagnose(struct diagnosis *diagnosis, const struct host_facts *facts);
 
-/* Between diagnosis.c and diagnosis_module.c. */
-void check_is(struct check *check, enum health health, const char *code, const char *fmt, ...)
-	PRINTF_LIKE(4, 5);
-void check_cure(struct check *check, const char *cure);
+/* The rest is shared by diagnosis.c and diagnosis_module.c. */
+void check_set(struct check *check, enum check_status status, const char *code, const char *fmt,
+	       ...) PRINTF_LIKE(4, 5);
+#define check_pass(check, ...) check_set(check, CHECK_OK, NULL, __VA_ARGS__)
+
+/* These add a sentence, or a shell command, to the fix. */
+void check_fix(struct check *check, const char *sentence);
 void check_command(struct check *check, const char *fmt, ...) PRINTF_LIKE(2, 3);
-void diagnose_module(struct diagnosis *diagnosis);
+
+void check_module(struct check *check, const struct host_facts *facts);
+void check_signature(struct check *check, const struct host_facts *facts);
 
 #endif /* LAWS_DOCTOR_DIAGNOSIS_H */

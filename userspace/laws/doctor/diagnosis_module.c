@@ -1,138 +1,133 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Why the module is not loaded: there is none, the kernel would refuse it, or nobody has asked. */
+/* The checks that explain why the module is not loaded: not built, refused, or never asked for. */
 #include "laws/doctor/diagnosis.h"
 
-static void prescribe_build(struct check *check, const struct checkup *facts)
+static void suggest_build(struct check *check, const struct host_facts *facts)
 {
 	const struct module_file *file = &facts->file;
 
 	if (!file->has_directory) {
-		check_cure(
+		check_fix(
 			check,
-			"The running kernel has no directory in /lib/modules, as happens when its package is replaced. Reboot into a kernel that is installed.");
+			"The running kernel has no directory in /lib/modules, usually because its "
+			"package was upgraded or removed. Reboot into a kernel that is installed.");
 		return;
 	}
 	if (!file->has_headers) {
-		check_cure(check,
-			   "Install this kernel's headers (on Fedora and RHEL, kernel-devel).");
+		check_fix(check, "Install this kernel's headers (on Fedora and RHEL, the "
+				 "kernel-devel package).");
 		check_command(check, "sudo apt install linux-headers-%s", facts->release);
 	}
 	if (file->has_dkms_source) {
-		check_cure(check, "Have DKMS build the module.");
+		check_fix(check, "Build the module with DKMS.");
 		check_command(check, "sudo dkms install laws/" LAWS_VERSION " -k %s",
 			      facts->release);
 	} else {
-		check_cure(check, "Install the laws-dkms package, or build it in the source tree.");
+		check_fix(check, "Install the laws-dkms package, or build the module in the laws "
+				 "source tree.");
 		check_command(check, "make && sudo make install");
 	}
 }
 
-static void check_module(struct check *check, const struct checkup *facts, bool refused)
+void check_module(struct check *check, const struct host_facts *facts)
 {
 	const struct module_file *file = &facts->file;
-	bool contained = facts->foreign_network || facts->foreign_pids || facts->foreign_users;
+	bool in_container = facts->other_net_ns || facts->other_pid_ns || facts->other_user_ns;
 
 	if (facts->loaded) {
-		check_is(check, HEALTH_OK, NULL, "Loaded.");
+		check_pass(check, "The laws module is loaded.");
 	} else if (file->loading_disabled) {
-		check_is(check, HEALTH_PROBLEM, "loading_disabled",
-			 "Not loaded, and kernel.modules_disabled forbids loading until a reboot.");
-		check_cure(check, "Have it loaded at boot, before that is set, and reboot.");
+		check_set(check, CHECK_PROBLEM, "loading_disabled",
+			  "The laws module is not loaded, and kernel.modules_disabled prevents "
+			  "loading any module until the next reboot.");
+		check_fix(check, "Configure the module to load at boot, before "
+				 "kernel.modules_disabled is set. Then reboot.");
 		check_command(check, "echo laws | sudo tee /etc/modules-load.d/laws.conf");
-	} else if (!file->has_directory && contained) {
-		check_is(check, HEALTH_PROBLEM, "not_loaded",
-			 "Not loaded. The host's modules cannot be seen from this container.");
-		check_cure(check, "Install laws-dkms on the host, and load it there.");
+	} else if (!file->has_directory && in_container) {
+		check_set(check, CHECK_PROBLEM, "not_loaded",
+			  "The laws module is not loaded, and this container cannot see whether "
+			  "the host has it installed.");
+		check_fix(check, "On the host, install the laws-dkms package and load the module.");
 		check_command(check, "sudo modprobe laws");
 	} else if (*file->built_for) {
-		check_is(check, HEALTH_PROBLEM, "not_built",
-			 "It was built for %s, and this kernel is %s.", file->built_for,
-			 facts->release);
-		prescribe_build(check, facts);
+		check_set(check, CHECK_PROBLEM, "not_built",
+			  "The installed laws.ko was built for Linux %s, but this host is running "
+			  "%s.",
+			  file->built_for, facts->release);
+		suggest_build(check, facts);
 	} else if (!*file->path) {
-		check_is(check, HEALTH_PROBLEM, "not_built", "No laws.ko is installed for %s.",
-			 facts->release);
-		prescribe_build(check, facts);
+		check_set(check, CHECK_PROBLEM, "not_built",
+			  "No laws.ko is installed for Linux %s.", facts->release);
+		suggest_build(check, facts);
 	} else {
-		check_is(check, HEALTH_PROBLEM, "not_loaded", "%s is installed%s but not loaded.",
-			 file->path, file->indexed ? "" : ", unknown to modprobe,");
-		check_cure(check, refused ? "Load it, once the kernel accepts its signature." :
-					    "Load it.");
+		check_set(check, CHECK_PROBLEM, "not_loaded", "%s is installed but not loaded.%s",
+			  file->path,
+			  file->indexed ? "" : " It is also missing from modprobe's index.");
+		check_fix(check, file->trusted == TRISTATE_NO ?
+					 "Fix the signature problem first. Then load the module." :
+					 "Load the module.");
 		if (!file->indexed)
 			check_command(check, "sudo depmod");
 		check_command(check, "sudo modprobe laws");
 	}
 }
 
-static void prescribe_signing(struct check *check, const struct module_file *file)
+static void suggest_signing(struct check *check, const struct module_file *file)
 {
-	if (file->is_signed == ANSWER_NO)
-		check_cure(
-			check,
-			"Sign it: laws-dkms does so, or use the kernel's scripts/sign-file with a key of your own.");
-	check_cure(
-		check,
-		"Enrol the key's certificate, then reboot and choose \"Enroll MOK\" at the console.");
-	if (!file->secure_boot)
-		check_cure(
-			check,
-			file->signatures_enforced ?
-				"Secure Boot is not on, and enrolled keys count only with it: turn it on, or boot without module.sig_enforce." :
-				"Secure Boot is not on, and enrolled keys count only with it: turn it on, or boot without lockdown=.");
-	check_cure(check, "The manual's secure-boot.md has the steps.");
+	if (file->is_signed == TRISTATE_NO)
+		check_fix(check, "Sign the module: install laws-dkms, which signs it, or use the "
+				 "kernel's scripts/sign-file with your own key.");
+	check_fix(check, "Enrol the signing key's certificate with the command below, then reboot "
+			 "and choose \"Enroll MOK\" at the console.");
+	if (!file->secure_boot) {
+		check_fix(check, "Enrolled keys work only under Secure Boot, which is off. Turn it "
+				 "on, or boot without");
+		check_fix(check, file->signatures_enforced ? "module.sig_enforce." :
+							     "the lockdown= parameter.");
+	}
+	check_fix(check, "For the full steps, see secure-boot.md in the manual.");
 	check_command(check, "sudo mokutil --import %s",
 		      *file->certificate ? file->certificate : "CERTIFICATE.der");
 }
 
-/* The kernel looks at sig_enforce before lockdown, and the two refuse with different errors. */
-static void check_signature(struct check *check, const struct checkup *facts)
+/* The kernel tests sig_enforce before lockdown, and each makes modprobe fail with its own error. */
+static void report_rejection(struct check *check, const struct module_file *file)
 {
-	const struct module_file *file = &facts->file;
-	char flaw[200] = "";
+	char reason[200] = "unsigned";
 
-	if (facts->loaded) {
-		check_is(check, HEALTH_OK, NULL, "The kernel has accepted the module.");
-		return;
-	}
-	if (!file->signatures_enforced && !*file->lockdown) {
-		check_is(check, HEALTH_OK, NULL, "This kernel demands none.");
-		return;
-	}
-	if (file->trusted == ANSWER_YES) {
-		check_is(check, HEALTH_OK, NULL, "Signed by \"%s\", whose key the kernel has.",
+	if (file->is_signed == TRISTATE_YES)
+		snprintf(reason, sizeof(reason), "signed by \"%s\", whose key is not enrolled",
 			 file->signer);
-		return;
-	}
-	if (file->trusted == ANSWER_UNKNOWN) {
-		check_is(check, HEALTH_UNKNOWN, NULL, "This kernel demands a trusted one. %s",
-			 file->is_signed == ANSWER_YES ?
-				 "Only the host's root can see which keys it trusts." :
-				 "There is no module here that modinfo can read.");
-		return;
-	}
-
-	if (file->is_signed == ANSWER_YES)
-		append(flaw, sizeof(flaw), "is signed by \"%s\", whose key is not enrolled",
-		       file->signer);
-	else
-		append(flaw, sizeof(flaw), "is unsigned");
 	if (file->signatures_enforced)
-		check_is(
-			check, HEALTH_PROBLEM, "key_rejected",
-			"This kernel enforces signatures%s, and the module %s. modprobe says \"Key was rejected by service\".",
-			file->secure_boot ? " under Secure Boot" : "", flaw);
+		check_set(check, CHECK_PROBLEM, "key_rejected",
+			  "This kernel requires signed modules%s, and the module is %s. modprobe "
+			  "will fail with \"Key was rejected by service\".",
+			  file->secure_boot ? " under Secure Boot" : "", reason);
 	else
-		check_is(
-			check, HEALTH_PROBLEM, "lockdown",
-			"This kernel is locked down (%s), and the module %s. modprobe says \"Operation not permitted\", even to root.",
-			file->lockdown, flaw);
-	prescribe_signing(check, file);
+		check_set(check, CHECK_PROBLEM, "lockdown",
+			  "This kernel is locked down (%s), and the module is %s. modprobe will "
+			  "fail with \"Operation not permitted\", even for root.",
+			  file->lockdown, reason);
+	suggest_signing(check, file);
 }
 
-void diagnose_module(struct diagnosis *d)
+void check_signature(struct check *check, const struct host_facts *facts)
 {
-	struct check *signature = &d->checks[SUBJECT_SIGNATURE];
+	const struct module_file *file = &facts->file;
 
-	check_signature(signature, d->facts);
-	check_module(&d->checks[SUBJECT_MODULE], d->facts, signature->health == HEALTH_PROBLEM);
+	if (facts->loaded)
+		check_pass(check, "The kernel has accepted the module.");
+	else if (!file->signatures_enforced && !*file->lockdown)
+		check_pass(check, "This kernel does not require signed modules.");
+	else if (file->trusted == TRISTATE_YES)
+		check_pass(check, "The module is signed by \"%s\", whose key the kernel trusts.",
+			   file->signer);
+	else if (file->trusted == TRISTATE_NO)
+		report_rejection(check, file);
+	else
+		check_set(check, CHECK_UNKNOWN, NULL, "This kernel requires signed modules. %s",
+			  file->is_signed == TRISTATE_YES ?
+				  "The module is signed, but only root on the host can see which "
+				  "keys the kernel trusts." :
+				  "There is no readable laws.ko to check.");
 }

@@ -1,48 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* laws doctor: gathers facts about the host, checks them, and prints the result. */
 #include <math.h>
 
-#include "laws/commands.h"
-#include "laws/doctor/read_checkup.h"
 #include "collect/host.h"
+#include "laws/commands.h"
 #include "laws/doctor/print.h"
 
-/* The status is the one that a measurement would end with. */
-static enum status conclude(const struct diagnosis *diagnosis, struct error *error)
+/* laws doctor exits with the status that a measurement would. */
+static enum status exit_status(const struct diagnosis *diagnosis, struct error *error)
 {
-	const struct checkup *facts = diagnosis->facts;
+	const struct host_facts *facts = diagnosis->facts;
 	char codes[200] = "";
 
-	if (!facts->watch)
-		return STATUS_OK;
-	for (enum subject i = 0; i < NR_SUBJECTS; i++)
-		if (diagnosis->checks[i].health == HEALTH_PROBLEM)
-			append(codes, sizeof(codes), "%s%s", *codes ? ", " : "",
-			       diagnosis->checks[i].code);
-	if (!*codes)
-		return fail(error, facts->watch, "%s", facts->refusal.message);
-	return fail(error, facts->watch, "cannot measure here (%s); apply the cures, and ask again",
-		    codes);
+	for_each(check, diagnosis->checks, NR_CHECKS)
+		if (check->status == CHECK_PROBLEM)
+			append_item(codes, sizeof(codes), check->code);
+	if (facts->watch_status && *codes)
+		return fail(error, facts->watch_status,
+			    "cannot measure this host (%s); apply the suggested fixes and run "
+			    "'laws doctor' again",
+			    codes);
+	*error = facts->watch_error;
+	return facts->watch_status;
 }
 
 enum status run_doctor(const struct options *options, struct output *output, struct error *error)
 {
 	struct diagnosis diagnosis;
-	struct checkup facts;
+	struct host_facts facts;
 	enum status status;
 
 	if (options->link && !device_exists("", options->link))
 		return fail(error, STATUS_USAGE,
-			    "--link names '%.80s', which is no device here; 'ip link' lists them",
+			    "--link: there is no network device named '%.80s'; 'ip link' lists the "
+			    "devices",
 			    options->link);
-	read_checkup(&facts, options->link);
+	host_facts_read(&facts, options->link);
 	for (size_t i = 0; i < facts.snapshot.nr_links && !isnan(options->what_if.link_speed); i++)
 		facts.snapshot.links[i].speed = options->what_if.link_speed;
 	diagnose(&diagnosis, &facts);
 	if (options->json)
-		json_diagnosis(output_begin(output), &diagnosis);
+		diagnosis_print_json(output_begin(output), &diagnosis);
 	else
-		text_diagnosis(output_begin(output), &diagnosis, output->style);
-	status = output_flush(output, error) ?: conclude(&diagnosis, error);
+		diagnosis_print_text(output_begin(output), &diagnosis, output->style);
+	status = output_flush(output, error) ?: exit_status(&diagnosis, error);
 	snapshot_free(&facts.snapshot);
 	return status;
 }

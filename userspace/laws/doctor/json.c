@@ -5,15 +5,15 @@
 #include "util/escape.h"
 #include "util/json_document.h"
 
-static void add_check(struct json_object *to, enum subject subject, const struct check *check)
+static void add_check(struct json_object *to, const struct check *check)
 {
 	struct json_object *commands;
 
-	add_text(to, "name", subject_names[subject]);
-	add_text(to, "status", health_names[check->health]);
+	add_text(to, "name", check->name);
+	add_text(to, "status", check_status_names[check->status]);
 	add_text(to, "code", check->code);
 	add_text(to, "message", check->message);
-	add_text(to, "cure", check->code ? check->cure : NULL);
+	add_text(to, "cure", check->code ? check->fix : NULL);
 	commands = add_list(to, "commands");
 	for (size_t i = 0; i < check->nr_commands; i++) {
 		char *safe = escape(check->commands[i], true);
@@ -23,16 +23,16 @@ static void add_check(struct json_object *to, enum subject subject, const struct
 	}
 }
 
-void json_diagnosis(FILE *out, const struct diagnosis *d)
+void diagnosis_print_json(FILE *out, const struct diagnosis *d)
 {
 	struct json_object *root = json_begin(), *checks;
 
 	add_text(root, "host", d->facts->host);
 	add_text(root, "kernel", d->facts->release);
 	add_text(root, "version", LAWS_VERSION);
-	add_flag(root, "can_measure", !d->facts->watch);
+	add_flag(root, "can_measure", !d->facts->watch_status);
 	checks = add_list(root, "checks");
-	for (enum subject i = 0; i < NR_SUBJECTS; i++)
-		add_check(add_row(checks), i, &d->checks[i]);
+	for (enum check_id i = 0; i < NR_CHECKS; i++)
+		add_check(add_row(checks), &d->checks[i]);
 	document_print_and_free(out, root, false);
 }

@@ -1,187 +1,178 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* laws.ko on disk, and whether the kernel would take it, found out without trying to load it. */
-#include <ctype.h>
-#include <fcntl.h>
+/* Finds laws.ko on disk, and works out whether the kernel would accept it, without loading it. */
 #include <glob.h>
-#include <spawn.h>
-#include <stdio.h>
+#include <libkmod.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "laws/doctor/read_checkup.h"
 #include "collect/sysfs.h"
+#include "laws/doctor/facts.h"
 
 #define SECURE_BOOT "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
-#define HEX_SIZE 8192 /* of a certificate */
 
-/* How a certificate's subject key identifier begins, and the digits that follow. */
-#define KEY_ID_TAG "0603551d0e04160414"
-#define KEY_ID_DIGITS 40
+/* In a DER certificate, these bytes come just before the 20-byte subject key identifier. */
+#define KEY_ID_TAG "\x06\x03\x55\x1d\x0e\x04\x16\x04\x14"
+#define TAG_BYTES (sizeof(KEY_ID_TAG) - 1)
+#define KEY_ID_BYTES 20
 
-/* One field, or "". modinfo reads every compression and signature that this system's modules have. */
-static bool modinfo(char *value, size_t size, const char *field, const char *module)
+/* Returns a field of the module, as "modinfo -F" would print it, or "". */
+static const char *info_field(const struct kmod_list *info, const char *key)
 {
-	static const char *const programs[] = { "/sbin/modinfo", "/usr/sbin/modinfo", "modinfo" };
-	const char *arguments[] = { "modinfo", "-F", field, module, NULL };
-	posix_spawn_file_actions_t actions;
-	int ends[2], status = -1, err = -1;
-	FILE *answer;
-	pid_t pid;
+	const struct kmod_list *entry;
 
-	*value = '\0';
-	if (pipe2(ends, O_CLOEXEC))
-		return false;
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	for (size_t i = 0; err && i < ARRAY_SIZE(programs); i++)
-		err = posix_spawnp(&pid, programs[i], &actions, NULL, (char **)arguments, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-
-	answer = must(fdopen(ends[0], "r"));
-	if (fgets(value, (int)size, answer))
-		value[strcspn(value, "\n")] = '\0';
-	while (fgetc(answer) != EOF)
-		;
-	fclose(answer);
-	return !err && waitpid(pid, &status, 0) == pid && !status;
+	kmod_list_foreach(entry, info)
+		if (!strcmp(kmod_module_info_get_key(entry), key))
+			return kmod_module_info_get_value(entry);
+	return "";
 }
 
-/* Where make install and DKMS put it. Prefers the running kernel's, and then the last by name. */
-static void search(const char *release, struct module_file *file)
+/*
+ * Looks where "make install" and DKMS put the module. If only other kernels have it, built_for
+ * names the last of them.
+ */
+static void search_directories(const char *release, struct module_file *file)
 {
 	glob_t found = {};
 
 	glob("/lib/modules/*/{extra,updates,updates/dkms}/laws.ko{,.gz,.xz,.zst}", GLOB_BRACE, NULL,
 	     &found);
 	for (size_t i = 0; i < found.gl_pathc && !*file->path; i++) {
-		const char *name = found.gl_pathv[i] + strlen("/lib/modules/");
-
-		snprintf(file->built_for, sizeof(file->built_for), "%.*s", (int)strcspn(name, "/"),
-			 name);
+		sscanf(found.gl_pathv[i], "/lib/modules/%71[^/]", file->built_for);
 		if (!strcmp(file->built_for, release))
 			append(file->path, sizeof(file->path), "%s", found.gl_pathv[i]);
 	}
 	globfree(&found);
 }
 
-static void locate(const char *release, struct module_file *file)
+static void find_module(struct kmod_ctx *kmod, const char *release, struct module_file *file)
 {
-	char magic[256];
+	struct kmod_module *module = NULL;
 
-	file->indexed = modinfo(file->path, sizeof(file->path), "filename", "laws");
+	/* This succeeds for any name. The path then comes from depmod's index, or is NULL. */
+	kmod_module_new_from_name(kmod, "laws", &module);
+	append(file->path, sizeof(file->path), "%s", kmod_module_get_path(module) ?: "");
+	kmod_module_unref(module);
+	file->indexed = *file->path;
 	if (!file->indexed)
-		search(release, file);
-	if (!*file->path)
-		return;
-	modinfo(magic, sizeof(magic), "vermagic", file->path);
-	magic[strcspn(magic, " ")] = '\0';
-	*file->built_for = '\0';
-	/* Enterprise kernels keep modules of other, compatible releases in weak-updates. */
-	if (strcmp(magic, release) != 0 && !strstr(file->path, "/weak-updates/"))
-		append(file->built_for, sizeof(file->built_for), "%s", magic);
+		search_directories(release, file);
 }
 
-static void read_as_hex(char hex[HEX_SIZE], const char *path)
+static void read_vermagic(const char *vermagic, const char *release, struct module_file *file)
 {
-	FILE *file = fopen(path, "re");
-	size_t used = 0;
-	int byte;
-
-	*hex = '\0';
-	while (file && used + 2 < HEX_SIZE && (byte = fgetc(file)) != EOF)
-		used += snprintf(hex + used, 3, "%02x", byte);
-	if (file)
-		fclose(file);
+	snprintf(file->built_for, sizeof(file->built_for), "%.*s", (int)strcspn(vermagic, " "),
+		 vermagic);
+	/* Enterprise kernels keep modules built for other, compatible releases in weak-updates. */
+	if (!strcmp(file->built_for, release) || strstr(file->path, "/weak-updates/"))
+		*file->built_for = '\0';
 }
 
 /*
- * Every key that DKMS makes has the same name, so the name does not tell an enrolled one from its
- * successor. A signature gives its certificate's serial number, and that gives the key's identifier.
+ * Sets @id to text that identifies the signing key in /proc/keys. The signer's name is only a
+ * fallback, because DKMS gives the same name to every key that it makes. The signature has the
+ * @serial number of its certificate, and the certificate has the key's identifier.
  */
-static void identify_key(struct module_file *file, char *id, size_t size)
+static void identify_key(struct module_file *file, const char *serial, char *id, size_t size)
 {
-	static const char *const usual[] = { "/var/lib/dkms/mok.pub",
-					     "/var/lib/shim-signed/mok/MOK.der" };
-	char printed[128], serial[128] = "", hex[HEX_SIZE];
+	static const char *const certificates[] = { "/var/lib/dkms/mok.pub",
+						    "/var/lib/shim-signed/mok/MOK.der" };
+	char der[4096], wanted[64];
+	size_t count = 0;
+
+	/* libkmod gives the serial number as "1A:2B:...". */
+	for (char *end; *serial && count < sizeof(wanted); serial = end + !!*end)
+		wanted[count++] = (char)strtoul(serial, &end, 16);
 
 	snprintf(id, size, " %s: ", file->signer);
-	modinfo(printed, sizeof(printed), "sig_key", file->path);
-	for (const char *digit = printed; *digit; digit++)
-		if (isxdigit((unsigned char)*digit))
-			append(serial, sizeof(serial), "%c", tolower((unsigned char)*digit));
+	for (size_t i = 0; i < ARRAY_SIZE(certificates) && count && !*file->certificate; i++) {
+		size_t length = read_text(der, sizeof(der), "%s", certificates[i]);
+		const unsigned char *tag = memmem(der, length, KEY_ID_TAG, TAG_BYTES);
 
-	for (size_t i = 0; i < ARRAY_SIZE(usual) && *serial && !*file->certificate; i++) {
-		const char *tag;
-
-		read_as_hex(hex, usual[i]);
-		if (!strstr(hex, serial))
+		if (!memmem(der, length, wanted, count))
 			continue;
-		append(file->certificate, sizeof(file->certificate), "%s", usual[i]);
-		tag = strstr(hex, KEY_ID_TAG);
-		if (tag)
-			snprintf(id, size, ": %.*s", KEY_ID_DIGITS, tag + strlen(KEY_ID_TAG));
+		append(file->certificate, sizeof(file->certificate), "%s", certificates[i]);
+		if (!tag || tag + TAG_BYTES + KEY_ID_BYTES > (unsigned char *)der + length)
+			continue;
+		snprintf(id, size, ": ");
+		for (size_t at = 0; at < KEY_ID_BYTES; at++)
+			append(id, size, "%02x", tag[TAG_BYTES + at]);
 	}
 }
 
-/* The list has only the keys that this process may see, so one with no certificate says nothing. */
-static enum answer kernel_has_key(const char *id)
+/* /proc/keys lists only the keys that this process may see. If it lists none, we cannot tell. */
+static enum tristate kernel_has_key(const char *id)
 {
-	FILE *keys = fopen("/proc/keys", "re");
-	enum answer answer = ANSWER_UNKNOWN;
+	FILE *keys = open_text("/proc/keys");
+	enum tristate found = TRISTATE_UNKNOWN;
 	char line[1024];
 
-	while (keys && answer != ANSWER_YES && fgets(line, sizeof(line), keys))
+	/* The key type "asymmetric" is truncated to nine characters. */
+	while (keys && found != TRISTATE_YES && fgets(line, sizeof(line), keys))
 		if (strstr(line, " asymmetri"))
-			answer = strstr(line, id) ? ANSWER_YES : ANSWER_NO;
+			found = strstr(line, id) ? TRISTATE_YES : TRISTATE_NO;
 	if (keys)
 		fclose(keys);
-	return answer;
+	return found;
 }
 
-static void read_signature(struct module_file *file)
+static void read_signature(const struct kmod_list *info, struct module_file *file)
 {
 	char id[sizeof(file->signer) + 8];
 
-	if (!*file->path || !modinfo(file->signer, sizeof(file->signer), "signer", file->path))
-		return;
+	append(file->signer, sizeof(file->signer), "%s", info_field(info, "signer"));
 	if (!*file->signer) {
-		file->is_signed = file->trusted = ANSWER_NO;
+		file->is_signed = file->trusted = TRISTATE_NO;
 		return;
 	}
-	file->is_signed = ANSWER_YES;
-	identify_key(file, id, sizeof(id));
+	file->is_signed = TRISTATE_YES;
+	identify_key(file, info_field(info, "sig_key"), id, sizeof(id));
 	file->trusted = kernel_has_key(id);
 }
 
-static void read_rules(struct module_file *file)
+/* libkmod decompresses the file and parses its signature. If it cannot, @info stays empty. */
+static void read_module(struct kmod_ctx *kmod, const char *release, struct module_file *file)
 {
-	char text[HEX_SIZE];
+	struct kmod_module *module = NULL;
+	struct kmod_list *info = NULL;
+
+	if (!kmod_module_new_from_path(kmod, file->path, &module))
+		kmod_module_get_info(module, &info);
+	read_vermagic(info_field(info, "vermagic"), release, file);
+	if (info && (file->signatures_enforced || *file->lockdown))
+		read_signature(info, file);
+	kmod_module_info_free_list(info);
+	kmod_module_unref(module);
+}
+
+static void read_loading_rules(struct module_file *file)
+{
+	char text[128];
 	uint64_t value;
 
 	file->loading_disabled = read_number(&value, "/proc/sys/kernel/modules_disabled") && value;
 	read_line(text, sizeof(text), "/sys/module/module/parameters/sig_enforce");
 	file->signatures_enforced = *text == 'Y';
 
+	/* "none [integrity] confidentiality" */
 	read_line(text, sizeof(text), "/sys/kernel/security/lockdown");
 	if (!strstr(text, "[none]"))
 		sscanf(text, "%*[^[][%23[^]]", file->lockdown);
 
-	/* Four bytes of attributes, and then the value. */
-	read_as_hex(text, SECURE_BOOT);
-	file->secure_boot = strlen(text) == 10 && !strcmp(text + 8, "01");
+	/* An EFI variable is four bytes of attributes, followed by the value. */
+	file->secure_boot = read_text(text, sizeof(text), SECURE_BOOT) == 5 && text[4] == 1;
 }
 
-void read_module_file(const char *release, struct module_file *file)
+void module_file_read(const char *release, struct module_file *file)
 {
+	/* Use the running kernel's directory and, as modinfo does, none of modprobe.d. */
+	struct kmod_ctx *kmod = must(kmod_new(NULL, &(const char *){ NULL }));
+
+	kmod_set_log_fn(kmod, NULL, NULL);
 	file->has_directory = path_exists("/lib/modules/%s", release);
 	file->has_headers = path_exists("/lib/modules/%s/build/Makefile", release);
 	file->has_dkms_source = path_exists("/usr/src/laws-" LAWS_VERSION "/dkms.conf");
-	locate(release, file);
-	read_rules(file);
-	if (file->signatures_enforced || *file->lockdown)
-		read_signature(file);
+	read_loading_rules(file);
+	find_module(kmod, release, file);
+	if (*file->path)
+		read_module(kmod, release, file);
+	kmod_unref(kmod);
 }

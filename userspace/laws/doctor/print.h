@@ -2,10 +2,11 @@
 #ifndef LAWS_DOCTOR_PRINT_H
 #define LAWS_DOCTOR_PRINT_H
 
+/* Prints the result of laws doctor. */
 #include "laws/doctor/diagnosis.h"
 #include "output/output.h"
 
-void text_diagnosis(FILE *out, const struct diagnosis *diagnosis, struct style style);
-void json_diagnosis(FILE *out, const struct diagnosis *diagnosis);
+void diagnosis_print_text(FILE *out, const struct diagnosis *diagnosis, struct style style);
+void diagnosis_print_json(FILE *out, const struct diagnosis *diagnosis);
 
 #endif /* LAWS_DOCTOR_PRINT_H */

@@ -5,7 +5,7 @@
 #include "util/escape.h"
 #include "output/text/text.h"
 
-/* Not wrapped, so that a command can be copied whole. */
+/* Does not wrap the line, so that a command can be copied whole. */
 static void print_line(FILE *out, const char *lead, const char *text, struct style style)
 {
 	char *safe = escape(text, style.utf8);
@@ -14,46 +14,47 @@ static void print_line(FILE *out, const char *lead, const char *text, struct sty
 	free(safe);
 }
 
-static void print_cure(FILE *out, enum subject subject, const struct check *check,
-		       struct style style)
+static void print_fix(FILE *out, const struct check *check, struct style style)
 {
-	fprintf(out, style.color ? "\n\033[1m%s (%s)\033[0m\n" : "\n%s (%s)\n",
-		subject_names[subject], check->code);
-	print_paragraph(out, "  ", check->cure, style);
+	fprintf(out, style.color ? "\n\033[1mTo fix %s (%s):\033[0m\n" : "\nTo fix %s (%s):\n",
+		check->name, check->code);
+	print_paragraph(out, "  ", check->fix, style);
 	for (size_t i = 0; i < check->nr_commands; i++)
 		print_line(out, "      ", check->commands[i], style);
 }
 
-void text_diagnosis(FILE *out, const struct diagnosis *d, struct style style)
+void diagnosis_print_text(FILE *out, const struct diagnosis *d, struct style style)
 {
-	const struct checkup *facts = d->facts;
+	const struct host_facts *facts = d->facts;
 	char line[256] = "";
-	bool cures = false;
+	bool has_fixes = false;
 
 	append(line, sizeof(line), "%s   Linux %s   laws " LAWS_VERSION, facts->host,
 	       facts->release);
 	print_line(out, "", line, style);
 	fputc('\n', out);
-	for (enum subject i = 0; i < NR_SUBJECTS; i++) {
-		snprintf(line, sizeof(line), "  %-12s%-9s", subject_names[i],
-			 health_names[d->checks[i].health]);
-		print_paragraph(out, line, d->checks[i].message, style);
+	for_each(check, d->checks, NR_CHECKS) {
+		snprintf(line, sizeof(line), "  %-12s%-9s", check->name,
+			 check_status_names[check->status]);
+		print_paragraph(out, line, check->message, style);
 	}
 
-	for (enum health health = HEALTH_PROBLEM; health >= HEALTH_WARNING; health--) {
-		for (enum subject i = 0; i < NR_SUBJECTS; i++) {
-			if (d->checks[i].health != health)
+	/* Problems come before warnings. */
+	for (enum check_status status = CHECK_PROBLEM; status >= CHECK_WARNING; status--) {
+		for_each(check, d->checks, NR_CHECKS) {
+			if (check->status != status)
 				continue;
-			print_cure(out, i, &d->checks[i], style);
-			cures = true;
+			print_fix(out, check, style);
+			has_fixes = true;
 		}
 	}
 
-	if (!facts->watch)
+	if (!facts->watch_status)
 		fprintf(out, "\nlaws can measure this host%s.\n",
-			cures ? ", but mind the warnings" : "");
-	else if (facts->watch == STATUS_NO_MODULE &&
-		 d->checks[SUBJECT_SAMPLER].health == HEALTH_OK && !facts->foreign_network)
-		fputs("\nMeanwhile, 'laws --no-module' gives a rougher verdict from sampling alone.\n",
+			has_fixes ? ", but see the warnings above" : "");
+	else if (facts->watch_status == STATUS_NO_MODULE &&
+		 d->checks[SAMPLER_CHECK].status == CHECK_OK && !facts->other_net_ns)
+		fputs("\nUntil this is fixed, 'laws --no-module' gives a rougher estimate by "
+		      "sampling.\n",
 		      out);
 }

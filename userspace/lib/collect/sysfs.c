@@ -45,7 +45,7 @@ FILE *open_text(const char *fmt, ...)
 	return fopen(path, "re");
 }
 
-void read_text(char *text, size_t size, const char *fmt, ...)
+size_t read_text(char *text, size_t size, const char *fmt, ...)
 {
 	char path[PATH_MAX];
 	ssize_t length = 0;
@@ -57,7 +57,10 @@ void read_text(char *text, size_t size, const char *fmt, ...)
 		length = read(fd, text, size - 1);
 		close(fd);
 	}
-	text[length > 0 ? length : 0] = '\0';
+	if (length < 0)
+		length = 0;
+	text[length] = '\0';
+	return length;
 }
 
 bool read_line(char *line, size_t size, const char *fmt, ...)

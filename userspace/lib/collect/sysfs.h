@@ -16,7 +16,7 @@ bool read_line(char *line, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
 FILE *open_text(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
 /* Reads as much of a file as fits, or "". */
-void read_text(char *text, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
+size_t read_text(char *text, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
 
 /* Whether a directory has exactly one directory in it. */
 bool path_has_one_entry(const char *fmt, ...) PRINTF_LIKE(1, 2);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What this process can learn of its own rights and of the running kernel. */
+/* Reads this process's privileges and the state of the running kernel. */
 #include <linux/capability.h>
 #include <math.h>
 #include <sched.h>
@@ -10,22 +10,21 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "laws/doctor/read_checkup.h"
 #include "collect/host.h"
 #include "collect/ledger.h"
 #include "collect/links.h"
 #include "collect/sampler/ring.h"
 #include "collect/sysfs.h"
+#include "laws/doctor/facts.h"
 
 /* The kernel gives its initial namespaces fixed inode numbers. */
-#define INITIAL_USERS 0xEFFFFFFD
-#define INITIAL_PIDS 0xEFFFFFFC
+#define INITIAL_USER_NS_INODE 0xEFFFFFFD
+#define INITIAL_PID_NS_INODE 0xEFFFFFFC
 
-#define CLOCKS "/sys/devices/system/clocksource/clocksource0/"
 #define CLOCK_ROUNDS 200
-#define READS_A_ROUND 16
+#define READS_PER_ROUND 16
 
-static bool is_foreign(const char *path, ino_t initial)
+static bool is_other_namespace(const char *path, ino_t initial)
 {
 	struct stat status;
 
@@ -39,62 +38,64 @@ static bool is_off(const char *path)
 	return read_number(&value, "%s", path) && !value;
 }
 
-static void read_rights(struct checkup *facts)
+static void read_privileges(struct host_facts *facts)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
 
 	syscall(SYS_capget, &header, sets);
 	facts->has_net_admin = sets[0].effective & CAP_TO_MASK(CAP_NET_ADMIN);
-	facts->foreign_users = is_foreign("/proc/self/ns/user", INITIAL_USERS);
-	facts->foreign_pids = is_foreign("/proc/self/ns/pid", INITIAL_PIDS);
-	/* Every network namespace has the first setting, and only the initial one has the second. */
-	facts->foreign_network = path_exists("/proc/sys/net/core/somaxconn") &&
-				 !path_exists("/proc/sys/net/core/netdev_max_backlog");
+	facts->other_user_ns = is_other_namespace("/proc/self/ns/user", INITIAL_USER_NS_INODE);
+	facts->other_pid_ns = is_other_namespace("/proc/self/ns/pid", INITIAL_PID_NS_INODE);
+	/* Every network namespace has somaxconn, but only the initial one has netdev_max_backlog. */
+	facts->other_net_ns = path_exists("/proc/sys/net/core/somaxconn") &&
+			      !path_exists("/proc/sys/net/core/netdev_max_backlog");
 }
 
-static void try_watch(struct checkup *facts)
+static void try_watch(struct host_facts *facts)
 {
 	struct ledger ledger = {};
 	struct error ignored;
 
-	facts->watch = ledger_watch(&ledger, &facts->refusal);
+	facts->watch_status = ledger_watch(&ledger, &facts->watch_error);
 	if (ledger.sock)
 		ledger_read(&ledger, &facts->snapshot, &ignored);
 	ledger_close(&ledger);
 
-	facts->loaded = !facts->watch || path_exists("/sys/module/laws");
+	facts->loaded = !facts->watch_status || path_exists("/sys/module/laws");
 	facts->rdma_loaded = path_exists("/sys/module/laws_rdma");
-	if (facts->loaded && facts->watch == STATUS_NO_MODULE && !facts->snapshot.nr_hooks)
-		facts->foreign_network = true;
+	/* A loaded module that does not answer at all is in another network namespace. */
+	if (facts->loaded && facts->watch_status == STATUS_NO_MODULE && !facts->snapshot.nr_hooks)
+		facts->other_net_ns = true;
 	facts->ftrace_off = is_off("/proc/sys/kernel/ftrace_enabled");
 	facts->kprobes_off = is_off("/sys/kernel/debug/kprobes/enabled");
 }
 
-/* The quickest round counts, since the others were interrupted. */
-static void read_clock_source(struct checkup *facts)
+/* Takes the fastest round, because the slower ones were interrupted. */
+static void read_clock_source(struct host_facts *facts)
 {
-	read_line(facts->clock, sizeof(facts->clock), CLOCKS "current_clocksource");
-	read_line(facts->clocks, sizeof(facts->clocks), CLOCKS "available_clocksource");
+	read_line(facts->clock_source, sizeof(facts->clock_source),
+		  CLOCK_SOURCE_DIR "current_clocksource");
+	read_line(facts->clock_sources, sizeof(facts->clock_sources),
+		  CLOCK_SOURCE_DIR "available_clocksource");
 	facts->clock_read_ns = INFINITY;
 	for (int round = 0; round < CLOCK_ROUNDS; round++) {
-		int64_t begun = monotonic_ns(), ended = begun;
+		int64_t start = monotonic_ns(), end = start;
 
-		for (int i = 0; i < READS_A_ROUND; i++)
-			ended = monotonic_ns();
+		for (int i = 0; i < READS_PER_ROUND; i++)
+			end = monotonic_ns();
 		facts->clock_read_ns = fmin(facts->clock_read_ns,
-					    (double)(ended - begun) / READS_A_ROUND);
+					    (double)(end - start) / READS_PER_ROUND);
 	}
 }
 
-/* A port with no carrier has no speed, and needs none. */
-static void read_working_links(struct snapshot *snapshot, const char *only)
+/* Leaves out the ports that have no carrier: their unknown speed does not matter. */
+static void read_active_links(struct snapshot *snapshot, const char *only)
 {
 	size_t kept = 0;
 
 	read_links("", only, snapshot);
-	for (size_t i = 0; i < snapshot->nr_links; i++) {
-		const struct link_sample *link = &snapshot->links[i];
+	for_each(link, snapshot->links, snapshot->nr_links) {
 		uint64_t carrier = 0;
 
 		if (link->index)
@@ -105,8 +106,8 @@ static void read_working_links(struct snapshot *snapshot, const char *only)
 	snapshot->nr_links = kept;
 }
 
-/* The event is never enabled. */
-static void try_sampling(struct checkup *facts)
+/* Opens a perf event, but never enables it. */
+static void try_sampling(struct host_facts *facts)
 {
 	char text[4096], *rest = text, *line;
 	struct ring ring;
@@ -115,28 +116,28 @@ static void try_sampling(struct checkup *facts)
 	if (!facts->sampler_errno)
 		ring_close(&ring);
 	read_line(text, sizeof(text), "/proc/sys/kernel/perf_event_paranoid");
-	facts->perf_paranoia = strtol(text, NULL, 10);
+	facts->perf_event_paranoid = strtol(text, NULL, 10);
 
-	/* The first symbol may really be at 0. */
+	/* Hidden addresses read as 0. Some real ones are 0 too, so look at a page of them. */
 	facts->symbols_hidden = true;
 	read_text(text, sizeof(text), "/proc/kallsyms");
 	while ((line = strsep(&rest, "\n")))
 		facts->symbols_hidden &= !strtoull(line, NULL, 16);
 }
 
-void read_checkup(struct checkup *facts, const char *link)
+void host_facts_read(struct host_facts *facts, const char *link)
 {
 	struct utsname system;
 
-	*facts = (struct checkup){};
+	*facts = (struct host_facts){};
 	uname(&system);
 	append(facts->host, sizeof(facts->host), "%s", system.nodename);
 	append(facts->release, sizeof(facts->release), "%s", system.release);
-	read_rights(facts);
+	read_privileges(facts);
 	try_watch(facts);
 	if (!facts->loaded)
-		read_module_file(facts->release, &facts->file);
+		module_file_read(facts->release, &facts->file);
 	read_clock_source(facts);
-	read_working_links(&facts->snapshot, link);
+	read_active_links(&facts->snapshot, link);
 	try_sampling(facts);
 }
