@@ -57,7 +57,7 @@ test_a_full_disk_keeps_what_was_written() {
 	mkdir disk
 	mount -t tmpfs -o size=64k tmpfs disk
 	run 1 laws record -o disk/day --budget 100 --json 10ms
-	expect_text err 'disk is full; it keeps what came before'
+	expect_text err 'disk is full; the earlier readings are kept'
 	[ -s out ]
 	laws stat disk/day --json | cmp - out
 	run 1 laws record -o disk/more
@@ -68,7 +68,7 @@ test_a_full_disk_keeps_what_was_written() {
 test_an_existing_file_is_overwritten_only_with_force() {
 	echo precious >kept
 	run 1 laws record -o kept -- touch ran
-	expect_text err 'exists already.*--force'
+	expect_text err 'already exists.*--force'
 	expect_not_created ran
 	run 1 laws record -o kept --append -d 0.1
 	expect_text err 'not a recording'
@@ -77,7 +77,7 @@ test_an_existing_file_is_overwritten_only_with_force() {
 	laws record -o kept --force --json 0.1 >lines &
 	wait_until test -s lines
 	run 1 laws record -o kept --force
-	expect_text err 'another laws is recording'
+	expect_text err 'another laws process is recording'
 	run 0 laws kept
 	kill $!
 	wait $!

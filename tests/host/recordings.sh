@@ -85,8 +85,8 @@ patch() {
 
 test_a_bad_file_gets_a_clear_message() {
 	local name
-	local -A words=([short]='cut short or damaged' [text]='not a recording' [other]='not a recording'
-		[newer]='format 2.*newer laws' [empty]='is empty' [packed]='unpack it' [./]='not a regular file'
+	local -A words=([short]='truncated or damaged' [text]='not a recording' [other]='not a recording'
+		[newer]='format version 2.*newer laws' [empty]='is empty' [packed]='decompress it' [./]='not a regular file'
 		[./absent]='No such file')
 
 	fake-recording day

@@ -69,7 +69,7 @@ static bool reach(struct replay *replay, uint32_t number, struct snapshot *copy,
 	struct recording *r = &replay->recording;
 
 	*status = *status ?: recording_skip(r, number, error);
-	while (!*status && !r->ended && (r->fresh || (uint32_t)r->id < number))
+	while (!*status && !r->ended && (r->after_seek || (uint32_t)r->id < number))
 		*status = recording_next(r, error);
 	if (*status || (uint32_t)r->id != number)
 		return false;

@@ -2,7 +2,7 @@
 #ifndef LAWS_STORE_DATABASE_H
 #define LAWS_STORE_DATABASE_H
 
-/* The SQLite file behind a recording: what its writer and its reader share. */
+/* Opens the SQLite file behind a recording, for both the writer and the reader. */
 #include <sqlite3.h>
 
 #include "util/base.h"
@@ -10,16 +10,19 @@
 #define APPLICATION_ID 0x4c415753 /* "LAWS" */
 #define FORMAT_VERSION 1
 
-/* Opens a recording and checks that it is one. Call sqlite3_close() whether or not this succeeds. */
+/* Opens a file and checks that it is a recording. Call sqlite3_close() even if this fails. */
 enum status database_open(sqlite3 **db, const char *path, bool writable, struct error *error);
 
-/* Opens a file that is there already, whatever it holds. Returns SQLite's code. */
+/* Opens an existing file without checking its contents. Returns an SQLite result code. */
 int database_connect(sqlite3 **db, const char *path, bool writable);
 
-/* The first column of the first row, or 0 if there is none. Each "?1" is @argument. */
-int database_ask(sqlite3 *db, const char *sql, int64_t argument, int64_t *answer);
+/*
+ * Runs @sql with "?1" bound to @argument, and sets @result to the first column of the first
+ * row, or to 0 if there is no row. Returns an SQLite result code.
+ */
+int database_query(sqlite3 *db, const char *sql, int64_t argument, int64_t *result);
 
-/* Why the latest call on @db failed, as an error in reading @path. */
-enum status database_fault(sqlite3 *db, const char *path, struct error *error);
+/* Turns the last error on @db into a message about reading @path. */
+enum status database_error(sqlite3 *db, const char *path, struct error *error);
 
 #endif /* LAWS_STORE_DATABASE_H */

@@ -13,73 +13,77 @@
 #include "store/recorder.h"
 #include "store/recording.h"
 
-/* A whole reading begins a group, which is the unit of dropping and of seeking. */
+/*
+ * A keyframe (the column "whole") is a reading that stands alone. The others are deltas
+ * from the previous reading. Each keyframe starts a group, the unit in which readings are
+ * dropped and sought.
+ */
 #define GROUP_READINGS 120
 #define MIN_GROUPS 8
 #define SPARE_PAGES 4
 
-#define STRING(number) #number
-#define DIGITS(number) STRING(number)
-
 static const char schema[] =
-	"BEGIN;"
-	"PRAGMA application_id = " DIGITS(
-		APPLICATION_ID) ";"
-				"PRAGMA user_version = " DIGITS(
-					FORMAT_VERSION) ";"
-							"CREATE TABLE readings (id INTEGER PRIMARY KEY, unix_ns INTEGER NOT NULL, whole INTEGER NOT NULL,"
-							" follows INTEGER NOT NULL, host BLOB NOT NULL, owners BLOB NOT NULL);"
-							"CREATE INDEX groups ON readings (id, unix_ns) WHERE whole;"
-							"COMMIT";
+	"BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;"
+	"CREATE TABLE readings (id INTEGER PRIMARY KEY, unix_ns INTEGER NOT NULL,"
+	" whole INTEGER NOT NULL, follows INTEGER NOT NULL, host BLOB NOT NULL,"
+	" owners BLOB NOT NULL);"
+	"CREATE INDEX groups ON readings (id, unix_ns) WHERE whole;"
+	"COMMIT";
 
 struct blob {
 	char *bytes;
 	size_t size;
 };
 
-static enum status exists_already(const struct recorder *r, struct error *error)
+static enum status already_exists(const struct recorder *r, struct error *error)
 {
 	return fail(error, STATUS_FAILED,
-		    "%.300s exists already; choose another name, or give --append or --force",
+		    "%.300s already exists; choose another name, add to it with --append, or "
+		    "replace it with --force",
 		    r->path);
 }
 
-static enum status cannot_make(const struct recorder *r, struct error *error)
+static enum status cannot_create(const struct recorder *r, struct error *error)
 {
-	return fail(error, STATUS_FAILED,
-		    "cannot write to %.300s: %m; choose another place with -o", r->path);
+	return fail(error, STATUS_FAILED, "cannot write to %.300s: %m; choose another path with -o",
+		    r->path);
 }
 
-/* This lock is of another kind than SQLite's, and keeps a second recorder out. */
+/* Keeps a second recorder out. flock() does not interfere with SQLite's own POSIX locks. */
 static enum status take_lock(struct recorder *r, const char *path, struct error *error)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
-		return cannot_make(r, error);
+		return cannot_create(r, error);
 	if (r->lock)
 		close(r->lock - 1);
 	r->lock = fd + 1;
 	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		return fail(error, STATUS_FAILED,
-			    "another laws is recording to %.300s; stop it, or choose another name",
+			    "another laws process is recording to %.300s; stop it, or choose "
+			    "another name",
 			    r->path);
 	return STATUS_OK;
 }
 
-static enum status check_host(const struct recorder *r, const char *host, struct error *error)
+static enum status open_for_append(struct recorder *r, const char *host, struct error *error)
 {
 	struct recording recording;
-	enum status status = recording_open(&recording, r->path, error)			  ?:
-				     recording_seek(&recording, recording.last_ns, error) ?:
-				     recording_next(&recording, error);
+	enum status status = recording_open(&recording, r->path, error);
 
+	if (!status)
+		status = recording_seek(&recording, recording.last_ns, error) ?:
+				 recording_next(&recording, error);
 	if (!status && strcmp(recording.now.host, host) != 0)
 		status = fail(error, STATUS_FAILED,
-			      "%.300s is a recording of %s, not of this host; choose another name",
+			      "%.300s was recorded on %s, so this host cannot append to it; choose "
+			      "another name",
 			      r->path, recording.now.host);
 	recording_close(&recording);
-	return status;
+	if (status)
+		return status;
+	return take_lock(r, r->path, error) ?: database_open(&r->db, r->path, true, error);
 }
 
 enum status recorder_prepare(struct recorder *r, const char *host, struct error *error)
@@ -87,17 +91,20 @@ enum status recorder_prepare(struct recorder *r, const char *host, struct error 
 	struct stat status;
 
 	if (lstat(r->path, &status))
-		return errno == ENOENT ? STATUS_OK : cannot_make(r, error);
+		return errno == ENOENT ? STATUS_OK : cannot_create(r, error);
 	if (r->if_present == PRESENT_REFUSE)
-		return exists_already(r, error);
-	if (r->if_present == PRESENT_REPLACE && !S_ISREG(status.st_mode))
+		return already_exists(r, error);
+	if (r->if_present == PRESENT_APPEND)
+		return open_for_append(r, host, error);
+	if (!S_ISREG(status.st_mode))
 		return fail(error, STATUS_FAILED,
 			    "%.300s is not a regular file; choose another name", r->path);
-	if (r->if_present == PRESENT_REPLACE)
-		return take_lock(r, r->path, error);
-	return check_host(r, host, error)	    ?:
-		       take_lock(r, r->path, error) ?:
-						      database_open(&r->db, r->path, true, error);
+	return take_lock(r, r->path, error);
+}
+
+static int execute(const struct recorder *r, const char *sql)
+{
+	return sqlite3_exec(r->db, sql, NULL, NULL, NULL);
 }
 
 static struct blob encode(const struct section *sections, const struct snapshot *old,
@@ -112,56 +119,60 @@ static struct blob encode(const struct section *sections, const struct snapshot 
 	return blob;
 }
 
-/* Pages that are freed are used again, so the file stops growing. The newest group always stays. */
+/*
+ * Drops the oldest groups, but never the newest, until @bytes more would fit. SQLite reuses
+ * the freed pages, so the file stops growing.
+ */
 static int make_room(const struct recorder *r, int64_t bytes)
 {
-	int64_t page, pages, free_pages, second, ignored;
-	int code = database_ask(r->db, "PRAGMA page_size", 0, &page);
+	static const char used_sql[] =
+		"SELECT (page_count - freelist_count + ?1) * page_size"
+		" FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+	static const char second_group_sql[] =
+		"SELECT id FROM readings WHERE whole ORDER BY id LIMIT 1 OFFSET 1";
+	int64_t used, second, ignored;
+	int code;
 
-	while (!code) {
-		code = database_ask(r->db, "PRAGMA page_count", 0, &pages) ?:
-			       database_ask(r->db, "PRAGMA freelist_count", 0, &free_pages);
-		if (code ||
-		    (pages - free_pages + SPARE_PAGES) * page + bytes + bytes / 64 <= r->max_bytes)
+	do {
+		code = database_query(r->db, used_sql, SPARE_PAGES, &used);
+		if (code || used + bytes + bytes / 64 <= r->max_bytes)
 			break;
-		code = database_ask(
-			r->db, "SELECT id FROM readings WHERE whole ORDER BY id LIMIT 1 OFFSET 1",
-			0, &second);
+		code = database_query(r->db, second_group_sql, 0, &second);
 		if (code || !second)
 			break;
-		code = database_ask(r->db, "DELETE FROM readings WHERE id < ?1", second, &ignored);
-	}
+		code = database_query(r->db, "DELETE FROM readings WHERE id < ?1", second,
+				      &ignored);
+	} while (!code);
 	return code;
 }
 
 static int insert(struct recorder *r, const struct snapshot *previous,
 		  const struct snapshot *snapshot)
 {
-	static const struct snapshot nothing;
-	bool whole = !previous || r->group_readings >= GROUP_READINGS ||
-		     r->group_bytes > r->max_bytes / MIN_GROUPS;
-	struct blob host = encode(host_sections, whole ? &nothing : previous, snapshot);
-	struct blob rows = encode(row_sections, whole ? &nothing : previous, snapshot);
+	static const struct snapshot empty;
+	bool keyframe = !previous || r->group_readings >= GROUP_READINGS ||
+			r->group_bytes > r->max_bytes / MIN_GROUPS;
+	struct blob host = encode(host_sections, keyframe ? &empty : previous, snapshot);
+	struct blob rows = encode(row_sections, keyframe ? &empty : previous, snapshot);
 	int64_t bytes = (int64_t)(host.size + rows.size);
 	sqlite3_stmt *statement = NULL;
-	int code = sqlite3_exec(r->db, "BEGIN IMMEDIATE", NULL, NULL, NULL) ?:
-			   make_room(r, bytes)				    ?:
-			   sqlite3_prepare_v2(r->db,
-					      "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?)",
-					      -1, &statement, NULL);
+	int code = execute(r, "BEGIN IMMEDIATE") ?: make_room(r, bytes);
 
+	if (!code)
+		code = sqlite3_prepare_v2(r->db,
+					  "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?)", -1,
+					  &statement, NULL);
 	if (!code) {
 		sqlite3_bind_int64(statement, 1, (int64_t)snapshot->wall_ns);
-		sqlite3_bind_int(statement, 2, whole);
+		sqlite3_bind_int(statement, 2, keyframe);
 		sqlite3_bind_int(statement, 3, !!previous);
 		sqlite3_bind_blob64(statement, 4, host.bytes, host.size, SQLITE_STATIC);
 		sqlite3_bind_blob64(statement, 5, rows.bytes, rows.size, SQLITE_STATIC);
 		sqlite3_step(statement);
-		code = sqlite3_finalize(statement) ?:
-						     sqlite3_exec(r->db, "COMMIT", NULL, NULL, NULL);
+		code = sqlite3_finalize(statement) ?: execute(r, "COMMIT");
 	}
-	r->group_readings = whole ? 1 : r->group_readings + 1;
-	r->group_bytes = whole ? bytes : r->group_bytes + bytes;
+	r->group_readings = keyframe ? 1 : r->group_readings + 1;
+	r->group_bytes = keyframe ? bytes : r->group_bytes + bytes;
 	free(host.bytes);
 	free(rows.bytes);
 	return code;
@@ -175,50 +186,59 @@ static enum status cannot_add(const struct recorder *r, int code, const char *ad
 		    advice);
 }
 
-/* A journal that an older file of this name left would be played into the new one. */
-static enum status publish(const struct recorder *r, const char *draft, struct error *error)
+/*
+ * Gives the finished file its real name. A journal left by an older file of that name is
+ * removed first, or SQLite would apply it to the new file.
+ */
+static enum status publish(const struct recorder *r, const char *temp_path, struct error *error)
 {
 	char journal[PATH_MAX + 16];
 
 	snprintf(journal, sizeof(journal), "%s-journal", r->path);
 	if (r->if_present != PRESENT_REPLACE && !access(r->path, F_OK))
-		return exists_already(r, error);
+		return already_exists(r, error);
 	unlink(journal);
 	if (r->if_present != PRESENT_REPLACE &&
-	    !renameat2(AT_FDCWD, draft, AT_FDCWD, r->path, RENAME_NOREPLACE))
+	    !renameat2(AT_FDCWD, temp_path, AT_FDCWD, r->path, RENAME_NOREPLACE))
 		return STATUS_OK;
 	if (r->if_present != PRESENT_REPLACE && errno == EEXIST)
-		return exists_already(r, error);
-	/* Some file systems cannot promise not to replace. */
-	return rename(draft, r->path) ? cannot_make(r, error) : STATUS_OK;
+		return already_exists(r, error);
+	/* This also serves file systems that do not support RENAME_NOREPLACE. */
+	return rename(temp_path, r->path) ? cannot_create(r, error) : STATUS_OK;
 }
 
-/* It is made under another name, so that whatever has the real one can be read. */
+/*
+ * The file is built under a temporary name, so the real name always holds a readable
+ * recording.
+ */
 static enum status create(struct recorder *r, const struct snapshot *first, struct error *error)
 {
-	char draft[PATH_MAX + 16];
+	char temp_path[PATH_MAX + 16], *sql;
 	mode_t mask = umask(0);
 	enum status status;
 	int fd, code;
 
 	umask(mask);
-	snprintf(draft, sizeof(draft), "%s.XXXXXX", r->path);
-	fd = mkostemp(draft, O_CLOEXEC);
+	snprintf(temp_path, sizeof(temp_path), "%s.XXXXXX", r->path);
+	fd = mkostemp(temp_path, O_CLOEXEC);
 	if (fd < 0)
-		return cannot_make(r, error);
+		return cannot_create(r, error);
 	fchmod(fd, 0666 & ~mask);
 	close(fd);
 
-	code = database_connect(&r->db, draft, true)		     ?:
-		       sqlite3_exec(r->db, schema, NULL, NULL, NULL) ?:
-								       insert(r, NULL, first);
+	sql = must(sqlite3_mprintf(schema, APPLICATION_ID, FORMAT_VERSION));
+	code = database_connect(&r->db, temp_path, true) ?:
+		       execute(r, sql)			 ?:
+							   insert(r, NULL, first);
+	sqlite3_free(sql);
 	sqlite3_close(r->db);
 	r->db = NULL;
-	status = code ? cannot_add(r, code, "choose another place with -o", error) :
-		 take_lock(r, draft, error) ?:
-					      publish(r, draft, error);
+	if (code)
+		status = cannot_add(r, code, "choose another path with -o", error);
+	else
+		status = take_lock(r, temp_path, error) ?: publish(r, temp_path, error);
 	if (status)
-		unlink(draft);
+		unlink(temp_path);
 	return status ?: database_open(&r->db, r->path, true, error);
 }
 
@@ -231,10 +251,10 @@ enum status recorder_add(struct recorder *r, const struct snapshot *previous,
 		return create(r, snapshot, error);
 	code = insert(r, previous, snapshot);
 	if (code)
-		return cannot_add(
-			r, code,
-			"it keeps what came before. Make room or lower --max-size, and go on with --append",
-			error);
+		return cannot_add(r, code,
+				  "the earlier readings are kept. Free some space or lower "
+				  "--max-size, then continue with --append",
+				  error);
 	return STATUS_OK;
 }
 

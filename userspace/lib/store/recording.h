@@ -2,38 +2,39 @@
 #ifndef LAWS_STORE_RECORDING_H
 #define LAWS_STORE_RECORDING_H
 
-/* Reading a recording, which may still be growing. No lock is held between calls. */
+/* Reads a recording, which may still be growing. No lock is held between calls. */
 #include "snapshot/snapshot.h"
 
 struct recording {
 	const char *path;
-	int64_t first_ns, last_ns; /* Unix time, of what it held when it was opened */
-	bool skip_rows;		   /* for the caller to set before a seek */
+	int64_t first_ns,
+		last_ns; /* Unix times of the first and last readings when it was opened */
+	bool skip_rows;	 /* set before a seek to skip the owners' rows */
 
-	/* The latest reading. */
+	/* The result of recording_next(). */
 	struct snapshot now;
 	int64_t id;
-	bool follows; /* the one before it is the start of its interval */
-	bool ended;   /* there was none */
+	bool follows; /* it continues the previous reading, so the two form an interval */
+	bool ended;   /* there are no more readings */
 
 	struct sqlite3 *db;
 	struct sqlite3_stmt *next;
 	int64_t last_id;
-	bool fresh; /* nothing has been read since the seek */
+	bool after_seek; /* nothing has been read since the seek */
 };
 
-/* Call recording_close() whether or not this succeeds. */
+/* Call recording_close() even if this fails. */
 enum status recording_open(struct recording *recording, const char *path, struct error *error);
 void recording_close(struct recording *recording);
 
-/* The next reading will be from no later than this time, or the first. */
+/* Seeks to the last keyframe at or before @when_ns, or to the start if there is none. */
 enum status recording_seek(struct recording *recording, int64_t when_ns, struct error *error);
 
-/* Passes over as many readings as it can without passing the one with this id. */
+/* Skips forward to the last keyframe at or before the reading with this id, if that is ahead. */
 enum status recording_skip(struct recording *recording, int64_t id, struct error *error);
 enum status recording_next(struct recording *recording, struct error *error);
 
-/* Whether this file starts as a recording does. */
+/* Whether the file has the header of a recording. This does not use SQLite. */
 bool is_recording(const char *path);
 
 #endif /* LAWS_STORE_RECORDING_H */

@@ -1,24 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* This needs no SQLite, so that any program can avoid writing over a recording. */
-#include <fcntl.h>
+/* This does not use SQLite, so that every program can avoid overwriting a recording. */
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "collect/sysfs.h"
 #include "store/recording.h"
 
-#define APPLICATION_ID_AT 68
+#define APPLICATION_ID_OFFSET 68
 
 bool is_recording(const char *path)
 {
-	char header[APPLICATION_ID_AT + 4] = "";
+	char header[APPLICATION_ID_OFFSET + sizeof("LAWS")] = "";
 	struct stat status;
-	int fd = stat(path, &status) || !S_ISREG(status.st_mode) ? -1 :
-								   open(path, O_RDONLY | O_CLOEXEC);
-	bool whole = fd >= 0 && read(fd, header, sizeof(header)) == sizeof(header);
 
-	if (fd >= 0)
-		close(fd);
-	return whole && !memcmp(header, "SQLite format 3", 16) &&
-	       !memcmp(header + APPLICATION_ID_AT, "LAWS", 4);
+	/* Reading a pipe or a device could block, or consume its data. */
+	if (!stat(path, &status) && S_ISREG(status.st_mode))
+		read_text(header, sizeof(header), "%s", path);
+	return !strcmp(header, "SQLite format 3") &&
+	       !strcmp(header + APPLICATION_ID_OFFSET, "LAWS");
 }
