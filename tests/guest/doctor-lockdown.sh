@@ -39,7 +39,7 @@ test_2_a_rejected_key() {
 	xz -dcf "$stock"/kernel/drivers/net/dummy.ko* >trusted.ko
 	install_module trusted.ko
 	expect_doctor 3 not_loaded
-	expect_text facts 'whose key the kernel has'
+	expect_text facts 'whose key the kernel trusts'
 	insmod trusted.ko
 }
 

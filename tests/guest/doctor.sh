@@ -8,18 +8,19 @@
 clock=/sys/devices/system/clocksource/clocksource0/current_clocksource
 nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
-# apply_cure CODE
-apply_cure() {
-	sed -n "s/^checks_$1_commands_[0-9]=//p" facts | sed 's/sudo //' >cure
-	[ -s cure ] || fail "$1 has no command"
-	bash -e cure >/dev/null
+# apply_fix CODE
+apply_fix() {
+	sed -n "s/^checks_$1_commands_[0-9]=//p" facts | sed 's/sudo //' >fix
+	[ -s fix ] || fail "$1 has no command"
+	bash -e fix >/dev/null
 }
 
 test_a_healthy_host() {
 	expect_doctor 0 ''
 	expect_text facts 'checks_links_message=eth0 10 Gb/s'
 	run 0 laws doctor
-	expect_text out 'module ok Loaded.*hooks ok All [1-9][0-9] attach.*laws can measure this host\. $'
+	expect_text out 'module ok The laws module is loaded.*hooks ok All [1-9][0-9] kernel hooks can be attached'
+	expect_text out 'laws can measure this host\. $'
 	no_hooks
 }
 
@@ -39,7 +40,7 @@ test_a_link_of_unknown_speed() {
 test_a_slow_clock() {
 	echo hpet >$clock
 	expect_doctor 0 slow_clock
-	apply_cure slow_clock
+	apply_fix slow_clock
 	grep -qx tsc $clock
 }
 
@@ -60,13 +61,13 @@ test_hooks_that_cannot_attach() {
 	reload
 	echo 0 >/proc/sys/kernel/ftrace_enabled
 	expect_doctor 3 missing_hooks
-	apply_cure missing_hooks
+	apply_fix missing_hooks
 
 	# On a kernel with tracepoints for sends and receives, only optional hooks are kretprobes.
 	[ -d /sys/kernel/tracing/events/sock/sock_send_length ] || status=3
 	echo 0 >/sys/kernel/debug/kprobes/enabled
 	expect_doctor $status missing_hooks
-	apply_cure missing_hooks
+	apply_fix missing_hooks
 	expect_doctor 0 ''
 }
 
@@ -94,7 +95,7 @@ test_too_many_watchers() {
 	holder=$!
 	wait_until grep -q . held
 	expect_doctor 1 watch_failed
-	expect_text facts '64 programs are watching already'
+	expect_text facts '64 programs are already using'
 	kill $holder
 	wait_until no_hooks
 }
@@ -103,17 +104,34 @@ test_a_module_that_is_not_built_for_this_kernel() {
 	defer restore_modules
 	install_module
 	expect_doctor 3 not_built
-	expect_text facts "No laws.ko is installed for ${release//+/.}.*apt install linux-headers-${release//+/.}"
+	expect_text facts "No laws.ko is installed for Linux ${release//+/.}.*apt install linux-headers-${release//+/.}"
 	load_is_refused 'not found'
 
 	install -D "$LAWS_KO" /lib/modules/5.4.0-old/updates/dkms/laws.ko
 	expect_doctor 3 not_built
-	expect_text facts 'built for 5.4.0-old'
+	expect_text facts 'built for Linux 5.4.0-old'
 
 	sed "s/vermagic=./vermagic=2/" "$LAWS_KO" >other.ko
 	install_module other.ko
 	expect_doctor 3 not_built
-	expect_text facts 'built for 2\.'
+	expect_text facts 'built for Linux 2\.'
+}
+
+test_a_compressed_or_damaged_module() {
+	defer restore_modules
+	install_module
+	sed "s/vermagic=./vermagic=2/" "$LAWS_KO" | xz -0 >other.ko.xz
+
+	# The release can only have come from inside the file, and the path only from the index.
+	install -D other.ko.xz "$modules/kernel/laws.ko.xz"
+	depmod
+	expect_doctor 3 not_built
+	expect_text facts 'built for Linux 2\.'
+
+	install_module
+	head -c 1000 other.ko.xz >"$modules/extra/laws.ko.xz"
+	expect_doctor 3 not_loaded
+	expect_no_text err libkmod
 }
 
 test_a_module_that_is_not_loaded() {
@@ -121,13 +139,13 @@ test_a_module_that_is_not_loaded() {
 	install_module
 	cp "$LAWS_KO" "$modules/extra"
 	expect_doctor 3 not_loaded
-	apply_cure not_loaded
+	apply_fix not_loaded
 	module_is_loaded
 
 	rmmod laws
 	run 3 laws doctor
-	expect_text out 'module problem .*installed but not loaded.* Load it\. sudo modprobe laws .*--no-module'
-	expect_text err '^laws: cannot measure here \(not_loaded\)'
+	expect_text out 'module problem .*installed but not loaded.* Load the module\. sudo modprobe laws .*--no-module'
+	expect_text err '^laws: cannot measure this host \(not_loaded\)'
 	! module_is_loaded || fail "the doctor loaded the module"
 	expect_doctor 3 'not_loaded wrong_namespace' unshare --net
 }

@@ -124,4 +124,11 @@ test_the_manual_names_every_option_and_laws_links_no_verbs() {
 	expect_no_text out 'verbs|rdmacm'
 }
 
+test_only_laws_links_libkmod() {
+	ldd "$root/build/laws" >out
+	expect_text out libkmod
+	ldd "$root/build/laws-rdma" "$root/build/laws-exporter" >out
+	expect_no_text out libkmod
+}
+
 run_tests
