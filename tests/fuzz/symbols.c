@@ -49,20 +49,20 @@ static FILE *make_tree(void)
 
 static void read_stack(const uint8_t *data, size_t size)
 {
-	static struct libraries libraries;
+	static struct library_cache libraries;
 	struct symbols symbols = {};
 	uint64_t stack[8] = { 1, 0x10, 0x100 };
 	struct work work;
 
 	memcpy(stack + 3, data, size < 40 ? size : 40);
 	symbols_read(&symbols, root);
-	work = symbols_work(&symbols, stack, ARRAY_SIZE(stack));
+	work = symbols_classify(&symbols, stack, ARRAY_SIZE(stack));
 	assert(work.part < NR_PARTS && work.unit < NR_UNITS && (size_t)work.state < MAX_STATES);
 	symbols_free(&symbols);
-	hash_of_modules(root);
+	symbols_module_hash(root);
 	libraries.processes->pid = libraries.next = 0;
-	libraries.allowed = 1;
-	assert(libraries_part(&libraries, root, 7, 0x10) < NR_PARTS);
+	libraries.lookups_left = 1;
+	assert(library_cache_classify(&libraries, root, 7, 0x10) < NR_PARTS);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

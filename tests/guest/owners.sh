@@ -47,7 +47,7 @@ test_a_cgroup_scope_includes_only_its_descendants() {
 	measure --cgroup server -- bash -c run_server_and_client
 	expect 'scope_name == "/app/server"' 'payload_bytes_tcp_tx == tx'
 	run 2 laws --cgroup nowhere
-	expect_text err "'nowhere', which is not in /sys/fs/cgroup"
+	expect_text err "'nowhere' is not in /sys/fs/cgroup"
 }
 
 test_a_pid_scope_counts_only_that_process() {

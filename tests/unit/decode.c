@@ -5,14 +5,14 @@
 
 #include "collect/decode.h"
 
-#define FROM_THE_FUTURE 200
+#define UNKNOWN_ATTRIBUTE 200
 
 static struct nl_msg *begin(void)
 {
 	struct nl_msg *message = must(nlmsg_alloc());
 
 	genlmsg_put(message, 0, 0, 30, 0, 0, LAWS_CMD_GET_COUNTERS, LAWS_GENL_VERSION);
-	nla_put_u64(message, FROM_THE_FUTURE, 1);
+	nla_put_u64(message, UNKNOWN_ATTRIBUTE, 1);
 	return message;
 }
 
@@ -68,7 +68,7 @@ static void a_newer_module_can_be_read(void **state)
 	snapshot_free(&snapshot);
 }
 
-static void what_does_not_fit_or_is_missing_is_refused(void **state)
+static void missing_or_out_of_range_values_are_rejected(void **state)
 {
 	struct snapshot snapshot = {};
 
@@ -79,7 +79,7 @@ static void what_does_not_fit_or_is_missing_is_refused(void **state)
 	snapshot_free(&snapshot);
 }
 
-static void a_message_cut_anywhere_is_never_half_believed(void **state)
+static void a_truncated_message_never_yields_partial_data(void **state)
 {
 	for (unsigned int cut = 1; cut < 200; cut++) {
 		struct nl_msg *message = cpu_message(0, 1, LAWS_C_MAX);
@@ -95,8 +95,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_newer_module_can_be_read),
-		cmocka_unit_test(what_does_not_fit_or_is_missing_is_refused),
-		cmocka_unit_test(a_message_cut_anywhere_is_never_half_believed),
+		cmocka_unit_test(missing_or_out_of_range_values_are_rejected),
+		cmocka_unit_test(a_truncated_message_never_yields_partial_data),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

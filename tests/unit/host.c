@@ -6,7 +6,7 @@ static void set(const char *device, const char *file, const char *text)
 	put(path_to("sys/class/net", device, file), text);
 }
 
-/* @mark is "device" for a port, "bonding" for a bond, and so on. */
+/* @mark is the sysfs entry that shows the kind: "device" for a port, "bonding" for a bond. */
 static void add_device(const char *name, const char *mark, const char *speed, const char *master)
 {
 	static int index;
@@ -66,7 +66,7 @@ static void an_ipoib_partition_is_not_a_second_link(void **state)
 	expect_only_link("ib0", 100e9);
 }
 
-static void a_named_device_is_the_link_whatever_it_is(void **state)
+static void any_named_device_can_be_the_link(void **state)
 {
 	add_device("eth0", "device", "25000", NULL);
 	add_device("veth0", "uevent", "10000", NULL);
@@ -77,7 +77,7 @@ static void a_named_device_is_the_link_whatever_it_is(void **state)
 	assert_false(device_exists(root, ""));
 }
 
-static void odd_speeds_are_unknown(void **state)
+static void placeholder_speeds_are_unknown(void **state)
 {
 	add_device("eth0", "device", "-1", NULL);
 	add_device("eth1", "device", NULL, NULL);
@@ -111,7 +111,7 @@ static void add_port(const char *device, const char *rate, const char *words)
 	}
 }
 
-static void port_data_is_in_words_whatever_the_lanes(void **state)
+static void port_data_counters_are_in_units_of_four_bytes(void **state)
 {
 	add_port("mlx5_0", "100 Gb/sec (4X EDR)", "500");
 	add_port("mlx5_1", "2.5 Gb/sec (1X SDR)", "500");
@@ -127,7 +127,7 @@ static void port_data_is_in_words_whatever_the_lanes(void **state)
 	assert_true(device_exists(root, "mlx5_1/1"));
 }
 
-static void a_port_without_counters_leaves_the_rest_reported(void **state)
+static void a_port_without_counters_does_not_hide_other_links(void **state)
 {
 	add_port("a", "100 Gb/sec (4X EDR)", "N/A (no PMA)");
 	add_port("b", "100 Gb/sec (4X EDR)", NULL);
@@ -204,12 +204,13 @@ int main(void)
 						remove_root),
 		cmocka_unit_test_setup_teardown(an_ipoib_partition_is_not_a_second_link, make_root,
 						remove_root),
-		cmocka_unit_test_setup_teardown(a_named_device_is_the_link_whatever_it_is,
-						make_root, remove_root),
-		cmocka_unit_test_setup_teardown(odd_speeds_are_unknown, make_root, remove_root),
-		cmocka_unit_test_setup_teardown(port_data_is_in_words_whatever_the_lanes, make_root,
+		cmocka_unit_test_setup_teardown(any_named_device_can_be_the_link, make_root,
 						remove_root),
-		cmocka_unit_test_setup_teardown(a_port_without_counters_leaves_the_rest_reported,
+		cmocka_unit_test_setup_teardown(placeholder_speeds_are_unknown, make_root,
+						remove_root),
+		cmocka_unit_test_setup_teardown(port_data_counters_are_in_units_of_four_bytes,
+						make_root, remove_root),
+		cmocka_unit_test_setup_teardown(a_port_without_counters_does_not_hide_other_links,
 						make_root, remove_root),
 		cmocka_unit_test_setup_teardown(a_port_and_its_ipoib_device_are_one_link, make_root,
 						remove_root),

@@ -64,7 +64,7 @@ static struct row_sample *add_row(enum laws_row_kind kind, const char *name, uin
 	return row;
 }
 
-static void limits_come_down_from_ancestors(void **state)
+static void cpu_limits_are_inherited_from_ancestors(void **state)
 {
 	add_cgroup("a/b/c");
 	put(path_to(MOUNT, "a", "cpu.max"), "150000 100000");
@@ -83,7 +83,7 @@ static void limits_come_down_from_ancestors(void **state)
 	}
 }
 
-static void a_process_s_name_cannot_shift_its_fields(void **state)
+static void a_process_name_cannot_shift_the_stat_fields(void **state)
 {
 	put(path_to("proc", "9", "stat"),
 	    "9 (a) R 1\n(b) S 1 9 9 0 -1 4194304 0 0 0 0 70 30 0 0 20 0 1 0 555 0");
@@ -104,8 +104,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(a_cgroup_is_found_however_it_is_typed),
-		TEST(limits_come_down_from_ancestors),
-		TEST(a_process_s_name_cannot_shift_its_fields),
+		TEST(cpu_limits_are_inherited_from_ancestors),
+		TEST(a_process_name_cannot_shift_the_stat_fields),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,7 @@
 
 #include "collect/sampler/symbols.h"
 
-/* The innermost function first, as "name" or "name[module]". */
+/* @stack lists functions, innermost first, as "name" or "name[module]". */
 static struct work work_of(const char *stack)
 {
 	char *copy = must(strdup(stack)), *rest = copy, *word;
@@ -26,7 +26,7 @@ static struct work work_of(const char *stack)
 #define SEND " tcp_sendmsg_locked tcp_sendmsg sock_write_iter ksys_write do_syscall_64"
 #define POLL " __napi_poll net_rx_action handle_softirqs irq_exit_rcu common_interrupt"
 
-static void a_leaf_belongs_to_its_caller(void **state)
+static void an_unlisted_function_is_charged_to_its_caller(void **state)
 {
 	assert_work("rep_movs_alternative _copy_from_iter" SEND, TCP_SEND, COPY, SEND);
 	assert_work("clear_page_erms __alloc_pages_noprof skb_page_frag_refill" SEND, TCP_SEND,
@@ -42,7 +42,7 @@ static void a_leaf_belongs_to_its_caller(void **state)
 		    SPLICE, UNKNOWN);
 }
 
-static void a_driver_is_found_by_its_place(void **state)
+static void a_driver_is_recognised_by_its_callers(void **state)
 {
 	assert_work("post[acme] acme_xmit[acme] dev_hard_start_xmit __dev_queue_xmit" SEND,
 		    TCP_SEND, DRIVER, FRAME_OUT);
@@ -53,7 +53,7 @@ static void a_driver_is_found_by_its_place(void **state)
 		    FILTERING, PACKET_IN);
 }
 
-static void a_stack_is_cut_at_the_interrupt(void **state)
+static void interrupted_frames_are_ignored(void **state)
 {
 	assert_work("acme_poll[acme]" POLL " _copy_from_iter" SEND, NET_RX, DRIVER, BUFFER_IN);
 	assert_work("rcu_core handle_softirqs" SEND, KERNEL, UNCLASSIFIED, UNKNOWN);
@@ -63,7 +63,7 @@ static void a_stack_is_cut_at_the_interrupt(void **state)
 	assert_work("default_idle do_idle", IDLE, UNCLASSIFIED, UNKNOWN);
 }
 
-static void only_the_entry_itself_is_a_system_call_s(void **state)
+static void only_the_entry_code_counts_as_system_call_overhead(void **state)
 {
 	assert_work("do_syscall_64 entry_SYSCALL_64", APP, SYSCALL, UNKNOWN);
 	assert_work("do_mmap do_syscall_64 entry_SYSCALL_64", APP, UNCLASSIFIED, UNKNOWN);
@@ -82,38 +82,39 @@ static void addresses_are_looked_up(void **state)
 					      "ffffffff81003000 t vfs_write\n"
 					      "ffffffffc0001000 t nft_do_chain\t[nf_tables]");
 	assert_true(symbols_read(&symbols, root));
-	/* The return address is the first of the next function. */
+	/* The return address is the first byte of the next function. */
 	assert_true(is_same_work(
-		symbols_work(&symbols, (uint64_t[]){ 0xffffffff81001900, 0xffffffff81003000 }, 2),
+		symbols_classify(&symbols, (uint64_t[]){ 0xffffffff81001900, 0xffffffff81003000 },
+				 2),
 		(struct work){ LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND }));
-	assert_int_equal(
-		symbols_work(&symbols, (uint64_t[]){ 0xffffffffc0001010, 0xffffffff81002010 }, 2)
-			.part,
-		PART_FILTERING);
-	assert_int_equal(
-		symbols_work(&symbols, (uint64_t[]){ 0xffffffffc0901010, 0xffffffff81002010 }, 2)
-			.part,
-		PART_PROTOCOL);
+	assert_int_equal(symbols_classify(&symbols,
+					  (uint64_t[]){ 0xffffffffc0001010, 0xffffffff81002010 }, 2)
+				 .part,
+			 PART_FILTERING);
+	assert_int_equal(symbols_classify(&symbols,
+					  (uint64_t[]){ 0xffffffffc0901010, 0xffffffff81002010 }, 2)
+				 .part,
+			 PART_PROTOCOL);
 	symbols_free(&symbols);
 }
 
-static void libraries_are_looked_up_within_an_allowance(void **state)
+static void library_lookups_are_rate_limited(void **state)
 {
-	static struct libraries libraries;
+	static struct library_cache libraries;
 
 	put(path_to("proc", "7", "maps"),
 	    "1000-2000 r--p 00000000 fe:00 12   /usr/lib/libssl.so.3\n"
 	    "2000-3000 r-xp 00001000 fe:00 12   /usr/lib/libssl.so.3\n"
 	    "3000-4000 r-xp 00001000 fe:00 13   /a b/libz.so.1 (deleted)\n"
 	    "4000-5000 r-xp 00001000 fe:00 14   /usr/lib/libzmq.so.5");
-	assert_int_equal(libraries_part(&libraries, root, 7, 0x2000), PART_UNCLASSIFIED);
-	libraries.allowed = 1;
-	assert_int_equal(libraries_part(&libraries, root, 7, 0x2000), PART_TLS_LIBRARY);
-	assert_int_equal(libraries_part(&libraries, root, 7, 0x3000), PART_COMPRESSION);
-	assert_int_equal(libraries_part(&libraries, root, 7, 0x4000), PART_UNCLASSIFIED);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000), PART_UNCLASSIFIED);
+	libraries.lookups_left = 1;
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000), PART_TLS_LIBRARY);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x3000), PART_COMPRESSION);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x4000), PART_UNCLASSIFIED);
 }
 
-static void the_stack_s_counters_are_read_by_name(void **state)
+static void snmp_counters_are_read_by_name(void **state)
 {
 	static const char *const counters[] = { "rx_bytes", "tx_bytes", "rx_packets",
 						"tx_packets" };
@@ -137,13 +138,13 @@ static void the_stack_s_counters_are_read_by_name(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_leaf_belongs_to_its_caller),
-		cmocka_unit_test(a_driver_is_found_by_its_place),
-		cmocka_unit_test(a_stack_is_cut_at_the_interrupt),
-		cmocka_unit_test(only_the_entry_itself_is_a_system_call_s),
+		cmocka_unit_test(an_unlisted_function_is_charged_to_its_caller),
+		cmocka_unit_test(a_driver_is_recognised_by_its_callers),
+		cmocka_unit_test(interrupted_frames_are_ignored),
+		cmocka_unit_test(only_the_entry_code_counts_as_system_call_overhead),
 		cmocka_unit_test(addresses_are_looked_up),
-		cmocka_unit_test(libraries_are_looked_up_within_an_allowance),
-		cmocka_unit_test(the_stack_s_counters_are_read_by_name),
+		cmocka_unit_test(library_lookups_are_rate_limited),
+		cmocka_unit_test(snmp_counters_are_read_by_name),
 	};
 
 	return cmocka_run_group_tests(tests, make_root, remove_root);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The v2 hierarchy: finding a cgroup as a user names it, and what limits its CPU time. */
-#include <errno.h>
+/* The cgroup v2 hierarchy: finds the cgroup that a user names, and reads CPU limits. */
 #include <fts.h>
 #include <limits.h>
 #include <math.h>
 #include <mntent.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,7 +28,7 @@ static bool find_mount(const char *root, char mount[PATH_MAX])
 	return *mount;
 }
 
-/* Returns the path from the mount, for free(), if @path is a cgroup under it. */
+/* If @path is a cgroup under @mount, returns its path from there, which the caller frees. */
 static char *relative_to(const char *mount, const char *path)
 {
 	char real[PATH_MAX];
@@ -42,8 +40,8 @@ static char *relative_to(const char *mount, const char *path)
 	return must(strdup(real[length] ? real + length : "/"));
 }
 
-/* For a bare name such as nginx.service, or nginx, wherever it is. */
-static enum status search(char *mount, const char *name, char **path, struct error *error)
+/* Searches the whole hierarchy for a bare name, such as nginx.service or nginx. */
+static enum status search_hierarchy(char *mount, const char *name, char **path, struct error *error)
 {
 	FTS *walk = must(
 		fts_open((char *[]){ mount, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL));
@@ -56,10 +54,10 @@ static enum status search(char *mount, const char *name, char **path, struct err
 		    !cgroup_name_matches(entry->fts_name, name))
 			continue;
 		if (*path)
-			status = fail(
-				error, STATUS_USAGE,
-				"--cgroup '%.80s' could be %.200s or %.200s; give the whole path",
-				name, *path, found);
+			status = fail(error, STATUS_USAGE,
+				      "--cgroup '%.80s' is ambiguous: it could be %.200s or "
+				      "%.200s; give the full path",
+				      name, *path, found);
 		else
 			*path = must(strdup(found));
 	}
@@ -74,24 +72,24 @@ enum status find_cgroup(const char *root, const char *given, char **path, struct
 
 	*path = NULL;
 	if (!find_mount(root, joined) || !realpath(joined, mount))
-		return fail(
-			error, STATUS_FAILED,
-			"--cgroup needs cgroup v2, which is not mounted here; use --pid, or mount it");
-	/* As /proc/PID/cgroup has it. */
+		return fail(error, STATUS_FAILED,
+			    "--cgroup needs cgroup v2, which is not mounted here; mount it, or use "
+			    "--pid instead");
+	/* Accept a line copied from /proc/PID/cgroup. */
 	given += strncmp(given, "0::", 3) ? 0 : 3;
 	snprintf(joined, sizeof(joined), "%s/%.*s", mount, PATH_MAX - 2, given);
 	*path = relative_to(mount, joined) ?: relative_to(mount, given);
 	if (!*path && !strchr(given, '/'))
-		status = search(mount, given, path, error);
+		status = search_hierarchy(mount, given, path, error);
 	if (!*path)
-		return fail(
-			error, STATUS_USAGE,
-			"--cgroup names '%.200s', which is not in %.200s; 'laws --by cgroup' lists those at work",
-			given, mount);
+		return fail(error, STATUS_USAGE,
+			    "--cgroup: '%.200s' is not in %.200s; 'laws --by cgroup' lists the "
+			    "active cgroups",
+			    given, mount);
 	return status;
 }
 
-/* A file is there only if its controller is enabled; the parent's limit then stands. */
+/* These files exist only if their controller is enabled. Otherwise the parent's limit applies. */
 static void read_cgroup_limits(const char *mount, struct row_sample *row)
 {
 	char line[4096], *end;
@@ -110,8 +108,8 @@ static void read_affinity(struct row_sample *row)
 {
 	cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
 
-	/* Each thread has its own, and those of many may differ. */
-	row->one_thread = path_has_one_entry("/proc/%u/task", row->pid);
+	/* Affinity is set for each thread, so it is a known limit only if there is just one. */
+	row->one_thread = path_has_one_subdir("/proc/%u/task", row->pid);
 	if (row->one_thread && !sched_getaffinity((pid_t)row->pid, sizeof(sets), sets))
 		row->limits.cpus = CPU_COUNT_S(sizeof(sets), sets);
 }
@@ -121,8 +119,7 @@ void read_limits(const char *root, struct snapshot *snapshot)
 	char mount[PATH_MAX];
 	bool mounted = snapshot->nr_rows && find_mount(root, mount);
 
-	for (size_t i = 0; i < snapshot->nr_rows; i++) {
-		struct row_sample *row = &snapshot->rows[i];
+	for_each(row, snapshot->rows, snapshot->nr_rows) {
 		const struct row_sample *heir = snapshot_row(snapshot, row->heir);
 
 		if (heir)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads CPU topology, idle time and steal time from sysfs and procfs. */
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include "collect/host.h"
 #include "collect/sysfs.h"
 
-/* "cpu3 user nice system idle iowait irq softirq steal ...", in ticks. */
+/* Parses "cpu3 user nice system idle iowait irq softirq steal ...", which is in clock ticks. */
 static struct cpu_time parse_stat_line(char *line)
 {
 	struct cpu_time time = { (unsigned int)strtoul(line + 3, &line, 10) };
@@ -41,19 +41,18 @@ static void read_steal(const char *root, struct snapshot *snapshot)
 	struct cpu_time *times;
 	size_t count = read_cpu_times(root, &times);
 
-	for (size_t i = 0; i < count; i++) {
-		struct cpu_sample *cpu = snapshot_cpu(snapshot, times[i].nr);
+	for_each(time, times, count) {
+		struct cpu_sample *cpu = snapshot_cpu(snapshot, time->nr);
 
 		if (cpu)
-			cpu->steal_ns = times[i].steal_ns;
+			cpu->steal_ns = time->steal_ns;
 	}
 	free(times);
 }
 
 void read_cpus(const char *root, struct snapshot *snapshot)
 {
-	for (size_t i = 0; i < snapshot->nr_cpus; i++) {
-		struct cpu_sample *cpu = &snapshot->cpus[i];
+	for_each(cpu, snapshot->cpus, snapshot->nr_cpus) {
 		uint64_t first;
 
 		if (read_number(&first,

@@ -8,23 +8,18 @@
 
 #include "collect/decode.h"
 
-/* Whatever has an unknown type is skipped, so that a newer module can be read. */
+/* Attributes of unknown types are skipped, so that a newer module can be read. */
 #define for_each_attr(attr, message, left) nlmsg_for_each_attr(attr, message, GENL_HDRLEN, left)
 
+/* These return false, and leave the value alone, if the attribute is missing or the wrong size. */
 static bool get_u32(const struct nlattr *attr, uint32_t *value)
 {
-	if (!attr || nla_len(attr) != sizeof(*value))
-		return false;
-	*value = nla_get_u32(attr);
-	return true;
+	return attr && nla_len(attr) == sizeof(*value) && nla_memcpy(value, attr, sizeof(*value));
 }
 
 static bool get_u64(const struct nlattr *attr, uint64_t *value)
 {
-	if (!attr || nla_len(attr) != sizeof(*value))
-		return false;
-	*value = nla_get_u64(attr);
-	return true;
+	return attr && nla_len(attr) == sizeof(*value) && nla_memcpy(value, attr, sizeof(*value));
 }
 
 static bool get_name(const struct nlattr *attr, char *name, size_t size)
@@ -95,21 +90,21 @@ static bool get_sizes(const struct nlattr *attr, uint64_t sizes[LAWS_SIZES])
 	return nla_memcpy(sizes, attr, LAWS_SIZES * sizeof(*sizes)) == LAWS_SIZES * sizeof(*sizes);
 }
 
-/* A row leaves out what is zero; a CPU must have it all. */
+/* A row's message omits the counters that are zero. A CPU's message must have them all. */
 static bool decode_counts(struct nlmsghdr *message, struct nlattr **attrs, struct nlattr **counters,
 			  struct counts *counts)
 {
-	bool whole = attrs[LAWS_A_CPU];
+	bool is_cpu = attrs[LAWS_A_CPU];
 	struct nlattr *attr;
 	int left;
 
 	for (int i = LAWS_C_PAD + 1; i <= LAWS_C_MAX; i++)
-		if (i != LAWS_C_LOST_PROBES && (whole || counters[i]) &&
+		if (i != LAWS_C_LOST_PROBES && (is_cpu || counters[i]) &&
 		    !get_u64(counters[i], &counts->counter[i]))
 			return false;
-	if (((whole || attrs[LAWS_A_TX_SIZES]) &&
+	if (((is_cpu || attrs[LAWS_A_TX_SIZES]) &&
 	     !get_sizes(attrs[LAWS_A_TX_SIZES], counts->tx_sizes)) ||
-	    ((whole || attrs[LAWS_A_RX_SIZES]) &&
+	    ((is_cpu || attrs[LAWS_A_RX_SIZES]) &&
 	     !get_sizes(attrs[LAWS_A_RX_SIZES], counts->rx_sizes)))
 		return false;
 	for_each_attr(attr, message, left)
@@ -210,7 +205,7 @@ void decode_finish(struct snapshot *snapshot)
 		return;
 	qsort(snapshot->rows, snapshot->nr_rows, sizeof(*snapshot->rows), by_id);
 
-	/* A parent comes before its children. */
+	/* A parent's id is lower than its children's, so its path is already complete. */
 	for_each(row, snapshot->rows, snapshot->nr_rows) {
 		const struct row_sample *parent = snapshot_row(snapshot, row->heir);
 		char *name = row->name, device[IF_NAMESIZE];

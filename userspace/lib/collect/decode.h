@@ -2,7 +2,7 @@
 #ifndef LAWS_COLLECT_DECODE_H
 #define LAWS_COLLECT_DECODE_H
 
-/* The module's replies, decoded into a snapshot. Each returns false for a malformed one. */
+/* Decodes the module's netlink replies into a snapshot. False means a malformed reply. */
 #include "snapshot/snapshot.h"
 
 struct nlmsghdr;
@@ -10,7 +10,10 @@ struct nlmsghdr;
 bool decode_info(struct nlmsghdr *message, struct snapshot *snapshot);
 bool decode_counters(struct nlmsghdr *message, struct snapshot *snapshot);
 
-/* Call after a dump's last message. Puts the rows in order and completes their names. */
+/*
+ * Call this after the last message of a dump. It sorts the rows by id, and gives cgroups
+ * their full paths and devices their names.
+ */
 void decode_finish(struct snapshot *snapshot);
 
 #endif /* LAWS_COLLECT_DECODE_H */

@@ -6,7 +6,7 @@
 
 #include "collect/features.h"
 
-/* Older headers lack these. */
+/* IFLA_* attributes that older kernel headers lack. */
 #define LINK_GRO_MAX_SIZE 58
 #define LINK_TSO_MAX_SIZE 59
 #define LINK_GSO_IPV4_MAX_SIZE 63
@@ -28,31 +28,31 @@ void add_setting(struct snapshot *snapshot, const char *device, const char *name
 	append(setting->value, sizeof(setting->value), "%s", value);
 }
 
-static struct nlattr *within(const struct nlattr *nest, int type)
+static struct nlattr *find_nested(const struct nlattr *nest, int type)
 {
 	return nest ? nla_find(nla_data(nest), nla_len(nest), type) : NULL;
 }
 
-/* A set either lists the bits that are on, or lists all with a flag on those. */
+/* An ethtool bitset either lists only the bits that are set (NOMASK), or flags them in a list. */
 static bool has_bit(const struct nlattr *set, const char *name)
 {
-	const struct nlattr *bits = within(set, ETHTOOL_A_BITSET_BITS);
+	const struct nlattr *bits = find_nested(set, ETHTOOL_A_BITSET_BITS);
 	int size = (int)strlen(name) + 1, left;
 	struct nlattr *bit;
 
 	if (!bits)
 		return false;
 	nla_for_each_nested(bit, bits, left) {
-		const struct nlattr *text = within(bit, ETHTOOL_A_BITSET_BIT_NAME);
+		const struct nlattr *text = find_nested(bit, ETHTOOL_A_BITSET_BIT_NAME);
 
 		if (text && nla_len(text) == size && !memcmp(nla_data(text), name, size))
-			return within(set, ETHTOOL_A_BITSET_NOMASK) ||
-			       within(bit, ETHTOOL_A_BITSET_BIT_VALUE);
+			return find_nested(set, ETHTOOL_A_BITSET_NOMASK) ||
+			       find_nested(bit, ETHTOOL_A_BITSET_BIT_VALUE);
 	}
 	return false;
 }
 
-/* Features are named as ethtool -K takes them. */
+/* Each pair is the kernel's name for a feature, and the name that ethtool -K takes. */
 void decode_features(struct nlmsghdr *reply, const char *device, struct snapshot *snapshot)
 {
 	static const char *const wanted[][2] = {
@@ -95,15 +95,15 @@ void decode_sizes(struct nlmsghdr *reply, const char *device, struct snapshot *s
 		{ LINK_GRO_MAX_SIZE, "gro_max_size" },
 	};
 
-	for (size_t i = 0;
-	     i < ARRAY_SIZE(wanted) && nlmsg_valid_hdr(reply, sizeof(struct ifinfomsg)); i++) {
-		struct nlattr *size = nlmsg_find_attr(reply, sizeof(struct ifinfomsg),
-						      wanted[i].type);
+	if (!nlmsg_valid_hdr(reply, sizeof(struct ifinfomsg)))
+		return;
+	for_each(limit, wanted, ARRAY_SIZE(wanted)) {
+		struct nlattr *size = nlmsg_find_attr(reply, sizeof(struct ifinfomsg), limit->type);
 		char value[16] = "";
 
 		if (size && nla_len(size) == sizeof(uint32_t))
 			append(value, sizeof(value), "%u", nla_get_u32(size));
-		add_setting(snapshot, device, wanted[i].name, value);
+		add_setting(snapshot, device, limit->name, value);
 	}
 }
 
@@ -115,7 +115,7 @@ static int on_reply(struct nl_msg *message, void *data)
 	return NL_OK;
 }
 
-static void ask(struct nl_sock *sock, struct nl_msg *request, struct query query)
+static void send_query(struct nl_sock *sock, struct nl_msg *request, struct query query)
 {
 	nl_socket_modify_cb(sock, NL_CB_VALID, NL_CB_CUSTOM, on_reply, &query);
 	if (nl_send_auto(sock, request) >= 0)
@@ -153,17 +153,16 @@ void read_features(struct snapshot *snapshot)
 
 	nl_socket_disable_auto_ack(generic);
 	nl_socket_disable_auto_ack(route);
-	for (size_t i = 0; i < snapshot->nr_links; i++) {
-		const struct link_sample *link = &snapshot->links[i];
+	for_each(link, snapshot->links, snapshot->nr_links) {
 
 		if (!link->index || link->spare)
 			continue;
 		if (has_route)
-			ask(route, sizes_request(link->index),
-			    (struct query){ decode_sizes, link->name, snapshot });
+			send_query(route, sizes_request(link->index),
+				   (struct query){ decode_sizes, link->name, snapshot });
 		if (family >= 0)
-			ask(generic, features_request(family, link->index),
-			    (struct query){ decode_features, link->name, snapshot });
+			send_query(generic, features_request(family, link->index),
+				   (struct query){ decode_features, link->name, snapshot });
 	}
 	nl_socket_free(generic);
 	nl_socket_free(route);

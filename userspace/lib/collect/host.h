@@ -2,19 +2,25 @@
 #ifndef LAWS_COLLECT_HOST_H
 #define LAWS_COLLECT_HOST_H
 
-/* What sysfs and procfs know. @root is put before each path: "" for this machine. */
+/*
+ * Reads the host's links, CPUs, processes and cgroups from sysfs and procfs. @root is a
+ * prefix for every path, so that tests can supply their own tree; "" means this machine.
+ */
 #include "snapshot/snapshot.h"
 
-/* Adds the RDMA ports, and every link or, if @only is not NULL, that device whatever it is. */
+/* Adds the RDMA ports and the links. If @only names a device of any kind, it is the only link. */
 void read_links(const char *root, const char *only, struct snapshot *snapshot);
 
-/* Adds loopback and the first few dozen other devices that it lacks, as spare. */
+/*
+ * Adds loopback and up to a few dozen other devices that are not links, marked as spare, so
+ * that --link can name one of them when a recording is read.
+ */
 void read_spare_links(const char *root, struct snapshot *snapshot);
 
-/* Adds the facts of this machine, and of the links that the snapshot has. */
+/* Adds the kernel release, the CPU model, and each link's driver, features and size limits. */
 void read_settings(struct snapshot *snapshot);
 
-/* Adds cores and steal time to the CPUs that the snapshot has. */
+/* Fills in the core and the steal time of each CPU in the snapshot. */
 void read_cpus(const char *root, struct snapshot *snapshot);
 
 struct cpu_time {
@@ -22,24 +28,31 @@ struct cpu_time {
 	uint64_t idle_ns, steal_ns;
 };
 
-/* Of the CPUs that are online. Returns how many; @times is for free(). */
+/* Reads /proc/stat, and returns the number of online CPUs. The caller frees @times. */
 size_t read_cpu_times(const char *root, struct cpu_time **times);
 
+/* Reads the TCP/IP stack's packet and segment counters from /proc/net. */
 void read_stack_counts(const char *root, struct snapshot *snapshot);
 
-/* Adds what limits the CPU time of the snapshot's rows. */
+/* Fills in the CPU quota, and the number of usable CPUs, of each row in the snapshot. */
 void read_limits(const char *root, struct snapshot *snapshot);
 
-/* Adds the processes and, if there is an @earlier reading, whether the busy ones have sockets. */
+/*
+ * Adds the user processes. Those that have been busy since the @earlier snapshot, which may
+ * be NULL, are also checked for sockets.
+ */
 void read_processes(const char *root, const struct snapshot *earlier, struct snapshot *snapshot);
 
-/* The process that a thread or process belongs to, or 0 if there is none. */
+/* Returns the id of the process that thread @pid belongs to, or 0 if there is no such thread. */
 uint32_t process_of(const char *root, uint32_t pid);
 
-/* Sets @path, which is for free() even after a failure, to a cgroup's path from the root. */
+/*
+ * Resolves the argument of --cgroup to a path from the root of the cgroup hierarchy. The
+ * caller frees @path, even after a failure.
+ */
 enum status find_cgroup(const char *root, const char *given, char **path, struct error *error);
 
-/* How many of the CPUs from @low to @high are in a list such as "0-3,8". */
+/* Counts the CPUs from @low to @high, inclusive, that are in a list such as "0-3,8". */
 unsigned int count_cpus(const char *list, unsigned long low, unsigned long high);
 
 bool device_exists(const char *root, const char *name);

@@ -9,13 +9,14 @@
 #include "collect/decode.h"
 #include "collect/ledger.h"
 
+/* One request, and the state of its replies. */
 struct exchange {
 	enum laws_cmd command;
 	bool (*decode)(struct nlmsghdr *message, struct snapshot *snapshot);
 	struct snapshot *snapshot;
 	uint64_t *attach_ns; /* or NULL */
 	bool done, malformed;
-	int refusal; /* the kernel's errno, which libnl would fold into a code of its own */
+	int kernel_errno; /* the kernel's errno, which libnl would translate into a coarser code */
 };
 
 static int on_reply(struct nl_msg *message, void *data)
@@ -36,47 +37,49 @@ static int on_ack(struct nl_msg *message, void *data)
 	return NL_STOP;
 }
 
-/* A dump that fails part of the way through says so in its last message. */
+/* A dump that fails midway reports the error in its NLMSG_DONE message. */
 static int on_dump_end(struct nl_msg *message, void *data)
 {
 	struct nlmsghdr *header = nlmsg_hdr(message);
 
 	if (nlmsg_datalen(header) >= (int)sizeof(int))
-		((struct exchange *)data)->refusal = -*(int *)nlmsg_data(header);
+		((struct exchange *)data)->kernel_errno = -*(int *)nlmsg_data(header);
 	return on_ack(message, data);
 }
 
-static int on_refusal(struct sockaddr_nl *peer, struct nlmsgerr *refusal, void *data)
+static int on_error(struct sockaddr_nl *peer, struct nlmsgerr *reply, void *data)
 {
-	((struct exchange *)data)->refusal = -refusal->error;
+	((struct exchange *)data)->kernel_errno = -reply->error;
 	return on_ack(NULL, data);
 }
 
 static enum status no_module(struct error *error)
 {
 	if (!access("/sys/module/laws", F_OK))
-		return fail(
-			error, STATUS_NO_MODULE,
-			"the laws module is loaded, but answers only in the host's network namespace; run laws on the host, or in a container with the host's network. 'laws doctor' checks the rest");
-	return fail(
-		error, STATUS_NO_MODULE,
-		"the laws kernel module is not loaded; load it with 'sudo modprobe laws', or get an estimate without it from 'sudo laws --no-module'. If it will not load, 'laws doctor' says why");
+		return fail(error, STATUS_NO_MODULE,
+			    "the laws module is loaded, but it answers only in the host's network "
+			    "namespace; run laws on the host, or in a container that shares the "
+			    "host's network. 'laws doctor' checks the other requirements");
+	return fail(error, STATUS_NO_MODULE,
+		    "the laws kernel module is not loaded; load it with 'sudo modprobe laws', or "
+		    "run 'sudo laws --no-module' for a rougher estimate. If the module will not "
+		    "load, 'laws doctor' explains why");
 }
 
-static enum status explain_refusal(int refusal, struct error *error)
+static enum status explain_errno(int kernel_errno, struct error *error)
 {
-	if (refusal == EPERM || refusal == EACCES)
-		return fail(
-			error, STATUS_NOT_PERMITTED,
-			"not permitted: the module answers only administrators (CAP_NET_ADMIN, in the host's own user and pid namespaces); run laws with sudo on the host");
-	if (refusal == EUSERS)
-		return fail(
-			error, STATUS_FAILED,
-			"%d programs are watching already, which is the limit; stop one of them",
-			LAWS_MAX_WATCHES);
+	if (kernel_errno == EPERM || kernel_errno == EACCES)
+		return fail(error, STATUS_NOT_PERMITTED,
+			    "not permitted: the module requires CAP_NET_ADMIN in the host's user "
+			    "and pid namespaces; run laws with sudo on the host");
+	if (kernel_errno == EUSERS)
+		return fail(error, STATUS_FAILED,
+			    "%d programs are already using the laws module, which is its limit; "
+			    "stop one of them",
+			    LAWS_MAX_WATCHES);
 	return fail(error, STATUS_FAILED,
-		    "the module refused a request: %s; try again, and see dmesg",
-		    strerror(refusal));
+		    "the laws module refused a request: %s; check dmesg, and try again",
+		    strerror(kernel_errno));
 }
 
 static int send_request(struct ledger *ledger, int family, enum laws_cmd command)
@@ -95,8 +98,11 @@ static int send_request(struct ledger *ledger, int family, enum laws_cmd command
 	return err;
 }
 
-/* The family is looked up every time: after a reload its old number may be another's. */
-static enum status converse(struct ledger *ledger, struct exchange *exchange, struct error *error)
+/*
+ * Sends a request and handles its replies. The family is resolved every time, because after
+ * a module reload its old id may belong to another family.
+ */
+static enum status transact(struct ledger *ledger, struct exchange *exchange, struct error *error)
 {
 	struct nl_cb *callbacks = must(nl_cb_alloc(NL_CB_DEFAULT));
 	int family = genl_ctrl_resolve(ledger->sock, LAWS_GENL_NAME);
@@ -105,47 +111,51 @@ static enum status converse(struct ledger *ledger, struct exchange *exchange, st
 	nl_cb_set(callbacks, NL_CB_VALID, NL_CB_CUSTOM, on_reply, exchange);
 	nl_cb_set(callbacks, NL_CB_ACK, NL_CB_CUSTOM, on_ack, exchange);
 	nl_cb_set(callbacks, NL_CB_FINISH, NL_CB_CUSTOM, on_dump_end, exchange);
-	nl_cb_err(callbacks, NL_CB_CUSTOM, on_refusal, exchange);
+	nl_cb_err(callbacks, NL_CB_CUSTOM, on_error, exchange);
 	if (family >= 0)
 		err = send_request(ledger, family, exchange->command);
 	while (err >= 0 && !exchange->done)
 		err = nl_recvmsgs(ledger->sock, callbacks);
 	nl_cb_put(callbacks);
 
-	if (family == -NLE_OBJ_NOTFOUND || exchange->refusal == ENOENT)
+	if (family == -NLE_OBJ_NOTFOUND || exchange->kernel_errno == ENOENT)
 		return no_module(error);
-	if (exchange->refusal)
-		return explain_refusal(exchange->refusal, error);
+	if (exchange->kernel_errno)
+		return explain_errno(exchange->kernel_errno, error);
 	if (err < 0)
-		return fail(error, STATUS_FAILED, "cannot talk to the module: %s; try again",
+		return fail(error, STATUS_FAILED,
+			    "cannot communicate with the laws module: %s; try again",
 			    nl_geterror(err));
 	if (exchange->malformed)
-		return fail(
-			error, STATUS_FAILED,
-			"the module's reply is malformed; install the module and laws from the same release");
+		return fail(error, STATUS_FAILED,
+			    "the laws module sent a malformed reply; install the module and this "
+			    "program from the same release");
 	return STATUS_OK;
 }
 
 static enum status read_info(struct ledger *ledger, struct snapshot *snapshot, struct error *error)
 {
-	return converse(ledger, &(struct exchange){ LAWS_CMD_GET_INFO, decode_info, snapshot },
+	return transact(ledger, &(struct exchange){ LAWS_CMD_GET_INFO, decode_info, snapshot },
 			error);
 }
 
-/* Replaces the error if a hook is to blame. */
-static enum status blame_hook(struct ledger *ledger, enum status status, struct error *error)
+/* If a watch failed because a hook could not be attached, replaces the error with that cause. */
+static enum status explain_hook_failure(struct ledger *ledger, enum status status,
+					struct error *error)
 {
 	struct snapshot info = {};
 	struct error ignored;
 
 	read_info(ledger, &info, &ignored);
-	/* Attaching stops at a required hook, so it is the last one with an error. */
-	for (size_t i = 0; i < info.nr_hooks; i++)
-		if (info.hooks[i].error)
+	/* Attaching stops when a required hook fails, so that hook is the last with an error. */
+	for_each(hook, info.hooks, info.nr_hooks)
+		if (hook->error)
 			status = fail(
 				error, STATUS_NO_MODULE,
-				"the module cannot hook %s on this kernel (%s); check that 'sysctl kernel.ftrace_enabled' and /sys/kernel/debug/kprobes/enabled are 1, and that the kernel is a supported one",
-				info.hooks[i].name, strerror(info.hooks[i].error));
+				"the laws module cannot hook %s on this kernel (%s); check that "
+				"the kernel is supported, and that 'sysctl kernel.ftrace_enabled' "
+				"and /sys/kernel/debug/kprobes/enabled are both 1",
+				hook->name, strerror(hook->error));
 	snapshot_free(&info);
 	return status;
 }
@@ -160,11 +170,12 @@ static enum status connect_socket(struct ledger *ledger, struct error *error)
 	sock = must(nl_socket_alloc());
 	err = genl_connect(sock);
 	if (err) {
+		bool denied = err == -NLE_PERM || err == -NLE_NOACCESS;
+
 		nl_socket_free(sock);
-		return fail(error,
-			    err == -NLE_PERM || err == -NLE_NOACCESS ? STATUS_NOT_PERMITTED :
-								       STATUS_FAILED,
-			    "cannot open a netlink socket: %s; run laws outside any sandbox",
+		return fail(error, denied ? STATUS_NOT_PERMITTED : STATUS_FAILED,
+			    "cannot open a netlink socket: %s; check that no sandbox or security "
+			    "policy blocks netlink",
 			    nl_geterror(err));
 	}
 	ledger->sock = sock;
@@ -174,10 +185,11 @@ static enum status connect_socket(struct ledger *ledger, struct error *error)
 enum status ledger_watch(struct ledger *ledger, struct error *error)
 {
 	struct exchange exchange = { .command = LAWS_CMD_WATCH };
-	enum status status = connect_socket(ledger, error) ?: converse(ledger, &exchange, error);
+	enum status status = connect_socket(ledger, error) ?: transact(ledger, &exchange, error);
 
-	if (exchange.refusal && exchange.refusal != EUSERS && status != STATUS_NOT_PERMITTED)
-		return blame_hook(ledger, status, error);
+	if (exchange.kernel_errno && exchange.kernel_errno != EUSERS &&
+	    status != STATUS_NOT_PERMITTED)
+		return explain_hook_failure(ledger, status, error);
 	return status;
 }
 
@@ -186,7 +198,7 @@ enum status ledger_read_counters(struct ledger *ledger, struct snapshot *snapsho
 {
 	struct exchange dump = { LAWS_CMD_GET_COUNTERS, decode_counters, snapshot,
 				 &ledger->attach_ns };
-	enum status status = connect_socket(ledger, error) ?: converse(ledger, &dump, error);
+	enum status status = connect_socket(ledger, error) ?: transact(ledger, &dump, error);
 
 	if (!status)
 		decode_finish(snapshot);
@@ -198,14 +210,17 @@ enum status ledger_read(struct ledger *ledger, struct snapshot *snapshot, struct
 	return ledger_read_counters(ledger, snapshot, error) ?: read_info(ledger, snapshot, error);
 }
 
-/* Closing would end the watch too, but this way the hooks are gone before the program is. */
+/*
+ * Closing the socket would end the watch too, but UNWATCH detaches the hooks before it
+ * returns.
+ */
 void ledger_close(struct ledger *ledger)
 {
 	struct error ignored;
 
 	if (!ledger->sock)
 		return;
-	converse(ledger, &(struct exchange){ .command = LAWS_CMD_UNWATCH }, &ignored);
+	transact(ledger, &(struct exchange){ .command = LAWS_CMD_UNWATCH }, &ignored);
 	nl_socket_free(ledger->sock);
 	ledger->sock = NULL;
 }

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A link is a physical port or a bond of them. Bridges, VLANs and veths have no device behind
- * them and are never added on top.
+ * Reads network devices from sysfs. A link is a physical port or a bond of ports. Bridges,
+ * VLANs and veths are not links, because their traffic would be counted twice.
  */
 #include <limits.h>
 #include <math.h>
 #include <net/if_arp.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,7 +27,7 @@ bool device_exists(const char *root, const char *name)
 	return found;
 }
 
-/* IPoIB's partitions share their parent's device, and name the parent as their iflink. */
+/* An IPoIB partition has its parent's device too, but its iflink points to the parent. */
 static bool is_port(const char *root, const char *name)
 {
 	uint64_t index, parent;
@@ -40,8 +38,8 @@ static bool is_port(const char *root, const char *name)
 	       !read_number(&parent, NETDEV "/iflink", root, name) || index == parent;
 }
 
-/* Replaces @name with that of the bond, or the synthetic NIC, that the device is a part of. */
-static bool climb(const char *root, char name[LINK_NAME_SIZE])
+/* If the device's master is a bond or a synthetic NIC, replaces @name with the master's. */
+static bool move_to_master(const char *root, char name[LINK_NAME_SIZE])
 {
 	char path[PATH_MAX], target[PATH_MAX] = "";
 	const char *master;
@@ -57,7 +55,7 @@ static bool climb(const char *root, char name[LINK_NAME_SIZE])
 	return true;
 }
 
-/* Drivers say "unknown" as -1, as 0, or as -1 cut to 16 or 32 bits. */
+/* Drivers report an unknown speed as -1, as 0, or as -1 truncated to 16 or 32 bits. */
 static double read_speed(const char *root, const char *name)
 {
 	uint64_t megabits;
@@ -78,9 +76,9 @@ bool read_netdev_flow(const char *root, const char *name, struct flow *flow)
 
 struct link_sample *find_link(const struct snapshot *snapshot, const char *name)
 {
-	for (size_t i = 0; i < snapshot->nr_links; i++)
-		if (!strcmp(snapshot->links[i].name, name))
-			return &snapshot->links[i];
+	for_each(link, snapshot->links, snapshot->nr_links)
+		if (!strcmp(link->name, name))
+			return link;
 	return NULL;
 }
 
@@ -101,15 +99,15 @@ void add_netdev_link(const char *root, const char *name, struct snapshot *snapsh
 	link->counted = read_netdev_flow(root, name, &link->flow);
 }
 
-void climb_to_link(const char *root, char name[LINK_NAME_SIZE])
+void resolve_link_name(const char *root, char name[LINK_NAME_SIZE])
 {
-	for (int depth = 0; depth < MAX_NESTING && climb(root, name); depth++)
+	for (int depth = 0; depth < MAX_NESTING && move_to_master(root, name); depth++)
 		;
 }
 
-static void discover(const char *root, struct snapshot *snapshot)
+static void add_physical_links(const char *root, struct snapshot *snapshot)
 {
-	struct dirent **devices = list_names(NETDEV, root, "");
+	struct dirent **devices = dir_list(NETDEV, root, "");
 
 	for (struct dirent **device = devices; *device; device++) {
 		char name[LINK_NAME_SIZE] = "";
@@ -117,10 +115,10 @@ static void discover(const char *root, struct snapshot *snapshot)
 		if (!is_port(root, (*device)->d_name))
 			continue;
 		append(name, sizeof(name), "%s", (*device)->d_name);
-		climb_to_link(root, name);
+		resolve_link_name(root, name);
 		add_netdev_link(root, name, snapshot);
 	}
-	free_names(devices);
+	dir_list_free(devices);
 }
 
 static void add_named_link(const char *root, const char *name, struct snapshot *snapshot)
@@ -140,7 +138,7 @@ static void keep_only(const char *name, struct snapshot *snapshot)
 
 void read_spare_links(const char *root, struct snapshot *snapshot)
 {
-	struct dirent **devices = list_names(NETDEV, root, "");
+	struct dirent **devices = dir_list(NETDEV, root, "");
 	size_t first = snapshot->nr_links;
 
 	add_netdev_link(root, "lo", snapshot);
@@ -149,13 +147,16 @@ void read_spare_links(const char *root, struct snapshot *snapshot)
 		add_netdev_link(root, (*device)->d_name, snapshot);
 	for (size_t i = first; i < snapshot->nr_links; i++)
 		snapshot->links[i].spare = true;
-	free_names(devices);
+	dir_list_free(devices);
 }
 
 void read_links(const char *root, const char *only, struct snapshot *snapshot)
 {
-	discover(root, snapshot);
-	/* Before, so that a RoCE port can join it; after, since a port may have taken its place. */
+	add_physical_links(root, snapshot);
+	/*
+	 * Add the named device before the RDMA ports, so that a RoCE port can join it. Add it again
+	 * after them, because an InfiniBand port may have replaced it.
+	 */
 	add_named_link(root, only, snapshot);
 	read_rdma_ports(root, snapshot);
 	add_named_link(root, only, snapshot);

@@ -2,20 +2,21 @@
 #ifndef LAWS_COLLECT_LINKS_H
 #define LAWS_COLLECT_LINKS_H
 
-/* Between the readers of network devices and of RDMA ports. */
+/* Helpers shared by the readers of network devices and of RDMA ports. */
 #include "snapshot/snapshot.h"
 
+/* The format of a device's sysfs directory. It takes the root and the name. */
 #define NETDEV "%s/sys/class/net/%s"
 
 bool read_netdev_flow(const char *root, const char *name, struct flow *flow);
 
-/* Replaces a port's name with that of the link that it is a part of. */
-void climb_to_link(const char *root, char name[LINK_NAME_SIZE]);
+/* If the device belongs to a bond or a synthetic NIC, replaces @name with that link's name. */
+void resolve_link_name(const char *root, char name[LINK_NAME_SIZE]);
 
 struct link_sample *find_link(const struct snapshot *snapshot, const char *name);
 void add_netdev_link(const char *root, const char *name, struct snapshot *snapshot);
 
-/* Adds the ports, and their traffic to the links. Call it once the other links are there. */
+/* Adds the RDMA ports, and adds their traffic to the links. Read the network devices first. */
 void read_rdma_ports(const char *root, struct snapshot *snapshot);
 
 #endif /* LAWS_COLLECT_LINKS_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * RDMA ports. An InfiniBand port is a link, and takes the place of its IPoIB device. A RoCE port
- * and its Ethernet device are one link.
+ * Reads RDMA ports from sysfs. An InfiniBand port is a link, and replaces its IPoIB device.
+ * A RoCE port and its Ethernet device count as one link.
  */
 #include <limits.h>
 #include <math.h>
@@ -14,7 +14,7 @@
 
 #define DEVICES "%s/sys/class/infiniband"
 
-/* The standard counters are in words of four bytes, however many lanes the port has. */
+/* The standard data counters are in units of four bytes, however many lanes the port has. */
 static bool read_bytes(const char *dir, struct flow *flow)
 {
 	static const struct {
@@ -26,15 +26,15 @@ static bool read_bytes(const char *dir, struct flow *flow)
 		{ "hw_counters/rcvd_bytes", "hw_counters/sent_bytes", 1 },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+	for_each(source, sources, ARRAY_SIZE(sources)) {
 		uint64_t rx, tx;
 
-		/* A 32-bit counter stops at its top. */
-		if (!read_number(&rx, "%s/%s", dir, sources[i].rx) || rx == UINT32_MAX ||
-		    !read_number(&tx, "%s/%s", dir, sources[i].tx) || tx == UINT32_MAX)
+		/* A 32-bit counter saturates at its maximum. */
+		if (!read_number(&rx, "%s/%s", dir, source->rx) || rx == UINT32_MAX ||
+		    !read_number(&tx, "%s/%s", dir, source->tx) || tx == UINT32_MAX)
 			continue;
-		flow->rx_bytes = rx * sources[i].unit;
-		flow->tx_bytes = tx * sources[i].unit;
+		flow->rx_bytes = rx * source->unit;
+		flow->tx_bytes = tx * source->unit;
 		return true;
 	}
 	return false;
@@ -55,7 +55,10 @@ static bool read_packets(const char *dir, struct flow *flow)
 	return false;
 }
 
-/* "100 Gb/sec (4X EDR)" states the signalling rate; up to QDR a fifth of that is coding. */
+/*
+ * Parses "100 Gb/sec (4X EDR)". That is the signalling rate, of which SDR, DDR and QDR lose
+ * a fifth to 8b/10b encoding.
+ */
 static double read_rate(const char *dir)
 {
 	char line[64], *unit;
@@ -65,33 +68,34 @@ static double read_rate(const char *dir)
 	rate = strtod(line, &unit) * 1e9;
 	if (!(rate > 0) || isinf(rate) || strncmp(unit, " Gb/sec", 7) != 0)
 		return NAN;
-	return strstr(unit, "SDR)") || strstr(unit, "DDR)") || strstr(unit, "QDR)") ? 0.8 * rate :
-										      rate;
+	if (strstr(unit, "SDR)") || strstr(unit, "DDR)") || strstr(unit, "QDR)"))
+		return 0.8 * rate;
+	return rate;
 }
 
 /* Finds the port's IPoIB device, whose traffic the port's counters include. */
 static struct link_sample *find_ipoib(const char *root, const struct port_sample *port,
 				      const struct snapshot *snapshot)
 {
-	for (size_t i = 0; i < snapshot->nr_links; i++) {
-		const char *name = snapshot->links[i].name;
+	for_each(link, snapshot->links, snapshot->nr_links) {
+		const char *name = link->name;
 		uint64_t type, index;
 
 		if (path_exists(DEVICES "/%s/device/net/%s", root, port->device, name) &&
 		    read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_INFINIBAND &&
 		    read_number(&index, NETDEV "/dev_port", root, name) &&
 		    index + 1 == port->number)
-			return &snapshot->links[i];
+			return link;
 	}
 	return NULL;
 }
 
-static void add_own_link(const char *root, const char *dir, struct port_sample *port,
-			 struct snapshot *snapshot)
+static void add_infiniband_link(const char *root, const char *dir, struct port_sample *port,
+				struct snapshot *snapshot)
 {
 	struct link_sample *link = find_ipoib(root, port, snapshot);
 
-	/* Without counters the port tells nothing, and must not make the other links unknown. */
+	/* As a link, a port without counters would make the traffic of all links unknown. */
 	if (!port->has_bytes)
 		return;
 	if (link) {
@@ -106,19 +110,22 @@ static void add_own_link(const char *root, const char *dir, struct port_sample *
 	append(link->name, sizeof(link->name), "%s/%u", port->device, port->number);
 }
 
-/* Whether a network device sits on others, as a VLAN or a bridge does. */
+/* Whether a network device is stacked on others, as a VLAN or a bridge is. */
 static bool is_stacked(const char *root, const char *name)
 {
-	struct dirent **entries = list_names(NETDEV, root, name);
+	struct dirent **entries = dir_list(NETDEV, root, name);
 	bool stacked = false;
 
 	for (struct dirent **entry = entries; *entry; entry++)
 		stacked |= !strncmp((*entry)->d_name, "lower_", 6);
-	free_names(entries);
+	dir_list_free(entries);
 	return stacked;
 }
 
-/* An adapter's RDMA traffic passes by its Ethernet device's counters; software's does not. */
+/*
+ * Hardware RDMA traffic bypasses the Ethernet device's counters, so it is added to them.
+ * The traffic of a software provider, such as Soft-RoCE, is already in them.
+ */
 static void join_ethernet_link(const char *root, const char *dir, char name[LINK_NAME_SIZE],
 			       struct port_sample *port, struct snapshot *snapshot)
 {
@@ -126,7 +133,7 @@ static void join_ethernet_link(const char *root, const char *dir, char name[LINK
 
 	if (port->software)
 		port->has_netdev = read_netdev_flow(root, name, &port->netdev);
-	climb_to_link(root, name);
+	resolve_link_name(root, name);
 	if (!is_stacked(root, name))
 		add_netdev_link(root, name, snapshot);
 
@@ -157,19 +164,19 @@ static void add_port(const char *root, const char *device, const char *number,
 	    read_line(netdev, sizeof(netdev), DEVICES "/%s/parent", root, device))
 		join_ethernet_link(root, dir, netdev, port, snapshot);
 	else
-		add_own_link(root, dir, port, snapshot);
+		add_infiniband_link(root, dir, port, snapshot);
 }
 
 void read_rdma_ports(const char *root, struct snapshot *snapshot)
 {
-	struct dirent **devices = list_names(DEVICES, root);
+	struct dirent **devices = dir_list(DEVICES, root);
 
 	for (struct dirent **device = devices; *device; device++) {
-		struct dirent **ports = list_names(DEVICES "/%s/ports", root, (*device)->d_name);
+		struct dirent **ports = dir_list(DEVICES "/%s/ports", root, (*device)->d_name);
 
 		for (struct dirent **port = ports; *port; port++)
 			add_port(root, (*device)->d_name, (*port)->d_name, snapshot);
-		free_names(ports);
+		dir_list_free(ports);
 	}
-	free_names(devices);
+	dir_list_free(devices);
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What procfs knows of processes: enough to name the busy ones without hooks for owners. */
+/*
+ * Reads processes from procfs, so that the busy ones can be named without the module's
+ * per-process accounting.
+ */
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/xattr.h>
@@ -11,10 +13,10 @@
 #include "collect/sysfs.h"
 
 #define PF_KTHREAD 0x00200000
-#define MAX_DESCRIPTORS 4096 /* one with more than this is taken to be a server */
-#define WORTH_A_LOOK 0.02    /* of a CPU */
+#define MAX_DESCRIPTORS 4096 /* a process with more is assumed to be a server */
+#define MIN_BUSY_SHARE 0.02  /* of one CPU; less busy processes are not checked */
 
-/* By their numbers in proc(5). */
+/* Fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
 	FLAGS = 9,
 	USER_TIME = 14,
@@ -24,7 +26,10 @@ enum {
 	NR_FIELDS
 };
 
-/* The name can hold anything, newlines and brackets too, so it ends at the last bracket. */
+/*
+ * Returns false for a kernel thread. The name may contain anything, including newlines and
+ * parentheses, so it ends at the last ')'.
+ */
 static bool read_stat(const char *root, const char *pid, struct process_sample *process)
 {
 	char text[1024], *name, *rest;
@@ -51,7 +56,7 @@ static bool read_stat(const char *root, const char *pid, struct process_sample *
 	return !(field[FLAGS] & PF_KTHREAD);
 }
 
-/* Only a socket is asked for its protocol, since a file's server could keep us waiting. */
+/* getxattr() is called only on sockets, because on a network file system it could block. */
 static bool is_networking(const char *path)
 {
 	static const char *const devices[] = { "/dev/net/tun",	 "/dev/tap",
@@ -87,29 +92,29 @@ static enum sockets find_sockets(const char *root, uint32_t pid)
 			found = SOCKETS_SOME;
 	}
 	closedir(dir);
-	/* One that has exited has only "." and "..", and may have had anything. */
+	/* A process that has exited lists only "." and "..", so its sockets are unknown. */
 	return count > 2 ? found : SOCKETS_UNKNOWN;
 }
 
 void read_processes(const char *root, const struct snapshot *earlier, struct snapshot *snapshot)
 {
 	double elapsed = earlier ? (double)delta(earlier->time_ns, snapshot->time_ns) : 0;
-	struct dirent **names = list_names("%s/proc", root);
-	long own = *root ? 0 : getpid(); /* whose time is no part of a */
+	struct dirent **names = dir_list("%s/proc", root);
+	long own = *root ? 0 : getpid(); /* our own time is not application time */
 	struct process_sample process;
 
-	/* Natural order is ascending. */
+	/* The entries come in natural order, so the list ends up sorted by pid. */
 	for (struct dirent **name = names; *name; name++) {
 		const char *pid = (*name)->d_name;
 
 		if (*pid < '1' || *pid > '9' || !read_stat(root, pid, &process) ||
 		    process.pid == own)
 			continue;
-		if (earlier && (double)process_delta(earlier, &process) > WORTH_A_LOOK * elapsed)
+		if (earlier && (double)process_delta(earlier, &process) > MIN_BUSY_SHARE * elapsed)
 			process.sockets = find_sockets(root, process.pid);
 		*PUSH(snapshot->processes, snapshot->nr_processes) = process;
 	}
-	free_names(names);
+	dir_list_free(names);
 }
 
 uint32_t process_of(const char *root, uint32_t pid)
@@ -117,7 +122,7 @@ uint32_t process_of(const char *root, uint32_t pid)
 	char text[1024];
 	const char *line;
 
-	/* The name comes before this line, with any newline in it escaped. */
+	/* The process name cannot fake this line, because newlines in it are escaped. */
 	read_text(text, sizeof(text), "%s/proc/%u/status", root, pid);
 	line = strstr(text, "\nTgid:");
 	return line ? (uint32_t)strtoul(line + 6, NULL, 10) : 0;

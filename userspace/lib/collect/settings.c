@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a reader elsewhere needs to know of the host, and what tells two trials apart. */
+/* Reads the settings that describe a recorded host, and that tell two trials apart. */
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
 #include <net/if.h>
@@ -12,17 +12,15 @@
 #include "collect/host.h"
 #include "collect/sysfs.h"
 
-static void add_driver(struct snapshot *snapshot, int fd, const char *device)
+bool ethtool_ioctl(int fd, const char *device, void *command)
 {
-	struct ethtool_drvinfo driver = { ETHTOOL_GDRVINFO };
-	struct ifreq call = { .ifr_data = (void *)&driver };
+	struct ifreq request = { .ifr_data = command };
 
-	append(call.ifr_name, sizeof(call.ifr_name), "%s", device);
-	if (ioctl(fd, SIOCETHTOOL, &call) >= 0)
-		add_setting(snapshot, device, "driver", driver.driver);
+	append(request.ifr_name, sizeof(request.ifr_name), "%s", device);
+	return ioctl(fd, SIOCETHTOOL, &request) >= 0;
 }
 
-static void add_processor(struct snapshot *snapshot)
+static void add_cpu_model(struct snapshot *snapshot)
 {
 	char text[1024], *name;
 
@@ -40,10 +38,13 @@ void read_settings(struct snapshot *snapshot)
 	uname(&system);
 	add_setting(snapshot, "", "kernel", system.release);
 	add_setting(snapshot, "", "machine", system.machine);
-	add_processor(snapshot);
-	for (size_t i = 0; i < snapshot->nr_links; i++)
-		if (snapshot->links[i].index && !snapshot->links[i].spare)
-			add_driver(snapshot, fd, snapshot->links[i].name);
+	add_cpu_model(snapshot);
+	for_each(link, snapshot->links, snapshot->nr_links) {
+		struct ethtool_drvinfo info = { ETHTOOL_GDRVINFO };
+
+		if (link->index && !link->spare && ethtool_ioctl(fd, link->name, &info))
+			add_setting(snapshot, link->name, "driver", info.driver);
+	}
 	read_features(snapshot);
 	if (fd >= 0)
 		close(fd);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The stack's own counters, which are of this network namespace alone. */
+/* Reads the TCP/IP stack's SNMP counters, which cover only this network namespace. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,8 +9,11 @@
 
 #define TEXT_SIZE 16384
 
-/* A line of names is followed by one of values: "Tcp: InSegs OutSegs", "Tcp: 10 12". */
-static bool from_table(const char *text, const char *group, const char *name, uint64_t *sum)
+/*
+ * Adds a counter to @sum. A line of names is followed by a line of values: "Tcp: InSegs
+ * OutSegs", then "Tcp: 10 12".
+ */
+static bool add_table_counter(const char *text, const char *group, const char *name, uint64_t *sum)
 {
 	const char *names = strstr(text, group), *values = names ? strchr(names, '\n') : NULL;
 	const char *end = values;
@@ -28,8 +31,8 @@ static bool from_table(const char *text, const char *group, const char *name, ui
 	return false;
 }
 
-/* "Ip6InReceives   10". A host without IPv6 has none. */
-static void from_list(const char *text, const char *name, uint64_t *sum)
+/* The same for lines such as "Ip6InReceives   10". A host without IPv6 has none. */
+static void add_list_counter(const char *text, const char *name, uint64_t *sum)
 {
 	const char *at = strstr(text, name);
 
@@ -37,7 +40,7 @@ static void from_list(const char *text, const char *name, uint64_t *sum)
 		*sum += strtoull(at + strlen(name), NULL, 10);
 }
 
-/* These files come a page at a time. */
+/* Each read() of these files returns at most a page, so read_text() would cut them short. */
 static void read_whole(char *text, const char *root, const char *name)
 {
 	FILE *file = open_text("%s/proc/net/%s", root, name);
@@ -56,18 +59,19 @@ void read_stack_counts(const char *root, struct snapshot *snapshot)
 
 	*c = (struct stack_counts){};
 	read_whole(text, root, "snmp");
-	known = from_table(text, "Ip:", "InReceives", &c->packets_in) &&
-		from_table(text, "Ip:", "OutRequests", &c->packets_out) &&
-		from_table(text, "Tcp:", "OutSegs", &c->segments_out);
+	known = add_table_counter(text, "Ip:", "InReceives", &c->packets_in) &&
+		add_table_counter(text, "Ip:", "OutRequests", &c->packets_out) &&
+		add_table_counter(text, "Tcp:", "OutSegs", &c->segments_out);
 	read_whole(text, root, "netstat");
-	known = known && from_table(text, "TcpExt:", "TCPOrigDataSent", &c->data_segments_out) &&
-		from_table(text, "TcpExt:", "TCPPureAcks", &c->acks_in) &&
-		from_table(text, "TcpExt:", "TCPHPAcks", &c->acks_in);
-	from_table(text, "TcpExt:", "TCPBacklogCoalesce", &c->merged_in);
+	known = known &&
+		add_table_counter(text, "TcpExt:", "TCPOrigDataSent", &c->data_segments_out) &&
+		add_table_counter(text, "TcpExt:", "TCPPureAcks", &c->acks_in) &&
+		add_table_counter(text, "TcpExt:", "TCPHPAcks", &c->acks_in);
+	add_table_counter(text, "TcpExt:", "TCPBacklogCoalesce", &c->merged_in);
 	read_whole(text, root, "snmp6");
-	from_list(text, "Ip6InReceives", &c->packets_in);
-	from_list(text, "Ip6OutRequests", &c->packets_out);
-	from_list(text, "Ip6OutRequests", &c->ipv6_packets_out);
+	add_list_counter(text, "Ip6InReceives", &c->packets_in);
+	add_list_counter(text, "Ip6OutRequests", &c->packets_out);
+	add_list_counter(text, "Ip6OutRequests", &c->ipv6_packets_out);
 	snapshot->has_stack = known && read_netdev_flow(root, "lo", &loopback);
 	c->loopback_packets = loopback.tx_packets;
 	free(text);

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,28 +10,20 @@
 
 #include "collect/sysfs.h"
 
-#define FORMAT_PATH(path, fmt)                            \
-	do {                                              \
-		va_list args;                             \
-		va_start(args, fmt);                      \
-		vsnprintf(path, sizeof(path), fmt, args); \
-		va_end(args);                             \
-	} while (0)
-
 bool path_exists(const char *fmt, ...)
 {
 	char path[PATH_MAX];
 
-	FORMAT_PATH(path, fmt);
+	FORMAT_ARGS(path, PATH_MAX, fmt);
 	return !access(path, F_OK);
 }
 
-bool path_has_one_entry(const char *fmt, ...)
+bool path_has_one_subdir(const char *fmt, ...)
 {
 	char path[PATH_MAX];
 	struct stat status;
 
-	FORMAT_PATH(path, fmt);
+	FORMAT_ARGS(path, PATH_MAX, fmt);
 	return !stat(path, &status) && status.st_nlink == 3;
 }
 
@@ -41,7 +31,7 @@ FILE *open_text(const char *fmt, ...)
 {
 	char path[PATH_MAX];
 
-	FORMAT_PATH(path, fmt);
+	FORMAT_ARGS(path, PATH_MAX, fmt);
 	return fopen(path, "re");
 }
 
@@ -51,7 +41,7 @@ size_t read_text(char *text, size_t size, const char *fmt, ...)
 	ssize_t length = 0;
 	int fd;
 
-	FORMAT_PATH(path, fmt);
+	FORMAT_ARGS(path, PATH_MAX, fmt);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
 		length = read(fd, text, size - 1);
@@ -67,7 +57,7 @@ bool read_line(char *line, size_t size, const char *fmt, ...)
 {
 	char path[PATH_MAX];
 
-	FORMAT_PATH(path, fmt);
+	FORMAT_ARGS(path, PATH_MAX, fmt);
 	read_text(line, size, "%s", path);
 	line[strcspn(line, "\n")] = '\0';
 	return *line;
@@ -77,7 +67,7 @@ bool read_number(uint64_t *value, const char *fmt, ...)
 {
 	char path[PATH_MAX], text[32];
 
-	FORMAT_PATH(path, fmt);
+	FORMAT_ARGS(path, PATH_MAX, fmt);
 	if (!read_line(text, sizeof(text), "%s", path) || !isdigit((unsigned char)text[0]))
 		return false;
 	errno = 0;
@@ -85,19 +75,19 @@ bool read_number(uint64_t *value, const char *fmt, ...)
 	return !errno;
 }
 
-static int is_listed(const struct dirent *entry)
+static int is_not_dot(const struct dirent *entry)
 {
 	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
-struct dirent **list_names(const char *fmt, ...)
+struct dirent **dir_list(const char *fmt, ...)
 {
 	struct dirent **names = NULL;
 	char path[PATH_MAX];
 	int count;
 
-	FORMAT_PATH(path, fmt);
-	count = scandir(path, &names, is_listed, versionsort);
+	FORMAT_ARGS(path, PATH_MAX, fmt);
+	count = scandir(path, &names, is_not_dot, versionsort);
 	if (count < 0)
 		count = 0;
 	names = must(reallocarray(names, count + 1, sizeof(void *)));
@@ -105,7 +95,7 @@ struct dirent **list_names(const char *fmt, ...)
 	return names;
 }
 
-void free_names(struct dirent **names)
+void dir_list_free(struct dirent **names)
 {
 	for (struct dirent **name = names; *name; name++)
 		free(*name);

@@ -2,6 +2,7 @@
 #ifndef LAWS_COLLECT_SYSFS_H
 #define LAWS_COLLECT_SYSFS_H
 
+/* Reads small files and directories in sysfs and procfs. Every path is a printf format. */
 #include <dirent.h>
 #include <stdio.h>
 
@@ -9,23 +10,23 @@
 
 bool path_exists(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
-/* Reads a file's first line, without its newline. False if it is unreadable or empty. */
+/* Reads the first line, without its newline. Returns false if it is unreadable or empty. */
 bool read_line(char *line, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
 
-/* For fclose(), or NULL. */
+/* Opens a file for reading, or returns NULL. */
 FILE *open_text(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
-/* Reads as much of a file as fits, or "". */
+/* Reads a file with a single read(), and adds a NUL. Returns the length, or 0 on an error. */
 size_t read_text(char *text, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
 
-/* Whether a directory has exactly one directory in it. */
-bool path_has_one_entry(const char *fmt, ...) PRINTF_LIKE(1, 2);
+/* Whether a directory has exactly one subdirectory, judging by its link count. */
+bool path_has_one_subdir(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
-/* A directory's entries in natural order, ending with NULL. */
-struct dirent **list_names(const char *fmt, ...) PRINTF_LIKE(1, 2);
-void free_names(struct dirent **names);
+/* Returns the entries in natural order (eth2 before eth10), followed by NULL. */
+struct dirent **dir_list(const char *fmt, ...) PRINTF_LIKE(1, 2);
+void dir_list_free(struct dirent **names);
 
-/* Reads the number that a file starts with. False if it is unreadable, negative or no number. */
+/* Reads the unsigned decimal number at the start of a file. Returns false if there is none. */
 bool read_number(uint64_t *value, const char *fmt, ...) PRINTF_LIKE(2, 3);
 
 #endif /* LAWS_COLLECT_SYSFS_H */

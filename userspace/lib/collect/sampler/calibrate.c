@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What sendfile costs beyond the sending that write() would cause too. */
+/* Measures the CPU time that sendfile() needs on top of the transmission itself. */
 #include <math.h>
 #include <net/if.h>
 #include <netinet/in.h>
@@ -13,14 +13,17 @@
 
 #include "collect/sampler/calibrate.h"
 
-/* Both fit in one of loopback's packets, so that a corked socket sends nothing. */
-#define SMALL 512
-#define LARGE 28672
+/*
+ * Both sizes fit in one loopback packet, so a corked socket sends nothing until it is
+ * uncorked.
+ */
+#define SMALL_BYTES 512
+#define LARGE_BYTES 28672
 #define ROUNDS 301
 
 struct bench {
 	int file, sender, receiver;
-	char data[LARGE];
+	char data[LARGE_BYTES];
 	bool failed;
 };
 
@@ -37,51 +40,55 @@ static void cork(struct bench *b, int on)
 	b->failed |= !!setsockopt(b->sender, IPPROTO_TCP, TCP_CORK, &on, sizeof(on));
 }
 
-/* The time from the call, or for write() from after it, until the data has been thrown away. */
+/*
+ * Times one transfer until the receiver has discarded it. sendfile() is inside the timed
+ * part and send() is not, so the difference between the two kinds of round is sendfile's
+ * cost.
+ */
 static double time_round(struct bench *b, bool from_file, ssize_t size)
 {
-	int64_t begun;
+	int64_t start;
 
 	cork(b, 1);
 	b->failed |= !from_file && send(b->sender, b->data, size, MSG_NOSIGNAL) != size;
-	begun = monotonic_ns();
+	start = monotonic_ns();
 	b->failed |= from_file && sendfile(b->sender, b->file, &(off_t){ 0 }, size) != size;
 	cork(b, 0);
 	b->failed |= recv(b->receiver, NULL, size, MSG_TRUNC | MSG_WAITALL) != size;
-	return (double)(monotonic_ns() - begun);
+	return (double)(monotonic_ns() - start);
 }
 
-static int rising(const void *left, const void *right)
+static int compare_doubles(const void *left, const void *right)
 {
 	double x = *(const double *)left, y = *(const double *)right;
 
 	return (x > y) - (x < y);
 }
 
-/* The median passes over interrupts and other tasks. */
+/* The median ignores rounds that were disturbed by interrupts or other tasks. */
 static double added_ns(struct bench *b, ssize_t size)
 {
 	double added[ROUNDS] = {};
 
 	for (size_t i = 0; i < ROUNDS && !b->failed; i++)
 		added[i] = time_round(b, true, size) - time_round(b, false, size);
-	qsort(added, ROUNDS, sizeof(*added), rising);
+	qsort(added, ROUNDS, sizeof(*added), compare_doubles);
 	return added[ROUNDS / 2];
 }
 
-static bool connect_ends(struct bench *b, int listener)
+static bool connect_sockets(struct bench *b, int listener)
 {
 	struct sockaddr_in at = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
-	struct timeval patience = { 1 };
+	struct timeval timeout = { 1 };
 
 	if (!set_device_up(listener, "lo") || bind(listener, (struct sockaddr *)&at, sizeof(at)) ||
 	    listen(listener, 1) ||
 	    getsockname(listener, (struct sockaddr *)&at, &(socklen_t){ sizeof(at) }) ||
-	    setsockopt(b->sender, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) ||
+	    setsockopt(b->sender, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout)) ||
 	    connect(b->sender, (struct sockaddr *)&at, sizeof(at)))
 		return false;
 	b->receiver = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-	return !setsockopt(b->receiver, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+	return !setsockopt(b->receiver, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
 }
 
 static void calibrate_sendfile(struct calibration *result, int listener)
@@ -89,12 +96,13 @@ static void calibrate_sendfile(struct calibration *result, int listener)
 	struct bench b = { memfd_create("laws", MFD_CLOEXEC),
 			   socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), -1 };
 
-	if (write(b.file, b.data, LARGE) == LARGE && connect_ends(&b, listener)) {
-		double large = added_ns(&b, LARGE), small = added_ns(&b, SMALL);
+	if (write(b.file, b.data, LARGE_BYTES) == LARGE_BYTES && connect_sockets(&b, listener)) {
+		double large = added_ns(&b, LARGE_BYTES), small = added_ns(&b, SMALL_BYTES);
 
 		if (!b.failed && small > 0) {
 			result->sendfile_call = small;
-			result->sendfile_byte = fmax(large - small, 0) / (LARGE - SMALL);
+			result->sendfile_byte = fmax(large - small, 0) /
+						(LARGE_BYTES - SMALL_BYTES);
 		}
 	}
 	close(b.file);
@@ -102,8 +110,8 @@ static void calibrate_sendfile(struct calibration *result, int listener)
 	close(b.receiver);
 }
 
-/* The namespace is this thread's alone, and ends with it. */
-static void *run(void *data)
+/* Only this thread enters the new namespace, which is destroyed when the thread ends. */
+static void *calibration_thread(void *data)
 {
 	struct calibration *result = data;
 	int fd = unshare(CLONE_NEWNET) ? -1 : socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -121,7 +129,7 @@ struct calibration calibrate(void)
 	struct calibration result = {};
 	pthread_t thread;
 
-	if (!pthread_create(&thread, NULL, run, &result))
+	if (!pthread_create(&thread, NULL, calibration_thread, &result))
 		pthread_join(thread, NULL);
 	return result;
 }

@@ -2,12 +2,13 @@
 #ifndef LAWS_COLLECT_SAMPLER_CALIBRATE_H
 #define LAWS_COLLECT_SAMPLER_CALIBRATE_H
 
+/* Measures on this host the CPU costs that some changes would add, for --calibrate. */
 #include "snapshot/snapshot.h"
 
-/* Takes about a second of one CPU, in a network namespace of its own. */
+/* Uses about a second of one CPU. All its traffic stays in a private network namespace. */
 struct calibration calibrate(void);
 
-/* For calibrate(), in that namespace alone. @fd is a socket there. */
+/* Only calibrate() may call these, inside that namespace. @fd is any socket there. */
 bool set_device_up(int fd, const char *name);
 double calibrate_gro(int fd);
 

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What GRO costs for each frame. A large TCP packet is cut into frames on its way into a veth, and
- * the other end puts them together again and drops the result. This thread is sampled meanwhile.
+ * Measures GRO's CPU time for each frame. Large TCP packets are segmented as they enter a
+ * veth. The other end merges the frames again and drops the result. This thread's stack is
+ * sampled meanwhile.
  */
 #include <linux/ethtool.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
 #include <linux/rtnetlink.h>
-#include <linux/sockios.h>
 #include <linux/virtio_net.h>
 #include <net/if.h>
 #include <netinet/ip.h>
 #include <netinet/tcp.h>
 #include <netlink/msg.h>
 #include <netlink/attr.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "collect/features.h"
 #include "collect/sampler/calibrate.h"
 #include "collect/sampler/ring.h"
 #include "collect/sampler/symbols.h"
@@ -25,7 +25,7 @@
 #define FRAMES 44
 #define PERIOD_NS 200003
 #define SAMPLES_WANTED 2000
-#define PATIENCE_NS (3 * NS_PER_S)
+#define TIMEOUT_NS (3 * NS_PER_S)
 
 struct __attribute__((packed)) packet {
 	struct virtio_net_hdr offload;
@@ -52,23 +52,19 @@ static bool add_veth(void)
 	nest = nla_nest_start(request, IFLA_LINKINFO);
 	nla_put_string(request, IFLA_INFO_KIND, "veth");
 	nla_nest_end(request, nest);
-	added = !nl_connect(sock, NETLINK_ROUTE) && nl_send_auto(sock, request) >= 0 &&
-		!nl_wait_for_ack(sock);
-	nlmsg_free(request);
+	nl_connect(sock, NETLINK_ROUTE); /* if this fails, so does sending */
+	added = !nl_send_sync(sock, request);
 	nl_socket_free(sock);
 	return added;
 }
 
-static bool set_up(int fd, const char *name, uint32_t setting, bool on)
+static bool bring_up_with(int fd, const char *name, uint32_t feature_command, bool on)
 {
-	struct ethtool_value value = { setting, on };
-	struct ifreq call = { .ifr_data = (void *)&value };
-
-	append(call.ifr_name, sizeof(call.ifr_name), "%s", name);
-	return !ioctl(fd, SIOCETHTOOL, &call) && set_device_up(fd, name);
+	return ethtool_ioctl(fd, name, &(struct ethtool_value){ feature_command, on }) &&
+	       set_device_up(fd, name);
 }
 
-/* Segmentation gives each frame its own header checksum. */
+/* The IP checksum is left at 0, because segmentation computes one for each frame. */
 static void make_packet(struct packet *p)
 {
 	p->offload = (struct virtio_net_hdr){ VIRTIO_NET_HDR_F_NEEDS_CSUM,
@@ -96,7 +92,7 @@ static void make_packet(struct packet *p)
 static void count_sample(void *data, const struct stack_sample *sample)
 {
 	struct count *count = data;
-	struct work work = symbols_work(&count->symbols, sample->stack, sample->depth);
+	struct work work = symbols_classify(&count->symbols, sample->stack, sample->depth);
 
 	count->all++;
 	count->gro += work.part == PART_SEGMENTATION && work.unit == PER_FRAME_IN;
@@ -105,7 +101,7 @@ static void count_sample(void *data, const struct stack_sample *sample)
 static double send_packets(int fd, const struct ring *ring, struct count *count)
 {
 	struct sockaddr_ll to = { AF_PACKET, htons(ETH_P_IP), (int)if_nametoindex("veth0") };
-	int64_t deadline = monotonic_ns() + PATIENCE_NS;
+	int64_t deadline = monotonic_ns() + TIMEOUT_NS;
 	struct packet *packet = must(calloc(1, sizeof(*packet)));
 	double frames = 0;
 
@@ -128,11 +124,11 @@ double calibrate_gro(int fd)
 	struct ring ring;
 	double ns = 0;
 
-	/* Asking for a veth would load its module, if that were not there yet. */
+	/* Look for veth_xmit first: creating a veth would otherwise load its module. */
 	if (!setsockopt(raw, SOL_PACKET, PACKET_VNET_HDR, &(int){ 1 }, sizeof(int)) &&
-	    symbols_read(&count.symbols, "") && symbols_have(&count.symbols, "veth_xmit") &&
-	    add_veth() && set_up(fd, "veth0", ETHTOOL_STSO, false) &&
-	    set_up(fd, "veth1", ETHTOOL_SGRO, true) &&
+	    symbols_read(&count.symbols, "") && symbols_contain(&count.symbols, "veth_xmit") &&
+	    add_veth() && bring_up_with(fd, "veth0", ETHTOOL_STSO, false) &&
+	    bring_up_with(fd, "veth1", ETHTOOL_SGRO, true) &&
 	    !ring_open(&ring, THIS_THREAD, false, PERIOD_NS)) {
 		ns = send_packets(raw, &ring, &count);
 		ring_close(&ring);

@@ -7,11 +7,11 @@
 
 #define NAME_SIZE 128
 
-/* Most patterns are told apart from @name by their plain characters, which is far quicker. */
+/* fnmatch() is slow, so most patterns are first ruled out by their literal characters. */
 static bool matches_one(const char *pattern, size_t length, const char *name)
 {
 	char copy[NAME_SIZE];
-	size_t same = 0, plain;
+	size_t same = 0, literal;
 
 	while (same < length && pattern[same] == name[same])
 		same++;
@@ -19,8 +19,8 @@ static bool matches_one(const char *pattern, size_t length, const char *name)
 		return !name[same];
 	if (!strchr("*?[", pattern[same]))
 		return false;
-	plain = pattern[same] == '*' ? strcspn(pattern + same + 1, "*?[ ") : 0;
-	if (!memmem(name, strlen(name), pattern + same + 1, plain))
+	literal = pattern[same] == '*' ? strcspn(pattern + same + 1, "*?[ ") : 0;
+	if (!memmem(name, strlen(name), pattern + same + 1, literal))
 		return false;
 	snprintf(copy, sizeof(copy), "%.*s", (int)length, pattern);
 	return !fnmatch(copy, name, 0);
@@ -41,24 +41,24 @@ struct frame classify_symbol(const char *symbol, const char *module)
 	char name[NAME_SIZE], owner[NAME_SIZE];
 	struct frame found = {};
 
-	/* The compiler adds such endings as .isra.0 and .cold. */
+	/* Drop leading underscores, and suffixes from the compiler such as .isra.0 and .cold. */
 	symbol += strspn(symbol, "_");
 	snprintf(name, sizeof(name), "%.*s", (int)strcspn(symbol, "."), symbol);
 	snprintf(owner, sizeof(owner), "<%s>", module ?: "");
 
 	for (const struct frame_rule *rule = frame_rules; rule->patterns; rule++) {
-		const struct frame *says = &rule->frame;
+		const struct frame *match = &rule->frame;
 
 		if (!matches(rule->patterns, name) && !(module && matches(rule->patterns, owner)))
 			continue;
 		if (!found.work.part) {
-			found.of_app = says->of_app;
-			found.leaf = says->leaf;
+			found.is_app = match->is_app;
+			found.leaf = match->leaf;
 		}
-		found.work.state = found.work.state ?: says->work.state;
-		found.work.part = found.work.part ?: says->work.part;
-		found.work.unit = found.work.unit ?: says->work.unit;
-		found.role = found.role ?: says->role;
+		found.work.state = found.work.state ?: match->work.state;
+		found.work.part = found.work.part ?: match->work.part;
+		found.work.unit = found.work.unit ?: match->work.unit;
+		found.role = found.role ?: match->role;
 	}
 	return found;
 }
@@ -67,14 +67,15 @@ enum work_part classify_library(const char *file)
 {
 	struct frame frame = classify_symbol("", file);
 
-	return frame.of_app ? frame.work.part : PART_UNCLASSIFIED;
+	return frame.is_app ? frame.work.part : PART_UNCLASSIFIED;
 }
 
 /*
- * A timer cannot fire while interrupts are off, so a sample that falls in a device's handler lands
- * where the softirqs after it begin. One that is followed by softirqs is mostly a NIC's.
+ * Whether a timer sample was delayed by a device interrupt. The timer cannot fire while
+ * interrupts are off, so a sample that is due in the handler lands at the start of the
+ * softirqs that follow. An interrupt that is followed by softirqs is usually a NIC's.
  */
-static bool is_late(const struct frame *frames, size_t count)
+static bool is_delayed_by_irq(const struct frame *frames, size_t count)
 {
 	for (size_t i = 1; i < count && frames[0].role == FRAME_SOFTIRQ; i++)
 		if (frames[i].role > FRAME_PLAIN && frames[i].role != FRAME_SOFTIRQ)
@@ -84,24 +85,24 @@ static bool is_late(const struct frame *frames, size_t count)
 
 struct work classify_stack(const struct frame *frames, size_t count)
 {
-	enum work_part of_app = PART_UNCLASSIFIED;
+	enum work_part app_part = PART_UNCLASSIFIED;
 	struct work work = {};
 
-	if (is_late(frames, count))
+	if (is_delayed_by_irq(frames, count))
 		return (struct work){ LAWS_STATE_NET_IRQ, PART_DRIVER, PER_INTERRUPT };
 
 	for_each(frame, frames, count) {
 		if (frame->work.part == PART_MEASURING)
 			return (struct work){ LAWS_STATE_APP, PART_MEASURING };
-		/* Before Linux 6.5, splicing goes through a file's read code, which then copies nothing. */
-		if (frame->work.part == PART_SPLICE && of_app == PART_FILE_COPY)
-			of_app = PART_SPLICE;
-		else if (frame->of_app && (frame == frames || !frame->leaf))
-			of_app = of_app ?: frame->work.part;
-		else if (!frame->of_app)
+		/* Before Linux 6.5, splice calls the file's read code, which then copies nothing. */
+		if (frame->work.part == PART_SPLICE && app_part == PART_FILE_COPY)
+			app_part = PART_SPLICE;
+		else if (frame->is_app && (frame == frames || !frame->leaf))
+			app_part = app_part ?: frame->work.part;
+		else if (!frame->is_app)
 			work.part = work.part ?: frame->work.part;
 		work.unit = work.unit ?: frame->work.unit;
-		/* What called the stack's entry is no part of o. */
+		/* Whatever called the network stack's entry point is not network overhead. */
 		if (frame->work.state > LAWS_STATE_KERNEL) {
 			work.state = frame->work.state;
 			return work;
@@ -110,7 +111,7 @@ struct work classify_stack(const struct frame *frames, size_t count)
 			return (struct work){ frame->role == FRAME_IDLE ? LAWS_STATE_IDLE :
 									  LAWS_STATE_KERNEL };
 		if (frame->work.state)
-			return (struct work){ frame->work.state, of_app };
+			return (struct work){ frame->work.state, app_part };
 	}
-	return (struct work){ LAWS_STATE_APP, of_app };
+	return (struct work){ LAWS_STATE_APP, app_part };
 }

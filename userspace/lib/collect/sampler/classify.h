@@ -2,38 +2,38 @@
 #ifndef LAWS_COLLECT_SAMPLER_CLASSIFY_H
 #define LAWS_COLLECT_SAMPLER_CLASSIFY_H
 
-/* From a stack to the work that it was doing, by the table in frames.c. */
+/* Classifies a sampled stack by the work that it was doing, using the rules in frames.c. */
 #include "snapshot/work.h"
 
-/* What one frame says. Whatever it leaves at zero is for its callers to say. */
+/* The classification of one stack frame. A member left at zero is decided by its callers. */
 struct frame {
 	struct work work;
 	enum frame_role {
 		FRAME_PLAIN,
-		FRAME_ENTRY,   /* of an interrupt: its callers were only interrupted */
-		FRAME_SOFTIRQ, /* the same for softirqs */
-		FRAME_DEVICE,  /* the same for a device's interrupt */
+		FRAME_IRQ_ENTRY, /* an interrupt entry: the frames beyond it were only interrupted */
+		FRAME_SOFTIRQ,	 /* likewise, a softirq entry */
+		FRAME_DEVICE,	 /* likewise, a device interrupt's entry */
 		FRAME_IDLE,
 	} role;
-	bool leaf;   /* the part holds only where the frame is the innermost */
-	bool of_app; /* the part is one of a, and means nothing within o */
+	bool leaf;   /* the part applies only if this is the innermost frame */
+	bool is_app; /* the part is application time, and is ignored inside network code */
 };
 
 struct frame_rule {
 	struct frame frame;
-	const char *
-		patterns; /* as the shell's, with spaces between; <name> is a module or a library */
+	/* Shell globs, separated by spaces. <name> matches a module or a library. */
+	const char *patterns;
 };
 
-extern const struct frame_rule frame_rules[]; /* ends with no patterns */
+extern const struct frame_rule frame_rules[]; /* ends with a rule whose patterns are NULL */
 
 /* @module may be NULL. */
 struct frame classify_symbol(const char *symbol, const char *module);
 
-/* For a sample in user space, by the name of the file that is mapped there. */
+/* Classifies a sample in user space by the name of the file that is mapped at its address. */
 enum work_part classify_library(const char *file);
 
-/* @frames has the innermost first. */
+/* @frames starts with the innermost frame. */
 struct work classify_stack(const struct frame *frames, size_t count);
 
 #endif /* LAWS_COLLECT_SAMPLER_CLASSIFY_H */

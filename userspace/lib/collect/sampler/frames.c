@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What each kernel function says about a stack that it is in. Names are without their leading
- * underscores. For each of the state, the part and the unit, the first rule that says anything of a
- * function holds, and so does the innermost function of a stack. One that is not here, such as
- * memcpy() or a lock, belongs to its caller. No driver is named: a driver is what the stack calls
- * to send and to poll.
+ * The rules that classify kernel functions. Names are matched without their leading
+ * underscores.
+ *
+ * The state, the part and the unit are decided separately. For a function, the first
+ * matching rule that sets one wins; for a stack, the innermost function that sets it wins.
+ * A function that is not listed, such as memcpy() or a lock, is charged to its caller.
+ *
+ * No driver is named here. Driver time is whatever the network stack calls to transmit and
+ * to poll.
  */
 #include "collect/sampler/classify.h"
 
@@ -12,18 +16,18 @@
 #define ROLE(name)	{ .role = FRAME_##name }
 #define STATE(name)	{ .work.state = LAWS_STATE_##name }
 #define PART(name)	{ .work.part = PART_##name }
-#define APP(name)	{ .work.part = PART_##name, .of_app = true }
-#define LEAF(name)	{ .work.part = PART_##name, .of_app = true, .leaf = true }
+#define APP(name)	{ .work.part = PART_##name, .is_app = true }
+#define LEAF(name)	{ .work.part = PART_##name, .is_app = true, .leaf = true }
 #define PER(name)	{ .work.unit = PER_##name }
 
 const struct frame_rule frame_rules[] = {
-	/* Where a stack is cut. */
+	/* Entry points: the frames beyond one of these belong to other work. */
 	{ ROLE(SOFTIRQ),	"handle_softirqs do_softirq softirqentry_text_start" },
 	{ ROLE(DEVICE),		"common_interrupt asm_common_interrupt gic_handle_irq" },
-	{ ROLE(ENTRY),		"asm_sysvec_* sysvec_* el[01]*_irq el[01]_interrupt" },
+	{ ROLE(IRQ_ENTRY),	"asm_sysvec_* sysvec_* el[01]*_irq el[01]_interrupt" },
 	{ ROLE(IDLE),		"do_idle cpu_startup_entry" },
 
-	/* The ledger's states. */
+	/* The states, as the module counts them. */
 	{ STATE(TCP_SEND),	"tcp_sendmsg tcp_sendpage tcp_bpf_sendmsg tls_*_sendmsg "
 				"tls_*_sendpage mptcp_sendmsg" },
 	{ STATE(TCP_RECV),	"tcp_recvmsg tcp_bpf_recvmsg* tls_sw_recvmsg mptcp_recvmsg "
@@ -41,7 +45,7 @@ const struct frame_rule frame_rules[] = {
 				"*kprobe* *kretprobe* *rethook* ftrace_* arch_ftrace_* optimized_callback "
 				"traceiter_*" },
 
-	/* The parts of o. */
+	/* The parts of network overhead. */
 	{ PART(CRYPTO),		"crypto_* *aes* *gcm* ghash* chacha* poly1305* <aesni_intel> "
 				"<wireguard> <esp[46]*>" },
 	{ PART(CHECKSUM),	"csum_partial* csum_and_copy_* do_csum skb_checksum* skb_copy_and_csum_* "
@@ -66,7 +70,7 @@ const struct frame_rule frame_rules[] = {
 				"arp_* neigh_* netif_receive_skb* process_backlog dev_queue_xmit qdisc_* "
 				"sch_direct_xmit validate_xmit_skb* tw_timer_handler reqsk_timer_handler" },
 
-	/* What they are done for. */
+	/* The unit of work that each cost is paid for. */
 	{ PER(CONNECTION),	"inet_stream_connect inet_accept inet_shutdown inet_release "
 				"tcp_conn_request tcp_check_req tcp_rcv_state_process tcp_time_wait "
 				"tw_timer_handler reqsk_timer_handler" },
@@ -86,7 +90,7 @@ const struct frame_rule frame_rules[] = {
 	{ PER(RECEIVE),		"tcp_recvmsg tcp_splice_read tcp_read_sock tcp_zerocopy_receive "
 				"tls_sw_recvmsg mptcp_recvmsg copy_to_iter* copyout" },
 
-	/* The parts of a. */
+	/* The parts of application time. */
 	{ APP(FILE_COPY),	"filemap_read generic_file_read_iter *_file_read_iter *_file_buffered_read "
 				"*sys_pread64 *sys_preadv*" },
 	{ APP(SPLICE),		"do_sendfile do_splice *sys_sendfile* *sys_splice" },

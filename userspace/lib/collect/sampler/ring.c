@@ -9,8 +9,9 @@
 
 #include "collect/sampler/ring.h"
 
-#define RING_BYTES 131072 /* hundreds of the deepest stacks */
+#define RING_BYTES 131072 /* enough for hundreds of deep stacks */
 
+/* A PERF_RECORD_SAMPLE, as laid out for the sample_type in ring_open(). */
 struct record {
 	struct perf_event_header header;
 	uint64_t address;
@@ -55,6 +56,7 @@ void ring_set_period(const struct ring *ring, uint64_t period)
 	ioctl(ring->fd, PERF_EVENT_IOC_PERIOD, &period);
 }
 
+/* A record may wrap around the end of the ring. */
 static void copy_out(const struct ring *ring, uint64_t from, void *to, size_t size)
 {
 	const char *data = (const char *)ring->page + ring->page->data_offset;
@@ -72,6 +74,7 @@ static void take_sample(const struct record *record, size_t size, sample_handler
 	struct stack_sample sample = { record->pid, mode == PERF_RECORD_MISC_USER, record->address,
 				       record->stack, record->depth < room ? record->depth : room };
 
+	/* Skip the context markers that precede the addresses. */
 	for (; sample.depth && *sample.stack >= PERF_CONTEXT_MAX; sample.depth--)
 		sample.stack++;
 	handle(data, &sample);

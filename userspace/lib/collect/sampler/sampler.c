@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A thread empties the rings between readings. The mutex covers all that it touches. */
+/* A thread drains the ring buffers between readings. The mutex protects all that it uses. */
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
@@ -15,38 +15,41 @@
 
 #define MIN_RATE 20.0 /* samples a second on each CPU */
 #define MAX_RATE 400.0
-#define NOMINAL_HZ 3e9
+#define NOMINAL_HZ 3e9 /* the CPU frequency assumed when a period is in cycles */
 
-/* A steady period can fall into step with a server's requests, so it changes this often. */
-#define SAMPLES_A_PERIOD 80
+/*
+ * A fixed period could synchronise with a server's requests and bias the samples, so the
+ * period is randomised after this many samples.
+ */
+#define SAMPLES_PER_PERIOD 80
 
-#define LOOKUPS_A_SECOND 50 /* of processes' libraries */
-#define FORGET_AFTER_NS (60 * NS_PER_S)
+#define MAX_LOOKUPS_PER_S 50 /* reads of /proc/PID/maps */
+#define CACHE_LIFETIME_NS (60 * NS_PER_S)
 
 struct sampled_cpu {
 	struct sampler *sampler;
 	unsigned int nr;
 	struct ring ring;
-	uint64_t states[MAX_STATES], read[MAX_STATES];
+	uint64_t states[MAX_STATES], last_read[MAX_STATES]; /* sample counts */
 };
 
 struct sampler {
 	enum sampling sampling;
 	double rate;
-	uint32_t pid; /* our own */
+	uint32_t pid; /* of this process */
 	struct sampled_cpu *cpus;
 	size_t nr_cpus;
 
 	pthread_t thread;
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
-	bool paused, ending;
+	bool paused, stopping;
 
 	unsigned short seed[3];
 	struct symbols symbols;
-	uint64_t modules; /* that those are of */
-	struct libraries libraries;
-	int64_t forgotten_ns;
+	uint64_t module_hash; /* the loaded modules when the symbols were read */
+	struct library_cache libraries;
+	int64_t refreshed_ns;
 	struct work_count *samples;
 	size_t nr_samples;
 };
@@ -62,10 +65,10 @@ static void count_sample(void *data, const struct stack_sample *sample)
 {
 	struct sampled_cpu *cpu = data;
 	struct sampler *s = cpu->sampler;
-	struct work work = symbols_work(&s->symbols, sample->stack, sample->depth);
+	struct work work = symbols_classify(&s->symbols, sample->stack, sample->depth);
 
 	if (sample->in_user)
-		work.part = libraries_part(&s->libraries, "", sample->pid, sample->address);
+		work.part = library_cache_classify(&s->libraries, "", sample->pid, sample->address);
 	if (work.state == LAWS_STATE_APP && sample->pid == s->pid)
 		work.part = PART_MEASURING;
 
@@ -76,45 +79,45 @@ static void count_sample(void *data, const struct stack_sample *sample)
 
 static void drain(struct sampler *s)
 {
-	for (size_t i = 0; i < s->nr_cpus; i++)
-		ring_drain(&s->cpus[i].ring, count_sample, &s->cpus[i]);
+	for_each(cpu, s->cpus, s->nr_cpus)
+		ring_drain(&cpu->ring, count_sample, cpu);
 }
 
-/* Pids are used again, and modules come and go. */
-static void forget_if_due(struct sampler *s)
+/* Cached addresses go stale, because pids are reused and modules are loaded and unloaded. */
+static void refresh_caches(struct sampler *s)
 {
-	uint64_t modules;
+	uint64_t module_hash;
 
-	if (monotonic_ns() - s->forgotten_ns < FORGET_AFTER_NS)
+	if (monotonic_ns() - s->refreshed_ns < CACHE_LIFETIME_NS)
 		return;
-	s->forgotten_ns = monotonic_ns();
+	s->refreshed_ns = monotonic_ns();
 	memset(&s->libraries, 0, sizeof(s->libraries));
-	modules = hash_of_modules("");
-	if (modules != s->modules)
+	module_hash = symbols_module_hash("");
+	if (module_hash != s->module_hash)
 		symbols_read(&s->symbols, "");
-	s->modules = modules;
+	s->module_hash = module_hash;
 }
 
-static void *run(void *data)
+static void *drain_thread(void *data)
 {
 	struct sampler *s = data;
-	double seconds = SAMPLES_A_PERIOD / s->rate;
+	double seconds = SAMPLES_PER_PERIOD / s->rate;
 
 	pthread_mutex_lock(&s->mutex);
-	while (!s->ending) {
+	while (!s->stopping) {
 		int64_t due = monotonic_ns() + (int64_t)(seconds * NS_PER_S);
 
 		if (s->paused) {
 			pthread_cond_wait(&s->changed, &s->mutex);
 			continue;
 		}
-		forget_if_due(s);
-		s->libraries.allowed = (unsigned int)(LOOKUPS_A_SECOND * seconds);
+		refresh_caches(s);
+		s->libraries.lookups_left = (unsigned int)(MAX_LOOKUPS_PER_S * seconds);
 		pthread_cond_clockwait(&s->changed, &s->mutex, CLOCK_MONOTONIC,
 				       &(struct timespec){ due / NS_PER_S, due % NS_PER_S });
 		drain(s);
-		for (size_t i = 0; i < s->nr_cpus; i++)
-			ring_set_period(&s->cpus[i].ring, random_period(s));
+		for_each(cpu, s->cpus, s->nr_cpus)
+			ring_set_period(&cpu->ring, random_period(s));
 	}
 	pthread_mutex_unlock(&s->mutex);
 	return NULL;
@@ -139,7 +142,7 @@ static int open_rings(struct sampler *s, enum sampling sampling, bool everywhere
 		err = ring_open(&cpu.ring, (int)nr, sampling == SAMPLING_CYCLES, random_period(s));
 		if (!err) {
 			*PUSH(s->cpus, s->nr_cpus) = cpu;
-		} else if (err != ENODEV) { /* offline */
+		} else if (err != ENODEV) { /* ENODEV means that the CPU is offline */
 			close_rings(s);
 			return err;
 		}
@@ -147,7 +150,7 @@ static int open_rings(struct sampler *s, enum sampling sampling, bool everywhere
 	return s->nr_cpus ? 0 : ENODEV;
 }
 
-/* The thread must take none of the signals that the program waits for. */
+/* The thread blocks all signals, so that those the program waits for are not delivered to it. */
 static int start_thread(struct sampler *s)
 {
 	sigset_t all, old;
@@ -155,7 +158,7 @@ static int start_thread(struct sampler *s)
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &old);
-	err = pthread_create(&s->thread, NULL, run, s);
+	err = pthread_create(&s->thread, NULL, drain_thread, s);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	return err;
 }
@@ -171,13 +174,14 @@ struct sampler *sampler_open(double wanted, bool everywhere)
 	memcpy(s->seed, &now, sizeof(s->seed));
 	s->pid = (uint32_t)getpid();
 	s->paused = true;
-	s->forgotten_ns = now;
-	s->modules = hash_of_modules("");
+	s->refreshed_ns = now;
+	s->module_hash = symbols_module_hash("");
 	s->rate = fmin(fmax(wanted / (double)sysconf(_SC_NPROCESSORS_ONLN), MIN_RATE), MAX_RATE);
 
-	err = open_rings(s, SAMPLING_CYCLES, everywhere) ?
-		      open_rings(s, SAMPLING_CLOCK, everywhere) :
-		      0;
+	/* Many virtual machines have no cycle counter. */
+	err = open_rings(s, SAMPLING_CYCLES, everywhere);
+	if (err)
+		err = open_rings(s, SAMPLING_CLOCK, everywhere);
 	if (err)
 		s->sampling = err == EACCES || err == EPERM ? SAMPLING_DENIED : SAMPLING_FAILED;
 	else if (!symbols_read(&s->symbols, ""))
@@ -195,8 +199,8 @@ void sampler_pause(struct sampler *s, bool paused)
 		return;
 	pthread_mutex_lock(&s->mutex);
 	if (s->paused != paused) {
-		for (size_t i = 0; i < s->nr_cpus; i++)
-			ring_enable(&s->cpus[i].ring, !paused);
+		for_each(cpu, s->cpus, s->nr_cpus)
+			ring_enable(&cpu->ring, !paused);
 		s->paused = paused;
 		pthread_cond_signal(&s->changed);
 	}
@@ -209,19 +213,19 @@ void sampler_read(struct sampler *s, struct snapshot *snapshot)
 		return;
 	pthread_mutex_lock(&s->mutex);
 	drain(s);
-	for (size_t i = 0; i < s->nr_cpus; i++)
-		memcpy(s->cpus[i].read, s->cpus[i].states, sizeof(s->cpus[i].read));
+	for_each(cpu, s->cpus, s->nr_cpus)
+		memcpy(cpu->last_read, cpu->states, sizeof(cpu->last_read));
 	snapshot->sampling = s->sampling;
 	snapshot->nr_samples = s->nr_samples;
 	snapshot->samples = duplicate(s->samples, s->nr_samples, sizeof(*s->samples));
 	pthread_mutex_unlock(&s->mutex);
 }
 
-const uint64_t *sampler_states(const struct sampler *s, unsigned int cpu)
+const uint64_t *sampler_states(const struct sampler *s, unsigned int nr)
 {
-	for (size_t i = 0; i < s->nr_cpus; i++)
-		if (s->cpus[i].nr == cpu)
-			return s->cpus[i].read;
+	for_each(cpu, s->cpus, s->nr_cpus)
+		if (cpu->nr == nr)
+			return cpu->last_read;
 	return NULL;
 }
 
@@ -231,7 +235,7 @@ void sampler_close(struct sampler *s)
 		return;
 	if (is_sampled(s->sampling)) {
 		pthread_mutex_lock(&s->mutex);
-		s->ending = true;
+		s->stopping = true;
 		pthread_cond_signal(&s->changed);
 		pthread_mutex_unlock(&s->mutex);
 		pthread_join(s->thread, NULL);

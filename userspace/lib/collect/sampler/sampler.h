@@ -8,17 +8,20 @@
 struct sampler;
 
 /*
- * Takes about @wanted samples a second over all CPUs, within limits for each. Isolated CPUs are left
- * in peace unless @everywhere. If it cannot sample, its readings say why. It begins paused.
+ * Aims for @wanted samples a second over all CPUs, within a minimum and a maximum for each
+ * CPU. Isolated CPUs are not sampled unless @everywhere is set. The sampler starts paused.
+ *
+ * This never fails: if sampling is impossible, sampler_read() puts the reason in the
+ * snapshot.
  */
 struct sampler *sampler_open(double wanted, bool everywhere);
 
-/* These do nothing with NULL. */
+/* These do nothing if @sampler is NULL. */
 void sampler_pause(struct sampler *sampler, bool paused);
 void sampler_read(struct sampler *sampler, struct snapshot *snapshot);
 void sampler_close(struct sampler *sampler);
 
-/* A CPU's samples in each state, as of the last reading; NULL if it is not sampled. */
-const uint64_t *sampler_states(const struct sampler *sampler, unsigned int cpu);
+/* A CPU's sample count in each state at the last sampler_read(), or NULL if it is not sampled. */
+const uint64_t *sampler_states(const struct sampler *sampler, unsigned int nr);
 
 #endif /* LAWS_COLLECT_SAMPLER_SAMPLER_H */

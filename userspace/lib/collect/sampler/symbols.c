@@ -9,13 +9,16 @@
 #define MAX_DEPTH 96
 #define MAX_MAPPINGS 70000
 
-/* Code with no symbol, such as a trampoline, lies between modules. It is not the last one's. */
+/*
+ * Code without symbols, such as a trampoline, may follow a module. An address this far past
+ * a module's last symbol is assumed to be such code.
+ */
 #define LAST_SYMBOL_BYTES 4096
 
-/* Few are ever sampled, so each is classified when it first is. */
+/* Few symbols are ever sampled, so @frame is filled in on first use. */
 struct symbol {
 	uint64_t address;
-	uint32_t name, module; /* in the names; 0 is the empty one */
+	uint32_t name, module; /* offsets into symbols->names; 0 is "" */
 	struct frame *frame;
 };
 
@@ -23,12 +26,12 @@ static int by_address(const void *left, const void *right)
 {
 	const struct symbol *x = left, *y = right;
 
-	/* Of two names for one address, the later is the one that is found. */
+	/* If two symbols share an address, a lookup finds the later one. */
 	return (x->address > y->address) - (x->address < y->address) ?:
 		       (x->name > y->name) - (x->name < y->name);
 }
 
-static uint32_t keep_name(FILE *names, const char *name)
+static uint32_t store_name(FILE *names, const char *name)
 {
 	long at = ftell(names);
 
@@ -62,15 +65,15 @@ bool symbols_read(struct symbols *s, const char *root)
 	if (!file)
 		return false;
 	names = must(open_memstream(&s->names, &size));
-	keep_name(names, "");
+	store_name(names, "");
 	while (s->count < MAX_SYMBOLS && fgets_unlocked(line, sizeof(line), file)) {
 		if (!split_line(line, &address, &name, &module))
 			continue;
 		if (module && strcmp(module, last) != 0) {
 			snprintf(last, sizeof(last), "%s", module);
-			last_at = keep_name(names, module);
+			last_at = store_name(names, module);
 		}
-		*PUSH(s->list, s->count) = (struct symbol){ address, keep_name(names, name),
+		*PUSH(s->list, s->count) = (struct symbol){ address, store_name(names, name),
 							    module ? last_at : 0 };
 	}
 	fclose(names);
@@ -107,18 +110,18 @@ static struct frame frame_at(struct symbols *s, uint64_t address)
 	return *symbol->frame;
 }
 
-struct work symbols_work(struct symbols *s, const uint64_t *stack, size_t depth)
+struct work symbols_classify(struct symbols *s, const uint64_t *stack, size_t depth)
 {
 	struct frame frames[MAX_DEPTH];
 	size_t count = 0;
 
-	/* A return address is just past its call, which can be a function's last. */
+	/* A return address follows its call, and may be in the next function, so subtract 1. */
 	for (; count < depth && count < MAX_DEPTH; count++)
 		frames[count] = frame_at(s, stack[count] - !!count);
 	return classify_stack(frames, count);
 }
 
-bool symbols_have(const struct symbols *s, const char *name)
+bool symbols_contain(const struct symbols *s, const char *name)
 {
 	for (size_t i = 0; i < s->count; i++)
 		if (!strcmp(s->names + s->list[i].name, name))
@@ -136,7 +139,7 @@ void symbols_free(struct symbols *s)
 }
 
 /* "tls 147456 0 - Live 0xffffffffc0a01000" */
-uint64_t hash_of_modules(const char *root)
+uint64_t symbols_module_hash(const char *root)
 {
 	FILE *file = open_text("%s/proc/modules", root);
 	uint64_t hash = 0;
@@ -150,12 +153,12 @@ uint64_t hash_of_modules(const char *root)
 }
 
 /* "7f00-7f80 r-xp 00001000 fe:00 1234   /usr/lib/libssl.so.3" */
-static void read_mappings(struct mapped *process, const char *root)
+static void read_mappings(struct process_maps *process, const char *root)
 {
 	FILE *file = open_text("%s/proc/%u/maps", root, process->pid);
 	char line[640];
 
-	for (int i = 0; file && i < MAX_MAPPINGS && process->count < KNOWN_LIBRARIES &&
+	for (int i = 0; file && i < MAX_MAPPINGS && process->count < MAX_CACHED_LIBRARIES &&
 			fgets_unlocked(line, sizeof(line), file);
 	     i++) {
 		char *rest, *name = strrchr(line, '/');
@@ -173,18 +176,19 @@ static void read_mappings(struct mapped *process, const char *root)
 		fclose(file);
 }
 
-enum work_part libraries_part(struct libraries *l, const char *root, uint32_t pid, uint64_t address)
+enum work_part library_cache_classify(struct library_cache *l, const char *root, uint32_t pid,
+				      uint64_t address)
 {
-	struct mapped *process = l->processes;
+	struct process_maps *process = l->processes;
 
-	while (process < l->processes + KNOWN_PROCESSES && process->pid != pid)
+	while (process < l->processes + MAX_CACHED_PROCESSES && process->pid != pid)
 		process++;
-	if (process == l->processes + KNOWN_PROCESSES) {
-		if (!l->allowed)
+	if (process == l->processes + MAX_CACHED_PROCESSES) {
+		if (!l->lookups_left)
 			return PART_UNCLASSIFIED;
-		l->allowed--;
-		process = &l->processes[l->next++ % KNOWN_PROCESSES];
-		*process = (struct mapped){ pid };
+		l->lookups_left--;
+		process = &l->processes[l->next++ % MAX_CACHED_PROCESSES];
+		*process = (struct process_maps){ pid };
 		read_mappings(process, root);
 	}
 	for (size_t i = 0; i < process->count; i++)

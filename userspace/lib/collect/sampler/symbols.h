@@ -2,43 +2,43 @@
 #ifndef LAWS_COLLECT_SAMPLER_SYMBOLS_H
 #define LAWS_COLLECT_SAMPLER_SYMBOLS_H
 
-/* What is at an address: one of the kernel's functions, or a library in a process. */
+/* Maps an address to a kernel function, or to a library in a process, and classifies it. */
 #include "collect/sampler/classify.h"
 
-#define KNOWN_PROCESSES 512
-#define KNOWN_LIBRARIES 8 /* in each */
+#define MAX_CACHED_PROCESSES 512
+#define MAX_CACHED_LIBRARIES 8 /* for each process */
 
-/* Zero it to begin. */
+/* The kernel's symbols. Zero-initialise it. */
 struct symbols {
-	struct symbol *list; /* by address */
+	struct symbol *list; /* sorted by address */
 	size_t count;
 	char *names;
 };
 
-/* Replaces what it held. False if the file is missing or hides the addresses. */
+/* Rereads /proc/kallsyms. Returns false if it is missing or hides the addresses. */
 bool symbols_read(struct symbols *symbols, const char *root);
-struct work symbols_work(struct symbols *symbols, const uint64_t *stack, size_t depth);
-bool symbols_have(const struct symbols *symbols, const char *name);
+struct work symbols_classify(struct symbols *symbols, const uint64_t *stack, size_t depth);
+bool symbols_contain(const struct symbols *symbols, const char *name);
 void symbols_free(struct symbols *symbols);
 
-/* Changes when a module comes, goes or moves. */
-uint64_t hash_of_modules(const char *root);
+/* Returns a hash that changes when a module is loaded, unloaded or moved. */
+uint64_t symbols_module_hash(const char *root);
 
-/* Zero it to begin, and again to forget. */
-struct libraries {
-	struct mapped {
+/* The libraries that recently sampled processes have mapped. Zero it to empty it. */
+struct library_cache {
+	struct process_maps {
 		uint32_t pid;
 		size_t count;
 		struct library {
 			uint64_t start, end;
 			enum work_part part;
-		} list[KNOWN_LIBRARIES];
-	} processes[KNOWN_PROCESSES];
-	size_t next;	      /* to be replaced */
-	unsigned int allowed; /* how many more processes may be looked up */
+		} list[MAX_CACHED_LIBRARIES];
+	} processes[MAX_CACHED_PROCESSES];
+	size_t next;		   /* the next entry to evict */
+	unsigned int lookups_left; /* how many more cache misses may read /proc/PID/maps */
 };
 
-enum work_part libraries_part(struct libraries *libraries, const char *root, uint32_t pid,
-			      uint64_t address);
+enum work_part library_cache_classify(struct library_cache *libraries, const char *root,
+				      uint32_t pid, uint64_t address);
 
 #endif /* LAWS_COLLECT_SAMPLER_SYMBOLS_H */
