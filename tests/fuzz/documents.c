@@ -4,7 +4,8 @@
 
 #include "../unit/readings.h"
 #include "fuzz.h"
-#include "advice/report.h"
+#include "advice/evaluation.h"
+#include "output/output.h"
 #include "laws-rdma/output/result_output.h"
 #include "store/profile.h"
 #include "laws-rdma/output/timings_file.h"
@@ -28,17 +29,17 @@ static void use_timings(const char *path, FILE *out)
 static void report_with(const struct what_if *what_if, FILE *out)
 {
 	static const struct cpu_list cpus;
-	static struct analysis a;
+	static struct evaluation a;
 	struct snapshot start = first_reading(), end = first_reading();
 
 	serve(&end, "/web", 300 * MS, 500 * MS);
 	end.cpus->counts.counter[LAWS_C_TCP_TX_CALLS] = end.cpus->counts.tx_sizes[10] = 50000;
 	pass(&end, 1000 * MS);
-	analysis_make(&a, &start, &end, &(struct query){ &cpus, what_if }, NULL);
+	evaluation_make(&a, &start, &end, &(struct query){ &cpus, what_if }, NULL);
 	text_report(out, a.report, &a.table, (struct style){});
 	json_report(out, a.report, &a.table, false);
 	html_report(out, a.report, &a.table);
-	analysis_free(&a);
+	evaluation_free(&a);
 	snapshot_free(&start);
 	snapshot_free(&end);
 }
@@ -46,13 +47,16 @@ static void report_with(const struct what_if *what_if, FILE *out)
 static void use_profile(const char *path, FILE *out)
 {
 	struct what_if what_if = { NAN, NAN, NAN, NAN, NAN };
-	struct profiles profiles;
+	struct profiles profiles = {};
 	struct error error = {};
 
-	if (profile_read(path, &profiles, &what_if, &error))
+	if (profile_read(path, &profiles, &error)) {
 		assert(*error.message);
-	else
-		report_with(&what_if, out);
+		return;
+	}
+	what_if.change_profile = profiles.has_change ? &profiles.change : NULL;
+	what_if.rdma_profile = profiles.has_rdma ? &profiles.rdma : NULL;
+	report_with(&what_if, out);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

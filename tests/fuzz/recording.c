@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Fuzzes two readings of a recording, through every output. Decoded data must survive re-encoding. */
 #include "fuzz.h"
-#include "advice/report.h"
+#include "advice/evaluation.h"
 #include "snapshot/snapshot_sum.h"
 #include "output/output.h"
 #include "store/codec.h"
@@ -44,16 +44,16 @@ static void present(const struct snapshot *start, const struct snapshot *end, en
 {
 	static const struct what_if what_if = { NAN, NAN, NAN, NAN, NAN };
 	static const struct cpu_list cpus;
-	static struct analysis a;
+	static struct evaluation a;
 	struct query query = { &cpus, &what_if, .view = view };
 	FILE *out = must(fopen("/dev/null", "w"));
 
-	analysis_make(&a, start, end, &query, NULL);
+	evaluation_make(&a, start, end, &query, NULL);
 	text_report(out, a.report, &a.table, (struct style){});
 	json_report(out, a.report, &a.table, false);
 	csv_report(out, a.report, &a.table, true);
 	html_report(out, a.report, &a.table);
-	analysis_free(&a);
+	evaluation_free(&a);
 	fclose(out);
 }
 

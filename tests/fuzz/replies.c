@@ -30,16 +30,16 @@ static bool decode_reading(struct nlmsghdr **at, int *left, struct snapshot *sna
 	return good && last;
 }
 
-static void present(const struct report *report, enum view view, const struct what_if *what_if)
+static void present(const struct report *report, enum view view)
 {
 	static const struct scope host;
-	struct table table = {};
+	struct owner_table table = {};
 	struct json_object *parsed;
 	char *text = NULL;
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
-	table_make(&table, report, view, &host, what_if);
+	owner_table_make(&table, report, view, &host);
 	json_report(out, report, &table, true);
 	fflush(out);
 	parsed = json_tokener_parse(text);
@@ -51,7 +51,7 @@ static void present(const struct report *report, enum view view, const struct wh
 	fclose(out);
 	assert(!memchr(text, '\033', size));
 	free(text);
-	table_free(&table);
+	owner_table_free(&table);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -63,15 +63,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int left = (int)size;
 
 	if (decode_reading(&at, &left, &start) && decode_reading(&at, &left, &end)) {
-		struct interval interval;
 		struct report report;
 
 		end.links_time_ns = NS_PER_S;
-		interval_make(&interval, &start, &end, &every_cpu);
-		report_make(&report, &interval, &what_if);
-		present(&report, (enum view)(end.time_ns % (VIEW_DEVICE + 1)), &what_if);
+		interval_make(&report.interval, &start, &end, &every_cpu);
+		report_make(&report, NULL, &what_if, true);
+		present(&report, (enum view)(end.time_ns % (VIEW_DEVICE + 1)));
 		report_free(&report);
-		interval_free(&interval);
 	}
 	snapshot_free(&start);
 	snapshot_free(&end);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include "model/sweep.h"
+#include "advice/sweep_warnings.h"
 
 static struct ratios ratios(double gamma, double sigma, double alpha, double beta, double share)
 {
@@ -104,16 +104,16 @@ static double defined_benefit(struct machine m, double gamma)
 static void check_machine(struct machine m, double other_gamma, double wanted)
 {
 	struct ratios r = ratios(m.a / m.o, 1 / m.o / m.bandwidth, m.alpha, m.beta, m.share);
-	struct prediction prediction = laws_predict(r);
+	struct laws_result result = laws_predict(r);
 	struct range band = laws_gamma_band(r, wanted), bounds = laws_benefit_bounds(r);
 	double other = defined_benefit(m, other_gamma);
 
-	assert_near(prediction.benefit, defined_benefit(m, r.gamma));
-	assert_int_equal(prediction.before == LIMIT_NETWORK, rate_before(m) == m.bandwidth);
-	assert_int_equal(prediction.after == LIMIT_NETWORK, rate_after(m) == m.bandwidth);
-	assert_int_equal(prediction.after == LIMIT_HOST,
+	assert_near(result.benefit, defined_benefit(m, r.gamma));
+	assert_int_equal(result.before == LIMIT_NETWORK, rate_before(m) == m.bandwidth);
+	assert_int_equal(result.after == LIMIT_NETWORK, rate_after(m) == m.bandwidth);
+	assert_int_equal(result.after == LIMIT_HOST,
 			 rate_after(m) == 1 / (m.a + (1 - m.share) * m.o));
-	assert_true(bounds.low <= prediction.benefit && prediction.benefit <= bounds.high);
+	assert_true(bounds.low <= result.benefit && result.benefit <= bounds.high);
 
 	assert_near(defined_benefit(m, laws_peak_gamma(r)), laws_peak_benefit(r));
 	assert_true(other <= laws_peak_benefit(r) + 1e-9);
@@ -142,19 +142,21 @@ static void the_ratios_agree_with_the_definition(void **state)
 
 static void a_sweep_is_sorted_and_has_its_landmarks(void **state)
 {
-	struct sweep study;
+	struct warnings warnings = {};
+	struct sweep sweep;
 	int notes = 0;
 
-	sweep_make(&study, ratios(1.8, 1.5, 3, 1, 1), 0.1, SWEEP_GAMMA);
-	for (size_t i = 0; i < study.nr_points; i++) {
-		const struct sweep_point *point = &study.points[i];
+	sweep_make(&sweep, ratios(1.8, 1.5, 3, 1, 1), 0.1, SWEEP_GAMMA);
+	for (size_t i = 0; i < sweep.nr_points; i++) {
+		const struct sweep_point *point = &sweep.points[i];
 
 		assert_true(!i || point->value > point[-1].value);
-		assert_near(point->prediction.benefit, benefit_at(study.ratios, point->value));
+		assert_near(point->result.benefit, benefit_at(sweep.ratios, point->value));
 		notes += !!point->note;
 	}
 	assert_int_equal(notes, 2);
-	assert_string_equal(study.warnings.list[0].code, "slower");
+	warn_about_sweep(&warnings, &sweep);
+	assert_string_equal(warnings.list[0].code, "slower");
 }
 
 int main(void)

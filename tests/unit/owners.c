@@ -9,11 +9,10 @@
 /* Each test describes one second on a made-up host, whose one link carries what its rows send. */
 static struct snapshot start, end;
 static const struct what_if what_if = { NAN, NAN, NAN, NAN, NAN };
-static struct interval interval;
 static struct report host;
 static struct owner owner;
-static struct part part;
-static struct table table;
+static struct report scoped;
+static struct owner_table table;
 
 enum {
 	OVERFLOW = 1,
@@ -62,12 +61,11 @@ static void add_service(uint64_t id, const char *cgroup, uint64_t app_ms, uint64
 
 static void forget(void)
 {
-	table_free(&table);
-	part_free(&part);
+	owner_table_free(&table);
+	report_free(&scoped);
 	free(owner.name);
 	owner.name = NULL;
 	report_free(&host);
-	interval_free(&interval);
 }
 
 /* Every table is also printed in every form, which must show no NaN. */
@@ -79,13 +77,13 @@ static const struct report *judge(struct scope scope, enum view view)
 	FILE *out = must(open_memstream(&text, &size));
 
 	forget();
-	interval_make(&interval, &start, &end, &(struct cpu_list){});
-	report_make(&host, &interval, &what_if);
-	table_make(&table, &host, view, &scope, &what_if);
+	interval_make(&host.interval, &start, &end, &(struct cpu_list){});
+	report_make(&host, NULL, &what_if, false);
+	owner_table_make(&table, &host, view, &scope);
 	if (!scope_is_host(&scope)) {
-		owner_of_scope(&owner, &interval, &scope);
-		part_make(&part, &host, &owner, &what_if);
-		report = &part.report;
+		owner_of_scope(&owner, &host.interval, &scope);
+		report_make_for_owner(&scoped, &host, &owner, false);
+		report = &scoped;
 	}
 
 	text_report(out, report, &table, (struct style){});
@@ -152,14 +150,14 @@ static void a_scope_has_its_own_traffic_and_the_spare_capacity(void **state)
 	add_service(10, "/web", 2000, 1000, 1000000000);
 	add_service(20, "/webmail", 400, 3000, 6000000000);
 	r = judge((struct scope){ .cgroup = "/web" }, VIEW_PROCESS);
-	assert_near(r->a, 2);
-	assert_near(r->o, 1);
-	assert_near(r->sigma, 2);
-	assert_near(report_offload(r)->prediction.benefit, 0.5);
+	assert_near(r->measured.a, 2);
+	assert_near(r->measured.o, 1);
+	assert_near(r->measured.sigma, 2);
+	assert_near(predictions_nic(&r->predicted)->likely.benefit, 0.5);
 	assert_int_equal(table.owners.count, 1);
 
 	snapshot_row(&end, 10)->limits.cpus = 4;
-	assert_near(judge((struct scope){ .cgroup = "/web" }, VIEW_NONE)->sigma, 1);
+	assert_near(judge((struct scope){ .cgroup = "/web" }, VIEW_NONE)->measured.sigma, 1);
 }
 
 /* Its tasks take 3 of the 4 ns a byte, and would take 2. */
@@ -171,11 +169,11 @@ static void a_quota_covers_only_the_time_in_tasks(void **state)
 	spend(11, LAWS_STATE_NET_RX, 1000);
 	snapshot_row(&end, 10)->limits.quota = 3;
 	r = judge((struct scope){ .cgroup = "/web" }, VIEW_CGROUP);
-	assert_near(report_offload(r)->prediction.benefit, 0.5);
-	assert_int_equal(report_offload(r)->prediction.before, LIMIT_QUOTA);
-	assert_int_equal(report_offload(r)->prediction.after, LIMIT_QUOTA);
-	assert_string_equal(r->verdict_code, "raise_the_quota");
-	assert_near(r->estimated_share, 0.5);
+	assert_near(predictions_nic(&r->predicted)->likely.benefit, 0.5);
+	assert_int_equal(predictions_nic(&r->predicted)->likely.before, LIMIT_QUOTA);
+	assert_int_equal(predictions_nic(&r->predicted)->likely.after, LIMIT_QUOTA);
+	assert_string_equal(r->advice.verdict_code, "raise_the_quota");
+	assert_near(r->measured.estimated_share, 0.5);
 }
 
 static void shared_time_goes_by_packets(void **state)
@@ -192,7 +190,7 @@ static void shared_time_goes_by_packets(void **state)
 	assert_int_equal(counts_of("/b")->state[LAWS_STATE_NET_RX].all, 100 * MS);
 	assert_int_equal(counts_of("/hog")->state[LAWS_STATE_NET_RX].all, 0);
 	assert_int_equal(counts_of("(unowned)")->state[LAWS_STATE_NET_RX].all, 200 * MS);
-	assert_true(has_warning(&host.warnings, "bystanders"));
+	assert_true(has_warning(&host.advice.warnings, "bystanders"));
 }
 
 static void what_a_folded_row_had_before_is_not_counted_again(void **state)
@@ -213,7 +211,8 @@ static void a_reused_pid_is_another_process(void **state)
 	add_service(20, "/b", 100, 100, 9000000);
 	snapshot_row(&end, 21)->pid = 11;
 	snapshot_row(&end, 21)->start_ns = 500;
-	assert_near(judge((struct scope){ { 11 }, 1, .since_ns = 499 }, VIEW_NONE)->bytes, 1000000);
+	assert_near(judge((struct scope){ { 11 }, 1, .since_ns = 499 }, VIEW_NONE)->measured.bytes,
+		    1000000);
 	judge((struct scope){}, VIEW_PROCESS);
 	assert_int_equal(table.rows[0].owner->pid, 11);
 	assert_int_equal(table.rows[1].owner->pid, 11);
@@ -222,10 +221,11 @@ static void a_reused_pid_is_another_process(void **state)
 static void one_full_thread_is_named_wherever_it_runs(void **state)
 {
 	add_service(10, "/a", 600, 384, 1000000000);
-	assert_true(has_warning(&judge((struct scope){}, VIEW_NONE)->warnings, "one_thread_full"));
-	assert_string_equal(host.verdict_code, "light_load");
+	assert_true(has_warning(&judge((struct scope){}, VIEW_NONE)->advice.warnings,
+				"one_thread_full"));
+	assert_string_equal(host.advice.verdict_code, "light_load");
 	snapshot_row(&end, 11)->one_thread = true;
-	assert_string_equal(judge((struct scope){ .cgroup = "/a" }, VIEW_NONE)->verdict_code,
+	assert_string_equal(judge((struct scope){ .cgroup = "/a" }, VIEW_NONE)->advice.verdict_code,
 			    "spread_the_load");
 }
 
@@ -242,11 +242,11 @@ static void unknown_figures_sort_last_either_way(void **state)
 	add_service(20, "/b", 300, 100, 1000000);
 	add_service(30, "/hog", 900, 0, 0);
 	judge((struct scope){}, VIEW_CGROUP);
-	table_sort(&table, COLUMN_GAMMA, false);
+	owner_table_sort(&table, COLUMN_GAMMA, false);
 	assert_string_equal(table.rows[0].owner->name, "/b");
-	table_sort(&table, COLUMN_GAMMA, true);
+	owner_table_sort(&table, COLUMN_GAMMA, true);
 	assert_string_equal(table.rows[0].owner->name, "/a");
-	assert_unknown(table.rows[2].figure[COLUMN_GAMMA]);
+	assert_unknown(table.rows[2].value[COLUMN_GAMMA]);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

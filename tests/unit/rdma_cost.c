@@ -4,7 +4,7 @@
 
 #include "unit.h"
 
-#include "store/rdma_profile.h"
+#include "offloads/rdma_cost.h"
 
 /* Sending takes 100 + m/10, receiving 200 + m/5, alone 1000 + m/5, and the adapter 50 + m/2. */
 static const struct rdma_profile linear = {

@@ -7,7 +7,6 @@
 static struct snapshot start, end;
 static struct cpu_list chosen;
 static struct what_if what_if;
-static struct interval interval;
 static struct report report;
 
 static void spend(struct cpu_sample *cpu, enum laws_state id, double share)
@@ -51,9 +50,8 @@ static void judge(void)
 	FILE *out = must(open_memstream(&text, &size));
 
 	report_free(&report);
-	interval_free(&interval);
-	interval_make(&interval, &start, &end, &chosen);
-	report_make(&report, &interval, &what_if);
+	interval_make(&report.interval, &start, &end, &chosen);
+	report_make(&report, NULL, &what_if, false);
 
 	text_report(out, &report, NULL, (struct style){});
 	text_stat_line(out, &report, true);
@@ -67,12 +65,12 @@ static void judge(void)
 
 static bool warns(const char *code)
 {
-	return has_warning(&report.warnings, code);
+	return has_warning(&report.advice.warnings, code);
 }
 
 static double benefit(void)
 {
-	return report_offload(&report)->prediction.benefit;
+	return predictions_nic(&report.predicted)->likely.benefit;
 }
 
 static int set_up(void **unused)
@@ -99,15 +97,15 @@ static void a_busy_server_is_worth_a_trial(void **state)
 	add_cpus(4, 0.6, 0.3, 1e9);
 	add_link("eth0", 20e9, 1e9);
 	judge();
-	assert_near(report.a, 2.4);
-	assert_near(report.o, 1.2);
-	assert_near(report.gamma, 2);
-	assert_near(report.sigma, 0.4 / 0.3);
+	assert_near(report.measured.a, 2.4);
+	assert_near(report.measured.o, 1.2);
+	assert_near(report.measured.gamma, 2);
+	assert_near(report.measured.sigma, 0.4 / 0.3);
 	assert_near(benefit(), 0.5);
-	assert_near(report_offload(&report)->cpus_freed, 1.2);
-	assert_near(report.break_even_rate, 8e9 / 0.9);
-	assert_string_equal(report.verdict_code, "worth_a_trial");
-	assert_int_equal(report.warnings.count, 0);
+	assert_near(predictions_nic(&report.predicted)->cpus_freed, 1.2);
+	assert_near(report.predicted.break_even_rate, 8e9 / 0.9);
+	assert_string_equal(report.advice.verdict_code, "worth_a_trial");
+	assert_int_equal(report.advice.warnings.count, 0);
 }
 
 static void a_gigabit_host_on_three_links(void **state)
@@ -120,7 +118,7 @@ static void a_gigabit_host_on_three_links(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(speeds); i++) {
 		what_if.link_speed = speeds[i];
 		judge();
-		assert_near(report.sigma, sigmas[i]);
+		assert_near(report.measured.sigma, sigmas[i]);
 	}
 }
 
@@ -130,8 +128,8 @@ static void a_full_link_gains_only_cpus(void **state)
 	add_link("eth0", 10e9, 1.2e9);
 	judge();
 	assert_near(benefit(), 0);
-	assert_near(report_offload(&report)->cpus_freed, 0.8);
-	assert_string_equal(report.verdict_code, "link_limited");
+	assert_near(predictions_nic(&report.predicted)->cpus_freed, 0.8);
+	assert_string_equal(report.advice.verdict_code, "link_limited");
 }
 
 static void a_heavy_application_gains_little(void **state)
@@ -140,7 +138,7 @@ static void a_heavy_application_gains_little(void **state)
 	add_link("eth0", 10e9, 1e8);
 	judge();
 	assert_near(benefit(), 0.05);
-	assert_string_equal(report.verdict_code, "small_gain");
+	assert_string_equal(report.advice.verdict_code, "small_gain");
 }
 
 static void a_host_with_room_is_told_so(void **state)
@@ -148,12 +146,12 @@ static void a_host_with_room_is_told_so(void **state)
 	add_cpus(4, 0.3, 0.2, 1e8);
 	add_link("eth0", 10e9, 1e8);
 	judge();
-	assert_string_equal(report.verdict_code, "headroom");
+	assert_string_equal(report.advice.verdict_code, "headroom");
 	assert_true(warns("not_saturated") && !warns("extrapolated"));
 
 	add_cpus(12, 0, 0, 0);
 	judge();
-	assert_string_equal(report.verdict_code, "light_load");
+	assert_string_equal(report.advice.verdict_code, "light_load");
 	assert_true(warns("extrapolated"));
 }
 
@@ -165,12 +163,12 @@ static void a_nic_rate_caps_throughput_at_that_rate(void **state)
 	what_if.beta = 0.5;
 	judge();
 	assert_near(benefit(), 0.25);
-	assert_near(report.offloads[0].prediction.benefit, 1);
+	assert_near(report.predicted.list[0].likely.benefit, 1);
 
 	what_if.nic_rate = 4e9;
 	judge();
 	assert_near(benefit(), -0.5);
-	assert_string_equal(report.verdict_code, "slower");
+	assert_string_equal(report.advice.verdict_code, "slower");
 }
 
 static void an_unknown_speed_gives_a_bound(void **state)
@@ -178,14 +176,14 @@ static void an_unknown_speed_gives_a_bound(void **state)
 	add_cpus(4, 0.6, 0.3, 1e9);
 	add_link("eth0", NAN, 1e9);
 	judge();
-	assert_unknown(report.sigma);
+	assert_unknown(report.measured.sigma);
 	assert_unknown(benefit());
-	assert_near(report_offload(&report)->benefit.high, 0.5);
-	assert_non_null(strstr(report.verdict, "--link-speed"));
+	assert_near(predictions_nic(&report.predicted)->benefit.high, 0.5);
+	assert_non_null(strstr(report.advice.verdict, "--link-speed"));
 
 	end.links[0].speed = 7.5e9;
 	judge();
-	assert_unknown(report.sigma);
+	assert_unknown(report.measured.sigma);
 	assert_true(warns("nominal_link_speed"));
 }
 
@@ -197,7 +195,7 @@ static void the_fullest_link_with_a_tenth_of_the_bytes_limits(void **state)
 	add_link("mgmt", 0.1e9, 0.01e9);
 	add_link("down", NAN, 0);
 	judge();
-	assert_string_equal(report.limiting->usage->name, "second");
+	assert_string_equal(report.measured.limiting->usage->name, "second");
 }
 
 static void local_work_is_not_offloaded(void **state)
@@ -207,14 +205,14 @@ static void local_work_is_not_offloaded(void **state)
 	end.cpus[0].counts.counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 500000000;
 	end.cpus[0].counts.state[LAWS_STATE_TCP_SEND].local = 100000000;
 	judge();
-	assert_near(report_offload(&report)->ratios.share, 0.75);
+	assert_near(predictions_nic(&report.predicted)->ratios.share, 0.75);
 	assert_near(benefit(), 0.5);
 
 	end.cpus[0].counts.counter[LAWS_C_TCP_TX_LOCAL_BYTES] = 1000000000;
 	end.links[0].flow.tx_bytes = 300;
 	judge();
 	assert_near(benefit(), 0);
-	assert_string_equal(report.verdict_code, "local_traffic");
+	assert_string_equal(report.advice.verdict_code, "local_traffic");
 }
 
 static void traffic_between_containers_is_local_too(void **state)
@@ -222,8 +220,8 @@ static void traffic_between_containers_is_local_too(void **state)
 	add_cpus(1, 0.5, 0.4, 1e9);
 	add_link("eth0", NAN, 300);
 	judge();
-	assert_true(report_offload(&report)->benefit.high < 1e-6);
-	assert_string_equal(report.verdict_code, "local_traffic");
+	assert_true(predictions_nic(&report.predicted)->benefit.high < 1e-6);
+	assert_string_equal(report.advice.verdict_code, "local_traffic");
 }
 
 static void a_router_takes_its_bytes_from_the_links(void **state)
@@ -231,7 +229,7 @@ static void a_router_takes_its_bytes_from_the_links(void **state)
 	add_cpus(1, 0.1, 0.8, 1000);
 	add_link("eth0", 10e9, 1e8);
 	judge();
-	assert_near(report.o, 8);
+	assert_near(report.measured.o, 8);
 	assert_true(warns("bytes_from_links"));
 }
 
@@ -254,8 +252,8 @@ static void self_cost_and_steal_are_taken_out(void **state)
 	end.cpus[0].counts.state[LAWS_STATE_TCP_SEND].self = 100000000;
 	end.cpus[0].steal_ns = 1 + 250000000;
 	judge();
-	assert_near(report.a, 5 * 0.75);
-	assert_near(report.o, 4 * 0.75);
+	assert_near(report.measured.a, 5 * 0.75);
+	assert_near(report.measured.o, 4 * 0.75);
 	assert_true(warns("steal"));
 }
 
@@ -266,8 +264,8 @@ static void smt_gives_a_range(void **state)
 	end.cpus[2].core = 0;
 	end.cpus[3].core = 1;
 	judge();
-	assert_near(report_offload(&report)->benefit.low, 1.0 / 3);
-	assert_near(report_offload(&report)->benefit.high, 5.0 / 3);
+	assert_near(predictions_nic(&report.predicted)->benefit.low, 1.0 / 3);
+	assert_near(predictions_nic(&report.predicted)->benefit.high, 5.0 / 3);
 	assert_true(warns("smt"));
 }
 
@@ -277,14 +275,14 @@ static void a_new_epoch_or_a_reset_link_is_unknown(void **state)
 	add_link("eth0", 10e9, 1e9);
 	start.links[0].flow.tx_bytes = 2000000000;
 	judge();
-	assert_unknown(report.links[0].utilization);
+	assert_unknown(report.measured.links[0].utilization);
 	assert_unknown(benefit());
 	assert_true(warns("link_unreadable"));
 
 	end.epoch++;
 	judge();
-	assert_unknown(report.bytes);
-	assert_string_equal(report.verdict_code, "gap");
+	assert_unknown(report.measured.bytes);
+	assert_string_equal(report.advice.verdict_code, "gap");
 }
 
 static void a_trickle_is_not_judged(void **state)
@@ -293,8 +291,8 @@ static void a_trickle_is_not_judged(void **state)
 	add_link("eth0", 10e9, 3000);
 	judge();
 	assert_unknown(benefit());
-	assert_unknown(report_offload(&report)->cpus_freed);
-	assert_string_equal(report.verdict_code, "little_traffic");
+	assert_unknown(predictions_nic(&report.predicted)->cpus_freed);
+	assert_string_equal(report.advice.verdict_code, "little_traffic");
 }
 
 static void no_application_and_no_speed_is_unbounded(void **state)
@@ -332,15 +330,15 @@ static void rdma_bytes_come_from_the_kernel_or_the_port_never_both(void **state)
 	verbs = add_adapter(1010000000, 1000000000);
 	spend(&end.cpus[0], LAWS_STATE_RDMA_CQ, 0.25);
 	judge();
-	assert_near(report.bytes, 1.1e9);
-	assert_near(report.rdma.o_ns / report.rdma.bytes, 0.25);
-	assert_near(report.tcp.o_ns / report.tcp.bytes, 1);
+	assert_near(report.measured.bytes, 1.1e9);
+	assert_near(report.measured.rdma.o_ns / report.measured.rdma.bytes, 0.25);
+	assert_near(report.measured.tcp.o_ns / report.measured.tcp.bytes, 1);
 	assert_true(warns("rdma_completions") && !warns("rdma_bytes_estimated"));
 
 	/* A peer's reads and writes pass the kernel by. */
 	verbs->counter[LAWS_R_TX_BYTES] = 1000000;
 	judge();
-	assert_near(report.rdma.bytes, 1.01e9);
+	assert_near(report.measured.rdma.bytes, 1.01e9);
 	assert_true(warns("rdma_bytes_estimated") && !warns("polling"));
 }
 
@@ -351,15 +349,15 @@ static void user_verbs_poll_unless_they_wait_for_events(void **state)
 	add_cpus(2, 0.95, 0, 0);
 	verbs = add_adapter(1000000000, 0);
 	judge();
-	assert_unknown(report.gamma);
+	assert_unknown(report.measured.gamma);
 	assert_unknown(benefit());
-	assert_string_equal(report.verdict_code, "polling");
+	assert_string_equal(report.advice.verdict_code, "polling");
 
 	verbs->counter[LAWS_R_USER_EVENTS] = 10000;
 	spend(&end.cpus[0], LAWS_STATE_RDMA_CQ, 0.019);
 	judge();
-	assert_near(report.gamma, 100);
-	assert_near(report.sigma, 0.08 / 0.0095);
+	assert_near(report.measured.gamma, 100);
+	assert_near(report.measured.sigma, 0.08 / 0.0095);
 }
 
 static void ipoib_is_not_rdma(void **state)
@@ -370,8 +368,8 @@ static void ipoib_is_not_rdma(void **state)
 	end.ports[0].netdev = end.ports[0].flow;
 	end.ports[0].netdev.tx_bytes = 1000000000;
 	judge();
-	assert_near(report.bytes, 1e9);
-	assert_false(report.has_rdma);
+	assert_near(report.measured.bytes, 1e9);
+	assert_false(report.measured.has_rdma);
 }
 
 int main(void)

@@ -28,8 +28,15 @@ static inline void check_near(double value, double wanted, const char *name, con
 	_assert_true(fabs(value - wanted) <= 1e-9 * fmax(1, fabs(wanted)), message, file, line);
 }
 
+/* Fails the test if @code is no warning's code, so that a misspelt one cannot pass as absent. */
 static inline bool has_warning(const struct warnings *warnings, const char *code)
 {
+	bool exists = false;
+
+#define WARNING(name, flags) exists |= !strcmp(code, #name);
+#include "advice/warnings.def"
+#undef WARNING
+	_assert_true(exists, code, __FILE__, __LINE__);
 	for (size_t i = 0; i < warnings->count; i++)
 		if (!strcmp(warnings->list[i].code, code))
 			return true;

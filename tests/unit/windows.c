@@ -2,7 +2,7 @@
 /* From a budget's windows to reports. */
 #include "unit.h"
 
-#include "advice/report.h"
+#include "advice/evaluation.h"
 #include "snapshot/window_series.h"
 #include "snapshot/scale.h"
 #include "readings.h"
@@ -13,7 +13,7 @@ static const struct what_if ideal = { NAN, NAN, NAN, NAN, NAN };
 
 static struct snapshot module, first, last;
 static struct window_series series;
-static struct analysis analysis;
+static struct evaluation evaluation;
 
 static int set_up(void **state)
 {
@@ -25,7 +25,7 @@ static int set_up(void **state)
 
 static int tear_down(void **state)
 {
-	analysis_free(&analysis);
+	evaluation_free(&evaluation);
 	window_series_free(&series);
 	snapshot_free(&module);
 	snapshot_free(&first);
@@ -60,8 +60,8 @@ static const struct report *report_since(const struct snapshot *start, const cha
 	static struct query query = { &every_cpu, &ideal };
 
 	query.scope.cgroup = (char *)cgroup;
-	analysis_make(&analysis, start, &last, &query, NULL);
-	return analysis.report;
+	evaluation_make(&evaluation, start, &last, &query, NULL);
+	return evaluation.report;
 }
 
 #define assert_close(value, wanted) assert_near(round(1e5 * (value) / (wanted)), 1e5)
@@ -72,27 +72,27 @@ static void a_window_stands_for_its_gap(void **state)
 
 	window(49, 24, "/web", 200, 400);
 	r = report_since(&first, NULL);
-	assert_near(r->interval->seconds, 50);
-	assert_near(r->interval->watched_s, 1);
-	assert_near(r->interval->cpus, 1);
-	assert_close(r->a_cpus, 0.1);
-	assert_close(r->o_cpus, 0.2);
-	assert_close(r->o, 10);
-	assert_close(r->bytes, 20e6);
-	assert_close(r->sigma, 0.16 / 0.2);
-	assert_close(r->self_cpus, 0.04 / 50);
-	assert_close(report_own_cost(r), 0.04 / (25 * 0.6 + 0.04));
-	assert_true(has_warning(&r->warnings, "windows"));
+	assert_near(r->interval.seconds, 50);
+	assert_near(r->interval.watched_s, 1);
+	assert_near(r->interval.cpus, 1);
+	assert_close(r->measured.a_cpus, 0.1);
+	assert_close(r->measured.o_cpus, 0.2);
+	assert_close(r->measured.o, 10);
+	assert_close(r->measured.bytes, 20e6);
+	assert_close(r->measured.sigma, 0.16 / 0.2);
+	assert_close(r->measured.self_cpus, 0.04 / 50);
+	assert_close(measured_own_cost(&r->measured), 0.04 / (25 * 0.6 + 0.04));
+	assert_true(has_warning(&r->advice.warnings, "windows"));
 }
 
 static void windows_count_by_the_work_that_they_stand_for(void **state)
 {
 	window(9, 9, "/web", 100, 400);
 	window(89, 29, "/store", 600, 100);
-	assert_close(report_since(&first, NULL)->gamma,
+	assert_close(report_since(&first, NULL)->measured.gamma,
 		     (10 * 100 + 30 * 600.0) / (10 * 400 + 30 * 100));
-	assert_close(report_since(&first, "/web")->o_cpus, 10 * 0.4 / 100);
-	assert_close(report_since(&first, "/store")->a_cpus, 30 * 0.6 / 100);
+	assert_close(report_since(&first, "/web")->measured.o_cpus, 10 * 0.4 / 100);
+	assert_close(report_since(&first, "/store")->measured.a_cpus, 30 * 0.6 / 100);
 }
 
 static void any_two_readings_can_be_subtracted(void **state)
@@ -103,8 +103,8 @@ static void any_two_readings_can_be_subtracted(void **state)
 	window(9, 9, "/api", 100, 100);
 	snapshot_copy(&middle, &last);
 	window(9, 9, "/web", 300, 200);
-	assert_close(report_since(&middle, "/web")->gamma, 1.5);
-	assert_near(report_since(&middle, "/api")->o_cpus, 0);
+	assert_close(report_since(&middle, "/web")->measured.gamma, 1.5);
+	assert_near(report_since(&middle, "/api")->measured.o_cpus, 0);
 	snapshot_free(&middle);
 }
 
@@ -113,11 +113,11 @@ static void an_estimate_fills_no_more_than_the_cpus_and_the_link(void **state)
 	struct snapshot middle;
 
 	window(9, 90, "/web", 400, 100);
-	assert_close(report_since(&first, NULL)->a_cpus, (0.4 + 9 * 0.8) / 10);
+	assert_close(report_since(&first, NULL)->measured.a_cpus, (0.4 + 9 * 0.8) / 10);
 	snapshot_copy(&middle, &last);
 	module.links->speed = 160e6;
 	window(9, 90, "/web", 10, 100);
-	assert_close(report_since(&middle, NULL)->links->utilization, (0.5 + 9) / 10);
+	assert_close(report_since(&middle, NULL)->measured.links->utilization, (0.5 + 9) / 10);
 	snapshot_free(&middle);
 }
 
@@ -127,15 +127,16 @@ static void time_after_the_last_window_is_unknown(void **state)
 	const struct report *r;
 
 	window(0, 0, "/web", 200, 400);
-	assert_false(report_since(&first, NULL)->interval->windowed);
+	assert_false(report_since(&first, NULL)->interval.windowed);
 	snapshot_copy(&closed, &last);
 	last.time_ns += 30 * NS_PER_S;
 	r = report_since(&closed, NULL);
-	assert_unknown(r->gamma);
-	assert_true(has_warning(&r->warnings, "unwatched") && !has_warning(&r->warnings, "gap"));
+	assert_unknown(r->measured.gamma);
+	assert_true(has_warning(&r->advice.warnings, "unwatched") &&
+		    !has_warning(&r->advice.warnings, "gap"));
 	r = report_since(&first, NULL);
-	assert_close(r->o_cpus, 0.4);
-	assert_true(r->interval->windowed);
+	assert_close(r->measured.o_cpus, 0.4);
+	assert_true(r->interval.windowed);
 	snapshot_free(&closed);
 }
 

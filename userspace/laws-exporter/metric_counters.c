@@ -22,21 +22,21 @@ static void add_both(struct tx_rx *total, double tx, double rx)
 	add(&total->rx, rx);
 }
 
-static void add_host(struct metric_counters *t, const struct report *r)
+static void add_host(struct metric_counters *t, const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 	const uint64_t *c = in->counts.counter;
 	double seconds = in->watched_s;
 
 	t->covered_s += seconds;
-	t->polled_s += r->traffic == TRAFFIC_POLLED ? seconds : 0;
+	t->polled_s += m->traffic == TRAFFIC_POLLED ? seconds : 0;
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		if (*in->end->states[id].name)
 			t->states[id] = in->end->states[id];
-		add(&t->state_s[id], report_state_ns(r, id) / NS_PER_S);
+		add(&t->state_s[id], interval_state_ns(m->interval, id) / NS_PER_S);
 	}
-	add(&t->offloadable_s, r->o_cpus * r->wire_share * seconds);
-	add(&t->bytes, r->bytes * seconds);
+	add(&t->offloadable_s, m->o_cpus * m->wire_share * seconds);
+	add(&t->bytes, m->bytes * seconds);
 	add_both(&t->tcp_bytes, (double)c[LAWS_C_TCP_TX_BYTES], (double)c[LAWS_C_TCP_RX_BYTES]);
 	add_both(&t->rdma_bytes, in->rdma.tx_bytes, in->rdma.rx_bytes);
 	t->has_rdma |= in->rdma.tx_bytes + in->rdma.rx_bytes > 0;
@@ -72,16 +72,16 @@ static int busiest_first(const void *left, const void *right)
 }
 
 /* A link that has gone loses its counters. */
-static void add_links(struct metric_counters *t, const struct report *r, double seconds)
+static void add_links(struct metric_counters *t, const struct measurements *m, double seconds)
 {
 	struct link_counters *links = NULL;
 	size_t count = 0;
 
-	for (size_t i = 0; i < r->interval->nr_links; i++) {
-		const struct link_usage *usage = r->links[i].usage;
+	for (size_t i = 0; i < m->interval->nr_links; i++) {
+		const struct link_usage *usage = m->links[i].usage;
 		struct link_counters link = { escape(usage->name, true),
 					      {},
-					      r->links[i].stated_speed };
+					      m->links[i].stated_speed };
 		const struct link_counters *old = find_link(t->links, t->nr_links, link.name);
 
 		if (old)
@@ -117,25 +117,25 @@ void metric_counters_add(struct metric_counters *t, const struct snapshot *start
 			 const struct snapshot *end)
 {
 	struct query query = { &every_cpu, t->what_if };
-	const struct interval *in = &t->analysis.interval;
+	const struct interval *in = &t->evaluation.host.interval;
 	struct snapshot whole = *end;
 
 	/* The counters take what was estimated as if it had been watched. */
 	whole.estimated_ns = start->estimated_ns;
-	analysis_make(&t->analysis, start, &whole, &query, NULL);
-	if (t->analysis.host.traffic != TRAFFIC_UNKNOWN) {
+	evaluation_make(&t->evaluation, start, &whole, &query, NULL);
+	if (t->evaluation.host.measured.traffic != TRAFFIC_UNKNOWN) {
 		t->watched_s += in->covered_s -
 				(double)delta(start->estimated_ns, end->estimated_ns) / NS_PER_S;
-		add_host(t, &t->analysis.host);
+		add_host(t, &t->evaluation.host.measured);
 		add(&t->hooks_s,
-		    t->analysis.host.self_cpus * in->watched_s -
+		    t->evaluation.host.measured.self_cpus * in->watched_s -
 			    (double)delta(start->marked_ns, end->marked_ns) / NS_PER_S);
-		add_links(t, &t->analysis.host, in->watched_s);
+		add_links(t, &t->evaluation.host.measured, in->watched_s);
 		if (in->deltas && t->max_cgroups)
 			metric_counters_add_cgroups(t, in);
 		add_recent(t, *start, *end);
 	}
-	analysis_free(&t->analysis);
+	evaluation_free(&t->evaluation);
 }
 
 const struct report *metric_counters_report(struct metric_counters *t)
@@ -148,13 +148,13 @@ const struct report *metric_counters_report(struct metric_counters *t)
 	/* A sum without rows can be added to after it has been finished. */
 	snapshot_free(&sum->start);
 	snapshot_sum_finish(sum);
-	analysis_make(&t->analysis, &sum->start, &sum->end, &query, NULL);
-	return t->analysis.report;
+	evaluation_make(&t->evaluation, &sum->start, &sum->end, &query, NULL);
+	return t->evaluation.report;
 }
 
 void metric_counters_free(struct metric_counters *t)
 {
-	analysis_free(&t->analysis);
+	evaluation_free(&t->evaluation);
 	snapshot_sum_free(&t->recent[0]);
 	snapshot_sum_free(&t->recent[1]);
 	free_links(t);

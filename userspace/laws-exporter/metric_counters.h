@@ -6,7 +6,7 @@
  * Counters for a monitoring system. They never fall, whatever the module and the devices do, and
  * their number is bounded. Times are seconds, without the hooks' own cost and stolen time.
  */
-#include "advice/report.h"
+#include "advice/evaluation.h"
 #include "snapshot/snapshot_sum.h"
 
 #define MAX_LINKS 64
@@ -51,7 +51,7 @@ struct metric_counters {
 	size_t nr_links, nr_cgroups;
 
 	struct snapshot_sum recent[2]; /* the first began earlier */
-	struct analysis analysis;
+	struct evaluation evaluation;
 };
 
 /* Adds what happened between two readings. A gap adds nothing. */

@@ -5,7 +5,7 @@
 /* The exporter's command line. */
 #include <stdio.h>
 
-#include "model/what_if.h"
+#include "offloads/what_if.h"
 #include "source/config.h"
 
 struct endpoint {

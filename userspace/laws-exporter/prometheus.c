@@ -3,17 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output/fields.h"
 #include "util/escape.h"
 #include "laws-exporter/prometheus.h"
 
-/* A metric's heading comes with its first sample, since what is unknown has none. */
+/* A metric's HELP and TYPE lines are printed with its first sample. An unknown value has none. */
 struct family {
 	FILE *out;
 	const char *name, *help;
 	bool begun;
 };
 
-/* Names and values in turn. */
+/* Label names and values, alternating. */
 #define LABELS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 static void print_label(FILE *out, const char *name, const char *value)
@@ -64,31 +65,36 @@ static const char *class_name(enum laws_class class)
 
 static void print_exporter(FILE *out, const struct metrics *m)
 {
-	struct family build = { out, "build_info", "The exporter's version." };
-	struct family own = { out, "own_cpu_seconds_total",
-			      "CPU time spent on measuring. That of the hooks is an estimate." };
+	struct family build = { out, "build_info",
+				"The exporter's version, in the label version." };
+	struct family own = {
+		out, "own_cpu_seconds_total",
+		"CPU time spent on measuring. The time in the kernel hooks is an estimate."
+	};
 
-	single(out, "up", "Whether the kernel module answers.", m->up);
+	single(out, "up", "1 if the kernel module responds, and 0 if it does not.", m->up);
 	sample(&build, LABELS("version", LAWS_VERSION), 1);
-	single(out, "budget_ratio", "The share of the busy CPU time that measuring may cost.",
-	       m->budget);
+	single(out, "budget_ratio",
+	       "The share of the busy CPU time that measuring is allowed to use.", m->budget);
 	sample(&own, LABELS("part", "hooks"), m->counters->hooks_s);
 	sample(&own, LABELS("part", "exporter"), m->process_s);
 	sample(&own, LABELS("part", "attaching"), m->attaching_s);
-	single(out, "windows_total", "Times that the exporter has begun to watch.",
+	single(out, "windows_total", "Measurement windows that the exporter has opened.",
 	       (double)m->windows);
 	single(out, "covered_seconds_total",
-	       "Time that the counters of work stand for. Divide their rates by this one's.",
+	       "Time that the CPU and traffic counters cover. Divide their rates by the rate of this counter.",
 	       m->counters->covered_s);
 	single(out, "watched_seconds_total",
-	       "The part of the covered time that was watched. The rest is estimated from it.",
+	       "The part of the covered time that was measured. The rest is estimated from it.",
 	       m->counters->watched_s);
 }
 
 static void print_times(FILE *out, const struct metric_counters *t)
 {
-	struct family cpu = { out, "cpu_seconds_total",
-			      "CPU time by state, without the hooks' own cost and stolen time." };
+	struct family cpu = {
+		out, "cpu_seconds_total",
+		"CPU time by state, without the cost of measuring and without steal time."
+	};
 
 	for (size_t id = 0; id < MAX_STATES; id++)
 		if (*t->states[id].name)
@@ -97,21 +103,22 @@ static void print_times(FILE *out, const struct metric_counters *t)
 				      t->states[id].name),
 			       t->state_s[id]);
 	single(out, "offloadable_cpu_seconds_total",
-	       "The part of the network's CPU time that went to traffic that crosses a link.",
+	       "Network overhead spent on traffic that crosses a link, which a NIC could offload.",
 	       t->offloadable_s);
 	single(out, "polled_seconds_total",
-	       "The part of the covered time in which an application polled, so that gamma is unknown.",
+	       "The part of the covered time in which an application busy-polled, which makes gamma unknown.",
 	       t->polled_s);
 }
 
 static void print_traffic(FILE *out, const struct metric_counters *t)
 {
-	struct family payload = { out, "payload_bytes_total", "Payload sent and received." };
-	struct family calls = { out, "calls_total", "Send and receive calls." };
+	struct family payload = { out, "payload_bytes_total",
+				  "Payload bytes sent and received through sockets and RDMA." };
+	struct family calls = { out, "calls_total", "Socket calls that send or receive." };
 	struct family connections = { out, "connections_total", "TCP connections established." };
 
 	single(out, "traffic_bytes_total",
-	       "The bytes that a and o are per: payload, or on a host that forwards, the links' bytes.",
+	       "Payload bytes sent and received, or the links' bytes on a host that forwards. Divide CPU time by this to get the cost per byte.",
 	       round(t->bytes));
 	both_ways(&payload, "transport", "tcp", t->tcp_bytes);
 	if (t->has_rdma)
@@ -119,13 +126,14 @@ static void print_traffic(FILE *out, const struct metric_counters *t)
 	both_ways(&calls, "transport", "tcp", t->calls);
 	sample(&connections, LABELS("side", "client"), round(t->connects));
 	sample(&connections, LABELS("side", "server"), round(t->accepts));
-	single(out, "lost_events_total", "Calls that the module could not follow.",
-	       round(t->lost_events));
+	single(out, "lost_events_total",
+	       "Calls that the kernel module could not track to their end.", round(t->lost_events));
 }
 
 static void print_links(FILE *out, const struct metric_counters *t)
 {
-	struct family bytes = { out, "link_bytes_total", "Bytes on a link, with headers." };
+	struct family bytes = { out, "link_bytes_total",
+				"Bytes sent and received on a link, including headers." };
 	struct family speed = { out, "link_speed_bytes_per_second",
 				"A link's speed in each direction, if it is known." };
 
@@ -139,10 +147,10 @@ static void print_cgroups(FILE *out, const struct metric_counters *t)
 {
 	struct family cpu = {
 		out, "cgroup_cpu_seconds_total",
-		"CPU time of a cgroup without its descendants. Softirq time is shared out by estimate."
+		"CPU time of a cgroup, not including its descendants. Its share of softirq time is an estimate."
 	};
 	struct family bytes = { out, "cgroup_payload_bytes_total",
-				"Payload of a cgroup without its descendants." };
+				"Payload bytes of a cgroup, not including its descendants." };
 
 	for (size_t i = 0; i <= t->nr_cgroups; i++) {
 		const struct cgroup_counters *c = i < t->nr_cgroups ? &t->cgroups[i] : &t->others;
@@ -159,30 +167,19 @@ static void print_cgroups(FILE *out, const struct metric_counters *t)
 
 static void print_gauges(FILE *out, const struct report *r)
 {
-	struct family verdict = { out, "verdict_info", "The verdict on the last minute or two." };
-	struct family warning = { out, "warning_info", "A warning that goes with the verdict." };
-	const struct offload *offload = report_offload(r);
+	struct family verdict = {
+		out, "verdict_info",
+		"The verdict for the last one to two minutes, in the label code."
+	};
+	struct family warning = { out, "warning_info",
+				  "A warning that applies to the verdict, in the label code." };
 
-	if (r->traffic == TRAFFIC_ENOUGH) {
-		single(out, "gamma", "Application time over network time.", r->gamma);
-		single(out, "sigma", "The host's rate with no application, over the link's.",
-		       r->sigma);
-	}
-	single(out, "benefit_ratio", "The gain in peak throughput from an ideal NIC.",
-	       offload->prediction.benefit);
-	single(out, "benefit_high_ratio", "The most that the gain can be, whatever is unknown.",
-	       offload->benefit.high);
-	single(out, "cpus_freed", "CPUs that an ideal NIC would free at today's load.",
-	       offload->cpus_freed);
-	sample(&verdict, LABELS("code", r->verdict_code), 1);
-	for (size_t i = 0, first; i < r->warnings.count; i++) {
-		const char *code = r->warnings.list[i].code;
-
-		for (first = 0; strcmp(r->warnings.list[first].code, code) != 0; first++)
-			;
-		if (first == i)
-			sample(&warning, LABELS("code", code), 1);
-	}
+	for_each(field, fields, NR_FIELDS)
+		if (field->metric && r->measured.traffic == TRAFFIC_ENOUGH)
+			single(out, field->metric, field->help, field_value(field, r).number);
+	sample(&verdict, LABELS("code", r->advice.verdict_code), 1);
+	for_each(w, r->advice.warnings.list, r->advice.warnings.count)
+		sample(&warning, LABELS("code", w->code), 1);
 }
 
 void prometheus_metrics(FILE *out, const struct metrics *m)

@@ -64,7 +64,7 @@ void command_lop(const struct request *request, struct bench_result *result)
 	client_close(&client);
 	if (*unsupported)
 		add_warning(
-			&result->warnings, "not_offered",
+			&result->warnings, WARN_not_offered,
 			"These transports were skipped, because an adapter does not support them at this message size: %s.",
 			unsupported);
 }

@@ -18,7 +18,7 @@
 #include "laws-rdma/bench/test_spec.h"
 #include "laws-rdma/commands.h"
 #include "laws-rdma/transport/watchdog.h"
-#include "util/json_document.h"
+#include "util/json.h"
 
 #define MAX_SESSION_S 3600
 #define SESSION_WAIT_MS 500

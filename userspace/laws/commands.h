@@ -3,6 +3,7 @@
 #define LAWS_COMMANDS_H
 
 #include "laws/options.h"
+#include "output/output.h"
 
 enum status run_report(const struct options *options, struct output *output, struct error *error);
 enum status run_stat(const struct options *options, struct output *output, struct error *error);

@@ -16,34 +16,35 @@ static enum status read_side(struct side *side, const struct options *options, c
 {
 	enum status status = recording_report_make(&side->summary, options, path, &side->run,
 						   error);
-	const struct report *r = side->summary.analysis.report;
+	const struct report *r = side->summary.evaluation.report;
 
-	if (!status && (r->traffic != TRAFFIC_ENOUGH || isnan(r->o)))
+	if (!status && (r->measured.traffic != TRAFFIC_ENOUGH || isnan(r->measured.o)))
 		return fail(error, STATUS_FAILED, "%.200s has no cost per byte to compare. %.400s",
 			    path,
-			    r->traffic == TRAFFIC_ENOUGH ?
+			    r->measured.traffic == TRAFFIC_ENOUGH ?
 				    "Its bytes are unknown; 'laws report' says why." :
-				    r->verdict);
+				    r->advice.verdict);
 	return status;
 }
 
-static enum status print_change(const struct change *change, const struct options *options,
-				struct output *output, struct error *error)
+static enum status print_comparison(const struct comparison_report *report,
+				    const struct options *options, struct output *output,
+				    struct error *error)
 {
 	struct output profile;
 	enum status status;
 
 	if (options->json)
-		json_change(output_begin(output), change);
+		json_comparison(output_begin(output), report);
 	else
-		text_change(output_begin(output), change, output->style);
+		text_comparison(output_begin(output), report, output->style);
 	if (!options->save)
 		return STATUS_OK;
 
 	status = output_open_file(&profile, options->save, error);
 	if (status)
 		return status;
-	change_profile_write(output_begin(&profile), &change->profile);
+	change_profile_write(output_begin(&profile), &report->measured.profile);
 	return output_close(&profile, STATUS_OK, error);
 }
 
@@ -52,11 +53,15 @@ enum status run_compare(const struct options *options, struct output *output, st
 	struct side *sides = must(calloc(2, sizeof(*sides)));
 	enum status status = read_side(&sides[0], options, options->files[0], error) ?:
 				     read_side(&sides[1], options, options->files[1], error);
-	struct change change;
 
 	if (!status) {
-		change_make(&change, &sides[0].run, &sides[1].run, options->same_workload);
-		status = print_change(&change, options, output, error);
+		struct comparison_report report = { sides[0].summary.evaluation.report,
+						    sides[1].summary.evaluation.report };
+
+		comparison_make(&report.measured, &sides[0].run, &sides[1].run,
+				options->same_workload);
+		comparison_report_advise(&report);
+		status = print_comparison(&report, options, output, error);
 	}
 	recording_report_free(&sides[0].summary);
 	recording_report_free(&sides[1].summary);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "advice/sweep_warnings.h"
 #include "laws/commands.h"
 
 static enum status check(const struct options *options, struct error *error)
@@ -26,7 +27,8 @@ enum status run_model(const struct options *options, struct output *output, stru
 	struct ratios ratios = { options->gamma, options->sigma };
 	enum status status = check(options, error);
 	struct output page;
-	struct sweep study;
+	struct warnings warnings = {};
+	struct sweep sweep;
 
 	if (!status && options->html)
 		status = output_open_file(&page, options->html, error);
@@ -34,13 +36,14 @@ enum status run_model(const struct options *options, struct output *output, stru
 		return status;
 
 	ratios = what_if_apply(what_if, ratios, 1, options->sigma * what_if->link_speed);
-	sweep_make(&study, ratios, options->min_benefit, options->sweep);
+	sweep_make(&sweep, ratios, options->min_benefit, options->sweep);
+	warn_about_sweep(&warnings, &sweep);
 	if (options->json)
-		json_sweep(output_begin(output), &study);
+		json_sweep(output_begin(output), &sweep, &warnings);
 	else
-		text_sweep(output_begin(output), &study, output->style);
+		text_sweep(output_begin(output), &sweep, &warnings, output->style);
 	if (!options->html)
 		return STATUS_OK;
-	html_sweep(output_begin(&page), &study);
+	html_sweep(output_begin(&page), &sweep);
 	return output_close(&page, STATUS_OK, error);
 }

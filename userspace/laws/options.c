@@ -375,7 +375,9 @@ enum status options_parse(struct options *o, int argc, char **argv, struct error
 		return status;
 	status = check_flags(o, given, error) ?: check_together(o, error);
 	for (size_t i = 0; !status && i < ARRAY_SIZE(o->profile_paths) && o->profile_paths[i]; i++)
-		status = profile_read(o->profile_paths[i], &o->profiles, &o->what_if, error);
+		status = profile_read(o->profile_paths[i], &o->profiles, error);
+	o->what_if.change_profile = o->profiles.has_change ? &o->profiles.change : NULL;
+	o->what_if.rdma_profile = o->profiles.has_rdma ? &o->profiles.rdma : NULL;
 	if (o->command == COMMAND_RECORD) {
 		o->recording = o->output;
 		o->output = NULL;

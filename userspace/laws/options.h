@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "advice/report.h"
+#include "advice/evaluation.h"
 #include "model/sweep.h"
 #include "output/destination.h"
 #include "store/profile.h"

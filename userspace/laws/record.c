@@ -39,7 +39,7 @@ static enum status add_reading(void *data, struct error *error)
 {
 	struct job *job = data;
 	struct session *s = &job->session;
-	const struct interval *in = &s->analysis.interval;
+	const struct interval *in = &s->evaluation.host.interval;
 	enum status status;
 
 	session_next(s, error);
@@ -53,7 +53,7 @@ static enum status add_reading(void *data, struct error *error)
 	job->watched_s += in->watched_s;
 	if (!s->options->json)
 		return STATUS_OK;
-	json_report(output_begin(job->output), s->analysis.report, &s->analysis.table, true);
+	json_report(output_begin(job->output), s->evaluation.report, &s->evaluation.table, true);
 	return output_flush(job->output, error);
 }
 

@@ -14,26 +14,25 @@ struct outputs {
 };
 
 /* The page shows the services, whatever table was asked for. */
-static void print_page(FILE *out, const struct analysis *analysis, const struct query *query)
+static void print_page(FILE *out, const struct evaluation *evaluation, const struct query *query)
 {
-	struct table services;
+	struct owner_table services;
 
-	table_make(&services, &analysis->host, query->view ?: VIEW_CGROUP, &query->scope,
-		   query->what_if);
-	html_report(out, analysis->report, &services);
-	table_free(&services);
+	owner_table_make(&services, &evaluation->host, query->view ?: VIEW_CGROUP, &query->scope);
+	html_report(out, evaluation->report, &services);
+	owner_table_free(&services);
 }
 
-static enum status print_report(const struct analysis *analysis, const struct query *query,
+static enum status print_report(const struct evaluation *evaluation, const struct query *query,
 				bool json, struct outputs to, struct error *error)
 {
 	if (json)
-		json_report(output_begin(to.report), analysis->report, &analysis->table, false);
+		json_report(output_begin(to.report), evaluation->report, &evaluation->table, false);
 	else
-		text_report(output_begin(to.report), analysis->report, &analysis->table,
+		text_report(output_begin(to.report), evaluation->report, &evaluation->table,
 			    to.report->style);
 	if (to.page)
-		print_page(output_begin(to.page), analysis, query);
+		print_page(output_begin(to.page), evaluation, query);
 	return output_flush(to.report, error) ?: to.page ? output_flush(to.page, error) : STATUS_OK;
 }
 
@@ -43,7 +42,8 @@ static enum status report_on_file(const struct options *options, struct outputs 
 	struct recording_report *summary = must(malloc(sizeof(*summary)));
 	enum status status =
 		recording_report_make(summary, options, options->files[0], NULL, error) ?:
-			print_report(&summary->analysis, &summary->query, options->json, to, error);
+			print_report(&summary->evaluation, &summary->query, options->json, to,
+				     error);
 
 	recording_report_free(summary);
 	free(summary);
@@ -62,7 +62,7 @@ static enum status add_point(void *data, struct error *error)
 	struct job *job = data;
 	enum status status = session_next(&job->session, error);
 
-	history_add(&job->history, job->session.analysis.report, 0);
+	history_add(&job->history, measured_point(&job->session.evaluation.report->measured, 0));
 	return status;
 }
 
@@ -74,9 +74,9 @@ static enum status finish(struct job *job, struct outputs to, struct error *erro
 	if (status)
 		return status;
 	history_finish(&job->history);
-	analysis_make(&s->analysis, &job->first, &s->end, &s->query, &job->history);
-	status = print_report(&s->analysis, &s->query, s->options->json, to, error);
-	if (!status && s->analysis.interval.gap)
+	evaluation_make(&s->evaluation, &job->first, &s->end, &s->query, &job->history);
+	status = print_report(&s->evaluation, &s->query, s->options->json, to, error);
+	if (!status && s->evaluation.host.interval.gap)
 		return fail(error, STATUS_FAILED,
 			    "the module was reloaded during the measurement; measure again");
 	return status;

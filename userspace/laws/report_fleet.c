@@ -8,14 +8,14 @@
 
 static double rank_of(const struct report *report)
 {
-	const struct offload *offload = report_offload(report);
+	double benefit = predictions_nic(&report->predicted)->likely.benefit;
 
-	return isnan(offload->prediction.benefit) ? -INFINITY : offload->prediction.benefit;
+	return isnan(benefit) ? -INFINITY : benefit;
 }
 
 static double bound_of(const struct report *report)
 {
-	return fmax(report_offload(report)->benefit.high, -INFINITY);
+	return fmax(predictions_nic(&report->predicted)->benefit.high, -INFINITY);
 }
 
 /* Hosts whose benefit is unknown come last, by its bound. */
@@ -34,8 +34,8 @@ static void shrink(struct recording_report *s)
 {
 	free(s->history.points);
 	s->history.points = NULL;
-	free(s->analysis.interval.deltas);
-	s->analysis.interval.deltas = NULL;
+	free(s->evaluation.host.interval.deltas);
+	s->evaluation.host.interval.deltas = NULL;
 	for (size_t i = 0; i < s->sum.end.nr_rows; i++)
 		free(s->sum.end.rows[i].name);
 	free(s->sum.end.rows);
@@ -59,9 +59,9 @@ enum status report_on_fleet(const struct options *options, struct output *output
 			status = failure;
 			continue;
 		}
-		summaries[i].analysis.owner.cgroup = summaries[i].query.scope.cgroup;
+		summaries[i].evaluation.owner.cgroup = summaries[i].query.scope.cgroup;
 		shrink(&summaries[i]);
-		fleet.hosts[fleet.count++] = summaries[i].analysis.report;
+		fleet.hosts[fleet.count++] = summaries[i].evaluation.report;
 	}
 	qsort(fleet.hosts, fleet.count, sizeof(const struct report *), by_benefit);
 

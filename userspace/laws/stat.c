@@ -18,7 +18,7 @@ static bool needs_header(FILE *out, uint64_t line)
 
 static void print_text(FILE *out, const struct session *s, uint64_t line, struct style style)
 {
-	const struct analysis *a = &s->analysis;
+	const struct evaluation *a = &s->evaluation;
 	bool timed = !session_is_live(s);
 
 	if (s->options->command == COMMAND_TOP) {
@@ -38,9 +38,9 @@ static enum status print_line(const struct session *s, uint64_t line, struct out
 	FILE *out = output_begin(output);
 
 	if (s->options->json)
-		json_report(out, s->analysis.report, &s->analysis.table, true);
+		json_report(out, s->evaluation.report, &s->evaluation.table, true);
 	else if (s->options->csv)
-		csv_report(out, s->analysis.report, &s->analysis.table, !line);
+		csv_report(out, s->evaluation.report, &s->evaluation.table, !line);
 	else
 		print_text(out, s, line, output->style);
 	return output_flush(output, error);

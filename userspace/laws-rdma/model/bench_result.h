@@ -9,7 +9,7 @@
 #include "laws-rdma/base/op_counters.h"
 #include "laws-rdma/model/crossover.h"
 #include "laws-rdma/model/lop_fit.h"
-#include "model/rdma_cost.h"
+#include "store/rdma_profile.h"
 #include "util/format.h"
 
 #define MAX_HIT_RATES 8

@@ -3,7 +3,7 @@
 
 #include "laws-rdma/output/result_output.h"
 #include "store/rdma_profile.h"
-#include "util/json_document.h"
+#include "output/json/warnings.h"
 
 void json_add_conditions(struct json_object *to, const struct bench_result *result)
 {

@@ -3,8 +3,10 @@
 #define LAWS_RDMA_OUTPUT_RESULT_OUTPUT_H
 
 /* Prints a benchmark's result as text, JSON or HTML. Only the parts that were measured appear. */
+#include <stdio.h>
+
 #include "laws-rdma/model/bench_result.h"
-#include "output/output.h"
+#include "output/style.h"
 
 struct json_object;
 

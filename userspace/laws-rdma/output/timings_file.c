@@ -6,7 +6,7 @@
 #include "laws-rdma/output/result_output.h"
 #include "laws-rdma/output/timings_file.h"
 #include "store/document.h"
-#include "util/json_document.h"
+#include "util/json.h"
 
 #define MAX_NS 1e13
 #define MAX_TIMINGS 1000000

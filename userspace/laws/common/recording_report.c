@@ -19,7 +19,9 @@ struct scan {
 
 static void note_point(struct scan *scan, const struct report *report)
 {
-	history_add(&scan->summary->history, report, (uint32_t)scan->summary->replay.recording.id);
+	history_add(
+		&scan->summary->history,
+		measured_point(&report->measured, (uint32_t)scan->summary->replay.recording.id));
 }
 
 static void note_batch(struct scan *scan, const struct report *report)
@@ -31,7 +33,7 @@ static void note_batch(struct scan *scan, const struct report *report)
 		scan->seen++;
 	if (h->points[scan->seen].number == number && h->points[scan->seen].busy &&
 	    scan->busy_seen < scan->nr_busy)
-		run_add(scan->run, report, scan->busy_seen++, scan->nr_busy);
+		run_add(scan->run, &report->measured, scan->busy_seen++, scan->nr_busy);
 }
 
 static enum status scan_intervals(struct scan *scan,
@@ -40,7 +42,7 @@ static enum status scan_intervals(struct scan *scan,
 {
 	struct replay *replay = &scan->summary->replay;
 	struct query query = scan->summary->query;
-	struct analysis *analysis = must(calloc(1, sizeof(*analysis)));
+	struct evaluation *evaluation = must(calloc(1, sizeof(*evaluation)));
 	enum status status;
 
 	query.view = VIEW_NONE;
@@ -51,14 +53,14 @@ static enum status scan_intervals(struct scan *scan,
 
 		status = replay_next(replay, 0, &start, &end, error);
 		if (!replay->ended) {
-			analysis_make(analysis, &start, &end, &query, NULL);
-			note(scan, analysis->report);
-			analysis_free(analysis);
+			evaluation_make(evaluation, &start, &end, &query, NULL);
+			note(scan, evaluation->report);
+			evaluation_free(evaluation);
 		}
 		snapshot_free(&start);
 		snapshot_free(&end);
 	}
-	free(analysis);
+	free(evaluation);
 	return status;
 }
 
@@ -122,9 +124,9 @@ enum status recording_report_make(struct recording_report *s, const struct optio
 
 	history_finish(&s->history);
 	status = add_up_busy(s, error);
-	analysis_make(&s->analysis, &s->sum.start, &s->sum.end, &s->query, &s->history);
+	evaluation_make(&s->evaluation, &s->sum.start, &s->sum.end, &s->query, &s->history);
 	if (!status && run) {
-		*run = (struct run){ s->analysis.report };
+		*run = (struct run){ &s->evaluation.report->measured };
 		for (size_t i = 0; i < s->history.count; i++)
 			scan.nr_busy += s->history.points[i].busy;
 		status = scan_intervals(&scan, note_batch, error);
@@ -135,7 +137,7 @@ enum status recording_report_make(struct recording_report *s, const struct optio
 
 void recording_report_free(struct recording_report *s)
 {
-	analysis_free(&s->analysis);
+	evaluation_free(&s->evaluation);
 	snapshot_free(&s->sum.start);
 	snapshot_free(&s->sum.end);
 	history_free(&s->history);

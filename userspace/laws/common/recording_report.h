@@ -13,7 +13,7 @@ struct recording_report {
 	struct replay replay;
 	struct history history;
 	struct snapshot_sum sum;
-	struct analysis analysis;
+	struct evaluation evaluation;
 };
 
 /* Also fills in @run, unless that is NULL. Call recording_report_free() whether or not this succeeds. */

@@ -64,17 +64,17 @@ enum status session_next(struct session *s, struct error *error)
 	} else {
 		status = replay_next(&s->replay, s->options->period_ns, &start, &end, error);
 		if (status || session_is_over(s))
-			return status			  ?:
-				       s->analysis.report ? STATUS_OK :
-							    replay_is_empty(&s->replay, error);
+			return status			    ?:
+				       s->evaluation.report ? STATUS_OK :
+							      replay_is_empty(&s->replay, error);
 	}
 
-	analysis_free(&s->analysis);
+	evaluation_free(&s->evaluation);
 	snapshot_free(&s->start);
 	snapshot_free(&s->end);
 	s->start = start;
 	s->end = end;
-	analysis_make(&s->analysis, &s->start, &s->end, &s->query, NULL);
+	evaluation_make(&s->evaluation, &s->start, &s->end, &s->query, NULL);
 	return status;
 }
 
@@ -98,7 +98,7 @@ void session_end(struct session *s)
 {
 	live_end(&s->live);
 	replay_close(&s->replay);
-	analysis_free(&s->analysis);
+	evaluation_free(&s->evaluation);
 	snapshot_free(&s->start);
 	snapshot_free(&s->end);
 	free(s->query.scope.cgroup);

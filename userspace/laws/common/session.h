@@ -14,7 +14,7 @@ struct session {
 	struct live live;
 	struct replay replay;
 	struct snapshot start, end;
-	struct analysis analysis; /* of those two, after session_next() */
+	struct evaluation evaluation; /* of those two, after session_next() */
 };
 
 struct source_config session_config(const struct options *options, const char *path);

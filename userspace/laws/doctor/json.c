@@ -3,7 +3,7 @@
 
 #include "laws/doctor/print.h"
 #include "util/escape.h"
-#include "util/json_document.h"
+#include "util/json.h"
 
 static void add_check(struct json_object *to, const struct check *check)
 {
@@ -25,7 +25,7 @@ static void add_check(struct json_object *to, const struct check *check)
 
 void diagnosis_print_json(FILE *out, const struct diagnosis *d)
 {
-	struct json_object *root = json_begin(), *checks;
+	struct json_object *root = document_new(NULL), *checks;
 
 	add_text(root, "host", d->facts->host);
 	add_text(root, "kernel", d->facts->release);

@@ -3,8 +3,10 @@
 #define LAWS_DOCTOR_PRINT_H
 
 /* Prints the result of laws doctor. */
+#include <stdio.h>
+
 #include "laws/doctor/diagnosis.h"
-#include "output/output.h"
+#include "output/style.h"
 
 void diagnosis_print_text(FILE *out, const struct diagnosis *diagnosis, struct style style);
 void diagnosis_print_json(FILE *out, const struct diagnosis *diagnosis);

@@ -6,9 +6,8 @@
 
 #include "util/format.h"
 #include "util/escape.h"
-#include "output/phrases.h"
 #include "laws/top/screen.h"
-#include "output/text/text.h"
+#include "output/text/report.h"
 
 #define VERDICT_LINES 3
 #define ROOMY_LINES 12 /* with fewer, the rows come first */
@@ -132,10 +131,10 @@ static char *describe_verdict(const struct report *r, bool warnings, struct styl
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
-	print_wrapped(out, "", r->verdict, COLS - 2, style);
+	print_wrapped(out, "", r->advice.verdict, COLS - 2, style);
 	fputs(warnings ? "\n" : "", out);
-	for (size_t i = 0; warnings && i < r->warnings.count; i++)
-		print_wrapped(out, "  - ", r->warnings.list[i].message, COLS - 2, style);
+	for (size_t i = 0; warnings && i < r->advice.warnings.count; i++)
+		print_wrapped(out, "  - ", r->advice.warnings.list[i].message, COLS - 2, style);
 	fclose(out);
 	return must(text);
 }
@@ -157,14 +156,14 @@ static int draw_summary(const struct screen *screen, const struct report *r)
 
 	if (screen->replaying)
 		append(line, sizeof(line), "%s   ",
-		       format_local_time((int64_t)r->interval->end->wall_ns).text + 5);
-	describe_host(line, sizeof(line), r);
+		       format_local_time((int64_t)r->interval.end->wall_ns).text + 5);
+	describe_host(line, sizeof(line), &r->measured);
 	put_line(0, line, screen->style);
 	if (LINES < ROOMY_LINES)
 		return 1;
 
 	*line = '\0';
-	describe_costs(line, sizeof(line), r, screen->style);
+	describe_costs(line, sizeof(line), &r->measured, screen->style);
 	put_line(1, line, screen->style);
 	verdict = describe_verdict(r, false, screen->style);
 	attrset(A_BOLD);
@@ -173,9 +172,9 @@ static int draw_summary(const struct screen *screen, const struct report *r)
 	free(verdict);
 
 	*line = '\0';
-	for (size_t i = 0; i < r->warnings.count; i++)
+	for (size_t i = 0; i < r->advice.warnings.count; i++)
 		append(line, sizeof(line), "%s%s",
-		       i ? ", " : "Warnings (w): ", r->warnings.list[i].code);
+		       i ? ", " : "Warnings (w): ", r->advice.warnings.list[i].code);
 	put_line(2 + VERDICT_LINES, line, screen->style);
 	return 3 + VERDICT_LINES;
 }
@@ -193,7 +192,7 @@ static void draw_headings(int y, const struct screen *screen, enum view view)
 	attrset(A_NORMAL);
 }
 
-static bool matches(const struct table_row *row, const char *filter)
+static bool matches(const struct owner_row *row, const char *filter)
 {
 	const struct owner *owner = row->owner;
 	char pid[16];
@@ -204,7 +203,7 @@ static bool matches(const struct table_row *row, const char *filter)
 }
 
 /* Returns how many rows match. */
-static long draw_rows(int y, long height, struct screen *screen, const struct table *table,
+static long draw_rows(int y, long height, struct screen *screen, const struct owner_table *table,
 		      const char *filter)
 {
 	char text[ROW_TEXT_SIZE];
@@ -215,7 +214,7 @@ static long draw_rows(int y, long height, struct screen *screen, const struct ta
 	skip = clamp_first(screen, count, height);
 
 	for (size_t i = 0; i < table->owners.count && height > 0; i++) {
-		const struct table_row *row = &table->rows[i];
+		const struct owner_row *row = &table->rows[i];
 
 		if (!matches(row, filter) || skip-- > 0)
 			continue;
@@ -248,7 +247,8 @@ static void draw_status(const struct screen *screen, enum view view, long count,
 	put_line(LINES - 1, line, screen->style);
 }
 
-static void draw_table(struct screen *screen, const struct report *r, const struct table *table)
+static void draw_table(struct screen *screen, const struct report *r,
+		       const struct owner_table *table)
 {
 	char filter[sizeof(screen->filter) + 1] = "";
 	int y = draw_summary(screen, r);
@@ -260,7 +260,8 @@ static void draw_table(struct screen *screen, const struct report *r, const stru
 	draw_status(screen, table->view, draw_rows(y + 1, height, screen, table, filter), filter);
 }
 
-void screen_draw(struct screen *screen, const struct report *report, const struct table *table)
+void screen_draw(struct screen *screen, const struct report *report,
+		 const struct owner_table *table)
 {
 	erase();
 	if (screen->page == PAGE_HELP) {

@@ -29,6 +29,7 @@ bool screen_open(void);
 void screen_close(void);
 
 /* @report is NULL until there is one. The table must be sorted already. */
-void screen_draw(struct screen *screen, const struct report *report, const struct table *table);
+void screen_draw(struct screen *screen, const struct report *report,
+		 const struct owner_table *table);
 
 #endif /* LAWS_TOP_SCREEN_H */

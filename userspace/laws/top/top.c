@@ -66,8 +66,8 @@ static void change_view(struct top *top, enum view view)
 	    (view == VIEW_DEVICE && !scope_is_host(&top->session.query.scope)))
 		view = VIEW_PROCESS;
 	top->session.query.view = view;
-	if (top->session.analysis.report)
-		analysis_tabulate(&top->session.analysis, &top->session.query);
+	if (top->session.evaluation.report)
+		evaluation_tabulate(&top->session.evaluation, &top->session.query);
 	turn_page(&top->screen, PAGE_ROWS);
 }
 
@@ -167,8 +167,8 @@ static enum status show(struct top *top, struct error *error)
 		int64_t due = live_tend(&s->live);
 
 		top->screen.paused |= session_is_over(s);
-		table_sort(&s->analysis.table, top->screen.column, top->screen.reverse);
-		screen_draw(&top->screen, s->analysis.report, &s->analysis.table);
+		owner_table_sort(&s->evaluation.table, top->screen.column, top->screen.reverse);
+		screen_draw(&top->screen, s->evaluation.report, &s->evaluation.table);
 		top->step = 0;
 		wait_for_keys(top, due < deadline ? due : deadline);
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Everything that a reader should know before trusting a report. The codes are in laws(8). */
+/* Warnings about the host's load, its traffic and links, and what the module could not count. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
+#include "advice/advice.h"
 #include "util/format.h"
-#include "analysis/measurements.h"
 
 #define SMALL_CALL_BYTES 1024
 
@@ -15,9 +15,9 @@ static double calls_of(const struct interval *in)
 			in->counts.counter[LAWS_C_TCP_RX_CALLS]);
 }
 
-static void check_hooks(struct report *r)
+static void check_hooks(struct warnings *w, const struct measurements *m)
 {
-	const struct snapshot *snapshot = r->interval->end;
+	const struct snapshot *snapshot = m->interval->end;
 	char names[300] = "";
 
 	for (size_t i = 0; i < snapshot->nr_hooks; i++)
@@ -26,242 +26,246 @@ static void check_hooks(struct report *r)
 			       snapshot->hooks[i].name);
 	if (*names)
 		add_warning(
-			&r->warnings, "missing_hooks",
-			"This kernel did not let the module hook %s. That work is counted as the application's, so o and the benefit may be too low.",
+			w, WARN_missing_hooks,
+			"The module could not hook %s on this kernel. That work is counted as application time, so network overhead and the benefit may be too low.",
 			names);
 }
 
-static void check_losses(struct report *r)
+static void check_losses(struct warnings *w, const struct measurements *m)
 {
-	const uint64_t *counter = r->interval->host->counts.counter;
+	const uint64_t *counter = m->interval->host->counts.counter;
 	uint64_t overflowed = counter[LAWS_C_LOST_PROBES] + counter[LAWS_C_LOST_TASKS];
-	double calls = calls_of(r->interval->host);
+	double calls = calls_of(m->interval->host);
 
 	if (overflowed)
 		add_warning(
-			&r->warnings, "lost_events",
+			w, WARN_lost_events,
 			"%" PRIu64
-			" calls were not followed to their end, so bytes and o may be too low. If many threads sleep in TCP calls, reload the module with a larger max_blocked.%s",
+			" calls could not be tracked to their end, so the byte count and network overhead may be too low. If many threads sleep in TCP calls, reload the module with a larger max_blocked parameter.%s",
 			overflowed,
-			r->has_rdma ?
+			m->has_rdma ?
 				" An RDMA call is also missed when it interrupts another hook." :
 				"");
 	if ((double)counter[LAWS_C_LOST_EXITS] > 0.01 * calls)
 		add_warning(
-			&r->warnings, "unpaired_calls",
+			w, WARN_unpaired_calls,
 			"%" PRIu64
-			" calls had no visible end (a kernel user such as the iSCSI target), so o may be too high and bytes too low.",
+			" calls were seen to start but not to end, as happens with in-kernel users such as the iSCSI target. Network overhead may be too high, and the byte count too low.",
 			counter[LAWS_C_LOST_EXITS]);
 	if ((double)counter[LAWS_C_UNSEEN_STEPS] > 0.01 * calls)
 		add_warning(
-			&r->warnings, "unseen_calls",
-			"Some TCP work was in calls that began before the measurement did, or on a path that is not hooked (%" PRIu64
-			" steps, beside %.0f calls). Their time counts as a, and their bytes may be missing. Measure for longer, or start before the load does.",
+			w, WARN_unseen_calls,
+			"Some TCP calls began before the measurement, or took a path that the module does not hook (%" PRIu64
+			" such events, against %.0f calls that were counted). Their time is counted as application time, and their bytes may be missing. Measure for longer, or start measuring before the load starts.",
 			counter[LAWS_C_UNSEEN_STEPS], calls);
 }
 
-static void check_cpus(struct report *r)
+static void check_cpus(struct warnings *w, const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 	double inside = (double)interval_class(in, LAWS_CLASS_OVERHEAD).all;
 
 	if (in->steal > 0.05)
 		add_warning(
-			&r->warnings, "steal",
-			"The hypervisor took %s of the CPUs' time. It is scaled out of a, o and the CPUs' capacity, as an estimate.",
+			w, WARN_steal,
+			"The hypervisor took %s of the CPU time (steal time). Application time, network overhead and CPU capacity were all reduced by that share, which is an estimate.",
 			format_percent(in->steal).text);
 	if (in->host_bytes && inside < 0.9 * (double)in->host_overhead_ns)
 		add_warning(
-			&r->warnings, "work_outside_cpus",
-			"%s of the host's network time was on CPUs that --cpus leaves out. If it serves this workload, add those CPUs.",
+			w, WARN_work_outside_cpus,
+			"%s of the host's network overhead was on CPUs that --cpus leaves out. If that work is for this workload, add those CPUs.",
 			format_percent(1 - inside / (double)in->host_overhead_ns).text);
 }
 
-static void check_load(struct report *r)
+static void check_load(struct warnings *w, const struct measurements *m)
 {
-	const struct interval *in = r->interval;
-	double load = report_load(r);
-	bool link_unknown = r->limiting && isnan(r->limiting->speed);
+	const struct interval *in = m->interval;
+	double load = measured_load(m);
+	bool link_unknown = m->limiting && isnan(m->limiting->speed);
 
-	if (report_is_lopsided(r))
+	if (measured_one_cpu_full(m))
 		add_warning(
-			&r->warnings, "one_cpu_full",
-			"CPU %u is %s busy while the CPUs average %s. The ceiling assumes that work spreads over all of them: spread it (more threads, queues or RPS) before buying anything.",
-			in->busiest_cpu, format_percent(in->busiest).text,
-			format_percent(r->busy).text);
+			w, WARN_one_cpu_full,
+			"CPU %u is %s busy while the average is %s. The predicted peak throughput assumes that work spreads over all CPUs. Spread the work, with more threads, more NIC queues or RPS, before you buy anything.",
+			in->busiest_cpu, format_percent(in->max_busy_share).text,
+			format_percent(m->busy).text);
 	if (load < NEARLY_FULL)
 		add_warning(
-			&r->warnings, "not_saturated", "%s",
+			w, WARN_not_saturated, "%s",
 			link_unknown ?
-				"The CPUs are not near full, so offload would not change today's throughput." :
-				"Neither the CPUs nor a link is near full, so offload would not change today's throughput.");
+				"The CPUs are far from full, so offload would not change today's throughput." :
+				"Neither the CPUs nor a link is close to full, so offload would not change today's throughput.");
 	if (load < LIGHT_LOAD)
 		add_warning(
-			&r->warnings, "extrapolated",
-			"The ceiling is extrapolated from %s load, where background work looks like a and batching has yet to lower o. Measure again at the busiest hour.",
+			w, WARN_extrapolated,
+			"Peak throughput is extrapolated from a load of only %s. At such a load, background work inflates application time, and network overhead per byte is higher than it is at peak. Measure again at the busiest hour.",
 			format_percent(load).text);
 }
 
-static void check_smt(struct report *r)
+static void check_smt(struct warnings *w, const struct predictions *p)
 {
-	const struct interval *in = r->interval;
-	struct range benefit = report_offload(r)->benefit;
-	char effect[128] = "the benefit is the same for either";
+	const struct measurements *m = p->measured;
+	const struct interval *in = m->interval;
+	struct range benefit = predictions_nic(p)->benefit;
+	char effect[128] = "The benefit is the same in both cases";
 
 	if (in->cores >= in->cpus)
 		return;
 	if (benefit.high - benefit.low > 0.005)
-		snprintf(effect, sizeof(effect), "the benefit lies between %s and %s",
+		snprintf(effect, sizeof(effect), "The benefit lies between %s and %s",
 			 format_gain(benefit.low).text, format_gain(benefit.high).text);
 	add_warning(
-		&r->warnings, "smt",
-		"These %s CPUs are threads of %s cores, so their capacity is between the two counts; %s.",
+		w, WARN_smt,
+		"These %s CPUs are hardware threads (SMT) of %s cores, so their real capacity lies between those two counts. %s.",
 		format_number(in->cpus).text, format_number(in->cores).text, effect);
 }
 
-static void check_link(struct report *r)
+static void check_link(struct warnings *w, const struct measurements *m)
 {
-	const struct link_report *link = r->limiting;
+	const struct link_load *link = m->limiting;
 
 	if (link && isnan(link->stated_speed))
 		add_warning(
-			&r->warnings, "unknown_link_speed",
-			"The speed of %s is unknown, and so are sigma and the benefit. Give it with --link-speed, as in --link-speed 25G.",
+			w, WARN_unknown_link_speed,
+			"The speed of %s is unknown, so sigma and the benefit are unknown too. Give the speed with --link-speed, as in --link-speed 25G.",
 			link->usage->name);
 	else if (link && isnan(link->speed))
 		add_warning(
-			&r->warnings, "nominal_link_speed",
-			"%s carried %s, more than its stated %s, so its speed counts as unknown. Give the real one with --link-speed.",
+			w, WARN_nominal_link_speed,
+			"%s carried %s, which is more than its stated speed of %s, so its speed is treated as unknown. Give the real speed with --link-speed.",
 			link->usage->name, format_bit_rate(link->bits).text,
 			format_bit_rate(link->stated_speed).text);
 }
 
-static void check_link_counters(struct report *r)
+static void check_link_counters(struct warnings *w, const struct measurements *m)
 {
-	for (size_t i = 0; i < r->interval->nr_links; i++) {
-		if (!isnan(r->links[i].bits))
+	for (size_t i = 0; i < m->interval->nr_links; i++) {
+		if (!isnan(m->links[i].bits))
 			continue;
 		add_warning(
-			&r->warnings, "link_unreadable",
+			w, WARN_link_unreadable,
 			"The counters of %s were reset or unreadable, so sigma and the benefit are unknown. Measure again.",
-			r->links[i].usage->name);
+			m->links[i].usage->name);
 		return;
 	}
 }
 
-static void check_traffic(struct report *r)
+static void check_traffic(struct warnings *w, const struct measurements *m)
 {
-	double sockets = report_linkward_bytes(r);
-	double not_tcp = (double)r->interval->counts.counter[LAWS_C_NOT_TCP_NS] /
-			 (double)interval_class(r->interval, LAWS_CLASS_OVERHEAD).all;
+	double sockets = measured_remote_bytes(m);
+	double not_tcp = (double)m->interval->counts.counter[LAWS_C_NOT_TCP_NS] /
+			 (double)interval_class(m->interval, LAWS_CLASS_OVERHEAD).all;
 
-	if (r->wire_share < 0.9)
+	if (m->wire_share < 0.9)
 		add_warning(
-			&r->warnings, "local_traffic",
-			"%s of o is for traffic that crosses no link, and no NIC can take that. To treat a device as the link, name it with --link and --link-speed.",
-			format_percent(1 - r->wire_share).text);
-	if (r->bytes_from_links)
+			w, WARN_local_traffic,
+			"%s of the network overhead is for traffic that stays on this host, which no NIC can offload. To treat a local device as the link, name it with --link and --link-speed.",
+			format_percent(1 - m->wire_share).text);
+	if (m->bytes_from_links)
 		add_warning(
-			&r->warnings, "bytes_from_links",
-			"TCP sockets explain under half of the links' bytes, so bytes are taken from the links. The rest is forwarded or is not TCP, and a TCP offload may not help it; UDP socket calls count as a.");
-	else if (r->link_payload > 1.25 * sockets && r->limiting && !r->interval->link_is_local)
+			w, WARN_bytes_from_links,
+			"TCP sockets account for less than half of the bytes on the links, so the links' byte counts are used instead. The other traffic is forwarded or is not TCP, and a TCP offload may not help it. UDP socket calls are counted as application time.");
+	else if (m->link_payload > 1.25 * sockets && m->limiting && !m->interval->link_is_local)
 		add_warning(
-			&r->warnings, "not_tcp",
-			"About %s of the links' payload did not pass through TCP sockets. Its receive work is in o but its bytes are not counted, so o per byte is too high.",
-			format_percent(1 - sockets / r->link_payload).text);
+			w, WARN_not_tcp,
+			"About %s of the links' payload did not pass through TCP sockets. The work of receiving it is counted but its bytes are not, so network overhead per byte is too high.",
+			format_percent(1 - sockets / m->link_payload).text);
 	else if (not_tcp > 0.1)
 		add_warning(
-			&r->warnings, "not_tcp",
-			"%s of o is receive work for packets that are not TCP, such as UDP or a tunnel's. A TCP offload would not take it.",
+			w, WARN_not_tcp,
+			"%s of the network overhead is for receiving packets that are not TCP, such as UDP or tunnel packets. A TCP offload would not remove it.",
 			format_percent(not_tcp).text);
 }
 
-static void check_unit_of_cost(struct report *r)
+static void check_unit_of_cost(struct warnings *w, const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 	double bytes = (double)tcp_bytes(in->counts.counter);
 	double calls = calls_of(in) - (double)in->counts.counter[LAWS_C_TCP_EMPTY_CALLS];
 	double connections = (double)(in->counts.counter[LAWS_C_TCP_CONNECTS] +
 				      in->counts.counter[LAWS_C_TCP_ACCEPTS]);
 
-	/* Setting up and closing take about six packets: more than this many calls do. */
+	/* Opening and closing take about six packets, which can cost more than ten calls do. */
 	if (connections > 0 && calls < 10 * connections &&
 	    (double)in->counts.state[LAWS_STATE_TCP_CONN].all >
 		    0.1 * (double)interval_class(in, LAWS_CLASS_OVERHEAD).all)
 		add_warning(
-			&r->warnings, "per_connection_cost",
-			"Connections are short (%s a second, %s bytes each), so much of o is a cost per connection, which offloads seldom remove. Try keep-alive or pooling first.",
+			w, WARN_per_connection_cost,
+			"Connections are short (%s per second, of %s bytes each), so much of the network overhead comes from opening and closing them. Offloads seldom remove that cost. Try keep-alive or connection pooling first.",
 			format_number(connections / in->watched_s).text,
 			format_number(bytes / connections).text);
-	if (!r->bytes_from_links && bytes < SMALL_CALL_BYTES * calls &&
-	    !(r->rdma.o_ns > r->tcp.o_ns))
+	if (!m->bytes_from_links && bytes < SMALL_CALL_BYTES * calls &&
+	    !(m->rdma.o_ns > m->tcp.o_ns))
 		add_warning(
-			&r->warnings, "per_call_cost",
-			"Calls average %s bytes, so o is mostly a cost per call, and a real NIC will take less of it than an ideal one. Batching is free to try.",
+			w, WARN_per_call_cost,
+			"Socket calls average %s bytes, so network overhead is mostly a cost per call. A real NIC removes less of that than an ideal NIC would. Try fewer, larger calls first.",
 			format_number(bytes / calls).text);
 }
 
-static void check_prediction(struct report *r)
+static void check_prediction(struct warnings *w, const struct predictions *p)
 {
-	const struct offload *offload = report_offload(r);
+	const struct prediction *nic = predictions_nic(p);
 
-	if (offload->benefit.low < 0)
+	if (nic->benefit.low < 0)
 		add_warning(
-			&r->warnings, "slower",
-			"This NIC %s be the bottleneck, and slower than the host is without it.",
-			offload->prediction.benefit < 0 ? "would" : "could");
-	if (isinf(offload->benefit.high))
+			w, WARN_slower,
+			"This NIC %s become the bottleneck, and make the host slower than it is now.",
+			nic->likely.benefit < 0 ? "would" : "could");
+	if (isinf(nic->benefit.high))
 		add_warning(
-			&r->warnings, "unbounded",
-			"With no application time and no known link speed the benefit has no bound. Give --link-speed.");
+			w, WARN_unbounded,
+			"There is no application time and the link's speed is unknown, so the benefit has no upper bound. Give the speed with --link-speed.");
 }
 
-static void check_windows(struct report *r)
+static void check_windows(struct warnings *w, const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 
 	if (in->watched_s < in->covered_s)
 		add_warning(
-			&r->warnings, "windows",
-			"To keep within its budget, laws watched %s of the time, and the figures are estimates from that. --budget 100 watches all of it.",
+			w, WARN_windows,
+			"To stay within its CPU budget, laws measured for only %s of the time, so the figures are estimates. Use --budget 100 to measure all the time.",
 			format_percent(in->watched_s / in->seconds).text);
 }
 
-void add_caveats(struct report *r)
+void warn_about_host(struct warnings *w, const struct predictions *p)
 {
-	if (r->interval->unwatched) {
-		add_warning(&r->warnings, "unwatched",
-			    "This interval lay between the windows that the budget allows.");
+	const struct measurements *m = p->measured;
+
+	if (m->interval->unwatched) {
+		add_warning(
+			w, WARN_unwatched,
+			"To stay within its CPU budget, laws did not measure during this interval.");
 		return;
 	}
-	if (r->traffic == TRAFFIC_UNKNOWN) {
-		add_warning(&r->warnings, "gap", "%s",
-			    r->interval->gap ?
+	if (m->traffic == TRAFFIC_UNKNOWN) {
+		add_warning(w, WARN_gap, "%s",
+			    m->interval->gap ?
 				    "The module was unloaded or reloaded during this interval." :
 				    "The chosen CPUs were offline during this interval.");
 		return;
 	}
 
-	if (r->traffic == TRAFFIC_NONE) {
-		add_warning(&r->warnings, "no_traffic", "No TCP payload was sent or received.");
-	} else if (r->traffic == TRAFFIC_LITTLE) {
-		add_warning(&r->warnings, "little_traffic",
+	if (m->traffic == TRAFFIC_NONE) {
+		add_warning(w, WARN_no_traffic, "No TCP payload was sent or received.");
+	} else if (m->traffic == TRAFFIC_LITTLE) {
+		add_warning(w, WARN_little_traffic,
 			    "There was too little traffic to predict from.");
-	} else if (r->traffic == TRAFFIC_POLLED) {
+	} else if (m->traffic == TRAFFIC_POLLED) {
 		add_warning(
-			&r->warnings, "polling",
-			"An application appears to poll, on sockets, on a NIC or with verbs, so much of the CPU time is spin time.");
+			w, WARN_polling,
+			"An application appears to busy-poll a socket, a NIC or an RDMA queue, so much of the CPU time is spent waiting.");
 	} else {
-		check_prediction(r);
-		check_load(r);
-		check_smt(r);
-		check_traffic(r);
-		check_unit_of_cost(r);
+		check_prediction(w, p);
+		check_load(w, m);
+		check_smt(w, p);
+		check_traffic(w, m);
+		check_unit_of_cost(w, m);
 	}
-	check_link(r);
-	check_link_counters(r);
-	check_cpus(r);
-	check_windows(r);
-	check_losses(r);
-	check_hooks(r);
+	check_link(w, m);
+	check_link_counters(w, m);
+	check_cpus(w, m);
+	check_windows(w, m);
+	check_losses(w, m);
+	check_hooks(w, m);
 }

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What an operator can do about the cost of RDMA, and how far its figures can be trusted. */
+/* Warnings about how far RDMA's figures can be trusted, and about costs that can be avoided. */
 #include <math.h>
 
+#include "advice/advice.h"
 #include "util/format.h"
-#include "analysis/measurements.h"
 
-#define DOMINANT 0.5
+#define DOMINANT 0.5	/* of the time in verbs */
 #define NOTICEABLE 0.02 /* of the CPU time that was not idle */
 #define REPEATED_REGISTRATIONS 50
 
-static void check_sources(struct report *r)
+static void check_sources(struct warnings *w, const struct measurements *m)
 {
-	const struct rdma_usage *usage = &r->interval->rdma;
+	const struct rdma_usage *usage = &m->interval->rdma;
 	const struct rdma_device *unknown = NULL, *estimated = NULL, *software = NULL;
 
 	for (size_t i = usage->nr_devices; i--;) {
@@ -27,30 +27,31 @@ static void check_sources(struct report *r)
 
 	if (!usage->counted)
 		add_warning(
-			&r->warnings, "rdma_not_counted",
-			"RDMA is in use, but laws_rdma was not loaded, so its kernel time counts as a. Load it with 'sudo modprobe laws_rdma' and measure again.");
+			w, WARN_rdma_not_counted,
+			"RDMA is in use, but laws_rdma was not loaded, so RDMA's kernel time is counted as application time. Load it with 'sudo modprobe laws_rdma' and measure again.");
 	if (unknown)
-		add_warning(&r->warnings, "rdma_bytes_unknown",
-			    "The bytes of %s are unknown: the kernel does not see them, and %s.",
-			    unknown->verbs.name, unknown->why_unknown);
+		add_warning(
+			w, WARN_rdma_bytes_unknown,
+			"The byte count of %s is unknown. Its traffic bypasses the kernel, and %s.",
+			unknown->verbs.name, unknown->why_unknown);
 	if (estimated)
 		add_warning(
-			&r->warnings, "rdma_bytes_estimated",
-			"The kernel does not see all the traffic of %s, so its bytes are an estimate from %s counters, and include some headers. Posting and polling in user space count as a.",
+			w, WARN_rdma_bytes_estimated,
+			"Some traffic of %s bypasses the kernel, so its byte count is estimated from %s counters and includes some headers. Posting and polling in user space are counted as application time.",
 			estimated->verbs.name, byte_source_name(estimated->source));
 	if (software)
 		add_warning(
-			&r->warnings, "rdma_software",
-			"%s is a software provider, so its cost says nothing about an adapter's.",
+			w, WARN_rdma_software,
+			"%s implements RDMA in software, so its cost says nothing about a hardware adapter.",
 			software->verbs.name);
-	if (software && report_state_ns(r, LAWS_STATE_RDMA_SOFT) > 0) {
-		struct warning *last = &r->warnings.list[r->warnings.count - 1];
-		double soft = report_state_ns(r, LAWS_STATE_RDMA_SOFT);
+	if (software && interval_state_ns(m->interval, LAWS_STATE_RDMA_SOFT) > 0) {
+		struct warning *last = &w->list[w->count - 1];
+		double soft = interval_state_ns(m->interval, LAWS_STATE_RDMA_SOFT);
 
 		append(last->message, sizeof(last->message),
-		       " One would take over %s of RDMA's time here, and free %s CPUs.",
-		       format_percent(soft / r->rdma.o_ns).text,
-		       format_cpus(soft / NS_PER_S / r->interval->watched_s).text);
+		       " An adapter would take over %s of RDMA's CPU time here, and free %s CPUs.",
+		       format_percent(soft / m->rdma.o_ns).text,
+		       format_cpus(soft / NS_PER_S / m->interval->watched_s).text);
 	}
 }
 
@@ -64,35 +65,35 @@ static double total_of(const struct rdma_usage *usage, enum laws_rdma_counter id
 }
 
 /* Shares are of the work that an adapter would leave on the CPUs. */
-static void check_costs(struct report *r)
+static void check_costs(struct warnings *w, const struct measurements *m)
 {
-	const struct interval *in = r->interval;
-	double verbs = r->rdma.o_ns - report_state_ns(r, LAWS_STATE_RDMA_SOFT);
-	double busy = (r->a_cpus + r->o_cpus) * in->watched_s * NS_PER_S;
-	double least = fmax(DOMINANT * verbs, NOTICEABLE * busy);
-	double registering = report_state_ns(r, LAWS_STATE_RDMA_MR);
-	double completing = report_state_ns(r, LAWS_STATE_RDMA_CQ);
+	const struct interval *in = m->interval;
+	double verbs = m->rdma.o_ns - interval_state_ns(m->interval, LAWS_STATE_RDMA_SOFT);
+	double busy = (m->a_cpus + m->o_cpus) * in->watched_s * NS_PER_S;
+	double min_ns = fmax(DOMINANT * verbs, NOTICEABLE * busy);
+	double registering = interval_state_ns(m->interval, LAWS_STATE_RDMA_MR);
+	double completing = interval_state_ns(m->interval, LAWS_STATE_RDMA_CQ);
 	double regs = total_of(&in->rdma, LAWS_R_REGS);
 
-	if (registering > least && regs >= REPEATED_REGISTRATIONS)
+	if (registering > min_ns && regs >= REPEATED_REGISTRATIONS)
 		add_warning(
-			&r->warnings, "rdma_registration",
-			"Memory registration takes %s of the time in verbs: %s a second, of %s each. Register buffers once and reuse them, or turn on your library's registration cache.",
+			w, WARN_rdma_registration,
+			"Memory registration takes %s of the time in RDMA verbs, with %s registrations per second of %s each. Register buffers once and reuse them, or turn on your library's registration cache.",
 			format_percent(registering / verbs).text,
 			format_number(regs / in->watched_s).text,
 			format_bytes(total_of(&in->rdma, LAWS_R_REG_BYTES) / regs).text);
-	if (completing > least)
+	if (completing > min_ns)
 		add_warning(
-			&r->warnings, "rdma_completions",
-			"Completions take %s of the time in verbs, with the callbacks of their users, such as storage. Signal fewer requests, use larger messages, or moderate the queues ('rdma dev set DEV adaptive-moderation on').",
+			w, WARN_rdma_completions,
+			"Handling completions takes %s of the time in RDMA verbs, including the callbacks of kernel users such as storage drivers. Request fewer completions, use larger messages, or turn on completion moderation ('rdma dev set DEV adaptive-moderation on').",
 			format_percent(completing / verbs).text);
 }
 
-void add_rdma_findings(struct report *r)
+void warn_about_rdma(struct warnings *w, const struct measurements *m)
 {
-	if (!r->interval->rdma.nr_devices)
+	if (!m->interval->rdma.nr_devices)
 		return;
-	check_sources(r);
-	if (r->interval->rdma.counted)
-		check_costs(r);
+	check_sources(w, m);
+	if (m->interval->rdma.counted)
+		check_costs(w, m);
 }

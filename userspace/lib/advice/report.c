@@ -1,49 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
-
 #include "advice/report.h"
-#include "offloads/catalogue.h"
+#include "analysis/owner_interval.h"
+#include "offloads/predict.h"
 
-void analysis_tabulate(struct analysis *a, const struct query *q)
+static void advise(struct advice *advice, const struct predictions *p)
 {
-	table_free(&a->table);
-	table_make(&a->table, &a->host, q->view, &q->scope, q->what_if);
+	struct warnings *w = &advice->warnings;
+
+	w->count = 0;
+	verdict_make(advice, p);
+	warn_about_host(w, p);
+	warn_about_rdma(w, p->measured);
+	warn_about_scope(w, p);
+	warn_about_profiles(w, p);
+	warn_about_samples(w, p);
 }
 
-void analysis_make(struct analysis *a, const struct snapshot *start, const struct snapshot *end,
-		   const struct query *q, const struct history *history)
+void report_make(struct report *r, const struct measurements *host, const struct what_if *what_if,
+		 bool use_samples)
 {
-	bool scoped = !scope_is_host(&q->scope);
-	struct report *report = &a->host;
-
-	analysis_free(a);
-	interval_make(&a->interval, start, end, q->cpus);
-	/* Without rows nothing is known of a scope, and the host's figures must not pass for its. */
-	a->interval.gap |= query_needs_rows(q) && !a->interval.deltas;
-	a->interval.history = scoped && !a->interval.gap ? NULL : history;
-	report_make(&a->host, &a->interval, q->what_if);
-	if (scoped && !a->interval.gap) {
-		owner_of_scope(&a->owner, &a->interval, &q->scope);
-		a->owner.history = history;
-		part_make(&a->part, &a->host, &a->owner, q->what_if);
-		report = &a->part.report;
-	}
-	breakdown_make(&report->breakdown, report, &a->host, start);
-	report->explained = q->what_if->offload;
-	if (report->breakdown.known)
-		rank_offers(report, &a->host, start, q->what_if);
-	add_sample_findings(report);
-	a->report = report;
-	analysis_tabulate(a, q);
+	measurements_make(&r->measured, &r->interval, host, what_if->link_speed);
+	if (use_samples)
+		measurements_add_breakdown(&r->measured);
+	predictions_make(&r->predicted, &r->measured, what_if);
+	advise(&r->advice, &r->predicted);
 }
 
-void analysis_free(struct analysis *a)
+void report_make_for_owner(struct report *r, const struct report *host, const struct owner *owner,
+			   bool use_samples)
 {
-	table_free(&a->table);
-	part_free(&a->part);
-	free(a->owner.name);
-	a->owner.name = NULL;
-	report_free(&a->host);
-	interval_free(&a->interval);
-	a->report = NULL;
+	owner_interval_make(&r->interval, &host->measured, owner);
+	report_make(r, &host->measured, host->predicted.what_if, use_samples);
+}
+
+void report_free(struct report *r)
+{
+	predictions_free(&r->predicted);
+	measurements_free(&r->measured);
+	interval_free(&r->interval);
 }

@@ -2,38 +2,33 @@
 #ifndef LAWS_ADVICE_REPORT_H
 #define LAWS_ADVICE_REPORT_H
 
-/* Every step from two snapshots to a report and a table, live or replayed. */
-#include "advice/table.h"
+/*
+ * A report on the host or on one owner. Each stage is made from the one before it, which it only
+ * reads. The stages point to each other, so a report must not be moved.
+ */
+#include "advice/advice.h"
+#include "analysis/owners.h"
 
-struct query {
-	const struct cpu_list *cpus;
-	const struct what_if *what_if;
-	struct scope scope;
-	enum view view;
-};
-
-/* Zero it to begin. It points into itself, so it cannot be moved. */
-struct analysis {
+struct report {
 	struct interval interval;
-	struct report host;
-	struct owner owner; /* these two if there is a scope */
-	struct part part;
-	const struct report *report; /* the host's or the scope's */
-	struct table table;
+	struct measurements measured;
+	struct predictions predicted;
+	struct advice advice;
 };
 
-/* Replaces what it held. @history may be NULL; it, @end and @question must outlive the analysis. */
-void analysis_make(struct analysis *analysis, const struct snapshot *start,
-		   const struct snapshot *end, const struct query *query,
-		   const struct history *history);
+/*
+ * Makes the three stages from the report's interval, which must be filled in. @host is NULL unless
+ * that is an owner's. Without @use_samples the catalogue is not ranked, which is much quicker.
+ * @host and @what_if must outlive the report.
+ */
+void report_make(struct report *report, const struct measurements *host,
+		 const struct what_if *what_if, bool use_samples);
 
-/* Makes the table anew, after the question's view has changed. */
-void analysis_tabulate(struct analysis *analysis, const struct query *query);
-void analysis_free(struct analysis *analysis);
+/* Makes the interval as well. @host and @owner must outlive the report. */
+void report_make_for_owner(struct report *report, const struct report *host,
+			   const struct owner *owner, bool use_samples);
 
-static inline bool query_needs_rows(const struct query *query)
-{
-	return query->view || !scope_is_host(&query->scope);
-}
+/* Frees the interval too. */
+void report_free(struct report *report);
 
 #endif /* LAWS_ADVICE_REPORT_H */

@@ -1,40 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a reader should know of the samples behind a report. */
+/* Warnings about the stack samples, on which the ranking of offloads depends. */
 #include <inttypes.h>
 
+#include "advice/advice.h"
 #include "util/format.h"
-#include "analysis/measurements.h"
 
 #define MUCH_UNCLASSIFIED 0.1
 
-void add_sample_findings(struct report *r)
+void warn_about_samples(struct warnings *w, const struct predictions *p)
 {
-	const struct snapshot *end = r->interval->end;
-	double unclassified = breakdown_part(&r->breakdown, PART_UNCLASSIFIED) / r->o;
+	const struct measurements *m = p->measured;
+	const struct snapshot *end = m->interval->end;
+	double unclassified = breakdown_part(&m->breakdown, PART_UNCLASSIFIED) / m->o;
 
+	if (!m->breakdown.attempted)
+		return;
 	if (end->sampled_only)
 		add_warning(
-			&r->warnings, "no_module",
-			"This is an estimate, made without the module. Time is split by samples, and bytes are those of the links and loopback, whatever their protocol. Calls, RDMA and traffic between containers are not counted.");
-	if (r->traffic != TRAFFIC_ENOUGH)
+			w, WARN_no_module,
+			"This is an estimate, made without the kernel module. CPU time is split by stack samples, and the byte count includes all protocols on the links and loopback. Socket calls, RDMA and traffic between containers are not counted.");
+	if (m->traffic != TRAFFIC_ENOUGH)
 		return;
 	if (sampling_problem(end->sampling))
-		add_warning(&r->warnings, "no_samples",
-			    "No offloads are ranked, since stacks could not be sampled: %s.",
-			    sampling_problem(end->sampling));
-	else if (end->sampling && !r->breakdown.known)
 		add_warning(
-			&r->warnings, "few_samples",
-			"No offloads are ranked, since only %" PRIu64
-			" samples fell in network work. Measure for longer, at the busiest hour.",
-			r->breakdown.o_samples);
-	if (r->packets_inferred)
+			w, WARN_no_samples,
+			"No offloads are ranked, because kernel stacks could not be sampled: %s.",
+			sampling_problem(end->sampling));
+	else if (end->sampling && !m->breakdown.known)
 		add_warning(
-			&r->warnings, "packets_inferred",
-			"The stack's counters are not of the links' traffic, as with containers or forwarding, so the ranking infers packets from the calls and the links' frames.");
+			w, WARN_few_samples,
+			"No offloads are ranked, because only %" PRIu64
+			" stack samples were in network code. Measure for longer, at the busiest hour.",
+			m->breakdown.o_samples);
+	if (p->packets_inferred)
+		add_warning(
+			w, WARN_packets_inferred,
+			"The kernel's TCP/IP counters do not match the links' traffic, as happens with containers or forwarding. The ranking therefore estimates the number of packets from socket calls and the links' frame counts.");
 	if (unclassified > MUCH_UNCLASSIFIED)
 		add_warning(
-			&r->warnings, "unclassified",
-			"The samples do not explain %s of o, so real offloads may gain more than is shown. Isolated CPUs are not sampled, and some kernels cut stacks short.",
+			w, WARN_unclassified,
+			"%s of the network overhead could not be classified from stack samples, so real offloads may gain more than is shown. Isolated CPUs are not sampled, and some kernels truncate stacks.",
 			format_percent(unclassified).text);
 }

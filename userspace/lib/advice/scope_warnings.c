@@ -1,86 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a reader should know about whose time a report covers. The codes are in laws(8). */
+/* Warnings about the processes and cgroups whose time a report covers. */
 #include <math.h>
 
-#include "util/format.h"
 #include "analysis/owners.h"
-#include "analysis/measurements.h"
+#include "advice/advice.h"
+#include "util/format.h"
 
 #define MUCH_OF_A 0.25
 #define NOTICEABLE_CPUS 0.05
 
-static void check_bystanders(struct report *r)
+static void check_unrelated(struct warnings *w, const struct measurements *m)
 {
-	const struct interval *in = r->interval;
-	double cpus = in->bystander_cpus - fmax(r->background_a, 0);
+	const struct interval *in = m->interval;
+	double cpus = in->unrelated_cpus - fmax(m->background_a, 0);
 	char names[200] = "";
 
-	if (!in->nr_bystanders || cpus < fmax(MUCH_OF_A * r->a_cpus, NOTICEABLE_CPUS))
+	if (!in->nr_unrelated || cpus < fmax(MUCH_OF_A * m->a_cpus, NOTICEABLE_CPUS))
 		return;
-	for (size_t i = 0; i < in->nr_bystanders; i++)
-		if (in->bystanders[i].cpus >= 0.1 * in->bystanders[0].cpus)
-			append(names, sizeof(names), "%s%s", i ? ", " : "", in->bystanders[i].name);
+	for (size_t i = 0; i < in->nr_unrelated; i++)
+		if (in->unrelated[i].cpus >= 0.1 * in->unrelated[0].cpus)
+			append(names, sizeof(names), "%s%s", i ? ", " : "", in->unrelated[i].name);
 	add_warning(
-		&r->warnings, "bystanders",
-		"About %s of a belongs to processes that %s: %s. Unless they are part of the service, gamma is too high; measure it alone with --cgroup or --pid.",
-		format_percent(fmin(cpus / r->a_cpus, 1)).text,
-		in->deltas ? "move no bytes" : "hold no TCP socket", names);
+		w, WARN_bystanders,
+		"About %s of the application time belongs to processes that %s: %s. Unless they are part of the service, gamma is too high. Measure the service alone with --cgroup or --pid.",
+		format_percent(fmin(cpus / m->a_cpus, 1)).text,
+		in->deltas ? "send and receive nothing" : "have no TCP socket", names);
 }
 
-static void check_hot_thread(struct report *r)
+static void check_full_thread(struct warnings *w, const struct measurements *m)
 {
-	const struct process_usage *hottest = &r->interval->hottest;
+	const struct process_usage *process = &m->interval->busiest_process;
 
-	if (report_has_hot_thread(r) && !report_is_lopsided(r))
+	if (measured_one_thread_full(m) && !measured_one_cpu_full(m))
 		add_warning(
-			&r->warnings, "one_thread_full",
-			"%s (pid %u) uses %s CPUs while others idle, so %s full. The ceiling assumes that work spreads over all CPUs: spread it over more threads or workers before buying anything.",
-			hottest->name, hottest->pid, format_cpus(hottest->cpus).text,
-			hottest->one_thread ? "its only thread is" : "one of its threads may be");
+			w, WARN_one_thread_full,
+			"%s (pid %u) uses %s CPUs while other CPUs are idle, so %s saturated. The predicted peak throughput assumes that work spreads over all CPUs. Use more threads or workers before you buy anything.",
+			process->name, process->pid, format_cpus(process->cpus).text,
+			process->one_thread ? "its only thread is" : "one of its threads may be");
 }
 
-static void check_scope(struct report *r)
+static void check_scope(struct warnings *w, const struct predictions *p)
 {
-	const struct interval *in = r->interval;
+	const struct measurements *m = p->measured;
+	const struct interval *in = m->interval;
 
-	if (report_offload(r)->prediction.before == LIMIT_QUOTA)
+	if (predictions_nic(p)->likely.before == LIMIT_QUOTA)
 		add_warning(
-			&r->warnings, "quota",
-			"A quota of %s CPUs, %s used, is reached before the CPUs or the link fill. It does not cover softirq time, so offloading that gains nothing; raising cpu.max is free.",
+			w, WARN_quota,
+			"The cgroup's quota of %s CPUs is %s used, and would run out before the CPUs or the link fill. Softirq time does not count against the quota, so offloading it gains nothing. Raising cpu.max is free.",
 			format_number(in->quota).text,
-			format_percent(r->task_cpus / in->quota).text);
-	if (r->estimated_share > 0)
+			format_percent(m->task_cpus / in->quota).text);
+	if (m->estimated_share > 0)
 		add_warning(
-			&r->warnings, "estimated_share",
-			"%s of o is softirq and interrupt time, charged by whose packets it served. That is an estimate.",
-			format_percent(r->estimated_share).text);
+			w, WARN_estimated_share,
+			"%s of the network overhead is softirq and interrupt time. It is shared among processes by their numbers of packets, which is an estimate.",
+			format_percent(m->estimated_share).text);
 }
 
-static void check_tables(struct report *r)
+static void check_tables(struct warnings *w, const struct measurements *m)
 {
-	const struct interval *in = r->interval, *host = in->host;
+	const struct interval *in = m->interval, *host = in->host;
 
 	if (!host->deltas)
 		return;
 	if (host->counts.counter[LAWS_C_ROWLESS] &&
 	    (!in->owner || in->owner->kind == OWNER_PROCESS))
 		add_warning(
-			&r->warnings, "processes_overflowed",
-			"Some processes had no row, and count only with their cgroups. To see them, reload the module with a larger max_processes.");
+			w, WARN_processes_overflowed,
+			"The module's table of processes was full, so some are counted only in their cgroups. To see them, reload the module with a larger max_processes parameter.");
 	if (host->overflow_share > 0.01 && (!in->owner || in->owner->kind == OWNER_CGROUP))
 		add_warning(
-			&r->warnings, "cgroups_overflowed",
-			"%s of the busy time is in no cgroup's row. Reload the module with a larger max_cgroups.",
+			w, WARN_cgroups_overflowed,
+			"The module's table of cgroups was full, so %s of the busy time is not charged to any cgroup. Reload the module with a larger max_cgroups parameter.",
 			format_percent(host->overflow_share).text);
 }
 
-void add_scope_findings(struct report *r)
+void warn_about_scope(struct warnings *w, const struct predictions *p)
 {
-	if (r->traffic == TRAFFIC_ENOUGH) {
-		check_bystanders(r);
-		check_hot_thread(r);
-		check_scope(r);
+	const struct measurements *m = p->measured;
+
+	if (m->traffic == TRAFFIC_ENOUGH) {
+		check_unrelated(w, m);
+		check_full_thread(w, m);
+		check_scope(w, p);
 	}
-	if (r->traffic != TRAFFIC_UNKNOWN)
-		check_tables(r);
+	if (m->traffic != TRAFFIC_UNKNOWN)
+		check_tables(w, m);
 }

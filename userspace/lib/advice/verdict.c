@@ -1,161 +1,178 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The one thing to do about a report, in words and as a code. */
+/* Decides what the user should do, and says so in sentences and as a code. */
 #include <math.h>
 
+#include "advice/advice.h"
+#include "offloads/ranking.h"
 #include "util/format.h"
-#include "analysis/measurements.h"
 
-#define WORTHWHILE 0.1
+#define WORTHWHILE 0.1	     /* the gain in peak throughput that justifies a trial */
+#define MIN_RECOMMENDED 0.05 /* the share of the busy CPU time that a setting must free */
 
-#define SAY(report, ...) append((report)->verdict, sizeof((report)->verdict), __VA_ARGS__)
+#define SAY(advice, ...) append((advice)->verdict, sizeof((advice)->verdict), __VA_ARGS__)
 
-static const char *cannot_judge(struct report *r)
+static const char *cannot_judge(struct advice *a, const struct measurements *m)
 {
-	switch (r->traffic) {
+	switch (m->traffic) {
 	case TRAFFIC_NONE:
-		SAY(r, "There was no TCP traffic to judge. %s",
-		    r->interval->owner && r->interval->host->host_bytes ?
-			    "Others had some; 'laws --by process' shows who." :
-			    "Measure while the server is at work.");
+		SAY(a, "There was no TCP traffic to judge. %s",
+		    m->interval->owner && m->interval->host->host_bytes ?
+			    "Other processes had traffic; 'laws --by process' lists them." :
+			    "Measure while the server is handling traffic.");
 		return "no_traffic";
 	case TRAFFIC_LITTLE:
-		SAY(r,
+		SAY(a,
 		    "There was too little traffic to judge. Measure for longer, at the busiest hour.");
 		return "little_traffic";
 	case TRAFFIC_POLLED:
-		SAY(r,
-		    "An application appears to poll, so CPU time says nothing about its cost per byte. Measure with polling turned off.");
+		SAY(a,
+		    "An application appears to busy-poll, so CPU time says nothing about its cost per byte. Measure with polling turned off.");
 		return "polling";
 	default:
-		SAY(r, "Nothing is known about this interval. Measure again.");
+		SAY(a, "Nothing is known about this interval. Measure again.");
 		return "gap";
 	}
 }
 
-static void say_cpus_freed(struct report *r)
+/* Says @before, how many CPUs the NIC would free, and then @after. */
+static void say_cpus_freed(struct advice *a, const struct predictions *p, const char *before,
+			   const char *after)
 {
-	SAY(r, "would free %s of %s CPU%s at today's load",
-	    format_cpus(report_offload(r)->cpus_freed).text, format_number(r->interval->cpus).text,
-	    r->interval->cpus == 1 ? "" : "s");
+	const struct prediction *nic = predictions_nic(p);
+	double cpus = p->measured->interval->cpus;
+
+	SAY(a, "%s%s would free %s of %s CPU%s at today's load%s", before,
+	    nic->kind == PREDICTION_IDEAL ? "An ideal NIC" : "This NIC",
+	    format_cpus(nic->cpus_freed).text, format_number(cpus).text, cpus == 1 ? "" : "s",
+	    after);
 }
 
-static const char *judge_harm(struct report *r, const struct offload *offload)
+static const char *judge_harm(struct advice *a, const struct predictions *p,
+			      const struct prediction *nic)
 {
-	bool certain = !isnan(offload->prediction.benefit);
+	bool certain = !isnan(nic->likely.benefit);
 
-	SAY(r,
+	SAY(a,
 	    "Do not buy this NIC: it is slower than the host, and would lower peak throughput by %s%s.",
 	    certain ? "" : "up to ",
-	    format_percent(certain ? -offload->prediction.benefit : -offload->benefit.low).text);
-	if (isfinite(r->break_even_rate))
-		SAY(r, " To break even it must handle %s (alpha %s).",
-		    format_bit_rate(r->break_even_rate).text,
-		    format_number(r->break_even_alpha).text);
+	    format_percent(certain ? -nic->likely.benefit : -nic->benefit.low).text);
+	if (isfinite(p->break_even_rate))
+		SAY(a, " To break even it must handle %s (alpha %s).",
+		    format_bit_rate(p->break_even_rate).text,
+		    format_number(p->break_even_alpha).text);
 	return "slower";
 }
 
-static const char *judge_gain(struct report *r, const struct offload *offload, const char *nic)
+static const char *judge_gain(struct advice *a, const struct predictions *p,
+			      const struct prediction *nic)
 {
-	double benefit = offload->prediction.benefit;
+	bool has_headroom = measured_load(p->measured) < NEARLY_FULL;
+	double benefit = nic->likely.benefit;
 
-	if (offload->prediction.before == LIMIT_NETWORK) {
-		SAY(r,
-		    "Offload cannot raise throughput here, because the link fills first; a faster link could. %s ",
-		    nic);
-		say_cpus_freed(r);
-		SAY(r, ".");
+	if (nic->likely.before == LIMIT_NETWORK) {
+		say_cpus_freed(
+			a, p,
+			"Offload cannot raise throughput here, because the link fills before the CPUs do. A faster link could. ",
+			".");
 		return "link_limited";
 	}
-	if (isnan(benefit) && !(offload->benefit.high < WORTHWHILE)) {
-		SAY(r, "%s ", nic);
-		say_cpus_freed(r);
-		if (isfinite(offload->benefit.high))
-			SAY(r, " and raise peak throughput by at most %s",
-			    format_percent(offload->benefit.high).text);
-		SAY(r, ". How much throughput the link allows is unknown: run again with %s.",
-		    r->limiting ? "--link-speed" : "--link and --link-speed");
+	if (isnan(benefit) && !(nic->benefit.high < WORTHWHILE)) {
+		say_cpus_freed(a, p, "", "");
+		if (isfinite(nic->benefit.high))
+			SAY(a, " and raise peak throughput by at most %s",
+			    format_percent(nic->benefit.high).text);
+		SAY(a, ". The link may allow less, but its speed is unknown. Run again with %s.",
+		    p->measured->limiting ? "--link-speed" : "--link and --link-speed");
 		return "unknown_link_speed";
 	}
 	if (!(benefit >= WORTHWHILE)) {
-		SAY(r,
-		    "Offload is not worth buying for throughput, which would rise by at most %s. %s ",
-		    format_percent(offload->benefit.high).text, nic);
-		say_cpus_freed(r);
-		SAY(r, ".");
+		SAY(a,
+		    "Offload is not worth buying for throughput, which would rise by at most %s. ",
+		    format_percent(nic->benefit.high).text);
+		say_cpus_freed(a, p, "", ".");
 		return "small_gain";
 	}
-
-	SAY(r, "%s. %s ",
-	    report_load(r) < NEARLY_FULL ? "Offload would pay only once the load grows" :
-					   "Offload is worth a trial",
-	    nic);
-	say_cpus_freed(r);
-	SAY(r, " and raise peak throughput by %s%s.", format_percent(benefit).text,
-	    r->nr_offloads == 1 ? "; a real one will do less" : "");
-	return report_load(r) < NEARLY_FULL ? "headroom" : "worth_a_trial";
+	say_cpus_freed(a, p,
+		       has_headroom ? "Offload would pay only once the load grows. " :
+				      "Offload is worth a trial. ",
+		       "");
+	SAY(a, " and raise peak throughput by %s.%s", format_percent(benefit).text,
+	    nic->kind == PREDICTION_IDEAL ? " A real NIC will gain less." : "");
+	return has_headroom ? "headroom" : "worth_a_trial";
 }
 
-static const char *judge(struct report *r)
+static const char *judge(struct advice *a, const struct predictions *p)
 {
-	const struct offload *offload = report_offload(r);
-	const char *nic = r->nr_offloads == 1 ? "An ideal NIC" : "This NIC";
+	const struct measurements *m = p->measured;
+	const struct prediction *nic = predictions_nic(p);
 
-	if (r->traffic != TRAFFIC_ENOUGH)
-		return cannot_judge(r);
-
-	if (offload->ratios.share < 0.01 && r->wire_share < 0.01) {
-		SAY(r, "A NIC would gain nothing: this traffic never leaves the host.");
+	if (m->traffic != TRAFFIC_ENOUGH)
+		return cannot_judge(a, m);
+	if (nic->ratios.share < 0.01 && m->wire_share < 0.01) {
+		SAY(a, "A NIC would gain nothing: this traffic never leaves the host.");
 		return "local_traffic";
 	}
-	if (offload->prediction.benefit < 0 ||
-	    (isnan(offload->prediction.benefit) && offload->benefit.low < 0))
-		return judge_harm(r, offload);
-
-	if (offload->prediction.before == LIMIT_QUOTA &&
-	    r->task_cpus > NEARLY_FULL * r->interval->quota) {
-		SAY(r, "Raise the CPU quota before buying: it is the limit. %s ", nic);
-		say_cpus_freed(r);
-		SAY(r, ".");
+	if (nic->likely.benefit < 0 || (isnan(nic->likely.benefit) && nic->benefit.low < 0))
+		return judge_harm(a, p, nic);
+	if (nic->likely.before == LIMIT_QUOTA && m->task_cpus > NEARLY_FULL * m->interval->quota) {
+		say_cpus_freed(
+			a, p,
+			"Raise the CPU quota before buying, because it is what limits throughput. ",
+			".");
 		return "raise_the_quota";
 	}
-	if ((report_is_lopsided(r) && report_load(r) < NEARLY_FULL) ||
-	    (report_has_hot_thread(r) && r->interval->hottest.one_thread)) {
-		SAY(r, "Spread the load before buying: one %s is full while other CPUs idle. %s ",
-		    report_is_lopsided(r) ? "CPU" : "thread", nic);
-		say_cpus_freed(r);
-		SAY(r, ".");
+	if ((measured_one_cpu_full(m) && measured_load(m) < NEARLY_FULL) ||
+	    (measured_one_thread_full(m) && m->interval->busiest_process.one_thread)) {
+		SAY(a,
+		    "Spread the load before buying: one %s is saturated while other CPUs are idle. ",
+		    measured_one_cpu_full(m) ? "CPU" : "thread");
+		say_cpus_freed(a, p, "", ".");
 		return "spread_the_load";
 	}
-	if (report_load(r) < LIGHT_LOAD) {
-		SAY(r, "%s ", nic);
-		say_cpus_freed(r);
-		SAY(r,
-		    ". The host is too lightly loaded for that to change its throughput, and the ceiling is extrapolated.");
+	if (measured_load(m) < LIGHT_LOAD) {
+		say_cpus_freed(
+			a, p, "",
+			". The host is too lightly loaded for that to change its throughput, and the gain in peak throughput is extrapolated.");
 		return "light_load";
 	}
-	return judge_gain(r, offload, nic);
+	return judge_gain(a, p, nic);
 }
 
-static void say_measured_rdma(struct report *r)
+static void say_effect(struct advice *a, const char *subject, const struct prediction *change)
 {
-	const struct offload *rdma = &r->rdma_offload;
-	double benefit = rdma->prediction.benefit;
-
-	if (!r->rdma_profile || !(rdma->ratios.share > 0))
-		return;
-	if (r->rdma_profile->software)
-		add_warning(
-			&r->warnings, "software_profile",
-			"The profile is of a software provider, so the RDMA row says nothing about hardware.");
-	SAY(r, " With the profiled adapter, RDMA would %s %s CPUs",
-	    rdma->cpus_freed < 0 ? "cost" : "free", format_cpus(fabs(rdma->cpus_freed)).text);
-	if (!isnan(benefit))
-		SAY(r, " and change peak throughput by %s", format_gain(benefit).text);
-	SAY(r, ".");
+	SAY(a, " %s would %s %s CPUs", subject, change->cpus_freed < 0 ? "cost" : "free",
+	    format_cpus(fabs(change->cpus_freed)).text);
+	if (!isnan(change->likely.benefit))
+		SAY(a, " and change peak throughput by %s",
+		    format_gain(change->likely.benefit).text);
+	SAY(a, ".");
 }
 
-void add_verdict(struct report *r)
+static void recommend_setting(struct advice *a, const struct prediction *best)
 {
-	r->verdict_code = judge(r);
-	say_measured_rdma(r);
+	SAY(a, " Try %s first: it is only a setting, and would free about %s CPUs",
+	    best->rule->title, format_cpus(best->cpus_freed).text);
+	if (best->likely.benefit >= MIN_SHOWN_GAIN)
+		SAY(a, " and raise peak throughput by %s to %s",
+		    format_percent(best->benefit.low).text,
+		    format_percent(best->benefit.high).text);
+	SAY(a, ".");
+	a->try_first = best->effect.command;
+}
+
+void verdict_make(struct advice *a, const struct predictions *p)
+{
+	const struct prediction *rdma = predictions_find(p, PREDICTION_RDMA);
+	const struct prediction *profile = predictions_find(p, PREDICTION_PROFILE);
+	const struct prediction *best = predictions_find(p, PREDICTION_RULE);
+
+	*a->verdict = '\0';
+	a->try_first = NULL;
+	a->verdict_code = judge(a, p);
+	if (p->what_if->rdma_profile && rdma->ratios.share > 0)
+		say_effect(a, "With the profiled adapter, RDMA", rdma);
+	if (profile && p->measured->traffic == TRAFFIC_ENOUGH)
+		say_effect(a, "The profiled change", profile);
+	if (best && ranking_is_free_gain(best, p->measured, MIN_RECOMMENDED))
+		recommend_setting(a, best);
 }

@@ -2,19 +2,30 @@
 #ifndef LAWS_ADVICE_WARNING_H
 #define LAWS_ADVICE_WARNING_H
 
+/* A list of warnings. Each has a stable code for programs, and a message for people. */
 #include "util/base.h"
 
-#define MAX_WARNINGS 56 /* more than there are codes */
+#define AFFECTS_COUNTS 1 /* the counts may be wrong, so even a line of "laws stat" shows the code */
+#define REPEATS_VERDICT 2 /* the text report omits it when the verdict has the same code */
+
+enum warning_id {
+#define WARNING(code, flags) WARN_##code,
+#include "advice/warnings.def"
+#undef WARNING
+	NR_WARNINGS
+};
 
 struct warnings {
 	size_t count;
 	struct warning {
-		const char *code; /* stable, for programs */
-		char message[480];
-	} list[MAX_WARNINGS];
+		const char *code;
+		unsigned int flags;
+		char message[600];
+	} list[NR_WARNINGS];
 };
 
-void add_warning(struct warnings *warnings, const char *code, const char *fmt, ...)
+/* A list holds each warning at most once. */
+void add_warning(struct warnings *warnings, enum warning_id id, const char *fmt, ...)
 	PRINTF_LIKE(3, 4);
 
 #endif /* LAWS_ADVICE_WARNING_H */

@@ -2,12 +2,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/measurements.h"
+#include "analysis/breakdown.h"
 
-/* Where o is a small part of the busy time, an error in its mix is a small error too. */
+/* Few samples in o will do if there are many in all, because o is then small and so is the error. */
 #define MIN_O_SAMPLES 50
 #define ENOUGH_SAMPLES 500
 
+/* The samples of an interval, and their counts by state. */
 struct mix {
 	const struct state_info *states;
 	struct work_count *samples;
@@ -21,10 +22,11 @@ static bool is_overhead(const struct mix *mix, size_t id)
 }
 
 /* A newer release may have recorded kinds of work that this one does not know. */
-static void gather(struct mix *mix, const struct snapshot *start, const struct snapshot *end)
+static void gather(struct mix *mix, const struct interval *in)
 {
-	*mix = (struct mix){ end->states };
-	add_sample_deltas(&mix->samples, &mix->count, start, end);
+	*mix = (struct mix){ in->end->states,
+			     duplicate(in->samples, in->nr_samples, sizeof(*in->samples)),
+			     in->nr_samples };
 	for_each(t, mix->samples, mix->count) {
 		if ((size_t)t->work.state >= MAX_STATES || t->work.part == PART_MEASURING)
 			*t = (struct work_count){};
@@ -39,23 +41,23 @@ static void gather(struct mix *mix, const struct snapshot *start, const struct s
 	}
 }
 
-/* Interrupt handlers can hide from samples, and the ledger knows RDMA's work by itself. */
+/* The sampler cannot always see interrupt handlers, and RDMA's states are already one part. */
 static bool is_split_by_samples(size_t id)
 {
 	return id != LAWS_STATE_NET_IRQ && !is_rdma_state(id);
 }
 
 /*
- * The share of o that the samples did not find, beyond chance: stacks that were cut short, or that
- * came by a way that the table lacks.
+ * The share of o that the samples missed, after allowing for sampling error. They miss work if its
+ * stack was truncated, or if the classifier does not know its code path.
  */
-static double unseen_share(const struct mix *mix, const struct report *host)
+static double unseen_share(const struct mix *mix, const struct interval *host)
 {
-	double busy = 0, counted = 0, seen = 0, due;
+	double busy = 0, counted = 0, seen = 0, expected;
 
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		double ns = mix->states[id].class == LAWS_CLASS_IDLE ? 0 :
-								       report_state_ns(host, id);
+								       interval_state_ns(host, id);
 
 		busy += ns;
 		if (is_overhead(mix, id) && is_split_by_samples(id)) {
@@ -63,19 +65,18 @@ static double unseen_share(const struct mix *mix, const struct report *host)
 			seen += mix->in_state[id];
 		}
 	}
-	due = mix->all * counted / busy;
-	return fmax(1 - (seen + 2 * sqrt(due * (1 - counted / busy))) / due, 0);
+	expected = mix->all * counted / busy;
+	return fmax(1 - (seen + 2 * sqrt(expected * (1 - counted / busy))) / expected, 0);
 }
 
-static void split_o(struct breakdown *b, const struct mix *mix, const struct report *r,
-		    double unseen)
+static void split_o(struct breakdown *b, const struct mix *mix, const struct interval *in, double o)
 {
-	double ns[MAX_STATES] = {}, total = 0;
+	double ns[MAX_STATES] = {}, total = 0, unseen = unseen_share(mix, in->host);
 
 	for (size_t id = 0; id < MAX_STATES; id++)
-		total += ns[id] = is_overhead(mix, id) ? report_state_ns(r, id) : 0;
+		total += ns[id] = is_overhead(mix, id) ? interval_state_ns(in, id) : 0;
 	for (size_t id = 0; id < MAX_STATES; id++) {
-		ns[id] *= r->o / total;
+		ns[id] *= o / total;
 		if (id == LAWS_STATE_NET_IRQ)
 			b->ns[PART_DRIVER][PER_INTERRUPT] += ns[id];
 		else if (is_rdma_state(id))
@@ -91,12 +92,12 @@ static void split_o(struct breakdown *b, const struct mix *mix, const struct rep
 							     mix->in_state[t->work.state];
 }
 
-/* A scope is taken to have the host's parts of a for each byte, as far as its own a goes. */
-static void split_a(struct breakdown *b, const struct mix *mix, const struct report *r,
-		    const struct report *host)
+/* An owner is assumed to have the host's parts of a per byte, scaled down to fit in its own a. */
+static void split_a(struct breakdown *b, const struct mix *mix, const struct interval *host,
+		    double a, double host_bytes)
 {
-	double each = report_state_ns(host, LAWS_STATE_APP) / mix->in_state[LAWS_STATE_APP] /
-		      (host->bytes * host->interval->watched_s);
+	double each = interval_state_ns(host, LAWS_STATE_APP) / mix->in_state[LAWS_STATE_APP] /
+		      (host_bytes * host->watched_s);
 	double total = 0;
 
 	for_each(t, mix->samples, mix->count) {
@@ -105,24 +106,25 @@ static void split_a(struct breakdown *b, const struct mix *mix, const struct rep
 		b->ns[t->work.part][PER_UNKNOWN] += each * (double)t->samples;
 		total += each * (double)t->samples;
 	}
-	for (size_t part = FIRST_PART_OF_A; part < NR_PARTS && total > r->a; part++)
-		b->ns[part][PER_UNKNOWN] *= r->a / total;
+	for (size_t part = FIRST_PART_OF_A; part < NR_PARTS && total > a; part++)
+		b->ns[part][PER_UNKNOWN] *= a / total;
 }
 
-void breakdown_make(struct breakdown *b, const struct report *r, const struct report *host,
-		    const struct snapshot *start)
+void breakdown_make(struct breakdown *b, const struct interval *in, double a, double o,
+		    double host_bytes)
 {
 	struct mix mix;
 
-	gather(&mix, start, r->interval->end);
+	gather(&mix, in);
 	*b = (struct breakdown){
+		true,
 		(mix.of_o >= MIN_O_SAMPLES || (mix.of_o > 0 && mix.all >= ENOUGH_SAMPLES)) &&
-			r->traffic == TRAFFIC_ENOUGH && host->bytes > 0,
+			host_bytes > 0,
 		(uint64_t)fmin(mix.all, 0x1p63), (uint64_t)fmin(mix.of_o, 0x1p63)
 	};
 	if (b->known) {
-		split_o(b, &mix, r, unseen_share(&mix, host));
-		split_a(b, &mix, r, host);
+		split_o(b, &mix, in, o);
+		split_a(b, &mix, in->host, a, host_bytes);
 	}
 	free(mix.samples);
 }

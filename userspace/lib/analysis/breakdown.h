@@ -2,23 +2,28 @@
 #ifndef LAWS_ANALYSIS_BREAKDOWN_H
 #define LAWS_ANALYSIS_BREAKDOWN_H
 
-/* The ledger's time, split by samples. The ledger gives each state's total, and they its mix. */
-#include "snapshot/snapshot.h"
+/*
+ * CPU time by kind of work, such as copying or protocol processing. The module's ledger gives the
+ * total for each state, and the stack samples give the proportions within it.
+ */
+#include "analysis/interval.h"
 
 #define FIRST_PART_OF_A PART_SYSCALL
 
-struct report;
-
 struct breakdown {
-	bool known;
-	uint64_t samples, o_samples;
-	double ns[NR_PARTS][NR_UNITS]; /* for each byte of payload */
+	bool attempted, known;
+	uint64_t samples, o_samples;   /* all samples, and those in network overhead */
+	double ns[NR_PARTS][NR_UNITS]; /* per byte of payload */
 };
 
-/* @report is the host's or a scope's. Samples are the host's in either case. */
-void breakdown_make(struct breakdown *breakdown, const struct report *report,
-		    const struct report *host, const struct snapshot *start);
+/*
+ * Splits @a and @o, which are the interval's nanoseconds per byte. An owner's are split by the
+ * host's samples. @host_bytes is the host's payload per second, or NAN if there is too little.
+ */
+void breakdown_make(struct breakdown *breakdown, const struct interval *interval, double a,
+		    double o, double host_bytes);
 
+/* The nanoseconds per byte of one part, over all its units. */
 double breakdown_part(const struct breakdown *breakdown, enum work_part part);
 
 #endif /* LAWS_ANALYSIS_BREAKDOWN_H */

@@ -2,70 +2,53 @@
 #ifndef LAWS_ANALYSIS_COMPARISON_H
 #define LAWS_ANALYSIS_COMPARISON_H
 
-/* What differs per byte between two runs of one workload. */
+/* How the CPU time per byte differs between two runs of one workload, before and after a change. */
 #include "analysis/measurements.h"
+#include "store/profile.h"
 
 #define BATCHES 10
-#define MAX_SETTINGS 16
 
-/* The states by their ids, and then their sums. */
+/* Costs are indexed by state id. These two follow, and are the totals of their classes. */
 enum {
 	COST_A = MAX_STATES,
 	COST_O,
 	NR_COSTS
 };
 
-/* A run in consecutive batches, which are far more nearly independent than intervals are. */
+/*
+ * A run is split into consecutive batches. Neighbouring intervals are correlated, so the confidence
+ * interval comes from the batches instead.
+ */
 struct run {
-	const struct report *report; /* on all of them together */
+	const struct measurements *total; /* of all batches together */
 	struct batch {
 		double bytes, ns[NR_COSTS];
 	} batches[BATCHES];
 };
 
-/* A value, and half the width of its 95% confidence interval, which may be unknown. */
-struct estimate {
-	double value, margin;
-};
-
-struct setting_change {
-	char name[96], before[64], after[64];
-};
-
-/* What a change did, such that it can be applied to another workload. */
-struct change_profile {
-	struct estimate
-		share;	 /* of the o that is spent on links, what went away; negative if it grew */
-	double a_change; /* what a gained, as a share of that o */
-	double call_bytes; /* the workload's mean, in the direction that had most bytes */
-	double sent_share; /* of its bytes */
-	struct setting_change settings[MAX_SETTINGS];
-	size_t nr_settings;
-};
-
-struct change {
-	const struct run *before, *after;
+struct comparison {
+	const struct measurements *before, *after;
 	struct cost_change {
-		double before, after; /* nanoseconds a byte */
+		double before, after; /* nanoseconds per byte */
 		struct estimate difference;
 	} costs[NR_COSTS];
-	struct estimate share; /* p, of all of o */
-	double ceiling;	       /* the rise in peak throughput that the costs imply */
-	double throughput;     /* the rise that was measured */
+	struct estimate share; /* the share of all network overhead that the change removed */
+	double benefit;	       /* the gain in peak throughput that the costs imply */
+	double throughput;     /* the gain in throughput that was measured */
 	struct change_profile profile;
-	char verdict[480];
-	struct warnings warnings;
+
+	/* Signs that the runs differ in more than the change. */
+	bool directions_differ, calls_differ, a_differs, hosts_differ, loads_differ;
 };
 
-/* Adds one interval, the @index of @count, to its batch. */
-void run_add(struct run *run, const struct report *interval, size_t index, size_t count);
+/* The name and class of a state, from whichever run has it. */
+const struct state_info *comparison_state(const struct comparison *comparison, size_t id);
 
-/* With @same_workload, whatever happened to a and to the calls is the change's doing. */
-void change_make(struct change *change, const struct run *before, const struct run *after,
-		 bool same_workload);
+/* Adds an interval to its batch. It is number @index of the run's @count intervals. */
+void run_add(struct run *run, const struct measurements *interval, size_t index, size_t count);
 
-/* A workload's shape, as a profile has it. Both are unknown without TCP bytes. */
-double report_call_bytes(const struct report *report);
-double report_sent_share(const struct report *report);
+/* With @same_workload, any difference in application time or in calls is attributed to the change. */
+void comparison_make(struct comparison *comparison, const struct run *before,
+		     const struct run *after, bool same_workload);
 
 #endif /* LAWS_ANALYSIS_COMPARISON_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The host by device. A network device has the calls and softirq time of the sockets that are
- * routed through it. RDMA's time and the applications' belong to no device, and are shared out.
+ * Splits the host by device. A network device gets the calls and softirq time of the sockets that are
+ * routed through it. RDMA time and application time are shared out among the devices by bytes.
  */
 #include <math.h>
 
@@ -38,7 +38,7 @@ static void add_rdma_devices(struct owners *owners, const struct interval *in)
 	}
 }
 
-/* A packet that is forwarded has no payload in any socket, and stands for a small one. */
+/* A forwarded packet passes through no socket, so it is counted as 64 bytes. */
 static double traffic_of(const struct owner *owner)
 {
 	if (owner->rdma)

@@ -3,39 +3,22 @@
 #include <stdlib.h>
 
 #include "analysis/history.h"
-#include "analysis/measurements.h"
 
-/* An interval is busy if its network time is this near to the peak, which ignores rare spikes. */
+/* An interval is busy if its network overhead reaches this share of the 99th percentile. */
 #define NEAR_PEAK 0.8
 #define PEAK_PERCENTILE 0.99
 
 /* The fit goes through the median of each level of load, so that a nightly job cannot bend it. */
 #define LEVELS 12
-#define INTERVALS_A_LEVEL 3
-#define MIN_RANGE 0.4 /* of the highest load */
-#define MIN_EXPLAINED 0.9
+#define MIN_INTERVALS_PER_LEVEL 3
+#define MIN_RANGE 0.4 /* the load must vary by this share of its peak */
+#define MIN_R_SQUARED 0.9
 
 #define FIELD(name) offsetof(struct point, name)
 
-void history_add(struct history *h, const struct report *r, uint32_t number)
+void history_add(struct history *h, struct point point)
 {
-	bool enough = r->traffic == TRAFFIC_ENOUGH;
-
-	*PUSH(h->points, h->count) = (struct point){
-		.end_ns = (int64_t)r->interval->end->wall_ns,
-		.number = number,
-		.seconds = (float)r->interval->seconds,
-		.covered_s = (float)(r->interval->windowed ? r->interval->covered_s :
-							     r->interval->seconds),
-		.bytes = (float)r->bytes,
-		.a_cpus = (float)r->a_cpus,
-		.o_cpus = (float)r->o_cpus,
-		.gamma = enough ? (float)r->gamma : NAN,
-		.sigma = enough ? (float)r->sigma : NAN,
-		.link = r->limiting ? (float)r->limiting->utilization : NAN,
-		.known = r->traffic != TRAFFIC_UNKNOWN,
-		.links_known = !isnan(r->link_bytes),
-	};
+	*PUSH(h->points, h->count) = point;
 }
 
 struct value {
@@ -55,8 +38,8 @@ struct sample {
 	double seconds;
 };
 
-/* One field, sorted, of the known points whose bytes are from @least up to but not including @most. */
-static struct sample gather(const struct history *h, size_t field, double least, double most)
+/* Returns the sorted values of one field, from the points with @low <= bytes < @high. */
+static struct sample gather(const struct history *h, size_t field, double low, double high)
 {
 	struct sample sample = { must(calloc(h->count + 1, sizeof(struct value))) };
 
@@ -64,7 +47,7 @@ static struct sample gather(const struct history *h, size_t field, double least,
 		float value = *(const float *)((const char *)p + field);
 
 		if (p->known && !isnan(value) &&
-		    (isinf(least) || (p->bytes >= least && p->bytes < most))) {
+		    (isinf(low) || (p->bytes >= low && p->bytes < high))) {
 			sample.values[sample.count++] = (struct value){ value, p->covered_s };
 			sample.seconds += p->covered_s;
 		}
@@ -73,7 +56,7 @@ static struct sample gather(const struct history *h, size_t field, double least,
 	return sample;
 }
 
-/* By time, since a budget makes the intervals of busy hours longer than those of quiet ones. */
+/* Values are weighted by time, because under a budget busy hours have longer intervals. */
 static double percentile(struct sample sample, double rank)
 {
 	double mean = sample.seconds / (double)sample.count;
@@ -103,10 +86,10 @@ static double peak_of(const struct history *h, size_t field)
 	return peak;
 }
 
-static double median_at(const struct history *h, size_t field, double least, double most)
+static double median_at(const struct history *h, size_t field, double low, double high)
 {
-	struct sample level = gather(h, field, least, most);
-	double median = level.count >= INTERVALS_A_LEVEL ? percentile(level, 0.5) : NAN;
+	struct sample level = gather(h, field, low, high);
+	double median = level.count >= MIN_INTERVALS_PER_LEVEL ? percentile(level, 0.5) : NAN;
 
 	free(level.values);
 	return median;
@@ -134,7 +117,7 @@ static struct line fit(const struct history *h, size_t field)
 	}
 	slope = (n * sxy - sx * sy) / (n * sxx - sx * sx);
 	if (!(highest - lowest >= MIN_RANGE * highest && slope > 0 &&
-	      slope * (n * sxy - sx * sy) >= MIN_EXPLAINED * (n * syy - sy * sy)))
+	      slope * (n * sxy - sx * sy) >= MIN_R_SQUARED * (n * syy - sy * sy)))
 		return (struct line){ NAN, NAN };
 	return (struct line){ slope, fmax((sy - slope * sx) / n, 0) };
 }
@@ -142,11 +125,11 @@ static struct line fit(const struct history *h, size_t field)
 /* One interval in which a link's counters were reset must not leave sigma unknown for a week. */
 static void mark_busy(struct history *h)
 {
-	double least = NEAR_PEAK * peak_of(h, FIELD(o_cpus));
+	double low = NEAR_PEAK * peak_of(h, FIELD(o_cpus));
 	bool links_known = false;
 
 	for_each(p, h->points, h->count) {
-		p->busy = p->known && p->o_cpus >= least;
+		p->busy = p->known && p->o_cpus >= low;
 		links_known |= p->busy && p->links_known;
 	}
 	for_each(p, h->points, h->count) {

@@ -2,17 +2,18 @@
 #ifndef LAWS_ANALYSIS_HISTORY_H
 #define LAWS_ANALYSIS_HISTORY_H
 
-/* Many intervals: which were busy, how the ratios varied, and what work did not vary with load. */
+/*
+ * A series of intervals: which of them were busy, how the ratios varied, and how much background
+ * work there was, which is CPU time that does not grow with the traffic.
+ */
 #include "util/base.h"
 
-struct report;
-
-/* Kept small, since there is one for each interval. */
+/* The summary of one interval. It is kept small, because a week has very many. */
 struct point {
 	int64_t end_ns;	 /* Unix time */
-	uint32_t number; /* of the reading that ended it */
+	uint32_t number; /* of the snapshot that ended the interval */
 	float seconds, bytes, a_cpus, o_cpus, gamma, sigma, link;
-	float covered_s; /* less than its seconds if a budget left a part unknown */
+	float covered_s; /* less than seconds if the budget left a part of the interval unknown */
 	bool known, links_known, busy;
 };
 
@@ -20,25 +21,26 @@ struct spread {
 	double low, median, high; /* the 10th, 50th and 90th percentiles */
 };
 
-/* CPUs = background + slope × bytes a second. Both are unknown if there is no such line. */
+/* CPUs = background + slope × bytes per second. Both are unknown if no line fits the points. */
 struct line {
 	double slope, background;
 };
 
 struct history {
-	const char *path; /* NULL for a live measurement */
+	const char *path; /* of the recording; NULL for a live measurement */
 	struct point *points;
 	size_t count;
 
-	/* After history_finish(). */
+	/* history_finish() fills in the rest. */
 	int64_t from_ns, to_ns;
 	size_t gaps;
 	double known_s, busy_s;
-	struct spread gamma, sigma; /* of the intervals with enough traffic, as measured */
+	struct spread gamma,
+		sigma; /* over the intervals with enough traffic, background included */
 	struct line a, o;
 };
 
-void history_add(struct history *history, const struct report *report, uint32_t number);
+void history_add(struct history *history, struct point point);
 void history_finish(struct history *history);
 void history_free(struct history *history);
 

@@ -18,6 +18,11 @@ struct state_time interval_class(const struct interval *in, enum laws_class clas
 	return sum;
 }
 
+double interval_state_ns(const struct interval *in, enum laws_state id)
+{
+	return (double)delta(in->counts.state[id].self, in->counts.state[id].all) * (1 - in->steal);
+}
+
 static uint64_t class_delta(const struct interval *in, const struct cpu_sample *start,
 			    const struct cpu_sample *end, enum laws_class class)
 {
@@ -49,16 +54,17 @@ static void add_to_chosen(struct interval *in, const struct cpu_sample *start,
 
 	counts_subtract(&counts, &start->counts);
 	counts_add(&in->counts, &counts);
-	in->most_app = fmax(in->most_app, (double)delta(start->counts.state[LAWS_STATE_APP].all,
-							end->counts.state[LAWS_STATE_APP].all) /
-						  online_ns);
-	if (busy > in->busiest) {
-		in->busiest = busy;
+	in->max_app_share = fmax(in->max_app_share,
+				 (double)delta(start->counts.state[LAWS_STATE_APP].all,
+					       end->counts.state[LAWS_STATE_APP].all) /
+					 online_ns);
+	if (busy > in->max_busy_share) {
+		in->max_busy_share = busy;
 		in->busiest_cpu = end->nr;
 	}
 }
 
-/* CPUs are read a moment apart, which must not turn 16 of them into 15.999. */
+/* The CPUs are read one after another, which must not turn 16 CPUs into 15.999. */
 static double round_if_close(double count)
 {
 	return fabs(count - round(count)) < 0.0005 * count ? round(count) : count;
@@ -143,7 +149,7 @@ static double find_overflow_share(const struct interval *in)
 	return (double)sum / busy;
 }
 
-/* Under a budget, readings count estimated time too, and from 1 so that they can be told by it. */
+/* Only snapshots that were taken under a budget have an estimated_ns, which starts at 1. */
 static void find_watched_time(struct interval *in, const struct snapshot *start)
 {
 	const struct snapshot *end = in->end;
@@ -182,6 +188,10 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 	for (size_t i = 0; i < end->nr_links; i++)
 		if (!end->links[i].spare)
 			add_link(in, start, &end->links[i]);
+	add_sample_deltas(&in->samples, &in->nr_samples, start, end);
+	add_stack_delta(&in->stack, start, end);
+	in->has_stack = start->has_stack && end->has_stack;
+	in->stack_s = (double)delta(start->links_time_ns, end->links_time_ns) / NS_PER_S;
 	if (in->gap)
 		return;
 
@@ -193,20 +203,20 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 	if (in->deltas)
 		in->overflow_share = find_overflow_share(in);
 	if (!chosen->given)
-		find_notable_processes(in, start);
+		interval_find_processes(in, start);
 }
 
 void interval_free(struct interval *in)
 {
 	free(in->links);
 	free(in->deltas);
-	in->links = NULL;
-	in->deltas = NULL;
 	rdma_usage_free(&in->rdma);
-	/* An owner's interval borrows the host's. */
-	if (in->scaled && !in->owner) {
-		snapshot_free(in->scaled);
+	/* An owner's interval borrows these from the host's. */
+	if (!in->owner) {
+		if (in->scaled)
+			snapshot_free(in->scaled);
 		free(in->scaled);
+		free(in->samples);
 	}
-	in->scaled = NULL;
+	*in = (struct interval){};
 }

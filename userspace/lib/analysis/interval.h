@@ -2,78 +2,93 @@
 #ifndef LAWS_ANALYSIS_INTERVAL_H
 #define LAWS_ANALYSIS_INTERVAL_H
 
-/* The difference of two snapshots. */
+/* An interval is what happened between two snapshots: the change in every counter. */
 #include "analysis/history.h"
 #include "analysis/rdma.h"
 #include "snapshot/scope.h"
 
+/* A link's traffic. Bytes and packets are per second, and unknown if a counter was reset. */
 struct link_usage {
 	char name[LINK_NAME_SIZE];
 	bool loopback, virtual;
-	double speed;				 /* bits per second, as the device states it */
-	double tx_packets;			 /* of those below */
-	double rx_bytes, tx_bytes, packets;	 /* per second */
-	double others_rx_bytes, others_tx_bytes; /* beside those, in one owner's interval */
+	double speed; /* bits per second, as the device states it */
+	double rx_bytes, tx_bytes;
+	double packets, tx_packets;		 /* in both directions, and those that were sent */
+	double others_rx_bytes, others_tx_bytes; /* in an owner's interval, everyone else's bytes */
 };
 
-/* A process, or the rest of a cgroup, that a report may name. */
+/* The CPU time of a process, or of the processes in a cgroup that have no row of their own. */
 struct process_usage {
 	char name[64];
 	uint32_t pid;
 	bool one_thread;
-	const char *cgroup; /* or NULL */
+	const char *cgroup; /* NULL if unknown */
 	double cpus;
 };
 
+/* An interval covers the host or, if owner_interval_make() made it, one owner's part of that. */
 struct interval {
-	const struct snapshot *end;    /* for the names of the host, states and hooks */
-	const struct interval *host;   /* itself, unless it covers only an owner */
-	const struct owner *owner;     /* or NULL */
-	const struct history *history; /* that it sums up, or NULL */
-	struct snapshot *scaled; /* the end, if that had to be taken down to the watched time */
+	const struct snapshot *end;    /* has the names of the host, the states and the hooks */
+	const struct interval *host;   /* points to itself in the host's interval */
+	const struct owner *owner;     /* NULL in the host's interval */
+	const struct history *history; /* the shorter intervals that this one sums up, or NULL */
+	struct snapshot *scaled;       /* a copy of the end, scaled to the watched time, or NULL */
 	double seconds;
-	double reader_cpus; /* this program's own, beyond the ledger's self times */
+	double reader_cpus; /* this program's own CPU time that the ledger has not marked as self */
+
 	struct link_usage *links;
 	size_t nr_links;
-	bool link_is_local; /* the user has named a device that carries local traffic */
+	bool link_is_local; /* the user has named a device that carries local traffic as the link */
 
-	/* The module was absent or reloaded, and nothing below is known. */
+	struct work_count *samples; /* the stack samples that were taken, by kind of work */
+	size_t nr_samples;
+	bool has_stack;
+	struct stack_counts stack; /* the network stack's own counters */
+	double stack_s;		   /* the time between the two readings of those */
+
+	/* In a gap the module was absent, reloaded or not watching, and nothing below is known. */
 	bool gap;
-	bool unwatched; /* or the gap is one that a budget left */
-	bool windowed;	/* a budget left some of it unwatched */
-	double watched_s;
-	double covered_s; /* that the counts stand for; more than that if it was watched in windows */
-	uint64_t host_bytes;	    /* TCP payload on every CPU, chosen or not */
-	uint64_t host_remote_bytes; /* the part of it that is not local */
+	bool unwatched;	  /* the gap lies between two of the budget's windows */
+	bool windowed;	  /* the budget left a part of the interval unwatched */
+	double watched_s; /* the time in which the counts were taken */
+	double covered_s; /* the time that they represent, which is longer under a budget */
+
+	/* These cover every CPU, including those that --cpus leaves out. */
+	uint64_t host_bytes;	    /* TCP payload */
+	uint64_t host_remote_bytes; /* the part of that payload which is not local */
 	uint64_t host_overhead_ns;
 	struct rdma_usage rdma;
 
-	struct counts *deltas;		    /* of each row of the end, or NULL */
-	double overflow_share;		    /* of the time that was not idle */
-	struct process_usage hottest;	    /* of the processes that move bytes */
-	struct process_usage bystanders[3]; /* the largest of those that move none */
-	size_t nr_bystanders;
-	double bystander_cpus; /* of them all */
+	struct counts *deltas; /* one for each row of the end; NULL if owners were not watched */
+	double overflow_share; /* the share of the busy time that is in the overflow row */
+
+	struct process_usage busiest_process; /* among the processes that move bytes */
+	struct process_usage unrelated[3];    /* the busiest processes that move no bytes */
+	size_t nr_unrelated;
+	double unrelated_cpus; /* the total for all processes that move no bytes */
 
 	/* These cover the chosen CPUs. A CPU that was online for half the time counts as half. */
 	double cpus, cores;
 	double steal; /* the share of their time that a hypervisor took */
 	unsigned int busiest_cpu;
-	double busiest;	 /* the share of its time that it was not idle */
-	double most_app; /* the largest share of one CPU's time that was in the app state */
-	double quota;	 /* an owner's, in CPUs; or 0 */
+	double max_busy_share; /* the share of that CPU's time that was not idle */
+	double max_app_share;  /* the largest share of any CPU's time that was application time */
+	double quota;	       /* an owner's CPU quota, in CPUs; 0 if there is none */
 	struct counts counts;
 };
 
-/* @end must outlive the interval, which cannot be moved. */
+/* @end must outlive the interval. The interval points to itself, so it must not be moved. */
 void interval_make(struct interval *interval, const struct snapshot *start,
 		   const struct snapshot *end, const struct cpu_list *chosen);
 void interval_free(struct interval *interval);
 
-/* The sum of the states of one class. */
+/* The total time of the states in one class. */
 struct state_time interval_class(const struct interval *interval, enum laws_class class);
 
-/* The last step of interval_make(). */
-void find_notable_processes(struct interval *interval, const struct snapshot *start);
+/* A state's time in nanoseconds, without the hooks' own cost and stolen time. */
+double interval_state_ns(const struct interval *interval, enum laws_state id);
+
+/* Fills in busiest_process and the unrelated processes, for interval_make(). */
+void interval_find_processes(struct interval *interval, const struct snapshot *start);
 
 #endif /* LAWS_ANALYSIS_INTERVAL_H */

@@ -4,64 +4,65 @@
 
 #include "analysis/measurements.h"
 
-#define HEADER_BYTES 86 /* Ethernet, IPv6, and TCP with timestamps */
-#define NOMINAL_ABOVE 1.05
-#define LIMITING_SHARE 0.1 /* of the wire's bytes */
+#define HEADER_BYTES 86	   /* Ethernet, IPv6, and TCP with timestamps */
+#define NOMINAL_ABOVE 1.05 /* a link that exceeds its stated speed by this factor misstates it */
+#define LIMITING_SHARE 0.1 /* a link with a smaller share of all bytes is not the limit */
 
-/* Below these, an idle host's chatter would pass for its workload. */
+/* Below these, the background traffic of an idle host could be mistaken for its workload. */
 #define MIN_BYTES 16384.0
 #define MIN_O_CPUS 0.001
 #define MIN_LINK_BYTES_PER_S 100e3
 
-#define POLLING_EMPTY_SHARE 0.95 /* of calls */
-#define POLLING_SPIN_SHARE 0.3	 /* of o */
+/* Signs of busy polling. */
+#define POLLING_EMPTY_SHARE 0.95 /* the share of calls that move no data */
+#define POLLING_SPIN_SHARE 0.3	 /* the share of o that is spent spinning */
 #define POLLING_O_CPUS 0.1
 #define POLLING_EVENTS_PER_S 10
-#define POLLING_APP_SHARE 0.5 /* of one CPU */
+#define POLLING_APP_SHARE 0.5 /* the share of one CPU that is application time */
 
 static double net_of_self(uint64_t all, uint64_t self)
 {
 	return all > self ? (double)(all - self) : 0;
 }
 
-static void measure_cpus(struct report *r)
+static void measure_cpus(struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 	struct state_time a = interval_class(in, LAWS_CLASS_APP);
 	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
 	struct state_time idle = interval_class(in, LAWS_CLASS_IDLE);
 	struct state_time deferred = counts_deferred_time(&in->counts);
 	double cpus_per_ns = (1 - in->steal) / (in->watched_s * NS_PER_S);
 
-	r->usable_cpus = in->cpus * (1 - in->steal);
-	r->a_cpus = net_of_self(a.all, a.self) * cpus_per_ns;
-	r->o_cpus = net_of_self(o.all, o.self) * cpus_per_ns;
-	r->self_cpus = (double)(a.self + o.self + idle.self) * cpus_per_ns;
-	r->busy = (double)(a.all + o.all) / (double)(a.all + o.all + idle.all);
-	r->task_cpus = r->a_cpus + r->o_cpus -
+	m->usable_cpus = in->cpus * (1 - in->steal);
+	m->a_cpus = net_of_self(a.all, a.self) * cpus_per_ns;
+	m->o_cpus = net_of_self(o.all, o.self) * cpus_per_ns;
+	m->self_cpus = (double)(a.self + o.self + idle.self) * cpus_per_ns;
+	m->busy = (double)(a.all + o.all) / (double)(a.all + o.all + idle.all);
+	m->task_cpus = m->a_cpus + m->o_cpus -
 		       net_of_self(deferred.all, deferred.self) * cpus_per_ns;
-	r->in_tasks = (r->task_cpus - r->a_cpus) / r->o_cpus;
+	m->in_tasks = (m->task_cpus - m->a_cpus) / m->o_cpus;
 	if (!in->owner)
 		return;
-	r->busy = fmin((double)(a.all + o.all) / (in->cpus * in->watched_s * NS_PER_S), 1);
-	r->estimated_share = (double)deferred.all / (double)o.all;
+	m->busy = fmin((double)(a.all + o.all) / (in->cpus * in->watched_s * NS_PER_S), 1);
+	m->estimated_share = (double)deferred.all / (double)o.all;
 }
 
 /* The share of a direction's capacity, less what others use, that these bytes fill. */
-static double fullness(double bytes, double others, double speed)
+static double utilization_of(double bytes, double others, double speed)
 {
 	return others > 0 ? bytes / (bytes + fmax(speed / 8 - bytes - others, 0)) :
 			    8 * bytes / speed;
 }
 
-static void measure_links(struct report *r, double given_speed)
+static void measure_links(struct measurements *m, double given_speed)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 
-	r->links = must(calloc(in->nr_links + 1, sizeof(*r->links)));
+	m->links = must(calloc(in->nr_links + 1, sizeof(*m->links)));
 	for (size_t i = 0; i < in->nr_links; i++) {
 		const struct link_usage *usage = &in->links[i];
-		struct link_report *link = &r->links[i];
+		struct link_load *link = &m->links[i];
 		double bytes = usage->rx_bytes + usage->tx_bytes;
 		double all_bits = 8 * fmax(usage->rx_bytes + usage->others_rx_bytes,
 					   usage->tx_bytes + usage->others_tx_bytes);
@@ -74,17 +75,18 @@ static void measure_links(struct report *r, double given_speed)
 		link->utilization =
 			isnan(link->speed) ?
 				NAN :
-				fmax(fullness(usage->rx_bytes, usage->others_rx_bytes, link->speed),
-				     fullness(usage->tx_bytes, usage->others_tx_bytes,
-					      link->speed));
+				fmax(utilization_of(usage->rx_bytes, usage->others_rx_bytes,
+						    link->speed),
+				     utilization_of(usage->tx_bytes, usage->others_tx_bytes,
+						    link->speed));
 		/* One unreadable link makes the total unknown, and with it the limiting link. */
-		r->link_bytes += bytes;
-		r->link_payload += fmax(bytes - HEADER_BYTES * usage->packets, 0);
+		m->link_bytes += bytes;
+		m->link_payload += fmax(bytes - HEADER_BYTES * usage->packets, 0);
 	}
 }
 
-/* A link of unknown speed may be the fullest, so it wins. */
-static bool is_fuller(const struct link_report *link, const struct link_report *other)
+/* A link of unknown speed may be the fullest, so it counts as fuller than any other. */
+static bool is_fuller(const struct link_load *link, const struct link_load *other)
 {
 	if (isnan(link->speed) != isnan(other->speed))
 		return isnan(link->speed);
@@ -92,81 +94,74 @@ static bool is_fuller(const struct link_report *link, const struct link_report *
 				    link->utilization > other->utilization;
 }
 
-static const struct link_report *find_limiting_link(const struct report *r)
+static const struct link_load *find_limiting_link(const struct measurements *m)
 {
-	const struct link_report *limiting = NULL;
-	size_t nr_links = r->interval->nr_links;
+	const struct link_load *limiting = NULL;
+	size_t nr_links = m->interval->nr_links;
 	/* More than ten links can share the traffic so evenly that none has a tenth. */
-	double least = r->link_bytes * fmin(LIMITING_SHARE, 0.999 / (double)nr_links);
+	double min_bytes = m->link_bytes * fmin(LIMITING_SHARE, 0.999 / (double)nr_links);
 
 	for (size_t i = 0; i < nr_links; i++) {
-		const struct link_report *link = &r->links[i];
+		const struct link_load *link = &m->links[i];
 		double bytes = link->usage->rx_bytes + link->usage->tx_bytes;
 
-		if (bytes > 0 && bytes >= least && (!limiting || is_fuller(link, limiting)))
+		if (bytes > 0 && bytes >= min_bytes && (!limiting || is_fuller(link, limiting)))
 			limiting = link;
 	}
 	return limiting;
 }
 
-double report_state_ns(const struct report *r, enum laws_state id)
+static void measure_transports(struct measurements *m)
 {
-	const struct interval *in = r->interval;
-
-	return net_of_self(in->counts.state[id].all, in->counts.state[id].self) * (1 - in->steal);
-}
-
-static void measure_transports(struct report *r)
-{
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 	const uint64_t *counter = in->counts.counter;
-	double all = r->o_cpus * in->watched_s * NS_PER_S, rdma = 0;
+	double all = m->o_cpus * in->watched_s * NS_PER_S, rdma = 0;
 
 	for (int id = LAWS_STATE_RDMA_POST; id <= LAWS_STATE_RDMA_SOFT; id++)
-		rdma += report_state_ns(r, id);
-	r->has_rdma = in->rdma.nr_devices || rdma > 0;
-	r->tcp = (struct transport){ "tcp", (double)tcp_bytes(counter),
+		rdma += interval_state_ns(m->interval, id);
+	m->has_rdma = in->rdma.nr_devices || rdma > 0;
+	m->tcp = (struct transport){ "tcp", (double)tcp_bytes(counter),
 				     (double)(counter[LAWS_C_TCP_TX_CALLS] +
 					      counter[LAWS_C_TCP_RX_CALLS] -
 					      counter[LAWS_C_TCP_EMPTY_CALLS]),
 				     fmax(all - rdma, 0) };
-	r->rdma = (struct transport){ "rdma", in->rdma.tx_bytes + in->rdma.rx_bytes,
+	m->rdma = (struct transport){ "rdma", in->rdma.tx_bytes + in->rdma.rx_bytes,
 				      in->rdma.messages, in->rdma.counted ? rdma : NAN };
 }
 
-/* RDMA bytes that are unknown can be left out only where they cost next to nothing. */
-static double rdma_bytes_per_s(const struct report *r)
+/* Unknown RDMA bytes make the total unknown, unless RDMA takes very little CPU time. */
+static double rdma_bytes_per_s(const struct measurements *m)
 {
-	bool negligible = isnan(r->rdma.bytes) && !(r->rdma.o_ns > 0.05 * r->tcp.o_ns);
+	bool negligible = isnan(m->rdma.bytes) && !(m->rdma.o_ns > 0.05 * m->tcp.o_ns);
 
-	return negligible ? 0 : r->rdma.bytes / r->interval->watched_s;
+	return negligible ? 0 : m->rdma.bytes / m->interval->watched_s;
 }
 
-double report_linkward_bytes(const struct report *r)
+double measured_remote_bytes(const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 	uint64_t remote = in->host_remote_bytes;
 
 	if (in->link_is_local)
 		return (double)(in->host_bytes - remote) / in->watched_s;
-	return (double)remote / in->watched_s + fmax(rdma_bytes_per_s(r), 0);
+	return (double)remote / in->watched_s + fmax(rdma_bytes_per_s(m), 0);
 }
 
-static void measure_bytes(struct report *r)
+static void measure_bytes(struct measurements *m)
 {
-	const struct interval *in = r->interval;
-	double explained = report_linkward_bytes(r);
+	const struct interval *in = m->interval;
+	double explained = measured_remote_bytes(m);
 
-	r->bytes = r->tcp.bytes / in->watched_s + rdma_bytes_per_s(r);
-	r->bytes_from_links = r->link_bytes >= MIN_LINK_BYTES_PER_S &&
-			      (explained == 0 || explained < r->link_payload / 2);
-	/* The links' bytes replace those of the sockets that use them, and of no others. */
-	if (r->bytes_from_links)
-		r->bytes = r->link_bytes + fmax(r->bytes - explained, 0);
+	m->bytes = m->tcp.bytes / in->watched_s + rdma_bytes_per_s(m);
+	m->bytes_from_links = m->link_bytes >= MIN_LINK_BYTES_PER_S &&
+			      (explained == 0 || explained < m->link_payload / 2);
+	/* The links' bytes replace the sockets' remote bytes. Local bytes still count. */
+	if (m->bytes_from_links)
+		m->bytes = m->link_bytes + fmax(m->bytes - explained, 0);
 }
 
-/* Returns the background. Where there is none, the busy periods say more than the line does. */
-static double follow_line(double *cpus, struct line line, double bytes)
+/* Subtracts the fitted background work from @cpus, if the fit found any, and returns it. */
+static double subtract_background(double *cpus, struct line line, double bytes)
 {
 	if (line.background > 0 && line.slope * bytes < *cpus)
 		*cpus = line.slope * bytes;
@@ -175,223 +170,193 @@ static double follow_line(double *cpus, struct line line, double bytes)
 	return line.background;
 }
 
-/* Work that does not grow with the load is no cost per byte, but it does use up CPUs. */
-static void take_out_background(struct report *r, const struct history *history)
+/* Work that does not grow with the load is not a cost per byte, but it does reduce capacity. */
+static void take_out_background(struct measurements *m, const struct history *history)
 {
-	r->background_a = follow_line(&r->a_cpus, history->a, r->bytes);
-	r->background_o = follow_line(&r->o_cpus, history->o, r->bytes);
-	r->usable_cpus = fmax(r->usable_cpus - fmax(r->background_a, 0) - fmax(r->background_o, 0),
-			      r->a_cpus + r->o_cpus);
-	measure_transports(r);
+	m->background_a = subtract_background(&m->a_cpus, history->a, m->bytes);
+	m->background_o = subtract_background(&m->o_cpus, history->o, m->bytes);
+	m->usable_cpus = fmax(m->usable_cpus - fmax(m->background_a, 0) - fmax(m->background_o, 0),
+			      m->a_cpus + m->o_cpus);
+	measure_transports(m);
 }
 
-/* Verbs traffic that passes by the kernel, with no waiting for events, beside a busy CPU. */
-static bool verbs_are_polled(const struct report *r)
+/* The signs are traffic that bypasses the kernel, few completion events, and a busy CPU. */
+static bool verbs_are_polled(const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 
-	return in->rdma.bypassed && !(r->rdma.bytes < r->tcp.bytes) &&
+	return in->rdma.bypassed && !(m->rdma.bytes < m->tcp.bytes) &&
 	       in->rdma.user_events < POLLING_EVENTS_PER_S * in->watched_s &&
-	       in->most_app > POLLING_APP_SHARE;
+	       in->max_app_share > POLLING_APP_SHARE;
 }
 
-static enum traffic judge_traffic(const struct report *r)
+static enum traffic classify_traffic(const struct measurements *m)
 {
-	const uint64_t *counter = r->interval->counts.counter;
+	const uint64_t *counter = m->interval->counts.counter;
 	double calls = (double)(counter[LAWS_C_TCP_TX_CALLS] + counter[LAWS_C_TCP_RX_CALLS]);
-	double o_ns = (double)interval_class(r->interval, LAWS_CLASS_OVERHEAD).all;
+	double o_ns = (double)interval_class(m->interval, LAWS_CLASS_OVERHEAD).all;
 
-	if (r->bytes == 0)
+	if (m->bytes == 0)
 		return TRAFFIC_NONE;
-	if (r->bytes * r->interval->watched_s < MIN_BYTES)
+	if (m->bytes * m->interval->watched_s < MIN_BYTES)
 		return TRAFFIC_LITTLE;
-	if (verbs_are_polled(r))
+	if (verbs_are_polled(m))
 		return TRAFFIC_POLLED;
-	if (r->o_cpus < MIN_O_CPUS)
+	if (m->o_cpus < MIN_O_CPUS)
 		return TRAFFIC_LITTLE;
 	if (((double)counter[LAWS_C_TCP_EMPTY_CALLS] > POLLING_EMPTY_SHARE * calls ||
 	     (double)counter[LAWS_C_SPIN_NS] > POLLING_SPIN_SHARE * o_ns) &&
-	    r->o_cpus > POLLING_O_CPUS)
+	    m->o_cpus > POLLING_O_CPUS)
 		return TRAFFIC_POLLED;
 	return TRAFFIC_ENOUGH;
 }
 
-static double find_wire_share(const struct report *r)
+static double find_wire_share(const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
 	double local = fmin(net_of_self(o.local, o.local_self) / net_of_self(o.all, o.self), 1);
-	double linkward = report_linkward_bytes(r);
+	double remote = measured_remote_bytes(m);
 	double share = in->link_is_local ? local : 1 - local;
 
-	/* Timers and listeners do not say whose they are, so go by bytes where those are clear. */
-	if (r->bytes_from_links)
+	/* Timers and listeners are neither local nor remote, so use the bytes if they all agree. */
+	if (m->bytes_from_links)
 		return share;
-	if (linkward == 0)
+	if (remote == 0)
 		return 0;
-	if (in->link_is_local ? !in->host_remote_bytes && !r->has_rdma :
+	if (in->link_is_local ? !in->host_remote_bytes && !m->has_rdma :
 				in->host_remote_bytes == in->host_bytes)
 		share = 1;
 
 	/* Payload that no link carried went over veth or a bridge. Counters may lag by a tenth. */
-	return r->link_bytes < 0.9 * linkward ? share * r->link_bytes / linkward : share;
+	return m->link_bytes < 0.9 * remote ? share * m->link_bytes / remote : share;
 }
 
-static void find_ratios(struct report *r)
+static void find_ratios(struct measurements *m)
 {
-	r->traffic = judge_traffic(r);
-	if (r->traffic == TRAFFIC_NONE || r->o_cpus == 0) {
-		r->limiting = r->traffic == TRAFFIC_POLLED ? find_limiting_link(r) : NULL;
+	m->traffic = classify_traffic(m);
+	if (m->traffic == TRAFFIC_NONE || m->o_cpus == 0) {
+		m->limiting = m->traffic == TRAFFIC_POLLED ? find_limiting_link(m) : NULL;
 		return;
 	}
 
-	r->a = r->a_cpus * NS_PER_S / r->bytes;
-	r->o = r->o_cpus * NS_PER_S / r->bytes;
-	r->wire_share = find_wire_share(r);
-	if (r->wire_share > 0)
-		r->limiting = find_limiting_link(r);
-	if (r->traffic == TRAFFIC_POLLED)
+	m->a = m->a_cpus * NS_PER_S / m->bytes;
+	m->o = m->o_cpus * NS_PER_S / m->bytes;
+	m->wire_share = find_wire_share(m);
+	if (m->wire_share > 0)
+		m->limiting = find_limiting_link(m);
+	if (m->traffic == TRAFFIC_POLLED)
 		return;
 
-	r->gamma = r->a_cpus / r->o_cpus;
-	if (r->limiting)
-		r->sigma = r->limiting->utilization / (r->o_cpus / r->usable_cpus);
+	m->gamma = m->a_cpus / m->o_cpus;
+	if (m->limiting)
+		m->sigma = m->limiting->utilization / (m->o_cpus / m->usable_cpus);
 }
 
-double report_host_bit_rate(const struct report *r)
+double measured_host_bit_rate(const struct measurements *m)
 {
-	return r->limiting ? r->limiting->bits / (r->o_cpus / r->usable_cpus) : NAN;
+	return m->limiting ? m->limiting->bits / (m->o_cpus / m->usable_cpus) : NAN;
 }
 
-static struct range benefit_range(struct ratios ratios)
+double measured_own_cost(const struct measurements *m)
 {
-	double benefit = laws_predict(ratios).benefit;
+	const struct interval *in = m->interval;
 
-	return isnan(ratios.sigma) ? laws_benefit_bounds(ratios) :
-				     (struct range){ benefit, benefit };
+	return (m->self_cpus * in->covered_s / in->seconds + in->reader_cpus) /
+	       (m->busy * m->usable_cpus);
 }
 
-struct offload report_judge_offload(const struct report *r, const char *name, struct ratios ratios,
-				    bool fixed_rate)
+double measured_load(const struct measurements *m)
 {
-	struct offload offload = { name, ratios, { .benefit = NAN }, { NAN, NAN }, NAN };
-	/* SMT siblings may add nothing to their cores, but the CPUs do at least today's work. */
-	double weakest = fmax(r->interval->cores / r->interval->cpus, r->busy);
-	struct range weak;
-
-	if (r->traffic != TRAFFIC_ENOUGH)
-		return offload;
-
-	offload.prediction = laws_predict(ratios);
-	offload.benefit = benefit_range(ratios);
-	offload.cpus_freed = (ratios.share - ratios.added) * r->o_cpus;
-	/* With nothing offloaded the link's speed does not matter. */
-	if (ratios.share == 0 && ratios.added == 0 && ratios.link_gain == 0 && ratios.cpu_gain == 0)
-		offload.prediction.benefit = 0;
-	if (ratios.share == 0 && !r->limiting)
-		offload.prediction.before = offload.prediction.after = LIMIT_HOST;
-
-	ratios.sigma *= weakest;
-	if (fixed_rate)
-		ratios.alpha *= weakest;
-	weak = benefit_range(ratios);
-	offload.benefit.low = fmin(offload.benefit.low, weak.low);
-	offload.benefit.high = fmax(offload.benefit.high, weak.high);
-	return offload;
-}
-
-static void add_offload(struct report *r, const char *name, struct ratios ratios, bool fixed_rate)
-{
-	r->offloads[r->nr_offloads++] = report_judge_offload(r, name, ratios, fixed_rate);
-}
-
-static void predict(struct report *r, const struct what_if *what_if)
-{
-	struct ratios measured = { r->gamma, r->sigma, .quota = r->interval->quota / r->usable_cpus,
-				   .in_tasks = r->in_tasks };
-	struct ratios ratios = what_if_apply(what_if, measured, r->wire_share,
-					     report_host_bit_rate(r));
-	struct ratios ideal = ratios;
-
-	ideal.alpha = 0;
-	ideal.beta = 1;
-	add_offload(r, "ideal", ideal, false);
-	if (what_if_has_nic(what_if))
-		add_offload(r, "custom", ratios, !isnan(what_if->nic_rate));
-	r->rdma_profile = what_if->rdma_profile;
-	predict_rdma(r, measured);
-	r->change_profile = what_if->change_profile;
-	if (r->change_profile)
-		predict_change(r, measured);
-	if (r->traffic != TRAFFIC_ENOUGH || ratios.share == 0)
-		return;
-
-	r->break_even_alpha = ratios.alpha = laws_break_even_alpha(ratios);
-	r->break_even_rate = report_host_bit_rate(r) / laws_nic_time(ratios);
-}
-
-double report_own_cost(const struct report *r)
-{
-	const struct interval *in = r->interval;
-
-	return (r->self_cpus * in->covered_s / in->seconds + in->reader_cpus) /
-	       (r->busy * r->usable_cpus);
-}
-
-double report_load(const struct report *r)
-{
-	const struct interval *in = r->interval;
-	/* An owner has no room to grow on CPUs that others have filled. */
+	const struct interval *in = m->interval;
+	/* An owner can grow only into idle time, not into the time that others use. */
 	double idle = (double)interval_class(in->host, LAWS_CLASS_IDLE).all / NS_PER_S /
 		      in->watched_s;
-	double own = r->busy * in->cpus;
-	double load = in->owner ? fmax(r->busy, own / (own + idle)) : r->busy;
+	double own = m->busy * in->cpus;
+	double load = in->owner ? fmax(m->busy, own / (own + idle)) : m->busy;
 
 	if (in->quota > 0)
-		load = fmax(load, r->task_cpus / in->quota);
-	return fmax(load, r->limiting ? r->limiting->utilization : NAN);
+		load = fmax(load, m->task_cpus / in->quota);
+	return fmax(load, m->limiting ? m->limiting->utilization : NAN);
 }
 
-bool report_is_lopsided(const struct report *r)
+bool measured_one_cpu_full(const struct measurements *m)
 {
-	return !r->interval->owner && r->interval->busiest > 0.9 && r->busy < 0.6;
+	return !m->interval->owner && m->interval->max_busy_share > 0.9 && m->busy < 0.6;
 }
 
-bool report_has_hot_thread(const struct report *r)
+bool measured_one_thread_full(const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 
-	return in->hottest.cpus > 0.9 && in->hottest.cpus < 1.1 && report_load(r) < 0.6;
+	return in->busiest_process.cpus > 0.9 && in->busiest_process.cpus < 1.1 &&
+	       measured_load(m) < 0.6;
 }
 
-void report_make(struct report *r, const struct interval *in, const struct what_if *what_if)
+double measured_sent_share(const struct measurements *m)
 {
-	*r = (struct report){ .interval = in };
-	r->usable_cpus = r->a_cpus = r->o_cpus = r->self_cpus = r->busy = r->bytes = NAN;
-	r->a = r->o = r->gamma = r->sigma = r->wire_share = r->task_cpus = r->estimated_share = NAN;
-	r->break_even_alpha = r->break_even_rate = r->background_a = r->background_o = NAN;
-
-	measure_links(r, what_if->link_speed);
-	if (!in->gap && in->cpus > 0) {
-		measure_cpus(r);
-		measure_transports(r);
-		measure_bytes(r);
-		if (in->history && in->history->path)
-			take_out_background(r, in->history);
-		find_ratios(r);
-	}
-	predict(r, what_if);
-	add_caveats(r);
-	add_rdma_findings(r);
-	add_scope_findings(r);
-	add_verdict(r);
-	add_change_findings(r);
+	return (double)m->interval->counts.counter[LAWS_C_TCP_TX_BYTES] / m->tcp.bytes;
 }
 
-void report_free(struct report *r)
+double measured_call_bytes(const struct measurements *m)
 {
-	free(r->offers);
-	r->offers = NULL;
-	free(r->links);
-	r->links = NULL;
+	const struct counts *c = &m->interval->counts;
+
+	if (measured_sent_share(m) >= 0.5)
+		return (double)c->counter[LAWS_C_TCP_TX_BYTES] /
+		       (double)delta(c->tx_sizes[0], c->counter[LAWS_C_TCP_TX_CALLS]);
+	return (double)c->counter[LAWS_C_TCP_RX_BYTES] /
+	       (double)delta(c->rx_sizes[0], c->counter[LAWS_C_TCP_RX_CALLS]);
+}
+
+struct point measured_point(const struct measurements *m, uint32_t number)
+{
+	bool enough = m->traffic == TRAFFIC_ENOUGH;
+
+	return (struct point){
+		.end_ns = (int64_t)m->interval->end->wall_ns,
+		.number = number,
+		.seconds = (float)m->interval->seconds,
+		.covered_s = (float)(m->interval->windowed ? m->interval->covered_s :
+							     m->interval->seconds),
+		.bytes = (float)m->bytes,
+		.a_cpus = (float)m->a_cpus,
+		.o_cpus = (float)m->o_cpus,
+		.gamma = enough ? (float)m->gamma : NAN,
+		.sigma = enough ? (float)m->sigma : NAN,
+		.link = m->limiting ? (float)m->limiting->utilization : NAN,
+		.known = m->traffic != TRAFFIC_UNKNOWN,
+		.links_known = !isnan(m->link_bytes),
+	};
+}
+
+void measurements_make(struct measurements *m, const struct interval *in,
+		       const struct measurements *host, double link_speed)
+{
+	*m = (struct measurements){ .interval = in, .host = host ?: m };
+	m->usable_cpus = m->a_cpus = m->o_cpus = m->self_cpus = m->busy = m->bytes = NAN;
+	m->a = m->o = m->gamma = m->sigma = m->wire_share = m->task_cpus = m->estimated_share = NAN;
+	m->background_a = m->background_o = NAN;
+
+	measure_links(m, link_speed);
+	if (in->gap || !(in->cpus > 0))
+		return;
+	measure_cpus(m);
+	measure_transports(m);
+	measure_bytes(m);
+	if (in->history && in->history->path)
+		take_out_background(m, in->history);
+	find_ratios(m);
+}
+
+void measurements_add_breakdown(struct measurements *m)
+{
+	breakdown_make(&m->breakdown, m->interval, m->a, m->o,
+		       m->traffic == TRAFFIC_ENOUGH ? m->host->bytes : NAN);
+}
+
+void measurements_free(struct measurements *m)
+{
+	free(m->links);
+	m->links = NULL;
 }

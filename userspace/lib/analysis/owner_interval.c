@@ -6,7 +6,7 @@
 #include "analysis/owner_interval.h"
 #include "snapshot/rows.h"
 
-/* A direction that carries no payload carries acknowledgements: about this much of the other's. */
+/* The bytes of the ACKs in one direction, as a share of the payload in the other. */
 #define ACK_SHARE 0.02
 
 struct both_ways {
@@ -31,13 +31,13 @@ static void take_rdma(struct rdma_usage *usage, const struct rdma_usage *host,
 		usage->user_events = (double)owner->rdma->verbs.counter[LAWS_R_USER_EVENTS];
 	} else if (counts_rdma_ns(&owner->counts)) {
 		usage->messages = NAN;
-		/* A port's counters do not say whose the bytes were. */
+		/* A port's counters do not say which owner moved the bytes. */
 		if (isnan(host->messages) && owner->kind != OWNER_NOBODY)
 			usage->tx_bytes = usage->rx_bytes = NAN;
 	}
 }
 
-static struct both_ways linkward(const struct interval *in)
+static struct both_ways remote_bytes(const struct interval *in)
 {
 	const uint64_t *c = in->counts.counter;
 
@@ -54,12 +54,12 @@ static struct both_ways linkward(const struct interval *in)
 	};
 }
 
-/* The owner's share of each direction of every link, since sockets do not say which they use. */
-static struct both_ways link_shares(const struct interval *in, const struct report *host)
+/* The owner's share of each direction. Sockets do not say which link they use, so it applies to all. */
+static struct both_ways link_shares(const struct interval *in, const struct measurements *host)
 {
-	struct both_ways own = linkward(in), all = linkward(host->interval);
+	struct both_ways own = remote_bytes(in), all = remote_bytes(host->interval);
 	double total = all.tx + all.rx;
-	/* What is forwarded or is not TCP takes its share too. */
+	/* Forwarded traffic and other protocols take a share of the links too. */
 	double explained = fmin(total / (host->link_payload * in->watched_s), 1);
 
 	if (total == 0)
@@ -75,7 +75,8 @@ static bool is_link(const struct owner *owner, const struct link_usage *link)
 	return owner->kind == OWNER_DEVICE && !strcmp(owner->name, link->name);
 }
 
-static void take_links(struct interval *in, const struct report *host, const struct owner *owner)
+static void take_links(struct interval *in, const struct measurements *host,
+		       const struct owner *owner)
 {
 	struct both_ways share = link_shares(in, host);
 	bool is_a_link = false;
@@ -101,27 +102,25 @@ static void take_links(struct interval *in, const struct report *host, const str
 	}
 }
 
-static bool holds_hottest(const struct owner *owner, const struct interval *host)
+static bool has_busiest_process(const struct owner *owner, const struct interval *host)
 {
 	if (owner->kind == OWNER_CGROUP)
-		return cgroup_is_within(host->hottest.cgroup, owner->cgroup);
-	return owner->pid && owner->pid == host->hottest.pid;
+		return cgroup_is_within(host->busiest_process.cgroup, owner->cgroup);
+	return owner->pid && owner->pid == host->busiest_process.pid;
 }
 
-void part_make(struct part *part, const struct report *host, const struct owner *owner,
-	       const struct what_if *what_if)
+void owner_interval_make(struct interval *in, const struct measurements *host,
+			 const struct owner *owner)
 {
-	struct interval *in = &part->interval;
-
 	*in = *host->interval;
 	in->host = host->interval;
 	in->owner = owner;
 	in->history = owner->history;
 	in->deltas = NULL;
 	in->counts = owner->counts;
-	in->nr_bystanders = 0;
-	if (!holds_hottest(owner, host->interval))
-		in->hottest = (struct process_usage){};
+	in->nr_unrelated = 0;
+	if (!has_busiest_process(owner, host->interval))
+		in->busiest_process = (struct process_usage){};
 	in->host_bytes = tcp_bytes(in->counts.counter);
 	in->host_remote_bytes = delta(tcp_local_bytes(in->counts.counter), in->host_bytes);
 	in->host_overhead_ns = interval_class(in, LAWS_CLASS_OVERHEAD).all;
@@ -132,11 +131,4 @@ void part_make(struct part *part, const struct report *host, const struct owner 
 	in->quota = owner->limits.quota < in->cpus ? owner->limits.quota : 0;
 	take_rdma(&in->rdma, &host->interval->rdma, owner);
 	take_links(in, host, owner);
-	report_make(&part->report, in, what_if);
-}
-
-void part_free(struct part *part)
-{
-	report_free(&part->report);
-	interval_free(&part->interval);
 }

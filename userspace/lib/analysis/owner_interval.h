@@ -2,18 +2,12 @@
 #ifndef LAWS_ANALYSIS_OWNER_INTERVAL_H
 #define LAWS_ANALYSIS_OWNER_INTERVAL_H
 
-/* A report on one owner, made as the host's is. It points into itself, so it cannot be moved. */
-#include "analysis/owners.h"
+/* One owner's part of the host's interval, from which a report is made in the same way. */
 #include "analysis/measurements.h"
+#include "analysis/owners.h"
 
-struct part {
-	struct interval interval;
-	struct report report;
-};
-
-/* @host and @owner must outlive the part. */
-void part_make(struct part *part, const struct report *host, const struct owner *owner,
-	       const struct what_if *what_if);
-void part_free(struct part *part);
+/* @host and @owner must outlive the interval. Free it with interval_free(). */
+void owner_interval_make(struct interval *interval, const struct measurements *host,
+			 const struct owner *owner);
 
 #endif /* LAWS_ANALYSIS_OWNER_INTERVAL_H */

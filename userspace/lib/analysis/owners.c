@@ -140,8 +140,8 @@ void owners_free(struct owners *owners)
 	*owners = (struct owners){};
 }
 
-/* Processes that are each kept to their own CPUs, as a server's workers may be, have them all. */
-static void widen(struct limits *limits, struct limits more, bool first)
+/* A server's workers may each be pinned to a CPU. Together, they may use all of those CPUs. */
+static void merge_limits(struct limits *limits, struct limits more, bool first)
 {
 	limits->cpus = first || (limits->cpus && more.cpus) ? limits->cpus + more.cpus : 0;
 	limits->quota = first || (limits->quota && more.quota) ? fmax(limits->quota, more.quota) :
@@ -173,7 +173,7 @@ void owner_of_scope(struct owner *owner, const struct interval *in, const struct
 	for (size_t i = 0; i < parts.count; i++) {
 		counts_add(&owner->counts, &parts.list[i].counts);
 		if (!scope->cgroup)
-			widen(&owner->limits, parts.list[i].limits, !i);
+			merge_limits(&owner->limits, parts.list[i].limits, !i);
 	}
 
 	if (scope->cgroup) {

@@ -2,7 +2,7 @@
 #ifndef LAWS_ANALYSIS_OWNERS_H
 #define LAWS_ANALYSIS_OWNERS_H
 
-/* The module's rows, grouped as people think of them. */
+/* An owner is a process, cgroup or device that CPU time is charged to. It sums one or more rows. */
 #include "analysis/interval.h"
 
 enum view {
@@ -16,7 +16,7 @@ enum owner_kind {
 	OWNER_PROCESS,
 	OWNER_CGROUP,
 	OWNER_DEVICE,
-	OWNER_OTHERS, /* many that have no row each */
+	OWNER_OTHERS, /* several that share one row */
 	OWNER_OVERFLOW,
 	OWNER_NOBODY,
 };
@@ -24,26 +24,26 @@ enum owner_kind {
 struct owner {
 	enum owner_kind kind;
 	char *name;
-	uint32_t pid;	    /* or 0 */
+	uint32_t pid;	    /* 0 unless it is a process */
 	const char *cgroup; /* or NULL */
 	struct limits limits;
-	const struct rdma_device *rdma; /* if it is one */
+	const struct rdma_device *rdma; /* NULL unless it is an RDMA device */
 	const struct history *history;	/* or NULL */
 	struct counts counts;
 };
 
-/* Those that did something. They add up to the scope, and the interval must outlive them. */
+/* The owners that were active. They add up to the scope. The interval must outlive them. */
 struct owners {
 	struct owner *list;
 	size_t count;
 };
 
-/* The interval must have rows. VIEW_DEVICE has no scope but the host. */
+/* The interval must have rows. VIEW_DEVICE ignores the scope. */
 void owners_make(struct owners *owners, const struct interval *interval, enum view view,
 		 const struct scope *scope);
 void owners_free(struct owners *owners);
 
-/* The whole scope as one owner, whose name is for free(). */
+/* Sums the whole scope into one owner. The caller frees its name. */
 void owner_of_scope(struct owner *owner, const struct interval *interval,
 		    const struct scope *scope);
 

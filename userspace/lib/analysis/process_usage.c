@@ -1,51 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The processes that a verdict should name: those that use CPU time and move no bytes, and one
- * that has filled a CPU. Rows say so exactly; without them, procfs says who has no socket.
+ * Finds the processes that a warning may name: the busiest one that moves bytes, and the busiest
+ * ones that move none. The module's rows count each process's bytes. Without rows, a process that
+ * has no socket in procfs is taken to move none.
  */
 #include <string.h>
 
 #include "analysis/interval.h"
 #include "snapshot/rows.h"
 
-#define FEW_BYTES 0.001 /* of the host's */
+#define FEW_BYTES 0.001 /* a process with less than this share of the bytes counts as moving none */
 
 static struct process_usage usage_of(const char *name, uint32_t pid, uint64_t ns,
 				     const struct interval *in)
 {
-	struct process_usage suspect = { .pid = pid,
+	struct process_usage process = { .pid = pid,
 					 .cpus = (double)ns / NS_PER_S / in->watched_s };
 
-	append(suspect.name, sizeof(suspect.name), "%s", name);
-	return suspect;
+	append(process.name, sizeof(process.name), "%s", name);
+	return process;
 }
 
-/* Keeps the largest, with those of one name together. */
-static void add_bystander(struct interval *in, struct process_usage suspect)
+/* Keeps the list sorted by CPU time. Processes with the same name share an entry. */
+static void add_unrelated(struct interval *in, struct process_usage process)
 {
-	struct process_usage *list = in->bystanders;
+	struct process_usage *list = in->unrelated;
 	size_t i = 0;
 
-	in->bystander_cpus += suspect.cpus;
-	while (i < in->nr_bystanders && strcmp(list[i].name, suspect.name) != 0)
+	in->unrelated_cpus += process.cpus;
+	while (i < in->nr_unrelated && strcmp(list[i].name, process.name) != 0)
 		i++;
-	if (i < in->nr_bystanders)
-		suspect.cpus += list[i].cpus;
-	else if (i < ARRAY_SIZE(in->bystanders))
-		in->nr_bystanders++;
-	else if (list[--i].cpus >= suspect.cpus)
+	if (i < in->nr_unrelated)
+		process.cpus += list[i].cpus;
+	else if (i < ARRAY_SIZE(in->unrelated))
+		in->nr_unrelated++;
+	else if (list[--i].cpus >= process.cpus)
 		return;
-	for (; i && list[i - 1].cpus < suspect.cpus; i--)
+	for (; i && list[i - 1].cpus < process.cpus; i--)
 		list[i] = list[i - 1];
-	list[i] = suspect;
+	list[i] = process;
 }
 
-static void consider(struct interval *in, struct process_usage suspect, bool moves_bytes)
+static void consider(struct interval *in, struct process_usage process, bool moves_bytes)
 {
-	if (!moves_bytes && suspect.cpus > 0)
-		add_bystander(in, suspect);
-	else if (suspect.cpus > in->hottest.cpus)
-		in->hottest = suspect;
+	if (!moves_bytes && process.cpus > 0)
+		add_unrelated(in, process);
+	else if (process.cpus > in->busiest_process.cpus)
+		in->busiest_process = process;
 }
 
 static void search_rows(struct interval *in)
@@ -56,7 +57,7 @@ static void search_rows(struct interval *in)
 		const struct row_sample *row = &in->end->rows[i];
 		const struct counts *counts = &in->deltas[i];
 		bool moves = (double)moved_bytes(counts->counter) > few || counts_rdma_ns(counts);
-		struct process_usage suspect;
+		struct process_usage process;
 		uint64_t ns = 0;
 
 		if (row->kind == LAWS_ROW_PROCESS ? !row->pid :
@@ -67,10 +68,10 @@ static void search_rows(struct interval *in)
 				ns += counts->state[id].all;
 			else if (in->end->states[id].class == LAWS_CLASS_APP)
 				ns += delta(counts->state[id].self, counts->state[id].all);
-		suspect = usage_of(row->name, row->pid, ns, in);
-		suspect.one_thread = row->one_thread;
-		suspect.cgroup = row_cgroup(in->end, row);
-		consider(in, suspect, moves);
+		process = usage_of(row->name, row->pid, ns, in);
+		process.one_thread = row->one_thread;
+		process.cgroup = row_cgroup(in->end, row);
+		consider(in, process, moves);
 	}
 }
 
@@ -78,16 +79,16 @@ static void search_procfs(struct interval *in, const struct snapshot *start)
 {
 	for (size_t i = 0; i < in->end->nr_processes; i++) {
 		const struct process_sample *to = &in->end->processes[i];
-		struct process_usage suspect = usage_of(to->name, to->pid, process_delta(start, to),
+		struct process_usage process = usage_of(to->name, to->pid, process_delta(start, to),
 							in);
 
-		suspect.one_thread = to->one_thread;
+		process.one_thread = to->one_thread;
 		if (to->sockets != SOCKETS_UNKNOWN)
-			consider(in, suspect, to->sockets == SOCKETS_SOME);
+			consider(in, process, to->sockets == SOCKETS_SOME);
 	}
 }
 
-void find_notable_processes(struct interval *in, const struct snapshot *start)
+void interval_find_processes(struct interval *in, const struct snapshot *start)
 {
 	if (in->deltas)
 		search_rows(in);

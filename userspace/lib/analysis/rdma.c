@@ -7,9 +7,9 @@
 
 #define ROCE_HEADER_BYTES 58 /* Ethernet, IPv4, UDP, the base transport header and the ICRC */
 #define MAX_HEADER_BYTES 128 /* of any RDMA packet */
-#define IDLE_PACKETS 32	     /* a port's management chatter */
+#define IDLE_PACKETS 32	     /* an idle port still exchanges this many management packets */
 
-/* A device's ports, added up. */
+/* The totals for all ports of a device. */
 struct wire {
 	bool seen, has_bytes, has_packets, has_netdev;
 	struct flow port, netdev;
@@ -32,7 +32,7 @@ static const struct verbs_sample *find_verbs(const struct snapshot *snapshot, co
 	return &unseen;
 }
 
-/* Returns whether anything rose. */
+/* Returns whether any counter increased. */
 static bool verbs_delta(struct verbs_sample *result, const struct snapshot *start,
 			const struct snapshot *end)
 {
@@ -82,7 +82,7 @@ static struct wire wire_delta(struct rdma_device *device, const struct snapshot 
 	if (!wire.seen)
 		return (struct wire){};
 
-	/* What IPoIB sent is the network stack's. */
+	/* IPoIB's traffic belongs to the network stack, not to RDMA. */
 	if (wire.has_netdev && !device->software)
 		flow_delta(wire.netdev, wire.port, &wire.port);
 	return wire;
@@ -104,15 +104,15 @@ static double payload_at_least(struct flow flow)
 	       less_headers(flow.tx_bytes, flow.tx_packets, MAX_HEADER_BYTES);
 }
 
-static void take(struct rdma_device *device, enum byte_source source, double tx, double rx)
+static void set_bytes(struct rdma_device *device, enum byte_source source, double tx, double rx)
 {
 	device->source = source;
 	device->tx_bytes = tx;
 	device->rx_bytes = rx;
 }
 
-/* A network device's bytes are a software provider's if they counted the same packets. */
-static bool link_is_its_own(const struct rdma_device *device, const struct wire *wire)
+/* A software provider can use its network device's bytes if both counted the same packets. */
+static bool link_carries_only_rdma(const struct rdma_device *device, const struct wire *wire)
 {
 	double packets = packets_of(wire->port);
 
@@ -120,23 +120,24 @@ static bool link_is_its_own(const struct rdma_device *device, const struct wire 
 	       fabs(packets_of(wire->netdev) - packets) <= 0.1 * packets;
 }
 
-static void take_from_wire(struct rdma_device *device, const struct wire *wire)
+static void set_bytes_from_wire(struct rdma_device *device, const struct wire *wire)
 {
 	const struct flow *link = &wire->netdev;
 
 	if (wire->has_bytes) {
-		take(device, BYTES_PORT, (double)wire->port.tx_bytes, (double)wire->port.rx_bytes);
-	} else if (link_is_its_own(device, wire)) {
-		take(device, BYTES_LINK,
-		     less_headers(link->tx_bytes, link->tx_packets, ROCE_HEADER_BYTES),
-		     less_headers(link->rx_bytes, link->rx_packets, ROCE_HEADER_BYTES));
+		set_bytes(device, BYTES_PORT, (double)wire->port.tx_bytes,
+			  (double)wire->port.rx_bytes);
+	} else if (link_carries_only_rdma(device, wire)) {
+		set_bytes(device, BYTES_LINK,
+			  less_headers(link->tx_bytes, link->tx_packets, ROCE_HEADER_BYTES),
+			  less_headers(link->rx_bytes, link->rx_packets, ROCE_HEADER_BYTES));
 	} else {
-		take(device, BYTES_UNKNOWN, NAN, NAN);
+		set_bytes(device, BYTES_UNKNOWN, NAN, NAN);
 		if (!wire->has_netdev || !wire->has_packets)
 			device->why_unknown = "its port has no byte counters, or they were reset";
 		else if (packets_of(*link) < packets_of(wire->port))
 			device->why_unknown =
-				"it has no byte counters, and talks to itself without crossing its link";
+				"it has no byte counters, and its traffic does not leave the host";
 		else
 			device->why_unknown =
 				"it has no byte counters, and shares its link with other traffic";
@@ -153,7 +154,7 @@ static bool kernel_missed_much(const struct rdma_device *device, const struct wi
 	if (wire->has_bytes)
 		return (double)(wire->port.rx_bytes + wire->port.tx_bytes) >
 		       1.25 * seen + 2 * MAX_HEADER_BYTES * device->messages;
-	return link_is_its_own(device, wire) && payload_at_least(wire->netdev) > 1.25 * seen;
+	return link_carries_only_rdma(device, wire) && payload_at_least(wire->netdev) > 1.25 * seen;
 }
 
 static bool wire_was_busy(const struct wire *wire)
@@ -179,11 +180,11 @@ static void add_device(struct rdma_usage *usage, const char *name, const struct 
 
 	for (size_t i = 0; i < ARRAY_SIZE(device.verbs.sizes); i++)
 		device.messages += (double)device.verbs.sizes[i];
-	take(&device, BYTES_KERNEL, (double)counter[LAWS_R_TX_BYTES],
-	     (double)counter[LAWS_R_RX_BYTES]);
+	set_bytes(&device, BYTES_KERNEL, (double)counter[LAWS_R_TX_BYTES],
+		  (double)counter[LAWS_R_RX_BYTES]);
 	bypassed = device.messages == 0 && wire_was_busy(&wire);
 	if (bypassed || counter[LAWS_R_DOORBELLS] || kernel_missed_much(&device, &wire)) {
-		take_from_wire(&device, &wire);
+		set_bytes_from_wire(&device, &wire);
 		device.messages = NAN;
 	}
 
@@ -210,7 +211,7 @@ void rdma_usage_make(struct rdma_usage *usage, const struct snapshot *start,
 	for (size_t i = 0; i < end->nr_ports; i++)
 		if (!i || strcmp(end->ports[i].device, end->ports[i - 1].device) != 0)
 			add_device(usage, end->ports[i].device, start, end);
-	/* These have gone by now. */
+	/* These devices were removed during the interval. */
 	for (size_t i = 0; i < end->nr_verbs; i++)
 		if (!has_ports(end, end->verbs[i].name))
 			add_device(usage, end->verbs[i].name, start, end);

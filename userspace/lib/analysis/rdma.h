@@ -21,12 +21,12 @@ struct rdma_device {
 };
 
 struct rdma_usage {
-	bool counted;		     /* by the module, at both ends of the interval */
-	struct rdma_device *devices; /* those that did something */
+	bool counted;		     /* the module counted RDMA at both ends of the interval */
+	struct rdma_device *devices; /* only those that were active */
 	size_t nr_devices;
 
 	double tx_bytes, rx_bytes, messages;
-	bool bypassed; /* a device had traffic of which the kernel saw no message */
+	bool bypassed; /* all traffic of some device bypassed the kernel */
 	double user_events;
 };
 

@@ -5,7 +5,7 @@
 
 #include "model/laws.h"
 
-/* Unlike fmax(), this gives unknown for unknown. */
+/* Unlike fmax(), this returns NAN if either value is NAN. */
 static double larger(double x, double y)
 {
 	return isnan(x) || x > y ? x : y;
@@ -28,7 +28,7 @@ static double quota_time(struct ratios r, bool after)
 	return r.quota > 0 ? (r.gamma + overhead) / r.quota : 0;
 }
 
-struct prediction laws_predict(struct ratios r)
+struct laws_result laws_predict(struct ratios r)
 {
 	double host_before = r.gamma + 1;
 	double host_after = (r.gamma + (1 - r.share) + r.added) / (1 + r.cpu_gain);
@@ -36,7 +36,7 @@ struct prediction laws_predict(struct ratios r)
 	double nic = laws_nic_time(r);
 	double before = larger(r.sigma, larger(host_before, quota_time(r, false)));
 	double after = larger(larger(link_after, nic), larger(host_after, quota_time(r, true)));
-	struct prediction result = { .benefit = before / after - 1 };
+	struct laws_result result = { .benefit = before / after - 1 };
 
 	if (isnan(result.benefit))
 		return result;
@@ -54,7 +54,7 @@ struct prediction laws_predict(struct ratios r)
 	return result;
 }
 
-/* A slower link only ever moves the benefit toward that of the link alone. */
+/* The extremes are a link that never limits, and one that always does. */
 struct range laws_benefit_bounds(struct ratios r)
 {
 	double unlimited;

@@ -3,12 +3,14 @@
 #define LAWS_MODEL_LAWS_H
 
 /*
- * The LAWS model of Shivam and Chase, with a share p of the overhead offloaded. Each resource's
- * time per byte is taken in units of o, and the slowest one sets the throughput.
+ * The LAWS model of Shivam and Chase, extended so that only a share p of the overhead is offloaded.
+ * The CPUs, the link and the NIC each need some time per byte, and the slowest of them sets the
+ * throughput. Times are in units of o, the network overhead per byte; a is the application's time.
  *
- * Here and in the rest of model/, a double that is NAN is unknown.
+ * Here and in every later layer, a double that is NAN is unknown.
  */
 
+/* The resource that limits peak throughput. */
 enum limit {
 	LIMIT_UNKNOWN,
 	LIMIT_HOST,
@@ -18,23 +20,23 @@ enum limit {
 };
 
 struct ratios {
-	double gamma; /* application time over overhead */
-	double sigma; /* the host's rate with no application, over the link's */
-	double alpha; /* host speed over NIC speed; 0 is an ideal NIC */
-	double beta;  /* the share of offloaded work that remains on the NIC */
-	double share; /* p */
+	double gamma; /* a / o */
+	double sigma; /* the host's rate with no application, divided by the link's rate */
+	double alpha; /* the host's speed divided by the NIC's; 0 is an ideal NIC */
+	double beta;  /* the share of the offloaded work that the NIC still has to do */
+	double share; /* p, the share of o that is offloaded */
 
-	/* For laws_predict() and the break-even alpha: a limit on the time in tasks, 0 if none. */
-	double quota;	 /* as a share of the CPUs */
-	double in_tasks; /* the share of o that it covers */
+	/* A cgroup's CPU quota. Only laws_predict() and laws_break_even_alpha() use it. */
+	double quota;	 /* as a share of the CPUs; 0 if there is none */
+	double in_tasks; /* the share of o that counts against the quota */
 
-	/* For laws_predict(): the work that the change adds to tasks, as a share of o. */
-	double added;
-	double link_gain, cpu_gain; /* and what it adds to their capacity; 1 doubles it */
+	/* Other effects of the change. Only laws_predict() and laws_benefit_bounds() use them. */
+	double added;		    /* the work that it adds to tasks, as a share of o */
+	double link_gain, cpu_gain; /* the capacity that it adds; 1 doubles the capacity */
 };
 
-struct prediction {
-	double benefit; /* 0.5 is half as fast again; INFINITY if nothing limits it */
+struct laws_result {
+	double benefit; /* the gain in peak throughput; 0.5 is 50%, and INFINITY has no limit */
 	enum limit before, after;
 };
 
@@ -42,26 +44,26 @@ struct range {
 	double low, high;
 };
 
-struct prediction laws_predict(struct ratios ratios);
+struct laws_result laws_predict(struct ratios ratios);
 
-/* The least and the greatest benefit for any sigma. */
+/* The smallest and the largest benefit that any sigma would give. */
 struct range laws_benefit_bounds(struct ratios ratios);
 
-/* The gamma at which the benefit is greatest, and that benefit. */
+/* The gamma at which the benefit is largest, and that benefit. */
 double laws_peak_gamma(struct ratios ratios);
 double laws_peak_benefit(struct ratios ratios);
 
-/* The gammas whose benefit is at least @benefit, which is above 0; unknown if there are none. */
+/* The gammas that give at least @benefit, which must be above 0. Unknown if there are none. */
 struct range laws_gamma_band(struct ratios ratios, double benefit);
 
-/* The alpha above which offload does harm; INFINITY if the NIC is given no work. */
+/* The alpha above which offload lowers throughput; INFINITY if the NIC is given no work. */
 double laws_break_even_alpha(struct ratios ratios);
 
-/* The alpha of a NIC whose time per byte, in units of o, is @nic_time; and the reverse. */
+/* These convert between alpha and the NIC's time per byte, in units of o. */
 double laws_alpha_for(struct ratios ratios, double nic_time);
 double laws_nic_time(struct ratios ratios);
 
-/* The name that JSON uses; NULL if unknown. */
+/* The name that JSON uses; NULL if the limit is unknown. */
 const char *limit_name(enum limit limit);
 
 #endif /* LAWS_MODEL_LAWS_H */

@@ -2,12 +2,13 @@
 #ifndef LAWS_MODEL_SWEEP_H
 #define LAWS_MODEL_SWEEP_H
 
-/* What the model says of given ratios, with no measurement behind them. */
+/* The model's results for ratios that the user gives, and for a range of values of one of them. */
 #include "model/laws.h"
-#include "advice/warning.h"
+#include "util/base.h"
 
 #define MAX_SWEEP_POINTS 16
 
+/* The ratio that is varied. */
 enum sweep_axis {
 	SWEEP_NONE,
 	SWEEP_GAMMA,
@@ -17,27 +18,26 @@ enum sweep_axis {
 
 struct sweep_point {
 	struct ratios ratios;
-	double value; /* of the swept ratio */
-	struct prediction prediction;
-	const char *note; /* or NULL */
+	double value; /* of the ratio that is varied */
+	struct laws_result result;
+	const char *note; /* what is special about this value, or NULL */
 };
 
 struct sweep {
 	struct ratios ratios;
-	struct prediction prediction;
+	struct laws_result result;
 	double peak_gamma, peak_benefit, break_even_alpha;
 	double band_benefit;
-	struct range band;
-	enum sweep_axis sweep;
+	struct range band; /* the gammas that give at least band_benefit */
+
+	enum sweep_axis axis;
 	struct sweep_point points[MAX_SWEEP_POINTS];
 	size_t nr_points;
-	struct warnings warnings;
 };
 
-/* The swept ratio may be unknown. */
-void sweep_make(struct sweep *study, struct ratios ratios, double band_benefit,
-		enum sweep_axis sweep);
-
-const char *sweep_axis_name(enum sweep_axis sweep);
+/* The ratio that is varied may be unknown. */
+void sweep_make(struct sweep *sweep, struct ratios ratios, double band_benefit,
+		enum sweep_axis axis);
+const char *sweep_axis_name(enum sweep_axis axis);
 
 #endif /* LAWS_MODEL_SWEEP_H */

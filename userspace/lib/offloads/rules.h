@@ -2,14 +2,20 @@
 #ifndef LAWS_OFFLOADS_RULES_H
 #define LAWS_OFFLOADS_RULES_H
 
-/* The catalogue's rules, and what they are written with. */
-#include "offloads/catalogue.h"
+/*
+ * The functions from which the catalogue's rules are written. A rule says what share of each kind
+ * of work its change would leave, and what work it would add. Rules use counts that were measured.
+ * They contain no times of their own: those come from the breakdown and the calibration.
+ */
+#include "analysis/settings.h"
+#include "analysis/shape.h"
+#include "offloads/prediction.h"
 #include "util/format.h"
 
 #define BIT(nr) (1U << (nr))
 #define ANY (~0U)
 
-/* Sets of parts. Those that are done for each byte do not shrink with the number of packets. */
+/* Sets of parts. Work that is done per byte does not shrink with the number of packets. */
 #define OF_O (BIT(FIRST_PART_OF_A) - 1 - BIT(PART_UNCLASSIFIED) - BIT(PART_RDMA))
 #define BY_BYTE (BIT(PART_COPY) | BIT(PART_PAGES) | BIT(PART_CHECKSUM) | BIT(PART_CRYPTO))
 #define BY_PACKET (OF_O & ~BY_BYTE)
@@ -18,49 +24,59 @@
 #define SENDING (BIT(PER_SEND) | BIT(PER_PACKET_OUT) | BIT(PER_FRAME_OUT) | BIT(PER_ACK))
 #define RECEIVING (BIT(PER_RECEIVE) | BIT(PER_PACKET_IN) | BIT(PER_FRAME_IN) | BIT(PER_BUFFER_IN))
 
-static inline double by_scenario(const struct rule_context *s, double low, double likely,
+/* A rule runs once for each scenario, which gives the range of its estimate. */
+enum scenario {
+	SCENARIO_LOW,
+	SCENARIO_LIKELY,
+	SCENARIO_HIGH,
+};
+
+/* What a rule reads, and the effect that it fills in. */
+struct rule_context {
+	const struct measurements *measured;
+	const struct predictions *predicted; /* those that do not come from rules */
+	const struct shape *shape;
+	const struct calibration *calibration;
+	enum scenario scenario;
+	struct effect *effect;
+};
+
+static inline double by_scenario(const struct rule_context *ctx, double low, double likely,
 				 double high)
 {
-	return s->scenario == SCENARIO_LOW ? low : s->scenario == SCENARIO_HIGH ? high : likely;
+	return ctx->scenario == SCENARIO_LOW ? low : ctx->scenario == SCENARIO_HIGH ? high : likely;
 }
 
-/* Nanoseconds for each byte. */
-double time_in(const struct rule_context *s, unsigned int parts, unsigned int units);
+/* The nanoseconds per byte that these parts take in these units. */
+double time_in(const struct rule_context *ctx, unsigned int parts, unsigned int units);
 
-/* Multiplies what is left of that work by @share, unless that is unknown. */
-void scale_cost(const struct rule_context *s, unsigned int parts, unsigned int units, double share);
+/* Multiplies the cost of that work by @share. An unknown share changes nothing. */
+void scale_cost(const struct rule_context *ctx, unsigned int parts, unsigned int units,
+		double share);
 
-/* Adds work that is given in nanoseconds a second, over the whole host's traffic. */
-void add_work(const struct rule_context *s, double ns);
+/* Adds work, which is given in nanoseconds per second for the whole host's traffic. */
+void add_work(const struct rule_context *ctx, double ns);
 
-void add_reason(const struct rule_context *s, const char *fmt, ...) PRINTF_LIKE(2, 3);
-void rule_out(const struct rule_context *s, enum applicability applicability, const char *reason);
+/* Adds a sentence to the explanation that --offload shows. */
+void add_reason(const struct rule_context *ctx, const char *fmt, ...) PRINTF_LIKE(2, 3);
 
-/* "BEFORE the link's name AFTER" */
-void set_command(const struct rule_context *s, const char *before, const char *after);
+/* Says that the change cannot be predicted or would not help, and why. */
+void rule_out(const struct rule_context *ctx, enum applicability applicability, const char *reason);
 
-/* Rules it out if the link's feature is on or unknown, and else sets its price and command. */
-bool offer_feature(const struct rule_context *s, const char *feature, const char *arguments);
+/* Sets the command to "@before LINK @after", with the link's name quoted for a shell. */
+void set_command(const struct rule_context *ctx, const char *before, const char *after);
 
-/* Makes that many fewer packets a second of the same bytes sent, as far as they can grow. */
-void send_fewer_packets(const struct rule_context *s, double fewer, double messages);
+/*
+ * For a change that is an ethtool feature. If the feature is on or unknown, this rules the change
+ * out and returns false. Otherwise it sets the requirement and the command.
+ */
+bool require_feature(const struct rule_context *ctx, const char *feature, const char *arguments);
 
-void rule_checksum(const struct rule_context *s);
-void rule_tso(const struct rule_context *s);
-void rule_gro(const struct rule_context *s);
-void rule_hw_gro(const struct rule_context *s);
-void rule_jumbo(const struct rule_context *s);
-void rule_big_tcp(const struct rule_context *s);
+/* Sends the same bytes in @fewer packets per second, as far as the size of @messages allows. */
+void send_fewer_packets(const struct rule_context *ctx, double fewer, double messages);
 
-void rule_sendfile(const struct rule_context *s);
-void rule_zerocopy_send(const struct rule_context *s);
-void rule_zerocopy_receive(const struct rule_context *s);
-void rule_tls(const struct rule_context *s);
-
-void rule_toe(const struct rule_context *s);
-void rule_rdma(const struct rule_context *s);
-void rule_dpu(const struct rule_context *s);
-void rule_faster_link(const struct rule_context *s);
-void rule_more_cpus(const struct rule_context *s);
+#define OFFLOAD(name, title, validated) void rule_##name(const struct rule_context *ctx);
+#include "offloads/catalogue.def"
+#undef OFFLOAD
 
 #endif /* LAWS_OFFLOADS_RULES_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Changes that make fewer packets or frames of the same bytes. Work shrinks with its unit. */
+/* Rules for changes that carry the same bytes in fewer packets or frames. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,12 +13,12 @@
 /* The counts after a change. */
 struct after {
 	struct direction out, in;
-	double buffers; /* beyond one for each frame received */
+	double buffers; /* receive buffers, in addition to one for each frame */
 };
 
-static struct after unchanged(const struct rule_context *s)
+static struct after unchanged(const struct rule_context *ctx)
 {
-	return (struct after){ s->shape->out, s->shape->in };
+	return (struct after){ ctx->shape->out, ctx->shape->in };
 }
 
 static double data_packets(const struct direction *d)
@@ -44,172 +44,180 @@ static void set_acks(struct direction *d, double acks)
 	set_counts(d, INFINITY, INFINITY, acks);
 }
 
-/* Payload needs as much buffer space as before. A bare frame takes a buffer fit for a full one. */
+/* The receive buffer space in use. Even a pure ACK takes a buffer that fits a full frame. */
 static double buffer_bytes(const struct direction *in, double mss)
 {
 	return fmax(in->bytes, data_frames(in) * mss) + in->acks * mss;
 }
 
-static void shrink(const struct rule_context *s, struct after after)
+/* Scales each kind of work by the change in the number of the units that it is done for. */
+static void scale_to_counts(const struct rule_context *ctx, struct after after)
 {
-	const struct direction *out = &s->shape->out, *in = &s->shape->in;
+	const struct direction *out = &ctx->shape->out, *in = &ctx->shape->in;
 	double buffers = fmax(in->frames, in->bytes / BUFFER_BYTES);
 
-	/* The pages of these three hold the packets' own structures, and no payload. */
-	scale_cost(s, BY_PACKET | BIT(PART_PAGES), BIT(PER_PACKET_OUT),
+	/* In these three units, pages hold packet metadata and not payload, so they shrink too. */
+	scale_cost(ctx, BY_PACKET | BIT(PART_PAGES), BIT(PER_PACKET_OUT),
 		   after.out.packets / out->packets);
-	scale_cost(s, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_OUT),
+	scale_cost(ctx, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_OUT),
 		   after.out.frames / out->frames);
-	scale_cost(s, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_IN), after.in.frames / in->frames);
-	scale_cost(s, BY_PACKET, BIT(PER_PACKET_IN), after.in.packets / in->packets);
-	scale_cost(s, BY_PACKET, BIT(PER_ACK), after.in.acks / in->acks);
-	scale_cost(s, BY_PACKET | BIT(PART_COPY), BIT(PER_BUFFER_IN),
+	scale_cost(ctx, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_IN),
+		   after.in.frames / in->frames);
+	scale_cost(ctx, BY_PACKET, BIT(PER_PACKET_IN), after.in.packets / in->packets);
+	scale_cost(ctx, BY_PACKET, BIT(PER_ACK), after.in.acks / in->acks);
+	scale_cost(ctx, BY_PACKET | BIT(PART_COPY), BIT(PER_BUFFER_IN),
 		   fmin((after.in.frames + after.buffers) / buffers, 1));
-	scale_cost(s, BIT(PART_PAGES), BIT(PER_BUFFER_IN) | BIT(PER_PACKET_IN),
-		   1 - (in->acks - after.in.acks) * s->shape->mss /
-				   buffer_bytes(in, s->shape->mss));
-	scale_cost(s, BY_PACKET, BIT(PER_INTERRUPT),
+	scale_cost(ctx, BIT(PART_PAGES), BIT(PER_BUFFER_IN) | BIT(PER_PACKET_IN),
+		   1 - (in->acks - after.in.acks) * ctx->shape->mss /
+				   buffer_bytes(in, ctx->shape->mss));
+	scale_cost(ctx, BY_PACKET, BIT(PER_INTERRUPT),
 		   (after.in.frames + after.out.frames) / (in->frames + out->frames));
 }
 
-void rule_checksum(const struct rule_context *s)
+void rule_checksum(const struct rule_context *ctx)
 {
-	const struct report *r = s->report;
-	enum feature sending = report_feature(r, "tx-checksum-ip-generic");
-	bool sends = sending == FEATURE_ON || report_feature(r, "tx-checksum-ipv4") == FEATURE_ON;
-	bool receives = report_feature(r, "rx-checksum") == FEATURE_ON;
+	const struct measurements *m = ctx->measured;
+	enum feature sending = setting_feature(m, "tx-checksum-ip-generic");
+	bool sends = sending == FEATURE_ON || setting_feature(m, "tx-checksum-ipv4") == FEATURE_ON;
+	bool receives = setting_feature(m, "rx-checksum") == FEATURE_ON;
 
 	if (sending == FEATURE_ABSENT)
-		sending = report_feature(r, "tx-checksum-ipv4");
-	if (!offer_feature(s,
-			   sends ? "rx-checksum" :
-			   sending == FEATURE_OFF &&
-					   report_feature(r, "tx-checksum-ipv4") != FEATURE_OFF ?
-				   "tx-checksum-ip-generic" :
-				   "tx-checksum-ipv4",
-			   sends					   ? "rx on" :
-			   report_feature(r, "rx-checksum") == FEATURE_OFF ? "tx on rx on" :
-									     "tx on"))
+		sending = setting_feature(m, "tx-checksum-ipv4");
+	if (!require_feature(ctx,
+			     sends ? "rx-checksum" :
+			     sending == FEATURE_OFF &&
+					     setting_feature(m, "tx-checksum-ipv4") != FEATURE_OFF ?
+				     "tx-checksum-ip-generic" :
+				     "tx-checksum-ipv4",
+			     sends					      ? "rx on" :
+			     setting_feature(m, "rx-checksum") == FEATURE_OFF ? "tx on rx on" :
+										"tx on"))
 		return;
 	add_reason(
-		s,
-		"The NIC sums each byte in place of the CPUs. Where the kernel sums as it copies, the copy stays.");
-	scale_cost(s, BIT(PART_CHECKSUM), (sends ? 0 : SENDING) | (receives ? 0 : RECEIVING),
-		   by_scenario(s, 0.5, 0, 0));
+		ctx,
+		"The NIC computes checksums instead of the CPUs. Where the kernel computes them while it copies, the copy remains.");
+	scale_cost(ctx, BIT(PART_CHECKSUM), (sends ? 0 : SENDING) | (receives ? 0 : RECEIVING),
+		   by_scenario(ctx, 0.5, 0, 0));
 }
 
-void rule_tso(const struct rule_context *s)
+void rule_tso(const struct rule_context *ctx)
 {
-	bool ready = report_feature(s->report, "sg") != FEATURE_OFF &&
-		     report_feature(s->report, "tx-checksum-ip-generic") != FEATURE_OFF &&
-		     report_feature(s->report, "tx-checksum-ipv4") != FEATURE_OFF;
-	const struct direction *out = &s->shape->out;
-	struct after after = unchanged(s);
+	bool ready = setting_feature(ctx->measured, "sg") != FEATURE_OFF &&
+		     setting_feature(ctx->measured, "tx-checksum-ip-generic") != FEATURE_OFF &&
+		     setting_feature(ctx->measured, "tx-checksum-ipv4") != FEATURE_OFF;
+	const struct direction *out = &ctx->shape->out;
+	struct after after = unchanged(ctx);
 
-	if (!offer_feature(s, "tso", ready ? "tso on" : "tx on sg on tso on"))
+	if (!require_feature(ctx, "tso", ready ? "tso on" : "tx on sg on tso on"))
 		return;
 	add_reason(
-		s,
-		"The kernel cuts each packet into %s frames, which the NIC would do instead, so the driver's work is done that much less often. The peer acknowledges %s times a packet, and would do so once if it took each whole; the low end supposes that it does not.",
+		ctx,
+		"The kernel now splits each packet into %s frames on average. With TSO the NIC splits them, so the driver runs once per packet instead of once per frame. The peer now sends %s ACKs per packet. The likely estimate assumes that this falls to one, and the low estimate that it does not change.",
 		format_number(data_frames(out) / data_packets(out)).text,
-		format_number(s->shape->in.acks / data_packets(out)).text);
+		format_number(ctx->shape->in.acks / data_packets(out)).text);
 	set_counts(&after.out, INFINITY, data_packets(out), INFINITY);
-	set_acks(&after.in, by_scenario(s, INFINITY, data_packets(out), data_packets(out)));
-	shrink(s, after);
-	scale_cost(s, BIT(PART_SEGMENTATION) | BIT(PART_CHECKSUM), BIT(PER_FRAME_OUT),
+	set_acks(&after.in, by_scenario(ctx, INFINITY, data_packets(out), data_packets(out)));
+	scale_to_counts(ctx, after);
+	scale_cost(ctx, BIT(PART_SEGMENTATION) | BIT(PART_CHECKSUM), BIT(PER_FRAME_OUT),
 		   data_frames(out) > 1.1 * data_packets(out) ? 0 : 1);
 }
 
 /*
- * The messages that come in, which aggregation cannot join. Each ends with a frame that is half
- * full on average, and is the answer to a send or calls for one.
+ * The number of incoming messages. GRO cannot merge one message with the next. There are two
+ * clues: each message ends with a frame that is half full on average, and each is a request or a
+ * reply, so it pairs with a send.
  */
-static double messages_in(const struct rule_context *s)
+static double messages_in(const struct rule_context *ctx)
 {
-	const struct direction *in = &s->shape->in;
-	double frames = data_frames(in), short_frames = 2 * (frames - in->bytes / s->shape->mss);
-	double likely = fmax(short_frames, fmin(s->shape->out.calls, in->calls));
+	const struct direction *in = &ctx->shape->in;
+	double frames = data_frames(in), short_frames = 2 * (frames - in->bytes / ctx->shape->mss);
+	double likely = fmax(short_frames, fmin(ctx->shape->out.calls, in->calls));
 
-	return fmin(by_scenario(s, fmax(likely, in->calls), likely, likely), frames);
+	return fmin(by_scenario(ctx, fmax(likely, in->calls), likely, likely), frames);
 }
 
-/* A message of n and a bit packets' worth makes n + 1. */
-static double pieces(double bytes, double messages, double size)
+/* The number of packets of at most @size bytes. Each message ends with a partly filled one. */
+static double packets_needed(double bytes, double messages, double size)
 {
 	return fmax(bytes / size + messages / 2, messages);
 }
 
-void send_fewer_packets(const struct rule_context *s, double fewer, double messages)
+void send_fewer_packets(const struct rule_context *ctx, double fewer, double messages)
 {
-	const struct direction *out = &s->shape->out;
+	const struct direction *out = &ctx->shape->out;
 	double packets = fmax(data_packets(out) - fewer,
-			      pieces(out->bytes, messages, MAX_PACKET_BYTES));
-	struct after after = unchanged(s);
+			      packets_needed(out->bytes, messages, MAX_PACKET_BYTES));
+	struct after after = unchanged(ctx);
 
 	set_counts(&after.out, packets, out->frames > out->packets ? INFINITY : packets, INFINITY);
-	set_acks(&after.in, s->shape->in.acks * data_frames(&after.out) / data_frames(out));
-	shrink(s, after);
+	set_acks(&after.in, ctx->shape->in.acks * data_frames(&after.out) / data_frames(out));
+	scale_to_counts(ctx, after);
 }
 
 /* TCP acknowledges a large packet at once, and small ones in pairs. */
-static void join_received(const struct rule_context *s, struct after *after, double frames)
+static void merge_received(const struct rule_context *ctx, struct after *after, double frames)
 {
-	const struct direction *in = &s->shape->in;
-	double packets = fmin(pieces(in->bytes, messages_in(s), MAX_PACKET_BYTES), frames);
+	const struct direction *in = &ctx->shape->in;
+	double packets = fmin(packets_needed(in->bytes, messages_in(ctx), MAX_PACKET_BYTES),
+			      frames);
 
 	set_counts(&after->in, packets, frames, INFINITY);
 	set_acks(&after->out, data_packets(&after->in));
-	add_reason(s, "Packets come in at %s each, and would at %s.",
+	add_reason(ctx, "Received packets now average %s, and would average %s.",
 		   format_bytes(in->bytes / data_packets(in)).text,
 		   format_bytes(in->bytes / data_packets(&after->in)).text);
 }
 
-void rule_gro(const struct rule_context *s)
+void rule_gro(const struct rule_context *ctx)
 {
-	const struct direction *in = &s->shape->in;
-	/* It does less for a frame than the stack does for a packet. */
-	double most = time_in(s, BY_PACKET, BIT(PER_PACKET_IN)) * s->report->bytes / in->packets;
-	double each = s->calibration->gro_frame;
-	struct after after = unchanged(s);
+	const struct direction *in = &ctx->shape->in;
+	/* GRO costs less per frame than the stack costs per packet. */
+	double max_ns = time_in(ctx, BY_PACKET, BIT(PER_PACKET_IN)) * ctx->measured->bytes /
+			in->packets;
+	double each = ctx->calibration->gro_frame;
+	struct after after = unchanged(ctx);
 
-	if (!offer_feature(s, "gro", "gro on"))
+	if (!require_feature(ctx, "gro", "gro on"))
 		return;
-	join_received(s, &after, INFINITY);
-	shrink(s, after);
-	add_work(s, in->frames * (each ? each * by_scenario(s, 1.25, 1, 0.8) :
-					 most * by_scenario(s, 0.5, 0.25, 0)));
+	merge_received(ctx, &after, INFINITY);
+	scale_to_counts(ctx, after);
+	add_work(ctx, in->frames * (each ? each * by_scenario(ctx, 1.25, 1, 0.8) :
+					   max_ns * by_scenario(ctx, 0.5, 0.25, 0)));
 	if (each)
-		add_reason(s, "GRO itself takes %s ns a frame here.", format_number(each).text);
+		add_reason(ctx, "GRO itself costs %s ns per frame on this host.",
+			   format_number(each).text);
 	else
 		add_reason(
-			s,
-			"GRO's own work is guessed; --calibrate measures it, if the veth module is loaded.");
+			ctx,
+			"The cost of GRO itself is an estimate; --calibrate measures it if the veth module is loaded.");
 }
 
-/* No stack tells how much of the work for a buffer is for the first of a frame alone. */
-static double extra_buffers(const struct rule_context *s, const struct after *after, double frame)
+/* Samples do not show how much buffer work is done only for a frame's first buffer. */
+static double extra_buffers(const struct rule_context *ctx, const struct after *after, double frame)
 {
-	double needed = s->shape->in.bytes / frame * ceil(frame / BUFFER_BYTES);
+	double needed = ctx->shape->in.bytes / frame * ceil(frame / BUFFER_BYTES);
 
-	return by_scenario(s, 1, 0.5, 0) * fmax(needed - data_frames(&after->in), 0);
+	return by_scenario(ctx, 1, 0.5, 0) * fmax(needed - data_frames(&after->in), 0);
 }
 
-void rule_hw_gro(const struct rule_context *s)
+void rule_hw_gro(const struct rule_context *ctx)
 {
-	const struct direction *in = &s->shape->in;
-	struct after after = unchanged(s);
+	const struct direction *in = &ctx->shape->in;
+	struct after after = unchanged(ctx);
 
-	if (report_feature(s->report, "lro") == FEATURE_ON)
-		return rule_out(s, ALREADY_IN_USE, "LRO is on, which does the same.");
-	if (!offer_feature(s, "rx-gro-hw", "rx-gro-hw on"))
+	if (setting_feature(ctx->measured, "lro") == FEATURE_ON)
+		return rule_out(ctx, ALREADY_IN_USE, "LRO is on, and has the same effect.");
+	if (!require_feature(ctx, "rx-gro-hw", "rx-gro-hw on"))
 		return;
-	join_received(s, &after, pieces(in->bytes, messages_in(s), MAX_PACKET_BYTES));
-	after.buffers = extra_buffers(s, &after, MAX_PACKET_BYTES);
-	shrink(s, after);
-	add_reason(s, "The NIC joins the frames, and the driver still handles each page of them.");
+	merge_received(ctx, &after, packets_needed(in->bytes, messages_in(ctx), MAX_PACKET_BYTES));
+	after.buffers = extra_buffers(ctx, &after, MAX_PACKET_BYTES);
+	scale_to_counts(ctx, after);
+	add_reason(
+		ctx,
+		"The NIC merges the frames, but the driver still handles each page that they fill.");
 }
 
-/* The wire's bytes for each byte of payload in the fuller direction. */
+/* The link capacity that fewer headers would free, in the busier direction. */
 static double link_gain(const struct shape *shape, double sent, double received)
 {
 	bool sends = shape->out.bytes > shape->in.bytes;
@@ -219,77 +227,79 @@ static double link_gain(const struct shape *shape, double sent, double received)
 	return (d->bytes + FRAME_HEADERS * d->counted) / (d->bytes + FRAME_HEADERS * frames) - 1;
 }
 
-void rule_jumbo(const struct rule_context *s)
+void rule_jumbo(const struct rule_context *ctx)
 {
-	const struct direction *out = &s->shape->out, *in = &s->shape->in;
-	double mss = JUMBO_MTU - TCP_HEADERS, mtu = report_size_setting(s->report, "mtu");
-	struct after after = unchanged(s);
-	double sent = pieces(out->bytes, data_packets(out), mss);
-	double received = pieces(in->bytes, messages_in(s), mss);
+	const struct direction *out = &ctx->shape->out, *in = &ctx->shape->in;
+	double mss = JUMBO_MTU - TCP_HEADERS, mtu = setting_number(ctx->measured, "mtu");
+	struct after after = unchanged(ctx);
+	double sent = packets_needed(out->bytes, data_packets(out), mss);
+	double received = packets_needed(in->bytes, messages_in(ctx), mss);
 
 	if (isnan(mtu))
-		return rule_out(s, APPLICABILITY_UNKNOWN, "The link's MTU is unknown.");
+		return rule_out(ctx, APPLICABILITY_UNKNOWN, "The link's MTU is unknown.");
 	if (mtu > JUMBO_MTU * 0.9)
-		return rule_out(s, ALREADY_IN_USE, "The MTU is that large already.");
-	if (report_size_setting(s->report, "maxmtu") >= JUMBO_MTU) {
-		s->effect->requirement = REQUIRES_NETWORK;
-		set_command(s, "ip link set", "mtu 9000");
+		return rule_out(ctx, ALREADY_IN_USE, "The link already uses jumbo frames.");
+	if (setting_number(ctx->measured, "maxmtu") >= JUMBO_MTU) {
+		ctx->effect->requirement = REQUIRES_NETWORK;
+		set_command(ctx, "ip link set", "mtu 9000");
 	}
 	set_counts(&after.out, INFINITY, sent, INFINITY);
 	set_counts(&after.in, received, received, INFINITY);
-	/* The peer acknowledges at a steady ratio to the frames, but once a packet at least. */
+	/* The number of ACKs falls with the number of frames, but not below one per packet. */
 	set_acks(&after.in,
 		 fmax(in->acks * data_frames(&after.out) / data_frames(out), data_packets(out)));
 	set_acks(&after.out, out->acks * data_packets(&after.in) / data_packets(in));
-	after.buffers = extra_buffers(s, &after, mss);
-	shrink(s, after);
-	s->effect->link_gain = link_gain(s->shape, sent, received);
+	after.buffers = extra_buffers(ctx, &after, mss);
+	scale_to_counts(ctx, after);
+	ctx->effect->link_gain = link_gain(ctx->shape, sent, received);
 	add_reason(
-		s,
-		"The driver would handle %s of the frames sent and %s of those received. Every switch and peer must take the larger MTU, which the Internet does not.",
+		ctx,
+		"The number of frames that the driver handles would fall to %s of today's for sending, and to %s for receiving. Every switch and peer must support an MTU of 9000. The Internet does not.",
 		format_percent(after.out.frames / out->frames).text,
 		format_percent(after.in.frames / in->frames).text);
 }
 
-void rule_big_tcp(const struct rule_context *s)
+void rule_big_tcp(const struct rule_context *ctx)
 {
-	const struct direction *out = &s->shape->out, *in = &s->shape->in;
-	const struct counts *counts = &s->report->interval->counts;
-	const char *limit = s->shape->ipv6 ? "gso_max_size" : "gso_ipv4_max_size";
-	struct after after = unchanged(s);
+	const struct direction *out = &ctx->shape->out, *in = &ctx->shape->in;
+	const struct counts *counts = &ctx->measured->interval->counts;
+	const char *limit = ctx->shape->ipv6 ? "gso_max_size" : "gso_ipv4_max_size";
+	struct after after = unchanged(ctx);
 	/* Only packets that are at today's limit can grow. */
 	double sent = fmax(2 * out->bytes / MAX_PACKET_BYTES - data_packets(out), 0) *
 		      fmax(share_in_calls_of(counts->tx_sizes, MAX_PACKET_BYTES),
-			   by_scenario(s, 0, 0, 1));
+			   by_scenario(ctx, 0, 0, 1));
 	double received = fmax(2 * in->bytes / MAX_PACKET_BYTES - data_packets(in), 0);
 	double fewer = 1 - MAX_PACKET_BYTES / BIG_TCP_BYTES;
 
-	if (report_size_setting(s->report, limit) > MAX_PACKET_BYTES)
-		return rule_out(s, ALREADY_IN_USE, "It is on already.");
-	if (report_feature(s->report, "tso") != FEATURE_ON)
-		return rule_out(s, NOT_APPLICABLE, "It needs TSO first.");
-	if (isnan(report_size_setting(s->report, limit)))
+	if (setting_number(ctx->measured, limit) > MAX_PACKET_BYTES)
+		return rule_out(ctx, ALREADY_IN_USE, "It is already on.");
+	if (setting_feature(ctx->measured, "tso") != FEATURE_ON)
+		return rule_out(ctx, NOT_APPLICABLE, "It needs TSO first.");
+	if (isnan(setting_number(ctx->measured, limit)))
 		return rule_out(
-			s, APPLICABILITY_UNKNOWN,
-			"This kernel lacks it for this IP version; IPv6 needs 5.19, and IPv4 6.3.");
-	if (report_size_setting(s->report, "tso_max_size") >= BIG_TCP_BYTES) {
-		s->effect->requirement = REQUIRES_SETTING;
-		set_command(s, "ip link set",
-			    s->shape->ipv6 ? "gso_max_size 185000 gro_max_size 185000" :
-					     "gso_ipv4_max_size 185000 gro_ipv4_max_size 185000");
+			ctx, APPLICABILITY_UNKNOWN,
+			"This kernel does not support it for this IP version. IPv6 needs Linux 5.19, and IPv4 needs 6.3.");
+	if (setting_number(ctx->measured, "tso_max_size") >= BIG_TCP_BYTES) {
+		ctx->effect->requirement = REQUIRES_SETTING;
+		set_command(ctx, "ip link set",
+			    ctx->shape->ipv6 ? "gso_max_size 185000 gro_max_size 185000" :
+					       "gso_ipv4_max_size 185000 gro_ipv4_max_size 185000");
 	} else {
-		add_reason(s, "This NIC cannot do it.");
+		add_reason(ctx, "This NIC does not support it.");
 	}
 	sent = data_packets(out) - fewer * fmin(sent, data_packets(out));
 	set_counts(&after.out, sent,
-		   data_frames(out) * by_scenario(s, 1, 1, sent / data_packets(out)), INFINITY);
+		   data_frames(out) * by_scenario(ctx, 1, 1, sent / data_packets(out)), INFINITY);
 	set_counts(&after.in,
 		   data_packets(in) -
-			   fewer * fmin(received, data_packets(in)) * by_scenario(s, 0, 1, 1),
+			   fewer * fmin(received, data_packets(in)) * by_scenario(ctx, 0, 1, 1),
 		   INFINITY, INFINITY);
-	shrink(s, after);
-	add_reason(s, "Packets of 64 KiB could grow to 185 kB, which leaves %s of the packets.",
-		   format_percent((after.out.packets + after.in.packets) /
-				  (out->packets + in->packets))
-			   .text);
+	scale_to_counts(ctx, after);
+	add_reason(
+		ctx,
+		"Packets of 64 KiB could grow to 185 kB, so the number of packets would fall to %s of today's.",
+		format_percent((after.out.packets + after.in.packets) /
+			       (out->packets + in->packets))
+			.text);
 }

@@ -1,96 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* For spreadsheets: RFC 4180 in UTF-8, with JSON's names for the columns. Unknown is empty. */
+/* CSV for spreadsheets, as in RFC 4180 and in UTF-8. An unknown value is an empty cell. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/format.h"
-#include "util/escape.h"
+#include "output/fields.h"
 #include "output/output.h"
+#include "util/escape.h"
 
-/* With no values, each cell is its column's name. */
-struct record {
-	FILE *out;
-	bool names, begun;
-};
-
-static bool begin_cell(struct record *line, const char *name)
+/* A spreadsheet runs a cell that looks like a formula, even in quotes, unless it starts with '. */
+static void print_text(FILE *out, const char *text)
 {
-	fprintf(line->out, "%s%s", line->begun ? "," : "", line->names ? name : "");
-	line->begun = true;
-	return !line->names;
-}
+	char *safe = escape(text, true);
+	bool quoted = strpbrk(safe, "\",;") || *safe == ' ';
 
-static void put_number(struct record *line, const char *name, double value)
-{
-	if (begin_cell(line, name) && isfinite(value))
-		fprintf(line->out, "%.13g", value + 0.0);
-}
-
-/* A spreadsheet would run a cell that starts as a formula does, even in quotes. */
-static void put_text(struct record *line, const char *name, const char *text)
-{
-	char *safe;
-	bool quoted;
-
-	if (!begin_cell(line, name) || !text)
-		return;
-	safe = escape(text, true);
-	quoted = strpbrk(safe, "\",;") || *safe == ' ';
-	fprintf(line->out, "%s%s", quoted ? "\"" : "",
+	fprintf(out, "%s%s", quoted ? "\"" : "",
 		strspn(safe + strspn(safe, " "), "=+-@") ? "'" : "");
 	for (const char *c = safe; *c; c++)
-		fprintf(line->out, *c == '"' ? "\"%c" : "%c", *c);
-	fputs(quoted ? "\"" : "", line->out);
+		fprintf(out, *c == '"' ? "\"%c" : "%c", *c);
+	fputs(quoted ? "\"" : "", out);
 	free(safe);
 }
 
-static void put_line(FILE *out, const struct report *r, bool names)
+/* Prints the header if @report is NULL. */
+static void print_line(FILE *out, const struct report *report)
 {
-	const struct interval *in = r->interval;
-	const struct offload *offload = report_offload(r);
-	struct record line = { out, names };
-	char codes[1024] = "";
+	const char *separator = "";
 
-	for (size_t i = 0; i < r->warnings.count; i++)
-		append(codes, sizeof(codes), "%s%s", i ? " " : "", r->warnings.list[i].code);
-	put_text(&line, "local_time", format_local_time((int64_t)in->end->wall_ns).text);
-	put_number(&line, "unix_time_s", (double)in->end->wall_ns / NS_PER_S);
-	put_text(&line, "host", in->end->host);
-	put_text(&line, "name", in->owner ? in->owner->name : NULL);
-	put_number(&line, "pid", in->owner && in->owner->pid ? (double)in->owner->pid : NAN);
-	put_number(&line, "interval_s", in->seconds);
-	put_number(&line, "cpus", in->gap ? NAN : in->cpus);
-	put_number(&line, "cpu_utilization", r->busy);
-	put_text(&line, "limiting_link", r->limiting ? r->limiting->usage->name : NULL);
-	put_number(&line, "link_utilization", r->limiting ? r->limiting->utilization : NAN);
-	put_number(&line, "payload_bytes_per_s", r->bytes);
-	put_number(&line, "a_cpus", r->a_cpus);
-	put_number(&line, "o_cpus", r->o_cpus);
-	put_number(&line, "a_ns_per_byte", r->a);
-	put_number(&line, "o_ns_per_byte", r->o);
-	put_number(&line, "gamma", r->gamma);
-	put_number(&line, "sigma", r->sigma);
-	put_number(&line, "benefit", offload->prediction.benefit);
-	put_number(&line, "benefit_low", offload->benefit.low);
-	put_number(&line, "benefit_high", offload->benefit.high);
-	put_number(&line, "cpus_freed", offload->cpus_freed);
-	put_text(&line, "verdict_code", r->verdict_code);
-	put_text(&line, "warnings", codes);
+	for_each_field(field, IN_CSV) {
+		struct field_value value = report ? field_value(field, report) :
+						    (struct field_value){};
+
+		fputs(separator, out);
+		separator = ",";
+		if (!report || value.text)
+			print_text(out, value.text ?: field->name);
+		else if (isfinite(value.number))
+			fprintf(out, "%.13g", value.number + 0.0);
+		free(value.text);
+	}
 	fputs("\r\n", out);
 }
 
-void csv_report(FILE *out, const struct report *report, const struct table *table, bool first)
+void csv_report(FILE *out, const struct report *report, const struct owner_table *table, bool first)
 {
 	if (first)
-		put_line(out, report, true);
+		print_line(out, NULL);
 	if (!table->known)
-		put_line(out, report, false);
-	for (size_t i = 0; i < table->owners.count; i++) {
-		struct part part;
+		print_line(out, report);
+	for_each(row, table->rows, table->owners.count) {
+		struct report owner;
 
-		part_make(&part, table->host, table->rows[i].owner, table->what_if);
-		put_line(out, &part.report, false);
-		part_free(&part);
+		report_make_for_owner(&owner, table->host, row->owner, false);
+		print_line(out, &owner);
+		report_free(&owner);
 	}
 }

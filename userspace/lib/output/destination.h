@@ -2,8 +2,11 @@
 #ifndef LAWS_OUTPUT_DESTINATION_H
 #define LAWS_OUTPUT_DESTINATION_H
 
-/* Standard output or the -o file. A file's old contents stay until there is something new. */
-#include "output/output.h"
+/* Where output goes: standard output or a file. A file is not truncated until output begins. */
+#include <stdio.h>
+
+#include "output/style.h"
+#include "util/base.h"
 
 enum color {
 	COLOR_AUTO,
@@ -27,12 +30,12 @@ enum status output_open_file(struct output *output, const char *path, struct err
 FILE *output_begin(struct output *output);
 enum status output_flush(struct output *output, struct error *error);
 
-/* Returns @status if that is a failure already. */
+/* If @status is a failure, that is what this returns. */
 enum status output_close(struct output *output, enum status status, struct error *error);
 
 bool locale_is_utf8(void);
 
-/* One line on standard error, with @text escaped. */
+/* Prints one line to standard error, with @text escaped. */
 void tell_user(const char *lead, const char *text);
 
 #endif /* LAWS_OUTPUT_DESTINATION_H */

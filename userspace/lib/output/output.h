@@ -2,50 +2,51 @@
 #ifndef LAWS_OUTPUT_OUTPUT_H
 #define LAWS_OUTPUT_OUTPUT_H
 
+/* Writes each kind of result as text, JSON, CSV or HTML. A @table may be NULL, except in CSV and HTML. */
 #include <stdio.h>
 
-#include "analysis/comparison.h"
+#include "advice/comparison_report.h"
+#include "advice/owner_table.h"
 #include "model/sweep.h"
-#include "advice/table.h"
+#include "output/style.h"
 
-struct style {
-	bool utf8; /* if not, Greek letters are spelled out */
-	bool color;
-};
-
-/* Reports on recordings, in the order in which they are shown. */
+/* The reports on several recordings, in the order in which they are shown. */
 struct fleet {
 	const struct report **hosts;
 	size_t count;
 };
 
-/* Here and below, @table may be NULL. */
-void text_report(FILE *out, const struct report *report, const struct table *table,
+void text_report(FILE *out, const struct report *report, const struct owner_table *table,
 		 struct style style);
-void text_sweep(FILE *out, const struct sweep *study, struct style style);
+void text_sweep(FILE *out, const struct sweep *sweep, const struct warnings *warnings,
+		struct style style);
+void text_fleet(FILE *out, const struct fleet *fleet, struct style style);
+void text_comparison(FILE *out, const struct comparison_report *report, struct style style);
+
+/* With @timed, each line starts with the time at which its interval ended. */
 void text_stat_header(FILE *out, bool timed, struct style style);
 void text_stat_line(FILE *out, const struct report *report, bool timed);
-void text_fleet(FILE *out, const struct fleet *fleet, struct style style);
-void text_change(FILE *out, const struct change *change, struct style style);
 
-/* The first @most rows, if there is a table. */
-void text_table(FILE *out, const struct table *table, size_t most, struct style style);
+/* Prints at most @max_rows rows. */
+void text_table(FILE *out, const struct owner_table *table, size_t max_rows, struct style style);
 
-/* What laws top shows, for a pipe. */
-void text_batch(FILE *out, const struct report *report, const struct table *table,
+/* What "laws top" prints when its output is not a terminal. */
+void text_batch(FILE *out, const struct report *report, const struct owner_table *table,
 		struct style style);
 
 /* With @stream, the object takes one line. */
-void json_report(FILE *out, const struct report *report, const struct table *table, bool stream);
-void json_sweep(FILE *out, const struct sweep *study);
+void json_report(FILE *out, const struct report *report, const struct owner_table *table,
+		 bool stream);
+void json_sweep(FILE *out, const struct sweep *sweep, const struct warnings *warnings);
 void json_fleet(FILE *out, const struct fleet *fleet);
-void json_change(FILE *out, const struct change *change);
+void json_comparison(FILE *out, const struct comparison_report *report);
 
-/* A line for each row of the table or, with none, for the report. The @first has the headings. */
-void csv_report(FILE *out, const struct report *report, const struct table *table, bool first);
+/* Prints a line for each row of the table, or else one for the report. @first adds the header. */
+void csv_report(FILE *out, const struct report *report, const struct owner_table *table,
+		bool first);
 
-void html_report(FILE *out, const struct report *report, const struct table *services);
+void html_report(FILE *out, const struct report *report, const struct owner_table *table);
 void html_fleet(FILE *out, const struct fleet *fleet);
-void html_sweep(FILE *out, const struct sweep *study);
+void html_sweep(FILE *out, const struct sweep *sweep);
 
 #endif /* LAWS_OUTPUT_OUTPUT_H */

@@ -3,13 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/format.h"
+#include "offloads/ranking.h"
 #include "output/phrases.h"
-#include "output/text/text.h"
 
-static void describe_link(char *line, size_t size, const struct link_report *link)
+static void describe_link(char *line, size_t size, const struct link_load *link)
 {
-	const char *way = link->usage->tx_bytes >= link->usage->rx_bytes ? "tx" : "rx";
+	const char *way = link->usage->tx_bytes >= link->usage->rx_bytes ? "sending" : "receiving";
 
 	if (isnan(link->speed))
 		append(line, size, "%s speed unknown, carrying %s (%s)", link->usage->name,
@@ -20,29 +19,27 @@ static void describe_link(char *line, size_t size, const struct link_report *lin
 		       way);
 }
 
-void describe_host(char *line, size_t size, const struct report *r)
+void describe_host(char *line, size_t size, const struct measurements *m)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = m->interval;
 
 	append(line, size, "%s   ", in->end->host);
 	if (in->owner)
 		append(line, size, "%s   ", in->owner->name);
-	if (r->traffic != TRAFFIC_UNKNOWN)
+	if (m->traffic != TRAFFIC_UNKNOWN)
 		append(line, size, "%s CPU%s, %s busy   ", format_number(in->cpus).text,
-		       in->cpus == 1 ? "" : "s", format_percent(r->busy).text);
+		       in->cpus == 1 ? "" : "s", format_percent(m->busy).text);
 	if (in->quota > 0)
-		append(line, size, "quota %s   ", format_number(in->quota).text);
-	if (r->limiting)
-		describe_link(line, size, r->limiting);
-	append(line, size, "%s%s", r->limiting ? "   " : "", format_duration(in->seconds).text);
+		append(line, size, "quota %s CPUs   ", format_number(in->quota).text);
+	if (m->limiting)
+		describe_link(line, size, m->limiting);
+	append(line, size, "%s%s", m->limiting ? "   " : "", format_duration(in->seconds).text);
 	if (in->end->sampled_only)
-		append(line, size, "   estimate");
+		append(line, size, "   estimated without the module");
 }
 
-void describe_history(char *line, size_t size, const struct report *r)
+void describe_history(char *line, size_t size, const struct history *h)
 {
-	const struct history *h = r->interval->history;
-
 	if (!h || !h->path)
 		return;
 	append(line, size, "Recorded from %s to %s %s", format_local_time(h->from_ns).text,
@@ -50,20 +47,26 @@ void describe_history(char *line, size_t size, const struct report *r)
 	if (h->gaps)
 		append(line, size, ", with %zu gap%s", h->gaps, h->gaps == 1 ? "" : "s");
 	if (h->busy_s < h->known_s)
-		append(line, size, ". The figures are of the busiest %s of %s",
+		append(line, size, ". The figures cover the busiest %s out of %s",
 		       format_duration(h->busy_s).text, format_duration(h->known_s).text);
 	append(line, size, ".");
 }
 
-const char *state_words(const struct snapshot *snapshot, size_t id)
+static const char *state_words(const struct snapshot *snapshot, size_t id)
 {
 	static const char *const words[MAX_STATES] = {
-		[LAWS_STATE_TCP_SEND] = "send",	       [LAWS_STATE_TCP_RECV] = "receive",
-		[LAWS_STATE_TCP_CONN] = "connect",     [LAWS_STATE_NET_RX] = "softirq",
-		[LAWS_STATE_NET_TX] = "tx/timers",     [LAWS_STATE_NET_IRQ] = "IRQ",
-		[LAWS_STATE_NET_VIRT] = "tap/vhost",   [LAWS_STATE_RDMA_POST] = "RDMA post",
-		[LAWS_STATE_RDMA_CQ] = "completions",  [LAWS_STATE_RDMA_MR] = "registration",
-		[LAWS_STATE_RDMA_CTL] = "verbs calls", [LAWS_STATE_RDMA_SOFT] = "Soft-RoCE",
+		[LAWS_STATE_TCP_SEND] = "send calls",
+		[LAWS_STATE_TCP_RECV] = "receive calls",
+		[LAWS_STATE_TCP_CONN] = "opening and closing connections",
+		[LAWS_STATE_NET_RX] = "receive softirq",
+		[LAWS_STATE_NET_TX] = "transmit softirq and timers",
+		[LAWS_STATE_NET_IRQ] = "interrupts",
+		[LAWS_STATE_NET_VIRT] = "tap and vhost",
+		[LAWS_STATE_RDMA_POST] = "RDMA posting",
+		[LAWS_STATE_RDMA_CQ] = "RDMA completions",
+		[LAWS_STATE_RDMA_MR] = "memory registration",
+		[LAWS_STATE_RDMA_CTL] = "other RDMA verbs",
+		[LAWS_STATE_RDMA_SOFT] = "software RDMA",
 	};
 
 	return words[id] ?: snapshot->states[id].name;
@@ -76,7 +79,7 @@ static int largest_first(const void *left, const void *right)
 	return (x < y) - (x > y);
 }
 
-size_t overhead_slices(struct slice slices[MAX_STATES], const struct interval *in)
+size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *in)
 {
 	double total = 0;
 	size_t count = 0;
@@ -95,12 +98,12 @@ size_t overhead_slices(struct slice slices[MAX_STATES], const struct interval *i
 	return count;
 }
 
-size_t part_slices(struct slice slices[NR_PARTS], const struct report *r, bool of_a)
+size_t slices_by_part(struct slice slices[NR_PARTS], const struct measurements *m, bool of_a)
 {
 	size_t count = 0;
 
 	for (size_t part = 0; part < NR_PARTS; part++) {
-		double share = breakdown_part(&r->breakdown, part) / (of_a ? r->a : r->o);
+		double share = breakdown_part(&m->breakdown, part) / (of_a ? m->a : m->o);
 
 		if ((part >= FIRST_PART_OF_A) == of_a && share > 0)
 			slices[count++] = (struct slice){ part_labels[part].words, share };
@@ -109,111 +112,122 @@ size_t part_slices(struct slice slices[NR_PARTS], const struct report *r, bool o
 	return count;
 }
 
-static void describe_ceiling(char *text, size_t size, const struct offload *offload)
+const char *greek(const char *name, struct style style)
 {
-	struct formatted low = format_gain(offload->benefit.low),
-			 high = format_gain(offload->benefit.high);
+	static const char *const letters[][2] = {
+		{ "alpha", "α" },
+		{ "beta", "β" },
+		{ "gamma", "γ" },
+		{ "sigma", "σ" },
+	};
 
-	append(text, size, "%s", low.text);
-	if (strcmp(low.text, high.text) != 0)
-		append(text, size, " to %s", high.text);
+	for (size_t i = 0; i < ARRAY_SIZE(letters) && style.utf8; i++)
+		if (!strcmp(name, letters[i][0]))
+			return letters[i][1];
+	return name;
 }
 
-static struct offload_row *add_offload(struct offload_row *row, const struct offload *offload,
-				       const char *name)
+const char *describe_limit(enum limit limit)
 {
-	*row = (struct offload_row){ .offload = offload };
-	append(row->name, sizeof(row->name), "%s", name);
-	describe_ceiling(row->ceiling, sizeof(row->ceiling), offload);
-	return row;
+	static const char *const words[] = {
+		[LIMIT_UNKNOWN] = "-", [LIMIT_HOST] = "CPU",	[LIMIT_NETWORK] = "link",
+		[LIMIT_NIC] = "NIC",   [LIMIT_QUOTA] = "quota",
+	};
+
+	return words[limit];
 }
 
-size_t offload_rows(struct offload_row rows[MAX_OFFLOAD_ROWS], const struct report *r,
-		    struct style style)
+struct formatted describe_benefit(const struct prediction *p)
 {
-	struct offload_row *row = rows;
-	struct ratios nic = report_offload(r)->ratios;
+	struct formatted bound = { "<" };
 
-	append(add_offload(row++, &r->offloads[0], "ideal NIC")->name, sizeof(row->name),
-	       " takes %s of o", format_percent(r->offloads[0].ratios.share).text);
-	if (r->nr_offloads > 1)
-		append(add_offload(row++, &r->offloads[1], "this NIC")->name, sizeof(row->name),
-		       " (%s %s, %s %s)", greek("alpha", style), format_number(nic.alpha).text,
-		       greek("beta", style), format_number(nic.beta).text);
-	if (r->change_profile)
-		add_offload(row++, &r->change_offload, "the profiled change");
-	if (r->rdma_offload.ratios.share > 0 && (!r->nr_offers || r->rdma_profile))
-		add_offload(row++, &r->rdma_offload,
-			    r->rdma_profile ? "RDMA, as profiled" : "RDMA, at assumed costs");
-	return row - rows;
+	append(bound.text, sizeof(bound.text), "%s", format_gain(p->benefit.high).text);
+	return prediction_is_bound(p) ? bound : format_gain(p->likely.benefit);
 }
 
-struct offer_row offer_row(const struct offer *offer)
+struct formatted describe_benefit_range(const struct prediction *p)
+{
+	struct formatted range = format_gain(p->benefit.low), high = format_gain(p->benefit.high);
+
+	if (strcmp(range.text, high.text) != 0)
+		append(range.text, sizeof(range.text), " to %s", high.text);
+	return range;
+}
+
+const char *const *prediction_headings(bool ranked)
+{
+	static const char *const headings[][5] = {
+		{ "what if", ">peak throughput", ">CPUs freed", "next limit" },
+		{ "change", ">peak throughput", ">CPUs freed", "needs" },
+	};
+
+	return headings[ranked];
+}
+
+bool prediction_is_listed(const struct prediction *change, const struct predictions *p, bool ranked)
+{
+	if (ranked)
+		return ranking_shows(change, p->measured);
+	if (change->kind == PREDICTION_RDMA)
+		return change->ratios.share > 0 &&
+		       (p->what_if->rdma_profile || !predictions_find(p, PREDICTION_RULE));
+	return !change->rule;
+}
+
+struct prediction_row prediction_row(const struct prediction *change, const struct predictions *p,
+				     struct style style)
 {
 	static const char *const needs[] = {
 		[REQUIRES_SETTING] = "a setting",
-		[REQUIRES_NETWORK] = "switches too",
-		[REQUIRES_APPLICATION] = "app support",
-		[REQUIRES_PURCHASE] = "a purchase",
+		[REQUIRES_NETWORK] = "a setting on every switch",
+		[REQUIRES_APPLICATION] = "application support",
+		[REQUIRES_PURCHASE] = "new hardware",
 	};
-	struct offer_row row = { .needs = needs[offer->effect.requirement],
-				 .rule = offer->entry->validated ? "validated" : "modelled" };
-	double freed = offer->offload.cpus_freed;
+	struct prediction_row row = {
+		.benefit = describe_benefit_range(change),
+		.last = change->rule ? needs[change->effect.requirement] :
+				       describe_limit(change->likely.after),
+	};
+	const size_t size = sizeof(row.name);
+	struct ratios ratios = change->ratios;
 
-	describe_ceiling(row.ceiling, sizeof(row.ceiling), &offer->offload);
-	append(row.freed, sizeof(row.freed), "%s",
-	       freed < 0  ? "slower" :
-	       freed == 0 ? "0" :
-			    format_cpus(freed).text);
+	append(row.freed, sizeof(row.freed), "%s%s", change->cpus_freed < 0 ? "costs " : "",
+	       change->cpus_freed == 0 ? "0" : format_cpus(fabs(change->cpus_freed)).text);
+	if (change->rule)
+		append(row.name, size, "%s%s", change->rule->title,
+		       change->rule->validated ? " *" : "");
+	else if (change->kind == PREDICTION_IDEAL)
+		append(row.name, size, "an ideal NIC (%s offloaded)",
+		       format_percent(ratios.share).text);
+	else if (change->kind == PREDICTION_CUSTOM)
+		append(row.name, size, "this NIC (%s %s, %s %s)", greek("alpha", style),
+		       format_number(ratios.alpha).text, greek("beta", style),
+		       format_number(ratios.beta).text);
+	else
+		append(row.name, size, "%s",
+		       change->kind == PREDICTION_PROFILE ? "the profiled change" :
+		       p->what_if->rdma_profile		  ? "RDMA, as profiled" :
+							    "RDMA, at assumed costs");
 	return row;
 }
 
-/* Those that the table leaves out, by the reason for it. */
-void describe_other_offers(char *line, size_t size, const struct report *r)
+/* The notes list the changes that the table leaves out, for each reason, and then explain the mark. */
+void describe_ranking_note(char *line, size_t size, const struct predictions *p, size_t note)
 {
-	static const char *const leads[] = {
-		[APPLICABLE] = "Under 2%",
-		[ALREADY_IN_USE] = "In place",
-		[NOT_APPLICABLE] = "Of no use here",
-		[APPLICABILITY_UNKNOWN] = "Unknown",
+	static const char *const reasons[] = {
+		[APPLICABLE] = "Gain under 2%",
+		[ALREADY_IN_USE] = "Already in use",
+		[NOT_APPLICABLE] = "Not applicable",
+		[APPLICABILITY_UNKNOWN] = "Could not be predicted",
 	};
 
-	for (size_t applicability = 0; applicability < ARRAY_SIZE(leads); applicability++) {
-		bool any = false;
-
-		for_each(o, r->offers, r->nr_offers) {
-			if (o->effect.applicability != applicability || offer_matters(o, r))
-				continue;
-			append(line, size, "%s%s%s", any ? "" : leads[applicability],
-			       any ? ", " : ": ", o->entry->name);
-			any = true;
-		}
-		append(line, size, "%s", any ? ". " : "");
-	}
-}
-
-struct fleet_row fleet_row(const struct report *r, struct style style)
-{
-	struct fleet_row row = { { "host", ">CPUs", ">load", ">payload", ">", ">", ">ceiling",
-				   ">freed", "verdict", "file" } };
-	const size_t size = sizeof(row.cell[0]);
-
-	if (!r) {
-		append(row.cell[4], size, "%s", greek("gamma", style));
-		append(row.cell[5], size, "%s", greek("sigma", style));
-		return row;
-	}
-	row = (struct fleet_row){};
-	append(row.cell[0], size, "%s", r->interval->end->host);
-	append(row.cell[1], size, "%s",
-	       format_number(r->interval->gap ? NAN : r->interval->cpus).text);
-	append(row.cell[2], size, "%s", format_percent(report_load(r)).text);
-	append(row.cell[3], size, "%s", format_bit_rate(8 * r->bytes).text);
-	append(row.cell[4], size, "%s", format_number(r->gamma).text);
-	append(row.cell[5], size, "%s", format_number(r->sigma).text);
-	describe_ceiling(row.cell[6], size, report_offload(r));
-	append(row.cell[7], size, "%s", format_cpus(report_offload(r)->cpus_freed).text);
-	append(row.cell[8], size, "%s", r->verdict_code);
-	append(row.cell[9], size, "%s", r->interval->history->path);
-	return row;
+	*line = '\0';
+	if (note == ARRAY_SIZE(reasons))
+		append(line, size,
+		       "A prediction marked * has been checked against the real change, in emulation. Any other is only modelled.");
+	for_each(change, p->list, p->count)
+		if (change->rule && change->effect.applicability == note &&
+		    !ranking_shows(change, p->measured))
+			append(line, size, "%s%s %s", *line ? "" : reasons[note], *line ? "," : ":",
+			       change->name);
 }

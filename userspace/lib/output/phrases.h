@@ -2,49 +2,53 @@
 #ifndef LAWS_OUTPUT_PHRASES_H
 #define LAWS_OUTPUT_PHRASES_H
 
-/* The parts of a report in words, for the terminal and the page alike. None is escaped yet. */
-#include "offloads/catalogue.h"
-#include "output/output.h"
+/* The wording that the terminal and the HTML page share. None of it is escaped. */
+#include "advice/report.h"
+#include "output/style.h"
+#include "util/format.h"
 
-#define MAX_OFFLOAD_ROWS 4
-#define FLEET_COLUMNS 10
-
-struct offload_row {
-	char name[128], ceiling[96];
-	const struct offload *offload;
-};
-
-struct offer_row {
-	char ceiling[96], freed[40];
-	const char *needs, *rule;
-};
-
+/* One part of application time or of network overhead. */
 struct slice {
 	const char *name;
 	double share;
 };
 
-/* These add to @line. */
-void describe_host(char *line, size_t size, const struct report *report);
-void describe_history(char *line, size_t size, const struct report *report);
-void describe_other_offers(char *line, size_t size, const struct report *report);
-
-/* These return how many there are. The slices are the states of o, the largest first. */
-size_t offload_rows(struct offload_row rows[MAX_OFFLOAD_ROWS], const struct report *report,
-		    struct style style);
-size_t overhead_slices(struct slice slices[MAX_STATES], const struct interval *interval);
-size_t part_slices(struct slice slices[NR_PARTS], const struct report *report, bool of_a);
-
-struct offer_row offer_row(const struct offer *offer);
-
-const char *state_words(const struct snapshot *snapshot, size_t id);
-
-/* A heading that starts with '>' is a figure's. */
-struct fleet_row {
-	char cell[FLEET_COLUMNS][128];
+/* The cells of one line in a table of predictions. */
+struct prediction_row {
+	char name[128], freed[48];
+	struct formatted benefit;
+	const char *
+		last; /* what the change needs if it is from the catalogue, or else the next limit */
 };
 
-/* The headings if @report is NULL. */
-struct fleet_row fleet_row(const struct report *report, struct style style);
+/* These append to @line. */
+void describe_host(char *line, size_t size, const struct measurements *m);
+void describe_history(char *line, size_t size, const struct history *history);
+
+/* Sets @line to one of the notes under the ranking. A note may be empty. */
+#define NR_RANKING_NOTES 5
+void describe_ranking_note(char *line, size_t size, const struct predictions *p, size_t note);
+
+/* "+12%", or "<+12%" if that is only an upper bound. */
+struct formatted describe_benefit(const struct prediction *prediction);
+
+/* "+12% to +20%" */
+struct formatted describe_benefit_range(const struct prediction *prediction);
+
+/* The first table of predictions has the NICs and profiles, and the second has the catalogue. */
+const char *const *prediction_headings(bool ranked);
+bool prediction_is_listed(const struct prediction *prediction, const struct predictions *p,
+			  bool ranked);
+struct prediction_row prediction_row(const struct prediction *prediction,
+				     const struct predictions *p, struct style style);
+
+/* These return the number of slices, which have the largest first. */
+size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *interval);
+size_t slices_by_part(struct slice slices[NR_PARTS], const struct measurements *m, bool of_a);
+
+const char *describe_limit(enum limit limit);
+
+/* Returns the Greek letter with this name if the style allows it, and otherwise @name. */
+const char *greek(const char *name, struct style style);
 
 #endif /* LAWS_OUTPUT_PHRASES_H */

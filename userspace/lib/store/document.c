@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "util/format.h"
-#include "util/json_document.h"
+#include "util/json.h"
 #include "store/document.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

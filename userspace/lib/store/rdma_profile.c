@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/json_document.h"
+#include "util/json.h"
 #include "store/document.h"
 #include "store/rdma_profile.h"
 

@@ -3,11 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "util/format.h"
-#include "util/json_document.h"
+#include "output/fields.h"
 #include "output/html/page.h"
-#include "output/phrases.h"
-#include "output/text/text.h"
+#include "output/output.h"
+#include "output/text/report.h"
 
 #define MAX_SERVICES 15
 
@@ -19,29 +18,28 @@ static void print_tile(FILE *out, const char *figure, const char *words)
 	fputs("</div>", out);
 }
 
-static void print_verdict(FILE *out, const struct report *r)
+static void print_summary(FILE *out, const struct report *r)
 {
-	struct offload_row rows[MAX_OFFLOAD_ROWS];
+	const struct measurements *m = &r->measured;
+	const struct prediction *nic = predictions_nic(&r->predicted);
 	char line[1024] = "";
 
-	page_element(out, "p", "verdict", r->verdict);
-	describe_host(line, sizeof(line), r);
+	page_element(out, "p", "verdict", r->advice.verdict);
+	describe_host(line, sizeof(line), m);
 	page_element(out, "p", "about", line);
 	*line = '\0';
-	describe_history(line, sizeof(line), r);
+	describe_history(line, sizeof(line), r->interval.history);
 	page_element(out, "p", "about", line);
-	if (r->traffic != TRAFFIC_ENOUGH)
+	if (m->traffic != TRAFFIC_ENOUGH)
 		return;
-
-	offload_rows(rows, r, PAGE_STYLE);
 	fputs("<div class=\"tiles\">", out);
-	print_tile(out, rows[r->nr_offloads - 1].ceiling,
-		   r->nr_offloads == 1 ? "peak throughput, with an ideal NIC" :
-					 "peak throughput, with this NIC");
-	print_tile(out, format_cpus(report_offload(r)->cpus_freed).text, "CPUs freed at this load");
-	print_tile(out, format_number(r->gamma).text, "γ: application time over network time");
-	print_tile(out, isnan(r->sigma) ? "unknown" : format_number(r->sigma).text,
-		   "σ: the CPUs' speed over the link's");
+	print_tile(out, describe_benefit_range(nic).text,
+		   nic->kind == PREDICTION_IDEAL ? "peak throughput, with an ideal NIC" :
+						   "peak throughput, with this NIC");
+	print_tile(out, format_cpus(nic->cpus_freed).text, "CPUs freed at this load");
+	print_tile(out, format_number(m->gamma).text, "γ: application time ÷ network overhead");
+	print_tile(out, isnan(m->sigma) ? "unknown" : format_number(m->sigma).text,
+		   "σ: the CPUs' speed ÷ the link's speed");
 	fputs("</div>\n", out);
 }
 
@@ -52,14 +50,14 @@ static void print_what_if(FILE *out)
 	      out);
 }
 
-static void print_overhead(FILE *out, const struct report *r)
+static void print_overhead(FILE *out, const struct measurements *m)
 {
 	struct slice slices[MAX_STATES + NR_PARTS];
-	size_t count = r->breakdown.known ? part_slices(slices, r, false) :
-					    overhead_slices(slices, r->interval);
+	size_t count = m->breakdown.known ? slices_by_part(slices, m, false) :
+					    slices_by_state(slices, m->interval);
 	char line[200] = "";
 
-	fputs("<div><h2>Where the network time goes</h2>\n<table class=\"bars\">", out);
+	fputs("<div><h2>Where the network overhead goes</h2>\n<table class=\"bars\">", out);
 	for (size_t i = 0; i < count && slices[i].share >= 0.001; i++) {
 		fputs("<tr>", out);
 		page_element(out, "td", NULL, slices[i].name);
@@ -69,65 +67,60 @@ static void print_overhead(FILE *out, const struct report *r)
 	}
 	fputs("</table>\n", out);
 	append(line, sizeof(line),
-	       "Each byte costs %s ns in networking and %s ns in the application.",
-	       format_number(r->o).text, format_number(r->a).text);
-	if (r->background_a > 0 || r->background_o > 0)
+	       "Each byte costs %s ns of network overhead and %s ns of application time.",
+	       format_number(m->o).text, format_number(m->a).text);
+	if (m->background_a > 0 || m->background_o > 0)
 		append(line, sizeof(line),
-		       " A fit leaves out %s CPUs of work that does not vary with load.",
-		       format_cpus(fmax(r->background_a, 0) + fmax(r->background_o, 0)).text);
+		       " That leaves out an estimated %s CPUs of background work, which does not grow with traffic.",
+		       format_cpus(fmax(m->background_a, 0) + fmax(m->background_o, 0)).text);
 	page_element(out, "p", "note", line);
 	fputs("</div>\n", out);
 }
 
-static void print_offloads(FILE *out, const struct report *r)
+static void print_predictions_table(FILE *out, const struct predictions *p, bool ranked)
 {
-	const char *const *headings = CELLS("change", ">peak throughput", ">CPUs freed",
-					    "then limited by");
-	struct offload_row rows[MAX_OFFLOAD_ROWS];
-	size_t count = offload_rows(rows, r, PAGE_STYLE);
+	fputs("<table>", out);
+	page_row(out, prediction_headings(ranked), NULL);
+	for_each(change, p->list, p->count) {
+		struct prediction_row row = prediction_row(change, p, PAGE_STYLE);
+
+		if (prediction_is_listed(change, p, ranked))
+			page_row(out, prediction_headings(ranked),
+				 CELLS(row.name, row.benefit.text, row.freed, row.last));
+	}
+	fputs("</table>\n", out);
+}
+
+static void print_nics(FILE *out, const struct predictions *p)
+{
 	char line[200] = "";
 
-	fputs("<div><h2>The choices</h2>\n<table>", out);
-	page_row(out, headings, NULL);
-	for_each(row, rows, count)
-		page_row(out, headings,
-			 CELLS(row->name, row->ceiling, format_cpus(row->offload->cpus_freed).text,
-			       limit_words(row->offload->prediction.after)));
-	fputs("</table>\n", out);
-	if (isfinite(r->break_even_rate))
-		append(line, sizeof(line), "A NIC that handles under %s would do harm.",
-		       format_bit_rate(r->break_even_rate).text);
+	fputs("<div><h2>The upper bound, and your own assumptions</h2>\n", out);
+	print_predictions_table(out, p, false);
+	if (isfinite(p->break_even_rate))
+		append(line, sizeof(line), "A NIC slower than %s would lower peak throughput.",
+		       format_bit_rate(p->break_even_rate).text);
 	page_element(out, "p", "note", line);
 	fputs("</div>\n", out);
 }
 
 static void print_ranking(FILE *out, const struct report *r)
 {
-	const char *const *headings = CELLS("change", ">peak throughput", ">CPUs freed", "needs",
-					    "rule");
 	char line[1024] = "";
 
-	fputs("<section><h2>Real changes, the free ones first</h2>\n<table>", out);
-	page_row(out, headings, NULL);
-	for_each(offer, r->offers, r->nr_offers) {
-		struct offer_row row = offer_row(offer);
-
-		if (offer_matters(offer, r))
-			page_row(out, headings,
-				 CELLS(offer->entry->words, row.ceiling, row.freed, row.needs,
-				       row.rule));
-	}
-	fputs("</table>\n", out);
-	describe_other_offers(line, sizeof(line), r);
-	append(line, sizeof(line),
-	       "A validated rule was checked against the real change in an emulated lab.");
-	if (r->try_first)
-		append(line, sizeof(line), " Free to try: %s", r->try_first);
+	fputs("<section><h2>Changes you could make, the free ones first</h2>\n", out);
+	print_predictions_table(out, &r->predicted, true);
+	if (r->advice.try_first)
+		append(line, sizeof(line), "Free to try: %s", r->advice.try_first);
 	page_element(out, "p", "note", line);
+	for (size_t i = 0; i < NR_RANKING_NOTES; i++) {
+		describe_ranking_note(line, sizeof(line), &r->predicted, i);
+		page_element(out, "p", "note", line);
+	}
 	fputs("</section>\n", out);
 }
 
-/* The map shows the whole path to a pointer that rests on the mark. */
+/* The last part of a cgroup's path. The map shows the whole path in a tooltip. */
 static const char *short_name(const struct owner *owner)
 {
 	const char *slash = owner->kind == OWNER_CGROUP ? strrchr(owner->name, '/') : NULL;
@@ -135,10 +128,10 @@ static const char *short_name(const struct owner *owner)
 	return slash && slash[1] ? slash + 1 : owner->name;
 }
 
-static void print_services(FILE *out, const struct table *table, struct json_object *data)
+static void print_services(FILE *out, const struct owner_table *table, struct json_object *data)
 {
 	const char *const *headings = CELLS(">", view_name(table->view), ">payload", ">γ", ">σ",
-					    ">gain", ">freed");
+					    ">benefit", ">CPUs freed");
 	size_t shown = 0;
 
 	fputs("<section><h2>Who would gain</h2>\n<div class=\"pair\"><figure id=\"map\"></figure><div><table>",
@@ -146,43 +139,43 @@ static void print_services(FILE *out, const struct table *table, struct json_obj
 	page_row(out, headings, NULL);
 	for (size_t i = 0; i < table->owners.count && shown < MAX_SERVICES; i++) {
 		const struct owner *owner = table->rows[i].owner;
-		struct offload_row rows[MAX_OFFLOAD_ROWS];
-		const struct report *r;
-		struct part part;
+		struct report r;
+		const struct measurements *m = &r.measured;
 
-		part_make(&part, table->host, owner, table->what_if);
-		r = &part.report;
-		offload_rows(rows, r, PAGE_STYLE);
-		if (r->traffic == TRAFFIC_ENOUGH) {
+		report_make_for_owner(&r, table->host, owner, false);
+		if (m->traffic == TRAFFIC_ENOUGH) {
+			const struct prediction *nic = predictions_nic(&r.predicted);
+
 			page_row(out, headings,
 				 CELLS(format_number((double)++shown).text, short_name(owner),
-				       format_bit_rate(8 * r->bytes).text,
-				       format_number(r->gamma).text, format_number(r->sigma).text,
-				       rows[r->nr_offloads - 1].ceiling,
-				       format_cpus(report_offload(r)->cpus_freed).text));
-			page_data_add_mark(data, owner->name, r);
+				       format_bit_rate(8 * m->bytes).text,
+				       format_number(m->gamma).text, format_number(m->sigma).text,
+				       describe_benefit_range(nic).text,
+				       format_cpus(nic->cpus_freed).text));
+			page_data_add_mark(data, owner->name, m);
 		}
-		part_free(&part);
+		report_free(&r);
 	}
 	fputs("</table>\n", out);
 	if (shown == MAX_SERVICES)
-		page_element(out, "p", "note", "These are the ones with the most network time.");
+		page_element(out, "p", "note",
+			     "Only those with the most network overhead are shown.");
 	page_element(out, "p", "note", table_footnote(table->view));
 	page_element(
 		out, "p", "note",
-		"Each is judged as if it had the CPUs, and the link's spare capacity. One with no σ is not on the map.");
+		"The benefit is the gain in peak throughput if that row could use all its CPUs and the link's spare capacity. A row whose σ is unknown is not on the map.");
 	fputs("</div></div></section>\n", out);
 }
 
-static void print_small_print(FILE *out, const struct report *r)
+static void print_warnings_and_settings(FILE *out, const struct report *r)
 {
-	const struct snapshot *end = r->interval->end;
+	const struct snapshot *end = r->interval.end;
 
-	if (r->warnings.count)
+	if (r->advice.warnings.count)
 		fputs("<section><h2>Before you rely on this</h2>\n<ul>", out);
-	for (size_t i = 0; i < r->warnings.count; i++)
-		page_element(out, "li", NULL, r->warnings.list[i].message);
-	fputs(r->warnings.count ? "</ul></section>\n" : "", out);
+	for (size_t i = 0; i < r->advice.warnings.count; i++)
+		page_element(out, "li", NULL, r->advice.warnings.list[i].message);
+	fputs(r->advice.warnings.count ? "</ul></section>\n" : "", out);
 
 	fputs("<section><h2>The host</h2>\n<dl>", out);
 	for (size_t i = 0; i < end->nr_settings; i++) {
@@ -194,25 +187,25 @@ static void print_small_print(FILE *out, const struct report *r)
 	fputs("</dl></section>\n", out);
 }
 
-void html_report(FILE *out, const struct report *r, const struct table *services)
+void html_report(FILE *out, const struct report *r, const struct owner_table *services)
 {
-	const struct interval *in = r->interval;
+	const struct interval *in = &r->interval;
 	struct json_object *data = page_data();
 	char title[512] = "";
 
 	append(title, sizeof(title), "Would an offload NIC help %s%s%s?",
 	       in->owner ? in->owner->name : "", in->owner ? " on " : "", in->end->host);
 	page_begin(out, title);
-	print_verdict(out, r);
-	if (r->traffic == TRAFFIC_ENOUGH) {
-		page_data_add_model(data, report_offload(r)->ratios, r);
-		if (r->nr_offers)
+	print_summary(out, r);
+	if (r->measured.traffic == TRAFFIC_ENOUGH) {
+		page_data_add_model(data, predictions_nic(&r->predicted)->ratios, &r->measured);
+		if (predictions_find(&r->predicted, PREDICTION_RULE))
 			print_ranking(out, r);
 		print_what_if(out);
 		print_services(out, services, data);
 		fputs("<section class=\"pair\">", out);
-		print_overhead(out, r);
-		print_offloads(out, r);
+		print_overhead(out, &r->measured);
+		print_nics(out, &r->predicted);
 		fputs("</section>\n", out);
 	}
 	if (in->history && in->history->count > 1) {
@@ -221,46 +214,48 @@ void html_report(FILE *out, const struct report *r, const struct table *services
 		fputs("<section><h2>Over time</h2>\n<figure id=\"load\"></figure><figure id=\"ratios\"></figure></section>\n",
 		      out);
 	}
-	print_small_print(out, r);
+	print_warnings_and_settings(out, r);
 	page_end(out, data);
 }
 
 void html_fleet(FILE *out, const struct fleet *fleet)
 {
-	struct fleet_row names = fleet_row(NULL, PAGE_STYLE);
-	const char *headings[FLEET_COLUMNS + 2] = { ">" };
+	const char *headings[NR_FIELDS + 2] = { ">" }, *row[NR_FIELDS + 2] = {};
+	char **names = fleet_cells(NULL, PAGE_STYLE);
 	struct json_object *data = page_data();
 
 	page_begin(out, "Which hosts would gain from an offload NIC?");
-	page_element(out, "p", "about", "The first of these would gain most:");
-	page_element(out, "p", "about", fleet->hosts[0]->interval->end->host);
-	page_element(out, "p", "verdict", fleet->hosts[0]->verdict);
-	for (size_t column = 0; column < FLEET_COLUMNS; column++)
-		headings[column + 1] = names.cell[column];
+	page_element(out, "p", "about", "This host would gain the most:");
+	page_element(out, "p", "about", fleet->hosts[0]->interval.end->host);
+	page_element(out, "p", "verdict", fleet->hosts[0]->advice.verdict);
+	memcpy(headings + 1, names, NR_FIELDS * sizeof(*names));
 	fputs("<table>", out);
 	page_row(out, headings, NULL);
 	for (size_t i = 0; i < fleet->count; i++) {
-		struct fleet_row row = fleet_row(fleet->hosts[i], PAGE_STYLE);
+		const struct report *host = fleet->hosts[i];
 		struct formatted rank = format_number((double)i + 1);
-		const char *cells[FLEET_COLUMNS + 1] = { rank.text };
+		char **cells = fleet_cells(host, PAGE_STYLE);
 
-		for (size_t column = 0; column < FLEET_COLUMNS; column++)
-			cells[column + 1] = row.cell[column];
-		page_row(out, headings, cells);
-		page_data_add_mark(data, row.cell[0], fleet->hosts[i]);
+		row[0] = rank.text;
+		memcpy(row + 1, cells, NR_FIELDS * sizeof(*cells));
+		page_row(out, headings, row);
+		page_data_add_mark(data, host->interval.end->host, &host->measured);
+		fleet_cells_free(cells);
 	}
+	fleet_cells_free(names);
 	fputs("</table>\n<section class=\"pair\"><figure id=\"map\"></figure></section>\n", out);
 	page_end(out, data);
 }
 
-void html_sweep(FILE *out, const struct sweep *study)
+void html_sweep(FILE *out, const struct sweep *sweep)
 {
 	struct json_object *data = page_data();
 
 	page_begin(out, "What the LAWS model predicts");
-	page_element(out, "p", "about",
-		     "Nothing here is measured: the ratios are those that were given.");
-	page_data_add_model(data, study->ratios, NULL);
+	page_element(
+		out, "p", "about",
+		"Nothing on this page is measured. The ratios are the ones given on the command line.");
+	page_data_add_model(data, sweep->ratios, NULL);
 	print_what_if(out);
 	fputs("<section class=\"pair\"><figure id=\"map\"></figure><figure id=\"lag\"></figure></section>\n",
 	      out);

@@ -46,12 +46,12 @@ void page_begin(FILE *out, const char *title)
 
 void page_end(FILE *out, struct json_object *data)
 {
-	fputs("<noscript><p>The pictures and sliders need JavaScript. Open this file in a browser.</p></noscript>\n"
+	fputs("<noscript><p>The charts and sliders need JavaScript. Open this file in a browser.</p></noscript>\n"
 	      "<footer>Made by laws " LAWS_VERSION ", after the LAWS model of Shivam and Chase. "
 	      "It predicts peak throughput, not latency.</footer>\n"
 	      "<script type=\"application/json\" id=\"data\">",
 	      out);
-	/* Nothing in a name may end the element. */
+	/* Escape markup, so that a process name cannot close the script element. */
 	for (const char *c = must((void *)json_object_to_json_string_ext(data, 0)); *c; c++)
 		fprintf(out, strchr("<>&", *c) ? "\\u%04x" : "%c", *c);
 	fprintf(out, "</script>\n<script>\n'use strict';\n%s</script></body></html>\n",

@@ -3,10 +3,13 @@
 #define LAWS_OUTPUT_HTML_PAGE_H
 
 /*
- * One self-contained HTML page. Its words and tables are written here, so they show with no
- * script. The script in page/ draws the pictures from the page's data, and moves the sliders.
+ * A self-contained HTML page. Its text and tables are plain HTML, so they show without JavaScript.
+ * The scripts in assets/ draw the charts from the page's data, and run the sliders.
  */
-#include "output/json/json.h"
+#include "analysis/measurements.h"
+#include "model/laws.h"
+#include "output/style.h"
+#include "util/json.h"
 
 #define PAGE_STYLE ((struct style){ .utf8 = true })
 
@@ -15,16 +18,16 @@ void page_begin(FILE *out, const char *title);
 /* Frees @data. */
 void page_end(FILE *out, struct json_object *data);
 
-/* These escape their text. A heading that starts with '>' makes a column of figures. */
+/* These escape their text. A heading that starts with '>' aligns its column to the right. */
 void page_element(FILE *out, const char *tag, const char *class, const char *text);
 void page_row(FILE *out, const char *const *headings,
-	      const char *const *cells); /* NULL for the headings' */
+	      const char *const *cells); /* if NULL, it prints the headings */
 
-/* The script's data. Each returns or adds to an object that page_end() takes. */
+/* These build the scripts' data, for page_end(). @m is NULL for a model that was not measured. */
 struct json_object *page_data(void);
 void page_data_add_model(struct json_object *data, struct ratios ratios,
-			 const struct report *report);
-void page_data_add_mark(struct json_object *data, const char *name, const struct report *report);
+			 const struct measurements *m);
+void page_data_add_mark(struct json_object *data, const char *name, const struct measurements *m);
 void page_data_add_timeline(struct json_object *data, const struct history *history);
 
 #endif /* LAWS_OUTPUT_HTML_PAGE_H */

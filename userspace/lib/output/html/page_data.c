@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What page/main.js reads; its types say what each key means. */
+/* The data that assets/main.js reads. Its type annotations explain each key. */
 #include <math.h>
 
-#include "util/json_document.h"
 #include "output/html/page.h"
 
 #define MAX_BUCKETS 288
@@ -16,7 +15,8 @@ struct json_object *page_data(void)
 	return data;
 }
 
-void page_data_add_model(struct json_object *data, struct ratios ratios, const struct report *r)
+void page_data_add_model(struct json_object *data, struct ratios ratios,
+			 const struct measurements *m)
 {
 	struct json_object *model = group_of(data, "model");
 
@@ -27,18 +27,18 @@ void page_data_add_model(struct json_object *data, struct ratios ratios, const s
 	add_number(model, "share", ratios.share);
 	add_number(model, "quota", ratios.quota);
 	add_number(model, "inTasks", ratios.in_tasks);
-	add_flag(model, "measured", r);
-	add_number(model, "hostRate", r ? report_host_bit_rate(r) : NAN);
-	add_number(model, "speed", r && r->limiting ? r->limiting->speed : NAN);
+	add_flag(model, "measured", m);
+	add_number(model, "hostRate", m ? measured_host_bit_rate(m) : NAN);
+	add_number(model, "speed", m && m->limiting ? m->limiting->speed : NAN);
 }
 
-void page_data_add_mark(struct json_object *data, const char *name, const struct report *r)
+void page_data_add_mark(struct json_object *data, const char *name, const struct measurements *m)
 {
 	struct json_object *mark = add_row(json_object_object_get(data, "marks"));
 
 	add_text(mark, "name", name);
-	add_number(mark, "gamma", r->gamma);
-	add_number(mark, "sigma", r->sigma);
+	add_number(mark, "gamma", m->gamma);
+	add_number(mark, "sigma", m->sigma);
 }
 
 struct mean {

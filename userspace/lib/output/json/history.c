@@ -3,7 +3,7 @@
 
 #include "util/format.h"
 #include "util/escape.h"
-#include "output/json/json.h"
+#include "output/json/report.h"
 
 static void add_spread(struct json_object *to, struct spread spread)
 {
@@ -12,10 +12,10 @@ static void add_spread(struct json_object *to, struct spread spread)
 	add_number(to, "p90", spread.high);
 }
 
-void json_add_recording(struct json_object *to, const struct report *r)
+void json_add_recording(struct json_object *to, const struct measurements *m)
 {
-	const struct history *h = r->interval->history;
-	const struct snapshot *end = r->interval->end;
+	const struct history *h = m->interval->history;
+	const struct snapshot *end = m->interval->end;
 	struct json_object *settings;
 
 	add_text(to, "file", h->path);
@@ -27,8 +27,8 @@ void json_add_recording(struct json_object *to, const struct report *r)
 	add_number(to, "busy_s", h->busy_s);
 	add_spread(group_of(to, "gamma"), h->gamma);
 	add_spread(group_of(to, "sigma"), h->sigma);
-	add_number(group_of(to, "background_cpus"), "a", r->background_a);
-	add_number(group_of(to, "background_cpus"), "o", r->background_o);
+	add_number(group_of(to, "background_cpus"), "a", m->background_a);
+	add_number(group_of(to, "background_cpus"), "o", m->background_o);
 
 	settings = group_of(to, "facts");
 	for (size_t i = 0; i < end->nr_settings; i++) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "output/json/json.h"
+#include "output/json/report.h"
 
 static void add_whole(struct json_object *to, const char *key, double value)
 {
@@ -27,7 +27,7 @@ static void add_verbs(struct json_object *row, const struct verbs_sample *verbs,
 	static const struct {
 		const char *group, *key;
 		enum laws_rdma_counter id;
-	} fields[] = {
+	} keys[] = {
 		{ "kernel_bytes", "tx", LAWS_R_TX_BYTES },
 		{ "kernel_bytes", "rx", LAWS_R_RX_BYTES },
 		{ "work_requests", "send", LAWS_R_SENDS },
@@ -47,35 +47,35 @@ static void add_verbs(struct json_object *row, const struct verbs_sample *verbs,
 		{ "registrations", "deregistered", LAWS_R_DEREGS },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		add_count(group_of(row, fields[i].group), fields[i].key,
-			  verbs->counter[fields[i].id], known);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		add_count(group_of(row, keys[i].group), keys[i].key, verbs->counter[keys[i].id],
+			  known);
 
-	add_sizes(row, "message_sizes", verbs->sizes);
+	json_add_sizes(row, "message_sizes", verbs->sizes);
 }
 
-void json_add_rdma(struct json_object *root, const struct report *r)
+void json_add_rdma(struct json_object *root, const struct measurements *m)
 {
-	const struct rdma_usage *usage = &r->interval->rdma;
+	const struct rdma_usage *usage = &m->interval->rdma;
 	bool known = usage->counted || usage->nr_devices;
 	struct json_object *array;
 
 	add_whole(group_of(root, "payload_bytes"), "rdma_tx", known ? usage->tx_bytes : NAN);
 	add_whole(group_of(root, "payload_bytes"), "rdma_rx", known ? usage->rx_bytes : NAN);
-	if (!r->has_rdma)
+	if (!m->has_rdma)
 		return;
 
-	array = add_child(root, "transports", json_object_new_array());
-	add_transport(array, &r->tcp);
-	add_transport(array, &r->rdma);
+	array = add_list(root, "transports");
+	add_transport(array, &m->tcp);
+	add_transport(array, &m->rdma);
 
-	array = add_child(root, "rdma_devices", json_object_new_array());
+	array = add_list(root, "rdma_devices");
 	for (size_t i = 0; i < usage->nr_devices; i++) {
 		const struct rdma_device *device = &usage->devices[i];
 		struct json_object *row = add_row(array);
 
 		add_text(row, "name", device->verbs.name);
-		add_child(row, "software", json_object_new_boolean(device->software));
+		add_flag(row, "software", device->software);
 		add_whole(row, "tx_bytes", device->tx_bytes);
 		add_whole(row, "rx_bytes", device->rx_bytes);
 		add_text(row, "bytes_source", byte_source_name(device->source));

@@ -1,35 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The parts of o, the ranked changes, and the working for one of them. */
+/* The tables of predictions, and the explanation of one change that --offload asks for. */
 #include <math.h>
 
-#include "util/format.h"
-#include "output/phrases.h"
-#include "output/text/text.h"
+#include "offloads/ranking.h"
+#include "output/text/report.h"
 
-#define SHOWN_SHARE 0.005
-
-static void print_parts_of(FILE *out, const char *lead, const struct report *r, bool of_a,
-			   struct style style)
-{
-	struct slice slices[NR_PARTS];
-	size_t count = part_slices(slices, r, of_a);
-	char line[512] = "";
-
-	for (size_t i = 0; i < count && slices[i].share >= SHOWN_SHARE; i++)
-		append(line, sizeof(line), "%s%s %s", i ? ", " : "", slices[i].name,
-		       format_percent(slices[i].share).text);
-	if (*line)
-		print_paragraph(out, lead, line, style);
-}
-
-void print_parts(FILE *out, const struct report *r, struct style style)
-{
-	if (!r->breakdown.known)
-		return;
-	print_parts_of(out, "  o, by samples: ", r, false, style);
-	print_parts_of(out, "  a, by samples: ", r, true, style);
-	fputc('\n', out);
-}
+#define MIN_SHOWN_CHANGE 0.001 /* of the CPU time */
 
 /* A command is not wrapped, so that it can be pasted. */
 static void print_command(FILE *out, const char *lead, const char *command, struct style style)
@@ -37,102 +13,122 @@ static void print_command(FILE *out, const char *lead, const char *command, stru
 	print_wrapped(out, lead, command, SIZE_MAX, style);
 }
 
-void print_offers(FILE *out, const struct report *r, struct style style)
+static void print_table(FILE *out, const struct predictions *p, bool ranked, struct style style)
 {
-	struct libscols_table *table;
-	char rest[512] = "";
+	struct libscols_table *table = table_new(prediction_headings(ranked));
 
-	if (!r->nr_offers)
-		return;
-	table = table_new(CELLS("real change", ">ceiling", ">CPUs freed", "needs", "rule"));
-	for_each(offer, r->offers, r->nr_offers) {
-		struct offer_row row = offer_row(offer);
+	for_each(change, p->list, p->count) {
+		struct prediction_row row = prediction_row(change, p, style);
 
-		if (offer_matters(offer, r))
-			table_add(table, CELLS(offer->entry->words, row.ceiling, row.freed,
-					       row.needs, row.rule));
+		if (prediction_is_listed(change, p, ranked))
+			table_add(table, CELLS(row.name, row.benefit.text, row.freed, row.last));
 	}
 	table_print_and_free(table, out);
 	fputc('\n', out);
-	describe_other_offers(rest, sizeof(rest), r);
-	append(rest, sizeof(rest), "--offload NAME shows the working.");
-	print_paragraph(out, "  ", rest, style);
-	if (r->try_first)
-		print_command(out, "  Free to try: ", r->try_first, style);
+}
+
+void print_predictions(FILE *out, const struct report *r, struct style style)
+{
+	const struct predictions *p = &r->predicted;
+	char note[256];
+
+	print_table(out, p, false, style);
+	if (measured_load(p->measured) < LIGHT_LOAD)
+		fputs("  Peak throughput is extrapolated from a light load.\n\n", out);
+	if (isfinite(p->break_even_rate))
+		fprintf(out,
+			"  A NIC slower than %s (%s above %s) would lower peak throughput.\n\n",
+			format_bit_rate(p->break_even_rate).text, greek("alpha", style),
+			format_number(p->break_even_alpha).text);
+	if (!predictions_find(p, PREDICTION_RULE))
+		return;
+	print_table(out, p, true, style);
+	for (size_t i = 0; i < NR_RANKING_NOTES; i++) {
+		describe_ranking_note(note, sizeof(note), p, i);
+		if (*note)
+			print_paragraph(out, "  ", note, style);
+	}
+	fputs("  To see how a prediction is made, add --offload NAME.\n", out);
+	if (r->advice.try_first)
+		print_command(out, "  Free to try: ", r->advice.try_first, style);
 	fputc('\n', out);
 }
 
-static void add_sum(struct libscols_table *table, const char *name, double before, double after)
+static void add_cost(struct libscols_table *table, const char *name, double before, double after)
 {
 	table_add(table, CELLS(name, format_number(before).text, format_number(after).text));
 }
 
-static void print_arithmetic(FILE *out, const struct offer *offer, const struct report *r)
+static void print_arithmetic(FILE *out, const struct effect *effect, const struct measurements *m)
 {
 	struct libscols_table *table = table_new(CELLS("ns/byte", ">now", ">after"));
-	double all = r->a + r->o, before = 0, after = 0;
+	double all = m->a + m->o, before = 0, after = 0;
 
 	for (size_t part = 0; part < NR_PARTS; part++) {
 		for (size_t unit = 0; unit < NR_UNITS; unit++) {
-			double now = r->breakdown.ns[part][unit];
-			double left = offer_left_ns(&offer->effect, r, part, unit);
+			double now = m->breakdown.ns[part][unit];
+			double left = effect_left_ns(effect, m, part, unit);
 			char name[128] = "";
 
-			if (fabs(now - left) < SHOWN_SHARE / 5 * all)
+			if (fabs(now - left) < MIN_SHOWN_CHANGE * all)
 				continue;
 			append(name, sizeof(name), "%s %s", part_labels[part].words,
 			       unit_labels[unit].words);
-			add_sum(table, name, now, left);
+			add_cost(table, name, now, left);
 			before += now;
 			after += left;
 		}
 	}
-	if (offer->effect.added_ns != 0)
-		add_sum(table, "added by the change", 0, offer->effect.added_ns);
-	add_sum(table, "the rest of a and o", all - before, all - before);
-	add_sum(table, "in all", all, all - before + after + offer->effect.added_ns);
+	if (effect->added_ns != 0)
+		add_cost(table, "added by the change", 0, effect->added_ns);
+	add_cost(table, "all other work", all - before, all - before);
+	add_cost(table, "total", all, all - before + after + effect->added_ns);
 	table_print_and_free(table, out);
 	fputc('\n', out);
 }
 
-void print_working(FILE *out, const struct report *r, struct style style)
+static void print_outcome(FILE *out, const struct prediction *change, struct style style)
 {
-	const struct offer *offer = report_offer(r, r->explained);
-	struct offer_row row;
-	char line[1024] = "";
+	char line[512] = "";
 
-	fputc('\n', out);
-	if (!offer) {
-		append(line, sizeof(line), "There is no working for %s: %s.", r->explained,
-		       r->traffic != TRAFFIC_ENOUGH ? "there was too little traffic to judge" :
-		       !r->breakdown.known	    ? "it needs enough samples of the stacks" :
-					     "no link carries the traffic; name one with --link");
-		return print_paragraph(out, "", line, style);
-	}
-	append(line, sizeof(line), "The working for %s. %s", offer->entry->words,
-	       offer->effect.reason);
-	print_paragraph(out, "", line, style);
-	if (offer->effect.applicability)
-		return;
-	fputc('\n', out);
-	print_arithmetic(out, offer, r);
-
-	row = offer_row(offer);
-	*line = '\0';
-	if (isnan(offer->offload.prediction.benefit))
+	if (isnan(change->likely.benefit))
 		append(line, sizeof(line),
-		       "The ceiling moves by %s, as far as the link's unknown speed allows.",
-		       row.ceiling);
+		       "Peak throughput changes by %s, depending on the link's speed, which is unknown.",
+		       describe_benefit_range(change).text);
 	else
 		append(line, sizeof(line),
-		       "The ceiling most likely moves by %s (%s), and the %s is then the limit.",
-		       format_gain(offer->offload.prediction.benefit).text, row.ceiling,
-		       limit_words(offer->offload.prediction.after));
-	append(line, sizeof(line), " This rule %s.",
-	       offer->entry->validated ?
+		       "Peak throughput most likely changes by %s (range %s), and the %s is then the limit.",
+		       format_gain(change->likely.benefit).text,
+		       describe_benefit_range(change).text, describe_limit(change->likely.after));
+	append(line, sizeof(line), " This kind of prediction %s.",
+	       change->rule->validated ?
 		       "was checked against the real change in an emulated lab" :
 		       "is only modelled, and was never checked against the real change");
 	print_paragraph(out, "", line, style);
-	if (*offer->effect.command)
-		print_command(out, "\n    ", offer->effect.command, style);
+	if (*change->effect.command)
+		print_command(out, "\n    ", change->effect.command, style);
+}
+
+void print_explanation(FILE *out, const struct predictions *p, struct style style)
+{
+	const struct prediction *change = predictions_explained(p);
+	const struct measurements *m = p->measured;
+	char line[1024] = "";
+
+	if (change)
+		append(line, sizeof(line), "About %s: %s", change->rule->title,
+		       change->effect.reason);
+	else
+		append(line, sizeof(line), "There is no prediction for %s: %s.",
+		       p->what_if->offload,
+		       m->traffic != TRAFFIC_ENOUGH ? "there was too little traffic to judge" :
+		       !m->breakdown.known	    ? "there were too few stack samples" :
+					     "no link carries the traffic; name one with --link");
+	fputc('\n', out);
+	print_paragraph(out, "", line, style);
+	if (!change || change->effect.applicability)
+		return;
+	fputc('\n', out);
+	print_arithmetic(out, &change->effect, m);
+	print_outcome(out, change, style);
 }

@@ -2,9 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "util/format.h"
 #include "util/escape.h"
-#include "output/text/text.h"
+#include "output/text/report.h"
 
 static double per(double total, double count)
 {
@@ -25,7 +24,7 @@ static void add_device(struct libscols_table *table, const struct rdma_device *d
 {
 	const uint64_t *counter = device->verbs.counter;
 	char *name = escape(device->verbs.name, style.utf8);
-	/* Requests that pass by the kernel are unknown, not none. */
+	/* If requests bypass the kernel, their number is unknown and not zero. */
 	double requests = isnan(device->messages) ? NAN : 1;
 
 	table_add(table, CELLS(name, format_bytes(device->tx_bytes).text,
@@ -38,21 +37,21 @@ static void add_device(struct libscols_table *table, const struct rdma_device *d
 	free(name);
 }
 
-void print_rdma(FILE *out, const struct report *r, struct style style)
+void print_rdma(FILE *out, const struct measurements *m, struct style style)
 {
-	const struct rdma_usage *usage = &r->interval->rdma;
+	const struct rdma_usage *usage = &m->interval->rdma;
 	struct libscols_table *table =
 		table_new(CELLS(" ", ">payload", ">messages", ">o ns/byte", ">o ns/message"));
 
-	add_transport(table, "TCP", &r->tcp);
-	add_transport(table, "RDMA", &r->rdma);
+	add_transport(table, "TCP", &m->tcp);
+	add_transport(table, "RDMA", &m->rdma);
 	table_print_and_free(table, out);
 	fputc('\n', out);
 	if (!usage->nr_devices)
 		return;
 
 	table = table_new(CELLS("device", ">sent", ">received", "counted by", ">sends", ">writes",
-				">reads", ">registered"));
+				">reads", ">registrations"));
 	for (size_t i = 0; i < usage->nr_devices; i++)
 		add_device(table, &usage->devices[i], usage->counted, style);
 	table_print_and_free(table, out);

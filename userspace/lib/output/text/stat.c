@@ -1,55 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One line an interval. Lines appear one by one, so the widths are fixed. */
-#include <math.h>
-#include <string.h>
+/* One line for each interval. The lines appear one at a time, so the columns have fixed widths. */
+#include <stdlib.h>
 
-#include "util/format.h"
-#include "output/text/text.h"
+#include "output/fields.h"
+#include "output/output.h"
+#include "output/phrases.h"
 
-#define ROW "%5s %5s %10s %7s %7s %7s %7s %7s %6s  %s"
+static void print_cell(FILE *out, const char *text, int width)
+{
+	fprintf(out, width ? "%*s " : "%*s", width, text);
+}
 
 void text_stat_header(FILE *out, bool timed, struct style style)
 {
 	if (timed)
 		fprintf(out, "%-19s ", "ending at");
-	/* printf() pads by bytes. */
-	fprintf(out, ROW "\n", "cpu", "link", "payload", "a ns/B", "o ns/B",
-		style.utf8 ? "      γ" : "gamma", style.utf8 ? "      σ" : "sigma", "benefit",
-		"freed", "verdict");
-}
+	for_each_field(field, IN_STAT) {
+		const char *heading = greek(field->heading, style);
 
-static bool affects_counts(const struct warning *warning)
-{
-	static const char *const codes[] = { "lost_events", "unpaired_calls", "unseen_calls",
-					     "missing_hooks" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		if (!strcmp(warning->code, codes[i]))
-			return true;
-	return false;
+		/* printf() pads by bytes, and a Greek letter has two. */
+		print_cell(out, heading, field->width + (heading != field->heading));
+	}
+	fputc('\n', out);
 }
 
 void text_stat_line(FILE *out, const struct report *r, bool timed)
 {
-	const struct offload *offload = report_offload(r);
-	char benefit[48] = "";
-
-	if (isnan(offload->prediction.benefit) && isfinite(offload->benefit.high))
-		append(benefit, sizeof(benefit), "<%s", format_gain(offload->benefit.high).text);
-	else
-		append(benefit, sizeof(benefit), "%s",
-		       format_gain(offload->prediction.benefit).text);
-
 	if (timed)
-		fprintf(out, "%s ", format_local_time((int64_t)r->interval->end->wall_ns).text);
-	fprintf(out, ROW, format_percent(r->busy).text,
-		format_percent(r->limiting ? r->limiting->utilization : NAN).text,
-		format_bit_rate(8 * r->bytes).text, format_number(r->a).text,
-		format_number(r->o).text, format_number(r->gamma).text,
-		format_number(r->sigma).text, benefit, format_cpus(offload->cpus_freed).text,
-		r->verdict_code);
-	for (size_t i = 0; i < r->warnings.count; i++)
-		if (affects_counts(&r->warnings.list[i]))
-			fprintf(out, " (%s)", r->warnings.list[i].code);
+		fprintf(out, "%s ", format_local_time((int64_t)r->interval.end->wall_ns).text);
+	for_each_field(field, IN_STAT) {
+		char *text = field_format(field, r);
+
+		print_cell(out, text, field->width);
+		free(text);
+	}
+	for_each(warning, r->advice.warnings.list, r->advice.warnings.count)
+		if (warning->flags & AFFECTS_COUNTS)
+			fprintf(out, " (%s)", warning->code);
 	fputc('\n', out);
 }

@@ -8,31 +8,6 @@
 
 #define PARAGRAPH_WIDTH 78
 
-const char *greek(const char *name, struct style style)
-{
-	static const char *const letters[][2] = {
-		{ "alpha", "α" },
-		{ "beta", "β" },
-		{ "gamma", "γ" },
-		{ "sigma", "σ" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(letters) && style.utf8; i++)
-		if (!strcmp(name, letters[i][0]))
-			return letters[i][1];
-	return name;
-}
-
-const char *limit_words(enum limit limit)
-{
-	static const char *const words[] = {
-		[LIMIT_UNKNOWN] = "-", [LIMIT_HOST] = "CPU",	[LIMIT_NETWORK] = "link",
-		[LIMIT_NIC] = "NIC",   [LIMIT_QUOTA] = "quota",
-	};
-
-	return words[limit];
-}
-
 void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, struct style style)
 {
 	char *safe = escape(text, style.utf8), *rest = safe, *word;
@@ -58,6 +33,20 @@ void print_paragraph(FILE *out, const char *lead, const char *text, struct style
 void print_warning(FILE *out, const struct warning *warning, struct style style)
 {
 	print_paragraph(out, "  - ", warning->message, style);
+}
+
+void print_warnings(FILE *out, const struct warnings *warnings, struct style style)
+{
+	fputs(warnings->count ? "\n" : "", out);
+	for_each(warning, warnings->list, warnings->count)
+		print_warning(out, warning, style);
+}
+
+void print_verdict(FILE *out, const char *text, struct style style)
+{
+	fputs(style.color ? "\033[1m" : "", out);
+	print_paragraph(out, "", text, style);
+	fputs(style.color ? "\033[0m" : "", out);
 }
 
 struct libscols_table *table_new(const char *const *headings)

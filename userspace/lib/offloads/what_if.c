@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "model/what_if.h"
+#include "offloads/what_if.h"
 
 static double or_else(double given, double otherwise)
 {

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "model/rdma_cost.h"
+#include "offloads/rdma_cost.h"
 
 /*
- * A post and its completion take 250 ns, and a wake-up 2 us more. Up to 8 KiB are copied, at
- * UCX's 7000 MiB/s; more go from a buffer that is registered already. The adapter handles 10
- * million messages a second, and bytes as fast as the link. A connection costs what SMC-R's does.
+ * The default profile. A post and its completion take 250 ns, and a wake-up 2 us more. Messages of
+ * up to 8 KiB are copied, at the 7000 MiB/s that UCX assumes. Larger ones are sent from a buffer
+ * that is already registered. The adapter handles 10 million messages a second, and moves bytes as
+ * fast as the link does. A connection costs as much as an SMC-R connection.
  */
 #define POST 250
 #define WAKE_UP 2000
@@ -48,7 +49,7 @@ struct message_cost rdma_message_cost(const struct rdma_profile *profile, double
 	const struct message_cost *below = profile->sizes, *last = below + profile->nr_sizes - 1;
 	double part;
 
-	/* A message beyond the profile goes as several of its largest. */
+	/* A message that exceeds the profile's largest size is sent in pieces of that size. */
 	if (bytes >= last->bytes)
 		return blend(last, bytes / last->bytes, last, 0);
 	while (below[1].bytes < bytes)
@@ -57,22 +58,22 @@ struct message_cost rdma_message_cost(const struct rdma_profile *profile, double
 	return blend(below, 1 - part, below + 1, part);
 }
 
-/* Calls are put at the same place in each bucket: the one that gives the true total of bytes. */
+/* Call sizes are each bucket's minimum, scaled so that they add up to the true number of bytes. */
 static struct message_cost cost_of_calls(const struct rdma_profile *profile, struct call_mix mix)
 {
 	struct message_cost total = {};
-	double least = 0;
+	double min_bytes = 0;
 
 	for (int i = 1; i < RDMA_COST_BUCKETS; i++)
-		least += ldexp((double)mix.sizes[i], i - 1);
-	if (!least)
+		min_bytes += ldexp((double)mix.sizes[i], i - 1);
+	if (!min_bytes)
 		return mix.bytes == 0 ? total : blend(&total, NAN, &total, NAN);
 	for (int i = 1; i < RDMA_COST_BUCKETS; i++) {
 		struct message_cost one;
 
 		if (!mix.sizes[i])
 			continue;
-		one = rdma_message_cost(profile, ldexp(mix.bytes / least, i - 1));
+		one = rdma_message_cost(profile, ldexp(mix.bytes / min_bytes, i - 1));
 		total = blend(&total, 1, &one, (double)mix.sizes[i]);
 	}
 	return total;

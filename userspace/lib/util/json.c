@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "util/escape.h"
-#include "output/json/json.h"
+#include "util/json.h"
 
 void add_number(struct json_object *to, const char *key, double value)
 {
@@ -47,19 +47,36 @@ struct json_object *group_of(struct json_object *parent, const char *key)
 						     add_child(parent, key, json_object_new_object());
 }
 
-void add_sizes(struct json_object *to, const char *key, const uint64_t sizes[LAWS_SIZES])
+struct json_object *document_new(const char *kind)
 {
-	struct json_object *array = sizes ? must(json_object_new_array()) : NULL;
+	struct json_object *root = must(json_object_new_object());
 
-	json_object_object_add(to, key, array);
-	for (unsigned int i = 0; sizes && i < LAWS_SIZES; i++) {
-		struct json_object *bucket;
+	if (kind)
+		add_text(root, "kind", kind);
+	add_count(root, "schema", DOCUMENT_SCHEMA, true);
+	return root;
+}
 
-		if (!sizes[i])
-			continue;
-		bucket = add_row(array);
-		add_count(bucket, "min_bytes", (1ULL << i) / 2, true);
-		add_count(bucket, "max_bytes", (1ULL << i) - 1, true);
-		add_count(bucket, "count", sizes[i], true);
-	}
+void add_flag(struct json_object *to, const char *key, bool value)
+{
+	add_child(to, key, json_object_new_boolean(value));
+}
+
+struct json_object *add_list(struct json_object *to, const char *key)
+{
+	return add_child(to, key, json_object_new_array());
+}
+
+const char *document_to_string(struct json_object *root, bool one_line)
+{
+	int layout = one_line ? 0 : JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
+
+	return must((void *)json_object_to_json_string_ext(
+		root, layout | JSON_C_TO_STRING_NOSLASHESCAPE));
+}
+
+void document_print_and_free(FILE *out, struct json_object *root, bool one_line)
+{
+	fprintf(out, "%s\n", document_to_string(root, one_line));
+	json_object_put(root);
 }

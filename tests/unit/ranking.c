@@ -2,7 +2,8 @@
 #include "unit.h"
 
 #include "collect/features.h"
-#include "advice/report.h"
+#include "advice/evaluation.h"
+#include "offloads/catalogue.h"
 #include "offloads/rules.h"
 #include "output/output.h"
 
@@ -17,7 +18,7 @@
 static struct snapshot start, end;
 static struct cpu_list chosen;
 static struct what_if what_if;
-static struct analysis analysis;
+static struct evaluation evaluation;
 static char *printed;
 
 static void sample(enum laws_state state, enum work_part part, enum work_unit unit, uint64_t count)
@@ -71,7 +72,7 @@ static int set_up(void **unused)
 
 static int tear_down(void **unused)
 {
-	analysis_free(&analysis);
+	evaluation_free(&evaluation);
 	snapshot_free(&start);
 	snapshot_free(&end);
 	free(printed);
@@ -80,54 +81,57 @@ static int tear_down(void **unused)
 }
 
 /* The report is also printed in every form, with this entry's working. */
-static const struct offer *judge(const char *name)
+static const struct prediction *judge(const char *name)
 {
 	static const struct query query = { &chosen, &what_if };
 	size_t size;
 	FILE *out;
 
 	what_if.offload = name;
-	analysis_make(&analysis, &start, &end, &query, NULL);
+	evaluation_make(&evaluation, &start, &end, &query, NULL);
 	free(printed);
 	out = must(open_memstream(&printed, &size));
-	text_report(out, analysis.report, NULL, (struct style){});
-	json_report(out, analysis.report, NULL, false);
+	text_report(out, evaluation.report, NULL, (struct style){});
+	json_report(out, evaluation.report, NULL, false);
 	fclose(out);
 	assert_null(strcasestr(printed, "nan"));
 	assert_null(strstr(printed, "inf "));
 	assert_null(strchr(printed, '\033'));
-	return report_offer(analysis.report, name);
+	for_each(change, evaluation.report->predicted.list, evaluation.report->predicted.count)
+		if (change->rule && !strcmp(change->name, name))
+			return change;
+	return NULL;
 }
 
 static double gain(const char *name)
 {
-	return judge(name)->offload.prediction.benefit;
+	return judge(name)->likely.benefit;
 }
 
 static void a_free_setting_comes_first_with_its_command(void **state)
 {
-	const struct offer *tso;
+	const struct prediction *tso;
 
 	set("eth0", "tso", "off");
 	tso = judge("tso");
-	assert_near(tso->offload.prediction.benefit, 3 / (2 + 1 / 40.0) - 1);
-	assert_near(tso->offload.cpus_freed, 1 - 1 / 40.0);
-	assert_true(tso->offload.benefit.low < tso->offload.prediction.benefit - 0.02);
-	assert_true(tso->offload.benefit.high > tso->offload.prediction.benefit + 0.02);
-	assert_ptr_equal(tso, analysis.report->offers);
-	assert_true(tso[1].offload.prediction.benefit > tso->offload.prediction.benefit);
-	assert_string_equal(analysis.report->try_first, "ethtool -K eth0 tso on");
-	assert_non_null(strstr(analysis.report->verdict, "Try TSO first"));
+	assert_near(tso->likely.benefit, 3 / (2 + 1 / 40.0) - 1);
+	assert_near(tso->cpus_freed, 1 - 1 / 40.0);
+	assert_true(tso->benefit.low < tso->likely.benefit - 0.02);
+	assert_true(tso->benefit.high > tso->likely.benefit + 0.02);
+	assert_ptr_equal(tso, predictions_find(&evaluation.report->predicted, PREDICTION_RULE));
+	assert_true(tso[1].likely.benefit > tso->likely.benefit);
+	assert_string_equal(evaluation.report->advice.try_first, "ethtool -K eth0 tso on");
+	assert_non_null(strstr(evaluation.report->advice.verdict, "Try TSO first"));
 }
 
-static void what_is_on_or_unknown_is_not_offered(void **state)
+static void what_is_on_or_unknown_is_not_recommended(void **state)
 {
 	assert_int_equal(judge("tso")->effect.applicability, APPLICABILITY_UNKNOWN);
 	assert_unknown(gain("tso"));
 	set("eth0", "tso", "on");
 	assert_int_equal(judge("tso")->effect.applicability, ALREADY_IN_USE);
 	assert_unknown(gain("tso"));
-	assert_null(analysis.report->try_first);
+	assert_null(evaluation.report->advice.try_first);
 }
 
 static void what_the_nic_lacks_is_a_purchase(void **state)
@@ -135,7 +139,7 @@ static void what_the_nic_lacks_is_a_purchase(void **state)
 	set("eth0", "tso", "off [fixed]");
 	assert_int_equal(judge("tso")->effect.requirement, REQUIRES_PURCHASE);
 	assert_string_equal(judge("tso")->effect.command, "");
-	assert_null(analysis.report->try_first);
+	assert_null(evaluation.report->advice.try_first);
 }
 
 static void the_link_caps_the_gain(void **state)
@@ -147,7 +151,7 @@ static void the_link_caps_the_gain(void **state)
 	assert_near(gain("faster_link"), 0);
 	what_if.link_speed = 1.1 * 8 * 1514 * FRAMES;
 	assert_near(gain("tso"), 0);
-	assert_near(judge("tso")->offload.benefit.high, 0);
+	assert_near(judge("tso")->benefit.high, 0);
 	assert_near(gain("more_cpus"), 0);
 	assert_near(gain("faster_link"), 4 / 3.3 - 1);
 }
@@ -175,10 +179,10 @@ static void calibration_can_make_sendfile_slower(void **state)
 	read_files();
 	/* Both copies go, and a frame for each header comes. Then 25,000 calls of 4 us, or 120. */
 	end.calibration.sendfile_call = 4000;
-	assert_near(judge("sendfile")->offload.cpus_freed, 2 - 1 / 40.0 - 0.1);
+	assert_near(judge("sendfile")->cpus_freed, 2 - 1 / 40.0 - 0.1);
 	end.calibration.sendfile_call = 120000;
-	assert_near(judge("sendfile")->offload.cpus_freed, 2 - 1 / 40.0 - 3);
-	assert_true(judge("sendfile")->offload.benefit.high < 0);
+	assert_near(judge("sendfile")->cpus_freed, 2 - 1 / 40.0 - 3);
+	assert_true(judge("sendfile")->benefit.high < 0);
 	assert_non_null(strstr(printed, "slower"));
 }
 
@@ -192,8 +196,8 @@ static void compression_makes_sendfile_useless(void **state)
 static void a_slow_dpu_does_harm(void **state)
 {
 	assert_true(gain("dpu") > 0.4);
-	assert_near(judge("dpu")->offload.benefit.high,
-		    report_offload(analysis.report)->prediction.benefit);
+	assert_near(judge("dpu")->benefit.high,
+		    predictions_nic(&evaluation.report->predicted)->likely.benefit);
 	what_if.nic_rate = 8.0 * 1514 * FRAMES;
 	assert_near(gain("dpu"), 3 / 4.0 - 1);
 }
@@ -205,11 +209,11 @@ static void without_samples_nothing_is_ranked(void **state)
 	assert_non_null(judge("tso"));
 	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 20);
 	assert_null(judge("tso"));
-	assert_true(has_warning(&analysis.report->warnings, "few_samples"));
+	assert_true(has_warning(&evaluation.report->advice.warnings, "few_samples"));
 	end.sampling = SAMPLING_DENIED;
 	assert_null(judge("tso"));
-	assert_true(has_warning(&analysis.report->warnings, "no_samples"));
-	assert_near(analysis.report->gamma, 0.5);
+	assert_true(has_warning(&evaluation.report->advice.warnings, "no_samples"));
+	assert_near(evaluation.report->measured.gamma, 0.5);
 }
 
 static void time_that_samples_missed_is_unclassified(void **state)
@@ -217,10 +221,11 @@ static void time_that_samples_missed_is_unclassified(void **state)
 	sample(LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND, 0);
 	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 2000);
 	judge("tso");
-	assert_float_equal(breakdown_part(&analysis.report->breakdown, PART_UNCLASSIFIED) /
-				   analysis.report->o,
-			   0.5, 0.03);
-	assert_true(has_warning(&analysis.report->warnings, "unclassified"));
+	assert_float_equal(
+		breakdown_part(&evaluation.report->measured.breakdown, PART_UNCLASSIFIED) /
+			evaluation.report->measured.o,
+		0.5, 0.03);
+	assert_true(has_warning(&evaluation.report->advice.warnings, "unclassified"));
 }
 
 static void a_link_s_name_stays_one_word(void **state)
@@ -261,17 +266,16 @@ static void any_mix_gives_ordered_ranges(void **state)
 		end.stack.acks_in = nrand48(seed) % PACKETS;
 		end.has_stack = nrand48(seed) % 4;
 		judge(catalogue[round % 15].name);
-		for (size_t i = 0; i < analysis.report->nr_offers; i++) {
-			const struct offer *offer = &analysis.report->offers[i];
-			double likely = offer->offload.prediction.benefit;
+		for (size_t i = 0; i < evaluation.report->predicted.count; i++) {
+			const struct prediction *change = &evaluation.report->predicted.list[i];
+			double likely = change->likely.benefit;
 
-			if (offer->effect.applicability)
+			if (!change->rule || change->effect.applicability)
 				continue;
-			assert_true(offer->offload.benefit.low > -1 &&
-				    offer->offload.benefit.low <= likely);
-			assert_true(likely <= offer->offload.benefit.high &&
-				    isfinite(offer->offload.benefit.high));
-			assert_true(offer->cpus_freed.high <= 3);
+			assert_true(change->benefit.low > -1 && change->benefit.low <= likely);
+			assert_true(likely <= change->benefit.high &&
+				    isfinite(change->benefit.high));
+			assert_true(change->cpus_freed_range.high <= 3);
 			judged++;
 		}
 	}
@@ -283,7 +287,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 	const struct CMUnitTest tests[] = {
 		TEST(a_free_setting_comes_first_with_its_command),
-		TEST(what_is_on_or_unknown_is_not_offered),
+		TEST(what_is_on_or_unknown_is_not_recommended),
 		TEST(what_the_nic_lacks_is_a_purchase),
 		TEST(the_link_caps_the_gain),
 		TEST(jumbo_frames_shrink_the_driver_s_work),

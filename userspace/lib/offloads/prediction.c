@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <string.h>
+
+#include "offloads/prediction.h"
+
+static struct range benefit_range(struct ratios ratios)
+{
+	double benefit = laws_predict(ratios).benefit;
+
+	return isnan(ratios.sigma) ? laws_benefit_bounds(ratios) :
+				     (struct range){ benefit, benefit };
+}
+
+struct prediction prediction_unknown(enum prediction_kind kind, const char *name)
+{
+	return (struct prediction){ kind,	  name, { NAN, NAN, NAN, NAN, NAN },	 { NAN },
+				    { NAN, NAN }, NAN,	.cpus_freed_range = { NAN, NAN } };
+}
+
+struct prediction prediction_make(const struct measurements *m, enum prediction_kind kind,
+				  const char *name, struct ratios ratios, bool fixed_rate)
+{
+	struct prediction p = prediction_unknown(kind, name);
+	/* At worst SMT siblings add nothing to their cores, but the CPUs can do today's work. */
+	double min_capacity = fmax(m->interval->cores / m->interval->cpus, m->busy);
+	struct range worst;
+
+	p.ratios = ratios;
+	if (m->traffic != TRAFFIC_ENOUGH)
+		return p;
+	p.likely = laws_predict(ratios);
+	p.benefit = benefit_range(ratios);
+	p.cpus_freed = (ratios.share - ratios.added) * m->o_cpus;
+	/* If nothing changes, the benefit is known even when the link's speed is not. */
+	if (ratios.share == 0 && ratios.added == 0 && ratios.link_gain == 0 && ratios.cpu_gain == 0)
+		p.likely.benefit = 0;
+	if (ratios.share == 0 && !m->limiting)
+		p.likely.before = p.likely.after = LIMIT_HOST;
+
+	ratios.sigma *= min_capacity;
+	if (fixed_rate)
+		ratios.alpha *= min_capacity;
+	worst = benefit_range(ratios);
+	p.benefit.low = fmin(p.benefit.low, worst.low);
+	p.benefit.high = fmax(p.benefit.high, worst.high);
+	return p;
+}
+
+bool prediction_is_bound(const struct prediction *prediction)
+{
+	return isnan(prediction->likely.benefit) && isfinite(prediction->benefit.high);
+}
+
+const struct prediction *predictions_find(const struct predictions *p, enum prediction_kind kind)
+{
+	for_each(prediction, p->list, p->count)
+		if (prediction->kind == kind)
+			return prediction;
+	return NULL;
+}
+
+const struct prediction *predictions_explained(const struct predictions *p)
+{
+	for_each(prediction, p->list, p->count)
+		if (prediction->rule && !strcmp(prediction->name, p->what_if->offload ?: ""))
+			return prediction;
+	return NULL;
+}
+
+const struct prediction *predictions_nic(const struct predictions *p)
+{
+	return predictions_find(p, PREDICTION_CUSTOM) ?: p->list;
+}

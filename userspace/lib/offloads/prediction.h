@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_OFFLOADS_PREDICTION_H
+#define LAWS_OFFLOADS_PREDICTION_H
+
+/* The second stage of a report: one list of what each possible change would gain. */
+#include "analysis/measurements.h"
+#include "offloads/what_if.h"
+
+/* What it takes to make a change. */
+enum requirement {
+	REQUIRES_SETTING,
+	REQUIRES_NETWORK, /* a setting that the switches and the peers must have too */
+	REQUIRES_APPLICATION,
+	REQUIRES_PURCHASE,
+};
+
+enum applicability {
+	APPLICABLE,
+	ALREADY_IN_USE,
+	NOT_APPLICABLE,
+	APPLICABILITY_UNKNOWN, /* something that the rule needs was not measured */
+};
+
+/* What a rule of the catalogue says that its change would do. */
+struct effect {
+	enum applicability applicability;
+	enum requirement requirement;
+	double left[NR_PARTS][NR_UNITS]; /* the share of each kind of work that would remain */
+	double added_ns;		 /* new work, per byte */
+	double link_gain, cpu_gain;	 /* new capacity; 1 doubles it */
+	double nic_time;		 /* the NIC's time per byte, in units of o */
+	char command[256];		 /* that makes the change; empty if there is none */
+	char reason[900];
+};
+
+struct rule_context;
+
+/* A row of the catalogue. */
+struct offload_rule {
+	const char *name, *title;
+	void (*apply)(const struct rule_context *ctx);
+	bool validated;
+};
+
+/* The list holds predictions in this order. */
+enum prediction_kind {
+	PREDICTION_IDEAL,   /* an ideal NIC, which is the upper bound */
+	PREDICTION_CUSTOM,  /* the NIC that the user described, if any */
+	PREDICTION_PROFILE, /* the change in a profile, if the user gave one */
+	PREDICTION_RDMA,    /* RDMA, estimated from the sizes of calls without samples */
+	PREDICTION_RULE,    /* the whole catalogue, best first, if there are enough samples */
+};
+
+struct prediction {
+	enum prediction_kind kind;
+	const char *name;
+	struct ratios ratios;
+	struct laws_result likely;
+	struct range benefit; /* the low and high estimates */
+	double cpus_freed;
+
+	/* Only PREDICTION_RULE has these. */
+	const struct offload_rule *rule;
+	struct effect effect; /* in the likely scenario */
+	struct range cpus_freed_range;
+};
+
+struct predictions {
+	const struct measurements *measured;
+	const struct what_if *what_if;
+	struct prediction *list;
+	size_t count;
+
+	/* A NIC that is slower than this, in bits per second or as an alpha, lowers throughput. */
+	double break_even_rate, break_even_alpha;
+	double rdma_unbatched; /* what RDMA adds, as a share of o, if every message needs a wake-up */
+	bool packets_inferred; /* the rules could not use the stack's own packet counters */
+};
+
+/*
+ * Applies the model to @ratios. With @fixed_rate the NIC's speed is absolute, so alpha depends on
+ * how fast the host is.
+ */
+struct prediction prediction_make(const struct measurements *m, enum prediction_kind kind,
+				  const char *name, struct ratios ratios, bool fixed_rate);
+
+/* A prediction of which every figure is unknown. */
+struct prediction prediction_unknown(enum prediction_kind kind, const char *name);
+
+/* Whether only an upper bound of the benefit is known, because the link's speed is not. */
+bool prediction_is_bound(const struct prediction *prediction);
+
+/* Returns the first prediction of a kind, or NULL. */
+const struct prediction *predictions_find(const struct predictions *p, enum prediction_kind kind);
+
+/* The prediction from the catalogue that --offload names, or NULL. */
+const struct prediction *predictions_explained(const struct predictions *p);
+
+/* The prediction that the verdict is about: the user's NIC, or else the ideal one. */
+const struct prediction *predictions_nic(const struct predictions *p);
+
+#endif /* LAWS_OFFLOADS_PREDICTION_H */

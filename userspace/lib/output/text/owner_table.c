@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of owners. Its widths are fixed, so that columns do not move between intervals. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/fields.h"
+#include "output/output.h"
+#include "output/text/report.h"
+#include "util/escape.h"
+
+#define PID_WIDTH 7
+
+static const struct field *const columns[] = {
+	[COLUMN_A_CPUS] = &fields[FIELD_a_cpus],
+	[COLUMN_O_CPUS] = &fields[FIELD_o_cpus],
+	[COLUMN_BYTES] = &fields[FIELD_payload_bytes_per_s],
+	[COLUMN_A] = &fields[FIELD_a_ns_per_byte],
+	[COLUMN_O] = &fields[FIELD_o_ns_per_byte],
+	[COLUMN_GAMMA] = &fields[FIELD_gamma],
+	[COLUMN_BENEFIT] = &fields[FIELD_benefit],
+};
+
+void describe_heading(char text[ROW_TEXT_SIZE], enum column column, enum view view,
+		      struct style style)
+{
+	*text = '\0';
+	if (column != COLUMN_NAME) {
+		const struct field *field = columns[column];
+		const char *heading = greek(field->heading, style);
+
+		/* printf() pads by bytes, and a Greek letter has two. */
+		append(text, ROW_TEXT_SIZE, "%*s ", field->width + (heading != field->heading),
+		       heading);
+	} else if (view == VIEW_PROCESS) {
+		append(text, ROW_TEXT_SIZE, "%*s %s", PID_WIDTH, "pid", view_name(view));
+	} else {
+		append(text, ROW_TEXT_SIZE, " %s", view_name(view));
+	}
+}
+
+static struct formatted format_cell(const struct owner_row *row, enum column column)
+{
+	const struct field *field = columns[column];
+	double value = row->value[column];
+	struct formatted cell = { "" };
+
+	if (column == COLUMN_BYTES && value == 0)
+		return format_number(0);
+	if (column == COLUMN_BENEFIT && value >= 100)
+		return (struct formatted){ ">+9999%" };
+	append(cell.text, sizeof(cell.text), "%s%s",
+	       column == COLUMN_BENEFIT && row->bound ? "<" : "", field->format(value).text);
+	/* A ratio that does not fit comes from very few bytes, so its digits mean little. */
+	if (field->format == format_number && (int)strlen(cell.text) > field->width)
+		snprintf(cell.text, sizeof(cell.text), value < 1 ? "%.4f" : "%.0e", value);
+	return cell;
+}
+
+void describe_row(char text[ROW_TEXT_SIZE], const struct owner_row *row, enum view view)
+{
+	*text = '\0';
+	for (enum column column = 0; column < COLUMN_NAME; column++)
+		append(text, ROW_TEXT_SIZE, "%*s ", columns[column]->width,
+		       format_cell(row, column).text);
+	/* With a precision of 0, a pid of 0 prints as blanks. */
+	if (view == VIEW_PROCESS)
+		append(text, ROW_TEXT_SIZE, "%*.0u", PID_WIDTH, row->owner->pid);
+	append(text, ROW_TEXT_SIZE, " ");
+}
+
+bool row_is_shown(const struct owner_row *row)
+{
+	return !counts_are_zero(&row->owner->counts);
+}
+
+const char *table_footnote(enum view view)
+{
+	return view == VIEW_DEVICE ?
+		       "Estimates: softirq time is divided by packets, and application time by bytes." :
+		       "Softirq and interrupt time is divided among the rows by packets (an estimate).";
+}
+
+void text_table(FILE *out, const struct owner_table *table, size_t max_rows, struct style style)
+{
+	char text[ROW_TEXT_SIZE];
+	size_t count = 0;
+
+	if (!table || !table->known)
+		return;
+	fputs("  ", out);
+	for (enum column column = 0; column <= COLUMN_NAME; column++) {
+		describe_heading(text, column, table->view, style);
+		fputs(text, out);
+	}
+	fputc('\n', out);
+
+	for_each(row, table->rows, table->owners.count) {
+		char *name;
+
+		if (!row_is_shown(row) || count++ >= max_rows)
+			continue;
+		describe_row(text, row, table->view);
+		name = escape(row->owner->name, style.utf8);
+		fprintf(out, "  %s%s\n", text, name);
+		free(name);
+	}
+	if (count > max_rows)
+		fprintf(out,
+			"  %zu more rows are not shown; --json and 'laws top' have them all.\n",
+			count - max_rows);
+	fprintf(out, "  %s\n\n", table_footnote(table->view));
+}
+
+void describe_costs(char *line, size_t size, const struct measurements *m, struct style style)
+{
+	append(line, size, "a %s  o %s ns/byte   %s %s  %s %s   payload %s",
+	       format_number(m->a).text, format_number(m->o).text, greek("gamma", style),
+	       format_number(m->gamma).text, greek("sigma", style), format_number(m->sigma).text,
+	       format_bit_rate(8 * m->bytes).text);
+}
+
+void text_batch(FILE *out, const struct report *r, const struct owner_table *table,
+		struct style style)
+{
+	char line[512] = "", *safe;
+
+	append(line, sizeof(line), "%s   ",
+	       format_local_time((int64_t)r->interval.end->wall_ns).text);
+	describe_host(line, sizeof(line), &r->measured);
+	safe = escape(line, style.utf8);
+	*line = '\0';
+	describe_costs(line, sizeof(line), &r->measured, style);
+	fprintf(out, "%s\n%s\n", safe, line);
+	free(safe);
+	print_paragraph(out, "", r->advice.verdict, style);
+	for (size_t i = 0; i < r->advice.warnings.count; i++)
+		fprintf(out, "%s%s", i ? ", " : "Warnings: ", r->advice.warnings.list[i].code);
+	fputs(r->advice.warnings.count ? "\n\n" : "\n", out);
+	text_table(out, table, SIZE_MAX, style);
+}
