@@ -131,10 +131,8 @@ int main(int argc, char **argv)
 	enum status status = settings_parse(&e.settings, argc, argv, &error);
 
 	setlocale(LC_CTYPE, "");
-	if (!status && e.settings.help)
-		settings_print_help(stdout);
-	else if (!status && e.settings.version)
-		puts("laws-exporter " LAWS_VERSION);
+	if (!status && e.settings.cli->info)
+		cli_print_info(e.settings.cli, stdout);
 	else if (!status && signal(SIGPIPE, SIG_IGN) != SIG_ERR)
 		status = run(&e, &error);
 	if (!status && fflush(stdout))

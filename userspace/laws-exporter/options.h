@@ -2,11 +2,10 @@
 #ifndef LAWS_EXPORTER_OPTIONS_H
 #define LAWS_EXPORTER_OPTIONS_H
 
-/* The exporter's command line. */
-#include <stdio.h>
-
+/* The exporter's command line, after it has been parsed and checked. */
 #include "offloads/what_if.h"
 #include "source/config.h"
+#include "util/cli.h"
 
 struct endpoint {
 	char host[256];
@@ -14,17 +13,16 @@ struct endpoint {
 };
 
 struct settings {
-	bool help, version;
+	const struct cli *cli; /* tells whether --help or --version was given, and prints it */
 	struct source_config source;
 	struct what_if what_if;
 	int64_t period_ns;
-	bool listens;
+	bool listens; /* whether to run the HTTP server, on @endpoint */
 	struct endpoint endpoint;
 	const char *textfile; /* or NULL */
 	size_t max_cgroups;
 };
 
 enum status settings_parse(struct settings *settings, int argc, char **argv, struct error *error);
-void settings_print_help(FILE *out);
 
 #endif /* LAWS_EXPORTER_OPTIONS_H */

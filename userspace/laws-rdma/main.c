@@ -88,17 +88,11 @@ static void write_results(const struct request *request, const struct bench_resu
 
 static void run_benchmark(const struct request *request)
 {
-	static void (*const measure[])(const struct request *, struct bench_result *) = {
-		[TASK_LOP] = command_lop,
-		[TASK_BARRIER] = command_barrier,
-		[TASK_CHANNEL] = command_channel,
-		[TASK_PROFILE] = command_profile,
-	};
 	struct bench_result result = {};
 	struct error error;
 
 	if (!request->from)
-		measure[request->task](request, &result);
+		request->benchmark(request, &result);
 	else if (timings_read(request->from, &result, &error))
 		fatal("%s", error.message);
 	result_add_warnings(&result);
@@ -121,12 +115,10 @@ int main(int argc, char **argv)
 		return STATUS_OK;
 	}
 	open_files(&request);
-	if (request.task == TASK_HELP)
-		request_print_help(output_begin(&files[FILE_RESULT]));
-	else if (request.task == TASK_VERSION)
-		fputs("laws-rdma " LAWS_VERSION "\n", output_begin(&files[FILE_RESULT]));
-	else
+	if (request.benchmark)
 		run_benchmark(&request);
+	else
+		cli_print_info(request.cli, output_begin(&files[FILE_RESULT]));
 	close_files();
 	return STATUS_OK;
 }

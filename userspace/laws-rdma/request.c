@@ -1,221 +1,286 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <getopt.h>
+/* The tables of the commands and options of laws-rdma. util/cli.h explains their columns. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "util/parse.h"
-#include "laws-rdma/arguments.h"
-#include "laws-rdma/bench/test_spec.h"
+#include "laws-rdma/commands.h"
 
-#define SERVE (1 << TASK_SERVE)
-#define LOP (1 << TASK_LOP)
-#define BARRIER (1 << TASK_BARRIER)
-#define CHANNEL (1 << TASK_CHANNEL)
-#define PROFILE (1 << TASK_PROFILE)
-#define CLIENT (LOP | BARRIER | CHANNEL | PROFILE)
-#define ANY (SERVE | CLIENT)
-
-#define SEE_HELP "see 'laws-rdma --help'"
 #define DEFAULT_PEERS 8
-#define MAX_DURATION_NS (1200 * NS_PER_S)
+#define MAX_TIME_NS (1200 * NS_PER_S)
+#define LIST_SEPARATORS ", "
 
-enum rdma_option {
-	SET_DEVICE,
-	SET_GID_INDEX,
-	SET_TIMEOUT,
-	SET_MAX_SESSIONS,
-	SET_WAIT,
-	SET_PEERS,
-	SET_ROUNDS,
-	SET_SIZE,
-	SET_SAVE,
-	SET_FROM,
-	SET_DURATION,
-	SET_MIN_SIZE,
-	SET_MAX_SIZE,
-	SET_BLOCK,
-	SET_DESIGNS,
-	SET_HIT_RATES,
-	SET_JSON,
-	SET_OUTPUT,
-	SET_HTML,
-	SET_PROGRESS,
-	SET_HELP,
-	SET_VERSION,
-	NR_SETTINGS,
-};
+/* Lists of commands. "lop --from" takes fewer options than lop, so it counts as a command here. */
+#define ADAPTER_COMMANDS "serve, profile, lop, barrier, channel"
+#define RESULT_COMMANDS "profile, lop, lop --from, barrier, channel"
 
-/* In the order of enum rdma_option. Parsing, checking and the help all come from this. */
+/* The table of options stores its values here. */
+static struct request parsed;
+static unsigned int busy_poll;
+
 static const struct {
-	const char *name, *value, *help;
-	unsigned int tasks;
-	char letter;
-} settings[NR_SETTINGS] = {
-	{ "device", "NAME[:PORT]", "the adapter; by default, the one with the address", ANY },
-	{ "gid-index", "N", "its GID; by default, RoCE v2 for the address", ANY },
-	{ "timeout", "TIME", "give up on a silent peer after this (10s)", ANY },
-	{ "max-sessions", "N", "serve: the most peers that it runs at once (32)", SERVE },
-	{ "wait", "HOW", "for completions: event (the default) or poll", LOP | BARRIER | CHANNEL },
-	{ "peers", "N", "spread over the addresses (8, or one each)", LOP | BARRIER | PROFILE },
-	{ "rounds", "N", "timings for each point (200)", LOP | BARRIER | PROFILE },
-	{ "size", "BYTES", "lop: of each message (8)", LOP },
-	{ "save", "FILE", "lop: keep the raw timings", LOP },
-	{ "from", "FILE", "lop: fit saved timings, and measure nothing", LOP },
-	{ "duration", "TIME", "to aim for: channel 30s, profile 50s", CHANNEL | PROFILE, 'd' },
-	{ "min-size", "BYTES", "channel: the smallest message (16)", CHANNEL },
-	{ "max-size", "BYTES", "the largest message (4M)", CHANNEL | PROFILE },
-	{ "block", "BYTES", "channel: of strided data (1K)", CHANNEL },
-	{ "designs", "LIST", "channel: measure only these", CHANNEL },
-	{ "hit-rates", "LIST", "channel: of the registration cache (100%,90%,0%)", CHANNEL },
-	{ "json", NULL, "print JSON", ANY },
-	{ "output", "FILE", "write the result, or the profile, to this file", CLIENT, 'o' },
-	{ "html", "FILE", "also write a page with plots", CLIENT },
-	{ "progress", NULL, "show progress even if standard error is no terminal", CLIENT },
-	{ "help", NULL, "print this help", ANY, 'h' },
-	{ "version", NULL, "print the version", ANY, 'V' },
+	struct cli_command cli;
+	benchmark_fn *benchmark;
+} commands[] = {
+	[TASK_SERVE] = { { "serve", "ADDRESS",
+			   "act as a peer for benchmarks, listening on this host's ADDRESS" } },
+	[TASK_PROFILE] = { { "profile", "-o FILE ADDRESS...",
+			     "write the adapter's costs to FILE, for 'laws report --profile FILE'" },
+			   command_profile },
+	[TASK_LOP] = { { "lop", "ADDRESS...",
+			 "measure how the cost of small messages grows with the number of peers, and fit the LoP model to it" },
+		       command_lop },
+	[TASK_BARRIER] = { { "barrier", "ADDRESS...",
+			     "time barriers among the peers, and compare with the LoP model's predictions" },
+			   command_barrier },
+	[TASK_CHANNEL] = { { "channel", "ADDRESS",
+			     "compare copying with zero-copy transfer at each message size" },
+			   command_channel },
+	[TASK_HELP] = { { "help", NULL, "print this help" } },
+	[TASK_VERSION] = { { "version", NULL, "print the version" } },
 };
 
-static const char *const tasks[] = { "serve",	"lop",	"barrier", "channel",
-				     "profile", "help", "version" };
+static const struct cli_choice wait_modes[] = { { "event", false }, { "poll", true }, {} };
 
-void request_print_help(FILE *out)
+/* The message stays valid until the next call. */
+static const char *out_of_range(uint64_t max, const char *unit)
 {
-	fputs("Usage: laws-rdma serve ADDRESS                on each peer, with its own address\n"
-	      "       laws-rdma profile -o FILE ADDRESS...   for 'laws report --profile FILE'\n"
-	      "       laws-rdma lop ADDRESS...               small messages to many peers\n"
-	      "       laws-rdma barrier ADDRESS...           the barrier that the fit suggests\n"
-	      "       laws-rdma channel ADDRESS              copying against zero-copy, by size\n"
-	      "\n"
-	      "Measure what RDMA costs on this host's adapter. It loads the link and the peers.\n"
-	      "An ADDRESS is HOST, HOST:PORT or [IPv6]:PORT; the TCP port is " DEFAULT_PORT
-	      " by default.\n\n",
-	      out);
-	for (int i = 0; i < NR_SETTINGS; i++) {
-		char letter[] = { '-', settings[i].letter, ',', ' ', '\0' };
-		int width = fprintf(out, "  %s--%s %s", letter[1] ? letter : "", settings[i].name,
-				    settings[i].value ?: "");
+	static char message[128];
 
-		fprintf(out, "%*s%s\n", 25 - width, "", settings[i].help);
+	snprintf(message, sizeof(message), "write a whole number from 1 to %" PRIu64 "%s", max,
+		 unit);
+	return message;
+}
+
+static const char *parse_positive(const char *text, uint64_t max, uint64_t *number)
+{
+	return parse_count(text, number) || *number > max ? out_of_range(max, "") : NULL;
+}
+
+static const char *parse_size(const char *text, uint64_t max, uint64_t *bytes)
+{
+	char *unit;
+	double size = (double)strtoull(text, &unit, 10);
+	int prefix;
+
+	unit += strspn(unit, " ");
+	prefix = tolower((unsigned char)*unit);
+	if (prefix == 'k' || prefix == 'm') {
+		size *= prefix == 'k' ? 1024 : 1024 * 1024;
+		unit += 1 + (tolower((unsigned char)unit[1]) == 'i');
 	}
-	fputs("\nExit status: 0 done, 1 failed, 2 wrong usage. See laws-rdma(8) for more.\n", out);
+	if (!isdigit((unsigned char)*text) || (*unit && strcasecmp(unit, "b") != 0) || !size ||
+	    size > (double)max)
+		return out_of_range(max, " bytes; the suffix K is 1024, and M is 1024K");
+	*bytes = (uint64_t)size;
+	return NULL;
 }
 
-static const char *parse_time(const char *text, int64_t least_ns, int64_t *ns)
+static const char *parse_time_limit(const char *text, int64_t *ns)
 {
-	const char *problem = parse_duration(text, ns);
-
-	if (!problem && *ns > MAX_DURATION_NS)
-		return "it is too long; use at most 20m";
-	return problem ?: *ns < least_ns ? "it is too short; use at least 1s" : NULL;
+	return parse_duration(text, ns)	 ?:
+		       *ns > MAX_TIME_NS ? "it is too long; use at most 20m" :
+					   NULL;
 }
 
-static const char *parse_file(const char *text, const char **path)
+static const char *parse_timeout(const char *text, int64_t *ns)
 {
-	*path = text;
-	return *text && strcmp(text, "-") != 0 ? NULL : "name a file";
+	return parse_time_limit(text, ns) ?:
+		       *ns < NS_PER_S	  ? "it is too short; use at least 1s" :
+					    NULL;
 }
 
-static const char *apply(struct request *r, enum rdma_option setting, const char *text)
+static const char *set_device(const char *text)
 {
-	const char *problem;
-	uint64_t number;
+	size_t length = strcspn(text, ":/");
+	uint64_t port = 0;
 
-	switch (setting) {
-	case SET_DEVICE:
-		return parse_device(text, &r->port);
-	case SET_GID_INDEX:
-		problem = parse_between(text, 0, UINT8_MAX, &number);
-		r->port.gid_index = (int)number;
-		return problem;
-	case SET_TIMEOUT:
-		return parse_time(text, NS_PER_S, &r->timeout_ns);
-	case SET_MAX_SESSIONS:
-		return parse_between(text, 1, 1024, &r->max_sessions);
-	case SET_WAIT:
-		r->busy_poll = !strcasecmp(text, "poll");
-		return r->busy_poll || !strcasecmp(text, "event") ? NULL : "choose event or poll";
-	case SET_PEERS:
-		return parse_between(text, 1, MAX_PEERS, &r->peers);
-	case SET_ROUNDS:
-		return parse_between(text, 1, MAX_ROUNDS, &r->rounds);
-	case SET_SIZE:
-		return parse_size(text, MAX_LOP_MESSAGE_BYTES, &r->size);
-	case SET_SAVE:
-		return parse_file(text, &r->save);
-	case SET_FROM:
-		return parse_file(text, &r->from);
-	case SET_DURATION:
-		return parse_time(text, 0, &r->duration_ns);
-	case SET_MIN_SIZE:
-		return parse_size(text, MAX_MESSAGE_BYTES, &r->min_size);
-	case SET_MAX_SIZE:
-		return parse_size(text, MAX_MESSAGE_BYTES, &r->max_size);
-	case SET_BLOCK:
-		return parse_size(text, MAX_MESSAGE_BYTES, &r->block);
-	case SET_DESIGNS:
-		return parse_designs(text, &r->designs);
-	case SET_HIT_RATES:
-		return parse_hit_rates(text, r);
-	case SET_OUTPUT:
-		return strcmp(text, "-") ? parse_file(text, &r->output) : NULL;
-	case SET_HTML:
-		return parse_file(text, &r->html);
-	default:
-		return NULL;
+	if (!length || length >= sizeof(parsed.port.device) ||
+	    (text[length] && parse_positive(text + length + 1, UINT8_MAX, &port)))
+		return "write it as NAME or NAME:PORT, such as mlx5_0:1";
+	snprintf(parsed.port.device, sizeof(parsed.port.device), "%.*s", (int)length, text);
+	parsed.port.port = port;
+	return NULL;
+}
+
+/* Copies the next item of a list to @item, turning hyphens into underscores. False at the end. */
+static bool next_item(const char **list, char *item, size_t size)
+{
+	size_t length;
+
+	*list += strspn(*list, LIST_SEPARATORS);
+	length = strcspn(*list, LIST_SEPARATORS);
+	snprintf(item, size, "%.*s", (int)length, *list);
+	for (; (item = strchr(item, '-')); item++)
+		*item = '_';
+	*list += length;
+	return length;
+}
+
+static const char *set_designs(const char *text)
+{
+	char item[32];
+
+	parsed.designs = 0;
+	while (next_item(&text, item, sizeof(item))) {
+		int design = 0;
+
+		while (strcasecmp(item, design_name(design)) != 0)
+			if (++design == NR_DESIGNS)
+				return cli_unknown_value;
+		parsed.designs |= 1U << design;
 	}
+	return parsed.designs ? NULL : cli_unknown_value;
 }
 
-/* Leaves the words that are not options from optind on. */
-static enum status read_settings(struct request *r, int argc, char **argv, bool *given,
-				 struct error *error)
+static const char *set_hit_rates(const char *text)
 {
-	struct option longs[NR_SETTINGS + 1] = {};
+	static const char malformed[] = "list up to 8 whole percentages, such as 100%,90%,0%";
+	char item[32];
 
-	for (int i = 0; i < NR_SETTINGS; i++)
-		longs[i] = (struct option){ .name = settings[i].name,
-					    .has_arg = !!settings[i].value,
-					    .val = settings[i].letter ?: 256 + i };
-	for (int got; (got = getopt_long(argc, argv, ":d:o:hV", longs, NULL)) != -1;) {
-		const char *problem;
-		int i = 0;
+	parsed.hit_percents[0] = 100;
+	parsed.nr_hit_rates = 1;
+	if (!text[strspn(text, LIST_SEPARATORS)])
+		return malformed;
+	while (next_item(&text, item, sizeof(item))) {
+		size_t i = 0;
+		uint64_t percent;
+		double share;
 
-		while (i < NR_SETTINGS && longs[i].val != got)
+		if (parse_share(item, &share) || fabs(remainder(share * 100, 1)) > 1e-6)
+			return malformed;
+
+		/* Add the rate unless it is already in the list. */
+		percent = llround(share * 100);
+		while (i < parsed.nr_hit_rates && parsed.hit_percents[i] != percent)
 			i++;
-		if (i == NR_SETTINGS) {
-			char letter[] = { '-', (char)optopt, '\0' };
-
-			return fail(error, STATUS_USAGE,
-				    got == ':' ? "%.80s needs a value; " SEE_HELP :
-						 "unknown or ambiguous option %.80s; " SEE_HELP,
-				    optopt > 0 && optopt < 256 ? letter : argv[optind - 1]);
-		}
-		given[i] = true;
-		problem = apply(r, i, optarg);
-		if (problem)
-			return fail(error, STATUS_USAGE, "cannot use --%s '%.80s': %s",
-				    settings[i].name, optarg, problem);
+		if (i == MAX_HIT_RATES)
+			return malformed;
+		parsed.hit_percents[i] = percent;
+		parsed.nr_hit_rates += i == parsed.nr_hit_rates;
 	}
-	return STATUS_OK;
+	return NULL;
 }
 
-static enum status read_words(struct request *r, int count, char **words, struct error *error)
+static const char *set_gid_index(const char *text)
 {
-	for (r->task = 0; count && r->task < ARRAY_SIZE(tasks); r->task++)
-		if (!strcasecmp(*words, tasks[r->task]))
-			break;
-	if (!count || r->task == ARRAY_SIZE(tasks))
-		return fail(
-			error, STATUS_USAGE,
-			"%s%.80s%sname one of serve, profile, lop, barrier and channel; " SEE_HELP,
-			count ? "unknown command '" : "", count ? *words : "", count ? "'; " : "");
-	if (count - 1 > MAX_PEERS)
+	uint64_t index = 0;
+
+	if (strcmp(text, "0") != 0 && parse_positive(text, UINT8_MAX, &index))
+		return "write a whole number from 0 to 255";
+	parsed.port.gid_index = (int)index;
+	return NULL;
+}
+
+static const char *design_at(size_t index)
+{
+	return index < NR_DESIGNS ? design_name(index) : NULL;
+}
+
+static const char *parse_output(const char *text, const char **path)
+{
+	return strcmp(text, "-") ? parse_path(text, path) : NULL;
+}
+
+static struct cli_option option_table[] = {
+	{ .heading = "Connecting" },
+	{ "device", 0, "NAME[:PORT]", ADAPTER_COMMANDS,
+	  "use this adapter (default: the one that has the IP address)", .custom = set_device },
+	{ "gid-index", 0, "N", ADAPTER_COMMANDS,
+	  "use this entry in the port's table of RDMA addresses (default: RoCE v2 for the IP address)",
+	  .custom = set_gid_index },
+	{ "timeout", 0, "TIME", ADAPTER_COMMANDS,
+	  "give up if the other end is silent for this long",
+	  .integer = { parse_timeout, &parsed.timeout_ns }, .default_value = "10s" },
+	{ "max-sessions", 0, "N", "serve", "run at most this many peers at the same time",
+	  .count = { parse_positive, &parsed.max_sessions, 1024 }, .default_value = "32" },
+
+	{ .heading = "Measuring" },
+	{ "wait", 0, "MODE", "lop, barrier, channel", "how to wait for operations to complete",
+	  .choice = { wait_modes, &busy_poll }, .default_value = "event" },
+	{ "peers", 0, "N", "profile, lop, barrier",
+	  "spread this many peers over the addresses (default: one per address, or 8 if there are fewer than three)",
+	  .count = { parse_positive, &parsed.peers, MAX_PEERS } },
+	{ "rounds", 0, "N", "profile, lop, barrier", "take this many timings for each data point",
+	  .count = { parse_positive, &parsed.rounds, MAX_ROUNDS }, .default_value = "200" },
+	{ "size", 0, "BYTES", "lop", "the size of the small messages",
+	  .count = { parse_size, &parsed.size, MAX_LOP_MESSAGE_BYTES }, .default_value = "8" },
+	{ "duration", 'd', "TIME", "profile, channel",
+	  "aim to finish in this time (default: 50s for profile, 30s for channel)",
+	  .integer = { parse_time_limit, &parsed.duration_ns } },
+	{ "min-size", 0, "BYTES", "channel", "the smallest message size",
+	  .count = { parse_size, &parsed.min_size, MAX_MESSAGE_BYTES }, .default_value = "16" },
+	{ "max-size", 0, "BYTES", "profile, channel", "the largest message size",
+	  .count = { parse_size, &parsed.max_size, MAX_MESSAGE_BYTES }, .default_value = "4M" },
+	{ "block", 0, "BYTES", "channel", "the block size of strided (non-contiguous) data",
+	  .count = { parse_size, &parsed.block, MAX_MESSAGE_BYTES }, .default_value = "1K" },
+	{ "designs", 0, "LIST", "channel", "measure only these ways of sending a message",
+	  .custom = set_designs, .value_name = design_at },
+	{ "hit-rates", 0, "LIST", "channel",
+	  "measure zero-copy at these hit rates of the memory registration cache",
+	  .custom = set_hit_rates, .default_value = "100%,90%,0%" },
+
+	{ .heading = "Saved timings" },
+	{ "save", 0, "FILE", "lop", "save the raw timings to this file",
+	  .text = { parse_path, &parsed.save } },
+	{ "from", 0, "FILE", "lop, lop --from",
+	  "fit the model to saved timings instead of measuring",
+	  .text = { parse_path, &parsed.from } },
+
+	{ .heading = "Output" },
+	{ "json", 0, NULL, NULL, "print JSON", .set = &parsed.json },
+	{ "output", 'o', "FILE", RESULT_COMMANDS, "write the result, or the profile, to this file",
+	  .text = { parse_output, &parsed.output } },
+	{ "html", 0, "FILE", RESULT_COMMANDS, "also write a web page with plots",
+	  .text = { parse_path, &parsed.html } },
+	{ "progress", 0, NULL, RESULT_COMMANDS,
+	  "show progress even if standard error is not a terminal", .set = &parsed.progress },
+	CLI_HELP,
+	CLI_VERSION,
+};
+
+static struct cli cli = {
+	.program = "laws-rdma",
+	.help_start =
+		"Usage: laws-rdma COMMAND [OPTION...] ADDRESS...\n"
+		"\n"
+		"Benchmark this host's RDMA adapter against peers that run 'laws-rdma serve'.\n"
+		"A benchmark saturates the link and loads the peers. An ADDRESS is HOST,\n"
+		"HOST:PORT or [IPv6]:PORT, and the default TCP port is " DEFAULT_PORT ".\n"
+		"\n"
+		"Commands:\n",
+	.help_end = "\n"
+		    "'laws-rdma COMMAND --help' lists only that command's options.\n"
+		    "Exit status: 0 success, 1 failure, 2 wrong usage. See also laws-rdma(8).\n",
+	.options = option_table,
+	.nr_options = ARRAY_SIZE(option_table),
+	.commands = commands,
+	.nr_commands = ARRAY_SIZE(commands),
+	.command_size = sizeof(*commands),
+};
+
+/* Parses the words that are not options: the command, then the addresses. */
+static enum status parse_words(struct request *r, struct error *error)
+{
+	int task = cli_find_command(&cli);
+
+	if (!cli.nr_words)
+		return fail(error, STATUS_USAGE, "no command was given; see 'laws-rdma --help'");
+	if (task < 0)
+		return fail(error, STATUS_USAGE, "unknown command '%.80s'; see 'laws-rdma --help'",
+			    *cli.words);
+	if (cli.nr_words - 1 > MAX_PEERS)
 		return fail(error, STATUS_USAGE, "too many addresses; give at most %d", MAX_PEERS);
-	for (int i = 1; i < count; i++) {
-		const char *problem = parse_address(words[i], &r->addresses[r->nr_addresses++]);
+	r->task = task;
+	for (size_t i = 1; i < cli.nr_words; i++) {
+		const char *problem = parse_address(cli.words[i], &r->addresses[r->nr_addresses++]);
 
 		if (problem)
-			return fail(error, STATUS_USAGE, "cannot use the address '%.80s': %s",
-				    words[i], problem);
+			return fail(error, STATUS_USAGE, "invalid address '%.80s': %s",
+				    cli.words[i], problem);
 	}
 	return STATUS_OK;
 }
@@ -231,69 +296,56 @@ static bool names_a_file_twice(const struct request *r)
 	return false;
 }
 
-static const char *conflict(const struct request *r, const bool *given)
+/* Explains why the options and addresses do not go together, or returns NULL. */
+static const char *find_conflict(const struct request *r)
 {
 	if (names_a_file_twice(r))
-		return "two options name the same file; give each its own";
-	if (r->from) {
-		for (int i = 0; i < SET_FROM; i++)
-			if (given[i])
-				return "--from measures nothing, so it takes only options for output";
-		return r->nr_addresses ? "--from measures nothing; give it or addresses, not both" :
-					 NULL;
-	}
-	if (!r->nr_addresses)
-		return r->task == TASK_SERVE ?
-			       "give the address of this host to listen on" :
-			       "give the address of a peer that runs 'laws-rdma serve'";
+		return "two options name the same file; give each a different name";
+	if (r->from && r->nr_addresses)
+		return "--from reads saved timings instead of measuring; give --from or addresses, not both";
+	if (!r->nr_addresses && r->task == TASK_SERVE)
+		return "no address was given; give the address of this host to listen on";
+	if (!r->nr_addresses && !r->from)
+		return "no address was given; give the address of a peer that runs 'laws-rdma serve'";
 	if (r->nr_addresses > 1 && (r->task == TASK_SERVE || r->task == TASK_CHANNEL))
-		return "this command takes one address; leave the others out";
+		return "this command takes one address; leave out the others";
 	if (r->peers < r->nr_addresses)
-		return "there are more addresses than --peers; raise it, or leave it out";
+		return "there are more addresses than --peers; raise --peers, or leave it out";
 	if (r->peers < LOP_MIN_PEERS && r->task != TASK_BARRIER)
-		return "a fit needs at least 3 peers; raise --peers, since one address can serve several";
+		return "fitting the model needs at least 3 peers; raise --peers (one address can run several)";
 	if (r->min_size > r->max_size || (r->task == TASK_PROFILE && r->min_size == r->max_size))
-		return "--max-size is too small for the smallest message; raise it";
+		return "--max-size is too small; raise it above the smallest message size";
 	if (r->task == TASK_PROFILE && !r->output)
-		return "give -o FILE, the profile to write";
+		return "'laws-rdma profile' needs a file to write; give -o FILE";
 	return NULL;
 }
 
 enum status request_parse(struct request *r, int argc, char **argv, struct error *error)
 {
-	bool given[NR_SETTINGS] = {};
-	const char *problem;
+	const char *conflict;
 
-	*r = (struct request){
-		.port.gid_index = -1,
-		.timeout_ns = 10 * NS_PER_S,
-		.max_sessions = 32,
-		.rounds = 200,
-		.size = 8,
-		.min_size = 16,
-		.max_size = MAX_MESSAGE_BYTES,
-		.block = 1024,
-		.designs = (1U << NR_DESIGNS) - 1,
-		.hit_percents = { 100, 90, 0 },
-		.nr_hit_rates = 3,
-	};
-	if (read_settings(r, argc, argv, given, error))
+	parsed = (struct request){ &cli, .port.gid_index = -1, .designs = (1U << NR_DESIGNS) - 1 };
+	if (cli_parse(&cli, argc, argv, error))
 		return STATUS_USAGE;
-	if (given[SET_HELP] || given[SET_VERSION])
-		r->task = given[SET_HELP] ? TASK_HELP : TASK_VERSION;
-	else if (read_words(r, argc - optind, argv + optind, error))
+	*r = parsed;
+	r->task = TASK_HELP; /* --help and --version override the command */
+	if (!cli.info && parse_words(r, error))
 		return STATUS_USAGE;
 	if (r->task >= TASK_HELP)
 		return STATUS_OK;
+	if (cli_check_options(&cli,
+			      r->task == TASK_LOP && r->from ? "lop --from" :
+							       commands[r->task].cli.name,
+			      error))
+		return STATUS_USAGE;
 
-	for (int i = 0; i < NR_SETTINGS; i++)
-		if (given[i] && !(settings[i].tasks & 1 << r->task))
-			return fail(error, STATUS_USAGE, "'laws-rdma %s' takes no --%s; " SEE_HELP,
-				    tasks[r->task], settings[i].name);
-	r->json = given[SET_JSON];
-	r->progress = given[SET_PROGRESS] || isatty(STDERR_FILENO);
-	r->duration_ns = r->duration_ns ?: (r->task == TASK_PROFILE ? 50 : 30) * NS_PER_S;
-	r->peers = r->peers ?: r->nr_addresses < LOP_MIN_PEERS ? DEFAULT_PEERS : r->nr_addresses;
-	problem = conflict(r, given);
-	return problem ? fail(error, STATUS_USAGE, "%s", problem) : STATUS_OK;
+	r->benchmark = commands[r->task].benchmark;
+	r->busy_poll = busy_poll;
+	r->progress |= isatty(STDERR_FILENO);
+	if (!r->duration_ns)
+		r->duration_ns = (r->task == TASK_PROFILE ? 50 : 30) * NS_PER_S;
+	if (!r->peers)
+		r->peers = r->nr_addresses < LOP_MIN_PEERS ? DEFAULT_PEERS : r->nr_addresses;
+	conflict = find_conflict(r);
+	return conflict ? fail(error, STATUS_USAGE, "%s", conflict) : STATUS_OK;
 }

@@ -1,383 +1,308 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <getopt.h>
+/* The tables of the commands and options of laws. util/cli.h explains their columns. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "laws/options.h"
-#include "util/parse.h"
-#include "laws/words.h"
+#include "laws/commands.h"
 #include "offloads/catalogue.h"
+#include "util/cli.h"
 
-#define REPORT (1 << COMMAND_REPORT)
-#define STAT (1 << COMMAND_STAT)
-#define TOP (1 << COMMAND_TOP)
-#define RECORD (1 << COMMAND_RECORD)
-#define COMPARE (1 << COMMAND_COMPARE)
-#define MODEL (1 << COMMAND_MODEL)
-#define DOCTOR (1 << COMMAND_DOCTOR)
-#define JUDGE (REPORT | STAT | TOP)
-#define ALL (JUDGE | RECORD | COMPARE | MODEL)
+/* The table of options stores its values here. */
+static struct options parsed;
 
-#define DEFAULT_MAX_BYTES 2000000000
+static command_fn print_info;
 
-enum {
-	OPT_LINK = 256,
-	OPT_CPUS,
-	OPT_PID,
-	OPT_CGROUP,
-	OPT_BY,
-	OPT_BUDGET,
-	OPT_NO_MODULE,
-	OPT_NO_SAMPLER,
-	OPT_CALIBRATE,
-	OPT_LINK_SPEED,
-	OPT_NIC_RATE,
-	OPT_ALPHA,
-	OPT_BETA,
-	OPT_SHARE,
-	OPT_PROFILE,
-	OPT_OFFLOAD,
-	OPT_GAMMA,
-	OPT_SIGMA,
-	OPT_SWEEP,
-	OPT_MIN_BENEFIT,
-	OPT_FROM,
-	OPT_TO,
-	OPT_MAX_SIZE,
-	OPT_APPEND,
-	OPT_FORCE,
-	OPT_SAVE,
-	OPT_SAME_WORKLOAD,
-	OPT_JSON,
-	OPT_CSV,
-	OPT_HTML,
-	OPT_COLOR,
+static const struct {
+	struct cli_command cli;
+	command_fn *run;
+} commands[] = {
+	[COMMAND_REPORT] = { { "report", "[FILE...]",
+			       "measure, or read recordings, and give a verdict" },
+			     run_report },
+	[COMMAND_STAT] = { { "stat", "[FILE] [INTERVAL [COUNT]]", "print one line per interval" },
+			   run_stat },
+	[COMMAND_TOP] = { { "top", "[FILE] [INTERVAL [COUNT]]",
+			    "show the costs by process, cgroup or device" },
+			  run_top },
+	[COMMAND_RECORD] = { { "record", "-o FILE [INTERVAL]", "save measurements to a recording" },
+			     run_record },
+	[COMMAND_COMPARE] = { { "compare", "BEFORE AFTER",
+				"show the effect of a change, from two recordings" },
+			      run_compare },
+	[COMMAND_MODEL] = { { "model", NULL,
+			      "predict from --gamma and --sigma, without measuring" },
+			    run_model },
+	[COMMAND_DOCTOR] = { { "doctor", NULL, "check whether laws can measure on this host" },
+			     run_doctor },
+	[COMMAND_HELP] = { { "help", NULL, "print this help" }, print_info },
+	[COMMAND_VERSION] = { { "version", NULL, "print the version" }, print_info },
 };
 
-/* Parsing, checking and the help all come from this. */
-static const struct flag {
-	int id;
-	unsigned int commands;
-	const char *name, *value, *help;
-	const char *section; /* that starts here */
-} flags[] = {
-	{ 'd', REPORT | RECORD, "duration", "TIME", "measure for this long: 5, 90s, 10m",
-	  "Measuring" },
-	{ 'i', STAT | TOP | RECORD, "interval", "TIME", "take a reading this often" },
-	{ OPT_LINK, (ALL | DOCTOR) & ~MODEL, "link", "NAME",
-	  "treat this device as the link (lo too)" },
-	{ OPT_CPUS, REPORT | STAT | COMPARE, "cpus", "LIST", "count only these CPUs: 0-3,8" },
-	{ OPT_PID, JUDGE, "pid", "LIST", "judge only these processes: 812,813" },
-	{ OPT_CGROUP, JUDGE | COMPARE, "cgroup", "PATH",
-	  "judge only this cgroup and those under it" },
-	{ OPT_BY, JUDGE | RECORD, "by", "WHAT", "add a row for each process, cgroup or device" },
-	{ OPT_BUDGET, JUDGE | RECORD, "budget", "PERCENT",
-	  "cost at most this much of the busy CPU time (record: 1)" },
-	{ OPT_NO_MODULE, REPORT | STAT | RECORD, "no-module", NULL,
-	  "estimate from samples, where the module cannot be loaded" },
-	{ OPT_NO_SAMPLER, REPORT | RECORD, "no-sampler", NULL,
-	  "do not sample stacks, and so rank no offloads" },
-	{ OPT_CALIBRATE, REPORT | RECORD, "calibrate", NULL,
-	  "first measure what sendfile and GRO add, in a second" },
-	{ OPT_LINK_SPEED, ALL | DOCTOR, "link-speed", "RATE", "the link's speed: 25G, 3GB/s",
-	  "What if" },
-	{ OPT_NIC_RATE, JUDGE | MODEL, "nic-rate", "RATE",
-	  "the most that the offload NIC handles: 100G" },
-	{ OPT_ALPHA, JUDGE | MODEL, "alpha", "A", "or: the speed of all CPUs over the NIC's" },
-	{ OPT_BETA, JUDGE | MODEL, "beta", "B",
-	  "the share of offloaded work that the NIC still does" },
-	{ OPT_SHARE, JUDGE | MODEL, "offload-share", "P",
-	  "the share of the overhead offloaded: 0.4, 40%" },
-	{ OPT_PROFILE, JUDGE, "profile", "FILE",
-	  "a change saved by compare, or laws-rdma's profile" },
-	{ OPT_OFFLOAD, REPORT, "offload", "NAME",
-	  "show the working for one change: tso, sendfile, ..." },
-	{ OPT_FROM, JUDGE | COMPARE, "from", "WHEN",
-	  "start here: 14:00, 2026-12-25 14:00, +10m, -1h", "Recordings" },
-	{ OPT_TO, JUDGE | COMPARE, "to", "WHEN", "end here" },
-	{ OPT_MAX_SIZE, RECORD, "max-size", "SIZE", "drop the oldest readings past this (2G)" },
-	{ OPT_APPEND, RECORD, "append", NULL, "go on with the file if it exists" },
-	{ OPT_FORCE, RECORD, "force", NULL, "or: replace it" },
-	{ OPT_SAVE, COMPARE, "save", "FILE", "keep the change as a profile" },
-	{ OPT_SAME_WORKLOAD, COMPARE, "same-workload", NULL,
-	  "put any change in a or the calls down to the change" },
-	{ OPT_GAMMA, MODEL, "gamma", "G", "application time over network overhead", "Model" },
-	{ OPT_SIGMA, MODEL, "sigma", "S", "the host's rate with no application over the link's" },
-	{ OPT_SWEEP, MODEL, "sweep", "RATIO", "tabulate the benefit by gamma, sigma or alpha" },
-	{ OPT_MIN_BENEFIT, MODEL, "min-benefit", "B", "show which gammas gain this much (10%)" },
-	{ OPT_JSON, ALL | DOCTOR, "json", NULL, "print JSON; a series has one object a line",
-	  "Output" },
-	{ OPT_CSV, STAT, "csv", NULL, "print CSV, for a spreadsheet" },
-	{ OPT_HTML, REPORT | MODEL, "html", "FILE", "also write a page with pictures" },
-	{ 'o', ALL | DOCTOR, "output", "FILE", "write to this file" },
-	{ OPT_COLOR, ALL | DOCTOR, "color", "WHEN", "auto, always or never" },
-	{ 'h', ALL, "help", NULL, "print this help" },
-	{ 'V', ALL, "version", NULL, "print the version" },
+static const struct cli_choice views[] = {
+	{ "process", VIEW_PROCESS, "processes" },
+	{ "cgroup", VIEW_CGROUP, "cgroups" },
+	{ "device", VIEW_DEVICE, "devices" },
+	{},
 };
 
-void options_print_help(const struct options *o, FILE *out)
+static const struct cli_choice sweep_axes[] = {
+	{ "gamma", SWEEP_GAMMA, "γ" },
+	{ "sigma", SWEEP_SIGMA, "σ" },
+	{ "alpha", SWEEP_ALPHA, "α" },
+	{},
+};
+
+static const struct cli_choice colors[] = {
+	{ "auto", COLOR_AUTO },
+	{ "always", COLOR_ALWAYS },
+	{ "never", COLOR_NEVER },
+	{},
+};
+
+static const char *set_cpus(const char *text)
 {
-	const char *section = NULL;
-
-	fputs("Usage: laws [report] [-d TIME | -- COMMAND...]   measure, then give the verdict\n"
-	      "       laws report FILE...                       the same from recordings\n"
-	      "       laws stat [FILE] [INTERVAL [COUNT]]       one line an interval\n"
-	      "       laws top [FILE] [INTERVAL [COUNT]]        processes, cgroups and devices\n"
-	      "       laws record -o FILE [-d TIME | -- COMMAND...]\n"
-	      "       laws compare BEFORE AFTER                 what a change did, per byte\n"
-	      "       laws model --gamma G --sigma S            the model alone\n"
-	      "       laws doctor                               why it does not work here\n"
-	      "\n"
-	      "Measure what networking and applications cost the CPUs per byte, and predict\n"
-	      "what an offload NIC would gain. With no arguments, report on 5 seconds.\n",
-	      out);
-	for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags); flag++) {
-		char usage[40] = "";
-
-		section = flag->section ?: section;
-		if (o->help_on && !(flag->commands & o->help_on) && flag->id != 'h' &&
-		    flag->id != 'V')
-			continue;
-		if (section)
-			fprintf(out, "\n%s:\n", section);
-		section = NULL;
-		if (flag->id < OPT_LINK)
-			append(usage, sizeof(usage), "-%c, ", flag->id);
-		append(usage, sizeof(usage), "--%s %s", flag->name, flag->value ?: "");
-		fprintf(out, "  %-22s%s\n", usage, flag->help);
-	}
-	fputs("\nExit status: 0 done, 1 failed, 2 wrong usage, 3 no module, 4 not permitted.\n"
-	      "See laws(8) for more.\n",
-	      out);
+	return parse_cpu_list(text, &parsed.cpus);
 }
 
-static const char *parse_sweep(const char *text, enum sweep_axis *sweep)
+static const char *add_pids(const char *text)
 {
-	static const char *const words[] = { "gamma", "sigma", "alpha", "γ", "σ", "α" };
-	int found = find_word(text, words, ARRAY_SIZE(words));
-
-	*sweep = SWEEP_GAMMA + found % 3;
-	return found < 0 ? "choose gamma, sigma or alpha" : NULL;
+	return parse_pids(text, &parsed.scope);
 }
 
-static const char *parse_color(const char *text, enum color *color)
+static const char *set_cgroup(const char *text)
 {
-	static const char *const words[] = { "auto", "always", "never" };
-	int found = find_word(text, words, ARRAY_SIZE(words));
-
-	*color = found < 0 ? COLOR_AUTO : found;
-	return found < 0 ? "choose auto, always or never" : NULL;
+	if (parsed.cgroup)
+		return "only one cgroup can be selected; name a parent that contains both";
+	parsed.cgroup = text;
+	return *text ? NULL : "name a cgroup, such as system.slice/nginx.service";
 }
 
-static const char *parse_view(const char *text, enum view *view)
+static const char *add_profile(const char *text)
 {
-	static const char *const words[] = { "process",	  "cgroup",  "device",
-					     "processes", "cgroups", "devices" };
-	int found = find_word(text, words, ARRAY_SIZE(words));
-
-	*view = VIEW_PROCESS + found % 3;
-	return found < 0 ? "choose process, cgroup or device" : NULL;
+	if (parsed.profile_paths[1])
+		return "too many profiles; give at most one from 'laws compare' and one from laws-rdma";
+	return parse_path(text, &parsed.profile_paths[!!parsed.profile_paths[0]]);
 }
 
-static const char *parse_offload(const char *text, const char **name)
+static const char *offload_name(size_t index)
 {
-	const struct offload_rule *entry = catalogue_find(text);
-	static char choices[256];
-
-	if (entry && *name && *name != entry->name)
-		return "there is one already; ask about one at a time, or use --json for all";
-	if (entry) {
-		*name = entry->name;
-		return NULL;
-	}
-	*choices = '\0';
-	for (entry = catalogue; entry->name; entry++)
-		append(choices, sizeof(choices), "%s%s",
-		       entry == catalogue ? "choose " :
-		       entry[1].name	  ? ", " :
-					    " or ",
-		       entry->name);
-	return choices;
+	return catalogue[index].name;
 }
 
-static const char *parse_path(const char *text, const char **path)
+static const char *set_offload(const char *text)
 {
-	*path = text;
-	return *text && strcmp(text, "-") != 0 ? NULL : "name a file";
-}
+	const struct offload_rule *rule = catalogue_find(text);
 
-static const char *set_switch(struct options *o, int id)
-{
-	enum if_present wanted = id == OPT_APPEND ? PRESENT_APPEND : PRESENT_REPLACE;
-
-	o->json |= id == OPT_JSON;
-	o->csv |= id == OPT_CSV;
-	o->no_module |= id == OPT_NO_MODULE;
-	o->no_sampler |= id == OPT_NO_SAMPLER;
-	o->calibrate |= id == OPT_CALIBRATE;
-	o->same_workload |= id == OPT_SAME_WORKLOAD;
-	if (id == 'h' || id == 'V')
-		o->command = id == 'h' ? COMMAND_HELP : COMMAND_VERSION;
-	if (id != OPT_APPEND && id != OPT_FORCE)
-		return NULL;
-	if (o->if_present && o->if_present != wanted)
-		return "--append keeps the file and --force replaces it; give only one";
-	o->if_present = wanted;
+	if (!rule)
+		return cli_unknown_value;
+	if (parsed.what_if.offload && parsed.what_if.offload != rule->name)
+		return "only one offload can be explained at a time; use --json to see them all";
+	parsed.what_if.offload = rule->name;
 	return NULL;
 }
 
-static const char *parse_value(struct options *o, int id, const char *text)
+static const char *parse_benefit(const char *text, double *benefit)
 {
-	switch (id) {
-	case 'd':
-		return parse_duration(text, &o->duration_ns);
-	case 'o':
-		o->output = strcmp(text, "-") ? text : NULL;
-		return *text ? NULL : "name a file";
-	case OPT_LINK:
-		o->link = text;
-		return NULL;
-	case OPT_CPUS:
-		return parse_cpu_list(text, &o->cpus);
-	case OPT_PID:
-		return parse_pids(text, &o->scope);
-	case OPT_CGROUP:
-		if (o->cgroup)
-			return "there is one already; name a cgroup that holds both";
-		o->cgroup = text;
-		return *text ? NULL : "name a cgroup, as in system.slice/nginx.service";
-	case OPT_BY:
-		return parse_view(text, &o->view);
-	case OPT_BUDGET:
-		return parse_budget(text, &o->budget);
-	case OPT_LINK_SPEED:
-		return parse_rate(text, &o->what_if.link_speed);
-	case OPT_NIC_RATE:
-		return parse_rate(text, &o->what_if.nic_rate);
-	case OPT_ALPHA:
-		return parse_ratio(text, &o->what_if.alpha);
-	case OPT_BETA:
-		return parse_ratio(text, &o->what_if.beta);
-	case OPT_SHARE:
-		return parse_share(text, &o->what_if.share);
-	case OPT_PROFILE:
-		if (o->profile_paths[1])
-			return "there are two already; give one of each kind at most";
-		return parse_path(text, &o->profile_paths[!!o->profile_paths[0]]);
-	case OPT_OFFLOAD:
-		return parse_offload(text, &o->what_if.offload);
-	case OPT_HTML:
-		return parse_path(text, &o->html);
-	case OPT_SAVE:
-		return parse_path(text, &o->save);
-	case OPT_FROM:
-		o->from = text;
-		return NULL;
-	case OPT_TO:
-		o->to = text;
-		return NULL;
-	case OPT_MAX_SIZE:
-		return parse_file_size(text, &o->max_bytes);
-	case 'i':
-		return parse_duration(text, &o->period_ns);
-	case OPT_GAMMA:
-		return parse_ratio(text, &o->gamma);
-	case OPT_SIGMA:
-		return parse_ratio(text, &o->sigma);
-	case OPT_MIN_BENEFIT:
-		return parse_ratio(text, &o->min_benefit) ?:
-			       o->min_benefit == 0	  ? "it must be above 0, as in 10%" :
-							    NULL;
-	case OPT_SWEEP:
-		return parse_sweep(text, &o->sweep);
-	default:
-		return parse_color(text, &o->color);
-	}
+	return parse_ratio(text, benefit) ?: *benefit ? NULL : "it must be above 0, such as 10%";
 }
 
-/* Sets @given[i] for each flags[i] that appears, and leaves the other words from optind on. */
-static enum status parse_flags(struct options *o, int argc, char **argv, bool *given,
-			       struct error *error)
+static const char *parse_output(const char *text, const char **path)
 {
-	struct option table[ARRAY_SIZE(flags) + 1] = {};
-	int id;
+	*path = NULL;
+	return strcmp(text, "-") ? parse_path(text, path) : NULL;
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		table[i] = (struct option){ flags[i].name, !!flags[i].value, NULL, flags[i].id };
+static struct cli_option option_table[] = {
+	{ .heading = "Measuring" },
+	{ "duration", 'd', "TIME", "report, record", "measure for this long, such as 5, 90s or 10m",
+	  .integer = { parse_duration, &parsed.duration_ns } },
+	{ "interval", 'i', "TIME", "stat, top, record", "another way to give INTERVAL",
+	  .integer = { parse_duration, &parsed.period_ns } },
+	{ "link", 0, "NAME", "report, stat, top, record, compare, doctor",
+	  "treat this network device as the host's only link, even if it is lo",
+	  .text = { parse_text, &parsed.link } },
+	{ "cpus", 0, "LIST", "report, stat, compare", "count only these CPUs, such as 0-3,8",
+	  .custom = set_cpus },
+	{ "pid", 0, "LIST", "report, stat, top", "report only on these processes, such as 812,813",
+	  .custom = add_pids },
+	{ "cgroup", 0, "PATH", "report, stat, top, compare",
+	  "report only on this cgroup and its descendants", .custom = set_cgroup },
+	{ "by", 0, "KIND", "report, stat, top, record",
+	  "add a table that breaks the costs down by KIND", .choice = { views, &parsed.view } },
+	{ "budget", 0, "PERCENT", "report, stat, top, record",
+	  "limit the cost of measuring to this percentage of the busy CPU time (default: 1 for record, otherwise no limit)",
+	  .real = { parse_budget, &parsed.budget } },
+	{ "no-module", 0, NULL, "report, stat, record",
+	  "estimate from stack samples, without the kernel module", .set = &parsed.no_module },
+	{ "no-sampler", 0, NULL, "report, record",
+	  "do not sample kernel stacks; offloads are then not ranked", .set = &parsed.no_sampler },
+	{ "calibrate", 0, NULL, "report, record",
+	  "first run a short benchmark that makes the predictions for sendfile and GRO more precise",
+	  .set = &parsed.calibrate },
 
-	optind = 0;
-	while ((id = getopt_long(argc, argv, ":d:i:o:hV", table, NULL)) != -1) {
-		const struct flag *flag = flags;
-		const char *problem;
+	{ .heading = "Predicting" },
+	{ "link-speed", 0, "RATE", NULL, "use this as the link's speed, such as 25G or 3GB/s",
+	  .real = { parse_rate, &parsed.what_if.link_speed } },
+	{ "nic-rate", 0, "RATE", "report, stat, top, model",
+	  "the highest rate that the offload NIC can handle, such as 100G",
+	  .real = { parse_rate, &parsed.what_if.nic_rate } },
+	{ "alpha", 0, "RATIO", "report, stat, top, model",
+	  "the speed of all the CPUs divided by the offload NIC's speed; an alternative to --nic-rate",
+	  .real = { parse_ratio, &parsed.what_if.alpha } },
+	{ "beta", 0, "RATIO", "report, stat, top, model",
+	  "the share of the offloaded work that the NIC still has to do",
+	  .real = { parse_ratio, &parsed.what_if.beta } },
+	{ "offload-share", 0, "RATIO", "report, stat, top, model",
+	  "the share of the network overhead that the NIC takes over, such as 0.4 or 40%",
+	  .real = { parse_share, &parsed.what_if.share } },
+	{ "profile", 0, "FILE", "report, stat, top",
+	  "predict from the measurements in a file written by 'laws compare --save' or 'laws-rdma profile'",
+	  .custom = add_profile },
+	{ "offload", 0, "NAME", "report", "explain the prediction for one offload",
+	  .custom = set_offload, .value_name = offload_name },
 
-		if (id == ':')
-			return fail(error, STATUS_USAGE, "%.80s needs a value; " SEE_HELP,
-				    argv[optind - 1]);
-		if (id == '?' && optopt && optopt < OPT_LINK && optopt != 'h' && optopt != 'V')
-			return fail(error, STATUS_USAGE, "unknown option -%c; " SEE_HELP, optopt);
-		if (id == '?')
-			return fail(error, STATUS_USAGE,
-				    "unknown or ambiguous option %.80s; " SEE_HELP,
-				    argv[optind - 1]);
+	{ .heading = "Recordings" },
+	{ "from", 0, "WHEN", "report, stat, top, compare",
+	  "start reading at this time, such as '2026-12-25 14:00', 14:00, +10m (after the start) or -1h (before the end)",
+	  .text = { parse_text, &parsed.from } },
+	{ "to", 0, "WHEN", "report, stat, top, compare", "stop reading at this time",
+	  .text = { parse_text, &parsed.to } },
+	{ "max-size", 0, "SIZE", "record",
+	  "delete the oldest measurements to stay within this size",
+	  .integer = { parse_file_size, &parsed.max_bytes }, .default_value = "2G" },
+	{ "append", 0, NULL, "record", "if the recording exists, add to it",
+	  .set = &parsed.append },
+	{ "force", 0, NULL, "record", "if the recording exists, replace it", .set = &parsed.force },
+	{ "save", 0, "FILE", "compare", "save the effect of the change, for use with --profile",
+	  .text = { parse_path, &parsed.save } },
+	{ "same-workload", 0, NULL, "compare", "assume that both recordings had the same workload",
+	  .set = &parsed.same_workload },
 
-		while (flag->id != id)
-			flag++;
-		given[flag - flags] = true;
-		problem = flag->value ? parse_value(o, id, optarg) : set_switch(o, id);
-		if (problem && !flag->value)
-			return fail(error, STATUS_USAGE, "%s", problem);
-		if (problem)
-			return fail(error, STATUS_USAGE, "cannot use --%s '%.80s': %s", flag->name,
-				    optarg, problem);
-	}
+	{ .heading = "Model" },
+	{ "gamma", 0, "RATIO", "model", "application time divided by network overhead",
+	  .real = { parse_ratio, &parsed.gamma } },
+	{ "sigma", 0, "RATIO", "model",
+	  "the rate that the CPUs could reach if they did only networking, divided by the link's rate",
+	  .real = { parse_ratio, &parsed.sigma } },
+	{ "sweep", 0, "NAME", "model", "print the gain in peak throughput as this ratio varies",
+	  .choice = { sweep_axes, &parsed.sweep } },
+	{ "min-benefit", 0, "RATIO", "model",
+	  "show the range of gamma that gains at least this much",
+	  .real = { parse_benefit, &parsed.min_benefit }, .default_value = "10%" },
+
+	{ .heading = "Output" },
+	{ "json", 0, NULL, NULL, "print JSON; stat, top and record print one object per line",
+	  .set = &parsed.json },
+	{ "csv", 0, NULL, "stat", "print CSV", .set = &parsed.csv },
+	{ "html", 0, "FILE", "report, model", "also write a web page with charts",
+	  .text = { parse_path, &parsed.html } },
+	{ "output", 'o', "FILE", NULL, "write the result, or the recording, to this file",
+	  .text = { parse_output, &parsed.output } },
+	{ "color", 0, "WHEN", NULL, "when to print the verdict in bold",
+	  .choice = { colors, &parsed.color }, .default_value = "auto" },
+	CLI_HELP,
+	CLI_VERSION,
+};
+
+static struct cli cli = {
+	.program = "laws",
+	.help_start =
+		"Usage: laws [COMMAND] [OPTION...] [ARGUMENT...] [-- PROGRAM...]\n"
+		"\n"
+		"Measure the CPU time per byte that goes to networking (network overhead) and to\n"
+		"everything else (application time), and predict the gain from an offload NIC.\n"
+		"The default command, report, measures for 5 seconds or until PROGRAM exits.\n"
+		"\n"
+		"Commands:\n",
+	.help_end = "\n"
+		    "'laws COMMAND --help' lists only that command's options. See also laws(8).\n"
+		    "Exit status: 0 success, 1 failure, 2 wrong usage, 3 module unavailable,\n"
+		    "4 permission denied.\n",
+	.options = option_table,
+	.nr_options = ARRAY_SIZE(option_table),
+	.commands = commands,
+	.nr_commands = ARRAY_SIZE(commands),
+	.command_size = sizeof(*commands),
+};
+
+static enum status print_info(const struct options *o, struct output *output, struct error *error)
+{
+	cli_print_info(&cli, output_begin(output));
 	return STATUS_OK;
 }
 
-static enum status check_flags(const struct options *o, const bool *given, struct error *error)
+static bool is_regular_file(const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		if (given[i] && !(flags[i].commands & 1 << o->command))
-			return fail(error, STATUS_USAGE,
-				    "--%s does not apply to 'laws %s'; " SEE_HELP, flags[i].name,
-				    command_names[o->command]);
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+/* A word that is a valid time is taken as the interval, even if a file has that name. */
+static bool names_recording(const char *word)
+{
+	int64_t ignored;
+
+	return parse_duration(word, &ignored) &&
+	       (is_regular_file(word) || strchr(word, '/') || isalpha((unsigned char)*word));
+}
+
+/* Parses the words after the command: recordings, an interval and a count. */
+static enum status parse_operands(struct options *o, char **word, char **end, struct error *error)
+{
+	bool repeats = o->command == COMMAND_STAT || o->command == COMMAND_TOP;
+	const char *problem = NULL;
+
+	o->files = word;
+	if (o->command == COMMAND_REPORT || o->command == COMMAND_COMPARE)
+		word = end;
+	else if (repeats && word < end && names_recording(*word))
+		word++;
+	o->nr_files = word - o->files;
+
+	if ((repeats || o->command == COMMAND_RECORD) && word < end && !o->period_ns)
+		problem = parse_duration(*word++, &o->period_ns);
+	if (repeats && word < end && !problem)
+		problem = parse_count(*word++, &o->count);
+	if (problem)
+		return fail(error, STATUS_USAGE, "invalid argument '%.80s': %s", word[-1], problem);
+	if (word < end && o->command != COMMAND_HELP)
+		return fail(error, STATUS_USAGE, "unexpected argument '%.80s'; see 'laws --help'",
+			    *word);
 	return STATUS_OK;
 }
 
-enum status options_parse(struct options *o, int argc, char **argv, struct error *error)
+/* The command is report if it is left out, so the first word may also be a recording. */
+static enum status parse_command(struct options *o, struct error *error)
 {
-	bool given[ARRAY_SIZE(flags)] = {};
-	enum status status;
+	int command = cli_find_command(&cli);
 
-	*o = (struct options){
-		.what_if = { NAN, NAN, NAN, NAN, NAN },
-		.budget = NAN,
-		.gamma = NAN,
-		.sigma = NAN,
-		.min_benefit = 0.1,
-		.max_bytes = DEFAULT_MAX_BYTES,
-	};
-	for (int i = 1; i < argc && !o->program; i++) {
-		if (!strcmp(argv[i], "--")) {
-			o->program = argv + i + 1;
-			argc = i;
-		}
-	}
+	if (command < 0 && cli.nr_words && !is_regular_file(*cli.words) &&
+	    !strpbrk(*cli.words, "./"))
+		return fail(
+			error, STATUS_USAGE,
+			"unknown command '%.80s'; see 'laws --help' for the commands, or put a program to run after --",
+			*cli.words);
+	o->command = command < 0 ? COMMAND_REPORT : command;
+	return parse_operands(o, cli.words + (command >= 0), cli.words + cli.nr_words, error);
+}
 
-	status = parse_flags(o, argc, argv, given, error);
-	if (!status && o->command == COMMAND_HELP && optind < argc) {
-		int found = find_word(argv[optind], command_names, COMMAND_HELP);
+/* Checks the options together, and fills in the members that depend on several of them. */
+static enum status finish_options(struct options *o, struct error *error)
+{
+	enum status status = cli_check_options(&cli, commands[o->command].cli.name, error);
+	const char *conflict = options_conflict(o);
 
-		o->help_on = found < 0 ? 0 : 1 << found;
-	}
-	if (!status && o->command < COMMAND_HELP)
-		status = parse_words(o, argc - optind, argv + optind, error);
-	if (status || o->command >= COMMAND_HELP)
-		return status;
-	status = check_flags(o, given, error) ?: check_together(o, error);
+	if (!status && conflict)
+		return fail(error, STATUS_USAGE, "%s", conflict);
 	for (size_t i = 0; !status && i < ARRAY_SIZE(o->profile_paths) && o->profile_paths[i]; i++)
 		status = profile_read(o->profile_paths[i], &o->profiles, error);
 	o->what_if.change_profile = o->profiles.has_change ? &o->profiles.change : NULL;
 	o->what_if.rdma_profile = o->profiles.has_rdma ? &o->profiles.rdma : NULL;
+	if (o->append || o->force)
+		o->if_present = o->append ? PRESENT_APPEND : PRESENT_REPLACE;
 	if (o->command == COMMAND_RECORD) {
 		o->recording = o->output;
 		o->output = NULL;
@@ -385,7 +310,31 @@ enum status options_parse(struct options *o, int argc, char **argv, struct error
 	return status;
 }
 
-int64_t options_period(const struct options *o)
+enum status options_parse(struct options *o, int argc, char **argv, struct error *error)
 {
-	return o->period_ns ?: o->command == COMMAND_TOP ? 2 * NS_PER_S : NS_PER_S;
+	enum status status;
+
+	parsed = (struct options){
+		.what_if = { NAN, NAN, NAN, NAN, NAN }, .budget = NAN, .gamma = NAN, .sigma = NAN
+	};
+	for (int i = 1; i < argc; i++) {
+		if (!strcmp(argv[i], "--")) {
+			parsed.program = argv + i + 1;
+			argc = i;
+		}
+	}
+	status = cli_parse(&cli, argc, argv, error);
+	*o = parsed;
+	if (!status && o->append && o->force)
+		return fail(error, STATUS_USAGE,
+			    "--append keeps the file and --force replaces it; give only one");
+
+	/* --help and --version override the command, and skip the remaining checks. */
+	o->command = COMMAND_HELP;
+	if (!status && !cli.info)
+		status = parse_command(o, error);
+	if (!status && o->command < COMMAND_HELP)
+		status = finish_options(o, error);
+	o->run = commands[o->command].run;
+	return status;
 }

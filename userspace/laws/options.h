@@ -2,14 +2,14 @@
 #ifndef LAWS_OPTIONS_H
 #define LAWS_OPTIONS_H
 
-#include <stdio.h>
-
+/* The command line of laws, after it has been parsed and checked. */
 #include "advice/evaluation.h"
 #include "model/sweep.h"
 #include "output/destination.h"
 #include "store/profile.h"
 #include "store/recorder.h"
 
+/* Indexes into the table of commands in options.c. */
 enum command {
 	COMMAND_REPORT,
 	COMMAND_STAT,
@@ -22,56 +22,73 @@ enum command {
 	COMMAND_VERSION,
 };
 
+struct options;
+typedef enum status command_fn(const struct options *options, struct output *output,
+			       struct error *error);
+
+/* An option that was not given is NULL, NAN, 0 or its default. Strings are as they were typed. */
 struct options {
 	enum command command;
-	unsigned int help_on; /* a bit for the command whose options --help lists; 0 for all */
-	int64_t duration_ns, period_ns; /* 0 unless given */
-	uint64_t count;			/* intervals; 0 for no end */
-	char **program;			/* what follows "--", or NULL */
+	command_fn *run;
 
-	char **files; /* recordings to read */
-	size_t nr_files;
-	const char *from, *to; /* as they were typed, or NULL */
-
-	const char *recording; /* to write, or NULL */
-	enum if_present if_present;
-	int64_t max_bytes;
-
-	double budget; /* a share of the busy CPU time; NAN unless given */
-
+	/* Measuring. */
+	int64_t duration_ns, period_ns;
+	uint64_t count; /* the number of intervals to show; 0 for no limit */
+	char **program; /* the words after "--" */
+	double budget;	/* the share of busy CPU time that measuring may cost */
 	bool no_module, no_sampler, calibrate;
 
-	const char *link; /* or NULL */
+	/* What to report on. */
+	const char *link, *cgroup;
 	struct cpu_list cpus;
-	struct scope scope; /* its processes, as they were typed */
-	const char *cgroup; /* as it was typed, or NULL */
+	struct scope scope; /* only the pids; the source looks up @cgroup */
 	enum view view;
+
+	/* Predicting. */
 	struct what_if what_if;
-	const char *profile_paths[2]; /* or NULL */
+	const char *profile_paths[2];
 	struct profiles profiles;
+
+	/* Reading and comparing recordings. */
+	char **files;
+	size_t nr_files;
+	const char *from, *to;
 	bool same_workload;
 
+	/* Writing a recording. */
+	const char *recording;
+	bool append, force;
+	enum if_present if_present; /* follows from those two */
+	int64_t max_bytes;
+
+	/* The model command. */
 	double gamma, sigma, min_benefit;
 	enum sweep_axis sweep;
 
+	/* Output. */
 	bool json, csv;
-	const char *output, *html, *save; /* or NULL */
+	const char *output, *html, *save;
 	enum color color;
 };
 
+/* Parses and checks the command line, and reads the profiles that it names. */
 enum status options_parse(struct options *options, int argc, char **argv, struct error *error);
-void options_print_help(const struct options *options, FILE *out);
 
-/* Its scope has yet to be looked up. */
+/* A step of options_parse(): explains why the options do not go together, or returns NULL. */
+const char *options_conflict(const struct options *options);
+
+/* What the user asks to see. The scope in it does not have its cgroup yet. */
 static inline struct query options_query(const struct options *o)
 {
-	return (struct query){ &o->cpus, &o->what_if, o->scope,
-			       o->view				 ?:
-				       o->command == COMMAND_TOP ? VIEW_PROCESS :
-								   VIEW_NONE };
+	enum view usual = o->command == COMMAND_TOP ? VIEW_PROCESS : VIEW_NONE;
+
+	return (struct query){ &o->cpus, &o->what_if, o->scope, o->view ?: usual };
 }
 
 /* How often stat or top shows an interval. */
-int64_t options_period(const struct options *options);
+static inline int64_t options_period(const struct options *o)
+{
+	return o->period_ns ?: (o->command == COMMAND_TOP ? 2 : 1) * NS_PER_S;
+}
 
 #endif /* LAWS_OPTIONS_H */

@@ -131,10 +131,11 @@ static char *describe_verdict(const struct report *r, bool warnings, struct styl
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
-	print_wrapped(out, "", r->advice.verdict, COLS - 2, style);
+	print_wrapped(out, "", r->advice.verdict, COLS - 2, style.utf8);
 	fputs(warnings ? "\n" : "", out);
 	for (size_t i = 0; warnings && i < r->advice.warnings.count; i++)
-		print_wrapped(out, "  - ", r->advice.warnings.list[i].message, COLS - 2, style);
+		print_wrapped(out, "  - ", r->advice.warnings.list[i].message, COLS - 2,
+			      style.utf8);
 	fclose(out);
 	return must(text);
 }

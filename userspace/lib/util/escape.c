@@ -61,3 +61,20 @@ void print_markup_text(FILE *out, const char *text)
 		fprintf(out, strchr("<>&\"'", *c) ? "&#%d;" : "%c", *c);
 	free(safe);
 }
+
+void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, bool utf8)
+{
+	char *safe = escape(text, utf8), *rest = safe, *word;
+	size_t indent = strlen(lead), column = indent;
+
+	fputs(lead, out);
+	while ((word = strsep(&rest, " "))) {
+		if (column > indent && column + 1 + strlen(word) > width) {
+			fprintf(out, "\n%*s", (int)indent, "");
+			column = indent;
+		}
+		column += fprintf(out, "%s%s", column > indent ? " " : "", word);
+	}
+	fputc('\n', out);
+	free(safe);
+}

@@ -13,6 +13,9 @@
  */
 char *escape(const char *text, bool utf8);
 
+/* Prints @text, escaped and wrapped. @lead starts the first line, and sets the others' indent. */
+void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, bool utf8);
+
 /* Prints @text, escaped for an HTML or SVG element or attribute. */
 void print_markup_text(FILE *out, const char *text);
 

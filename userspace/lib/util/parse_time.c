@@ -8,18 +8,18 @@
 #include "util/parse.h"
 
 #define DAY_S 86400
-#define LAST_SECOND 7.2e9 /* in 2198 */
+#define MAX_UNIX_SECONDS 7.2e9 /* the year 2198; in nanoseconds, this still fits in 63 bits */
 
 static const char malformed[] =
-	"it is not a time; write 2026-12-25 14:00 or 14:00, or +10m from the start or -1h from the end";
+	"it is not a time; write '2026-12-25 14:00', 14:00, +10m (after the start of the recording) or -1h (before its end)";
 
 static const char *skip_blanks(const char *text)
 {
 	return text + strspn(text, " \t\r\n");
 }
 
-/* Returns what follows the time of day, or NULL. */
-static const char *take_clock(const char *text, struct tm *parts, double *fraction)
+/* Parses HH:MM or HH:MM:SS.FRACTION. Returns the rest of the text, or NULL if it is neither. */
+static const char *parse_time_of_day(const char *text, struct tm *parts, double *fraction)
 {
 	char *rest = strptime(text, "%H:%M:%S", parts);
 
@@ -31,8 +31,8 @@ static const char *take_clock(const char *text, struct tm *parts, double *fracti
 	return strptime(text, "%H:%M", parts);
 }
 
-/* @zone is the rest of the text: nothing for local time. Returns NAN if that is no time. */
-static double seconds_of(struct tm parts, const char *zone)
+/* Converts to Unix time. An empty @zone means local time. Returns NAN for a bad date or zone. */
+static double to_unix_seconds(struct tm parts, const char *zone)
 {
 	struct tm offset = {};
 	int day = parts.tm_mday;
@@ -46,11 +46,14 @@ static double seconds_of(struct tm parts, const char *zone)
 	return parts.tm_mday == day ? (double)seconds : NAN;
 }
 
-/* A time of day is the one that lies in the recording, or else the nearest. */
+/*
+ * Chooses the date for a time of day: the one that puts it inside the recording, or else closest
+ * to it. Five days are enough to try, since a longer recording contains every time of day twice.
+ */
 static const char *find_day(struct tm clock, const char *zone, double first, double last,
 			    double *seconds)
 {
-	double least = INFINITY;
+	double nearest = INFINITY;
 	int inside = 0;
 
 	for (int day = -1; day <= 3; day++) {
@@ -61,21 +64,22 @@ static const char *find_day(struct tm clock, const char *zone, double first, dou
 		clock.tm_year = parts.tm_year;
 		clock.tm_mon = parts.tm_mon;
 		clock.tm_mday = parts.tm_mday;
-		at = seconds_of(clock, zone);
+		at = to_unix_seconds(clock, zone);
 		distance = fmax(fmax(first - at, at - last), 0);
 		if (isnan(at))
 			return malformed;
 		inside += distance == 0;
-		if (distance < least) {
-			least = distance;
+		if (distance < nearest) {
+			nearest = distance;
 			*seconds = at;
 		}
 	}
-	return inside > 1 ?
-		       "the recording has that time on several days; give the date too, as in 2026-12-25 14:00" :
-		       NULL;
+	if (inside > 1)
+		return "that time occurs on several days of the recording; add the date, as in '2026-12-25 14:00'";
+	return NULL;
 }
 
+/* Parses a date, a time of day, or both. */
 static const char *parse_calendar(const char *text, double first, double last, bool is_end,
 				  double *seconds)
 {
@@ -84,19 +88,19 @@ static const char *parse_calendar(const char *text, double first, double last, b
 	double fraction = 0;
 
 	if (date_end && !*skip_blanks(date_end)) {
-		*seconds = seconds_of(parts, "");
+		*seconds = to_unix_seconds(parts, "");
 		parts.tm_mday += is_end;
 		parts.tm_isdst = -1;
 		if (!isnan(*seconds))
 			*seconds = (double)mktime(&parts);
 		return NULL;
 	}
-	rest = take_clock(date_end ? date_end + !!strchr("Tt_", *date_end) : text, &parts,
-			  &fraction);
+	rest = parse_time_of_day(date_end ? date_end + !!strchr("Tt_", *date_end) : text, &parts,
+				 &fraction);
 	if (!rest)
 		return malformed;
 	if (date_end)
-		*seconds = seconds_of(parts, skip_blanks(rest));
+		*seconds = to_unix_seconds(parts, skip_blanks(rest));
 	else
 		problem = find_day(parts, skip_blanks(rest), first, last, seconds);
 	*seconds += fraction;
@@ -124,7 +128,7 @@ const char *parse_time(const char *text, int64_t first_ns, int64_t last_ns, bool
 	} else {
 		problem = parse_calendar(text, first, last, is_end, &seconds);
 	}
-	if (problem || !(seconds >= 0 && seconds < LAST_SECOND))
+	if (problem || !(seconds >= 0 && seconds < MAX_UNIX_SECONDS))
 		return problem ?: malformed;
 	*ns = llround(seconds * NS_PER_S);
 	return NULL;

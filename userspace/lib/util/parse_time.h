@@ -2,11 +2,12 @@
 #ifndef LAWS_UTIL_PARSE_TIME_H
 #define LAWS_UTIL_PARSE_TIME_H
 
+/* Parses a point in time within a recording, as given to --from and --to. */
 #include "util/base.h"
 
 /*
- * A moment as people type it, in a recording that runs from @first_ns to @last_ns. With @is_end a
- * date alone means the end of that day. Returns NULL, or what is wrong and how to mend it.
+ * The recording runs from @first_ns to @last_ns. A date without a time means the start of that day,
+ * or its end if @is_end is set. Returns NULL, or a message that says what is wrong and how to fix it.
  */
 const char *parse_time(const char *text, int64_t first_ns, int64_t last_ns, bool is_end,
 		       int64_t *ns);

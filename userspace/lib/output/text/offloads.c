@@ -4,13 +4,14 @@
 
 #include "offloads/ranking.h"
 #include "output/text/report.h"
+#include "util/escape.h"
 
 #define MIN_SHOWN_CHANGE 0.001 /* of the CPU time */
 
 /* A command is not wrapped, so that it can be pasted. */
 static void print_command(FILE *out, const char *lead, const char *command, struct style style)
 {
-	print_wrapped(out, lead, command, SIZE_MAX, style);
+	print_wrapped(out, lead, command, SIZE_MAX, style.utf8);
 }
 
 static void print_table(FILE *out, const struct predictions *p, bool ranked, struct style style)

@@ -8,26 +8,9 @@
 
 #define PARAGRAPH_WIDTH 78
 
-void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, struct style style)
-{
-	char *safe = escape(text, style.utf8), *rest = safe, *word;
-	size_t indent = strlen(lead), column = indent;
-
-	fputs(lead, out);
-	while ((word = strsep(&rest, " "))) {
-		if (column > indent && column + 1 + strlen(word) > width) {
-			fprintf(out, "\n%*s", (int)indent, "");
-			column = indent;
-		}
-		column += fprintf(out, "%s%s", column > indent ? " " : "", word);
-	}
-	fputc('\n', out);
-	free(safe);
-}
-
 void print_paragraph(FILE *out, const char *lead, const char *text, struct style style)
 {
-	print_wrapped(out, lead, text, PARAGRAPH_WIDTH, style);
+	print_wrapped(out, lead, text, PARAGRAPH_WIDTH, style.utf8);
 }
 
 void print_warning(FILE *out, const struct warning *warning, struct style style)

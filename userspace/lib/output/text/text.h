@@ -10,9 +10,8 @@
 
 struct libscols_table;
 
-/* These escape @text and wrap it. @lead starts the first line, and the others are indented to match. */
+/* Like print_wrapped(), at the usual width. */
 void print_paragraph(FILE *out, const char *lead, const char *text, struct style style);
-void print_wrapped(FILE *out, const char *lead, const char *text, size_t width, struct style style);
 
 /* Prints a paragraph in bold, if the style has colour. */
 void print_verdict(FILE *out, const char *text, struct style style);

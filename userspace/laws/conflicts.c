@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds options that are valid alone but not together. Each check returns a message, or NULL. */
+#include <math.h>
+#include <string.h>
+
+#include "laws/options.h"
+
+static const char *check_source(const struct options *o)
+{
+	if (o->program && o->command != COMMAND_REPORT && o->command != COMMAND_RECORD)
+		return "only 'laws report' and 'laws record' can run a program; leave out -- and the words after it";
+	if (o->program && !o->program[0])
+		return "nothing follows --; name a program to run";
+	if (o->program && o->duration_ns)
+		return "-d and a program both set how long to measure; give only one";
+	if (o->nr_files && (o->program || o->duration_ns))
+		return "-d and a program apply only to live measuring; to read part of a recording, use --from and --to";
+	if (!o->nr_files && (o->from || o->to))
+		return "--from and --to apply only to a recording; name one, as in 'laws report FILE'";
+	if (o->nr_files && !isnan(o->budget))
+		return "--budget applies only to live measuring; leave it out when reading a recording";
+	if (o->command == COMMAND_COMPARE && o->nr_files != 2)
+		return "'laws compare' takes two recordings, as in 'laws compare before.laws after.laws'";
+	if (o->command == COMMAND_REPORT && o->nr_files > 1 && o->view)
+		return "a report on several recordings has one row per host; give --by one recording at a time";
+	if (o->nr_files > 1 && o->what_if.offload)
+		return "--offload explains the prediction for one host; give it one recording at a time";
+	if (o->command == COMMAND_RECORD && !o->output)
+		return "'laws record' needs a file to write, as in 'laws record -o day.laws'";
+	return NULL;
+}
+
+static const char *check_scope(const struct options *o)
+{
+	bool scoped = o->cgroup || o->scope.nr_pids;
+
+	if (o->cgroup && o->scope.nr_pids)
+		return "--pid and --cgroup both select what to report on; give only one";
+	if (o->cpus.given && (scoped || o->view || o->html))
+		return "--pid, --cgroup, --by and --html use counts that cover all CPUs; leave out --cpus";
+	if (scoped && o->view == VIEW_DEVICE)
+		return "devices are counted only for the whole host; leave out --pid and --cgroup, or use --by process";
+	if (o->no_module && (scoped || o->view || o->cpus.given))
+		return "--no-module can measure only the whole host; leave out --pid, --cgroup, --by and --cpus";
+	return NULL;
+}
+
+static const char *check_sampling(const struct options *o)
+{
+	if (o->nr_files && (o->no_module || o->no_sampler || o->calibrate))
+		return "--no-module, --no-sampler and --calibrate apply only to live measuring; give them to 'laws record' instead";
+	if (o->no_sampler && (o->no_module || o->calibrate || o->what_if.offload))
+		return "--no-module, --calibrate and --offload need stack samples; leave out --no-sampler";
+	if (o->no_module && !isnan(o->budget))
+		return "--budget limits the cost of the module, which --no-module does not use; give only one";
+	return NULL;
+}
+
+static const char *check_nic_and_output(const struct options *o)
+{
+	if (!isnan(o->what_if.alpha) && !isnan(o->what_if.nic_rate))
+		return "--alpha and --nic-rate both set the NIC's speed; give only one";
+	if (o->what_if.beta == 0 && !isnan(o->what_if.nic_rate))
+		return "--beta 0 means that the NIC has no work to do, so --nic-rate cannot limit it; give only one";
+	if (o->json && o->csv)
+		return "--json and --csv are different output formats; give only one";
+	if (o->output && !strcmp(o->output, o->html ?: o->save ?: ""))
+		return "two outputs name the same file; give each a different name";
+	return NULL;
+}
+
+const char *options_conflict(const struct options *o)
+{
+	return check_source(o) ?: check_scope(o) ?: check_sampling(o) ?: check_nic_and_output(o);
+}
