@@ -43,11 +43,13 @@ test_wrong_usage_is_explained() {
 	expect_usage_error 'unknown.*--bogus.*--help' --bogus
 	expect_usage_error 'unknown option -x' -x
 	expect_usage_error '--link-speed needs a value' --link-speed
+	expect_usage_error '--json takes no value' --json=yes
+	expect_usage_error 'choose from: checksum, tso, .*, more_cpus' --offload magic
 	expect_usage_error 'unknown command.*after --' iperf3
 	expect_usage_error 'negative or not a number' model --gamma -1 --sigma 1
 	expect_usage_error 'negative or not a number' model --gamma 1 --sigma nan
 	expect_usage_error 'negative or not a number' --alpha -2
-	expect_usage_error 'more than the whole' --offload-share 1.5
+	expect_usage_error 'more than 100%' --offload-share 1.5
 	expect_usage_error 'needs --sigma' model --gamma 1
 	expect_usage_error 'no unit.*25Gb/s' --link-speed 25000
 	expect_usage_error 'only one' --alpha 1 --nic-rate 1G
@@ -56,19 +58,19 @@ test_wrong_usage_is_explained() {
 	expect_usage_error 'does not apply' stat --gamma 1
 	expect_usage_error 'does not apply' "${model[@]}" -d 5
 	expect_usage_error 'relative to --link-speed' "${model[@]}" --nic-rate 1G
-	expect_usage_error 'gamma, sigma or alpha' "${model[@]}" --sweep beta
+	expect_usage_error 'choose from: gamma, sigma, alpha $' "${model[@]}" --sweep beta
 	expect_usage_error 'not a count' stat 1 0
 	expect_usage_error 'unexpected argument' stat 1 2 3
 	expect_usage_error 'not a list of process ids' --pid nginx
 	expect_usage_error 'not a list of process ids' --pid ''
 	expect_usage_error 'only one' --pid 1 --cgroup /
-	expect_usage_error 'process, cgroup or device' top --by thread
+	expect_usage_error 'choose from: process, cgroup, device $' top --by thread
 	expect_usage_error 'leave out --cpus' --by process --cpus 0
 	expect_usage_error 'whole host.*--by process' --by device --pid 1
 	expect_usage_error 'needs a file' record
 	expect_usage_error 'not a size' record -o new --max-size lots
 	expect_usage_error 'only one' record -o new --append --force
-	expect_usage_error 'for a recording' --from 14:00
+	expect_usage_error 'only to a recording' --from 14:00
 	expect_usage_error 'no network device' --link no-such-link
 	expect_usage_error '\\x1b' $'--\e[2J'
 }
@@ -110,14 +112,13 @@ test_the_locale_changes_greek_letters_but_not_numbers() {
 	expect_text out 'γ 1\.5 σ 0\.25'
 }
 
-test_the_manual_has_every_flag_and_code() {
+test_the_manual_has_every_code() {
 	local word
 
 	sed 's/\\-/-/g' "$root/Documentation/laws.8" >manual
-	laws --help | grep -oE -- '--[a-z-]+' >words
 	cat "$root"/userspace/lib/{advice/*,analysis/comparison,offloads/profile_offload,model/sweep}.c |
 		grep -oP '(warnings, |return |\? |: )"\K[a-z_]+(?=")' | grep -vx -e s -e could -e would -e thread \
-		-e added -e removed -e to -e of -e cost -e free >>words
+		-e added -e removed -e to -e of -e cost -e free >words
 	[ "$(wc -l <words)" -gt 40 ]
 	while read -r word; do
 		grep -qw -e "$word" manual || fail "laws.8 does not mention $word"

@@ -16,7 +16,7 @@ test_wrong_usage_names_the_cause() {
 	done <<-'END'
 		unknown or ambiguous|--fast
 		needs a value|--listen
-		not an option|9747
+		unexpected argument '9747'|9747
 		write it as|--listen localhost
 		write it as|--listen ::1:9747
 		write it as|--listen http://localhost:9747

@@ -24,7 +24,7 @@ test_wrong_usage_names_the_cause() {
 		run 2 laws-rdma $arguments
 		expect_text err "^laws-rdma: .*$words"
 	done <<-'END'
-		name one of serve|
+		no command was given|
 		unknown command 'lob'|lob
 		unknown or ambiguous option --fast|lop --fast
 		--peers needs a value|lop --peers
@@ -33,19 +33,20 @@ test_wrong_usage_names_the_cause() {
 		takes one address|channel 127.0.0.1 127.0.0.2
 		port must be a number|lop 127.0.0.1:70000
 		HOST:PORT|lop [::1
-		takes no --peers|serve 127.0.0.1 --peers 3
+		--peers does not apply to 'laws-rdma serve'|serve 127.0.0.1 --peers 3
 		at least 3 peers|lop 127.0.0.1 --peers 2
 		from 1 to 64|lop 127.0.0.1 --peers 65
 		more addresses than --peers|barrier 127.0.0.1 127.0.0.2 --peers 1
 		from 1 to 4194304|channel 127.0.0.1 --max-size 5M
 		K is 1024|channel 127.0.0.1 --max-size 1.5K
 		--max-size is too small|channel 127.0.0.1 --min-size 8KiB --max-size 4kB
-		some of basic,piggyback|channel 127.0.0.1 --designs basic,fast
+		choose from: basic, piggyback|channel 127.0.0.1 --designs basic,fast
 		whole percentages|channel 127.0.0.1 --hit-rates 90
-		event or poll|lop 127.0.0.1 --wait spin
+		choose from: event, poll|lop 127.0.0.1 --wait spin
 		at least 1s|lop 127.0.0.1 --timeout 10ms
 		give -o FILE|profile 127.0.0.1
 		the same file|lop --from file -o file
+		--rounds does not apply to 'laws-rdma lop --from'|lop --from file --rounds 9
 		not both|lop 127.0.0.1 --from file
 	END
 }
@@ -113,12 +114,7 @@ test_special_characters_in_a_device_name_are_escaped() {
 	[ "$(grep -c '<circle' page)" = $((4 * 12)) ]
 }
 
-test_the_manual_names_every_option_and_laws_links_no_verbs() {
-	local option
-
-	for option in $(laws-rdma --help | grep -oE -- '^  (-., )?--[a-z-]+' | grep -o -- '--.*'); do
-		grep -qF -- "${option//-/\\-}" "$root/Documentation/laws-rdma.8" || fail "$option"
-	done
+test_laws_does_not_link_to_the_verbs_libraries() {
 	ldd "$root/build/laws" >out
 	expect_text out libjson-c
 	expect_no_text out 'verbs|rdmacm'

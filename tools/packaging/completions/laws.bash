@@ -1,6 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Completion for laws, laws-exporter and laws-rdma. Commands and options come from their --help.
+# Completion for laws, laws-exporter and laws-rdma. The commands, the options and their values are
+# read from --help, so a new one needs no change here.
+
+# _laws_help PROGRAM [COMMAND]: prints --help with each wrapped entry joined into one line.
+_laws_help() {
+	local text
+
+	text=$("$@" --help 2>/dev/null)
+	printf '%s\n' "${text//$'\n'                        / }"
+}
 
 _laws_offer() {
 	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$*" -- "$word")
@@ -11,38 +20,36 @@ _laws_offer_files() {
 	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$word")
 }
 
-# Names from outside never pass through compgen -W, which would expand them.
+# Offers the folders in a folder. Their names are untrusted, and compgen -W would expand them.
 _laws_offer_entries() {
 	compopt -o filenames 2>/dev/null
 	mapfile -t COMPREPLY < <(cd "$1" 2>/dev/null && compgen -d -- "${word#/}")
 }
 
-# _laws_offer_values OPTION PLACEHOLDER
+# _laws_offer_values ENTRY: offers values for the option that this entry of --help describes.
 _laws_offer_values() {
+	local values=${1##*choose from: }
+
 	case $1 in
-	--by) _laws_offer process cgroup device ;;
-	--color) _laws_offer auto always never ;;
-	--offload) _laws_offer checksum tso gro jumbo sendfile tls toe rdma ;;
-	--sweep) _laws_offer gamma sigma alpha ;;
-	--wait) _laws_offer event poll ;;
-	--cgroup) _laws_offer_entries /sys/fs/cgroup ;;
-	--device) _laws_offer_entries /sys/class/infiniband ;;
-	--link) _laws_offer_entries /sys/class/net ;;
-	*) [ "$2" != FILE ] || _laws_offer_files ;;
+	*'choose from: '*) _laws_offer "${values//,/}" ;;
+	'  --cgroup '*) _laws_offer_entries /sys/fs/cgroup ;;
+	'  --device '*) _laws_offer_entries /sys/class/infiniband ;;
+	'  --link '*) _laws_offer_entries /sys/class/net ;;
+	*' FILE '*) _laws_offer_files ;;
 	esac
 }
 
 _laws() {
 	local program=$1 word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}
 	local PATH=$PATH:/usr/local/sbin:/usr/sbin commands command='' options=() line i
-	local option='^  ((-.), )? *(--[a-z-]+)( ([A-Z[][^ ]*))?'
+	local option='^  ((-.), )?(--[a-z-]+)( [A-Z])?'
 
 	COMPREPLY=()
 	# Bash splits --color=never into three words.
 	[ "$word" != = ] || word=
 	[ "$before" != = ] || before=${COMP_WORDS[COMP_CWORD - 2]}
 
-	commands=$("$program" --help 2>/dev/null | sed -nE 's/^(Usage:| {6}) laws[a-z-]* \[?([a-z]+).*/\2/p')
+	commands=$(_laws_help "$program" | sed -nE 's/^  ([a-z][a-z-]*) .*/\1/p')
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		if [ "${COMP_WORDS[i]}" = -- ]; then
 			((i + 1 < COMP_CWORD)) || mapfile -t COMPREPLY < <(compgen -c -- "$word")
@@ -56,12 +63,12 @@ _laws() {
 	while IFS= read -r line; do
 		[[ $line =~ $option ]] || continue
 		options+=("${BASH_REMATCH[3]}")
-		if [[ -n ${BASH_REMATCH[5]} && ($before = "${BASH_REMATCH[2]:-${BASH_REMATCH[3]}}" ||
+		if [[ -n ${BASH_REMATCH[4]} && ($before = "${BASH_REMATCH[2]:-${BASH_REMATCH[3]}}" ||
 			$before = "${BASH_REMATCH[3]}") ]]; then
-			_laws_offer_values "${BASH_REMATCH[3]}" "${BASH_REMATCH[5]}"
+			_laws_offer_values "$line"
 			return
 		fi
-	done < <("$program" ${command:+"$command"} --help 2>/dev/null)
+	done < <(_laws_help "$program" ${command:+"$command"})
 
 	if [[ $word = -* || -z $commands ]]; then
 		_laws_offer "${options[@]}"

@@ -1,8 +1,8 @@
 #compdef laws laws-exporter laws-rdma
 # SPDX-License-Identifier: GPL-2.0-only
-# Commands and options come from each program's --help.
+# The commands, the options and their values are read from --help, so a new one needs no change here.
 
-local program=${(Q)words[1]} chosen line name action about MATCH MBEGIN MEND
+local program=${(Q)words[1]} chosen help line name action about MATCH MBEGIN MEND
 local -a verbs specs match mbegin mend
 local -i dashes=${words[(i)--]}
 local PATH=$PATH:/usr/local/sbin:/usr/sbin
@@ -15,28 +15,27 @@ if ((dashes < CURRENT)); then
 fi
 
 for line in ${(f)"$($program --help 2>/dev/null)"}; do
-	[[ $line =~ '^(Usage:| {6}) laws[a-z-]* \[?([a-z]+)' ]] && verbs+=($match[2])
+	[[ $line =~ '^  ([a-z][a-z-]*)' ]] && verbs+=($match[1])
 done
-verbs=(${(u)verbs})
 for name in $words[2,CURRENT-1]; do
 	((verbs[(Ie)$name])) && chosen=$name && break
 done
 
-for line in ${(f)"$($program $chosen --help 2>/dev/null)"}; do
-	[[ $line =~ '^  ((-.), )? *(--[a-z-]+)( ([A-Z[][^ ]*))? *(.*)' ]] || continue
+# Join each wrapped entry of --help into one line.
+help=$($program $chosen --help 2>/dev/null)
+help=${help//$'\n'                        / }
+
+for line in ${(f)help}; do
+	[[ $line =~ '^  ((-.), )?(--[a-z-]+)( ([A-Z][^ ]*))? *(.*)' ]] || continue
 	case $match[3] in
-	--by) action='(process cgroup device)' ;;
-	--color) action='(auto always never)' ;;
-	--offload) action='(checksum tso gro jumbo sendfile tls toe rdma)' ;;
-	--sweep) action='(gamma sigma alpha)' ;;
-	--wait) action='(event poll)' ;;
 	--cgroup) action='_path_files -/ -W /sys/fs/cgroup' ;;
 	--device) action='_path_files -S "" -W /sys/class/infiniband' ;;
 	--link) action=_net_interfaces ;;
 	--pid) action='_sequence _pids' ;;
 	*) [[ $match[5] = FILE ]] && action=_files || action=' ' ;;
 	esac
-	about="[${match[6]//(#m)[\]\[]/\\$MATCH}]"
+	[[ $line != *'choose from: '* ]] || action="(${${line##*choose from: }//,/})"
+	about="[${${match[6]%; choose from: *}//(#m)[\]\[]/\\$MATCH}]"
 	[[ -z $match[5] ]] || about+=":${${(L)match[5]}//:/\\:}:$action"
 	specs+=("*$match[3]${match[5]:+=}$about")
 	[[ -z $match[2] ]] || specs+=("*$match[2]${match[5]:+"+"}$about")

@@ -1,0 +1,91 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Checks that the manual pages list exactly the commands, options and values in the programs' tables.
+# shellcheck source=tests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/lib/help.sh
+. "$root/tests/lib/help.sh"
+
+# manual_entries PROGRAM SECTION: the heading of each entry in that section, as plain text.
+manual_entries() {
+	sed -n "/^\.SH $2\$/,/^\.SH/ { /^\.TP/ { n; p } }" "$root/Documentation/$1.8" |
+		sed -E 's/^\.B //; s/\\f.//g; s/\\-/-/g'
+}
+
+# manual_options PROGRAM [COMMAND]: an entry that names no commands applies to all of them.
+manual_options() {
+	manual_entries "$1" OPTIONS | grep -E "^[^(]*\$|\((.*, )?${2:-.*}[,)]" | grep -oE -- '--[a-z-]+'
+}
+
+# manual_values PROGRAM OPTION: long lists have a section of their own.
+manual_values() {
+	case $2 in
+	--offload) manual_entries "$1" OFFLOADS ;;
+	--designs) manual_entries "$1" DESIGNS ;;
+	*) manual_entries "$1" OPTIONS | sed -nE "s/^$2 ([^ ]*).*/\1/p" | tr '|' '\n' ;;
+	esac
+}
+
+# expect_same WHAT: compares ./table with ./manual, in any order.
+expect_same() {
+	[ -s table ] || fail "--help lists no $1"
+	diff <(sort table) <(sort manual) || fail "$1: '<' is only in --help, '>' only in the manual"
+}
+
+test_the_manuals_list_the_commands() {
+	local program
+
+	for program in laws laws-rdma; do
+		help_commands $program >table
+		manual_entries $program COMMANDS >manual
+		expect_same "commands of $program"
+	done
+}
+
+test_the_manuals_list_the_options_with_their_short_forms_and_arguments() {
+	local program spelling='s/^ *((-., )?--[a-z-]+)( [^ ])?.*/\1\3/; s/ [^-]$/ VALUE/'
+
+	for program in laws laws-exporter laws-rdma; do
+		help_entries $program | grep '^  -' | sed -E "$spelling" >table
+		manual_entries $program OPTIONS | sed -E "$spelling" >manual
+		expect_same "options of $program"
+	done
+}
+
+test_the_manuals_say_which_commands_take_each_option() {
+	local program command
+
+	for program in laws laws-rdma; do
+		help_commands $program | grep -vx -e help -e version >commands
+		while read -r command; do
+			help_options $program "$command" >table
+			manual_options $program "$command" >manual
+			expect_same "options of $program $command"
+		done <commands
+	done
+}
+
+test_the_manuals_list_the_offloads_and_other_values() {
+	local program option
+
+	for program in laws laws-rdma; do
+		help_enumerated_options $program >options
+		expect_text options '--offload|--designs'
+		while read -r option; do
+			help_values $program "$option" >table
+			manual_values $program "$option" >manual
+			expect_same "values of $program $option"
+		done <options
+	done
+}
+
+test_help_fits_80_columns() {
+	local program
+
+	for program in laws laws-exporter laws-rdma; do
+		run 0 $program --help
+		[ "$(wc -L <out)" -le 80 ] || fail "$program --help is too wide"
+	done
+}
+
+run_tests
