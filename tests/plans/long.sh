@@ -19,6 +19,7 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "topology" --icount --nic-speed 100000,100000,1000
 done
 guest 6.12 "adapter" --cpus 1
+guest 6.12 "compat" --cpus 2
 guest 6.12-rt "ledger" --icount
 guest 6.12-rt "ledger" --cpus 4
 host_and_unit_tests

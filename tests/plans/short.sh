@@ -17,5 +17,6 @@ guest 6.12 "nic offloads" --cpus 1 --nic-speed 100000
 guest 6.12 "doctor" --cpus 1 --nic
 guest 6.12 "doctor-lockdown" --cpus 1 --nic
 guest 6.12 "adapter" --cpus 1
+guest 6.12 "compat" --cpus 2
 guest 6.12-rt "ledger" --icount
 host_and_unit_tests
