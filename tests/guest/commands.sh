@@ -126,7 +126,7 @@ test_a_signal_is_forwarded_to_the_command_and_a_report_is_printed() {
 	wait $! || status=$?
 	[ $status = 1 ]
 	expect_text out 'no TCP traffic'
-	expect_text err 'ended by a signal'
+	expect_text err 'killed by a signal'
 }
 
 watch_throughout

@@ -37,7 +37,7 @@ test_counters_are_exact_and_survive_a_module_reload() {
 		expect 'away_payload_bytes_tcp_tx == payload_bytes_tcp_tx'
 		expect_no_metric away laws_gamma
 	done
-	expect_text log 'loaded.*answers again.*loaded'
+	expect_text log 'loaded.*available again.*loaded'
 	expect_removed_by laws.prom stop_exporter
 }
 

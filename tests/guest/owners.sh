@@ -57,7 +57,7 @@ test_a_pid_scope_counts_only_that_process() {
 	add_facts <counts
 	expect "scope_pid == $!" 'payload_bytes_tcp_tx == tx && payload_bytes_tcp_rx == rx'
 	run 2 laws --pid 4000000
-	expect_text err '4000000, which is no process'
+	expect_text err '4000000, which is not a running process'
 }
 
 test_a_cpuset_and_a_quota_are_limits() {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which cgroups have counters of their own. Each change of the set makes new series in the
- * monitoring system, so a place is taken from its holder only for a clearly larger claim.
+ * Chooses the cgroups that get counters of their own. Each change creates new series in Prometheus,
+ * so a cgroup is replaced only by one with a much higher load.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -10,13 +10,14 @@
 #include "laws-exporter/metric_counters.h"
 #include "util/escape.h"
 
-#define MEMORY_S 300.0 /* of a weight */
-#define IDLE_S 900.0   /* after which a cgroup is taken to be gone */
-#define CLEARLY_MORE 4
-#define WEIGHT_OF_A 0.01 /* beside o: it orders those that use no network */
+#define DECAY_S 300.0 /* the time constant of a weight's moving average */
+#define IDLE_S 900.0  /* a cgroup that has been idle for this long is dropped */
+#define REPLACE_RATIO 4
+#define APP_WEIGHT 0.01 /* application time counts a little, to rank cgroups that have no traffic */
 
-static double net_seconds(const struct interval *in, const struct counts *counts,
-			  enum laws_class class)
+/* The time in one class of states, without the cost of measuring and stolen time. */
+static double class_seconds(const struct interval *in, const struct counts *counts,
+			    enum laws_class class)
 {
 	uint64_t ns = 0;
 
@@ -31,15 +32,15 @@ static struct cgroup_counters work_of(const struct interval *in, const struct ow
 	const uint64_t *c = owner->counts.counter;
 	struct cgroup_counters work = {
 		.name = owner->kind == OWNER_CGROUP ? escape(owner->name, true) : NULL,
-		.a_s = net_seconds(in, &owner->counts, LAWS_CLASS_APP),
-		.o_s = net_seconds(in, &owner->counts, LAWS_CLASS_OVERHEAD),
+		.a_s = class_seconds(in, &owner->counts, LAWS_CLASS_APP),
+		.o_s = class_seconds(in, &owner->counts, LAWS_CLASS_OVERHEAD),
 		.bytes.tx = (double)(c[LAWS_C_TCP_TX_BYTES] + c[LAWS_C_RDMA_TX_BYTES] +
 				     c[LAWS_C_VIRT_TX_BYTES]),
 		.bytes.rx = (double)(c[LAWS_C_TCP_RX_BYTES] + c[LAWS_C_RDMA_RX_BYTES] +
 				     c[LAWS_C_VIRT_RX_BYTES]),
 	};
 
-	work.weight = (work.o_s + WEIGHT_OF_A * work.a_s) / in->watched_s;
+	work.weight = (work.o_s + APP_WEIGHT * work.a_s) / in->watched_s;
 	return work;
 }
 
@@ -55,53 +56,52 @@ static int heaviest_first(const void *left, const void *right)
 {
 	const struct cgroup_counters *x = left, *y = right;
 
-	return (x->weight < y->weight) - (x->weight > y->weight);
+	return ORDER(y->weight, x->weight);
 }
 
-static struct cgroup_counters *find(const struct metric_counters *t, const char *name)
+static struct cgroup_counters *find_cgroup_counters(const struct metric_counters *mc,
+						    const char *name)
 {
-	for (size_t i = 0; i < t->nr_cgroups; i++)
-		if (!strcmp(t->cgroups[i].name, name))
-			return &t->cgroups[i];
-	return NULL;
+	return name ? FIND(c, mc->cgroups, mc->nr_cgroups, !strcmp(c->name, name)) : NULL;
 }
 
-/* A weight is a fading mean, in CPUs. */
-static void age(struct metric_counters *t, double kept)
+/* A weight is an exponential moving average of the load, in CPUs. */
+static void decay_and_expire(struct metric_counters *mc, double kept)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < t->nr_cgroups; i++) {
-		t->cgroups[i].weight *= kept;
-		if (t->covered_s - t->cgroups[i].worked_s < IDLE_S)
-			t->cgroups[count++] = t->cgroups[i];
+	for (size_t i = 0; i < mc->nr_cgroups; i++) {
+		mc->cgroups[i].weight *= kept;
+		if (mc->covered_s - mc->cgroups[i].worked_s < IDLE_S)
+			mc->cgroups[count++] = mc->cgroups[i];
 		else
-			free(t->cgroups[i].name);
+			free(mc->cgroups[i].name);
 	}
-	t->nr_cgroups = count;
+	mc->nr_cgroups = count;
 }
 
-static struct cgroup_counters *admit(struct metric_counters *t, const struct cgroup_counters *work)
+/* Gives a new cgroup a free slot or that of the lightest one. Returns NULL if it gets neither. */
+static struct cgroup_counters *admit(struct metric_counters *mc, const struct cgroup_counters *work)
 {
-	struct cgroup_counters *place = t->cgroups;
+	struct cgroup_counters *slot = mc->cgroups;
 
-	if (t->nr_cgroups < t->max_cgroups) {
-		place = PUSH(t->cgroups, t->nr_cgroups);
+	if (mc->nr_cgroups < mc->max_cgroups) {
+		slot = PUSH(mc->cgroups, mc->nr_cgroups);
 	} else {
-		for (size_t i = 1; i < t->nr_cgroups; i++)
-			if (t->cgroups[i].weight < place->weight)
-				place = &t->cgroups[i];
-		if (work->weight <= CLEARLY_MORE * place->weight)
+		for (size_t i = 1; i < mc->nr_cgroups; i++)
+			if (mc->cgroups[i].weight < slot->weight)
+				slot = &mc->cgroups[i];
+		if (work->weight <= REPLACE_RATIO * slot->weight)
 			return NULL;
-		free(place->name);
+		free(slot->name);
 	}
-	*place = (struct cgroup_counters){ must(strdup(work->name)), .weight = work->weight };
-	return place;
+	*slot = (struct cgroup_counters){ must(strdup(work->name)), .weight = work->weight };
+	return slot;
 }
 
-void metric_counters_add_cgroups(struct metric_counters *t, const struct interval *in)
+void metric_counters_add_cgroups(struct metric_counters *mc, const struct interval *in)
 {
-	double kept = exp(-in->watched_s / MEMORY_S);
+	double kept = exp(-in->watched_s / DECAY_S);
 	struct cgroup_counters *works;
 	struct owners owners;
 
@@ -111,24 +111,24 @@ void metric_counters_add_cgroups(struct metric_counters *t, const struct interva
 		works[i] = work_of(in, &owners.list[i]);
 	qsort(works, owners.count, sizeof(*works), heaviest_first);
 
-	/* One that has just worked is not idle, however long the interval was. */
+	/* Mark the active cgroups first, so that a long interval cannot expire them. */
 	for_each(work, works, owners.count) {
-		struct cgroup_counters *total = work->name ? find(t, work->name) : NULL;
+		struct cgroup_counters *total = find_cgroup_counters(mc, work->name);
 
 		if (total)
-			total->worked_s = t->covered_s;
+			total->worked_s = mc->covered_s;
 	}
-	age(t, kept);
+	decay_and_expire(mc, kept);
 
 	for_each(work, works, owners.count) {
-		struct cgroup_counters *total = work->name ? find(t, work->name) : NULL;
+		struct cgroup_counters *total = find_cgroup_counters(mc, work->name);
 
 		if (total)
 			total->weight += (1 - kept) * work->weight;
 		else
-			total = (work->name ? admit(t, work) : NULL) ?: &t->others;
+			total = (work->name ? admit(mc, work) : NULL) ?: &mc->others;
 		add_work(total, work);
-		total->worked_s = t->covered_s;
+		total->worked_s = mc->covered_s;
 		free(work->name);
 	}
 	free(works);

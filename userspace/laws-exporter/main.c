@@ -1,39 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* laws-exporter: watches this host within a budget, and publishes metrics for Prometheus. */
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "source/live.h"
+#include "source/source.h"
 #include "output/destination.h"
 #include "laws-exporter/server.h"
 #include "laws-exporter/textfile.h"
 #include "laws-exporter/prometheus.h"
 
-#define LEAD "laws-exporter: "
+#define LOG_PREFIX "laws-exporter: "
 
-/* Something that may fail for a while. The log gets each change, not each failure. */
-struct trouble {
-	const char *over;
+/* Tracks an operation that can fail repeatedly, so that only changes are logged. */
+struct failure_log {
+	const char *recovery_message;
 	struct error last;
 };
 
 struct exporter {
 	struct settings settings;
-	struct server *server; /* or NULL */
-	struct live live;
+	struct server *server; /* NULL if it only writes a file */
+	struct source source;
 	struct metric_counters counters;
-	struct trouble module, file;
+	struct failure_log module, file;
 };
 
-static void note(struct trouble *trouble, enum status status, const struct error *error)
+static void log_change(struct failure_log *log, enum status status, const struct error *error)
 {
 	const char *now = status ? error->message : "";
 
-	if (!strcmp(now, trouble->last.message))
+	if (!strcmp(now, log->last.message))
 		return;
-	tell_user(LEAD, status ? now : trouble->over);
-	trouble->last = status ? *error : (struct error){};
+	tell_user(LOG_PREFIX, status ? now : log->recovery_message);
+	log->last = status ? *error : (struct error){};
 }
 
 static enum status publish(struct exporter *e, bool up, struct error *error)
@@ -41,8 +42,8 @@ static enum status publish(struct exporter *e, bool up, struct error *error)
 	struct metrics metrics = { up,
 				   e->settings.source.budget,
 				   (double)own_cpu_ns() / NS_PER_S,
-				   (double)e->live.windows.meter.kernel_ns / NS_PER_S,
-				   e->live.windows.count,
+				   (double)e->source.kernel_ns / NS_PER_S,
+				   e->source.nr_windows,
 				   &e->counters,
 				   up ? metric_counters_report(&e->counters) : NULL };
 	enum status status = STATUS_OK;
@@ -54,7 +55,7 @@ static enum status publish(struct exporter *e, bool up, struct error *error)
 	if (fclose(out))
 		must(NULL);
 	if (e->settings.textfile)
-		status = textfile_write(e->settings.textfile, text, size, error);
+		status = textfile_write(e->settings.textfile, text, error);
 	if (e->server)
 		server_publish(e->server, text, size);
 	else
@@ -62,43 +63,39 @@ static enum status publish(struct exporter *e, bool up, struct error *error)
 	return status;
 }
 
-static void show(struct exporter *e, enum status status, struct error *error)
-{
-	note(&e->module, status, error);
-	note(&e->file, publish(e, !status, error), error);
-}
-
-static void add_to_totals(void *counters, const struct snapshot *start, const struct snapshot *end)
+static void add_interval(void *counters, const struct snapshot *start, const struct snapshot *end)
 {
 	metric_counters_add(counters, start, end);
 }
 
-static enum status watch(struct exporter *e, struct error *error)
+static enum status main_loop(struct exporter *e, struct error *error)
 {
-	enum status status = live_feed(&e->live, &e->settings.source,
-				       (struct sink){ add_to_totals, &e->counters }, error);
-	int64_t deadline = monotonic_ns();
+	struct source_config config = e->settings.source;
+	enum status status;
+	int64_t deadline;
 
-	/* The module may yet be loaded, but these will not mend. */
+	config.sink = (struct interval_sink){ add_interval, &e->counters };
+	status = source_open(&e->source, config, &(struct scope){}, error);
+	/* A missing module may be loaded later, but these errors are permanent. */
 	if (status == STATUS_USAGE || status == STATUS_NOT_PERMITTED)
 		return status;
-	for (;;) {
-		show(e, status, error);
-		deadline = live_deadline(deadline, e->settings.period_ns);
-		if (live_sleep(&e->live, deadline, NULL))
+	for (deadline = monotonic_ns();; status = source_next(&e->source, error)) {
+		log_change(&e->module, status, error);
+		log_change(&e->file, publish(e, !status, error), error);
+		deadline = pacing_next(deadline, e->settings.period_ns);
+		if (!source_sleep(&e->source, deadline))
 			return STATUS_OK;
-		status = live_read(&e->live, NULL, NULL, error);
 	}
 }
 
 static void announce(const struct endpoint *at)
 {
-	bool six = strchr(at->host, ':');
+	bool ipv6 = strchr(at->host, ':');
 	char line[320] = "";
 
-	append(line, sizeof(line), "serving http://%s%s%s:%u/metrics", six ? "[" : "", at->host,
-	       six ? "]" : "", at->port);
-	tell_user(LEAD, line);
+	append(line, sizeof(line), "serving http://%s%s%s:%u/metrics", ipv6 ? "[" : "", at->host,
+	       ipv6 ? "]" : "", at->port);
+	tell_user(LOG_PREFIX, line);
 }
 
 static enum status run(struct exporter *e, struct error *error)
@@ -112,21 +109,22 @@ static enum status run(struct exporter *e, struct error *error)
 	if (!status) {
 		if (s->listens)
 			announce(&s->endpoint);
-		status = watch(e, error);
-		/* A file that stayed would pass for a host whose counters stand still. */
+		status = main_loop(e, error);
+		/* A stale file would look like a host whose counters have stopped. */
 		if (s->textfile)
 			unlink(s->textfile);
 	}
 	server_stop(e->server);
-	live_end(&e->live);
+	source_close(&e->source);
 	metric_counters_free(&e->counters);
 	return status;
 }
 
 int main(int argc, char **argv)
 {
-	static struct exporter e = { .module.over = "the module answers again",
-				     .file.over = "the file is being written again" };
+	static struct exporter e = { .module.recovery_message = "the module is available again",
+				     .file.recovery_message =
+					     "the metrics file can be written again" };
 	struct error error;
 	enum status status = settings_parse(&e.settings, argc, argv, &error);
 
@@ -138,6 +136,6 @@ int main(int argc, char **argv)
 	if (!status && fflush(stdout))
 		status = fail(&error, STATUS_FAILED, "cannot write to standard output: %m");
 	if (status)
-		tell_user(LEAD, error.message);
+		tell_user(LOG_PREFIX, error.message);
 	return (int)status;
 }

@@ -10,57 +10,50 @@
 
 static const struct cpu_list every_cpu;
 
-/* What is unknown adds nothing. */
+/* An unknown or negative value adds nothing, so a counter never decreases. */
 static void add(double *total, double more)
 {
 	*total += more > 0 ? more : 0;
 }
 
-static void add_both(struct tx_rx *total, double tx, double rx)
+static void add_tx_rx(struct tx_rx *total, double tx, double rx)
 {
 	add(&total->tx, tx);
 	add(&total->rx, rx);
 }
 
-static void add_host(struct metric_counters *t, const struct measurements *m)
+static void add_host(struct metric_counters *mc, const struct measurements *m)
 {
 	const struct interval *in = m->interval;
-	const uint64_t *c = in->counts.counter;
+	const uint64_t *counter = in->counts.counter;
 	double seconds = in->watched_s;
 
-	t->covered_s += seconds;
-	t->polled_s += m->traffic == TRAFFIC_POLLED ? seconds : 0;
+	mc->covered_s += seconds;
+	mc->polled_s += m->traffic == TRAFFIC_POLLED ? seconds : 0;
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		if (*in->end->states[id].name)
-			t->states[id] = in->end->states[id];
-		add(&t->state_s[id], interval_state_ns(m->interval, id) / NS_PER_S);
+			mc->states[id] = in->end->states[id];
+		add(&mc->state_s[id], interval_state_ns(m->interval, id) / NS_PER_S);
 	}
-	add(&t->offloadable_s, m->o_cpus * m->wire_share * seconds);
-	add(&t->bytes, m->bytes * seconds);
-	add_both(&t->tcp_bytes, (double)c[LAWS_C_TCP_TX_BYTES], (double)c[LAWS_C_TCP_RX_BYTES]);
-	add_both(&t->rdma_bytes, in->rdma.tx_bytes, in->rdma.rx_bytes);
-	t->has_rdma |= in->rdma.tx_bytes + in->rdma.rx_bytes > 0;
-	add_both(&t->calls, (double)c[LAWS_C_TCP_TX_CALLS], (double)c[LAWS_C_TCP_RX_CALLS]);
-	t->connects += (double)c[LAWS_C_TCP_CONNECTS];
-	t->accepts += (double)c[LAWS_C_TCP_ACCEPTS];
-	t->lost_events +=
-		(double)(c[LAWS_C_LOST_TASKS] + c[LAWS_C_LOST_EXITS] + c[LAWS_C_LOST_PROBES]);
+	add(&mc->offloadable_s, m->o_cpus * m->wire_share * seconds);
+	add(&mc->bytes, m->bytes * seconds);
+	add_tx_rx(&mc->tcp_bytes, (double)counter[LAWS_C_TCP_TX_BYTES],
+		  (double)counter[LAWS_C_TCP_RX_BYTES]);
+	add_tx_rx(&mc->rdma_bytes, in->rdma.tx_bytes, in->rdma.rx_bytes);
+	mc->has_rdma |= in->rdma.tx_bytes + in->rdma.rx_bytes > 0;
+	add_tx_rx(&mc->calls, (double)counter[LAWS_C_TCP_TX_CALLS],
+		  (double)counter[LAWS_C_TCP_RX_CALLS]);
+	mc->connects += (double)counter[LAWS_C_TCP_CONNECTS];
+	mc->accepts += (double)counter[LAWS_C_TCP_ACCEPTS];
+	mc->lost_events += (double)(counter[LAWS_C_LOST_TASKS] + counter[LAWS_C_LOST_EXITS] +
+				    counter[LAWS_C_LOST_PROBES]);
 }
 
-static const struct link_counters *find_link(const struct link_counters *links, size_t count,
-					     const char *name)
+static void free_links(struct metric_counters *mc)
 {
-	for (size_t i = 0; i < count; i++)
-		if (!strcmp(links[i].name, name))
-			return &links[i];
-	return NULL;
-}
-
-static void free_links(struct metric_counters *t)
-{
-	for (size_t i = 0; i < t->nr_links; i++)
-		free(t->links[i].name);
-	free(t->links);
+	for (size_t i = 0; i < mc->nr_links; i++)
+		free(mc->links[i].name);
+	free(mc->links);
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -68,11 +61,11 @@ static int busiest_first(const void *left, const void *right)
 	const struct link_counters *x = left, *y = right;
 	double more = y->bytes.tx + y->bytes.rx - x->bytes.tx - x->bytes.rx;
 
-	return (more > 0) - (more < 0) ?: strcmp(x->name, y->name);
+	return ORDER(more, 0) ?: strcmp(x->name, y->name);
 }
 
-/* A link that has gone loses its counters. */
-static void add_links(struct metric_counters *t, const struct measurements *m, double seconds)
+/* A link that no longer exists loses its counters. */
+static void add_links(struct metric_counters *mc, const struct measurements *m, double seconds)
 {
 	struct link_counters *links = NULL;
 	size_t count = 0;
@@ -82,12 +75,13 @@ static void add_links(struct metric_counters *t, const struct measurements *m, d
 		struct link_counters link = { escape(usage->name, true),
 					      {},
 					      m->links[i].stated_speed };
-		const struct link_counters *old = find_link(t->links, t->nr_links, link.name);
+		const struct link_counters *old = FIND(l, mc->links, mc->nr_links,
+						       !strcmp(l->name, link.name));
 
 		if (old)
 			link.bytes = old->bytes;
-		add_both(&link.bytes, usage->tx_bytes * seconds, usage->rx_bytes * seconds);
-		if (find_link(links, count, link.name))
+		add_tx_rx(&link.bytes, usage->tx_bytes * seconds, usage->rx_bytes * seconds);
+		if (FIND(l, links, count, !strcmp(l->name, link.name)))
 			free(link.name);
 		else
 			*PUSH(links, count) = link;
@@ -96,69 +90,70 @@ static void add_links(struct metric_counters *t, const struct measurements *m, d
 		qsort(links, count, sizeof(*links), busiest_first);
 	while (count > MAX_LINKS)
 		free(links[--count].name);
-	free_links(t);
-	t->links = links;
-	t->nr_links = count;
+	free_links(mc);
+	mc->links = links;
+	mc->nr_links = count;
 }
 
-static void add_recent(struct metric_counters *t, struct snapshot start, struct snapshot end)
+/* Restarts a sum every minute, so that the older one always covers one to two minutes. */
+static void add_recent(struct metric_counters *mc, struct snapshot start, struct snapshot end)
 {
-	if (t->recent[1].end.watched_ns >= RECENT_NS) {
-		snapshot_sum_free(&t->recent[0]);
-		t->recent[0] = t->recent[1];
-		t->recent[1] = (struct snapshot_sum){};
+	if (mc->recent[1].end.watched_ns >= RECENT_NS) {
+		snapshot_sum_free(&mc->recent[0]);
+		mc->recent[0] = mc->recent[1];
+		mc->recent[1] = (struct snapshot_sum){};
 	}
 	start.nr_rows = end.nr_rows = 0;
-	snapshot_sum_add(&t->recent[0], &start, &end);
-	snapshot_sum_add(&t->recent[1], &start, &end);
+	snapshot_sum_add(&mc->recent[0], &start, &end);
+	snapshot_sum_add(&mc->recent[1], &start, &end);
 }
 
-void metric_counters_add(struct metric_counters *t, const struct snapshot *start,
+void metric_counters_add(struct metric_counters *mc, const struct snapshot *start,
 			 const struct snapshot *end)
 {
-	struct query query = { &every_cpu, t->what_if };
-	const struct interval *in = &t->evaluation.host.interval;
+	struct query query = { &every_cpu, mc->what_if };
+	const struct interval *in = &mc->evaluation.host.interval;
 	struct snapshot whole = *end;
 
-	/* The counters take what was estimated as if it had been watched. */
+	/* Treat estimated time as watched, so that the analysis does not scale it back down. */
 	whole.estimated_ns = start->estimated_ns;
-	evaluation_make(&t->evaluation, start, &whole, &query, NULL);
-	if (t->evaluation.host.measured.traffic != TRAFFIC_UNKNOWN) {
-		t->watched_s += in->covered_s -
-				(double)delta(start->estimated_ns, end->estimated_ns) / NS_PER_S;
-		add_host(t, &t->evaluation.host.measured);
-		add(&t->hooks_s,
-		    t->evaluation.host.measured.self_cpus * in->watched_s -
+	evaluation_make(&mc->evaluation, start, &whole, &query, NULL);
+	if (mc->evaluation.host.measured.traffic != TRAFFIC_UNKNOWN) {
+		mc->watched_s += in->covered_s -
+				 (double)delta(start->estimated_ns, end->estimated_ns) / NS_PER_S;
+		add_host(mc, &mc->evaluation.host.measured);
+		add(&mc->hooks_s,
+		    mc->evaluation.host.measured.self_cpus * in->watched_s -
 			    (double)delta(start->marked_ns, end->marked_ns) / NS_PER_S);
-		add_links(t, &t->evaluation.host.measured, in->watched_s);
-		if (in->deltas && t->max_cgroups)
-			metric_counters_add_cgroups(t, in);
-		add_recent(t, *start, *end);
+		add_links(mc, &mc->evaluation.host.measured, in->watched_s);
+		if (in->deltas && mc->max_cgroups)
+			metric_counters_add_cgroups(mc, in);
+		add_recent(mc, *start, *end);
 	}
-	evaluation_free(&t->evaluation);
+	evaluation_free(&mc->evaluation);
 }
 
-const struct report *metric_counters_report(struct metric_counters *t)
+const struct report *metric_counters_report(struct metric_counters *mc)
 {
-	struct query query = { &every_cpu, t->what_if };
-	struct snapshot_sum *sum = &t->recent[0];
+	struct query query = { &every_cpu, mc->what_if };
+	struct snapshot_sum *sum = &mc->recent[0];
 
 	if (!sum->end.has_ledger)
 		return NULL;
-	/* A sum without rows can be added to after it has been finished. */
+	/* This sum has no rows, so it can be finished now and still be added to later. */
 	snapshot_free(&sum->start);
 	snapshot_sum_finish(sum);
-	evaluation_make(&t->evaluation, &sum->start, &sum->end, &query, NULL);
-	return t->evaluation.report;
+	evaluation_make(&mc->evaluation, &sum->start, &sum->end, &query, NULL);
+	return mc->evaluation.report;
 }
 
-void metric_counters_free(struct metric_counters *t)
+void metric_counters_free(struct metric_counters *mc)
 {
-	evaluation_free(&t->evaluation);
-	snapshot_sum_free(&t->recent[0]);
-	snapshot_sum_free(&t->recent[1]);
-	free_links(t);
-	for (size_t i = 0; i < t->nr_cgroups; i++)
-		free(t->cgroups[i].name);
-	free(t->cgroups);
+	evaluation_free(&mc->evaluation);
+	snapshot_sum_free(&mc->recent[0]);
+	snapshot_sum_free(&mc->recent[1]);
+	free_links(mc);
+	for (size_t i = 0; i < mc->nr_cgroups; i++)
+		free(mc->cgroups[i].name);
+	free(mc->cgroups);
 }

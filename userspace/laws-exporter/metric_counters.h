@@ -3,8 +3,10 @@
 #define LAWS_EXPORTER_METRIC_COUNTERS_H
 
 /*
- * Counters for a monitoring system. They never fall, whatever the module and the devices do, and
- * their number is bounded. Times are seconds, without the hooks' own cost and stolen time.
+ * The counters behind the exporter's metrics. Unlike the raw counters in a snapshot_sum or a
+ * window_series, they are results of the analysis: times are in seconds, without the hooks' own
+ * cost and stolen time. They never decrease, even if the module is reloaded or a device is reset,
+ * and the number of links and cgroups is bounded.
  */
 #include "advice/evaluation.h"
 #include "snapshot/snapshot_sum.h"
@@ -17,31 +19,31 @@ struct tx_rx {
 };
 
 struct link_counters {
-	char *name; /* as escape() gives it, like a cgroup's */
+	char *name; /* already escaped, as is a cgroup's name */
 	struct tx_rx bytes;
 	double speed; /* bits per second */
 };
 
 struct cgroup_counters {
 	char *name;
-	double a_s, o_s;
+	double a_s, o_s; /* application time and network overhead */
 	struct tx_rx bytes;
-	double weight;	 /* its recent work, by which it keeps its place */
-	double worked_s; /* the totals' covered_s when it last did any */
+	double weight;	 /* its recent load in CPUs, which decides whether it keeps its series */
+	double worked_s; /* the value of covered_s when it was last active */
 };
 
 struct metric_counters {
 	const struct what_if *what_if;
 	size_t max_cgroups;
 
-	/* The rest starts as zero. */
-	double covered_s; /* the time that the other counters stand for */
-	double watched_s; /* the part of it that was watched */
-	double polled_s;  /* the part in which CPU time was no cost per byte */
+	/* The rest starts zeroed. */
+	double covered_s; /* the time that the other counters cover, including estimated gaps */
+	double watched_s; /* the part of covered_s that was really watched */
+	double polled_s;  /* the part of covered_s in which an application busy-polled */
 	struct state_info states[MAX_STATES];
 	double state_s[MAX_STATES];
 	double offloadable_s, hooks_s;
-	double bytes; /* X */
+	double bytes; /* the traffic that costs per byte are divided by */
 	struct tx_rx tcp_bytes, rdma_bytes, calls;
 	bool has_rdma;
 	double connects, accepts, lost_events;
@@ -50,20 +52,20 @@ struct metric_counters {
 	struct cgroup_counters *cgroups, others;
 	size_t nr_links, nr_cgroups;
 
-	struct snapshot_sum recent[2]; /* the first began earlier */
+	struct snapshot_sum recent[2]; /* staggered sums for the gauges; the first is the older */
 	struct evaluation evaluation;
 };
 
-/* Adds what happened between two readings. A gap adds nothing. */
+/* Adds the interval between two snapshots. A gap adds nothing. */
 void metric_counters_add(struct metric_counters *counters, const struct snapshot *start,
 			 const struct snapshot *end);
 
-/* The report on the last minute or two that were covered, or NULL. It lasts until the next call. */
+/* Reports on the last one to two covered minutes, or returns NULL. Valid until the next call. */
 const struct report *metric_counters_report(struct metric_counters *counters);
 
 void metric_counters_free(struct metric_counters *counters);
 
-/* For metric_counters_add(). */
+/* Private: metric_counters_add() calls this in cgroup_counters.c. */
 void metric_counters_add_cgroups(struct metric_counters *counters, const struct interval *interval);
 
 #endif /* LAWS_EXPORTER_METRIC_COUNTERS_H */

@@ -16,20 +16,20 @@
 #include "laws-exporter/server.h"
 
 #define MAX_CLIENTS 128
-#define CLIENT_SECONDS 20 /* from its connection to the end of the reply */
+#define CLIENT_SECONDS 20 /* the time limit from connecting to the end of the reply */
 #define REQUEST_BYTES 16384
 
-/* It outlives its successor for as long as a client is still reading it. */
+/* One version of the metrics. After it is replaced, it lives until its last client is done. */
 struct page {
-	_Atomic int holders;
+	_Atomic int refcount;
 	char *text;
 	size_t size;
 };
 
 struct client {
-	struct bufferevent *stream; /* NULL if the place is free */
+	struct bufferevent *stream; /* NULL if the slot is free */
 	struct event *deadline;
-	uint64_t number;
+	uint64_t number; /* in order of arrival */
 };
 
 struct server {
@@ -40,15 +40,15 @@ struct server {
 	uint64_t nr_clients;
 
 	pthread_t thread;
-	pthread_mutex_t lock; /* for the pointer below */
+	pthread_mutex_t lock; /* protects the page pointer */
 	struct page *page;
 };
 
-static void release(const void *text, size_t size, void *data)
+static void page_put(const void *text, size_t size, void *data)
 {
 	struct page *page = data;
 
-	if (page && !--page->holders) {
+	if (page && !--page->refcount) {
 		free(page->text);
 		free(page);
 	}
@@ -60,9 +60,9 @@ static void add_metrics(struct server *server, struct evbuffer *body)
 
 	pthread_mutex_lock(&server->lock);
 	page = server->page;
-	page->holders++;
+	page->refcount++;
 	pthread_mutex_unlock(&server->lock);
-	if (evbuffer_add_reference(body, page->text, page->size, release, page))
+	if (evbuffer_add_reference(body, page->text, page->size, page_put, page))
 		must(NULL);
 }
 
@@ -84,7 +84,7 @@ static void on_request(struct evhttp_request *request, void *server)
 	evhttp_send_reply(request, found ? HTTP_OK : HTTP_NOTFOUND, NULL, NULL);
 }
 
-/* Libevent takes its callbacks away when it is done with a connection. */
+/* Libevent clears the callbacks when it has finished with a connection. */
 static bool is_connected(const struct client *client)
 {
 	bufferevent_event_cb on_event = NULL;
@@ -94,7 +94,7 @@ static bool is_connected(const struct client *client)
 	return on_event;
 }
 
-static void dismiss(evutil_socket_t unused, short events, void *data)
+static void disconnect(evutil_socket_t unused, short events, void *data)
 {
 	struct client *client = data;
 
@@ -107,8 +107,8 @@ static void dismiss(evutil_socket_t unused, short events, void *data)
 }
 
 /*
- * Libevent 2.1 limits neither the number of connections nor the time that one may take, as long as
- * it trickles. A newcomer takes a free place or else the oldest, so idlers cannot keep it out.
+ * Libevent 2.1 limits neither the number of connections nor the total time of a slow one. A new
+ * client takes a free slot or else evicts the oldest client, so idle clients cannot lock it out.
  */
 static struct bufferevent *on_connection(struct event_base *base, void *data)
 {
@@ -119,7 +119,7 @@ static struct bufferevent *on_connection(struct event_base *base, void *data)
 	     other < server->clients + MAX_CLIENTS && is_connected(client); other++)
 		if (!is_connected(other) || other->number < client->number)
 			client = other;
-	dismiss(-1, 0, client);
+	disconnect(-1, 0, client);
 
 	client->number = server->nr_clients++;
 	client->stream = must(bufferevent_socket_new(base, -1, 0));
@@ -134,12 +134,12 @@ static void on_stop(evutil_socket_t fd, short events, void *base)
 	event_base_loopbreak(base);
 }
 
-/* What a client does wrong must not fill the log. */
+/* A misbehaving client must not be able to fill the log. */
 static void ignore_message(int severity, const char *message)
 {
 }
 
-/* With no descriptor left the listener stays readable, and the loop would spin. */
+/* When file descriptors run out the listener stays readable, so pause to avoid spinning. */
 static void on_accept_error(struct evconnlistener *listener, void *data)
 {
 	usleep(100000);
@@ -160,7 +160,7 @@ static enum status bind_to(struct server *server, struct endpoint *endpoint, str
 			"cannot listen on %s, port %u: %s; give --listen an address of this host and a free port",
 			endpoint->host, endpoint->port,
 			errno == EADDRINUSE || errno == EACCES ? strerror(errno) :
-								 "it is not this host's");
+								 "this host has no such address");
 	evconnlistener_set_error_cb(evhttp_bound_socket_get_listener(bound), on_accept_error);
 	if (!getsockname(evhttp_bound_socket_get_fd(bound), (struct sockaddr *)&address, &length) &&
 	    !getnameinfo((struct sockaddr *)&address, length, NULL, 0, port, sizeof(port),
@@ -179,7 +179,7 @@ enum status server_open(struct server **result, struct endpoint *endpoint, struc
 	server->stop = must(
 		event_new(server->base, eventfd(0, EFD_CLOEXEC), EV_READ, on_stop, server->base));
 	for_each(client, server->clients, MAX_CLIENTS)
-		client->deadline = must(evtimer_new(server->base, dismiss, client));
+		client->deadline = must(evtimer_new(server->base, disconnect, client));
 
 	server->http = must(evhttp_new(server->base));
 	evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
@@ -198,8 +198,8 @@ static void *serve(void *base)
 	return NULL;
 }
 
-/* Signals are for the thread that measures. */
-static void start(struct server *server)
+/* The server thread blocks all signals, so that the measuring thread receives them. */
+static void start_thread(struct server *server)
 {
 	sigset_t all, old;
 
@@ -220,8 +220,8 @@ void server_publish(struct server *server, char *text, size_t size)
 	server->page = page;
 	pthread_mutex_unlock(&server->lock);
 	if (!old)
-		start(server);
-	release(NULL, 0, old);
+		start_thread(server);
+	page_put(NULL, 0, old);
 }
 
 void server_stop(struct server *server)
@@ -233,13 +233,13 @@ void server_stop(struct server *server)
 		pthread_join(server->thread, NULL);
 	}
 	for_each(client, server->clients, MAX_CLIENTS) {
-		dismiss(-1, 0, client);
+		disconnect(-1, 0, client);
 		event_free(client->deadline);
 	}
 	evhttp_free(server->http);
 	close(event_get_fd(server->stop));
 	event_free(server->stop);
 	event_base_free(server->base);
-	release(NULL, 0, server->page);
+	page_put(NULL, 0, server->page);
 	free(server);
 }

@@ -3,8 +3,8 @@
 #define LAWS_EXPORTER_SERVER_H
 
 /*
- * HTTP, on a thread of its own. It only hands out the latest text, so no client can delay or add
- * to the measuring, and a slow attach delays no client.
+ * The HTTP server, which runs in its own thread. It only serves the latest published text, so a
+ * client cannot delay or trigger a measurement, and a slow attach does not delay a client.
  */
 #include "laws-exporter/options.h"
 
@@ -13,7 +13,7 @@ struct server;
 /* Sets the endpoint's port to the one that was bound. Call server_stop() even if this fails. */
 enum status server_open(struct server **server, struct endpoint *endpoint, struct error *error);
 
-/* Takes over @text, which is from malloc(). The first one starts the serving. */
+/* Takes ownership of @text, which must come from malloc(). The first call starts the server. */
 void server_publish(struct server *server, char *text, size_t size);
 
 void server_stop(struct server *server);

@@ -2,6 +2,7 @@
 #ifndef LAWS_COMMANDS_H
 #define LAWS_COMMANDS_H
 
+/* The entry point of each command. main() opens and closes the output, and prints the error. */
 #include "laws/options.h"
 #include "output/output.h"
 
@@ -13,7 +14,7 @@ enum status run_compare(const struct options *options, struct output *output, st
 enum status run_model(const struct options *options, struct output *output, struct error *error);
 enum status run_doctor(const struct options *options, struct output *output, struct error *error);
 
-/* For run_report(). @page may be NULL. */
+/* The part of run_report() that handles several recordings. @page is NULL without --html. */
 enum status report_on_fleet(const struct options *options, struct output *output,
 			    struct output *page, struct error *error);
 

@@ -1,28 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* laws compare: shows how the cost per byte changed between two recordings. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "laws/commands.h"
 #include "laws/common/recording_report.h"
 #include "store/profile.h"
 
+/* The recording from before the change, or the one from after it. */
 struct side {
-	struct recording_report summary;
+	struct recording_report recording;
 	struct run run;
 };
 
 static enum status read_side(struct side *side, const struct options *options, const char *path,
 			     struct error *error)
 {
-	enum status status = recording_report_make(&side->summary, options, path, &side->run,
+	enum status status = recording_report_make(&side->recording, options, path, &side->run,
 						   error);
-	const struct report *r = side->summary.evaluation.report;
+	const struct report *r = side->recording.evaluation.report;
 
 	if (!status && (r->measured.traffic != TRAFFIC_ENOUGH || isnan(r->measured.o)))
 		return fail(error, STATUS_FAILED, "%.200s has no cost per byte to compare. %.400s",
 			    path,
 			    r->measured.traffic == TRAFFIC_ENOUGH ?
-				    "Its bytes are unknown; 'laws report' says why." :
+				    "Its payload is unknown; run 'laws report' on it to see why." :
 				    r->advice.verdict);
 	return status;
 }
@@ -50,21 +51,19 @@ static enum status print_comparison(const struct comparison_report *report,
 
 enum status run_compare(const struct options *options, struct output *output, struct error *error)
 {
-	struct side *sides = must(calloc(2, sizeof(*sides)));
-	enum status status = read_side(&sides[0], options, options->files[0], error) ?:
-				     read_side(&sides[1], options, options->files[1], error);
+	struct side before = {}, after = {};
+	enum status status = read_side(&before, options, options->files[0], error) ?:
+				     read_side(&after, options, options->files[1], error);
 
 	if (!status) {
-		struct comparison_report report = { sides[0].summary.evaluation.report,
-						    sides[1].summary.evaluation.report };
+		struct comparison_report report = { before.recording.evaluation.report,
+						    after.recording.evaluation.report };
 
-		comparison_make(&report.measured, &sides[0].run, &sides[1].run,
-				options->same_workload);
+		comparison_make(&report.measured, &before.run, &after.run, options->same_workload);
 		comparison_report_advise(&report);
 		status = print_comparison(&report, options, output, error);
 	}
-	recording_report_free(&sides[0].summary);
-	recording_report_free(&sides[1].summary);
-	free(sides);
+	recording_report_free(&before.recording);
+	recording_report_free(&after.recording);
 	return status;
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* laws model: evaluates the LAWS model for given ratios, without measuring anything. */
 #include <math.h>
 
 #include "advice/sweep_warnings.h"
 #include "laws/commands.h"
 
-static enum status check(const struct options *options, struct error *error)
+static enum status check_options(const struct options *options, struct error *error)
 {
 	bool has_rate = !isnan(options->what_if.nic_rate);
 
@@ -17,7 +18,7 @@ static enum status check(const struct options *options, struct error *error)
 	if (has_rate == isnan(options->what_if.link_speed))
 		return fail(
 			error, STATUS_USAGE,
-			"the model takes --nic-rate relative to --link-speed, the speed that sigma stands for; give both or neither");
+			"the model needs --link-speed, which sigma is relative to, to interpret --nic-rate; give both or neither");
 	return STATUS_OK;
 }
 
@@ -25,7 +26,7 @@ enum status run_model(const struct options *options, struct output *output, stru
 {
 	const struct what_if *what_if = &options->what_if;
 	struct ratios ratios = { options->gamma, options->sigma };
-	enum status status = check(options, error);
+	enum status status = check_options(options, error);
 	struct output page;
 	struct warnings warnings = {};
 	struct sweep sweep;

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* laws record: writes snapshots of this host to a file. */
 #include <inttypes.h>
-#include <math.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "laws/commands.h"
 #include "laws/common/measure.h"
-#include "laws/common/session.h"
 #include "util/format.h"
 #include "store/recorder.h"
 
-#define USUAL_PERIOD_NS (10 * NS_PER_S)
-#define INTERVALS_WANTED 30
+#define DEFAULT_PERIOD_NS (10 * NS_PER_S)
+#define MIN_INTERVALS 30
 
-struct job {
+struct record_job {
 	struct session session;
 	struct recorder recorder;
 	struct output *output;
@@ -21,29 +21,28 @@ struct job {
 	bool windowed;
 };
 
-/* A short run needs enough intervals to tell its busy part, and its noise. */
-static int64_t period_of(const struct options *options)
+/* A short run gets a shorter period, so that its busy part and its noise can still be found. */
+static int64_t choose_period(const struct options *options)
 {
-	int64_t seconds = options->duration_ns / INTERVALS_WANTED / NS_PER_S;
+	int64_t seconds = options->duration_ns / MIN_INTERVALS / NS_PER_S;
 
 	if (options->period_ns)
 		return options->period_ns;
 	if (options->program || (options->duration_ns && !seconds))
 		return NS_PER_S;
-	return seconds && seconds * NS_PER_S < USUAL_PERIOD_NS ? seconds * NS_PER_S :
-								 USUAL_PERIOD_NS;
+	return seconds ? MIN(seconds * NS_PER_S, DEFAULT_PERIOD_NS) : DEFAULT_PERIOD_NS;
 }
 
-/* Whatever keeps the module from answering is a gap, and may be over by the next reading. */
-static enum status add_reading(void *data, struct error *error)
+/* If the module does not answer, record a gap and continue: it may be back by the next interval. */
+static enum status record_interval(void *data, struct error *error)
 {
-	struct job *job = data;
+	struct record_job *job = data;
 	struct session *s = &job->session;
 	const struct interval *in = &s->evaluation.host.interval;
 	enum status status;
 
 	session_next(s, error);
-	status = recorder_add(&job->recorder, &s->start, &s->end, error);
+	status = recorder_add(&job->recorder, &s->source.start, &s->source.end, error);
 	if (status)
 		return status;
 	job->intervals++;
@@ -57,7 +56,7 @@ static enum status add_reading(void *data, struct error *error)
 	return output_flush(job->output, error);
 }
 
-static void say_what_was_done(const struct job *job)
+static void print_summary(const struct record_job *job)
 {
 	char line[512] = "";
 
@@ -67,7 +66,7 @@ static void say_what_was_done(const struct job *job)
 		append(line, sizeof(line), ", %" PRIu64 " of them without the module", job->gaps);
 	if (job->windowed)
 		append(line, sizeof(line),
-		       ". To keep within its budget, laws watched %s of the time; --budget 100 watches all of it",
+		       ". To keep within its budget, laws watched %s of the time; --budget 100 watches all the time",
 		       format_percent(job->watched_s / job->seconds).text);
 	append(line, sizeof(line), ". For the verdict, run: laws report %s", job->recorder.path);
 	tell_user("", line);
@@ -75,25 +74,26 @@ static void say_what_was_done(const struct job *job)
 
 enum status run_record(const struct options *options, struct output *output, struct error *error)
 {
-	struct job job = { .recorder = { options->recording, options->if_present,
-					 options->max_bytes },
-			   .output = output };
-	struct measurement measurement = { options->duration_ns, "Recording", period_of(options),
-					   add_reading, &job };
-	char host[sizeof(job.session.end.host)] = "";
+	struct record_job job = { .recorder = { options->recording, options->if_present,
+						options->max_bytes },
+				  .output = output };
+	struct measurement measurement = { options->duration_ns, "Recording",
+					   choose_period(options), record_interval, &job };
+	char host[sizeof(job.session.source.end.host)] = "";
 	enum status status;
 
 	gethostname(host, sizeof(host) - 1);
 	status = recorder_prepare(&job.recorder, host, error);
 	if (!status) {
-		status = session_begin(&job.session, options, error)			    ?:
-				 recorder_add(&job.recorder, NULL, &job.session.end, error) ?:
-				 measure(&measurement, &job.session, error)		    ?:
-				 add_reading(&job, error);
-		session_end(&job.session);
+		status =
+			session_open(&job.session, options, error)				  ?:
+				recorder_add(&job.recorder, NULL, &job.session.source.end, error) ?:
+				measure(&measurement, &job.session, error)			  ?:
+				record_interval(&job, error);
+		session_close(&job.session);
 	}
 	recorder_close(&job.recorder);
 	if (!status && !options->json)
-		say_what_was_done(&job);
+		print_summary(&job);
 	return measure_finish(&measurement, status, error);
 }

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* laws report: gives the verdict on this host or on recordings. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "laws/commands.h"
 #include "laws/common/measure.h"
-#include "laws/common/session.h"
 #include "laws/common/recording_report.h"
 
 #define DEFAULT_DURATION_NS (5 * NS_PER_S)
 #define TIMELINE_POINTS 200
 
 struct outputs {
-	struct output *report, *page; /* the page may be NULL */
+	struct output *report, *page; /* the page is NULL without --html */
 };
 
-/* The page shows the services, whatever table was asked for. */
+/* The page always has a table. Without --by, it lists the cgroups. */
 static void print_page(FILE *out, const struct evaluation *evaluation, const struct query *query)
 {
 	struct owner_table services;
@@ -39,42 +40,41 @@ static enum status print_report(const struct evaluation *evaluation, const struc
 static enum status report_on_file(const struct options *options, struct outputs to,
 				  struct error *error)
 {
-	struct recording_report *summary = must(malloc(sizeof(*summary)));
+	struct recording_report recording;
 	enum status status =
-		recording_report_make(summary, options, options->files[0], NULL, error) ?:
-			print_report(&summary->evaluation, &summary->query, options->json, to,
+		recording_report_make(&recording, options, options->files[0], NULL, error) ?:
+			print_report(&recording.evaluation, &recording.query, options->json, to,
 				     error);
 
-	recording_report_free(summary);
-	free(summary);
+	recording_report_free(&recording);
 	return status;
 }
 
-/* The report is of the first reading and the last. Only a page's timeline needs those between. */
-struct job {
+/* A live report compares the first and last snapshots. Only the page's timeline needs others. */
+struct live_job {
 	struct session session;
 	struct snapshot first;
 	struct history history;
 };
 
-static enum status add_point(void *data, struct error *error)
+static enum status add_timeline_point(void *data, struct error *error)
 {
-	struct job *job = data;
+	struct live_job *job = data;
 	enum status status = session_next(&job->session, error);
 
 	history_add(&job->history, measured_point(&job->session.evaluation.report->measured, 0));
 	return status;
 }
 
-static enum status finish(struct job *job, struct outputs to, struct error *error)
+static enum status finish_live(struct live_job *job, struct outputs to, struct error *error)
 {
 	struct session *s = &job->session;
-	enum status status = add_point(job, error);
+	enum status status = add_timeline_point(job, error);
 
 	if (status)
 		return status;
 	history_finish(&job->history);
-	evaluation_make(&s->evaluation, &job->first, &s->end, &s->query, &job->history);
+	evaluation_make(&s->evaluation, &job->first, &s->source.end, &s->query, &job->history);
 	status = print_report(&s->evaluation, &s->query, s->options->json, to, error);
 	if (!status && s->evaluation.host.interval.gap)
 		return fail(error, STATUS_FAILED,
@@ -85,21 +85,18 @@ static enum status finish(struct job *job, struct outputs to, struct error *erro
 static enum status report_on_host(const struct options *options, struct outputs to,
 				  struct error *error)
 {
-	struct job *job = must(calloc(1, sizeof(*job)));
+	struct live_job job = {};
 	struct measurement m = { options->duration_ns ?: DEFAULT_DURATION_NS, "Measuring", 0,
-				 add_point, job };
-	enum status status = session_begin(&job->session, options, error);
+				 add_timeline_point, &job };
+	enum status status = session_open(&job.session, options, error);
 
 	if (to.page)
-		m.period_ns = m.duration_ns > TIMELINE_POINTS * NS_PER_S ?
-				      m.duration_ns / TIMELINE_POINTS :
-				      NS_PER_S;
-	snapshot_copy(&job->first, &job->session.end);
-	status = status ?: measure(&m, &job->session, error) ?: finish(job, to, error);
-	session_end(&job->session);
-	snapshot_free(&job->first);
-	history_free(&job->history);
-	free(job);
+		m.period_ns = MAX(m.duration_ns / TIMELINE_POINTS, NS_PER_S);
+	snapshot_copy(&job.first, &job.session.source.end);
+	status = status ?: measure(&m, &job.session, error) ?: finish_live(&job, to, error);
+	session_close(&job.session);
+	snapshot_free(&job.first);
+	history_free(&job.history);
 	return measure_finish(&m, status, error);
 }
 

@@ -1,57 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* laws report with several recordings. One that cannot be read does not hold up the others. */
+/* laws report with several recordings: ranks the hosts. An unreadable recording is skipped. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "laws/commands.h"
 #include "laws/common/recording_report.h"
 
-static double rank_of(const struct report *report)
+/* fmax() turns an unknown value, which is NAN, into the lowest one. */
+static double benefit_of(const struct report *report)
 {
-	double benefit = predictions_nic(&report->predicted)->likely.benefit;
-
-	return isnan(benefit) ? -INFINITY : benefit;
+	return fmax(predictions_nic(&report->predicted)->likely.benefit, -INFINITY);
 }
 
-static double bound_of(const struct report *report)
+static double upper_bound_of(const struct report *report)
 {
 	return fmax(predictions_nic(&report->predicted)->benefit.high, -INFINITY);
 }
 
-/* Hosts whose benefit is unknown come last, by its bound. */
+/* Hosts whose benefit is unknown come last, in order of its upper bound. */
 static int by_benefit(const void *left, const void *right)
 {
 	const struct report *x = *(const struct report *const *)left,
 			    *y = *(const struct report *const *)right;
 
-	if (rank_of(x) != rank_of(y))
-		return rank_of(x) < rank_of(y) ? 1 : -1;
-	return (bound_of(x) < bound_of(y)) - (bound_of(x) > bound_of(y)) ?: (x > y) - (x < y);
+	return ORDER(benefit_of(y), benefit_of(x))		   ?:
+		       ORDER(upper_bound_of(y), upper_bound_of(x)) ?:
+								     ORDER(x, y);
 }
 
-/* A thousand hosts must not need a thousand times the memory of one. */
-static void shrink(struct recording_report *s)
+/* Frees what the fleet table does not use, so that a large fleet fits in memory. */
+static void free_details(struct recording_report *s)
 {
 	free(s->history.points);
 	s->history.points = NULL;
 	free(s->evaluation.host.interval.deltas);
 	s->evaluation.host.interval.deltas = NULL;
-	for (size_t i = 0; i < s->sum.end.nr_rows; i++)
-		free(s->sum.end.rows[i].name);
-	free(s->sum.end.rows);
-	s->sum.end.rows = NULL;
-	s->sum.end.nr_rows = 0;
+	snapshot_free_rows(&s->sum.end);
 }
 
 enum status report_on_fleet(const struct options *options, struct output *output,
 			    struct output *page, struct error *error)
 {
-	struct recording_report *summaries = must(calloc(options->nr_files, sizeof(*summaries)));
+	struct recording_report *recordings = must(calloc(options->nr_files, sizeof(*recordings)));
 	struct fleet fleet = { must(calloc(options->nr_files, sizeof(const struct report *))) };
 	enum status status = STATUS_OK;
 
 	for (size_t i = 0; i < options->nr_files; i++) {
-		enum status failure = recording_report_make(&summaries[i], options,
+		enum status failure = recording_report_make(&recordings[i], options,
 							    options->files[i], NULL, error);
 
 		if (failure) {
@@ -59,9 +54,9 @@ enum status report_on_fleet(const struct options *options, struct output *output
 			status = failure;
 			continue;
 		}
-		summaries[i].evaluation.owner.cgroup = summaries[i].query.scope.cgroup;
-		shrink(&summaries[i]);
-		fleet.hosts[fleet.count++] = summaries[i].evaluation.report;
+		recordings[i].evaluation.owner.cgroup = recordings[i].query.scope.cgroup;
+		free_details(&recordings[i]);
+		fleet.hosts[fleet.count++] = recordings[i].evaluation.report;
 	}
 	qsort(fleet.hosts, fleet.count, sizeof(const struct report *), by_benefit);
 
@@ -73,14 +68,14 @@ enum status report_on_fleet(const struct options *options, struct output *output
 		html_fleet(output_begin(page), &fleet);
 
 	for (size_t i = 0; i < options->nr_files; i++)
-		recording_report_free(&summaries[i]);
-	free(summaries);
+		recording_report_free(&recordings[i]);
+	free(recordings);
 	free(fleet.hosts);
 	if (!status)
 		return STATUS_OK;
-	return output_flush(output, error)			      ?:
-		       (page ? output_flush(page, error) : STATUS_OK) ?:
-									fail(error, status,
-									     "%zu of the %zu recordings were left out, for the reasons above",
-									     options->nr_files - fleet.count, options->nr_files);
+	if (output_flush(output, error) || (page && output_flush(page, error)))
+		return STATUS_FAILED;
+	return fail(error, status,
+		    "%zu of the %zu recordings were skipped because of the errors above",
+		    options->nr_files - fleet.count, options->nr_files);
 }

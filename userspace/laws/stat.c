@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* laws stat: prints one line for each interval. laws top uses it too, when it has no terminal. */
 #include <sys/ioctl.h>
 
 #include "laws/commands.h"
 #include "laws/common/session.h"
 
-#define STAT_ROWS 10
+#define MAX_ROWS 10
 
-/* The header comes once, and on a terminal again whenever it has scrolled away. */
+/* The header is printed first, and on a terminal again each time it scrolls out of view. */
 static bool needs_header(FILE *out, uint64_t line)
 {
 	struct winsize size;
@@ -19,7 +20,7 @@ static bool needs_header(FILE *out, uint64_t line)
 static void print_text(FILE *out, const struct session *s, uint64_t line, struct style style)
 {
 	const struct evaluation *a = &s->evaluation;
-	bool timed = !session_is_live(s);
+	bool timed = !source_is_live(&s->source);
 
 	if (s->options->command == COMMAND_TOP) {
 		text_batch(out, a->report, &a->table, style);
@@ -29,7 +30,7 @@ static void print_text(FILE *out, const struct session *s, uint64_t line, struct
 		text_stat_header(out, timed, style);
 	text_stat_line(out, a->report, timed);
 	fputs(s->query.view ? "\n" : "", out);
-	text_table(out, &a->table, STAT_ROWS, style);
+	text_table(out, &a->table, MAX_ROWS, style);
 }
 
 static enum status print_line(const struct session *s, uint64_t line, struct output *output,
@@ -46,34 +47,33 @@ static enum status print_line(const struct session *s, uint64_t line, struct out
 	return output_flush(output, error);
 }
 
-/* Under a budget a line waits for the next window, and stands for the time since the last line. */
-static int wait_for_line(struct session *s, int64_t *deadline)
+/*
+ * Returns false if a signal says to stop. Under a budget, a line waits for the next window and
+ * then covers all the time since the previous line.
+ */
+static bool wait_for_line(struct session *s, int64_t *deadline)
 {
-	int signal;
-
 	do {
-		*deadline = live_deadline(*deadline, options_period(s->options));
-		do {
-			signal = live_sleep(&s->live, *deadline, NULL);
-		} while (signal == SIGCHLD);
-	} while (!signal && !live_has_news(&s->live));
-	if (signal)
-		live_finish(&s->live);
-	return signal;
+		*deadline = pacing_next(*deadline, options_period(s->options));
+		if (!source_sleep(&s->source, *deadline))
+			return false;
+	} while (!source_is_ready(&s->source));
+	return true;
 }
 
 static enum status print_lines(struct session *s, struct output *output, struct error *error)
 {
 	int64_t deadline = monotonic_ns();
 	enum status status = STATUS_OK;
-	int signal = 0;
 
-	for (uint64_t line = 0; !signal && (!line || line != s->options->count); line++) {
-		signal = session_is_live(s) ? wait_for_line(s, &deadline) : 0;
+	for (uint64_t line = 0; !s->source.finishing && (!line || line != s->options->count);
+	     line++) {
+		if (source_is_live(&s->source))
+			s->source.finishing = !wait_for_line(s, &deadline);
 
-		/* A module that went away is a gap, and may be back for the next line. */
+		/* If the module was unloaded, print a gap and continue: it may come back. */
 		status = session_next(s, error);
-		if ((status && status != STATUS_NO_MODULE) || session_is_over(s))
+		if ((status && status != STATUS_NO_MODULE) || s->source.ended)
 			return status;
 		if (print_line(s, line, output, error))
 			return STATUS_FAILED;
@@ -84,9 +84,9 @@ static enum status print_lines(struct session *s, struct output *output, struct 
 enum status run_stat(const struct options *options, struct output *output, struct error *error)
 {
 	struct session session;
-	enum status status = session_begin(&session, options, error) ?:
+	enum status status = session_open(&session, options, error) ?:
 				     print_lines(&session, output, error);
 
-	session_end(&session);
+	session_close(&session);
 	return status;
 }

@@ -2,28 +2,28 @@
 #ifndef LAWS_COMMON_MEASURE_H
 #define LAWS_COMMON_MEASURE_H
 
-/* Letting a time pass, or the options' command run, with progress on a terminal. */
+/* Runs a measurement for a duration, or until the user's command exits, and shows its progress. */
 #include "laws/common/session.h"
 
 struct measurement {
-	int64_t duration_ns; /* unless there is a command; 0 for no end */
-	const char *verb;    /* "Measuring" */
+	int64_t duration_ns; /* 0 for no limit; ignored if there is a command */
+	const char *verb;    /* starts the progress line, as in "Measuring" */
 
-	/* Called every period, if there is one and a reading would say something, but not at the end. */
-	int64_t period_ns;
+	/* tick() is called once a period if the source is ready, but not at the end. */
+	int64_t period_ns; /* 0 for no ticks */
 	enum status (*tick)(void *data, struct error *error);
 	void *data;
 
-	/* The rest starts as zero. */
+	/* The rest is private, and starts zeroed. */
 	const char *command;
-	pid_t pid; /* 0 once it has been waited for, or if there is none */
-	int status;
+	pid_t pid;  /* 0 unless the command is running */
+	int status; /* from waitpid() */
 };
 
-/* Returns when the time is up, the command ends, a tick fails, or we are asked to stop. */
+/* Returns when the time is up, the command exits, a tick fails, or SIGINT or SIGTERM arrives. */
 enum status measure(struct measurement *measurement, struct session *session, struct error *error);
 
-/* Waits for a command that is still running. Returns @status, or else how the command fared. */
+/* Waits for the command if it is still running. Returns @status, or an error if the command failed. */
 enum status measure_finish(struct measurement *measurement, enum status status,
 			   struct error *error);
 

@@ -1,146 +1,125 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The file is read twice, to find the busy periods and to add them up, so little stays in memory. */
+/* To use little memory, one pass over the file finds the busy intervals and another adds them up. */
 #include <stdlib.h>
 
 #include "laws/common/recording_report.h"
+#include "laws/common/session.h"
+#include "source/replay.h"
 
 /*
- * Busy periods are added up from the two ends of each stretch. Over a longer one the module has
- * folded away more of what ended in it, so they grow only to keep a long file quick.
+ * Consecutive busy intervals are added as one span, of which only the two ends are decoded. Within
+ * a long span the module merges more exited processes into their cgroups. Spans are therefore
+ * short, and grow only as needed to keep a long recording quick to read.
  */
-#define STRETCH_INTERVALS 30
-#define MAX_STRETCHES 300
+#define SPAN_INTERVALS 30
+#define MAX_SPANS 300
 
 struct scan {
-	struct recording_report *summary;
+	struct source source;
+	struct recording_report *result;
 	struct run *run;
-	size_t seen, busy_seen, nr_busy;
+	size_t point; /* the index in the history that add_to_run() has reached */
+	size_t busy_seen, nr_busy;
 };
 
-static void note_point(struct scan *scan, const struct report *report)
+static void add_to_history(struct scan *scan, const struct measurements *measured, uint32_t number)
 {
-	history_add(
-		&scan->summary->history,
-		measured_point(&report->measured, (uint32_t)scan->summary->replay.recording.id));
+	history_add(&scan->result->history, measured_point(measured, number));
 }
 
-static void note_batch(struct scan *scan, const struct report *report)
+static void add_to_run(struct scan *scan, const struct measurements *measured, uint32_t number)
 {
-	const struct history *h = &scan->summary->history;
-	uint32_t number = (uint32_t)scan->summary->replay.recording.id;
+	const struct history *h = &scan->result->history;
 
-	while (scan->seen + 1 < h->count && h->points[scan->seen].number < number)
-		scan->seen++;
-	if (h->points[scan->seen].number == number && h->points[scan->seen].busy &&
+	while (scan->point + 1 < h->count && h->points[scan->point].number < number)
+		scan->point++;
+	if (h->points[scan->point].number == number && h->points[scan->point].busy &&
 	    scan->busy_seen < scan->nr_busy)
-		run_add(scan->run, &report->measured, scan->busy_seen++, scan->nr_busy);
+		run_add(scan->run, measured, scan->busy_seen++, scan->nr_busy);
 }
 
+/* Calls @visit with the measurements of each interval, and the number of the snapshot that ends it. */
 static enum status scan_intervals(struct scan *scan,
-				  void (*note)(struct scan *, const struct report *),
+				  void (*visit)(struct scan *, const struct measurements *,
+						uint32_t),
 				  struct error *error)
 {
-	struct replay *replay = &scan->summary->replay;
-	struct query query = scan->summary->query;
-	struct evaluation *evaluation = must(calloc(1, sizeof(*evaluation)));
-	enum status status;
+	struct source *source = &scan->source;
+	struct query query = scan->result->query;
+	struct evaluation evaluation = {};
+	enum status status = replay_restart(source, scope_is_host(&query.scope), error);
 
 	query.view = VIEW_NONE;
-	replay->recording.skip_rows = scope_is_host(&query.scope);
-	status = replay_rewind(replay, 0, error);
-	while (!status && !replay->ended) {
-		struct snapshot start = {}, end = {};
-
-		status = replay_next(replay, 0, &start, &end, error);
-		if (!replay->ended) {
-			evaluation_make(evaluation, &start, &end, &query, NULL);
-			note(scan, evaluation->report);
-			evaluation_free(evaluation);
-		}
-		snapshot_free(&start);
-		snapshot_free(&end);
+	while (!status) {
+		status = source_next(source, error);
+		if (source->ended)
+			break;
+		evaluation_make(&evaluation, &source->start, &source->end, &query, NULL);
+		visit(scan, &evaluation.report->measured, replay_position(source));
 	}
-	free(evaluation);
+	evaluation_free(&evaluation);
 	return status;
 }
 
-/* False if that reading has gone since, because a recorder has dropped it. */
-static bool reach(struct replay *replay, uint32_t number, struct snapshot *copy,
-		  enum status *status, struct error *error)
+static enum status sum_busy_intervals(struct recording_report *r, struct source *source,
+				      struct error *error)
 {
-	struct recording *r = &replay->recording;
-
-	*status = *status ?: recording_skip(r, number, error);
-	while (!*status && !r->ended && (r->after_seek || (uint32_t)r->id < number))
-		*status = recording_next(r, error);
-	if (*status || (uint32_t)r->id != number)
-		return false;
-	replay_copy(replay, copy);
-	return true;
-}
-
-static enum status add_up_busy(struct recording_report *s, struct error *error)
-{
-	const struct point *p = s->history.points, *end = p + s->history.count;
-	ptrdiff_t longest = STRETCH_INTERVALS + (end - p) / MAX_STRETCHES;
+	const struct point *p = r->history.points, *end = p + r->history.count;
+	ptrdiff_t max_span = SPAN_INTERVALS + (end - p) / MAX_SPANS;
 	struct snapshot from = {}, to = {};
-	enum status status;
+	enum status status = replay_restart(source, false, error);
 
-	s->replay.recording.skip_rows = false;
-	status = replay_rewind(&s->replay, 0, error);
 	for (; !status && p < end; p++) {
 		const struct point *first = p;
 
 		if (!p->busy)
 			continue;
-		while (p + 1 < end && p[1].busy && p - first + 1 < longest)
+		while (p + 1 < end && p[1].busy && p - first + 1 < max_span)
 			p++;
-		if (reach(&s->replay, first->number - 1, &from, &status, error) &&
-		    reach(&s->replay, p->number, &to, &status, error))
-			snapshot_sum_add(&s->sum, &from, &to);
+		status = replay_read(source, first->number - 1, &from, error) ?:
+				 replay_read(source, p->number, &to, error);
+		if (!status && from.has_ledger && to.has_ledger)
+			snapshot_sum_add(&r->sum, &from, &to);
 	}
-	if (!s->sum.end.has_ledger && reach(&s->replay, end[-1].number, &to, &status, error))
-		append(s->sum.end.host, sizeof(s->sum.end.host), "%s", to.host);
+	/* Even a report with no measurements names its host. */
+	if (!status && !r->sum.end.has_ledger) {
+		status = replay_read(source, end[-1].number, &to, error);
+		append(r->sum.end.host, sizeof(r->sum.end.host), "%s", to.host);
+	}
 	snapshot_free(&from);
 	snapshot_free(&to);
-	snapshot_sum_finish(&s->sum);
+	snapshot_sum_finish(&r->sum);
 	return status;
 }
 
-enum status recording_report_make(struct recording_report *s, const struct options *options,
+enum status recording_report_make(struct recording_report *r, const struct options *options,
 				  const char *path, struct run *run, struct error *error)
 {
-	struct source_config config = session_config(options, path);
-	struct scan scan = { s, run };
+	struct scan scan = { .result = r, .run = run };
 	enum status status;
 
-	*s = (struct recording_report){ options_query(options), .history.path = path };
-	status = replay_open(&s->replay, &config, &s->query.scope, error) ?:
-			 scan_intervals(&scan, note_point, error);
-	if (!status && !s->history.count)
-		status = replay_is_empty(&s->replay, error);
-	if (status)
-		return status;
-
-	history_finish(&s->history);
-	status = add_up_busy(s, error);
-	evaluation_make(&s->evaluation, &s->sum.start, &s->sum.end, &s->query, &s->history);
-	if (!status && run) {
-		*run = (struct run){ &s->evaluation.report->measured };
-		for (size_t i = 0; i < s->history.count; i++)
-			scan.nr_busy += s->history.points[i].busy;
-		status = scan_intervals(&scan, note_batch, error);
+	*r = (struct recording_report){ options_query(options), .history.path = path };
+	status = source_open(&scan.source, session_config(options, path), &r->query.scope, error) ?:
+			 scan_intervals(&scan, add_to_history, error);
+	if (!status) {
+		history_finish(&r->history);
+		status = sum_busy_intervals(r, &scan.source, error);
+		evaluation_make(&r->evaluation, &r->sum.start, &r->sum.end, &r->query, &r->history);
 	}
-	replay_close(&s->replay);
+	if (!status && run) {
+		*run = (struct run){ &r->evaluation.report->measured };
+		for_each(point, r->history.points, r->history.count)
+			scan.nr_busy += point->busy;
+		status = scan_intervals(&scan, add_to_run, error);
+	}
+	source_close(&scan.source);
 	return status;
 }
 
-void recording_report_free(struct recording_report *s)
+void recording_report_free(struct recording_report *r)
 {
-	evaluation_free(&s->evaluation);
-	snapshot_free(&s->sum.start);
-	snapshot_free(&s->sum.end);
-	history_free(&s->history);
-	replay_close(&s->replay);
-	free(s->query.scope.cgroup);
+	evaluation_free(&r->evaluation);
+	snapshot_sum_free(&r->sum);
+	history_free(&r->history);
+	free(r->query.scope.cgroup);
 }

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "laws/common/session.h"
+#include "source/replay.h"
 
+/* The expected length of the measurement, or 0 if stacks are not to be sampled. */
 static double sample_seconds(const struct options *o)
 {
 	if (!o->no_module &&
@@ -42,64 +44,39 @@ struct source_config session_config(const struct options *o, const char *path)
 	};
 }
 
-enum status session_begin(struct session *s, const struct options *options, struct error *error)
+enum status session_open(struct session *s, const struct options *options, struct error *error)
 {
-	*s = (struct session){ options, options_query(options),
-			       session_config(options,
-					      options->nr_files ? options->files[0] : NULL) };
-	if (session_is_live(s))
-		return live_begin(&s->live, &s->config, &s->query.scope, &s->end, error);
-	return replay_open(&s->replay, &s->config, &s->query.scope, error);
+	const char *path = options->nr_files ? options->files[0] : NULL;
+
+	*s = (struct session){ options, options_query(options) };
+	return source_open(&s->source, session_config(options, path), &s->query.scope, error);
+}
+
+void session_close(struct session *s)
+{
+	evaluation_free(&s->evaluation);
+	source_close(&s->source);
+	free(s->query.scope.cgroup);
+}
+
+static void evaluate(struct session *s)
+{
+	evaluation_make(&s->evaluation, &s->source.start, &s->source.end, &s->query, NULL);
 }
 
 enum status session_next(struct session *s, struct error *error)
 {
-	struct snapshot start = {}, end = {};
-	enum status status;
+	enum status status = source_next(&s->source, error);
 
-	if (session_is_live(s)) {
-		status = live_read(&s->live, &s->end, &end, error);
-		start = s->end;
-		s->end = (struct snapshot){};
-	} else {
-		status = replay_next(&s->replay, s->options->period_ns, &start, &end, error);
-		if (status || session_is_over(s))
-			return status			    ?:
-				       s->evaluation.report ? STATUS_OK :
-							      replay_is_empty(&s->replay, error);
-	}
-
-	evaluation_free(&s->evaluation);
-	snapshot_free(&s->start);
-	snapshot_free(&s->end);
-	s->start = start;
-	s->end = end;
-	evaluation_make(&s->evaluation, &s->start, &s->end, &s->query, NULL);
+	if (!s->source.ended)
+		evaluate(s);
 	return status;
 }
 
 enum status session_previous(struct session *s, struct error *error)
 {
-	int64_t begun = (int64_t)s->start.wall_ns, length = (int64_t)s->end.wall_ns - begun;
-	enum status status = STATUS_OK;
+	enum status status = replay_previous(&s->source, error);
 
-	/* The last interval, or a gap, may be of another length than the one before it. */
-	while (!status && length > 0 && begun > s->replay.from_ns &&
-	       (int64_t)s->start.wall_ns >= begun) {
-		int64_t aim = begun - length;
-
-		status = replay_rewind(&s->replay, aim, error) ?: session_next(s, error);
-		length = aim > s->replay.recording.first_ns ? 2 * length : 0;
-	}
+	evaluate(s);
 	return status;
-}
-
-void session_end(struct session *s)
-{
-	live_end(&s->live);
-	replay_close(&s->replay);
-	evaluation_free(&s->evaluation);
-	snapshot_free(&s->start);
-	snapshot_free(&s->end);
-	free(s->query.scope.cgroup);
 }

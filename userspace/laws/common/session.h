@@ -2,46 +2,27 @@
 #ifndef LAWS_COMMON_SESSION_H
 #define LAWS_COMMON_SESSION_H
 
-/* A series of intervals, from this host or from a recording. */
+/* A source together with the evaluation of its latest interval, as the commands use them. */
 #include "laws/options.h"
-#include "source/live.h"
-#include "source/replay.h"
+#include "source/source.h"
 
 struct session {
 	const struct options *options;
 	struct query query;
-	struct source_config config;
-	struct live live;
-	struct replay replay;
-	struct snapshot start, end;
-	struct evaluation evaluation; /* of those two, after session_next() */
+	struct source source;
+	struct evaluation evaluation; /* empty until the first session_next() */
 };
 
+/* Translates the options for a source that reads @path or, if that is NULL, measures this host. */
 struct source_config session_config(const struct options *options, const char *path);
 
-/* Call session_end() whether or not this succeeds. */
-enum status session_begin(struct session *session, const struct options *options,
-			  struct error *error);
+/* Call session_close() even if this fails. */
+enum status session_open(struct session *session, const struct options *options,
+			 struct error *error);
+void session_close(struct session *session);
 
-/*
- * Moves on by one interval, at once. A live reading that fails gives a gap. At the end of a
- * recording nothing changes but session_is_over().
- */
+/* These call source_next() and replay_previous(), and evaluate the resulting interval. */
 enum status session_next(struct session *session, struct error *error);
-
-/* Moves a recording back by one interval, if there is one. */
 enum status session_previous(struct session *session, struct error *error);
-
-static inline bool session_is_live(const struct session *session)
-{
-	return !session->options->nr_files;
-}
-
-static inline bool session_is_over(const struct session *session)
-{
-	return session->replay.ended;
-}
-
-void session_end(struct session *session);
 
 #endif /* LAWS_COMMON_SESSION_H */

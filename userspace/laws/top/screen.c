@@ -2,7 +2,7 @@
 #include <curses.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wctype.h>
+#include <sys/param.h>
 
 #include "util/format.h"
 #include "util/escape.h"
@@ -10,39 +10,38 @@
 #include "output/text/report.h"
 
 #define VERDICT_LINES 3
-#define ROOMY_LINES 12 /* with fewer, the rows come first */
+#define MIN_FULL_LINES 12 /* on a shorter terminal, most of the summary is hidden */
 
 static const char help[] =
 	"Keys\n"
 	"  p c d, Tab    show processes, cgroups or devices\n"
-	"  < >  r        sort by the column to the left or right; reverse the order\n"
+	"  < >  r        sort by the previous or next column; reverse the order\n"
 	"  /             filter by name, pid or cgroup; Enter keeps it, Esc clears it\n"
 	"  arrows, PgUp, PgDn, Home, End    scroll\n"
-	"  w             the verdict and warnings in full\n"
-	"  Space         pause; the next interval covers the pause\n"
-	"  [ ]           in a recording, go back or on by one interval\n"
-	"  ? h           this help                q   go back, or quit\n"
+	"  w             show the full verdict and warnings\n"
+	"  Space         pause or resume; the next interval includes the pause\n"
+	"  [ ]           in a recording, step back or forward by one interval\n"
+	"  ? h           show this help           q   go back, or quit\n"
 	"\n"
 	"Columns\n"
-	"  a, o          time in the application and in networking: CPUs, and ns a byte\n"
-	"  payload       bits a second, sent and received\n"
-	"  gamma         a over o: the lower it is, the more an offload can gain\n"
-	"  benefit       the rise in the row's peak throughput, if it had the CPUs and\n"
-	"                the link's spare capacity; < marks a bound, - is unknown\n"
+	"  a             application time, in CPUs and in nanoseconds per byte\n"
+	"  o             network overhead, in CPUs and in nanoseconds per byte\n"
+	"  payload       bits per second, sent and received\n"
+	"  gamma         application time divided by network overhead; the lower it is,\n"
+	"                the more an offload can gain\n"
+	"  benefit       the gain in the row's peak throughput, if it could use the\n"
+	"                spare CPU and link capacity; < is an upper bound, - is unknown\n"
 	"\n"
-	"A row in brackets is many things. See laws(8) for more.\n";
+	"A row in brackets is a total of several. See laws(8) for more.\n";
 
 static SCREEN *terminal;
 
 bool screen_open(void)
 {
-	const char *move;
-
 	terminal = newterm(NULL, stdout, stdin);
 	if (!terminal)
 		return false;
-	move = tigetstr("cup");
-	if (!move) {
+	if (!tigetstr("cup")) {
 		screen_close();
 		return false;
 	}
@@ -61,7 +60,7 @@ void screen_close(void)
 	delscreen(terminal);
 }
 
-/* Returns, for free(), text that is safe to show. */
+/* Escapes @text and converts it to wide characters. The caller frees the result. */
 static wchar_t *widen(const char *text, struct style style)
 {
 	char *safe = escape(text, style.utf8);
@@ -76,7 +75,7 @@ static wchar_t *widen(const char *text, struct style style)
 	return wide;
 }
 
-/* Writes at the cursor, and never past the end of the line. A path keeps its end instead. */
+/* Writes at the cursor. Text that does not fit loses its end, or its start with @keep_end. */
 static void put(const char *text, bool keep_end, struct style style)
 {
 	wchar_t *wide = widen(text, style), *from = wide;
@@ -103,28 +102,22 @@ static void put_line(int y, const char *text, struct style style)
 static long clamp_first(struct screen *screen, long count, long height)
 {
 	screen->height = height;
-	if (screen->first > count - height)
-		screen->first = count - height;
-	if (screen->first < 0)
-		screen->first = 0;
+	screen->first = MAX(MIN(screen->first, count - height), 0);
 	return screen->first;
 }
 
-/* Draws at most @height of the lines of @text, after skipping @skip. */
+/* Skips @skip lines of @text, then draws at most @height lines. */
 static void put_lines(int y, long height, const char *text, long skip, struct style style)
 {
 	char *copy = must(strdup(text)), *rest = copy, *line;
 
-	while (height > 0 && (line = strsep(&rest, "\n"))) {
-		if (skip-- > 0)
-			continue;
-		put_line(y++, line, style);
-		height--;
-	}
+	for (long i = -skip; i < height && (line = strsep(&rest, "\n")); i++)
+		if (i >= 0)
+			put_line(y + (int)i, line, style);
 	free(copy);
 }
 
-/* Returns the text for free(). */
+/* The caller frees the result. */
 static char *describe_verdict(const struct report *r, bool warnings, struct style style)
 {
 	char *text = NULL;
@@ -150,7 +143,7 @@ static void draw_page(struct screen *screen, const char *text)
 	put_line(LINES - 1, "q back", screen->style);
 }
 
-/* Returns the first line that it leaves free. */
+/* Returns the first line below the summary. */
 static int draw_summary(const struct screen *screen, const struct report *r)
 {
 	char line[512] = "", *verdict;
@@ -160,7 +153,7 @@ static int draw_summary(const struct screen *screen, const struct report *r)
 		       format_local_time((int64_t)r->interval.end->wall_ns).text + 5);
 	describe_host(line, sizeof(line), &r->measured);
 	put_line(0, line, screen->style);
-	if (LINES < ROOMY_LINES)
+	if (LINES < MIN_FULL_LINES)
 		return 1;
 
 	*line = '\0';
@@ -203,26 +196,23 @@ static bool matches(const struct owner_row *row, const char *filter)
 				     (owner->cgroup && strcasestr(owner->cgroup, filter)));
 }
 
-/* Returns how many rows match. */
+/* Returns the number of rows that match the filter. */
 static long draw_rows(int y, long height, struct screen *screen, const struct owner_table *table,
 		      const char *filter)
 {
 	char text[ROW_TEXT_SIZE];
 	long count = 0, skip;
 
-	for (size_t i = 0; i < table->owners.count; i++)
-		count += matches(&table->rows[i], filter);
+	for_each(row, table->rows, table->owners.count)
+		count += matches(row, filter);
 	skip = clamp_first(screen, count, height);
 
-	for (size_t i = 0; i < table->owners.count && height > 0; i++) {
-		const struct owner_row *row = &table->rows[i];
-
-		if (!matches(row, filter) || skip-- > 0)
+	for_each(row, table->rows, table->owners.count) {
+		if (!matches(row, filter) || skip-- > 0 || height-- <= 0)
 			continue;
 		describe_row(text, row, table->view);
 		put_line(y++, text, screen->style);
 		put(row->owner->name, row->owner->kind == OWNER_CGROUP, screen->style);
-		height--;
 	}
 	return count;
 }
@@ -243,7 +233,7 @@ static void draw_status(const struct screen *screen, enum view view, long count,
 			append(line, sizeof(line), "with '%s'   ", filter);
 		append(line, sizeof(line), "p c d view  < > sort  / filter  ? help  q quit");
 	}
-	if (LINES >= ROOMY_LINES)
+	if (LINES >= MIN_FULL_LINES)
 		put_line(LINES - 2, table_footnote(view), screen->style);
 	put_line(LINES - 1, line, screen->style);
 }
@@ -253,7 +243,7 @@ static void draw_table(struct screen *screen, const struct report *r,
 {
 	char filter[sizeof(screen->filter) + 1] = "";
 	int y = draw_summary(screen, r);
-	long height = LINES - y - (LINES < ROOMY_LINES ? 2 : 3);
+	long height = LINES - y - (LINES < MIN_FULL_LINES ? 2 : 3);
 
 	if (wcstombs(filter, screen->filter, sizeof(filter) - 1) == (size_t)-1)
 		*filter = '\0';

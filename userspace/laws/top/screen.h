@@ -2,7 +2,7 @@
 #ifndef LAWS_TOP_SCREEN_H
 #define LAWS_TOP_SCREEN_H
 
-/* The full screen of laws top. */
+/* Draws the full-screen display of laws top, with curses. */
 #include <wchar.h>
 
 #include "output/output.h"
@@ -16,19 +16,19 @@ enum page {
 struct screen {
 	struct style style;
 	enum page page;
-	enum column column;
+	enum column column; /* the column to sort by */
 	bool reverse, paused, replaying;
-	bool typing; /* the filter */
+	bool typing; /* the user is typing the filter */
 	wchar_t filter[64];
-	long first;  /* the row or line at the top; drawing brings it into range */
-	long height; /* of what scrolls, as last drawn */
+	long first;  /* the first visible row or line; drawing clamps it */
+	long height; /* the height of the scrolling area when it was last drawn */
 };
 
-/* False if the terminal is unknown, or cannot place its cursor. */
+/* Returns false if the terminal type is unknown, or cannot position the cursor. */
 bool screen_open(void);
 void screen_close(void);
 
-/* @report is NULL until there is one. The table must be sorted already. */
+/* @report is NULL until the first interval ends. The table must already be sorted. */
 void screen_draw(struct screen *screen, const struct report *report,
 		 const struct owner_table *table);
 

@@ -3,20 +3,25 @@
 
 #include "snapshot/counts.h"
 
+/* struct counts holds only 64-bit counters, so it can be treated as an array of them. */
 #define WORDS (sizeof(struct counts) / sizeof(uint64_t))
+
+void add_deltas(void *sum, const void *start, const void *end, size_t size)
+{
+	const uint64_t *from = start, *to = end;
+
+	for (size_t i = 0; i < size / sizeof(*to); i++)
+		((uint64_t *)sum)[i] += delta(from ? from[i] : 0, to[i]);
+}
 
 void state_time_add(struct state_time *sum, struct state_time more)
 {
-	sum->all += more.all;
-	sum->self += more.self;
-	sum->local += more.local;
-	sum->local_self += more.local_self;
+	add_deltas(sum, NULL, &more, sizeof(more));
 }
 
 void counts_add(struct counts *sum, const struct counts *more)
 {
-	for (size_t i = 0; i < WORDS; i++)
-		((uint64_t *)sum)[i] += ((const uint64_t *)more)[i];
+	add_deltas(sum, NULL, more, sizeof(*more));
 }
 
 void counts_subtract(struct counts *from, const struct counts *less)

@@ -2,20 +2,10 @@
 #ifndef LAWS_SNAPSHOT_LOOKUP_H
 #define LAWS_SNAPSHOT_LOOKUP_H
 
-/* What an earlier snapshot has of a device in a later one; NULL if it has nothing. */
+/* Finds a later snapshot's device or CPU in an earlier snapshot. A missing device gives NULL. */
 #include <string.h>
 
 #include "snapshot/snapshot.h"
-
-/* The element of an array for which @test holds, or NULL. */
-#define FIND(it, array, count, test)              \
-	({                                        \
-		typeof(*(array)) *(it) = (array); \
-		size_t left = (count);            \
-		for (; left && !(test); left--)   \
-			(it)++;                   \
-		left ? (it) : NULL;               \
-	})
 
 static inline struct link_sample *matching_link(const struct snapshot *in,
 						const struct link_sample *link)
@@ -36,7 +26,7 @@ static inline struct port_sample *matching_port(const struct snapshot *in,
 		    p->number == port->number && !strcmp(p->device, port->device));
 }
 
-/* A CPU's counters begin at zero, so this is never NULL. */
+/* Never returns NULL: a CPU that has not been watched has zero in every counter. */
 static inline const struct cpu_sample *matching_cpu(const struct snapshot *in, unsigned int nr)
 {
 	static const struct cpu_sample never_watched;

@@ -34,13 +34,13 @@ bool cgroup_is_within(const char *path, const char *ancestor)
 
 static const struct row_sample *fixed_row(const struct snapshot *snapshot, enum laws_row_kind kind)
 {
-	for (size_t i = 0; i < snapshot->nr_rows; i++)
-		if (snapshot->rows[i].kind == kind)
-			return &snapshot->rows[i];
-	return NULL;
+	return FIND(row, snapshot->rows, snapshot->nr_rows, row->kind == kind);
 }
 
-/* The row of @end that holds what @row of @start had. Heirs' ids fall, so this ends. */
+/*
+ * Returns the row of @end that now holds the counts of @row of @start: the same row or, if that was
+ * dropped, its heir. An heir always has a lower id, so the loop ends.
+ */
 static const struct row_sample *successor(const struct row_sample *row,
 					  const struct snapshot *start, const struct snapshot *end)
 {
@@ -51,25 +51,25 @@ static const struct row_sample *successor(const struct row_sample *row,
 	return found;
 }
 
-/* Damaged counts can make a share more than the whole. */
-static uint64_t part_of(uint64_t whole, double share)
+/* With a damaged recording the share can exceed 1, so the result is capped. */
+static uint64_t share_of(uint64_t whole, double share)
 {
 	double part = (double)whole * share;
 
 	return part < (double)whole ? (uint64_t)part : whole;
 }
 
-struct state_time state_time_share(struct state_time time, double part, double local_part)
+struct state_time state_time_share(struct state_time time, double share, double local_share)
 {
-	struct state_time result = { .local = part_of(time.local, local_part),
-				     .local_self = part_of(time.local_self, local_part) };
+	uint64_t local = share_of(time.local, local_share);
+	uint64_t local_self = share_of(time.local_self, local_share);
 
-	result.all = result.local + part_of(delta(time.local, time.all), part);
-	result.self = result.local_self + part_of(delta(time.local_self, time.self), part);
-	return result;
+	return (struct state_time){ local + share_of(delta(time.local, time.all), share),
+				    local_self + share_of(delta(time.local_self, time.self), share),
+				    local, local_self };
 }
 
-/* What a row's share of each kind of shared time goes by. */
+/* Shared softirq time is distributed by packets, and shared RDMA time by the time spent posting. */
 struct weights {
 	double packets, local_packets, verbs;
 };
@@ -86,12 +86,12 @@ static double fraction(double part, double whole, double otherwise)
 	return whole > 0 ? part / whole : otherwise;
 }
 
-/* Returns what @to got. */
-static struct counts give_share(struct counts *to, const struct counts *shared, struct weights all)
+/* Adds to @to its share of @shared, and returns that share. */
+static struct counts add_share(struct counts *to, const struct counts *shared, struct weights all)
 {
 	struct weights own = weights_of(to);
 	double local = fraction(own.local_packets, all.local_packets, 0);
-	/* Timers do not say that they are local, even where everything is. */
+	/* Timers are never marked as local, so with only local packets they follow those. */
 	double remote = fraction(own.packets, all.packets, local);
 	double verbs = fraction(own.verbs, all.verbs, 0);
 	struct counts share = {};
@@ -104,7 +104,7 @@ static struct counts give_share(struct counts *to, const struct counts *shared, 
 	return share;
 }
 
-/* The kernel's workers do RDMA's deferred work for whoever posted the requests. */
+/* Kernel workers do deferred RDMA work on behalf of others, so their time is shared too. */
 static void take_workers_rdma(struct counts *shared, struct counts *workers)
 {
 	static const enum laws_state ids[] = { LAWS_STATE_RDMA_CQ, LAWS_STATE_RDMA_SOFT };
@@ -115,9 +115,9 @@ static void take_workers_rdma(struct counts *shared, struct counts *workers)
 	}
 }
 
-/* Packets whose sockets had no known owner keep their share, which ends up unowned. */
-static void share_out(struct counts *deltas, const struct snapshot *end, struct counts *shared,
-		      struct counts *unowned)
+/* The share of packets that had no known owner stays behind, and is moved to @unowned. */
+static void distribute_shared(struct counts *deltas, const struct snapshot *end,
+			      struct counts *shared, struct counts *unowned)
 {
 	struct weights all = {};
 	struct counts whole;
@@ -141,7 +141,7 @@ static void share_out(struct counts *deltas, const struct snapshot *end, struct 
 
 		if (&deltas[i] == shared || counts_are_zero(&deltas[i]))
 			continue;
-		share = give_share(&deltas[i], &whole, all);
+		share = add_share(&deltas[i], &whole, all);
 		if (is_owner_row(&end->rows[i]))
 			counts_subtract(shared, &share);
 	}
@@ -168,6 +168,6 @@ struct counts *row_deltas(const struct snapshot *start, const struct snapshot *e
 		if (row)
 			counts_subtract(&deltas[row - end->rows], &start->rows[i].counts);
 	}
-	share_out(deltas, end, &deltas[shared - end->rows], &deltas[unowned - end->rows]);
+	distribute_shared(deltas, end, &deltas[shared - end->rows], &deltas[unowned - end->rows]);
 	return deltas;
 }

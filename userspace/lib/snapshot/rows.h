@@ -2,13 +2,15 @@
 #ifndef LAWS_SNAPSHOT_ROWS_H
 #define LAWS_SNAPSHOT_ROWS_H
 
-/* What each of the module's rows did between two snapshots. */
+/* The module's rows for processes, cgroups and devices, and what each did between two snapshots. */
 #include "snapshot/snapshot.h"
 
 /*
- * Returns, for free(), one rise for each row of @end; or NULL if the two do not have the same
- * tables. Time that showed no owner has been shared out, so the shared row's is zero. Rows of
- * devices have had their share of it too.
+ * Returns an array with the increase of each row of @end, which the caller frees. Returns NULL if
+ * either snapshot has no rows, or if the rows were reset between them.
+ *
+ * Time with no known owner is distributed among the other rows, so the shared row's delta is zero.
+ * Device rows get a share too, since they count the same time again.
  */
 struct counts *row_deltas(const struct snapshot *start, const struct snapshot *end);
 
@@ -17,26 +19,26 @@ static inline bool is_device_row(const struct row_sample *row)
 	return row->kind >= LAWS_ROW_DEVICE && row->kind <= LAWS_ROW_DEVICE_OVERFLOW;
 }
 
-/* The rows that add up to the host. */
+/* The owner rows are those that add up to the whole host. */
 static inline bool is_owner_row(const struct row_sample *row)
 {
 	return row->kind >= LAWS_ROW_PROCESS && row->kind <= LAWS_ROW_SHARED;
 }
 
-/* The row of a process's cgroup, or the overflow row in its place; for any other, itself. */
+/* For a process, returns its cgroup's row or the overflow row. Any other row is returned as is. */
 const struct row_sample *row_cgroup_row(const struct snapshot *snapshot,
 					const struct row_sample *row);
 
-/* Its cgroup's path, or NULL. */
+/* Returns the path of the row's cgroup, or NULL. */
 const char *row_cgroup(const struct snapshot *snapshot, const struct row_sample *row);
 
-/* Whether the last part of a cgroup's path is this name, or that of its service. */
+/* Whether the last component of a cgroup's path is @name, with or without ".service" after it. */
 bool cgroup_name_matches(const char *last_part, const char *name);
 
-/* Whether a cgroup, which may be NULL, is @ancestor or lies under it. */
+/* Whether the cgroup at @path, which may be NULL, is @ancestor or one of its descendants. */
 bool cgroup_is_within(const char *path, const char *ancestor);
 
-/* @part of a time, which is rounded down. */
-struct state_time state_time_share(struct state_time time, double part, double local_part);
+/* Returns @local_share of the local time plus @share of the rest, rounded down. */
+struct state_time state_time_share(struct state_time time, double share, double local_share);
 
 #endif /* LAWS_SNAPSHOT_ROWS_H */

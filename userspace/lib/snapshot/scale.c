@@ -7,21 +7,22 @@
 #include "snapshot/rows.h"
 #include "snapshot/scale.h"
 
+/* The factors for elapsed time, for work, and for the hooks' own cost. */
 struct factors {
 	double time, work, hooks;
 };
 
-/* A damaged recording can hold any number. */
-static uint64_t times(uint64_t count, double factor)
+/* The result is clamped, because a damaged recording can hold any number. */
+static uint64_t multiply(uint64_t count, double factor)
 {
 	return (uint64_t)fmin(fmax(round((double)count * factor), 0), 0x1p63);
 }
 
-/* A counter that fell stays fallen. */
+/* A counter that fell is left unchanged, so that the reset can still be detected. */
 static void scale(uint64_t start, uint64_t *end, double factor)
 {
 	if (*end > start)
-		*end = start + times(*end - start, factor);
+		*end = start + multiply(*end - start, factor);
 }
 
 static void scale_words(const void *start, void *end, size_t size, double factor)
@@ -45,10 +46,10 @@ static struct counts scaled(const struct counts *counts, struct factors f)
 
 		if (!from->all && !from->self)
 			continue;
-		to->self = times(from->self, f.hooks);
-		to->local_self = times(from->local_self, f.hooks);
-		to->all = times(delta(from->self, from->all), f.work) + to->self;
-		to->local = times(delta(from->local_self, from->local), f.work) + to->local_self;
+		to->self = multiply(from->self, f.hooks);
+		to->local_self = multiply(from->local_self, f.hooks);
+		to->all = multiply(delta(from->self, from->all), f.work) + to->self;
+		to->local = multiply(delta(from->local_self, from->local), f.work) + to->local_self;
 	}
 	return result;
 }
@@ -78,11 +79,14 @@ static double busy_ns(const struct counts *counts, bool with_hooks)
 	return sum;
 }
 
-/* Idle time is what is left, and work that a CPU has no room for takes the others'. Returns it. */
+/*
+ * Idle time is whatever remains after scaling. If a CPU's work no longer fits, the excess is taken
+ * from the other CPUs' idle time. Returns the total idle time.
+ */
 static uint64_t scale_cpus(const struct snapshot *start, struct snapshot *end, struct factors f)
 {
-	double *left = must(calloc(end->nr_cpus + 1, sizeof(*left)));
-	double all_left = 0, spare = 0;
+	double *idle = must(calloc(end->nr_cpus + 1, sizeof(*idle)));
+	double total_idle = 0, positive_idle = 0;
 
 	for (size_t i = 0; i < end->nr_cpus; i++) {
 		struct cpu_sample *cpu = &end->cpus[i];
@@ -92,16 +96,16 @@ static uint64_t scale_cpus(const struct snapshot *start, struct snapshot *end, s
 		replace_delta(&cpu->counts, &old, &new);
 		scale(from->watched_ns, &cpu->watched_ns, f.time);
 		scale(from->steal_ns, &cpu->steal_ns, f.time);
-		left[i] = (double)delta(from->watched_ns, cpu->watched_ns) - busy_ns(&new, true);
-		all_left += left[i];
-		spare += fmax(left[i], 0);
+		idle[i] = (double)delta(from->watched_ns, cpu->watched_ns) - busy_ns(&new, true);
+		total_idle += idle[i];
+		positive_idle += fmax(idle[i], 0);
 	}
 	for (size_t i = 0; i < end->nr_cpus; i++)
 		end->cpus[i].counts.state[LAWS_STATE_IDLE].all =
 			matching_cpu(start, end->cpus[i].nr)->counts.state[LAWS_STATE_IDLE].all +
-			times(1, fmax(left[i], 0) * all_left / spare);
-	free(left);
-	return times(1, all_left);
+			multiply(1, fmax(idle[i], 0) * total_idle / positive_idle);
+	free(idle);
+	return multiply(1, total_idle);
 }
 
 static void scale_rows(const struct snapshot *start, struct snapshot *end, struct factors f,
@@ -143,7 +147,7 @@ static void scale_devices(const struct snapshot *start, struct snapshot *end, do
 	}
 }
 
-/* Samples are left alone: only their mix matters, and their number says how good that is. */
+/* Stack samples are not scaled: only their mix matters, and their number gives its precision. */
 static void scale_all(const struct snapshot *start, struct snapshot *end, struct factors f)
 {
 	scale_rows(start, end, f, scale_cpus(start, end, f));
@@ -154,11 +158,11 @@ static void scale_all(const struct snapshot *start, struct snapshot *end, struct
 	SCALE(start, end, stack, f.work);
 }
 
-/* How many times the window's work the CPUs and the links could have done in its time. */
+/* Returns the factor by which the window's work could grow before the CPUs or a link were full. */
 static double headroom(const struct snapshot *start, const struct snapshot *end)
 {
 	double seconds = (double)delta(start->links_time_ns, end->links_time_ns) / NS_PER_S;
-	double online = 0, busy = 0, most;
+	double online = 0, busy = 0, max_factor;
 
 	for_each(cpu, end->cpus, end->nr_cpus) {
 		struct counts counts = cpu_delta(start, cpu);
@@ -166,7 +170,7 @@ static double headroom(const struct snapshot *start, const struct snapshot *end)
 		online += (double)delta(matching_cpu(start, cpu->nr)->watched_ns, cpu->watched_ns);
 		busy += busy_ns(&counts, false);
 	}
-	most = online / busy;
+	max_factor = online / busy;
 	for_each(to, end->links, end->nr_links) {
 		const struct link_sample *from = matching_link(start, to);
 		struct flow flow;
@@ -175,22 +179,22 @@ static double headroom(const struct snapshot *start, const struct snapshot *end)
 		if (!from || to->spare || !flow_delta(from->flow, to->flow, &flow))
 			continue;
 		room = to->speed / 8 * seconds / fmax((double)flow.rx_bytes, (double)flow.tx_bytes);
-		/* A link that ran well above its speed has only a nominal one. */
+		/* If a link ran well above its stated speed, that speed is not a real limit. */
 		if (room > 0.95)
-			most = fmin(most, fmax(room, 1));
+			max_factor = fmin(max_factor, fmax(room, 1));
 	}
-	return most;
+	return max_factor;
 }
 
 void scale_to_cover_gap(const struct snapshot *start, struct snapshot *end, uint64_t gap_ns,
 			double weight)
 {
 	uint64_t watched_ns = end->watched_ns;
-	double longer = (double)gap_ns / (double)delta(start->watched_ns, watched_ns);
+	double gap_ratio = (double)gap_ns / (double)delta(start->watched_ns, watched_ns);
 
-	scale_all(
-		start, end,
-		(struct factors){ 1 + longer, 1 + fmin(weight, longer * headroom(start, end)), 1 });
+	scale_all(start, end,
+		  (struct factors){ 1 + gap_ratio,
+				    1 + fmin(weight, gap_ratio * headroom(start, end)), 1 });
 	end->estimated_ns += end->watched_ns - watched_ns;
 }
 
@@ -203,8 +207,8 @@ void scale_to_watched(const struct snapshot *start, struct snapshot *end)
 
 	scale_all(start, end, (struct factors){ factor, factor, factor });
 	end->estimated_ns = start->estimated_ns;
-	/* Procfs counts all the time. */
+	/* Procfs also counts the time that was not watched. */
 	for (size_t i = 0; i < end->nr_processes; i++)
-		end->processes[i].cpu_ns -= times(process_delta(start, &end->processes[i]),
-						  unwatched);
+		end->processes[i].cpu_ns -= multiply(process_delta(start, &end->processes[i]),
+						     unwatched);
 }

@@ -2,17 +2,18 @@
 #ifndef LAWS_SNAPSHOT_SCALE_H
 #define LAWS_SNAPSHOT_SCALE_H
 
-/* Changing a reading so that more, or less, has happened since an earlier one. */
+/* Scales what happened between two snapshots up or down, by changing the later snapshot. */
 #include "snapshot/snapshot.h"
 
 /*
- * Makes a window stand for the @gap_ns before it too, in which there was @weight times its work, as
- * far as the CPUs and the links had room, and no hooks. The clocks of the two are left as they are.
+ * Scales up the window from @start to @end so that it also covers the @gap_ns before it. The gap is
+ * assumed to hold @weight times the window's work, up to what the CPUs and the links could have
+ * done, and no cost of hooks. The two snapshots' time_ns and wall_ns do not change.
  */
 void scale_to_cover_gap(const struct snapshot *start, struct snapshot *end, uint64_t gap_ns,
 			double weight);
 
-/* Keeps every rate, and takes the counts down to the time that was really watched. */
+/* Scales the counts down to the time that was really watched. Every rate stays the same. */
 void scale_to_watched(const struct snapshot *start, struct snapshot *end);
 
 #endif /* LAWS_SNAPSHOT_SCALE_H */

@@ -4,49 +4,43 @@
 
 #include "snapshot/snapshot.h"
 
-static int compare_nr(const void *key, const void *element)
+/* A CPU's number, a row's id and a process's pid are each the first member of their struct. */
+static int compare_u32(const void *x, const void *y)
 {
-	unsigned int wanted = *(const unsigned int *)key;
-	unsigned int nr = ((const struct cpu_sample *)element)->nr;
-
-	return (wanted > nr) - (wanted < nr);
+	return ORDER(*(const uint32_t *)x, *(const uint32_t *)y);
 }
+
+static int compare_u64(const void *x, const void *y)
+{
+	return ORDER(*(const uint64_t *)x, *(const uint64_t *)y);
+}
+
+/* bsearch() does not accept the NULL pointer of an empty array. */
+#define SEARCH(key, array, count, compare) \
+	((count) ? bsearch(key, array, count, sizeof(*(array)), compare) : NULL)
 
 struct cpu_sample *snapshot_cpu(const struct snapshot *snapshot, unsigned int nr)
 {
-	if (!snapshot->nr_cpus)
-		return NULL;
-	return bsearch(&nr, snapshot->cpus, snapshot->nr_cpus, sizeof(*snapshot->cpus), compare_nr);
+	return SEARCH(&nr, snapshot->cpus, snapshot->nr_cpus, compare_u32);
 }
 
-static int compare_id(const void *key, const void *element)
+struct cpu_sample *snapshot_add_cpu(struct snapshot *snapshot, unsigned int nr)
 {
-	uint64_t wanted = *(const uint64_t *)key, id = ((const struct row_sample *)element)->id;
-
-	return (wanted > id) - (wanted < id);
+	PUSH(snapshot->cpus, snapshot->nr_cpus)->nr = nr;
+	qsort(snapshot->cpus, snapshot->nr_cpus, sizeof(*snapshot->cpus), compare_u32);
+	return snapshot_cpu(snapshot, nr);
 }
 
 struct row_sample *snapshot_row(const struct snapshot *snapshot, uint64_t id)
 {
-	if (!snapshot->nr_rows)
-		return NULL;
-	return bsearch(&id, snapshot->rows, snapshot->nr_rows, sizeof(*snapshot->rows), compare_id);
-}
-
-static int compare_pid(const void *left, const void *right)
-{
-	const struct process_sample *x = left, *y = right;
-
-	return (x->pid > y->pid) - (x->pid < y->pid);
+	return SEARCH(&id, snapshot->rows, snapshot->nr_rows, compare_u64);
 }
 
 uint64_t process_delta(const struct snapshot *start, const struct process_sample *process)
 {
-	const struct process_sample *from = NULL;
+	const struct process_sample *from = SEARCH(&process->pid, start->processes,
+						   start->nr_processes, compare_u32);
 
-	if (start->nr_processes)
-		from = bsearch(process, start->processes, start->nr_processes, sizeof(*from),
-			       compare_pid);
 	return delta(from && from->start == process->start ? from->cpu_ns : 0, process->cpu_ns);
 }
 
@@ -62,10 +56,7 @@ bool flow_delta(struct flow start, struct flow end, struct flow *result)
 
 void flow_add(struct flow *sum, struct flow more)
 {
-	sum->rx_bytes += more.rx_bytes;
-	sum->tx_bytes += more.tx_bytes;
-	sum->rx_packets += more.rx_packets;
-	sum->tx_packets += more.tx_packets;
+	add_deltas(sum, NULL, &more, sizeof(more));
 }
 
 bool is_same_link(const struct link_sample *earlier, const struct link_sample *later)
@@ -87,30 +78,16 @@ void add_sample_deltas(struct work_count **sum, size_t *count, const struct snap
 	}
 }
 
-#define ADD_RISE(member) (sum->member += delta(start->stack.member, end->stack.member))
-
 void add_stack_delta(struct stack_counts *sum, const struct snapshot *start,
 		     const struct snapshot *end)
 {
-	ADD_RISE(packets_in);
-	ADD_RISE(packets_out);
-	ADD_RISE(segments_out);
-	ADD_RISE(data_segments_out);
-	ADD_RISE(acks_in);
-	ADD_RISE(loopback_packets);
-	ADD_RISE(ipv6_packets_out);
-	ADD_RISE(merged_in);
+	add_deltas(sum, &start->stack, &end->stack, sizeof(*sum));
 }
 
-bool snapshot_choose_link(struct snapshot *snapshot, const char *name)
+void snapshot_choose_link(struct snapshot *snapshot, const char *name)
 {
-	bool found = false;
-
-	for (size_t i = 0; i < snapshot->nr_links; i++) {
-		snapshot->links[i].spare = strcmp(snapshot->links[i].name, name) != 0;
-		found |= !snapshot->links[i].spare;
-	}
-	return found;
+	for_each(link, snapshot->links, snapshot->nr_links)
+		link->spare = strcmp(link->name, name) != 0;
 }
 
 #define COPY(array) (to->array = duplicate(from->array, from->nr_##array, sizeof(*from->array)))
@@ -131,6 +108,21 @@ void snapshot_copy(struct snapshot *to, const struct snapshot *from)
 		to->rows[i].name = must(strdup(from->rows[i].name));
 }
 
+void snapshot_move(struct snapshot *to, struct snapshot *from)
+{
+	snapshot_free(to);
+	*to = *from;
+	*from = (struct snapshot){};
+}
+
+void snapshot_free_rows(struct snapshot *snapshot)
+{
+	while (snapshot->nr_rows)
+		free(snapshot->rows[--snapshot->nr_rows].name);
+	free(snapshot->rows);
+	snapshot->rows = NULL;
+}
+
 void snapshot_free(struct snapshot *snapshot)
 {
 	free(snapshot->hooks);
@@ -138,9 +130,7 @@ void snapshot_free(struct snapshot *snapshot)
 	free(snapshot->links);
 	free(snapshot->verbs);
 	free(snapshot->ports);
-	for (size_t i = 0; i < snapshot->nr_rows; i++)
-		free(snapshot->rows[i].name);
-	free(snapshot->rows);
+	snapshot_free_rows(snapshot);
 	free(snapshot->processes);
 	free(snapshot->settings);
 	free(snapshot->samples);

@@ -2,7 +2,7 @@
 #ifndef LAWS_SNAPSHOT_SNAPSHOT_H
 #define LAWS_SNAPSHOT_SNAPSHOT_H
 
-/* One reading of a host: raw, cumulative counters. Everything else is derived from two of them. */
+/* A snapshot holds a host's raw, cumulative counters at one moment. Every result comes from two. */
 #include "snapshot/work.h"
 
 #define MAX_CPUS 8192
@@ -28,16 +28,18 @@ struct cpu_sample {
 	struct counts counts;
 };
 
-/* On CPU time; 0 where there is none. */
+/* The limits on a cgroup's or a process's CPU time. 0 means no limit. */
 struct limits {
-	unsigned int cpus; /* that may be used */
-	double quota;	   /* in CPUs */
+	unsigned int cpus; /* how many CPUs it may run on */
+	double quota;	   /* the cgroup's CPU quota, in CPUs */
 };
 
+/* The module's counts for one process, cgroup or device. uapi/laws.h describes the kinds. */
 struct row_sample {
-	uint64_t id, heir;
+	uint64_t id,
+		heir; /* the heir is the parent row, which takes the counts if this is dropped */
 	enum laws_row_kind kind;
-	char *name; /* a cgroup's is its whole path */
+	char *name; /* for a cgroup, the full path */
 	uint32_t pid, ifindex;
 	bool one_thread;
 	uint64_t start_ns;
@@ -45,19 +47,20 @@ struct row_sample {
 	struct counts counts;
 };
 
-/* A user's process, as procfs shows it. */
+/* A user-space process, as procfs shows it. */
 struct process_sample {
 	uint32_t pid;
 	enum sockets {
 		SOCKETS_UNKNOWN,
 		SOCKETS_NONE,
 		SOCKETS_SOME
-	} sockets; /* or other networking */
+	} sockets; /* whether it has sockets or other network files open */
 	uint64_t start, cpu_ns;
 	bool one_thread;
 	char name[16];
 };
 
+/* A device's traffic counters. */
 struct flow {
 	uint64_t rx_bytes, tx_bytes, rx_packets, tx_packets;
 };
@@ -66,8 +69,8 @@ struct link_sample {
 	char name[LINK_NAME_SIZE];
 	unsigned int index; /* 0 for an RDMA port */
 	bool loopback;
-	bool spare;   /* not a link, but recorded in case it is named as one */
-	bool virtual; /* such as a veth that the user has named */
+	bool spare;   /* not used as a link, but recorded in case --link names it later */
+	bool virtual; /* for example, a veth that the user named with --link */
 	bool counted; /* false if its counters could not be read */
 	double speed; /* bits per second */
 	struct flow flow;
@@ -92,22 +95,22 @@ struct port_sample {
 	struct flow netdev;
 };
 
-/* Such as "kernel", or "eth0 tso" for a link's. */
+/* A setting of the host, such as "kernel", or of a link, such as "eth0 tso". */
 struct setting {
 	char name[LINK_NAME_SIZE + 32], value[64];
 };
 
-/* TCP/IP's own counts, over IPv4 and IPv6, loopback included. */
+/* The TCP/IP stack's own counters, for IPv4 and IPv6 together. They include loopback. */
 struct stack_counts {
 	uint64_t packets_in;  /* after aggregation */
 	uint64_t packets_out; /* before segmentation */
 	uint64_t segments_out, data_segments_out;
-	uint64_t acks_in; /* that carried no data */
+	uint64_t acks_in; /* pure ACKs, with no data */
 	uint64_t loopback_packets, ipv6_packets_out;
-	uint64_t merged_in; /* into another that waited for a busy socket, with data or without */
+	uint64_t merged_in; /* packets, with or without data, coalesced in a socket's backlog */
 };
 
-/* What some changes add, in nanoseconds of this host's CPUs; 0 where it was not measured. */
+/* The CPU time that sendfile and GRO add on this host, in nanoseconds; 0 if not measured. */
 struct calibration {
 	double sendfile_call, sendfile_byte;
 	double gro_frame;
@@ -115,59 +118,69 @@ struct calibration {
 
 struct snapshot {
 	char host[72];
-	bool has_ledger; /* false if the module did not answer */
-	uint64_t epoch, time_ns, watched_ns, lost_probes;
-	uint64_t estimated_ns; /* the part of watched_ns that lay between a budget's windows */
-	bool has_rdma;	       /* whether the module was counting RDMA */
-	uint64_t links_time_ns;
-	uint64_t wall_ns;   /* Unix time */
-	uint64_t reader_ns; /* this program's own CPU time, less marked_ns */
-	uint64_t marked_ns; /* what of that is in the ledger's self times; not recorded */
-	bool sampled_only;  /* the ledger is made from samples, not by the module */
+	bool has_ledger; /* it has the module's counters; false if the module did not answer */
+	uint64_t epoch;	 /* snapshots can be subtracted only if their epochs are equal */
+	uint64_t time_ns, watched_ns, lost_probes;
+	uint64_t estimated_ns;	/* the part of watched_ns that is gaps between a budget's windows */
+	bool has_rdma;		/* whether the module was counting RDMA */
+	uint64_t links_time_ns; /* when the links were read */
+	uint64_t wall_ns;	/* Unix time */
+	uint64_t reader_ns;	/* this program's own CPU time, without marked_ns */
+	uint64_t marked_ns;	/* its CPU time that is marked as self time; not recorded */
+	bool sampled_only;	/* the counters are estimated from samples, without the module */
 	bool has_stack;
 	struct stack_counts stack;
 	enum sampling sampling;
 	struct calibration calibration;
 	struct state_info states[MAX_STATES];
 	struct hook_info *hooks;
-	struct cpu_sample *cpus; /* in ascending order */
+	struct cpu_sample *cpus; /* sorted by number */
 	struct link_sample *links;
 	struct verbs_sample *verbs;
-	struct port_sample *ports;	  /* those of one device are together */
-	struct row_sample *rows;	  /* by id; none unless owners are watched */
-	struct process_sample *processes; /* by pid; none unless they were read */
-	struct setting *settings;	  /* none unless they were read */
-	struct work_count *samples;	  /* a later reading's begin with an earlier one's */
+	struct port_sample *ports;	  /* grouped by device */
+	struct row_sample *rows;	  /* sorted by id; empty unless owners are watched */
+	struct process_sample *processes; /* sorted by pid; optional */
+	struct setting *settings;	  /* optional */
+	struct work_count *samples;	  /* a later snapshot only appends to this list */
 	size_t nr_samples, nr_hooks, nr_cpus, nr_links, nr_verbs, nr_ports, nr_rows, nr_processes,
 		nr_settings;
 };
 
-/* These give NULL if the snapshot does not have it. */
+/* These return NULL if the snapshot has no such CPU or row. */
 struct cpu_sample *snapshot_cpu(const struct snapshot *snapshot, unsigned int nr);
 struct row_sample *snapshot_row(const struct snapshot *snapshot, uint64_t id);
 
-/* The CPU time that a process has used since @start, in which it need not be. */
+/* Inserts a zeroed CPU, which the snapshot must not have yet. */
+struct cpu_sample *snapshot_add_cpu(struct snapshot *snapshot, unsigned int nr);
+
+/* Returns the CPU time that a process has used since @start, or all of it if the process is new. */
 uint64_t process_delta(const struct snapshot *start, const struct process_sample *process);
 
-/* False if a counter fell, as some do when their device is reset. */
+/* Returns false if a counter fell, which can happen when a device is reset. */
 bool flow_delta(struct flow start, struct flow end, struct flow *result);
 void flow_add(struct flow *sum, struct flow more);
 
 bool is_same_link(const struct link_sample *earlier, const struct link_sample *later);
 
-/* Adds the samples that were taken between two readings to a list. */
+/* Adds the stack samples taken between two snapshots to the list @sum. */
 void add_sample_deltas(struct work_count **sum, size_t *count, const struct snapshot *start,
 		       const struct snapshot *end);
 
-/* Adds what the stack counted between them. */
+/* Adds the increase of the TCP/IP stack's counters between two snapshots to @sum. */
 void add_stack_delta(struct stack_counts *sum, const struct snapshot *start,
 		     const struct snapshot *end);
 
-/* Makes the device with this name the only link. False if there is none. */
-bool snapshot_choose_link(struct snapshot *snapshot, const char *name);
+/* Makes the device with this name the only link, and marks all others as spare. */
+void snapshot_choose_link(struct snapshot *snapshot, const char *name);
 
-/* @to must hold nothing. */
+/* Makes a deep copy. @to must be empty. */
 void snapshot_copy(struct snapshot *to, const struct snapshot *from);
+
+/* Frees @to, gives it the contents of @from, and leaves @from empty. */
+void snapshot_move(struct snapshot *to, struct snapshot *from);
+
+/* These leave the snapshot, or its list of rows, empty. */
 void snapshot_free(struct snapshot *snapshot);
+void snapshot_free_rows(struct snapshot *snapshot);
 
 #endif /* LAWS_SNAPSHOT_SNAPSHOT_H */

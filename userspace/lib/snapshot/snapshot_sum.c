@@ -5,32 +5,20 @@
 #include "snapshot/lookup.h"
 #include "snapshot/snapshot_sum.h"
 
-static int by_number(const void *left, const void *right)
-{
-	const struct cpu_sample *x = left, *y = right;
-
-	return (x->nr > y->nr) - (x->nr < y->nr);
-}
-
-/* Steal time starts from 1, since 0 means that there was no reading of it. */
 static void add_cpu(struct snapshot *total, const struct cpu_sample *from,
 		    const struct cpu_sample *to)
 {
-	struct cpu_sample *cpu = snapshot_cpu(total, to->nr);
-	struct counts counts = to->counts;
+	struct cpu_sample *cpu = snapshot_cpu(total, to->nr) ?: snapshot_add_cpu(total, to->nr);
 
-	if (!cpu) {
-		*PUSH(total->cpus, total->nr_cpus) = (struct cpu_sample){ to->nr, .steal_ns = 1 };
-		qsort(total->cpus, total->nr_cpus, sizeof(*cpu), by_number);
-		cpu = snapshot_cpu(total, to->nr);
-	}
-	counts_subtract(&counts, &from->counts);
-	counts_add(&cpu->counts, &counts);
+	add_deltas(&cpu->counts, &from->counts, &to->counts, sizeof(cpu->counts));
 	cpu->core = to->core;
 	cpu->watched_ns += delta(from->watched_ns, to->watched_ns);
-	cpu->steal_ns += from->steal_ns ? delta(from->steal_ns, to->steal_ns) : 0;
+	/* A steal time of 0 means unknown, so the sum starts from 1. */
+	cpu->steal_ns = (cpu->steal_ns ?: 1) +
+			(from->steal_ns ? delta(from->steal_ns, to->steal_ns) : 0);
 }
 
+/* Returns false if a counter fell. */
 static bool add_flow(struct flow *sum, struct flow start, struct flow end)
 {
 	struct flow flow;
@@ -64,10 +52,8 @@ static void add_verbs(struct snapshot *total, const struct snapshot *start,
 								 PUSH(total->verbs, total->nr_verbs);
 
 	memcpy(verbs->name, to->name, sizeof(verbs->name));
-	for (size_t i = 0; i < ARRAY_SIZE(to->counter); i++)
-		verbs->counter[i] += delta(from ? from->counter[i] : 0, to->counter[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(to->sizes); i++)
-		verbs->sizes[i] += delta(from ? from->sizes[i] : 0, to->sizes[i]);
+	add_deltas(verbs->counter, from ? from->counter : NULL, to->counter, sizeof(to->counter));
+	add_deltas(verbs->sizes, from ? from->sizes : NULL, to->sizes, sizeof(to->sizes));
 }
 
 static void add_port(struct snapshot *total, const struct snapshot *start,
@@ -91,8 +77,8 @@ static void add_port(struct snapshot *total, const struct snapshot *start,
 			    to->has_netdev;
 }
 
-/* What does not add up is taken from the latest. */
-static void take_description(struct snapshot *total, const struct snapshot *end)
+/* Whatever is not a counter is taken from the latest snapshot. */
+static void copy_metadata(struct snapshot *total, const struct snapshot *end)
 {
 	total->has_rdma = end->has_rdma && (total->has_rdma || !total->has_ledger);
 	total->has_stack = end->has_stack && (total->has_stack || !total->has_ledger);
@@ -117,13 +103,13 @@ void snapshot_sum_add(struct snapshot_sum *sum, const struct snapshot *start,
 {
 	struct snapshot *total = &sum->end;
 
-	take_description(total, end);
+	copy_metadata(total, end);
 	total->has_rdma &= start->has_rdma;
 	total->time_ns += delta(start->time_ns, end->time_ns);
 	total->watched_ns += delta(start->watched_ns, end->watched_ns);
 	total->estimated_ns += delta(start->estimated_ns, end->estimated_ns);
 	total->links_time_ns += delta(start->links_time_ns, end->links_time_ns);
-	/* 0 is unknown, so a known sum starts from 1. */
+	/* A reader_ns of 0 means unknown, so a known sum starts from 1. */
 	if (end->reader_ns)
 		total->reader_ns = (total->reader_ns ?: 1) +
 				   delta(start->reader_ns, end->reader_ns);
@@ -131,15 +117,15 @@ void snapshot_sum_add(struct snapshot_sum *sum, const struct snapshot *start,
 	add_stack_delta(&total->stack, start, end);
 	add_sample_deltas(&total->samples, &total->nr_samples, start, end);
 	total->lost_probes += delta(start->lost_probes, end->lost_probes);
-	for (size_t i = 0; i < end->nr_cpus; i++)
-		add_cpu(total, matching_cpu(start, end->cpus[i].nr), &end->cpus[i]);
-	for (size_t i = 0; i < end->nr_links; i++)
-		if (!end->links[i].spare)
-			add_link(total, start, &end->links[i]);
-	for (size_t i = 0; i < end->nr_verbs; i++)
-		add_verbs(total, start, &end->verbs[i]);
-	for (size_t i = 0; i < end->nr_ports; i++)
-		add_port(total, start, &end->ports[i]);
+	for_each(cpu, end->cpus, end->nr_cpus)
+		add_cpu(total, matching_cpu(start, cpu->nr), cpu);
+	for_each(link, end->links, end->nr_links)
+		if (!link->spare)
+			add_link(total, start, link);
+	for_each(verbs, end->verbs, end->nr_verbs)
+		add_verbs(total, start, verbs);
+	for_each(port, end->ports, end->nr_ports)
+		add_port(total, start, port);
 	snapshot_sum_add_rows(sum, start, end);
 }
 
@@ -147,8 +133,7 @@ static int by_device(const void *left, const void *right)
 {
 	const struct port_sample *x = left, *y = right;
 
-	return strverscmp(x->device, y->device) ?:
-						  (x->number > y->number) - (x->number < y->number);
+	return strverscmp(x->device, y->device) ?: ORDER(x->number, y->number);
 }
 
 void snapshot_sum_finish(struct snapshot_sum *sum)
@@ -157,17 +142,18 @@ void snapshot_sum_finish(struct snapshot_sum *sum)
 
 	if (sum->end.nr_ports)
 		qsort(sum->end.ports, sum->end.nr_ports, sizeof(*sum->end.ports), by_device);
+	/* The start has the same devices as the end, with all counters at zero. */
 	snapshot_copy(start, &sum->end);
 	start->time_ns = start->watched_ns = start->links_time_ns = start->lost_probes = 0;
 	start->nr_verbs = start->nr_samples = start->estimated_ns = 0;
 	start->reader_ns = !!start->reader_ns;
 	start->stack = (struct stack_counts){};
-	for (size_t i = 0; i < start->nr_cpus; i++)
-		start->cpus[i] = (struct cpu_sample){ start->cpus[i].nr, .steal_ns = 1 };
-	for (size_t i = 0; i < start->nr_links; i++)
-		start->links[i].flow = (struct flow){};
-	for (size_t i = 0; i < start->nr_ports; i++)
-		start->ports[i].flow = start->ports[i].netdev = (struct flow){};
+	for_each(cpu, start->cpus, start->nr_cpus)
+		*cpu = (struct cpu_sample){ cpu->nr, .steal_ns = 1 };
+	for_each(link, start->links, start->nr_links)
+		link->flow = (struct flow){};
+	for_each(port, start->ports, start->nr_ports)
+		port->flow = port->netdev = (struct flow){};
 	snapshot_sum_finish_rows(sum);
 }
 

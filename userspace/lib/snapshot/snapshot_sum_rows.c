@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The rows of a sum. The module's ids do not outlast it, so here a row is known by what it is of.
- * As in the module, there is a bound: the smaller half of a kind is then folded into its heirs.
+ * The rows of a snapshot_sum. The module's row ids do not survive a new watch, so rows are matched
+ * by name, or for a process by pid, start time and cgroup. As in the module, their number is
+ * bounded: past the limit, the smaller half of the rows of a kind is merged into their heirs.
  */
 #include <search.h>
 #include <stdlib.h>
@@ -10,112 +11,126 @@
 #include "snapshot/rows.h"
 #include "snapshot/snapshot_sum.h"
 
-#define MAX_OF_A_KIND 2048
+#define MAX_ROWS_OF_A_KIND 2048
 
-struct tally {
+struct row_total {
 	struct row_sample row;
-	struct tally *home; /* a process's cgroup or the overflow row */
-	size_t residents;
+	struct row_total
+		*cgroup;     /* for a process, the entry of its cgroup or of the overflow row */
+	size_t nr_processes; /* the number of entries that have this one as their cgroup */
 	bool has_children;
 };
 
 struct list {
-	struct tally **entries;
+	struct row_total **entries;
 	size_t count;
 };
 
-static int compare(uint64_t x, uint64_t y)
+/* Processes sort last, after the rows that they refer to. */
+static int compare_keys(const void *left, const void *right)
 {
-	return (x > y) - (x < y);
-}
-
-/* Processes come last, after the rows that they name. */
-static int in_order(const void *left, const void *right)
-{
-	const struct tally *x = left, *y = right;
+	const struct row_total *x = left, *y = right;
 
 	if (x->row.kind != y->row.kind)
-		return compare(y->row.kind, x->row.kind);
+		return ORDER(y->row.kind, x->row.kind);
 	if (x->row.kind != LAWS_ROW_PROCESS)
 		return strcmp(x->row.name, y->row.name);
-	return compare(x->row.start_ns, y->row.start_ns) ?:
-		       compare(x->row.pid, y->row.pid)	 ?:
-							   in_order(x->home, y->home);
+	return ORDER(x->row.start_ns, y->row.start_ns) ?:
+		       ORDER(x->row.pid, y->row.pid)   ?:
+							 compare_keys(x->cgroup, y->cgroup);
 }
 
-static struct tally *heir_of(struct snapshot_sum *sum, const struct tally *entry)
+static struct row_total *find_entry(const struct snapshot_sum *sum, const struct row_total *key)
 {
-	struct row_sample parent = { .kind = LAWS_ROW_CGROUP,
-				     .name = must(strdup(entry->row.name)) };
-	struct tally *heir = entry->home;
+	struct row_total **found = tfind(key, &sum->rows, compare_keys);
 
-	for (char *slash; !heir && (slash = strrchr(parent.name, '/')) && parent.name[1];) {
-		struct tally **found;
+	return found ? *found : NULL;
+}
 
-		slash[slash == parent.name] = '\0';
-		found = tfind(&(struct tally){ parent }, &sum->rows, in_order);
-		heir = found ? *found : NULL;
+/* Returns a process's cgroup or a cgroup's nearest ancestor, or NULL if there is none. */
+static struct row_total *heir_of(struct snapshot_sum *sum, const struct row_total *entry)
+{
+	struct row_total *heir = entry->cgroup;
+	char *path;
+
+	if (entry->row.kind != LAWS_ROW_CGROUP)
+		return heir;
+	path = must(strdup(entry->row.name));
+	for (char *slash; !heir && (slash = strrchr(path, '/')) && path[1];) {
+		slash[slash == path] = '\0';
+		heir = find_entry(sum,
+				  &(struct row_total){ { .kind = LAWS_ROW_CGROUP, .name = path } });
 	}
-	free(parent.name);
+	free(path);
 	return heir;
 }
 
-static struct tally *entry_for(struct snapshot_sum *sum, const struct row_sample *row,
-			       struct tally *home)
+static struct row_total *find_or_add(struct snapshot_sum *sum, const struct row_sample *row,
+				     struct row_total *cgroup)
 {
-	struct tally key, *entry, *heir, **found;
+	struct row_total key = { { .kind = row->kind,
+				   .name = row->name,
+				   .pid = row->pid,
+				   .start_ns = row->start_ns },
+				 cgroup };
+	struct row_total *entry = find_entry(sum, &key), *heir;
 
-	key.row.kind = row->kind;
-	key.row.name = row->name;
-	key.row.pid = row->pid;
-	key.row.start_ns = row->start_ns;
-	key.home = home;
-	found = tfind(&key, &sum->rows, in_order);
-	if (found)
-		return *found;
-
-	entry = must(calloc(1, sizeof(*entry)));
-	entry->row = (struct row_sample){ .id = ++sum->last_id,
-					  .kind = row->kind,
-					  .name = must(strdup(row->name)),
-					  .pid = row->pid,
-					  .start_ns = row->start_ns };
-	entry->home = home;
-	heir = home || row->kind == LAWS_ROW_CGROUP ? heir_of(sum, entry) : NULL;
+	if (entry)
+		return entry;
+	heir = heir_of(sum, &key);
+	entry = duplicate(&key, 1, sizeof(key));
+	entry->row.id = ++sum->last_id;
 	entry->row.heir = heir ? heir->row.id : 0;
-	must(tsearch(entry, &sum->rows, in_order));
-	if (home)
-		home->residents++;
+	entry->row.name = must(strdup(row->name));
+	must(tsearch(entry, &sum->rows, compare_keys));
+	if (cgroup)
+		cgroup->nr_processes++;
 	sum->nr_processes += row->kind == LAWS_ROW_PROCESS;
 	sum->nr_cgroups += row->kind == LAWS_ROW_CGROUP;
 	return entry;
 }
 
-static struct tally *update(struct snapshot_sum *sum, const struct row_sample *row,
-			    struct tally *home)
+static void add_row(struct snapshot_sum *sum, const struct row_sample *row,
+		    struct row_total *cgroup, const struct counts *counts)
 {
-	struct tally *entry = entry_for(sum, row, home);
+	struct row_sample *total = &find_or_add(sum, row, cgroup)->row;
 
-	if (strcmp(entry->row.name, row->name) != 0) {
-		free(entry->row.name);
-		entry->row.name = must(strdup(row->name));
+	/* A process can change its name. */
+	if (strcmp(total->name, row->name) != 0) {
+		free(total->name);
+		total->name = must(strdup(row->name));
 	}
-	entry->row.limits = row->limits;
-	entry->row.one_thread = row->one_thread;
-	return entry;
+	total->limits = row->limits;
+	total->one_thread = row->one_thread;
+	counts_add(&total->counts, counts);
 }
 
-static void visit(const void *node, VISIT order, void *data)
+static void free_entry(void *entry)
+{
+	free(((struct row_total *)entry)->row.name);
+	free(entry);
+}
+
+static void append_entry(const void *node, VISIT order, void *data)
 {
 	struct list *list = data;
 
 	if (order != postorder && order != leaf)
 		return;
-	list->entries = grow(list->entries, list->count, sizeof(struct tally *));
-	list->entries[list->count++] = *(struct tally *const *)node;
+	list->entries = grow(list->entries, list->count, sizeof(struct row_total *));
+	list->entries[list->count++] = *(struct row_total *const *)node;
 }
 
-static uint64_t time_of(const struct tally *entry)
+/* Returns the entries in the order of compare_keys(). The caller frees the list's array. */
+static struct list list_entries(const struct snapshot_sum *sum)
+{
+	struct list list = {};
+
+	twalk_r(sum->rows, append_entry, &list);
+	return list;
+}
+
+static uint64_t total_time(const struct row_total *entry)
 {
 	uint64_t total = 0;
 
@@ -126,41 +141,38 @@ static uint64_t time_of(const struct tally *entry)
 
 static int smallest_first(const void *left, const void *right)
 {
-	return compare(time_of(*(struct tally *const *)left),
-		       time_of(*(struct tally *const *)right));
+	uint64_t x = total_time(*(struct row_total *const *)left),
+		 y = total_time(*(struct row_total *const *)right);
+
+	return ORDER(x, y);
 }
 
-/* A cgroup stays while a process or another cgroup is in it. */
-static void fold(struct snapshot_sum *sum, enum laws_row_kind kind, size_t *count)
+/* A cgroup is kept as long as it contains a process or another cgroup. */
+static void merge_smallest(struct snapshot_sum *sum, enum laws_row_kind kind, size_t *count)
 {
-	struct list list = {};
+	struct list list = list_entries(sum);
 
-	twalk_r(sum->rows, visit, &list);
-	for (size_t i = 0; i < list.count; i++)
-		list.entries[i]->has_children = false;
-	for (size_t i = 0; i < list.count; i++) {
-		struct tally *parent = list.entries[i]->row.kind == LAWS_ROW_CGROUP ?
-					       heir_of(sum, list.entries[i]) :
-					       NULL;
+	for_each(entry, list.entries, list.count)
+		(*entry)->has_children = false;
+	for_each(entry, list.entries, list.count) {
+		struct row_total *parent = (*entry)->cgroup ? NULL : heir_of(sum, *entry);
 
 		if (parent)
 			parent->has_children = true;
 	}
-	qsort(list.entries, list.count, sizeof(struct tally *), smallest_first);
-	for (size_t i = 0; i<list.count && * count> MAX_OF_A_KIND / 2; i++) {
-		struct tally *entry = list.entries[i];
-		struct tally *heir = entry->row.kind == kind && !entry->residents &&
-						     !entry->has_children ?
-					     heir_of(sum, entry) :
-					     NULL;
+	qsort(list.entries, list.count, sizeof(struct row_total *), smallest_first);
+	for (size_t i = 0; *count > MAX_ROWS_OF_A_KIND / 2 && i < list.count; i++) {
+		struct row_total *entry = list.entries[i];
+		bool is_empty = !entry->nr_processes && !entry->has_children;
+		struct row_total *heir = entry->row.kind == kind && is_empty ? heir_of(sum, entry) :
+									       NULL;
 
 		if (!heir)
 			continue;
 		counts_add(&heir->row.counts, &entry->row.counts);
-		heir->residents -= !!entry->home;
-		tdelete(entry, &sum->rows, in_order);
-		free(entry->row.name);
-		free(entry);
+		heir->nr_processes -= !!entry->cgroup;
+		tdelete(entry, &sum->rows, compare_keys);
+		free_entry(entry);
 		--*count;
 	}
 	free(list.entries);
@@ -174,75 +186,66 @@ void snapshot_sum_add_rows(struct snapshot_sum *sum, const struct snapshot *star
 	sum->rows_missing |= !deltas;
 	if (!deltas)
 		return;
-	/* One stretch alone keeps every row, as a live report does. */
-	if (sum->nr_processes > MAX_OF_A_KIND)
-		fold(sum, LAWS_ROW_PROCESS, &sum->nr_processes);
-	if (sum->nr_cgroups > MAX_OF_A_KIND + sum->nr_processes)
-		fold(sum, LAWS_ROW_CGROUP, &sum->nr_cgroups);
+	/* Merge before adding, so that a sum of one interval has every row, like a live report. */
+	if (sum->nr_processes > MAX_ROWS_OF_A_KIND)
+		merge_smallest(sum, LAWS_ROW_PROCESS, &sum->nr_processes);
+	if (sum->nr_cgroups > MAX_ROWS_OF_A_KIND + sum->nr_processes)
+		merge_smallest(sum, LAWS_ROW_CGROUP, &sum->nr_cgroups);
 
 	for (size_t i = 0; i < end->nr_rows; i++) {
-		const struct row_sample *row = &end->rows[i], *home = row_cgroup_row(end, row);
+		const struct row_sample *row = &end->rows[i], *cgroup = row_cgroup_row(end, row);
 
 		if (row->kind != LAWS_ROW_PROCESS)
-			counts_add(&update(sum, row, NULL)->row.counts, &deltas[i]);
-		else if (home->kind != LAWS_ROW_PROCESS && !counts_are_zero(&deltas[i]))
-			counts_add(&update(sum, row, entry_for(sum, home, NULL))->row.counts,
-				   &deltas[i]);
+			add_row(sum, row, NULL, &deltas[i]);
+		else if (cgroup->kind != LAWS_ROW_PROCESS && !counts_are_zero(&deltas[i]))
+			add_row(sum, row, find_or_add(sum, cgroup, NULL), &deltas[i]);
 	}
 	free(deltas);
 }
 
 void snapshot_sum_finish_rows(struct snapshot_sum *sum)
 {
-	struct list list = {};
+	struct list list = list_entries(sum);
 
-	twalk_r(sum->rows, visit, &list);
 	for (size_t i = 0; i < list.count; i++) {
 		struct row_sample *row = &list.entries[i]->row;
 
 		row->id = i + 1;
-		row->heir = list.entries[i]->home ? list.entries[i]->home->row.id : 0;
+		row->heir = list.entries[i]->cgroup ? list.entries[i]->cgroup->row.id : 0;
 		*PUSH(sum->end.rows, sum->end.nr_rows) = *row;
-		/* This says that the two have the same tables. */
+		/* row_deltas() subtracts two snapshots only if they share the overflow row. */
 		if (row->kind == LAWS_ROW_OVERFLOW && !sum->rows_missing)
 			*PUSH(sum->start.rows, sum->start.nr_rows) =
 				(struct row_sample){ row->id, 0, row->kind, must(strdup("")) };
 	}
 	free(list.entries);
-	tdestroy(sum->rows, free);
+	tdestroy(sum->rows, free); /* The names now belong to sum->end. */
 	sum->rows = NULL;
 }
 
-static int oldest_first(const void *left, const void *right)
+static int by_id(const void *left, const void *right)
 {
-	return compare((*(struct tally *const *)left)->row.id,
-		       (*(struct tally *const *)right)->row.id);
+	const struct row_total *const *x = left, *const *y = right;
+
+	return ORDER((*x)->row.id, (*y)->row.id);
 }
 
 void snapshot_sum_copy_rows(const struct snapshot_sum *sum, struct snapshot *snapshot)
 {
-	struct list list = {};
+	struct list list = list_entries(sum);
 
-	twalk_r(sum->rows, visit, &list);
 	if (list.count)
-		qsort(list.entries, list.count, sizeof(struct tally *), oldest_first);
-	for (size_t i = 0; i < list.count; i++) {
+		qsort(list.entries, list.count, sizeof(struct row_total *), by_id);
+	for_each(entry, list.entries, list.count) {
 		struct row_sample *row = PUSH(snapshot->rows, snapshot->nr_rows);
 
-		*row = list.entries[i]->row;
+		*row = (*entry)->row;
 		row->name = must(strdup(row->name));
 	}
 	free(list.entries);
 }
 
-static void free_tally(void *entry)
-{
-	free(((struct tally *)entry)->row.name);
-	free(entry);
-}
-
 void snapshot_sum_free_rows(struct snapshot_sum *sum)
 {
-	tdestroy(sum->rows, free_tally);
-	sum->rows = NULL;
+	tdestroy(sum->rows, free_entry);
 }

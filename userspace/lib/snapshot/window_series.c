@@ -4,8 +4,8 @@
 #include "snapshot/lookup.h"
 #include "snapshot/window_series.h"
 
-/* Where a device's counters fell, these do, so that the interval is unknown as it would have been. */
-static struct flow carry(const struct flow *total, const struct flow *from, struct flow to)
+/* If a device's counters fell, the series' counters fall too, so the interval is still unknown. */
+static struct flow extend_flow(const struct flow *total, const struct flow *from, struct flow to)
 {
 	struct flow flow;
 
@@ -16,9 +16,9 @@ static struct flow carry(const struct flow *total, const struct flow *from, stru
 	return flow;
 }
 
-/* Unlike a sum, this has the devices that there are now, spare ones too. */
-static void carry_devices(struct snapshot *total, const struct snapshot *start,
-			  const struct snapshot *end)
+/* Unlike a sum, a series has exactly the devices that exist now, including spare ones. */
+static void extend_devices(struct snapshot *total, const struct snapshot *start,
+			   const struct snapshot *end)
 {
 	struct link_sample *links = duplicate(end->links, end->nr_links, sizeof(*links));
 	struct port_sample *ports = duplicate(end->ports, end->nr_ports, sizeof(*ports));
@@ -27,16 +27,18 @@ static void carry_devices(struct snapshot *total, const struct snapshot *start,
 		const struct link_sample *old = matching_link(total, to);
 		const struct link_sample *from = matching_link(start, to);
 
-		to->flow = carry(old ? &old->flow : NULL,
-				 from && from->counted ? &from->flow : NULL, to->flow);
+		to->flow = extend_flow(old ? &old->flow : NULL,
+				       from && from->counted ? &from->flow : NULL, to->flow);
 	}
 	for_each(to, ports, end->nr_ports) {
 		const struct port_sample *old = matching_port(total, to);
 		const struct port_sample *from = matching_port(start, to);
 
-		to->flow = carry(old ? &old->flow : NULL, from ? &from->flow : NULL, to->flow);
-		to->netdev = carry(old ? &old->netdev : NULL,
-				   from && from->has_netdev ? &from->netdev : NULL, to->netdev);
+		to->flow = extend_flow(old ? &old->flow : NULL, from ? &from->flow : NULL,
+				       to->flow);
+		to->netdev = extend_flow(old ? &old->netdev : NULL,
+					 from && from->has_netdev ? &from->netdev : NULL,
+					 to->netdev);
 	}
 	free(total->links);
 	free(total->ports);
@@ -46,28 +48,29 @@ static void carry_devices(struct snapshot *total, const struct snapshot *start,
 	total->nr_ports = end->nr_ports;
 }
 
-void window_series_add(struct window_series *running, const struct snapshot *start,
+void window_series_add(struct window_series *series, const struct snapshot *start,
 		       const struct snapshot *end)
 {
-	struct snapshot *total = &running->sum.end, rest = *end;
+	struct snapshot *total = &series->sum.end, without_devices = *end;
 
-	rest.nr_links = rest.nr_ports = 0;
-	snapshot_sum_add(&running->sum, start, &rest);
-	carry_devices(total, start, end);
+	without_devices.nr_links = without_devices.nr_ports = 0;
+	snapshot_sum_add(&series->sum, start, &without_devices);
+	extend_devices(total, start, end);
 	total->has_rdma = end->has_rdma;
 	total->has_stack = end->has_stack;
+	/* A nonzero value marks the snapshot as coming from a budgeted source. */
 	total->estimated_ns = total->estimated_ns ?: 1;
 	total->time_ns = end->time_ns;
 	total->reader_ns = end->reader_ns;
 }
 
-void window_series_read(const struct window_series *running, struct snapshot *snapshot)
+void window_series_read(const struct window_series *series, struct snapshot *snapshot)
 {
-	snapshot_copy(snapshot, &running->sum.end);
-	snapshot_sum_copy_rows(&running->sum, snapshot);
+	snapshot_copy(snapshot, &series->sum.end);
+	snapshot_sum_copy_rows(&series->sum, snapshot);
 }
 
-void window_series_free(struct window_series *running)
+void window_series_free(struct window_series *series)
 {
-	snapshot_sum_free(&running->sum);
+	snapshot_sum_free(&series->sum);
 }

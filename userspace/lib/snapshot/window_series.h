@@ -3,24 +3,27 @@
 #define LAWS_SNAPSHOT_WINDOW_SERIES_H
 
 /*
- * Windows joined into one series of readings, any two of which can be subtracted. The module's own
- * cannot, since its rows end with each watch, and links count between watches too.
+ * Joins a budget's windows into cumulative counters, as if the module had been watching all the
+ * time. Any two snapshots of the series can be subtracted. The module's own snapshots from
+ * different windows cannot: its rows are reset with each watch, and links also count in the gaps.
+ *
+ * A snapshot_sum is read once, when it is finished. A series can be read after every window.
  */
 #include "snapshot/snapshot_sum.h"
 
-/* Zero it to begin. */
+/* Starts zeroed. */
 struct window_series {
 	struct snapshot_sum sum;
 };
 
-/* There must be no gap between the two. They may be the same, for a first reading. */
-void window_series_add(struct window_series *running, const struct snapshot *start,
+/* The interval must not be a gap. To start a series, pass the same snapshot as both ends. */
+void window_series_add(struct window_series *series, const struct snapshot *start,
 		       const struct snapshot *end);
 
-/* A reading as of the last end, but with no epoch. @snapshot must hold nothing. */
-void window_series_read(const struct window_series *running, struct snapshot *snapshot);
+/* Gives the counters so far. @snapshot must be empty, and the caller sets its epoch. */
+void window_series_read(const struct window_series *series, struct snapshot *snapshot);
 
-/* Leaves it ready to begin again. */
-void window_series_free(struct window_series *running);
+/* Frees the series and leaves it zeroed. */
+void window_series_free(struct window_series *series);
 
 #endif /* LAWS_SNAPSHOT_WINDOW_SERIES_H */

@@ -38,25 +38,22 @@ const struct label unit_labels[NR_UNITS] = {
 
 uint64_t *sample_count_of(struct work_count **samples, size_t *count, struct work work)
 {
-	struct work_count *tally;
+	struct work_count *entry = FIND(s, *samples, *count, is_same_work(s->work, work)) ?:
+					   PUSH(*samples, *count);
 
-	for (size_t i = 0; i < *count; i++)
-		if (is_same_work((*samples)[i].work, work))
-			return &(*samples)[i].samples;
-	tally = PUSH(*samples, *count);
-	tally->work = work;
-	return &tally->samples;
+	entry->work = work;
+	return &entry->samples;
 }
 
 const char *sampling_problem(enum sampling sampling)
 {
 	switch (sampling) {
 	case SAMPLING_DENIED:
-		return "perf events are denied; run as root or with CAP_PERFMON (Debian's kernel.perf_event_paranoid=3 wants CAP_SYS_ADMIN), and in a container allow perf_event_open";
+		return "perf events are denied; run as root or with CAP_PERFMON (Debian's kernel.perf_event_paranoid=3 requires CAP_SYS_ADMIN), and in a container allow perf_event_open";
 	case SAMPLING_NO_SYMBOLS:
 		return "/proc/kallsyms hides the kernel's addresses; run as root or with CAP_SYSLOG, with kernel.kptr_restrict at 0 or 1";
 	case SAMPLING_FAILED:
-		return "perf events cannot be opened; check that the kernel has them, and that 'ulimit -n' allows a file for each CPU";
+		return "perf events cannot be opened; check that the kernel supports them, and that 'ulimit -n' allows one open file per CPU";
 	default:
 		return NULL;
 	}

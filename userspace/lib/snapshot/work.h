@@ -2,10 +2,13 @@
 #ifndef LAWS_SNAPSHOT_WORK_H
 #define LAWS_SNAPSHOT_WORK_H
 
-/* What a sample of a stack was doing. Recordings store the enums' values: never change one. */
+/*
+ * The classification of stack samples: which kind of work a CPU was doing, and for what.
+ * Recordings store the values of these enums, so never change one.
+ */
 #include "snapshot/counts.h"
 
-/* The kind of work. */
+/* The kind of work. The first group is part of the network overhead. */
 enum work_part {
 	PART_UNCLASSIFIED = 0,
 	PART_COPY = 1,
@@ -19,7 +22,7 @@ enum work_part {
 	PART_CRYPTO = 9,
 	PART_RDMA = 10,
 
-	/* These are of a. */
+	/* These are part of the application time. */
 	PART_SYSCALL = 11,
 	PART_EPOLL = 12,
 	PART_FILE_COPY = 13,
@@ -31,7 +34,7 @@ enum work_part {
 	NR_PARTS
 };
 
-/* What it is done once for. */
+/* The unit that the work is done for. Its cost grows with the number of these. */
 enum work_unit {
 	PER_UNKNOWN = 0,
 	PER_SEND = 1,
@@ -41,9 +44,9 @@ enum work_unit {
 	PER_FRAME_OUT = 5,  /* handed to the driver */
 	PER_BUFFER_IN = 6,  /* taken from the driver's ring */
 	PER_FRAME_IN = 7,   /* before aggregation */
-	PER_PACKET_IN = 8,  /* after it */
+	PER_PACKET_IN = 8,  /* after aggregation */
 	PER_INTERRUPT = 9,
-	PER_ACK = 10, /* received, for what was sent */
+	PER_ACK = 10, /* an ACK received for data that was sent */
 	NR_UNITS
 };
 
@@ -58,7 +61,7 @@ struct work_count {
 	uint64_t samples;
 };
 
-/* Why there are no samples, or what took them. */
+/* The perf event that took the samples, or the reason why there are none. */
 enum sampling {
 	SAMPLING_OFF = 0,
 	SAMPLING_CYCLES = 1,
@@ -78,12 +81,13 @@ static inline bool is_same_work(struct work x, struct work y)
 	return x.state == y.state && x.part == y.part && x.unit == y.unit;
 }
 
-/* What kept it from sampling, and the cure; NULL if nothing did. */
+/* Returns why sampling failed and how to fix it, or NULL if it did not fail. */
 const char *sampling_problem(enum sampling sampling);
 
-/* The count for @work in a list, to which it is added if need be. */
+/* Returns the counter for @work in a list, and appends one if the list has none. */
 uint64_t *sample_count_of(struct work_count **samples, size_t *count, struct work work);
 
+/* A name for JSON, and one for people. */
 struct label {
 	const char *key, *words;
 };

@@ -4,37 +4,38 @@
 
 #include "source/budget.h"
 
-#define AIM 0.8		/* of the budget, since the hooks' cost is estimated from below */
-#define FLOOR_CPUS 0.25 /* a quieter host earns as if this many were busy */
+#define AIM 0.8 /* spend only this share of the budget, since the hooks' cost is underestimated */
+#define FLOOR_CPUS 0.25 /* a quieter host earns credit as if this many CPUs were busy */
 
-#define MIN_GAP 10.0 /* since attaching interrupts every CPU */
+/* In seconds. */
+#define MIN_GAP 10.0   /* because attaching interrupts every CPU */
+#define LONG_GAP 600.0 /* after which a window may open without enough credit */
 #define MIN_WINDOW 1.0
-#define MIN_OVERHEAD 0.05 /* of a window, for sizing it */
-#define LONG_GAP 600.0
-
+#define MIN_SWITCH_COST 0.05 /* assumed for opening and closing a window, if they cost less */
 #define SETTLE_EVERY 60.0
-#define MEMORY 8 /* windows, over which their cost is averaged and a debt is repaid */
 
-#define MAX_UNSEEN 0.01 /* of a window's calls */
+#define SMOOTHING 8 /* the burn rate is averaged, and a debt is repaid, over this many windows */
+#define MAX_UNSEEN 0.01 /* as a share of a window's calls */
 
-/* These are multiples of a window's overhead. */
-#define MIN_HOOKS 0.25 /* what the hooks may spend in one */
+/* In multiples of switch_cost(). */
+#define MIN_HOOKS 0.25 /* the range of what the hooks may spend in one window */
 #define MAX_HOOKS 1.25
 #define MAX_DEBT 3
 
-#define QUIET_CPUS 0.02 /* below which /proc/stat is too coarse */
-#define MAX_BUSIER 10	/* a gap, than the window that stands for it */
+#define QUIET_CPUS 0.02 /* /proc/stat is too coarse to measure a lower load */
+#define MAX_BUSIER 10	/* a window cannot represent a gap that was over this many times as busy */
 
-static double within(double value, double least, double most)
+static double clamp(double value, double min, double max)
 {
-	return fmin(fmax(value, least), most);
+	return fmin(fmax(value, min), max);
 }
 
-static double between(struct budget *b, double low, double high)
+static double random_between(struct budget *b, double low, double high)
 {
 	return low + (high - low) * erand48(b->seed);
 }
 
+/* The credit earned between two points. The floor applies to the mean load between them. */
 static double income(const struct budget *b, struct usage from, struct usage to)
 {
 	return AIM * b->share * fmax(to.busy - from.busy, FLOOR_CPUS * (to.time - from.time));
@@ -45,28 +46,33 @@ static double balance(const struct budget *b, struct usage now)
 	return b->credit + income(b, b->settled, now) - (now.cost - b->settled.cost);
 }
 
-static double overhead(const struct budget *b)
+static double switch_cost(const struct budget *b)
 {
-	return fmax(b->opening + b->closing, MIN_OVERHEAD);
+	return fmax(b->open_cost + b->close_cost, MIN_SWITCH_COST);
 }
 
-/* Credit does not pile up in cheap hours, to be spent all at once at the peak. */
+/* Updates the credit and caps it, so that what cheap hours save is not all spent at the peak. */
 static void settle(struct budget *b, struct usage now)
 {
-	double most = fmax(2 * overhead(b), income(b, b->settled, now) / 2);
+	double max = fmax(2 * switch_cost(b), income(b, b->settled, now) / 2);
 
-	b->credit = fmin(balance(b, now), most);
+	b->credit = fmin(balance(b, now), max);
 	b->settled = now;
 }
 
-void budget_begin(struct budget *b, struct usage now, double opening)
+void budget_begin(struct budget *b, struct usage now, double open_cost)
 {
-	*b = (struct budget){ b->share,		  { b->seed[0], b->seed[1], b->seed[2] },
-			      .open = true,	  .due = now.time + MIN_WINDOW,
-			      .opening = opening, .closing = opening };
+	*b = (struct budget){
+		.share = b->share,
+		.seed = { b->seed[0], b->seed[1], b->seed[2] },
+		.open = true,
+		.due = now.time + MIN_WINDOW,
+		.open_cost = open_cost,
+		.close_cost = open_cost,
+	};
 	b->settled = b->switched = b->earlier = b->last = now;
-	b->credit = b->closing + (MIN_HOOKS + MAX_HOOKS) / 2 * overhead(b);
-	b->least = b->closing;
+	b->credit = b->close_cost + (MIN_HOOKS + MAX_HOOKS) / 2 * switch_cost(b);
+	b->min_credit = b->close_cost;
 }
 
 /* A call that was in progress when the window opened is counted only in part. */
@@ -75,54 +81,59 @@ static bool is_biased(const struct budget *b, struct usage now)
 	return now.unseen - b->switched.unseen > MAX_UNSEEN * (now.calls - b->switched.calls);
 }
 
-/* Busy time, of which an idle host is taken to have a little. */
-static double work(struct usage from, struct usage to)
+/* Even an idle host is assumed to have a little busy time, so the result can be a divisor. */
+static double busy_time(struct usage from, struct usage to)
 {
 	return fmax(to.busy - from.busy, QUIET_CPUS * (to.time - from.time));
 }
 
-/* What was spent beyond the income, for each second of busy time. */
-static double burn(const struct budget *b, struct usage from, struct usage to)
+/* The cost in excess of the income, per second of busy time. */
+static double burn_rate(const struct budget *b, struct usage from, struct usage to)
 {
-	return (to.cost - from.cost - income(b, from, to)) / work(from, to);
+	return (to.cost - from.cost - income(b, from, to)) / busy_time(from, to);
 }
 
 /*
- * A window's length is fixed before it opens. If its own cost closed it, it would hold too much of
- * dear work and its gap too much of cheap. Only a surprise, or a bias, changes the plan.
+ * A window's length is planned before it opens. If a window ended when its credit ran out,
+ * expensive work would be over-represented. It closes early only if it costs far more than
+ * planned, and late only while too many of its calls are partly counted.
  */
 static bool should_close(struct budget *b, struct usage now)
 {
 	bool biased = is_biased(b, now);
 	double step = now.time - b->last.time;
-	double left = balance(b, now) - b->least +
-		      (biased && !b->planned ? MAX_DEBT * overhead(b) : 0);
-	double to_go = b->planned && !biased ? b->planned - work(b->switched, now) : INFINITY;
-	double wait = fmin(left / fmax(balance(b, b->last) - balance(b, now), 0),
-			   to_go / work(b->last, now));
+	double credit_left = balance(b, now) - b->min_credit +
+			     (biased && !b->planned_busy ? MAX_DEBT * switch_cost(b) : 0);
+	double busy_left = b->planned_busy && !biased ?
+				   b->planned_busy - busy_time(b->switched, now) :
+				   INFINITY;
+	double wait = fmin(credit_left / fmax(balance(b, b->last) - balance(b, now), 0),
+			   busy_left / busy_time(b->last, now));
 
-	b->due = now.time + within(step * fmin(wait / 2, 2), 0.1, 5);
-	if (b->share >= 1 || now.time - b->switched.time < MIN_WINDOW || (left > 0 && to_go > 0))
+	b->due = now.time + clamp(step * fmin(wait / 2, 2), 0.1, 5);
+	if (b->share >= 1 || now.time - b->switched.time < MIN_WINDOW ||
+	    (credit_left > 0 && busy_left > 0))
 		return false;
-	b->burn += (burn(b, b->switched, now) - b->burn) / MEMORY;
-	if (left <= 0)
-		b->burn = fmax(b->burn, fmax(burn(b, b->switched, now), burn(b, b->earlier, now)));
+	b->burn_rate += (burn_rate(b, b->switched, now) - b->burn_rate) / SMOOTHING;
+	if (credit_left <= 0)
+		b->burn_rate = fmax(b->burn_rate, fmax(burn_rate(b, b->switched, now),
+						       burn_rate(b, b->earlier, now)));
 	return true;
 }
 
-/* A reader that costs more than the budget by itself must not end all watching. */
+/* After a long gap, forgive any shortfall: a program that alone is over budget must still watch. */
 static bool should_open(struct budget *b, struct usage now)
 {
-	double gap = now.time - b->switched.time, lack = b->wanted - balance(b, now);
-	double longest = fmax(8 * overhead(b) / (AIM * b->share * FLOOR_CPUS), LONG_GAP);
+	double gap = now.time - b->switched.time, shortfall = b->credit_to_open - balance(b, now);
+	double longest = fmax(8 * switch_cost(b) / (AIM * b->share * FLOOR_CPUS), LONG_GAP);
 
-	b->due = fmax(now.time + within(lack * gap / income(b, b->switched, now), 0.5, MIN_GAP),
-		      b->earliest);
-	if (lack > 0 && gap >= longest) {
-		b->credit += lack;
+	b->due = fmax(now.time + clamp(shortfall * gap / income(b, b->switched, now), 0.5, MIN_GAP),
+		      b->earliest_open);
+	if (shortfall > 0 && gap >= longest) {
+		b->credit += shortfall;
 		return true;
 	}
-	return lack <= 0 && now.time >= b->earliest;
+	return shortfall <= 0 && now.time >= b->earliest_open;
 }
 
 bool budget_step(struct budget *b, struct usage now)
@@ -139,21 +150,22 @@ bool budget_step(struct budget *b, struct usage now)
 static void plan_window(struct budget *b, struct usage now)
 {
 	double credit = balance(b, now),
-	       spend = fmax(credit + b->debt - b->closing, MIN_HOOKS * overhead(b));
+	       spend = fmax(credit + b->debt - b->close_cost, MIN_HOOKS * switch_cost(b));
 
-	b->planned = b->burn > 0 ? spend / b->burn : 0;
-	b->least = credit - spend - (b->planned ? MAX_DEBT * overhead(b) : 0);
+	b->planned_busy = b->burn_rate > 0 ? spend / b->burn_rate : 0;
+	b->min_credit = credit - spend - (b->planned_busy ? MAX_DEBT * switch_cost(b) : 0);
 	b->due = now.time + MIN_WINDOW;
 }
 
-/* Its length is random, and hardly depends on the last window, so it cannot follow the load. */
+/* A gap's length is random and barely depends on the last window, so it cannot track the load. */
 static void plan_gap(struct budget *b, struct usage now)
 {
-	double carried = fmax(b->credit - b->credit / MEMORY, -MAX_DEBT * overhead(b));
+	double carried = fmax(b->credit - b->credit / SMOOTHING, -MAX_DEBT * switch_cost(b));
 
 	b->debt = fmax(-carried, 0);
-	b->wanted = carried + (1 + between(b, MIN_HOOKS, MAX_HOOKS)) * overhead(b);
-	b->due = b->earliest = now.time + between(b, 1, 2) * MIN_GAP;
+	b->credit_to_open = carried +
+			    (1 + random_between(b, MIN_HOOKS, MAX_HOOKS)) * switch_cost(b);
+	b->due = b->earliest_open = now.time + random_between(b, 1, 2) * MIN_GAP;
 }
 
 void budget_switched(struct budget *b, struct usage now)
@@ -163,10 +175,10 @@ void budget_switched(struct budget *b, struct usage now)
 	b->open = !b->open;
 	b->switched = b->earlier = b->last = now;
 	if (b->open) {
-		b->opening = cost;
+		b->open_cost = cost;
 		plan_window(b, now);
 	} else {
-		b->closing = cost;
+		b->close_cost = cost;
 		settle(b, now);
 		plan_gap(b, now);
 	}
@@ -174,7 +186,7 @@ void budget_switched(struct budget *b, struct usage now)
 
 static double busy_cpus(struct usage from, struct usage to)
 {
-	return work(from, to) / (to.time - from.time);
+	return busy_time(from, to) / (to.time - from.time);
 }
 
 double budget_gap_weight(struct usage closed, struct usage opened, struct usage now)

@@ -3,48 +3,59 @@
 #define LAWS_SOURCE_BUDGET_H
 
 /*
- * When to watch. Busy CPU time earns credit and measuring spends it: a window opens when there is
- * enough for one, and lasts as long as that should. Where watching costs less than the budget, it stays open.
+ * Decides when to watch, so that measuring costs at most a share of the host's busy CPU time.
+ * Busy time earns credit and measuring spends it. A window opens when there is enough credit for
+ * one, and lasts as long as that credit is expected to. If watching costs less than the budget,
+ * the window stays open. The time between two windows is a gap.
+ *
+ * This code only does arithmetic. Documentation/budget.md describes the behaviour.
  */
 #include "util/base.h"
 
-/* Running totals, in seconds. */
+/* Running totals. Times are in seconds. */
 struct usage {
 	double time;
-	double busy;	      /* of all CPUs, without measuring */
-	double cost;	      /* of measuring */
-	double calls, unseen; /* TCP's, and the steps of those whose start was not seen */
+	double busy;   /* the busy time of all CPUs, without the cost of measuring */
+	double cost;   /* the CPU time spent on measuring */
+	double calls;  /* TCP send and receive calls */
+	double unseen; /* steps of calls that began before the hooks were attached */
 };
 
+/* Credit and costs are in CPU seconds. The caller sets the first two members. */
 struct budget {
-	double share; /* 1 for no limit */
+	double share; /* of the busy time that measuring may cost; 1 for no limit */
 	unsigned short seed[3];
 
-	bool open;
-	double due; /* when to call budget_step() */
+	bool open;  /* a window is open */
+	double due; /* the time at which to call budget_step() */
 
-	double credit;		    /* as of "settled" */
-	struct usage settled;	    /* the floor applies to the mean load since then */
-	struct usage switched;	    /* at the last opening or closing */
-	struct usage earlier, last; /* at the last two steps */
-	double opening, closing;    /* what a window's two ends cost */
-	double wanted, earliest;    /* the credit and the time at which to open */
-	double debt;		    /* that is left for later gaps to repay */
-	double burn;		    /* of credit in recent windows, for each busy second */
-	double planned;		    /* busy seconds for this window, or 0 for no end */
-	double least;		    /* credit, at which it must close all the same */
+	double credit;		      /* the balance at the last settlement */
+	struct usage settled;	      /* at the last settlement */
+	struct usage switched;	      /* when a window last opened or closed */
+	struct usage earlier, last;   /* at the last two steps */
+	double open_cost, close_cost; /* what it last cost to open a window, and to close one */
+	double burn_rate;	      /* the net credit that recent windows spent per busy second */
+
+	/* The plan for a gap. */
+	double credit_to_open, earliest_open;
+	double debt; /* the part of an overdraft that later gaps will repay */
+
+	/* The plan for a window. */
+	double planned_busy; /* it closes after this many busy seconds; 0 for no limit */
+	double min_credit;   /* it closes early if the balance falls to this */
 };
 
-/* The first window is open, on credit, and opening it cost @opening. Keeps the share and the seed. */
-void budget_begin(struct budget *budget, struct usage now, double opening);
+/* Starts with the first window open, on borrowed credit. Opening it has cost @open_cost. */
+void budget_begin(struct budget *budget, struct usage now, double open_cost);
 
-/* Returns whether to close the window or to open one. If so, do it and call budget_switched(). */
+/* Returns true if the caller must now close the window or open one, then call budget_switched(). */
 bool budget_step(struct budget *budget, struct usage now);
 void budget_switched(struct budget *budget, struct usage now);
 
 /*
- * The work of a gap as a multiple of that of the window after it, given the usage at their three
- * ends; NAN if the window was too quiet to stand for the gap.
+ * Returns the work done in a gap as a multiple of the work done in the window after it. The gap
+ * runs from @closed to @opened, and the window from @opened to @now. Returns NAN if the window
+ * was too short or too quiet to represent the gap.
  */
 double budget_gap_weight(struct usage closed, struct usage opened, struct usage now);
 

@@ -7,6 +7,12 @@
 
 #define DEFAULT_BUDGET 0.01
 
+/* Takes a series of intervals, each of which starts where the previous one ended. */
+struct interval_sink {
+	void (*add)(void *data, const struct snapshot *start, const struct snapshot *end);
+	void *data;
+};
+
 /* Strings are as the user typed them, or NULL. */
 struct source_config {
 	const char *link;   /* treat this device as the only link */
@@ -23,6 +29,7 @@ struct source_config {
 	bool no_module;	       /* estimate everything from stack samples */
 	bool calibrate;	       /* first measure what sendfile and GRO cost on this host */
 	const struct cpu_list *cpus; /* CPUs that must exist, or NULL */
+	struct interval_sink sink; /* if set, it gets the intervals and the snapshots stay empty */
 
 	/* The optional parts of a snapshot of this host. */
 	bool owners;	   /* the module's rows for processes, cgroups and devices */

@@ -2,28 +2,32 @@
 #ifndef LAWS_SOURCE_METER_H
 #define LAWS_SOURCE_METER_H
 
-/* How busy the host is, and what measuring it costs. A reading is cheap, and needs no watch. */
+/*
+ * Measures the budget's inputs: how busy the host is, and what measuring it costs. Reading the
+ * meter is cheap, and does not attach the module's hooks.
+ */
 #include "collect/host.h"
 #include "collect/ledger.h"
 #include "collect/sampler/sampler.h"
 #include "source/budget.h"
 
-/* Zero it to begin. */
+/* Starts zeroed. */
 struct meter {
 	struct usage usage;
-	uint64_t kernel_ns; /* the part of its cost that is neither the hooks' nor this process's */
-	uint64_t epoch;	    /* the module's */
+	uint64_t
+		kernel_ns; /* the part of the cost that is attaching and the sampler's interrupts */
+	uint64_t epoch;	   /* the module's epoch, which changes when it is reloaded */
 
 	struct ledger ledger;
 	struct cpu_time *cpus;
 	size_t nr_cpus;
-	struct meter_marks {
+	struct meter_counters {
 		uint64_t time_ns, process_ns, samples;
 		uint64_t watched_ns, hooks_ns, attach_ns, calls, unseen;
-	} marks; /* the raw counters at the last reading */
+	} last; /* the raw counters at the previous read */
 };
 
-/* @watching says whether we have had a watch, or asked for one, since the last reading. */
+/* @watching says whether this program has held or requested a watch since the previous read. */
 enum status meter_read(struct meter *meter, struct sampler *sampler, bool watching,
 		       struct error *error);
 void meter_close(struct meter *meter);

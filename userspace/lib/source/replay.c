@@ -1,41 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/parse_time.h"
+/* The source that reads the intervals of a recording, between --from and --to. */
 #include "source/replay.h"
+#include "source/replay_search.h"
 #include "util/format.h"
-#include "snapshot/rows.h"
+#include "util/parse_time.h"
 
-enum status replay_is_empty(const struct replay *r, struct error *error)
+struct replay {
+	const struct source_config *config;
+	struct recording recording;
+	int64_t from_ns, to_ns; /* an interval is in range if its midpoint is */
+	int64_t skip_to_ns;	/* from_ns, or the later time of the last seek */
+	int64_t gap_from_ns;	/* if not 0, the next interval is a gap that starts at this time */
+	bool primed;		/* the current snapshot can start an interval */
+	bool past_range;	/* nothing in range is left to read */
+	bool found_any;		/* at least one interval has been returned */
+};
+
+static enum status fail_empty(const struct replay *r, struct error *error)
 {
-	if (!r->config.from && !r->config.to)
-		return fail(error, STATUS_FAILED,
-			    "%.300s has only one reading, and so no interval; record for longer",
-			    r->recording.path);
+	if (!r->config->from && !r->config->to)
+		return fail(
+			error, STATUS_FAILED,
+			"%.300s has only one snapshot, and an interval needs two; record for longer",
+			r->recording.path);
 	return fail(error, STATUS_FAILED,
 		    "%.300s has no interval in that range; it runs from %s to %s, local time",
 		    r->recording.path, format_local_time(r->recording.first_ns).text,
 		    format_local_time(r->recording.last_ns).text);
 }
 
-enum status replay_rewind(struct replay *r, int64_t when_ns, struct error *error)
+/* The next interval will be the first one in range after this Unix time. */
+static enum status seek(struct replay *r, int64_t when_ns, struct error *error)
 {
 	r->skip_to_ns = when_ns > r->from_ns ? when_ns : r->from_ns;
 	r->gap_from_ns = 0;
-	r->primed = r->over = r->ended = false;
+	r->primed = r->past_range = false;
 	return recording_seek(&r->recording, r->skip_to_ns, error);
 }
 
-void replay_copy(const struct replay *r, struct snapshot *to)
+static void copy_current(const struct replay *r, struct snapshot *to)
 {
 	snapshot_free(to);
 	snapshot_copy(to, &r->recording.now);
-	if (r->config.link)
-		snapshot_choose_link(to, r->config.link);
+	if (r->config->link)
+		snapshot_choose_link(to, r->config->link);
 }
 
-/* Nothing of the start can be compared with the end, not even the clock: there may be a boot between. */
+/* The host may have rebooted in a gap, so no counter can be compared, nor the monotonic clock. */
 static void make_gap(struct snapshot *start, const struct snapshot *end)
 {
 	start->has_ledger = false;
@@ -43,20 +54,20 @@ static void make_gap(struct snapshot *start, const struct snapshot *end)
 	start->time_ns = delta(delta(start->wall_ns, end->wall_ns), end->time_ns);
 }
 
-/* Moves on to the end of the next interval in range. Its start goes to @start, unless that is NULL. */
+/* Reads up to the end of the next interval in range. Copies its start to @start, unless NULL. */
 static enum status advance(struct replay *r, struct snapshot *start, struct error *error)
 {
 	const struct snapshot *now = &r->recording.now;
 	enum status status = STATUS_OK;
 
-	for (bool in_range = false; !in_range && !r->over; r->primed = true) {
+	for (bool in_range = false; !in_range && !r->past_range; r->primed = true) {
 		int64_t earlier = (int64_t)now->wall_ns, middle;
 
 		if (start && r->primed)
-			replay_copy(r, start);
+			copy_current(r, start);
 		status = recording_next(&r->recording, error);
 		middle = earlier / 2 + (int64_t)now->wall_ns / 2;
-		r->over = status || r->recording.ended || (r->primed && middle > r->to_ns);
+		r->past_range = status || r->recording.ended || (r->primed && middle > r->to_ns);
 		in_range = r->primed && middle >= r->skip_to_ns;
 	}
 	return status;
@@ -70,172 +81,139 @@ static bool is_gap(const struct replay *r, const struct snapshot *start)
 	       start->epoch != now->epoch;
 }
 
-/* Readings come a little early or late, so a period ends at the nearest one. A gap stands alone. */
-static enum status extend(struct replay *r, int64_t period_ns, const struct snapshot *start,
-			  struct snapshot *end, struct error *error)
+/*
+ * Moves @end forward until the interval lasts one period. Snapshots come a little early or late,
+ * so it stops at the nearest one. It also stops before a gap, which is an interval of its own.
+ */
+static enum status extend(struct replay *r, const struct snapshot *start, struct snapshot *end,
+			  struct error *error)
 {
 	uint64_t step = delta(start->time_ns, end->time_ns);
 	enum status status = STATUS_OK;
 
-	while (delta(start->time_ns, end->time_ns) + step / 2 < (uint64_t)period_ns) {
+	while (delta(start->time_ns, end->time_ns) + step / 2 < (uint64_t)r->config->period_ns) {
 		status = advance(r, NULL, error);
-		if (r->over)
+		if (r->past_range)
 			break;
 		if (is_gap(r, end)) {
 			r->gap_from_ns = (int64_t)end->wall_ns;
 			break;
 		}
-		replay_copy(r, end);
+		copy_current(r, end);
 	}
 	return status;
 }
 
-enum status replay_next(struct replay *r, int64_t period_ns, struct snapshot *start,
-			struct snapshot *end, struct error *error)
+static enum status replay_next(struct source *source, struct error *error)
 {
-	enum status status = r->gap_from_ns ? STATUS_OK : advance(r, start, error);
-	bool found = !r->over;
+	struct replay *r = source->state;
+	struct snapshot start = { .wall_ns = r->gap_from_ns }, end = {};
+	bool gap_is_pending = r->gap_from_ns;
+	enum status status = gap_is_pending ? STATUS_OK : advance(r, &start, error);
 
-	if (found)
-		replay_copy(r, end);
-	if (r->gap_from_ns)
-		start->wall_ns = r->gap_from_ns;
-	if (found && (r->gap_from_ns || !r->recording.follows))
-		make_gap(start, end);
 	r->gap_from_ns = 0;
-	if (found && !is_gap(r, start))
-		status = extend(r, period_ns, start, end, error);
+	source->ended = r->past_range;
+	if (!source->ended) {
+		copy_current(r, &end);
+		if (gap_is_pending || !r->recording.follows)
+			make_gap(&start, &end);
+		if (!is_gap(r, &start))
+			status = extend(r, &start, &end, error);
+		source->ended = status != STATUS_OK;
+	}
+	if (!source->ended) {
+		snapshot_move(&source->start, &start);
+		snapshot_move(&source->end, &end);
+		r->found_any = true;
+	}
+	snapshot_free(&start);
+	snapshot_free(&end);
+	return status || r->found_any ? status : fail_empty(r, error);
+}
 
-	r->ended = status || !found;
-	if (r->ended) {
-		snapshot_free(start);
-		snapshot_free(end);
+enum status replay_previous(struct source *source, struct error *error)
+{
+	struct replay *r = source->state;
+	int64_t begun = (int64_t)source->start.wall_ns, step = (int64_t)source->end.wall_ns - begun;
+	enum status status = STATUS_OK;
+
+	/* The previous interval may be longer than this one, so double the step until it is found. */
+	while (!status && step > 0 && begun > r->from_ns &&
+	       (int64_t)source->start.wall_ns >= begun) {
+		status = seek(r, begun - step, error) ?: replay_next(source, error);
+		step = begun - step > r->recording.first_ns ? 2 * step : 0;
 	}
 	return status;
 }
 
-static enum status find_moment(const struct replay *r, const char *flag, const char *text,
+enum status replay_restart(struct source *source, bool skip_rows, struct error *error)
+{
+	struct replay *r = source->state;
+
+	r->recording.skip_rows = skip_rows;
+	return seek(r, 0, error);
+}
+
+uint32_t replay_position(const struct source *source)
+{
+	const struct replay *r = source->state;
+
+	return (uint32_t)r->recording.id;
+}
+
+enum status replay_read(struct source *source, uint32_t number, struct snapshot *snapshot,
+			struct error *error)
+{
+	struct replay *r = source->state;
+	enum status status = recording_skip(&r->recording, number, error);
+
+	while (!status && !r->recording.ended &&
+	       (r->recording.after_seek || replay_position(source) < number))
+		status = recording_next(&r->recording, error);
+	snapshot_free(snapshot);
+	if (!status && replay_position(source) == number)
+		copy_current(r, snapshot);
+	return status;
+}
+
+static enum status parse_limit(const struct replay *r, const char *flag, const char *text,
 			       int64_t *ns, struct error *error)
 {
 	const char *problem = text ? parse_time(text, r->recording.first_ns, r->recording.last_ns,
 						ns == &r->to_ns, ns) :
 				     NULL;
 
-	return problem ? fail(error, STATUS_USAGE, "cannot use --%s '%.80s': %s", flag, text,
-			      problem) :
-			 STATUS_OK;
-}
-
-/* What the options name, as far as the readings so far have it. */
-struct search {
-	char *cgroup;	     /* as a path, without its first slash */
-	char *exact, *named; /* the cgroup with that path, and one with that name */
-	char rival[256];     /* another with that name */
-	bool has_link, has_pid;
-	const struct scope *scope;
-};
-
-static char *tidy_cgroup(const char *given)
-{
-	static const char *const prefixes[] = { "0::", "/sys/fs/cgroup/unified/",
-						"/sys/fs/cgroup" };
-	char *path = must(calloc(strlen(given) + 1, 1)), *to = path;
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (!strncmp(given, prefixes[i], strlen(prefixes[i])))
-			given += strlen(prefixes[i]);
-	for (; *given; given++)
-		if (*given != '/' || (to > path && given[1] && given[1] != '/'))
-			*to++ = *given;
-	return path;
-}
-
-static void search_row(struct search *s, const struct scope *scope, const struct row_sample *row)
-{
-	size_t length = s->cgroup ? strlen(s->cgroup) : 0;
-
-	for (size_t i = 0; i < scope->nr_pids; i++)
-		s->has_pid |= row->kind == LAWS_ROW_PROCESS && row->pid == scope->pids[i];
-	if (!s->cgroup || row->kind != LAWS_ROW_CGROUP || *row->name != '/' || s->exact)
-		return;
-	if (!strncmp(row->name + 1, s->cgroup, length) && strchr("/", row->name[1 + length]))
-		s->exact = must(strndup(row->name, 1 + length));
-	else if (!cgroup_name_matches(strrchr(row->name, '/') + 1, s->cgroup))
-		return;
-	else if (!s->named)
-		s->named = must(strdup(row->name));
-	else if (!*s->rival && strcmp(s->named, row->name) != 0)
-		append(s->rival, sizeof(s->rival), "%s", row->name);
-}
-
-static enum status search(struct replay *r, struct search *s, struct error *error)
-{
-	const struct source_config *o = &r->config;
-	const struct snapshot *now = &r->recording.now;
-	enum status status = STATUS_OK;
-
-	while (!status && !r->recording.ended &&
-	       ((o->link && !s->has_link) || (o->cgroup && !s->exact) ||
-		(s->scope->nr_pids && !s->has_pid))) {
-		status = recording_next(&r->recording, error);
-		for (size_t i = 0; !status && o->link && i < now->nr_links; i++)
-			s->has_link |= !strcmp(now->links[i].name, o->link);
-		for (size_t i = 0; !status && i < now->nr_rows; i++)
-			search_row(s, s->scope, &now->rows[i]);
-	}
-	return status;
-}
-
-static enum status judge_search(const struct replay *r, const struct search *s, struct error *error)
-{
-	const struct source_config *o = &r->config;
-	const char *path = r->recording.path;
-
-	if (o->link && !s->has_link)
-		return fail(
-			error, STATUS_USAGE,
-			"--link names '%.80s', which %.300s does not have; record with that --link",
-			o->link, path);
-	if (s->scope->nr_pids && !s->has_pid)
-		return fail(
-			error, STATUS_USAGE,
-			"--pid names no process that ran in %.300s; --by process lists those that did",
-			path);
-	if (o->cgroup && !s->exact && !s->named)
-		return fail(
-			error, STATUS_USAGE,
-			"--cgroup names '%.200s', which did not run in %.300s; --by cgroup lists those that did",
-			o->cgroup, path);
-	if (!s->exact && *s->rival)
-		return fail(error, STATUS_USAGE,
-			    "--cgroup '%.80s' could be %.200s or %.200s; give the whole path",
-			    o->cgroup, s->named, s->rival);
+	if (problem)
+		return fail(error, STATUS_USAGE, "cannot use --%s '%.80s': %s", flag, text,
+			    problem);
 	return STATUS_OK;
 }
 
-enum status replay_open(struct replay *r, const struct source_config *config, struct scope *scope,
-			struct error *error)
+static enum status replay_open(struct source *source, struct scope *scope, struct error *error)
 {
-	struct search s = { config->cgroup ? tidy_cgroup(config->cgroup) : NULL, .scope = scope };
-	enum status status;
+	const struct source_config *config = &source->config;
+	struct replay *r = source->state;
 
-	*r = (struct replay){ .config = *config, .to_ns = INT64_MAX };
-	status = recording_open(&r->recording, config->path, error)		  ?:
-			 find_moment(r, "from", config->from, &r->from_ns, error) ?:
-			 find_moment(r, "to", config->to, &r->to_ns, error)	  ?:
-			 replay_rewind(r, 0, error)				  ?:
-			 search(r, &s, error)					  ?:
-			 judge_search(r, &s, error)				  ?:
-			 replay_rewind(r, 0, error);
-
-	scope->since_ns = UINT64_MAX;
-	scope->cgroup = s.exact ?: s.named;
-	free(s.exact ? s.named : NULL);
-	free(s.cgroup);
-	return status;
+	r->config = config;
+	r->to_ns = INT64_MAX;
+	return recording_open(&r->recording, config->path, error)		?:
+		       parse_limit(r, "from", config->from, &r->from_ns, error) ?:
+		       parse_limit(r, "to", config->to, &r->to_ns, error)	?:
+		       seek(r, 0, error)					?:
+		       replay_search(&r->recording, config, scope, error)	?:
+										  seek(r, 0, error);
 }
 
-void replay_close(struct replay *r)
+static void replay_close(struct source *source)
 {
+	struct replay *r = source->state;
+
 	recording_close(&r->recording);
 }
+
+const struct source_ops replay_ops = {
+	.state_size = sizeof(struct replay),
+	.open = replay_open,
+	.next = replay_next,
+	.close = replay_close,
+};

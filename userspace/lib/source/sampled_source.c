@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The source for --no-module. It builds the module's counters from other data: busy time from
+ * procfs, divided among the states by stack samples, and payload from the links' byte counts.
+ */
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "source/sampled_source.h"
 #include "collect/host.h"
 #include "collect/links.h"
+#include "source/live.h"
 
 #define HEADER_BYTES 66 /* Ethernet, IPv4, and TCP with timestamps */
 #define ETHERNET_BYTES 14
@@ -25,15 +31,23 @@ static const struct state_info states[] = {
 
 struct sampled_cpu {
 	struct cpu_sample sample;
-	uint64_t idle_ns, samples[MAX_STATES]; /* at the last reading */
-	bool online;			       /* then */
+	uint64_t idle_ns, samples[MAX_STATES]; /* at the previous snapshot */
+	bool online;			       /* at the previous snapshot */
+};
+
+struct sampled_source {
+	struct live live;
+	uint64_t epoch, watched_ns;
+	struct sampled_cpu *cpus;
+	size_t nr_cpus;
+	struct snapshot last; /* only the time and the links of the previous snapshot */
 };
 
 struct payload {
 	uint64_t tx, rx, loopback;
 };
 
-static uint64_t less_headers(uint64_t bytes, uint64_t packets, unsigned int header)
+static uint64_t without_headers(uint64_t bytes, uint64_t packets, unsigned int header)
 {
 	return delta(packets * header, bytes);
 }
@@ -49,17 +63,17 @@ static struct payload payload_since(const struct snapshot *last, const struct sn
 		if (!from || !to->index || !flow_delta(from->flow, to->flow, &f))
 			continue;
 		if (to->loopback) {
-			sum.loopback += less_headers(f.tx_bytes, f.tx_packets,
-						     HEADER_BYTES - ETHERNET_BYTES);
+			sum.loopback += without_headers(f.tx_bytes, f.tx_packets,
+							HEADER_BYTES - ETHERNET_BYTES);
 		} else {
-			sum.tx += less_headers(f.tx_bytes, f.tx_packets, HEADER_BYTES);
-			sum.rx += less_headers(f.rx_bytes, f.rx_packets, HEADER_BYTES);
+			sum.tx += without_headers(f.tx_bytes, f.tx_packets, HEADER_BYTES);
+			sum.rx += without_headers(f.rx_bytes, f.rx_packets, HEADER_BYTES);
 		}
 	}
 	return sum;
 }
 
-/* Loopback's bytes are both sent and received. */
+/* Each byte on loopback is both sent and received by this host. */
 static void add_payload(uint64_t *counter, struct payload payload)
 {
 	counter[LAWS_C_TCP_TX_BYTES] += payload.tx + payload.loopback;
@@ -68,7 +82,7 @@ static void add_payload(uint64_t *counter, struct payload payload)
 	counter[LAWS_C_TCP_RX_LOCAL_BYTES] += payload.loopback;
 }
 
-/* Busy time with no sample in it is the application's. */
+/* Divides a CPU's busy time by its samples. With no samples, all of it is application time. */
 static void add_time(struct sampled_cpu *cpu, const uint64_t *samples, uint64_t elapsed_ns,
 		     uint64_t idle_ns, double local_share)
 {
@@ -91,29 +105,21 @@ static void add_time(struct sampled_cpu *cpu, const uint64_t *samples, uint64_t 
 	cpu->sample.watched_ns += elapsed_ns;
 }
 
-static const struct cpu_time *find_time(const struct cpu_time *times, size_t count, uint32_t nr)
-{
-	for_each(time, times, count)
-		if (time->nr == nr)
-			return time;
-	return NULL;
-}
-
-static void add_cpus(struct sampled_source *g, const struct sampler *sampler, uint64_t elapsed_ns,
-		     struct payload payload)
+static void add_cpus(struct sampled_source *s, uint64_t elapsed_ns, struct payload payload)
 {
 	double local = 2 * (double)payload.loopback;
 	struct cpu_time *times;
 	size_t count = read_cpu_times("", &times);
 
-	/* Only CPUs that were there at the start are sampled. */
-	for (size_t i = 0; i < count && !g->last.time_ns; i++)
-		if (sampler_states(sampler, times[i].nr))
-			PUSH(g->cpus, g->nr_cpus)->sample.nr = times[i].nr;
+	/* Only the CPUs that were online at the start are sampled. */
+	for (size_t i = 0; i < count && !s->last.time_ns; i++)
+		if (sampler_states(s->live.sampler, times[i].nr))
+			PUSH(s->cpus, s->nr_cpus)->sample = (struct cpu_sample){ times[i].nr,
+										 times[i].nr };
 
-	for_each(cpu, g->cpus, g->nr_cpus) {
-		const uint64_t *samples = sampler_states(sampler, cpu->sample.nr);
-		const struct cpu_time *now = find_time(times, count, cpu->sample.nr);
+	for_each(cpu, s->cpus, s->nr_cpus) {
+		const uint64_t *samples = sampler_states(s->live.sampler, cpu->sample.nr);
+		const struct cpu_time *now = FIND(t, times, count, t->nr == cpu->sample.nr);
 
 		if (now && cpu->online)
 			add_time(cpu, samples, elapsed_ns, delta(cpu->idle_ns, now->idle_ns),
@@ -122,52 +128,67 @@ static void add_cpus(struct sampled_source *g, const struct sampler *sampler, ui
 		cpu->idle_ns = now ? now->idle_ns : 0;
 		memcpy(cpu->samples, samples, sizeof(cpu->samples));
 	}
-	if (g->nr_cpus)
-		add_payload(g->cpus->sample.counts.counter, payload);
+	if (s->nr_cpus)
+		add_payload(s->cpus->sample.counts.counter, payload);
 	free(times);
 }
 
-static enum status explain(enum sampling sampling, struct error *error)
-{
-	return fail(error, sampling == SAMPLING_FAILED ? STATUS_FAILED : STATUS_NOT_PERMITTED,
-		    "--no-module needs samples of the kernel's stacks, but %s",
-		    sampling_problem(sampling));
-}
-
-enum status sampled_source_read(struct sampled_source *g, const struct sampler *sampler,
-				struct snapshot *snapshot, struct error *error)
+static void make_ledger(struct sampled_source *s, struct snapshot *snapshot)
 {
 	struct snapshot now = {};
 	uint64_t elapsed_ns;
 
-	if (!is_sampled(snapshot->sampling))
-		return explain(snapshot->sampling, error);
-
 	read_links("", NULL, &now);
 	add_netdev_link("", "lo", &now);
 	now.time_ns = monotonic_ns();
-	elapsed_ns = g->last.time_ns ? now.time_ns - g->last.time_ns : 0;
-	add_cpus(g, sampler, elapsed_ns, payload_since(&g->last, &now));
-	snapshot_free(&g->last);
-	g->last = now;
-	g->epoch = g->epoch ?: (uint64_t)unix_ns();
-	g->watched_ns += elapsed_ns;
+	elapsed_ns = s->last.time_ns ? now.time_ns - s->last.time_ns : 0;
+	add_cpus(s, elapsed_ns, payload_since(&s->last, &now));
+	snapshot_move(&s->last, &now);
+	s->epoch = s->epoch ?: (uint64_t)unix_ns();
+	s->watched_ns += elapsed_ns;
 
 	snapshot->has_ledger = snapshot->sampled_only = true;
-	snapshot->epoch = g->epoch;
-	snapshot->time_ns = now.time_ns;
-	snapshot->watched_ns = g->watched_ns;
+	snapshot->epoch = s->epoch;
+	snapshot->time_ns = s->last.time_ns;
+	snapshot->watched_ns = s->watched_ns;
 	memcpy(snapshot->states, states, sizeof(states));
-	for (size_t i = 0; i < g->nr_cpus; i++) {
-		g->cpus[i].sample.core = g->cpus[i].sample.nr;
-		*PUSH(snapshot->cpus, snapshot->nr_cpus) = g->cpus[i].sample;
-	}
+	for_each(cpu, s->cpus, s->nr_cpus)
+		*PUSH(snapshot->cpus, snapshot->nr_cpus) = cpu->sample;
+}
+
+static enum status sampled_read(struct source *source, struct snapshot *snapshot,
+				struct error *error)
+{
+	struct sampled_source *s = source->state;
+	uint64_t used_ns = own_cpu_ns();
+
+	sampler_pause(s->live.sampler, false);
+	sampler_read(s->live.sampler, snapshot);
+	if (!is_sampled(snapshot->sampling))
+		return fail(error,
+			    snapshot->sampling == SAMPLING_FAILED ? STATUS_FAILED :
+								    STATUS_NOT_PERMITTED,
+			    "--no-module needs to sample the kernel's stacks, but %s",
+			    sampling_problem(snapshot->sampling));
+	make_ledger(s, snapshot);
+	self_time_mark(&s->live.self_time, snapshot, getpid(), sched_getcpu(), used_ns);
+	live_read_host(source, snapshot);
 	return STATUS_OK;
 }
 
-void sampled_source_free(struct sampled_source *g)
+static void sampled_close(struct source *source)
 {
-	snapshot_free(&g->last);
-	free(g->cpus);
-	*g = (struct sampled_source){};
+	struct sampled_source *s = source->state;
+
+	snapshot_free(&s->last);
+	free(s->cpus);
+	live_close(source);
 }
+
+const struct source_ops sampled_source_ops = {
+	.state_size = sizeof(struct sampled_source),
+	.open = live_open,
+	.next = live_next,
+	.close = sampled_close,
+	.read = sampled_read,
+};

@@ -12,25 +12,25 @@ static struct row_sample *newest_row(const struct snapshot *snapshot, uint32_t p
 	return found;
 }
 
-void self_time_mark(struct self_time *r, struct snapshot *snapshot, uint32_t pid, unsigned int cpu,
-		    uint64_t used_ns)
+void self_time_mark(struct self_time *self, struct snapshot *snapshot, uint32_t pid,
+		    unsigned int cpu, uint64_t used_ns)
 {
-	uint64_t more = r->watching ? delta(r->last_ns, used_ns) : 0;
+	uint64_t new_ns = self->watching ? delta(self->last_ns, used_ns) : 0;
 	struct row_sample *row = newest_row(snapshot, pid);
 
-	/* Most of the work for a reading comes straight after it, and so on the same CPU. */
-	r->cpu_ns[r->cpu] += more;
-	r->total_ns += more;
-	r->watching = true;
-	r->last_ns = used_ns;
-	r->cpu = cpu < MAX_CPUS ? cpu : 0;
+	/* Most work directly follows a snapshot, so charge the CPU that took the previous one. */
+	self->cpu_ns[self->cpu] += new_ns;
+	self->total_ns += new_ns;
+	self->watching = true;
+	self->last_ns = used_ns;
+	self->cpu = cpu < MAX_CPUS ? cpu : 0;
 
-	snapshot->marked_ns = r->total_ns;
+	snapshot->marked_ns = self->total_ns;
 	for_each(sample, snapshot->cpus, snapshot->nr_cpus)
-		sample->counts.state[LAWS_STATE_APP].self += r->cpu_ns[sample->nr];
+		sample->counts.state[LAWS_STATE_APP].self += self->cpu_ns[sample->nr];
 	if (!row)
 		return;
-	r->row_ns = (row->id == r->row_id ? r->row_ns : 0) + more;
-	r->row_id = row->id;
-	row->counts.state[LAWS_STATE_APP].self += r->row_ns;
+	self->row_ns = (row->id == self->row_id ? self->row_ns : 0) + new_ns;
+	self->row_id = row->id;
+	row->counts.state[LAWS_STATE_APP].self += self->row_ns;
 }

@@ -3,34 +3,35 @@
 #define LAWS_SOURCE_SELF_TIME_H
 
 /*
- * To the module, the program that reads it is an application like any other. This marks its time
- * in each reading as a cost of measuring, as the module does with that of its hooks.
+ * To the module, the program that reads it is just another application. This code marks the
+ * program's own CPU time in each snapshot as self time, that is, as a cost of measuring, just as
+ * the module does for its hooks. Analysis then leaves it out of the application time.
  */
 #include "snapshot/snapshot.h"
 
 struct self_time {
-	bool watching;	   /* since the last reading */
-	unsigned int cpu;  /* that it was on then */
-	uint64_t last_ns;  /* its CPU time then */
-	uint64_t total_ns; /* what has been marked */
-	uint64_t row_id, row_ns;
-	uint64_t cpu_ns[MAX_CPUS];
+	bool watching;		   /* the module has been counting since the previous snapshot */
+	unsigned int cpu;	   /* where this process ran at the previous snapshot */
+	uint64_t last_ns;	   /* this process's CPU time at the previous snapshot */
+	uint64_t total_ns;	   /* the time marked so far */
+	uint64_t row_id, row_ns;   /* this process's row, and the time marked in it */
+	uint64_t cpu_ns[MAX_CPUS]; /* the time marked on each CPU */
 };
 
-/* @snapshot was just read by process @pid, which is on @cpu and had used @used_ns before. */
-void self_time_mark(struct self_time *r, struct snapshot *snapshot, uint32_t pid, unsigned int cpu,
-		    uint64_t used_ns);
+/* Process @pid has just taken @snapshot on @cpu. Its CPU time before doing so was @used_ns. */
+void self_time_mark(struct self_time *self, struct snapshot *snapshot, uint32_t pid,
+		    unsigned int cpu, uint64_t used_ns);
 
-/* The time from the last reading to the next will be in no interval's ledger. */
-static inline void self_time_pause(struct self_time *r)
+/* Call this if the module will not count the time between the previous snapshot and the next. */
+static inline void self_time_pause(struct self_time *self)
 {
-	r->watching = false;
+	self->watching = false;
 }
 
-/* The part of @used_ns that is not marked, and that the next reading will not mark. */
-static inline uint64_t self_time_unmarked_ns(const struct self_time *r, uint64_t used_ns)
+/* Returns the part of @used_ns that is not marked, and that the next snapshot will not mark. */
+static inline uint64_t self_time_unmarked_ns(const struct self_time *self, uint64_t used_ns)
 {
-	return (r->watching ? r->last_ns : used_ns) - r->total_ns;
+	return (self->watching ? self->last_ns : used_ns) - self->total_ns;
 }
 
 #endif /* LAWS_SOURCE_SELF_TIME_H */

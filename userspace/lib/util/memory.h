@@ -11,6 +11,19 @@
 #define for_each(item, array, count) \
 	for (typeof(*(array)) *(item) = (array); (count) && (item) < (array) + (count); (item)++)
 
+/* Returns the first element of an array for which @test holds, or NULL. @test calls it @item. */
+#define FIND(item, array, count, test)              \
+	({                                          \
+		typeof(*(array)) *(item) = (array); \
+		size_t left = (count);              \
+		for (; left && !(test); left--)     \
+			(item)++;                   \
+		left ? (item) : NULL;               \
+	})
+
+/* Returns -1, 0 or 1, as a comparison function for qsort() does. */
+#define ORDER(x, y) (((x) > (y)) - ((x) < (y)))
+
 /* Wraps an allocation: returns @pointer, or exits if it is NULL. */
 void *must(void *pointer) __attribute__((returns_nonnull));
 

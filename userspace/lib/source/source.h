@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_SOURCE_SOURCE_H
+#define LAWS_SOURCE_SOURCE_H
+
+/*
+ * A source yields one interval after another, each as a pair of snapshots. There are four kinds:
+ *
+ *	module_source.c		the kernel module, watched all the time
+ *	budgeted_source.c	the kernel module, watched in windows to limit the cost
+ *	sampled_source.c	stack samples and procfs, for --no-module
+ *	replay.c		a recording
+ *
+ * The first three are live: they measure this host, and share live.c.
+ */
+#include "source/config.h"
+#include "source/pacing.h"
+
+/* A source must not be moved while it is open. */
+struct source {
+	const struct source_ops *ops;
+	struct source_config config;
+	void *state;	   /* private to the kind of source */
+	sigset_t old_mask; /* the signal mask before a live source was opened */
+
+	struct snapshot start, end; /* the latest interval */
+	bool ended;		    /* a recording has no more intervals */
+	bool finishing; /* the caller sets this before its last interval, which then runs up to now */
+
+	/* A budgeted source keeps these up to date. */
+	uint64_t nr_windows;
+	uint64_t kernel_ns; /* CPU time for attaching hooks and for the sampler's interrupts */
+};
+
+struct source_ops {
+	size_t state_size;
+	enum status (*open)(struct source *source, struct scope *scope, struct error *error);
+	enum status (*next)(struct source *source, struct error *error);
+	void (*close)(struct source *source);
+
+	/* For live sources. prepare() is optional, and does slow work before the first read(). */
+	enum status (*prepare)(struct source *source, struct error *error);
+	enum status (*read)(struct source *source, struct snapshot *snapshot, struct error *error);
+
+	/* Optional, for a source that does not watch all the time. */
+	bool (*is_ready)(const struct source *source);
+	int64_t (*poll)(struct source *source);
+};
+
+extern const struct source_ops module_source_ops, budgeted_source_ops, sampled_source_ops,
+	replay_ops;
+
+/*
+ * Opens the kind of source that @config calls for, and resolves the pids and the cgroup in @scope.
+ * A live source blocks pacing_signals(), and puts its first snapshot in source->end.
+ * Call source_close(), and free scope->cgroup, even if this fails.
+ */
+enum status source_open(struct source *source, struct source_config config, struct scope *scope,
+			struct error *error);
+void source_close(struct source *source);
+
+/*
+ * Moves to the next interval without waiting. If a live source fails, the interval is a gap and a
+ * later call may succeed. If a recording fails or ends, it sets "ended" and keeps the last interval.
+ */
+enum status source_next(struct source *source, struct error *error);
+
+/* Returns false between a budget's windows, when the next interval would hold no measurements. */
+bool source_is_ready(const struct source *source);
+
+/* Opens or closes a window if that is due. Returns the monotonic time by which to call it again. */
+int64_t source_poll(struct source *source);
+
+/* Sleeps until a monotonic time, polling as needed. Returns false on SIGINT or SIGTERM. */
+bool source_sleep(struct source *source, int64_t deadline_ns);
+
+static inline bool source_is_live(const struct source *source)
+{
+	return !source->config.path;
+}
+
+#endif /* LAWS_SOURCE_SOURCE_H */
