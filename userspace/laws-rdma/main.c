@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Parses the command line, runs the command, and writes its result to the requested files. */
 #include <locale.h>
 #include <signal.h>
 #include <unistd.h>
@@ -14,20 +15,22 @@ enum file {
 	FILE_RESULT,
 	FILE_PROFILE,
 	FILE_TIMINGS,
-	FILE_PAGE,
+	FILE_HTML,
 	NR_FILES,
 };
 
-/* Opened before measuring, so that a wrong path costs no time. */
+/* The files are opened before the benchmark, so that a wrong path is reported at once. */
 static struct output files[NR_FILES];
 
+/* After an error or a signal, removes the files that this run created but has not written. */
 static void remove_empty_files(const char *message)
 {
-	for (int i = 0; i < NR_FILES; i++)
-		if (files[i].created && !files[i].begun)
-			unlink(files[i].path);
+	for_each(file, files, NR_FILES)
+		if (file->created && !file->begun)
+			unlink(file->path);
 }
 
+/* SA_RESETHAND has restored the default action, so raising the signal again ends the process. */
 static void on_interrupt(int number)
 {
 	remove_empty_files(NULL);
@@ -47,18 +50,17 @@ static void catch_interrupts(void)
 static void open_files(const struct request *request)
 {
 	const char *paths[NR_FILES] = {
-		[FILE_TIMINGS] = request->save, [FILE_PAGE] = request->html
+		[FILE_TIMINGS] = request->save, [FILE_HTML] = request->html
 	};
 	struct error error;
 
 	paths[request->task == TASK_PROFILE ? FILE_PROFILE : FILE_RESULT] = request->output;
 	fatal_set_handler(remove_empty_files);
 	catch_interrupts();
-	for (int i = 0; i < NR_FILES; i++) {
+	for (int i = 0; i < NR_FILES; i++)
 		if ((paths[i] || i == FILE_RESULT) &&
 		    output_open(&files[i], paths[i], COLOR_AUTO, &error))
-			fatal("cannot write to %.300s: %m; choose another place", paths[i]);
-	}
+			fatal("cannot write to %.300s: %m; choose another path", paths[i]);
 }
 
 static void close_files(void)
@@ -78,8 +80,8 @@ static void write_results(const struct request *request, const struct bench_resu
 		rdma_profile_write(output_begin(&files[FILE_PROFILE]), &result->profile);
 	if (files[FILE_TIMINGS].file)
 		timings_write(output_begin(&files[FILE_TIMINGS]), result);
-	if (files[FILE_PAGE].file)
-		html_result(output_begin(&files[FILE_PAGE]), result);
+	if (files[FILE_HTML].file)
+		html_result(output_begin(&files[FILE_HTML]), result);
 	if (request->json)
 		json_result(output_begin(out), result);
 	else

@@ -112,9 +112,7 @@ static void reap(struct server *server)
 		server->sessions--;
 }
 
-/*
- * A client may close its sessions and reconnect at once, so wait briefly for old sessions to exit.
- */
+/* A client may close its sessions and reconnect at once, so give old sessions time to exit. */
 static bool wait_for_free_session(struct server *server)
 {
 	for (int ms = 0; ms < SESSION_WAIT_MS; ms += 10) {

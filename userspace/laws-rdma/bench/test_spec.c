@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Validates the tests that a server receives. */
 #include "laws-rdma/bench/test_spec.h"
 
 enum ibv_qp_type lop_qp_type(enum lop_transport transport)
@@ -40,13 +41,13 @@ static const char *check_channel_test(const struct test_spec *test)
 
 const char *test_spec_check(const struct test_spec *test, const struct adapter_caps *caps)
 {
+	uint64_t max_iterations = test->kind == TEST_CHANNEL ? MAX_ITERATIONS : MAX_ROUNDS;
+
 	if (!within(test->nr_ranks, 2, MAX_RANKS) || !within(test->rank, 1, test->nr_ranks - 1))
 		return "a rank out of range";
 	if (test->busy_poll > 1 || test->inlined > 1 || !within(test->max_sge, 1, caps->max_sge))
 		return "a setting out of range";
-	if (!within(test->iterations, 1,
-		    test->kind == TEST_CHANNEL ? MAX_ITERATIONS : MAX_ROUNDS) ||
-	    !within(test->batches, 1, MAX_BATCHES))
+	if (!within(test->iterations, 1, max_iterations) || !within(test->batches, 1, MAX_BATCHES))
 		return "a count out of range";
 
 	switch (test->kind) {

@@ -2,9 +2,7 @@
 #ifndef LAWS_RDMA_BENCH_TEST_SPEC_H
 #define LAWS_RDMA_BENCH_TEST_SPEC_H
 
-/*
- * A test is one measurement. The client describes it to the servers, and every rank then runs it.
- */
+/* A test is one measurement. The client describes it to the servers, and every rank runs it. */
 #include "laws-rdma/model/bench_result.h"
 #include "laws-rdma/transport/comm.h"
 
@@ -23,7 +21,7 @@ enum pattern {
 	NR_PATTERNS,
 };
 
-/* It is sent as 64-bit words, so the order of the fields and of the enums is fixed. */
+/* This is sent as 64-bit words, so the order of the fields and the enum values must not change. */
 struct test_spec {
 	uint64_t kind, rank, nr_ranks, busy_poll, max_sge;
 	uint64_t bytes;

@@ -16,7 +16,10 @@ static void on_data(void *owner, const struct ibv_wc *recv_wc)
 	gather_progress(owner);
 }
 
-/* Fills @sges with the transfer's next blocks and returns their number. Both ends split alike. */
+/*
+ * Fills @sges with the transfer's next blocks, and returns their number. Both ends divide a message
+ * in the same way, so each send matches one receive.
+ */
 static unsigned int next_blocks(struct channel *channel, struct transfer *transfer,
 				struct ibv_sge *sges)
 {

@@ -15,9 +15,9 @@
 #include "laws-rdma/channel/internal.h"
 
 struct record {
-	uint32_t length,
-		remaining; /* bytes in this record, and in it and the rest of the message */
-	uint64_t tail;
+	uint32_t length;    /* bytes of data in this record */
+	uint32_t remaining; /* bytes left in the message, including this record */
+	uint64_t tail;	    /* for the ring in the opposite direction */
 };
 
 static uint64_t round_up_to_slot(uint64_t bytes)
@@ -112,9 +112,9 @@ void basic_progress(struct channel *channel)
 	}
 	while ((transfer = oldest_unfinished(&channel->in)) && channel->tail < channel->peer_head &&
 	       qp_send_room(&channel->qp)) {
-		size_t length = min_u64(
-			remaining(transfer),
-			min_u64(channel->peer_head - channel->tail, before_wrap(channel->tail)));
+		size_t ready = min_u64(channel->peer_head - channel->tail,
+				       before_wrap(channel->tail));
+		size_t length = min_u64(remaining(transfer), ready);
 
 		copy(channel, &channel->in, ring_tail(channel), length);
 		channel->tail += round_up_to_slot(length);
@@ -124,9 +124,8 @@ void basic_progress(struct channel *channel)
 
 static bool send_record(struct channel *channel, struct transfer *transfer)
 {
-	size_t max_size = channel->design == DESIGN_PIGGYBACK ?
-				  RING_BYTES :
-				  CHANNEL_CHUNK + sizeof(struct record);
+	bool chunked = channel->design != DESIGN_PIGGYBACK;
+	size_t max_size = chunked ? CHANNEL_CHUNK + sizeof(struct record) : RING_BYTES;
 	size_t size = min_u64(sizeof(struct record) + remaining(transfer),
 			      min_u64(max_size, before_wrap(channel->head)));
 	struct record record;
@@ -161,10 +160,7 @@ void piggyback_progress(struct channel *channel)
 {
 	struct transfer *transfer;
 
-	/*
-	 * Apply each record's tail pointer now, because its data may wait a long time for a
-	 * receive.
-	 */
+	/* Apply each record's tail pointer now, since its data may wait long for a receive. */
 	for (; channel->new_records; channel->new_records--) {
 		struct record record = record_at(channel, channel->peer_head);
 

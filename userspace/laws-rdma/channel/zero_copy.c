@@ -25,18 +25,14 @@ static void use_adverts(struct channel *channel, struct transfer_queue *queue,
 		struct ibv_sge sge = make_sge(transfer->mr, transfer->span.start,
 					      transfer->span.length);
 		const struct notification *advert = channel_peek_advert(channel, transfer);
+		struct send_request wr = { opcode, &sge, 1, .immediate = IMM_DATA_WRITTEN,
+					   .signalled = true };
 
 		if (!advert)
 			return;
-		qp_post_send(&channel->qp, &(struct send_request){
-						   .opcode = opcode,
-						   .sges = &sge,
-						   .nr_sges = 1,
-						   .remote_addr = advert->value,
-						   .rkey = advert->rkey,
-						   .immediate = IMM_DATA_WRITTEN,
-						   .signalled = true,
-					   });
+		wr.remote_addr = advert->value;
+		wr.rkey = advert->rkey;
+		qp_post_send(&channel->qp, &wr);
 		transfer->done_at = channel->qp.sends_posted;
 		channel->adverts_used++;
 		queue->started++;

@@ -2,9 +2,7 @@
 #ifndef LAWS_RDMA_MODEL_BENCH_RESULT_H
 #define LAWS_RDMA_MODEL_BENCH_RESULT_H
 
-/*
- * The result of a benchmark: measurements, and figures derived from them. Times are in nanoseconds.
- */
+/* The measurements of a benchmark, and figures derived from them. Times are in nanoseconds. */
 #include "advice/warning.h"
 #include "laws-rdma/base/op_counters.h"
 #include "laws-rdma/model/crossover.h"

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "laws-rdma/output/result_output.h"
-#include "store/rdma_profile.h"
 #include "output/json/warnings.h"
+#include "store/rdma_profile.h"
 
 void json_add_conditions(struct json_object *to, const struct bench_result *result)
 {

@@ -35,8 +35,7 @@ static void table_end(struct layout *layout)
 
 void text_result(FILE *out, const struct bench_result *result, struct style style)
 {
-	struct layout layout = { heading,   paragraph,	table,	       row,
-				 table_end, .out = out, .style = style };
+	struct layout layout = { heading, paragraph, table, row, table_end, out, .style = style };
 
 	lay_out_result(&layout, result);
 }

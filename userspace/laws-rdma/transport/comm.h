@@ -23,7 +23,7 @@ struct comm {
 /* Returns once every rank has called it. It uses the control connections, not RDMA. */
 void comm_sync(struct comm *comm);
 
-/* Connects each non-NULL @qps[rank] to the queue pair that that rank created for this one. */
+/* Connects each non-NULL @qps[rank] to the matching queue pair of that rank. */
 void comm_connect(struct comm *comm, struct qp *const *qps);
 
 /* Like comm_connect(), for a single queue pair to the rank @peer. */

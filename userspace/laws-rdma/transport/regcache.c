@@ -120,9 +120,7 @@ static bool can_detect_unmap(const struct regcache *cache, uintptr_t start, uint
 	return false;
 }
 
-/*
- * Returns an idle entry to evict: a stale one, or the least recently used if the cache is too full.
- */
+/* Returns an idle entry that is stale or, if the cache is too full, the least recently used. */
 static struct entry *find_victim(struct regcache *cache, size_t max_bytes)
 {
 	struct entry *oldest = NULL;

@@ -32,10 +32,7 @@ static void *watch(void *unused)
 	for (size_t i = 0; i < watchdog.count; i++)
 		fds[1 + i] = (struct pollfd){ watchdog.controls[i].fd, POLLRDHUP };
 	for (;;) {
-		/*
-		 * POLLRDHUP stays set after a hang-up, so waiting on it would spin. Check once a
-		 * tick.
-		 */
+		/* Look for hang-ups only once a tick: POLLRDHUP stays set, so this would spin. */
 		if (poll(fds, 1, TICK_MS) > 0)
 			return NULL;
 		if (poll(fds + 1, watchdog.count, 0) > 0)
