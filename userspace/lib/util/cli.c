@@ -168,7 +168,8 @@ static void print_option(FILE *out, const struct cli_option *option)
 {
 	char name[MAX_TEXT] = "", text[MAX_TEXT] = "";
 
-	append(name, MAX_TEXT, option->letter ? "-%c, " : "", option->letter);
+	if (option->letter)
+		append(name, MAX_TEXT, "-%c, ", option->letter);
 	append(name, MAX_TEXT, "--%s", option->name);
 	append(text, MAX_TEXT, option->default_value ? "%s (default: %s)" : "%s", option->help,
 	       option->default_value);

@@ -17,10 +17,10 @@ struct cli_choice {
 };
 
 /* A parser in the style of util/parse.h, and the variable that receives its result. */
-#define CLI_VALUE(type)                                           \
-	struct {                                                  \
-		const char *(*parse)(const char *text, type *to); \
-		type *to;                                         \
+#define CLI_VALUE(type)                                                   \
+	struct {                                                          \
+		const char *(*parse)(const char *text, typeof(type) *to); \
+		typeof(type) *to;                                         \
 	}
 
 /* A row gives the first five members in order, and the others by name. */
