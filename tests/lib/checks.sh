@@ -80,13 +80,7 @@ module_is_loaded() {
 }
 
 warning_codes() {
-	local table=$root/userspace/lib/advice/warnings.def
-
-	if [ -e "$table" ]; then
-		sed -n 's/^WARNING(\([a-z0-9_]*\),.*/\1/p' "$table"
-	else
-		sed -n '/^\.SH WARNINGS/,/^\.SH/ { /^\.TP/ { n; s/^\.B //; s/, /\n/g; p } }' "$root/Documentation/laws.8"
-	fi
+	sed -n 's/^WARNING(\([a-z0-9_]*\),.*/\1/p' "$root/userspace/lib/advice/warnings.def"
 }
 
 require_warning_code() {
