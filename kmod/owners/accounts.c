@@ -32,28 +32,42 @@ struct laws_counts __percpu *laws_shared_account __read_mostly;
 /* This is odd while a snapshot is being taken. It is written under laws_status_mutex. */
 static unsigned long snapshot_seq;
 
-static void add_slots(struct laws_counts *sum, const struct laws_counts *delta, unsigned int first,
-		      unsigned int end)
+/*
+ * The states and counters that a device's row receives. An account keeps its device after a call
+ * has returned, but the task's own time does not belong to that device.
+ */
+static const u8 device_states[] = {
+	LAWS_STATE_TCP_SEND, LAWS_STATE_TCP_RECV, LAWS_STATE_TCP_CONN, LAWS_STATE_NET_RX,
+	LAWS_STATE_NET_TX,   LAWS_STATE_NET_IRQ,  LAWS_STATE_NOT_TCP,
+};
+
+static const u8 device_counters[] = {
+	LAWS_C_TCP_TX_BYTES, LAWS_C_TCP_TX_LOCAL_BYTES,
+	LAWS_C_TCP_RX_BYTES, LAWS_C_TCP_RX_LOCAL_BYTES,
+	LAWS_C_TCP_CONNECTS, LAWS_C_TCP_ACCEPTS,
+	LAWS_C_PACKETS,	     LAWS_C_LOCAL_PACKETS,
+};
+
+/* Adds both slots of a state: the non-local one and the local one after it. */
+static void add_state(struct laws_counts *sum, const struct laws_counts *delta, unsigned int state)
 {
+	unsigned int first = LAWS_SLOT(state, 0);
+
 	laws_add_words((u64 *)(sum->slot + first), (const u64 *)(delta->slot + first),
-		       (end - first) * sizeof(*sum->slot) / sizeof(u64));
+		       2 * sizeof(*sum->slot) / sizeof(u64));
 }
 
-/*
- * Adds only the network part of @counts. An account keeps its device after a call has returned, but
- * the task's own time does not belong to that device.
- */
 static void add_to_device(u32 device, const struct laws_counts *counts)
 {
 	struct laws_row *row = laws_netdev_row(device);
+	unsigned int i;
 
 	raw_spin_lock(&row->lock);
-	add_slots(&row->counts, counts, LAWS_SLOT(LAWS_STATE_TCP_SEND, 0),
-		  LAWS_SLOT(LAWS_STATE_NET_VIRT, 0));
-	add_slots(&row->counts, counts, LAWS_SLOT(LAWS_STATE_NOT_TCP, 0),
-		  LAWS_SLOT(LAWS_STATE_SPIN, 0));
-	laws_add_words(row->counts.counter, counts->counter, LAWS_C_RX_PACKETS);
-	laws_add_words(row->counts.counter + LAWS_C_PACKETS, counts->counter + LAWS_C_PACKETS, 2);
+	for (i = 0; i < ARRAY_SIZE(device_states); i++)
+		add_state(&row->counts, counts, device_states[i]);
+	for (i = 0; i < ARRAY_SIZE(device_counters); i++)
+		laws_add_words(row->counts.counter + device_counters[i],
+			       counts->counter + device_counters[i], 1);
 	laws_add_words((u64 *)row->counts.sizes, (const u64 *)counts->sizes, 2 * LAWS_SIZES);
 	raw_spin_unlock(&row->lock);
 }
