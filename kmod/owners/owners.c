@@ -130,10 +130,7 @@ static void assign_to_current(u64 key)
 	local_irq_restore(flags);
 }
 
-/*
- * Records who accepts on a port. That process owns connections that are not yet accepted, and MPTCP
- * subflows.
- */
+/* The process that accepts on a port owns its unaccepted connections and MPTCP subflows. */
 void laws_owner_set_port(const struct sock *listener)
 {
 	assign_to_current(port_key(listener));
@@ -145,8 +142,8 @@ void laws_owner_clear_port(const struct sock *listener)
 }
 
 /*
- * Returns whether the CPU is doing deferred work, which does not belong to the current task. This
- * and the helpers below need interrupts off.
+ * Returns whether the CPU is doing deferred work, which does not belong to the current task. Call
+ * this, and every helper that switches accounts, with interrupts off.
  */
 static __always_inline bool is_deferred(void)
 {

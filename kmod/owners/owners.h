@@ -59,9 +59,11 @@ static __always_inline void laws_owner_restore_task(void)
  */
 void laws_owner_end_poll(void);
 
-/* These work in any context. */
+/* The rest work in any context. These two record and forget who accepts on a listener's port. */
 void laws_owner_set_port(const struct sock *listener);
 void laws_owner_clear_port(const struct sock *listener);
+
+/* These two attribute deferred work to the owner of a socket or of a received packet. */
 void laws_owner_socket_event(const struct sock *sk);
 void laws_owner_rx_packet(const struct sk_buff *skb, bool tcp);
 
