@@ -4,7 +4,7 @@
 
 /* The exporter's command line, after it has been parsed and checked. */
 #include "offloads/what_if.h"
-#include "source/config.h"
+#include "source/source.h"
 #include "util/cli.h"
 
 struct endpoint {

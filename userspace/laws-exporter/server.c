@@ -5,7 +5,7 @@
 #include <event2/event.h>
 #include <event2/http.h>
 #include <event2/listener.h>
-#include <netdb.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -148,9 +148,8 @@ static void on_accept_error(struct evconnlistener *listener, void *data)
 static enum status bind_to(struct server *server, struct endpoint *endpoint, struct error *error)
 {
 	struct evhttp_bound_socket *bound;
-	struct sockaddr_storage address;
+	struct sockaddr_in6 address = {};
 	socklen_t length = sizeof(address);
-	char port[NI_MAXSERV];
 
 	errno = 0;
 	bound = evhttp_bind_socket_with_handle(server->http, endpoint->host, endpoint->port);
@@ -162,10 +161,9 @@ static enum status bind_to(struct server *server, struct endpoint *endpoint, str
 			errno == EADDRINUSE || errno == EACCES ? strerror(errno) :
 								 "this host has no such address");
 	evconnlistener_set_error_cb(evhttp_bound_socket_get_listener(bound), on_accept_error);
-	if (!getsockname(evhttp_bound_socket_get_fd(bound), (struct sockaddr *)&address, &length) &&
-	    !getnameinfo((struct sockaddr *)&address, length, NULL, 0, port, sizeof(port),
-			 NI_NUMERICSERV))
-		endpoint->port = (uint16_t)strtoul(port, NULL, 10);
+	/* The port has the same offset in an IPv4 address as in an IPv6 one. */
+	if (!getsockname(evhttp_bound_socket_get_fd(bound), (struct sockaddr *)&address, &length))
+		endpoint->port = ntohs(address.sin6_port);
 	return STATUS_OK;
 }
 

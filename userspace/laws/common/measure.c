@@ -102,10 +102,15 @@ enum status measure(struct measurement *m, struct session *s, struct error *erro
 	return status;
 }
 
-static enum status child_result(const struct measurement *m, struct error *error)
+enum status measure_finish(struct measurement *m, enum status status, struct error *error)
 {
 	static const char note[] = "the result covers the time that it ran";
 
+	/* An interrupted command may still be cleaning up. Another Ctrl-C stops the waiting. */
+	while (m->pid && wait_until(m, INT64_MAX))
+		;
+	if (status)
+		return status;
 	if (m->pid)
 		return fail(error, STATUS_FAILED, "'%.200s' is still running; %s so far",
 			    m->command, note);
@@ -116,12 +121,4 @@ static enum status child_result(const struct measurement *m, struct error *error
 		return fail(error, STATUS_FAILED, "'%.200s' failed with status %d; %s", m->command,
 			    WEXITSTATUS(m->status), note);
 	return STATUS_OK;
-}
-
-enum status measure_finish(struct measurement *m, enum status status, struct error *error)
-{
-	/* An interrupted command may still be cleaning up. Another Ctrl-C stops the waiting. */
-	while (m->pid && wait_until(m, INT64_MAX))
-		;
-	return status ?: child_result(m, error);
 }

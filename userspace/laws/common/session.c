@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "laws/common/session.h"
-#include "source/replay.h"
 
 /* The expected length of the measurement, or 0 if stacks are not to be sampled. */
 static double sample_seconds(const struct options *o)
@@ -59,7 +58,7 @@ void session_close(struct session *s)
 	free(s->query.scope.cgroup);
 }
 
-static void evaluate(struct session *s)
+void session_evaluate(struct session *s)
 {
 	evaluation_make(&s->evaluation, &s->source.start, &s->source.end, &s->query, NULL);
 }
@@ -69,14 +68,6 @@ enum status session_next(struct session *s, struct error *error)
 	enum status status = source_next(&s->source, error);
 
 	if (!s->source.ended)
-		evaluate(s);
-	return status;
-}
-
-enum status session_previous(struct session *s, struct error *error)
-{
-	enum status status = replay_previous(&s->source, error);
-
-	evaluate(s);
+		session_evaluate(s);
 	return status;
 }

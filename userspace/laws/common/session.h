@@ -21,8 +21,10 @@ enum status session_open(struct session *session, const struct options *options,
 			 struct error *error);
 void session_close(struct session *session);
 
-/* These call source_next() and replay_previous(), and evaluate the resulting interval. */
+/* Evaluates the source's latest interval. */
+void session_evaluate(struct session *session);
+
+/* Calls source_next(), and evaluates the new interval if there is one. */
 enum status session_next(struct session *session, struct error *error);
-enum status session_previous(struct session *session, struct error *error);
 
 #endif /* LAWS_COMMON_SESSION_H */

@@ -11,6 +11,7 @@
 #include "laws/commands.h"
 #include "laws/common/session.h"
 #include "laws/top/screen.h"
+#include "source/replay.h"
 
 #define KEY_ESCAPE 27
 
@@ -176,8 +177,8 @@ static enum status main_loop(struct top *top, struct error *error)
 
 		if (top->step && top->screen.replaying) {
 			top->screen.paused = true;
-			status = top->step > 0 ? session_next(s, error) :
-						 session_previous(s, error);
+			status = (top->step > 0 ? source_next : replay_previous)(&s->source, error);
+			session_evaluate(s);
 		} else if (monotonic_ns() >= deadline && !source_is_ready(&s->source)) {
 			deadline = pacing_next(deadline, period);
 		} else if (!top->done && !top->screen.paused && monotonic_ns() >= deadline) {

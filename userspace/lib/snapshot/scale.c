@@ -54,6 +54,7 @@ static struct counts scaled(const struct counts *counts, struct factors f)
 	return result;
 }
 
+/* Replaces the increase @old, which @end contains, with @new. */
 static void replace_delta(struct counts *end, const struct counts *old, const struct counts *new)
 {
 	counts_add(end, new);
@@ -128,11 +129,8 @@ static void scale_rows(const struct snapshot *start, struct snapshot *end, struc
 
 static void scale_devices(const struct snapshot *start, struct snapshot *end, double factor)
 {
-	for_each(to, end->links, end->nr_links) {
-		const struct link_sample *from = matching_link(start, to);
-
-		SCALE(from, to, flow, factor);
-	}
+	for_each(to, end->links, end->nr_links)
+		SCALE(matching_link(start, to), to, flow, factor);
 	for_each(to, end->ports, end->nr_ports) {
 		const struct port_sample *from = matching_port(start, to);
 

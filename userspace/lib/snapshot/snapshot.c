@@ -46,10 +46,8 @@ uint64_t process_delta(const struct snapshot *start, const struct process_sample
 
 bool flow_delta(struct flow start, struct flow end, struct flow *result)
 {
-	*result = (struct flow){ delta(start.rx_bytes, end.rx_bytes),
-				 delta(start.tx_bytes, end.tx_bytes),
-				 delta(start.rx_packets, end.rx_packets),
-				 delta(start.tx_packets, end.tx_packets) };
+	*result = (struct flow){};
+	add_deltas(result, &start, &end, sizeof(*result));
 	return end.rx_bytes >= start.rx_bytes && end.tx_bytes >= start.tx_bytes &&
 	       end.rx_packets >= start.rx_packets && end.tx_packets >= start.tx_packets;
 }

@@ -156,11 +156,3 @@ void snapshot_sum_finish(struct snapshot_sum *sum)
 		port->flow = port->netdev = (struct flow){};
 	snapshot_sum_finish_rows(sum);
 }
-
-void snapshot_sum_free(struct snapshot_sum *sum)
-{
-	snapshot_free(&sum->start);
-	snapshot_free(&sum->end);
-	snapshot_sum_free_rows(sum);
-	*sum = (struct snapshot_sum){};
-}

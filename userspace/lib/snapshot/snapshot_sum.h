@@ -32,6 +32,5 @@ void snapshot_sum_free(struct snapshot_sum *sum);
 void snapshot_sum_add_rows(struct snapshot_sum *sum, const struct snapshot *start,
 			   const struct snapshot *end);
 void snapshot_sum_finish_rows(struct snapshot_sum *sum);
-void snapshot_sum_free_rows(struct snapshot_sum *sum);
 
 #endif /* LAWS_SNAPSHOT_SNAPSHOT_SUM_H */

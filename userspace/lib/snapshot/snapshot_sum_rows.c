@@ -245,7 +245,10 @@ void snapshot_sum_copy_rows(const struct snapshot_sum *sum, struct snapshot *sna
 	free(list.entries);
 }
 
-void snapshot_sum_free_rows(struct snapshot_sum *sum)
+void snapshot_sum_free(struct snapshot_sum *sum)
 {
+	snapshot_free(&sum->start);
+	snapshot_free(&sum->end);
 	tdestroy(sum->rows, free_entry);
+	*sum = (struct snapshot_sum){};
 }

@@ -62,14 +62,9 @@ static void settle(struct budget *b, struct usage now)
 
 void budget_begin(struct budget *b, struct usage now, double open_cost)
 {
-	*b = (struct budget){
-		.share = b->share,
-		.seed = { b->seed[0], b->seed[1], b->seed[2] },
-		.open = true,
-		.due = now.time + MIN_WINDOW,
-		.open_cost = open_cost,
-		.close_cost = open_cost,
-	};
+	*b = (struct budget){ b->share, { b->seed[0], b->seed[1], b->seed[2] }, .open = true };
+	b->due = now.time + MIN_WINDOW;
+	b->open_cost = b->close_cost = open_cost;
 	b->settled = b->switched = b->earlier = b->last = now;
 	b->credit = b->close_cost + (MIN_HOOKS + MAX_HOOKS) / 2 * switch_cost(b);
 	b->min_credit = b->close_cost;

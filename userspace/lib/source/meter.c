@@ -9,9 +9,11 @@
 /* The grace periods that attaching waits for are not counted either. They add about this share. */
 #define GRACE_SHARE 0.3
 
-static struct meter_counters sum_counters(const struct snapshot *s, const struct sampler *sampler)
+static struct meter_counters sum_counters(const struct meter *m, const struct snapshot *s,
+					  const struct sampler *sampler)
 {
-	struct meter_counters total = { monotonic_ns(), own_cpu_ns(), .watched_ns = s->watched_ns };
+	struct meter_counters total = { monotonic_ns(), own_cpu_ns(), .watched_ns = s->watched_ns,
+					.attach_ns = m->ledger.attach_ns };
 
 	for_each(cpu, s->cpus, s->nr_cpus) {
 		const uint64_t *samples = sampler ? sampler_states(sampler, cpu->nr) : NULL;
@@ -76,12 +78,8 @@ enum status meter_read(struct meter *m, struct sampler *sampler, bool watching, 
 	enum status status = ledger_read_counters(&m->ledger, &snapshot, error);
 
 	if (!status) {
-		struct meter_counters now;
-
 		sampler_read(sampler, &snapshot);
-		now = sum_counters(&snapshot, sampler);
-		now.attach_ns = m->ledger.attach_ns;
-		update_usage(m, now, watching);
+		update_usage(m, sum_counters(m, &snapshot, sampler), watching);
 		m->epoch = snapshot.epoch;
 	}
 	snapshot_free(&snapshot);

@@ -3,7 +3,7 @@
 #define LAWS_SOURCE_REPLAY_SEARCH_H
 
 /* Looks in a recording for the link, processes or cgroup that the user named. */
-#include "source/config.h"
+#include "source/source.h"
 #include "store/recording.h"
 
 /* Reads on from the current position until it has found them, and completes @scope. */

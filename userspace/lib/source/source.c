@@ -30,21 +30,6 @@ void source_close(struct source *source)
 	snapshot_free(&source->end);
 }
 
-enum status source_next(struct source *source, struct error *error)
-{
-	return source->ops->next(source, error);
-}
-
-bool source_is_ready(const struct source *source)
-{
-	return !source->ops->is_ready || source->ops->is_ready(source);
-}
-
-int64_t source_poll(struct source *source)
-{
-	return source->ops->poll ? source->ops->poll(source) : INT64_MAX;
-}
-
 bool source_sleep(struct source *source, int64_t deadline_ns)
 {
 	do {

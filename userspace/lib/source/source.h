@@ -12,8 +12,43 @@
  *
  * The first three are live: they measure this host, and share live.c.
  */
-#include "source/config.h"
+#include "snapshot/scope.h"
 #include "source/pacing.h"
+
+#define DEFAULT_BUDGET 0.01
+
+/* Takes a series of intervals, each of which starts where the previous one ended. */
+struct interval_sink {
+	void (*add)(void *data, const struct snapshot *start, const struct snapshot *end);
+	void *data;
+};
+
+/* What to watch or read. Strings are as the user typed them, or NULL. */
+struct source_config {
+	const char *link;   /* treat this device as the only link */
+	const char *cgroup; /* look up this cgroup, and put its path in the scope */
+
+	/* For reading a recording. */
+	const char *path; /* NULL to measure this host instead */
+	const char *from, *to;
+	int64_t period_ns; /* join recorded intervals until they last this long */
+
+	/* For measuring this host. */
+	double budget; /* the share of busy CPU time that measuring may cost; 1 for no limit */
+	double sample_seconds; /* sample stacks at a rate that suits this duration; 0 for never */
+	bool no_module;	       /* estimate everything from stack samples */
+	bool calibrate;	       /* first measure what sendfile and GRO cost on this host */
+	const struct cpu_list *cpus; /* CPUs that must exist, or NULL */
+	struct interval_sink sink; /* if set, it gets the intervals and the snapshots stay empty */
+
+	/* The optional parts of a snapshot of this host. */
+	bool owners;	   /* the module's rows for processes, cgroups and devices */
+	bool limits;	   /* the cpusets and quotas of those rows */
+	bool processes;	   /* each process's CPU time, from procfs */
+	bool settings;	   /* the settings of the kernel and the links */
+	bool spare_links;  /* other devices, which a later --link may name */
+	double link_speed; /* replaces each link's own speed, if it is above 0 */
+};
 
 /* A source must not be moved while it is open. */
 struct source {
@@ -62,13 +97,22 @@ void source_close(struct source *source);
  * Moves to the next interval without waiting. If a live source fails, the interval is a gap and a
  * later call may succeed. If a recording fails or ends, it sets "ended" and keeps the last interval.
  */
-enum status source_next(struct source *source, struct error *error);
+static inline enum status source_next(struct source *source, struct error *error)
+{
+	return source->ops->next(source, error);
+}
 
 /* Returns false between a budget's windows, when the next interval would hold no measurements. */
-bool source_is_ready(const struct source *source);
+static inline bool source_is_ready(const struct source *source)
+{
+	return !source->ops->is_ready || source->ops->is_ready(source);
+}
 
 /* Opens or closes a window if that is due. Returns the monotonic time by which to call it again. */
-int64_t source_poll(struct source *source);
+static inline int64_t source_poll(struct source *source)
+{
+	return source->ops->poll ? source->ops->poll(source) : INT64_MAX;
+}
 
 /* Sleeps until a monotonic time, polling as needed. Returns false on SIGINT or SIGTERM. */
 bool source_sleep(struct source *source, int64_t deadline_ns);
