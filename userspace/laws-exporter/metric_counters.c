@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,21 +69,18 @@ static void add_links(struct metric_counters *mc, const struct measurements *m, 
 	struct link_counters *links = NULL;
 	size_t count = 0;
 
-	for (size_t i = 0; i < m->interval->nr_links; i++) {
-		const struct link_usage *usage = m->links[i].usage;
-		struct link_counters link = { escape(usage->name, true),
-					      {},
-					      m->links[i].stated_speed };
-		const struct link_counters *old = FIND(l, mc->links, mc->nr_links,
-						       !strcmp(l->name, link.name));
+	for_each(load, m->links, m->interval->nr_links) {
+		char *name = escape(load->usage->name, true);
+		struct link_counters *old = FIND(l, mc->links, mc->nr_links,
+						 !strcmp(l->name, name));
+		struct tx_rx bytes = old ? old->bytes : (struct tx_rx){};
 
-		if (old)
-			link.bytes = old->bytes;
-		add_tx_rx(&link.bytes, usage->tx_bytes * seconds, usage->rx_bytes * seconds);
-		if (FIND(l, links, count, !strcmp(l->name, link.name)))
-			free(link.name);
+		add_tx_rx(&bytes, load->usage->tx_bytes * seconds, load->usage->rx_bytes * seconds);
+		if (FIND(l, links, count, !strcmp(l->name, name)))
+			free(name);
 		else
-			*PUSH(links, count) = link;
+			*PUSH(links, count) = (struct link_counters){ name, bytes,
+								      load->stated_speed };
 	}
 	if (count)
 		qsort(links, count, sizeof(*links), busiest_first);
@@ -113,19 +109,20 @@ void metric_counters_add(struct metric_counters *mc, const struct snapshot *star
 {
 	struct query query = { &every_cpu, mc->what_if };
 	const struct interval *in = &mc->evaluation.host.interval;
+	const struct measurements *m = &mc->evaluation.host.measured;
 	struct snapshot whole = *end;
 
 	/* Treat estimated time as watched, so that the analysis does not scale it back down. */
 	whole.estimated_ns = start->estimated_ns;
 	evaluation_make(&mc->evaluation, start, &whole, &query, NULL);
-	if (mc->evaluation.host.measured.traffic != TRAFFIC_UNKNOWN) {
+	if (m->traffic != TRAFFIC_UNKNOWN) {
 		mc->watched_s += in->covered_s -
 				 (double)delta(start->estimated_ns, end->estimated_ns) / NS_PER_S;
-		add_host(mc, &mc->evaluation.host.measured);
+		add_host(mc, m);
 		add(&mc->hooks_s,
-		    mc->evaluation.host.measured.self_cpus * in->watched_s -
+		    m->self_cpus * in->watched_s -
 			    (double)delta(start->marked_ns, end->marked_ns) / NS_PER_S);
-		add_links(mc, &mc->evaluation.host.measured, in->watched_s);
+		add_links(mc, m, in->watched_s);
 		if (in->deltas && mc->max_cgroups)
 			metric_counters_add_cgroups(mc, in);
 		add_recent(mc, *start, *end);

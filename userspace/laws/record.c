@@ -7,7 +7,6 @@
 #include "laws/commands.h"
 #include "laws/common/measure.h"
 #include "util/format.h"
-#include "store/recorder.h"
 
 #define DEFAULT_PERIOD_NS (10 * NS_PER_S)
 #define MIN_INTERVALS 30
@@ -83,15 +82,12 @@ enum status run_record(const struct options *options, struct output *output, str
 	enum status status;
 
 	gethostname(host, sizeof(host) - 1);
-	status = recorder_prepare(&job.recorder, host, error);
-	if (!status) {
-		status =
-			session_open(&job.session, options, error)				  ?:
-				recorder_add(&job.recorder, NULL, &job.session.source.end, error) ?:
-				measure(&measurement, &job.session, error)			  ?:
-				record_interval(&job, error);
-		session_close(&job.session);
-	}
+	status = recorder_prepare(&job.recorder, host, error)				   ?:
+			 session_open(&job.session, options, error)			   ?:
+			 recorder_add(&job.recorder, NULL, &job.session.source.end, error) ?:
+			 measure(&measurement, &job.session, error)			   ?:
+			 record_interval(&job, error);
+	session_close(&job.session);
 	recorder_close(&job.recorder);
 	if (!status && !options->json)
 		print_summary(&job);

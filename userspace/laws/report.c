@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* laws report: gives the verdict on this host or on recordings. */
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "laws/commands.h"
@@ -40,13 +39,11 @@ static enum status print_report(const struct evaluation *evaluation, const struc
 static enum status report_on_file(const struct options *options, struct outputs to,
 				  struct error *error)
 {
-	struct recording_report recording;
-	enum status status =
-		recording_report_make(&recording, options, options->files[0], NULL, error) ?:
-			print_report(&recording.evaluation, &recording.query, options->json, to,
-				     error);
+	struct recording_report file;
+	enum status status = recording_report_make(&file, options, options->files[0], NULL, error);
 
-	recording_report_free(&recording);
+	status = status ?: print_report(&file.evaluation, &file.query, options->json, to, error);
+	recording_report_free(&file);
 	return status;
 }
 

@@ -35,6 +35,8 @@ static void free_details(struct recording_report *s)
 	s->history.points = NULL;
 	free(s->evaluation.host.interval.deltas);
 	s->evaluation.host.interval.deltas = NULL;
+	/* This pointed into the rows. */
+	s->evaluation.owner.cgroup = s->query.scope.cgroup;
 	snapshot_free_rows(&s->sum.end);
 }
 
@@ -54,7 +56,6 @@ enum status report_on_fleet(const struct options *options, struct output *output
 			status = failure;
 			continue;
 		}
-		recordings[i].evaluation.owner.cgroup = recordings[i].query.scope.cgroup;
 		free_details(&recordings[i]);
 		fleet.hosts[fleet.count++] = recordings[i].evaluation.report;
 	}

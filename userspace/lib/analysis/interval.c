@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "snapshot/lookup.h"
 #include "analysis/interval.h"
 #include "snapshot/rows.h"
 #include "snapshot/scale.h"

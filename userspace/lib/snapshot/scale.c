@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "snapshot/lookup.h"
 #include "snapshot/rows.h"
 #include "snapshot/scale.h"
 
@@ -18,28 +16,31 @@ static uint64_t multiply(uint64_t count, double factor)
 	return (uint64_t)fmin(fmax(round((double)count * factor), 0), 0x1p63);
 }
 
-/* A counter that fell is left unchanged, so that the reset can still be detected. */
-static void scale(uint64_t start, uint64_t *end, double factor)
+/*
+ * Scales the increase of each counter in @size bytes. A NULL @start counts as zeros. A counter that
+ * fell is left unchanged, so that the reset can still be detected.
+ */
+static void scale_counters(const void *start, void *end, size_t size, double factor)
 {
-	if (*end > start)
-		*end = start + multiply(*end - start, factor);
+	uint64_t *to = end;
+
+	for (size_t i = 0; i < size / sizeof(*to); i++) {
+		uint64_t from = start ? ((const uint64_t *)start)[i] : 0;
+
+		if (to[i] > from)
+			to[i] = from + multiply(to[i] - from, factor);
+	}
 }
 
-static void scale_words(const void *start, void *end, size_t size, double factor)
-{
-	for (size_t i = 0; i < size / sizeof(uint64_t); i++)
-		scale(start ? ((const uint64_t *)start)[i] : 0, (uint64_t *)end + i, factor);
-}
-
-#define SCALE(start, end, member, factor)                                                     \
-	scale_words((start) ? &(start)->member : NULL, &(end)->member, sizeof((end)->member), \
-		    factor)
+#define SCALE(start, end, member, factor)                                                        \
+	scale_counters((start) ? &(start)->member : NULL, &(end)->member, sizeof((end)->member), \
+		       factor)
 
 static struct counts scaled(const struct counts *counts, struct factors f)
 {
 	struct counts result = *counts;
 
-	scale_words(NULL, &result, sizeof(result), f.work);
+	scale_counters(NULL, &result, sizeof(result), f.work);
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		const struct state_time *from = &counts->state[id];
 		struct state_time *to = &result.state[id];
@@ -95,8 +96,8 @@ static uint64_t scale_cpus(const struct snapshot *start, struct snapshot *end, s
 		struct counts old = cpu_delta(start, cpu), new = scaled(&old, f);
 
 		replace_delta(&cpu->counts, &old, &new);
-		scale(from->watched_ns, &cpu->watched_ns, f.time);
-		scale(from->steal_ns, &cpu->steal_ns, f.time);
+		SCALE(from, cpu, watched_ns, f.time);
+		SCALE(from, cpu, steal_ns, f.time);
 		idle[i] = (double)delta(from->watched_ns, cpu->watched_ns) - busy_ns(&new, true);
 		total_idle += idle[i];
 		positive_idle += fmax(idle[i], 0);
@@ -150,9 +151,9 @@ static void scale_all(const struct snapshot *start, struct snapshot *end, struct
 {
 	scale_rows(start, end, f, scale_cpus(start, end, f));
 	scale_devices(start, end, f.work);
-	scale(start->watched_ns, &end->watched_ns, f.time);
-	scale(start->links_time_ns, &end->links_time_ns, f.time);
-	scale(start->lost_probes, &end->lost_probes, f.work);
+	SCALE(start, end, watched_ns, f.time);
+	SCALE(start, end, links_time_ns, f.time);
+	SCALE(start, end, lost_probes, f.work);
 	SCALE(start, end, stack, f.work);
 }
 

@@ -3,6 +3,8 @@
 #define LAWS_SNAPSHOT_SNAPSHOT_H
 
 /* A snapshot holds a host's raw, cumulative counters at one moment. Every result comes from two. */
+#include <string.h>
+
 #include "snapshot/work.h"
 
 #define MAX_CPUS 8192
@@ -161,6 +163,34 @@ bool flow_delta(struct flow start, struct flow end, struct flow *result);
 void flow_add(struct flow *sum, struct flow more);
 
 bool is_same_link(const struct link_sample *earlier, const struct link_sample *later);
+
+/* These find another snapshot's device in @in, or return NULL. */
+static inline struct link_sample *matching_link(const struct snapshot *in,
+						const struct link_sample *link)
+{
+	return FIND(l, in->links, in->nr_links, is_same_link(l, link));
+}
+
+static inline struct verbs_sample *matching_verbs(const struct snapshot *in,
+						  const struct verbs_sample *verbs)
+{
+	return FIND(v, in->verbs, in->nr_verbs, !strcmp(v->name, verbs->name));
+}
+
+static inline struct port_sample *matching_port(const struct snapshot *in,
+						const struct port_sample *port)
+{
+	return FIND(p, in->ports, in->nr_ports,
+		    p->number == port->number && !strcmp(p->device, port->device));
+}
+
+/* Never returns NULL: a CPU that has not been watched has zero in every counter. */
+static inline const struct cpu_sample *matching_cpu(const struct snapshot *in, unsigned int nr)
+{
+	static const struct cpu_sample never_watched;
+
+	return snapshot_cpu(in, nr) ?: &never_watched;
+}
 
 /* Adds the stack samples taken between two snapshots to the list @sum. */
 void add_sample_deltas(struct work_count **sum, size_t *count, const struct snapshot *start,

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "snapshot/lookup.h"
 #include "snapshot/snapshot_sum.h"
 
 static void add_cpu(struct snapshot *total, const struct cpu_sample *from,

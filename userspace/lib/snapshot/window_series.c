@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "snapshot/lookup.h"
 #include "snapshot/window_series.h"
 
 /* If a device's counters fell, the series' counters fall too, so the interval is still unknown. */

@@ -13,8 +13,8 @@
 #include "collect/links.h"
 #include "source/live.h"
 
-#define HEADER_BYTES 66 /* Ethernet, IPv4, and TCP with timestamps */
-#define ETHERNET_BYTES 14
+#define IP_TCP_BYTES 52			 /* the headers of IPv4, and of TCP with timestamps */
+#define HEADER_BYTES (14 + IP_TCP_BYTES) /* with Ethernet */
 
 static const struct state_info states[] = {
 	[LAWS_STATE_IDLE] = { "idle", LAWS_CLASS_IDLE },
@@ -47,11 +47,7 @@ struct payload {
 	uint64_t tx, rx, loopback;
 };
 
-static uint64_t without_headers(uint64_t bytes, uint64_t packets, unsigned int header)
-{
-	return delta(packets * header, bytes);
-}
-
+/* Estimates the payload as the links' bytes without their headers. */
 static struct payload payload_since(const struct snapshot *last, const struct snapshot *now)
 {
 	struct payload sum = {};
@@ -63,11 +59,10 @@ static struct payload payload_since(const struct snapshot *last, const struct sn
 		if (!from || !to->index || !flow_delta(from->flow, to->flow, &f))
 			continue;
 		if (to->loopback) {
-			sum.loopback += without_headers(f.tx_bytes, f.tx_packets,
-							HEADER_BYTES - ETHERNET_BYTES);
+			sum.loopback += delta(f.tx_packets * IP_TCP_BYTES, f.tx_bytes);
 		} else {
-			sum.tx += without_headers(f.tx_bytes, f.tx_packets, HEADER_BYTES);
-			sum.rx += without_headers(f.rx_bytes, f.rx_packets, HEADER_BYTES);
+			sum.tx += delta(f.tx_packets * HEADER_BYTES, f.tx_bytes);
+			sum.rx += delta(f.rx_packets * HEADER_BYTES, f.rx_bytes);
 		}
 	}
 	return sum;
