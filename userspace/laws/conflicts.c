@@ -15,9 +15,9 @@ static const char *check_source(const struct options *o)
 		return "-d and a program both set how long to measure; give only one";
 	if (o->nr_files && (o->program || o->duration_ns))
 		return "-d and a program apply only to live measuring; to read part of a recording, use --from and --to";
-	if (!o->nr_files && (o->from || o->to))
+	if (!o->nr_files && (o->source.from || o->source.to))
 		return "--from and --to apply only to a recording; name one, as in 'laws report FILE'";
-	if (o->nr_files && !isnan(o->budget))
+	if (o->nr_files && !isnan(o->source.budget))
 		return "--budget applies only to live measuring; leave it out when reading a recording";
 	if (o->command == COMMAND_COMPARE && o->nr_files != 2)
 		return "'laws compare' takes two recordings, as in 'laws compare before.laws after.laws'";
@@ -32,26 +32,26 @@ static const char *check_source(const struct options *o)
 
 static const char *check_scope(const struct options *o)
 {
-	bool scoped = o->cgroup || o->scope.nr_pids;
+	bool scoped = o->source.cgroup || o->scope.nr_pids;
 
-	if (o->cgroup && o->scope.nr_pids)
+	if (o->source.cgroup && o->scope.nr_pids)
 		return "--pid and --cgroup both select what to report on; give only one";
 	if (o->cpus.given && (scoped || o->view || o->html))
 		return "--pid, --cgroup, --by and --html use counts that cover all CPUs; leave out --cpus";
 	if (scoped && o->view == VIEW_DEVICE)
 		return "devices are counted only for the whole host; leave out --pid and --cgroup, or use --by process";
-	if (o->no_module && (scoped || o->view || o->cpus.given))
+	if (o->source.no_module && (scoped || o->view || o->cpus.given))
 		return "--no-module can measure only the whole host; leave out --pid, --cgroup, --by and --cpus";
 	return NULL;
 }
 
 static const char *check_sampling(const struct options *o)
 {
-	if (o->nr_files && (o->no_module || o->no_sampler || o->calibrate))
+	if (o->nr_files && (o->source.no_module || o->no_sampler || o->source.calibrate))
 		return "--no-module, --no-sampler and --calibrate apply only to live measuring; give them to 'laws record' instead";
-	if (o->no_sampler && (o->no_module || o->calibrate || o->what_if.offload))
+	if (o->no_sampler && (o->source.no_module || o->source.calibrate || o->what_if.offload))
 		return "--no-module, --calibrate and --offload need stack samples; leave out --no-sampler";
-	if (o->no_module && !isnan(o->budget))
+	if (o->source.no_module && !isnan(o->source.budget))
 		return "--budget limits the cost of the module, which --no-module does not use; give only one";
 	return NULL;
 }

@@ -73,9 +73,9 @@ static const char *add_pids(const char *text)
 
 static const char *set_cgroup(const char *text)
 {
-	if (parsed.cgroup)
+	if (parsed.source.cgroup)
 		return "only one cgroup can be selected; name a parent that contains both";
-	parsed.cgroup = text;
+	parsed.source.cgroup = text;
 	return *text ? NULL : "name a cgroup, such as system.slice/nginx.service";
 }
 
@@ -119,10 +119,10 @@ static struct cli_option option_table[] = {
 	{ "duration", 'd', "TIME", "report, record", "measure for this long, such as 5, 90s or 10m",
 	  .integer = { parse_duration, &parsed.duration_ns } },
 	{ "interval", 'i', "TIME", "stat, top, record", "another way to give INTERVAL",
-	  .integer = { parse_duration, &parsed.period_ns } },
+	  .integer = { parse_duration, &parsed.source.period_ns } },
 	{ "link", 0, "NAME", "report, stat, top, record, compare, doctor",
 	  "treat this network device as the host's only link, even if it is lo",
-	  .text = { parse_text, &parsed.link } },
+	  .text = { parse_text, &parsed.source.link } },
 	{ "cpus", 0, "LIST", "report, stat, compare", "count only these CPUs, such as 0-3,8",
 	  .custom = set_cpus },
 	{ "pid", 0, "LIST", "report, stat, top", "report only on these processes, such as 812,813",
@@ -133,14 +133,15 @@ static struct cli_option option_table[] = {
 	  "add a table that breaks the costs down by KIND", .choice = { views, &parsed.view } },
 	{ "budget", 0, "PERCENT", "report, stat, top, record",
 	  "limit the cost of measuring to this percentage of the busy CPU time (default: 1 for record, otherwise no limit)",
-	  .real = { parse_budget, &parsed.budget } },
+	  .real = { parse_budget, &parsed.source.budget } },
 	{ "no-module", 0, NULL, "report, stat, record",
-	  "estimate from stack samples, without the kernel module", .set = &parsed.no_module },
+	  "estimate from stack samples, without the kernel module",
+	  .set = &parsed.source.no_module },
 	{ "no-sampler", 0, NULL, "report, record",
 	  "do not sample kernel stacks; offloads are then not ranked", .set = &parsed.no_sampler },
 	{ "calibrate", 0, NULL, "report, record",
 	  "first run a short benchmark that makes the predictions for sendfile and GRO more precise",
-	  .set = &parsed.calibrate },
+	  .set = &parsed.source.calibrate },
 
 	{ .heading = "Predicting" },
 	{ "link-speed", 0, "RATE", NULL, "use this as the link's speed, such as 25G or 3GB/s",
@@ -166,9 +167,9 @@ static struct cli_option option_table[] = {
 	{ .heading = "Recordings" },
 	{ "from", 0, "WHEN", "report, stat, top, compare",
 	  "start reading at this time, such as '2026-12-25 14:00', 14:00, +10m (after the start) or -1h (before the end)",
-	  .text = { parse_text, &parsed.from } },
+	  .text = { parse_text, &parsed.source.from } },
 	{ "to", 0, "WHEN", "report, stat, top, compare", "stop reading at this time",
-	  .text = { parse_text, &parsed.to } },
+	  .text = { parse_text, &parsed.source.to } },
 	{ "max-size", 0, "SIZE", "record",
 	  "delete the oldest measurements to stay within this size",
 	  .integer = { parse_file_size, &parsed.max_bytes }, .default_value = "2G" },
@@ -262,8 +263,8 @@ static enum status parse_operands(struct options *o, char **word, char **end, st
 		word++;
 	o->nr_files = word - o->files;
 
-	if ((repeats || o->command == COMMAND_RECORD) && word < end && !o->period_ns)
-		problem = parse_duration(*word++, &o->period_ns);
+	if ((repeats || o->command == COMMAND_RECORD) && word < end && !o->source.period_ns)
+		problem = parse_duration(*word++, &o->source.period_ns);
 	if (repeats && word < end && !problem)
 		problem = parse_count(*word++, &o->count);
 	if (problem)
@@ -314,9 +315,10 @@ enum status options_parse(struct options *o, int argc, char **argv, struct error
 {
 	enum status status;
 
-	parsed = (struct options){
-		.what_if = { NAN, NAN, NAN, NAN, NAN }, .budget = NAN, .gamma = NAN, .sigma = NAN
-	};
+	parsed = (struct options){ .what_if = { NAN, NAN, NAN, NAN, NAN },
+				   .source.budget = NAN,
+				   .gamma = NAN,
+				   .sigma = NAN };
 	for (int i = 1; i < argc; i++) {
 		if (!strcmp(argv[i], "--")) {
 			parsed.program = argv + i + 1;

@@ -6,6 +6,7 @@
 #include "advice/evaluation.h"
 #include "model/sweep.h"
 #include "output/destination.h"
+#include "source/source.h"
 #include "store/profile.h"
 #include "store/recorder.h"
 
@@ -30,18 +31,17 @@ typedef enum status command_fn(const struct options *options, struct output *out
 struct options {
 	enum command command;
 	command_fn *run;
+	struct source_config source; /* only the flags; session_config() completes it */
 
 	/* Measuring. */
-	int64_t duration_ns, period_ns;
+	int64_t duration_ns;
 	uint64_t count; /* the number of intervals to show; 0 for no limit */
 	char **program; /* the words after "--" */
-	double budget;	/* the share of busy CPU time that measuring may cost */
-	bool no_module, no_sampler, calibrate;
+	bool no_sampler;
 
 	/* What to report on. */
-	const char *link, *cgroup;
 	struct cpu_list cpus;
-	struct scope scope; /* only the pids; the source looks up @cgroup */
+	struct scope scope; /* only the pids; the source looks up the cgroup */
 	enum view view;
 
 	/* Predicting. */
@@ -52,7 +52,6 @@ struct options {
 	/* Reading and comparing recordings. */
 	char **files;
 	size_t nr_files;
-	const char *from, *to;
 	bool same_workload;
 
 	/* Writing a recording. */
@@ -88,7 +87,7 @@ static inline struct query options_query(const struct options *o)
 /* How often stat or top shows an interval. */
 static inline int64_t options_period(const struct options *o)
 {
-	return o->period_ns ?: (o->command == COMMAND_TOP ? 2 : 1) * NS_PER_S;
+	return o->source.period_ns ?: (o->command == COMMAND_TOP ? 2 : 1) * NS_PER_S;
 }
 
 #endif /* LAWS_OPTIONS_H */

@@ -25,8 +25,8 @@ static int64_t choose_period(const struct options *options)
 {
 	int64_t seconds = options->duration_ns / MIN_INTERVALS / NS_PER_S;
 
-	if (options->period_ns)
-		return options->period_ns;
+	if (options->source.period_ns)
+		return options->source.period_ns;
 	if (options->program || (options->duration_ns && !seconds))
 		return NS_PER_S;
 	return seconds ? MIN(seconds * NS_PER_S, DEFAULT_PERIOD_NS) : DEFAULT_PERIOD_NS;

@@ -7,7 +7,7 @@
 /* The expected length of the measurement, or 0 if stacks are not to be sampled. */
 static double sample_seconds(const struct options *o)
 {
-	if (!o->no_module &&
+	if (!o->source.no_module &&
 	    (o->no_sampler || (o->command != COMMAND_REPORT && o->command != COMMAND_RECORD)))
 		return 0;
 	if (o->duration_ns)
@@ -17,30 +17,22 @@ static double sample_seconds(const struct options *o)
 
 struct source_config session_config(const struct options *o, const char *path)
 {
+	struct source_config config = o->source;
 	struct query query = options_query(o);
-	bool owners = query_needs_rows(&query) || o->recording || o->html;
-	double default_budget = o->recording && !o->no_module ? DEFAULT_BUDGET : 1;
 
-	return (struct source_config){
-		.link = o->link,
-		.cgroup = o->cgroup,
-		.path = path,
-		.from = o->from,
-		.to = o->to,
-		.period_ns = o->period_ns,
-		.budget = isnan(o->budget) ? default_budget : o->budget,
-		.sample_seconds = sample_seconds(o),
-		.no_module = o->no_module,
-		.calibrate = o->calibrate,
-		.cpus = &o->cpus,
-		.owners = owners,
-		.limits = true,
-		/* With procfs, a report can name busy processes without the cost of owners. */
-		.processes = o->command == COMMAND_REPORT && !owners && !o->cpus.given,
-		.settings = o->recording || o->html || o->what_if.change_profile,
-		.spare_links = o->recording,
-		.link_speed = o->recording ? o->what_if.link_speed : NAN,
-	};
+	config.path = path;
+	if (isnan(config.budget))
+		config.budget = o->recording && !config.no_module ? DEFAULT_BUDGET : 1;
+	config.sample_seconds = sample_seconds(o);
+	config.cpus = &o->cpus;
+	config.owners = query_needs_rows(&query) || o->recording || o->html;
+	config.limits = true;
+	/* With procfs, a report can name busy processes without the cost of watching owners. */
+	config.processes = o->command == COMMAND_REPORT && !config.owners && !o->cpus.given;
+	config.settings = o->recording || o->html || o->what_if.change_profile;
+	config.spare_links = o->recording;
+	config.link_speed = o->recording ? o->what_if.link_speed : NAN;
+	return config;
 }
 
 enum status session_open(struct session *s, const struct options *options, struct error *error)

@@ -4,7 +4,6 @@
 
 /* A source together with the evaluation of its latest interval, as the commands use them. */
 #include "laws/options.h"
-#include "source/source.h"
 
 struct session {
 	const struct options *options;
@@ -13,7 +12,7 @@ struct session {
 	struct evaluation evaluation; /* empty until the first session_next() */
 };
 
-/* Translates the options for a source that reads @path or, if that is NULL, measures this host. */
+/* Completes the configuration for reading @path or, if that is NULL, for measuring this host. */
 struct source_config session_config(const struct options *options, const char *path);
 
 /* Call session_close() even if this fails. */

@@ -30,12 +30,12 @@ enum status run_doctor(const struct options *options, struct output *output, str
 	struct host_facts facts;
 	enum status status;
 
-	if (options->link && !device_exists("", options->link))
+	if (options->source.link && !device_exists("", options->source.link))
 		return fail(error, STATUS_USAGE,
 			    "--link: there is no network device named '%.80s'; 'ip link' lists the "
 			    "devices",
-			    options->link);
-	host_facts_read(&facts, options->link);
+			    options->source.link);
+	host_facts_read(&facts, options->source.link);
 	for (size_t i = 0; i < facts.snapshot.nr_links && !isnan(options->what_if.link_speed); i++)
 		facts.snapshot.links[i].speed = options->what_if.link_speed;
 	diagnose(&diagnosis, &facts);
