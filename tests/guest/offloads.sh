@@ -33,8 +33,8 @@ test_tso_is_recommended_only_while_it_is_off() {
 	eval "$(value try_first)"
 	run 0 laws record --budget 100 -o file -- "${download[@]}"
 	run 0 laws file --offload TSO --html page
-	expect_text out 'o, by samples: .* In place: .*tso.* The working for TSO. It is on already'
-	expect_text page 'Real changes.*a full TCP engine'
+	expect_text out 'Overhead by work: .* Already in use: .*tso.* About TSO: It is already on'
+	expect_text page 'Changes you could make.*a full TCP engine'
 }
 
 test_time_in_a_compression_library_is_identified() {
@@ -47,7 +47,7 @@ test_time_in_a_compression_library_is_identified() {
 # estimate suite instead.
 test_samples_alone_give_a_verdict() {
 	run 0 laws --no-module -- "${download[@]}"
-	expect_text out 'estimate .*o, by samples: .*ideal NIC.*This is an estimate, made without the module'
+	expect_text out 'estimated without the module .*Overhead by work: .*ideal NIC.*This is an estimate, made without the kernel module'
 }
 
 # expect_sampling_denied MESSAGE WRAPPER...: the wrapper runs laws without some capability.

@@ -102,9 +102,9 @@ test_a_busy_process_without_traffic_is_named() {
 	cpu_hog &
 	exchange pingpong 100000000 &
 	run 0 laws -d 1 --link lo
-	expect_text out 'processes that hold no TCP socket: awk[,.] .*--cgroup'
+	expect_text out 'processes that have no TCP socket: awk[,.] .*--cgroup'
 	run 0 laws -d 1 --link lo --by cgroup
-	expect_text out 'processes that move no bytes: awk[,.] '
+	expect_text out 'processes that send and receive nothing: awk[,.] '
 	measure -d 0.5 --link lo --pid $!
 	expect '!warns("bystanders")' 'gamma > 0'
 }

@@ -69,7 +69,7 @@ test_user_verbs_that_cross_no_link_have_unknown_bytes() {
 	measure -- verbs wait 200 4096 rxe0 rxe0
 	expect 'is_null("payload_bytes_rdma_tx") && is_null("o_ns_per_byte")' 'gamma > 0' \
 		'warns("rdma_bytes_unknown")'
-	expect_text report.json 'talks to itself'
+	expect_text report.json 'does not leave the host'
 }
 
 # perftest PROGRAM OPTION...: the server on rxe0, the client on rxe1.

@@ -30,7 +30,7 @@ test_keys_and_resizing_in_a_terminal() {
 	press '?'
 	wait_for_screen '^Keys.*Columns.*laws\(8\)'
 	press q w
-	wait_for_screen 'move no bytes: .*awk'
+	wait_for_screen 'receive nothing: .*awk'
 	press q
 
 	tmux -S socket resize-window -x 120 -y 8

@@ -112,17 +112,4 @@ test_the_locale_changes_greek_letters_but_not_numbers() {
 	expect_text out 'γ 1\.5 σ 0\.25'
 }
 
-test_the_manual_has_every_code() {
-	local word
-
-	sed 's/\\-/-/g' "$root/Documentation/laws.8" >manual
-	cat "$root"/userspace/lib/{advice/*,analysis/comparison,offloads/profile_offload,model/sweep}.c |
-		grep -oP '(warnings, |return |\? |: )"\K[a-z_]+(?=")' | grep -vx -e s -e could -e would -e thread \
-		-e added -e removed -e to -e of -e cost -e free >words
-	[ "$(wc -l <words)" -gt 40 ]
-	while read -r word; do
-		grep -qw -e "$word" manual || fail "laws.8 does not mention $word"
-	done <words
-}
-
 run_tests

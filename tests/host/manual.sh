@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Checks that the manual pages list exactly the commands, options and values in the programs' tables.
+# Checks that the manual pages list exactly the commands, options, values and codes in the programs' tables.
 # shellcheck source=tests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/lib/help.sh
@@ -28,8 +28,8 @@ manual_values() {
 
 # expect_same WHAT: compares ./table with ./manual, in any order.
 expect_same() {
-	[ -s table ] || fail "--help lists no $1"
-	diff <(sort table) <(sort manual) || fail "$1: '<' is only in --help, '>' only in the manual"
+	[ -s table ] || fail "the program lists no $1"
+	diff <(sort table) <(sort manual) || fail "$1: '<' is only in the program, '>' only in the manual"
 }
 
 test_the_manuals_list_the_commands() {
@@ -77,6 +77,38 @@ test_the_manuals_list_the_offloads_and_other_values() {
 			expect_same "values of $program $option"
 		done <options
 	done
+}
+
+test_the_manuals_list_the_warnings() {
+	warning_codes >table
+	{ manual_entries laws WARNINGS && manual_entries laws-rdma WARNINGS; } | sed 's/, /\n/g' | sort -u >manual
+	expect_same warnings
+}
+
+test_every_warning_in_the_table_is_given_somewhere() {
+	warning_codes | sed 's/^/WARN_/' | sort >table
+	grep -rhoE 'WARN_[a-z_]+' "$root/userspace" | sort -u | diff table -
+}
+
+test_the_manual_lists_the_verdicts() {
+	grep '^\s*return' "$root/userspace/lib/advice/verdict.c" | grep -oP '"\K[a-z_]+(?=")' >table
+	manual_entries laws VERDICTS | sed 's/, /\n/g' >manual
+	expect_same verdicts
+}
+
+test_the_manuals_explain_every_output_field() {
+	local name fields=$root/userspace/lib/output/fields.def
+
+	sed -nE '/^FIELD\(.*IN_(JSON|CSV)/ s/^FIELD\((\w+),.*/\1/p; s/^COUNTER\((\w+), (\w+),.*/\1\n\2/p' "$fields" >names
+	expect_text names 'local_time .* gamma .* unseen_steps'
+	while read -r name; do
+		matches -F "\`$name\`" "$root/Documentation/json.md" || fail "json.md does not explain $name"
+	done <names
+
+	grep -oP '\.metric = "\K\w+' "$fields" >names
+	while read -r name; do
+		matches -w "laws_$name" "$root"/Documentation/{prometheus.md,laws-exporter.8} || fail "no page explains laws_$name"
+	done <names
 }
 
 test_help_fits_80_columns() {

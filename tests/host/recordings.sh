@@ -17,7 +17,7 @@ test_the_verdict_uses_busy_periods_and_excludes_background_work() {
 	# job.
 	run 0 laws day --json --from 00:28 --to 00:32
 	expect_json '.recording.background_cpus.a == null and .recording.intervals == 24
-		and (.a_ns_per_byte | near(4.5; 0.02)) and any(.warnings[]; .message | test("no bytes: batch"))'
+		and (.a_ns_per_byte | near(4.5; 0.02)) and any(.warnings[]; .message | test("receive nothing: batch"))'
 }
 
 test_a_scope_is_fitted_on_its_own() {
@@ -152,7 +152,7 @@ test_a_profile_from_compare_predicts_another_workload() {
 			or warns("software_profile") | not)'
 	fake-recording small call=200
 	run 0 laws small --profile profile
-	expect_text out 'from calls of 16.4 kB, and these average 200 B.*settings already'
+	expect_text out 'averaged 16.4 kB in the profiled workload and 200 B in this one.*already has the profile.s settings'
 }
 
 test_compare_warns_when_the_workloads_differ() {

@@ -98,7 +98,7 @@ static void check_load(struct warnings *w, const struct measurements *m)
 	if (load < LIGHT_LOAD)
 		add_warning(
 			w, WARN_extrapolated,
-			"Peak throughput is extrapolated from a load of only %s. At such a load, background work inflates application time, and network overhead per byte is higher than it is at peak. Measure again at the busiest hour.",
+			"Peak throughput is extrapolated from a load of only %s. At such a load, background work makes application time look too high, and network overhead per byte is higher than it is at peak. Measure again at the busiest hour.",
 			format_percent(load).text);
 }
 

@@ -37,7 +37,7 @@ static bool wants_color(enum color color, FILE *file)
 static enum status cannot_write(const struct output *output, struct error *error)
 {
 	return fail(error, STATUS_FAILED,
-		    "cannot write to %.300s: %s; choose another place with -o",
+		    "cannot write to %.300s: %s; check the path, its permissions and the free space",
 		    output->path ?: "standard output", strerror(errno));
 }
 
@@ -48,7 +48,7 @@ enum status output_open_file(struct output *output, const char *path, struct err
 	*output = (struct output){ .path = path };
 	if (is_recording(path))
 		return fail(error, STATUS_FAILED,
-			    "%.300s is a recording, which would be lost; write to another file",
+			    "%.300s is a recording, and writing to it would destroy it; choose another file",
 			    path);
 	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	output->created = fd >= 0;
@@ -77,8 +77,8 @@ FILE *output_begin(struct output *output)
 	return output->file;
 }
 
-/* The old contents are written over, and what is left of them is cut off here. */
-static bool cut_off_rest(const struct output *output)
+/* New output overwrites the file's old contents. This truncates whatever remains of them. */
+static bool truncate_rest(const struct output *output)
 {
 	int fd = fileno(output->file);
 	struct stat status;
@@ -89,7 +89,7 @@ static bool cut_off_rest(const struct output *output)
 
 enum status output_flush(struct output *output, struct error *error)
 {
-	if (fflush(output->file) || ferror(output->file) || !cut_off_rest(output))
+	if (fflush(output->file) || ferror(output->file) || !truncate_rest(output))
 		return cannot_write(output, error);
 	return STATUS_OK;
 }

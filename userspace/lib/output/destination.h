@@ -2,7 +2,7 @@
 #ifndef LAWS_OUTPUT_DESTINATION_H
 #define LAWS_OUTPUT_DESTINATION_H
 
-/* Where output goes: standard output or a file. A file is not truncated until output begins. */
+/* Where output goes: standard output or a file. A file keeps its contents until output begins. */
 #include <stdio.h>
 
 #include "output/style.h"

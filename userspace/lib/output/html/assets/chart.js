@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Axes and marks in SVG. Text only ever goes in as text.
+// Axes and marks in SVG. Strings are always inserted as text, never as markup.
 
 /** @typedef {{low: number, high: number, log?: boolean, ticks: number[], title: string, format: (value: number) => string}} Axis */
 
@@ -17,7 +17,7 @@ function logAxis(title, values) {
 }
 
 /**
- * It includes 0.
+ * A linear axis always includes 0.
  * @param {string} title @param {number[]} values @param {Axis['format']} format @returns {Axis}
  */
 function linearAxis(title, values, format) {
@@ -32,7 +32,7 @@ function linearAxis(title, values, format) {
 }
 
 /**
- * In the reader's time zone.
+ * Ticks are in the browser's time zone.
  * @param {number} low @param {number} high Unix seconds @returns {Axis}
  */
 function timeAxis(low, high) {
@@ -51,7 +51,7 @@ function timeAxis(low, high) {
 }
 
 /**
- * The value that lies this share of the way along.
+ * Returns the value at this fraction of the axis.
  * @param {Axis} axis @param {number} share
  */
 function valueAlong(axis, share) {

@@ -2,7 +2,7 @@
 // Reads the page's data, builds the sliders, and draws again whenever one moves.
 
 /**
- * hostRate is the bits a second that the CPUs could put through the link with no application, and
+ * hostRate is the bits per second that the CPUs could put through the link with no application, and
  * speed is the link's.
  * @typedef {{[key in keyof Ratios | 'hostRate' | 'speed']: number | null} & {measured: boolean}} Model
  * @typedef {{model?: Model, marks: Mark[], timeline: Bucket[], shadeBusy?: boolean}} Data
@@ -23,7 +23,7 @@ const chosen = {
 const LIMITS = { host: 'the CPUs', network: 'the link', nic: 'the NIC', quota: 'the CPU quota' };
 
 /**
- * What others use of the link stays theirs when its speed changes.
+ * Other traffic keeps its part of the link when the link's speed changes.
  * @param {number | null} sigma
  */
 function atChosenSpeed(sigma) {
@@ -45,7 +45,7 @@ function sayResult(r, bound) {
 	if (!r.share)
 		result.textContent = 'With nothing offloaded, nothing changes.';
 	else if (bound)
-		result.textContent = `Peak throughput moves by at most ${asGain(benefit)}. The link's speed would tell how much.`;
+		result.textContent = `Peak throughput changes by at most ${asGain(benefit)}. Set the link's speed to see the exact figure.`;
 	else
 		result.textContent = `Peak throughput: ${asGain(benefit)}. The limit is ${LIMITS[before]} now, and ${LIMITS[after]} afterwards.`;
 }
@@ -67,7 +67,7 @@ function draw() {
 }
 
 /**
- * A logarithmic slider's lowest place is 0.
+ * The lowest position of a logarithmic slider means 0.
  * @param {HTMLElement} form @param {Slider} slider
  */
 function addSlider(form, { key, words, low, high, log, most }) {
@@ -104,11 +104,11 @@ function main() {
 		form.addEventListener('submit', event => event.preventDefault());
 		if (!model?.measured) {
 			addSlider(form, { key: 'gamma', words: GAMMA_TITLE, low: 0.01, high: 100, log: true });
-			addSlider(form, { key: 'sigma', words: "σ: the CPUs' speed over the link's", low: 0.01, high: 100, log: true });
+			addSlider(form, { key: 'sigma', words: "σ: the CPUs' speed ÷ the link's speed", low: 0.01, high: 100, log: true });
 		}
-		addSlider(form, { key: 'alpha', words: "α: the speed of all the CPUs over the NIC's; 0 is ideal", low: 0.05, high: 100, log: true });
-		addSlider(form, { key: 'beta', words: 'β: the share of the work that the NIC still has to do', low: 0, high: 1 });
-		addSlider(form, { key: 'share', words: 'p: the share of the network time that is offloaded', low: 0, high: 1, most: 1 });
+		addSlider(form, { key: 'alpha', words: "α: the CPUs' speed ÷ the NIC's speed; 0 is an ideal NIC", low: 0.05, high: 100, log: true });
+		addSlider(form, { key: 'beta', words: 'β: the share of the offloaded work that the NIC still has to do', low: 0, high: 1 });
+		addSlider(form, { key: 'share', words: 'p: the share of the network overhead that is offloaded', low: 0, high: 1, most: 1 });
 		if (model?.hostRate)
 			addSlider(form, { key: 'speed', words: "The link's speed, in Gb/s", low: 0.1, high: 1600, log: true });
 	}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The same model as userspace/lib/model/laws.c. The page's tests hold the two to the same numbers.
+// The same model as userspace/lib/model/laws.c. The page's tests check that the two give the same numbers.
 
 /**
  * @typedef {{gamma: number, sigma: number, alpha: number, beta: number, share: number,
@@ -8,7 +8,7 @@
  */
 
 /**
- * The first of the largest.
+ * Returns the largest. A tie goes to the first.
  * @param {[string, number][]} times
  */
 function slowest(times) {
@@ -27,7 +27,7 @@ function predict(r) {
 }
 
 /**
- * The gamma that gains most.
+ * The gamma with the largest benefit.
  * @param {Ratios} r
  */
 function peakGamma(r) {
@@ -35,7 +35,7 @@ function peakGamma(r) {
 }
 
 /**
- * The alpha above which a NIC does harm.
+ * The alpha above which a NIC lowers throughput.
  * @param {Ratios} r
  */
 function breakEvenAlpha(r) {

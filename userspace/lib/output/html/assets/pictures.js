@@ -6,9 +6,9 @@
  *	gamma: number | null, sigma: number | null, busy: number}} Bucket
  */
 
-const GAMMA_TITLE = 'γ: application time over network time';
+const GAMMA_TITLE = 'γ: application time ÷ network overhead';
 
-/** @type {[number, string, string][]} The least benefit, its colour and its name. */
+/** @type {[number, string, string][]} The minimum benefit of a band, its colour and its name. */
 const BANDS = [[-Infinity, '#f2c4c0', 'slower'], [-0.0005, '#f4f5f7', 'under 10%'], [0.1, '#dcebf5', '10%'],
 	[0.25, '#b3d5ea', '25%'], [0.5, '#7fb8db', '50%'], [1, '#4a9aca', '100% or more']];
 
@@ -24,9 +24,9 @@ function drawCurve(figure, r, here, bound) {
 	const knee = Math.max(r.sigma - 1, 0), peak = peakGamma(r);
 	const x = logAxis(GAMMA_TITLE, [0.1, 10, r.gamma / 1.5, r.gamma * 1.5, Math.max(peak / 2, 0.01), peak * 2]);
 	const points = samples(x, [knee, peak]).map(gamma => [gamma, predict({ ...r, gamma }).benefit]);
-	const caption = bound ? 'The most that each γ could gain, with no link in the way.' :
+	const caption = bound ? 'The largest possible gain for each γ, if the link is never the limit.' :
 		`The gain for each γ, at σ = ${asNumber(r.sigma)}. It is greatest where offload just fills the link or the NIC.`;
-	// A far higher peak runs off the top, so that it does not flatten the rest.
+	// Let a very high peak leave the chart, so that it does not flatten the rest of the curve.
 	const most = Math.max(3, 3 * predict(r).benefit);
 	const y = linearAxis('peak throughput', points.map(p => Math.min(p[1], most, 1e9) * 1.08), asGain);
 	const chart = new Chart(figure, caption, x, y);
@@ -46,9 +46,9 @@ function drawCurve(figure, r, here, bound) {
 
 /** @param {HTMLElement} figure @param {Ratios} r */
 function drawLag(figure, r) {
-	const even = breakEvenAlpha(r), x = logAxis("α: the CPUs' speed over the NIC's", [0.1, 10, r.alpha, even * 3]);
+	const even = breakEvenAlpha(r), x = logAxis("α: the CPUs' speed ÷ the NIC's speed", [0.1, 10, r.alpha, even * 3]);
 	const points = samples(x, [even]).map(alpha => [alpha, Math.min(predict({ ...r, alpha }).benefit, 1e9)]);
-	const caption = 'The gain as the NIC falls behind the CPUs.' + (isFinite(even) ? ` It does harm above α = ${asNumber(even)}.` : '');
+	const caption = 'The gain falls as the NIC gets slower than the CPUs.' + (isFinite(even) ? ` The NIC lowers throughput above α = ${asNumber(even)}.` : '');
 	const chart = new Chart(figure, caption, x, linearAxis('peak throughput', points.map(p => p[1] * 1.08), asGain));
 
 	chart.axes();
@@ -87,14 +87,14 @@ function drawMap(figure, r, marks, here) {
 	/** @param {'gamma' | 'sigma'} key */
 	const range = key => [0.1, 10, ...all.flatMap(mark => [(mark[key] ?? 1) / 1.2, (mark[key] ?? 1) * 1.2])];
 	const nic = r.alpha ? 'this NIC' : 'an ideal NIC';
-	const chart = new Chart(figure, `What ${nic} would gain anywhere. Above the dashed line the link fills first.`,
-		logAxis(GAMMA_TITLE, range('gamma')), logAxis("σ: the CPUs' speed over the link's", range('sigma')));
+	const chart = new Chart(figure, `What ${nic} would gain for any γ and σ. Above the dashed line, the link fills before the CPUs.`,
+		logAxis(GAMMA_TITLE, range('gamma')), logAxis("σ: the CPUs' speed ÷ the link's speed", range('sigma')));
 
 	paintBenefit(chart, r);
 	chart.key(BANDS.slice(r.alpha ? 0 : 1).map(band => [band[1], band[2]]));
 	chart.axes();
 	chart.line(samples(chart.xAxis, []).map(gamma => gamma + 1 > chart.yAxis.high ? null : [gamma, gamma + 1]), '#5b6675', '4 4');
-	// The first is drawn last, on top.
+	// Draw in reverse order, so that the first mark is on top.
 	marks.map((mark, i) => ({ ...mark, i })).reverse().forEach(({ name, gamma, sigma, i }) => {
 		if (gamma === null || sigma === null)
 			return;
@@ -117,7 +117,7 @@ function steps(buckets, key, scale = 1) {
 /** @param {HTMLElement} load @param {HTMLElement} ratios @param {Bucket[]} buckets @param {boolean} shade */
 function drawTimeline(load, ratios, buckets, shade) {
 	const x = timeAxis(Math.min(...buckets.map(b => b.from)), Math.max(...buckets.map(b => b.to)));
-	const cpus = new Chart(load, 'CPUs in use.' + (shade ? ' The verdict rests on the shaded periods.' : ''), x,
+	const cpus = new Chart(load, 'CPUs in use.' + (shade ? ' The verdict is based on the shaded periods.' : ''), x,
 		linearAxis('CPUs', buckets.map(b => (b.a ?? 0) + (b.o ?? 0)), asNumber), 1040, 210);
 	const lines = new Chart(ratios, "The ratios as measured, in this browser's time zone. At light load, background work raises γ.", x,
 		logAxis('ratio', [1, ...buckets.flatMap(b => [b.gamma ?? 1, b.sigma ?? 1, Math.max(b.link ?? 1, 0.01)])]), 1040, 190);
@@ -128,9 +128,9 @@ function drawTimeline(load, ratios, buckets, shade) {
 		cpus.block([b.from, b.to], [0, b.o ?? 0], NET);
 		cpus.block([b.from, b.to], [b.o ?? 0, (b.o ?? 0) + (b.a ?? 0)], APP);
 	}
-	cpus.key([[NET, 'network'], [APP, 'application']]);
+	cpus.key([[NET, 'network overhead'], [APP, 'application time']]);
 	cpus.axes();
-	lines.key([[APP, 'γ'], [NET, 'σ'], [LINK, 'how full the link is']]);
+	lines.key([[APP, 'γ'], [NET, 'σ'], [LINK, 'link utilization']]);
 	lines.axes();
 	lines.line(steps(buckets, 'link'), LINK);
 	lines.line(steps(buckets, 'gamma'), APP);
