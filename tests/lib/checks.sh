@@ -118,7 +118,8 @@ expect_no_metric() {
 	local metric
 
 	for metric in "${@:2}"; do
-		matches -rF -e "\"${metric#laws_}\"" -e "\"$metric\"" "$root/userspace/laws-exporter" ||
+		matches -rF "\"${metric#laws_}\"" "$root/userspace/laws-exporter" ||
+			matches -F ".metric = \"${metric#laws_}\"" "$root/userspace/lib/output/fields.def" ||
 			matches -F ".metric = \"${metric#laws_}\"" "$root/userspace/lib/output/fields.def" ||
 			fail "'$metric' is not a metric"
 		expect_no_text "$1" "(^| )laws_${metric#laws_}[ {]"
