@@ -4,7 +4,8 @@
 # shellcheck source=tests/lib.sh disable=SC2016 # the quoted commands are for inner suites
 . "$(dirname "$0")/../lib.sh"
 
-unset ONLY QUICK SHUFFLE TIMES PLAN
+# These apply to this suite, and not to the inner ones.
+export -n ONLY QUICK SHUFFLE TIMES PLAN
 
 # write_suite FILE LINE...
 write_suite() {

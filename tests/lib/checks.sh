@@ -89,7 +89,12 @@ require_warning_code() {
 
 # Checks the code of each warns("CODE") in an awk or jq expression, even one that is never evaluated.
 check_warning_codes() {
-	sed -n 's/^WARNING(\([a-z0-9_]*\),.*/\1/p' "$root/userspace/lib/advice/warnings.def"
+	local rest=$1
+
+	while [[ $rest =~ warns\(\"([^\"]*)\"(.*)$ ]]; do
+		rest=${BASH_REMATCH[2]}
+		require_warning_code "${BASH_REMATCH[1]}"
+	done
 }
 
 # expect_no_warning FILE CODE...: every line of the file is a JSON report without these warnings.
@@ -119,7 +124,6 @@ expect_no_metric() {
 
 	for metric in "${@:2}"; do
 		matches -rF "\"${metric#laws_}\"" "$root/userspace/laws-exporter" ||
-			matches -F ".metric = \"${metric#laws_}\"" "$root/userspace/lib/output/fields.def" ||
 			matches -F ".metric = \"${metric#laws_}\"" "$root/userspace/lib/output/fields.def" ||
 			fail "'$metric' is not a metric"
 		expect_no_text "$1" "(^| )laws_${metric#laws_}[ {]"
