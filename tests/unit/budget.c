@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The budget's decisions, over days of a made-up host whose costs and work are known. */
+/* Tests the budget's decisions over days, on a simulated host whose costs and work are known. */
 #include "unit.h"
 
 #include "source/budget.h"
@@ -8,7 +8,7 @@
 #define DAY (24 * HOUR)
 #define TICK 0.05
 
-/* In CPUs. */
+/* The busy time, the network overhead within it, and the cost of the hooks, in CPUs. */
 struct load {
 	double busy, network, hooks;
 };
@@ -16,13 +16,13 @@ struct load {
 struct host {
 	struct load (*load)(double time);
 	double share;
-	double switching; /* seconds that attaching costs, and detaching too */
-	double reader;	  /* CPUs, all the time */
+	double switching; /* the CPU seconds that each attach and each detach costs */
+	double reader;	  /* the program's own constant load, in CPUs */
 	double sleepers;  /* calls that are in progress when a window opens */
 
 	/* Results. */
 	struct usage now;
-	double watched, windows, least_gap, most_gap, worst_hour;
+	double watched, windows, min_gap, max_gap, worst_hour;
 	double network, estimated_network, estimated_busy;
 
 	struct budget budget;
@@ -61,14 +61,14 @@ static void estimate(struct host *h)
 	h->window_network = 0;
 }
 
-static void switch_over(struct host *h)
+static void switch_window(struct host *h)
 {
 	if (h->budget.open) {
 		estimate(h);
 		h->closed = h->now;
 	} else {
-		h->least_gap = fmin(h->least_gap, h->now.time - h->closed.time);
-		h->most_gap = fmax(h->most_gap, h->now.time - h->closed.time);
+		h->min_gap = fmin(h->min_gap, h->now.time - h->closed.time);
+		h->max_gap = fmax(h->max_gap, h->now.time - h->closed.time);
 		h->windows++;
 		h->opened = h->now;
 	}
@@ -76,17 +76,17 @@ static void switch_over(struct host *h)
 	budget_switched(&h->budget, h->now);
 }
 
-static void live_through(struct host *h, double seconds)
+static void simulate(struct host *h, double seconds)
 {
 	h->budget = (struct budget){ h->share, { 1, 2, 3 } };
-	h->least_gap = INFINITY;
+	h->min_gap = INFINITY;
 	h->windows = 1;
 	h->now.cost = h->switching;
 	budget_begin(&h->budget, h->now, h->switching);
 	while (h->now.time < seconds) {
 		pass_tick(h);
 		if (h->now.time >= h->budget.due && budget_step(&h->budget, h->now))
-			switch_over(h);
+			switch_window(h);
 	}
 	if (h->budget.open)
 		estimate(h);
@@ -94,7 +94,7 @@ static void live_through(struct host *h, double seconds)
 
 #define assert_between(value, low, high) assert_near(value, fmin(fmax(value, low), high))
 
-static void assert_true_mix(const struct host *h)
+static void assert_estimates_are_accurate(const struct host *h)
 {
 	assert_between(h->estimated_network / h->estimated_busy / (h->network / h->now.busy), 0.97,
 		       1.03);
@@ -121,7 +121,7 @@ static struct load quiet(double time)
 	return (struct load){ 0.03, 0.02, 0.003 };
 }
 
-static void dear_loads_stay_within_any_budget(void **state)
+static void expensive_loads_stay_within_any_budget(void **state)
 {
 	static const double shares[] = { 0.001, 0.01, 0.05 };
 
@@ -129,11 +129,11 @@ static void dear_loads_stay_within_any_budget(void **state)
 		struct host h = { i % 2 ? ping_pong : ping_pong_on_64, shares[i / 2], 0.15,
 				  0.0001 };
 
-		live_through(&h, DAY);
+		simulate(&h, DAY);
 		assert_between(h.now.cost / h.now.busy / h.share, 0.4, 0.85);
 		assert_between(h.worst_hour / h.share, 0, 1);
-		assert_between(h.least_gap, 10, DAY);
-		assert_true_mix(&h);
+		assert_between(h.min_gap, 10, DAY);
+		assert_estimates_are_accurate(&h);
 	}
 }
 
@@ -141,7 +141,7 @@ static void a_cheap_load_is_watched_all_the_time(void **state)
 {
 	struct host h = { bulk, 0.01, 0.15 };
 
-	live_through(&h, DAY);
+	simulate(&h, DAY);
 	assert_near(h.windows, 1);
 	assert_near(h.watched, h.now.time);
 }
@@ -150,7 +150,7 @@ static void no_limit_means_no_gap(void **state)
 {
 	struct host h = { quiet, 1, 0.15, 0.9 };
 
-	live_through(&h, HOUR);
+	simulate(&h, HOUR);
 	assert_near(h.watched, h.now.time);
 }
 
@@ -158,31 +158,31 @@ static void a_quiet_host_is_still_watched(void **state)
 {
 	struct host h = { quiet, 0.01, 0.15 };
 
-	live_through(&h, DAY);
+	simulate(&h, DAY);
 	assert_between(h.now.cost / h.now.time, 0.001, 0.0025);
-	assert_between(h.most_gap, 10, 400);
-	assert_true_mix(&h);
+	assert_between(h.max_gap, 10, 400);
+	assert_estimates_are_accurate(&h);
 }
 
-static struct load only_read(double time)
+static struct load idle_with_hooks(double time)
 {
 	return (struct load){ 0, 0, 0.01 };
 }
 
 static void an_idle_host_has_windows_of_the_planned_length(void **state)
 {
-	struct host h = { only_read, 0.01, 0.15 };
+	struct host h = { idle_with_hooks, 0.01, 0.15 };
 
-	live_through(&h, DAY);
+	simulate(&h, DAY);
 	assert_between(h.now.cost / h.now.time, 0.001, 0.0025);
-	assert_between(h.most_gap, 10, 400);
+	assert_between(h.max_gap, 10, 400);
 }
 
-static void a_reader_that_is_over_budget_does_not_end_all_watching(void **state)
+static void a_program_that_alone_is_over_budget_still_watches(void **state)
 {
 	struct host h = { ping_pong, 0.01, 0.15, 0.02 };
 
-	live_through(&h, DAY);
+	simulate(&h, DAY);
 	assert_between(h.windows, DAY / 1300, DAY / 600);
 }
 
@@ -195,14 +195,14 @@ static void cheap_hours_are_not_saved_up_for_the_peak(void **state)
 {
 	struct host h = { evening_peak, 0.01, 0.15 };
 
-	live_through(&h, DAY);
+	simulate(&h, DAY);
 	assert_between(h.worst_hour, 0.005, 0.01);
 }
 
 static double period;
 
 /* The CPU is always full, so only the windows can tell the two kinds of work apart. */
-static struct load in_turn(double time)
+static struct load alternating(double time)
 {
 	return fmod(time, period) < period / 2 ? ping_pong(time) : (struct load){ 1, 0.2, 0.002 };
 }
@@ -212,16 +212,16 @@ static struct load on_and_off(double time)
 	return fmod(time, period) < period / 3 ? ping_pong(time) : quiet(time);
 }
 
-static void windows_do_not_fall_into_step_with_a_load(void **state)
+static void windows_do_not_lock_onto_a_periodic_load(void **state)
 {
 	static const double periods[] = { 1, 10, 15, 30, 60, 300, HOUR };
 
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(periods); i++) {
-		struct host h = { i % 2 ? in_turn : on_and_off, 0.01, 0.15 };
+		struct host h = { i % 2 ? alternating : on_and_off, 0.01, 0.15 };
 
 		period = periods[i / 2];
-		live_through(&h, 2 * DAY);
-		assert_true_mix(&h);
+		simulate(&h, 2 * DAY);
+		assert_estimates_are_accurate(&h);
 	}
 }
 
@@ -235,15 +235,15 @@ static void calls_in_progress_lengthen_a_window(void **state)
 	struct host few = { many_sleepers, 0.01, 0.15 }, many = few;
 
 	many.sleepers = 6000;
-	live_through(&few, DAY);
-	live_through(&many, DAY);
-	/* Windows of the usual length would have had this many unseen. */
+	simulate(&few, DAY);
+	simulate(&many, DAY);
+	/* With windows of the usual length, this share of the calls would have been unseen. */
 	assert_between(many.sleepers * few.windows / few.now.calls, 0.02, 1);
 	assert_between(many.now.unseen / many.now.calls, 0.005, 0.0101);
 	assert_between(many.now.cost / many.now.busy, 0, 0.0085);
 }
 
-static void an_idle_window_does_not_stand_for_a_busy_gap(void **state)
+static void an_idle_window_does_not_represent_a_busy_gap(void **state)
 {
 	struct usage closed = {}, opened = { 100, 50 };
 
@@ -255,16 +255,16 @@ static void an_idle_window_does_not_stand_for_a_busy_gap(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(dear_loads_stay_within_any_budget),
+		cmocka_unit_test(expensive_loads_stay_within_any_budget),
 		cmocka_unit_test(a_cheap_load_is_watched_all_the_time),
 		cmocka_unit_test(no_limit_means_no_gap),
 		cmocka_unit_test(a_quiet_host_is_still_watched),
 		cmocka_unit_test(an_idle_host_has_windows_of_the_planned_length),
-		cmocka_unit_test(a_reader_that_is_over_budget_does_not_end_all_watching),
+		cmocka_unit_test(a_program_that_alone_is_over_budget_still_watches),
 		cmocka_unit_test(cheap_hours_are_not_saved_up_for_the_peak),
-		cmocka_unit_test(windows_do_not_fall_into_step_with_a_load),
+		cmocka_unit_test(windows_do_not_lock_onto_a_periodic_load),
 		cmocka_unit_test(calls_in_progress_lengthen_a_window),
-		cmocka_unit_test(an_idle_window_does_not_stand_for_a_busy_gap),
+		cmocka_unit_test(an_idle_window_does_not_represent_a_busy_gap),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From readings to the exporter's text. */
+/* Tests the metrics that the exporter makes from snapshots. */
 #include "unit.h"
 
 #include "snapshot/scale.h"
@@ -76,7 +76,7 @@ static void counters_leave_out_the_hooks(void **state)
 	assert_near(metric("sigma"), 0.32 / 0.4);
 }
 
-static void the_exporter_s_time_is_not_the_hooks(void **state)
+static void the_exporters_own_time_is_not_counted_as_hooks(void **state)
 {
 	serve(&now, "/web", 2000 * MS, 4000 * MS);
 	now.cpus->counts.state[LAWS_STATE_APP].self = now.marked_ns = 1000 * MS;
@@ -85,7 +85,7 @@ static void the_exporter_s_time_is_not_the_hooks(void **state)
 	assert_near(metric("gamma"), 0.25);
 }
 
-static void a_window_adds_its_gap(void **state)
+static void a_window_adds_the_estimate_for_its_gap(void **state)
 {
 	serve(&now, "/web", 200 * MS, 400 * MS);
 	pass(&now, NS_PER_S);
@@ -99,7 +99,7 @@ static void a_window_adds_its_gap(void **state)
 	assert_near(metric("warning_info{code=\"windows\"}"), 1);
 }
 
-static void what_is_unknown_has_no_series(void **state)
+static void unknown_values_have_no_series(void **state)
 {
 	publish();
 	assert_null(strstr(text, "laws_cpu_seconds_total"));
@@ -113,7 +113,7 @@ static void what_is_unknown_has_no_series(void **state)
 	assert_null(strstr(text, "laws_link_speed"));
 }
 
-static void a_reload_is_neither_a_fall_nor_a_spike(void **state)
+static void a_reload_causes_neither_a_drop_nor_a_spike(void **state)
 {
 	serve(&now, "/web", 0, 4000 * MS);
 	publish_after(10);
@@ -130,7 +130,7 @@ static void a_reload_is_neither_a_fall_nor_a_spike(void **state)
 	assert_near(metric("covered_seconds_total"), 20);
 }
 
-static void a_place_goes_only_to_a_clearly_larger_cgroup(void **state)
+static void only_a_much_busier_cgroup_replaces_another(void **state)
 {
 	serve(&now, "/small", 0, 100 * MS);
 	serve(&now, "/large", 0, 2000 * MS);
@@ -151,7 +151,7 @@ static void a_place_goes_only_to_a_clearly_larger_cgroup(void **state)
 	assert_near(metric(CGROUP_O("/new")), 1.8);
 }
 
-static void a_name_stays_a_label(void **state)
+static void a_cgroup_name_cannot_break_out_of_its_label(void **state)
 {
 	serve(&now, "/a\"} 1\n\xce", 0, 1000 * MS);
 	publish_after(10);
@@ -164,12 +164,12 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(counters_leave_out_the_hooks),
-		TEST(the_exporter_s_time_is_not_the_hooks),
-		TEST(a_window_adds_its_gap),
-		TEST(what_is_unknown_has_no_series),
-		TEST(a_reload_is_neither_a_fall_nor_a_spike),
-		TEST(a_place_goes_only_to_a_clearly_larger_cgroup),
-		TEST(a_name_stays_a_label),
+		TEST(the_exporters_own_time_is_not_counted_as_hooks),
+		TEST(a_window_adds_the_estimate_for_its_gap),
+		TEST(unknown_values_have_no_series),
+		TEST(a_reload_causes_neither_a_drop_nor_a_spike),
+		TEST(only_a_much_busier_cgroup_replaces_another),
+		TEST(a_cgroup_name_cannot_break_out_of_its_label),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

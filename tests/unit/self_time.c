@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The measuring program's own time, in readings. */
+/* Tests how the measuring program's own CPU time is marked in snapshots. */
 #include "unit.h"
 
 #include "source/self_time.h"
@@ -7,7 +7,7 @@
 
 #define PID 7
 
-static struct self_time reader;
+static struct self_time self;
 static struct snapshot module, marked;
 
 static void join_a_cgroup(void)
@@ -17,7 +17,7 @@ static void join_a_cgroup(void)
 
 static int set_up(void **state)
 {
-	memset(&reader, 0, sizeof(reader));
+	memset(&self, 0, sizeof(self));
 	module = first_reading();
 	*PUSH(module.cpus, module.nr_cpus) = (struct cpu_sample){ .nr = 5 };
 	join_a_cgroup();
@@ -31,45 +31,45 @@ static int tear_down(void **state)
 	return 0;
 }
 
-static void read_on(unsigned int cpu, uint64_t used_ns)
+static void take_snapshot_on(unsigned int cpu, uint64_t used_ns)
 {
 	snapshot_free(&marked);
 	snapshot_copy(&marked, &module);
-	self_time_mark(&reader, &marked, PID, cpu, used_ns);
+	self_time_mark(&self, &marked, PID, cpu, used_ns);
 }
 
 #define self_of(sample) (marked.sample.counts.state[LAWS_STATE_APP].self)
 
-static void time_goes_to_the_cpu_of_the_reading_before(void **state)
+static void time_is_charged_to_the_cpu_of_the_previous_snapshot(void **state)
 {
-	read_on(5, 1000);
-	read_on(0, 1030);
-	read_on(0, 1034);
+	take_snapshot_on(5, 1000);
+	take_snapshot_on(0, 1030);
+	take_snapshot_on(0, 1034);
 	assert_int_equal(self_of(cpus[0]), 4);
 	assert_int_equal(self_of(cpus[1]), 30);
 	assert_int_equal(self_of(rows[3]), 0);
 	assert_int_equal(self_of(rows[4]), 34);
-	assert_int_equal(self_time_unmarked_ns(&reader, 1035), 1000);
+	assert_int_equal(self_time_unmarked_ns(&self, 1035), 1000);
 }
 
 static void time_between_watches_stays_unmarked(void **state)
 {
-	read_on(0, 1000);
-	read_on(0, 1030);
-	self_time_pause(&reader);
-	assert_int_equal(self_time_unmarked_ns(&reader, 1230), 1200);
-	read_on(0, 1530);
-	read_on(0, 1534);
+	take_snapshot_on(0, 1000);
+	take_snapshot_on(0, 1030);
+	self_time_pause(&self);
+	assert_int_equal(self_time_unmarked_ns(&self, 1230), 1200);
+	take_snapshot_on(0, 1530);
+	take_snapshot_on(0, 1534);
 	assert_int_equal(self_of(cpus[0]), 34);
-	assert_int_equal(self_time_unmarked_ns(&reader, 1534), 1500);
+	assert_int_equal(self_time_unmarked_ns(&self, 1534), 1500);
 }
 
 static void a_new_row_gets_only_new_time(void **state)
 {
-	read_on(0, 1000);
-	read_on(0, 1030);
+	take_snapshot_on(0, 1000);
+	take_snapshot_on(0, 1030);
 	join_a_cgroup();
-	read_on(0, 1034);
+	take_snapshot_on(0, 1034);
 	assert_int_equal(self_of(rows[5]), 4);
 }
 
@@ -78,7 +78,7 @@ static void a_new_row_gets_only_new_time(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(time_goes_to_the_cpu_of_the_reading_before),
+		TEST(time_is_charged_to_the_cpu_of_the_previous_snapshot),
 		TEST(time_between_watches_stays_unmarked),
 		TEST(a_new_row_gets_only_new_time),
 	};

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests adding up intervals, and the encoding of their rows. */
 #include "unit.h"
 
 #include "analysis/interval.h"
@@ -27,14 +28,14 @@ static struct snapshot with_fixed_rows(void)
 	return s;
 }
 
-/* Each stretch has 100 jobs that are never seen again, each in a cgroup of its own. */
-static void endless_churn_is_folded_and_not_lost(void **state)
+/* Each interval has 100 jobs that are never seen again, each in a cgroup of its own. */
+static void short_lived_processes_are_merged_and_not_lost(void **state)
 {
 	struct snapshot start = with_fixed_rows();
 	struct snapshot_sum sum = {};
 	uint64_t total = 0, id = 6;
 
-	for (int stretch = 0; stretch < 100; stretch++) {
+	for (int interval = 0; interval < 100; interval++) {
 		struct snapshot end = with_fixed_rows();
 
 		for (int job = 0; job < 100; job++, id += 2) {
@@ -66,7 +67,7 @@ static void endless_churn_is_folded_and_not_lost(void **state)
 	snapshot_free(&sum.end);
 }
 
-static void rows_that_did_not_change_take_no_room(void **state)
+static void unchanged_rows_take_no_space(void **state)
 {
 	struct snapshot old = with_fixed_rows(), new, read;
 	char *bytes = NULL;
@@ -122,7 +123,7 @@ static double reader_cpus_of_sum(uint64_t from_ns, uint64_t to_ns)
 	return cpus;
 }
 
-static void a_reader_s_time_that_stands_still_is_known(void **state)
+static void an_unchanged_reader_time_is_zero_and_not_unknown(void **state)
 {
 	assert_near(reader_cpus_of_sum(50, 60), 0.1);
 	assert_true(reader_cpus_of_sum(50, 50) == 0);
@@ -132,9 +133,9 @@ static void a_reader_s_time_that_stands_still_is_known(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(endless_churn_is_folded_and_not_lost),
-		cmocka_unit_test(rows_that_did_not_change_take_no_room),
-		cmocka_unit_test(a_reader_s_time_that_stands_still_is_known),
+		cmocka_unit_test(short_lived_processes_are_merged_and_not_lost),
+		cmocka_unit_test(unchanged_rows_take_no_space),
+		cmocka_unit_test(an_unchanged_reader_time_is_zero_and_not_unknown),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

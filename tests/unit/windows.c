@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a budget's windows to reports. */
+/* Tests the reports that result from scaling and joining a budget's windows. */
 #include "unit.h"
 
 #include "advice/evaluation.h"
@@ -33,7 +33,7 @@ static int tear_down(void **state)
 	return 0;
 }
 
-/* A gap with @weight times the work, and then a second in which a service works. */
+/* Adds a gap that holds @weight times the window's work, then a window of one second. */
 static void window(uint64_t gap_s, double weight, const char *cgroup, uint64_t a_ms, uint64_t o_ms)
 {
 	struct snapshot start, end;
@@ -66,7 +66,7 @@ static const struct report *report_since(const struct snapshot *start, const cha
 
 #define assert_close(value, wanted) assert_near(round(1e5 * (value) / (wanted)), 1e5)
 
-static void a_window_stands_for_its_gap(void **state)
+static void a_window_is_scaled_to_cover_its_gap(void **state)
 {
 	const struct report *r;
 
@@ -85,7 +85,7 @@ static void a_window_stands_for_its_gap(void **state)
 	assert_true(has_warning(&r->advice.warnings, "windows"));
 }
 
-static void windows_count_by_the_work_that_they_stand_for(void **state)
+static void windows_are_weighted_by_the_work_that_they_cover(void **state)
 {
 	window(9, 9, "/web", 100, 400);
 	window(89, 29, "/store", 600, 100);
@@ -95,7 +95,7 @@ static void windows_count_by_the_work_that_they_stand_for(void **state)
 	assert_close(report_since(&first, "/store")->measured.a_cpus, 30 * 0.6 / 100);
 }
 
-static void any_two_readings_can_be_subtracted(void **state)
+static void any_two_snapshots_can_be_subtracted(void **state)
 {
 	struct snapshot middle;
 
@@ -108,7 +108,7 @@ static void any_two_readings_can_be_subtracted(void **state)
 	snapshot_free(&middle);
 }
 
-static void an_estimate_fills_no_more_than_the_cpus_and_the_link(void **state)
+static void an_estimate_is_capped_by_the_cpus_and_the_link(void **state)
 {
 	struct snapshot middle;
 
@@ -140,7 +140,7 @@ static void time_after_the_last_window_is_unknown(void **state)
 	snapshot_free(&closed);
 }
 
-/* Its 60 long intervals are under 1% of the day's by number. */
+/* The busy hour has only 60 long intervals, which is under 1% of the day's intervals. */
 static void a_busy_hour_is_found_among_quiet_ones(void **state)
 {
 	struct history history = {};
@@ -163,10 +163,10 @@ static void a_busy_hour_is_found_among_quiet_ones(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(a_window_stands_for_its_gap),
-		TEST(windows_count_by_the_work_that_they_stand_for),
-		TEST(any_two_readings_can_be_subtracted),
-		TEST(an_estimate_fills_no_more_than_the_cpus_and_the_link),
+		TEST(a_window_is_scaled_to_cover_its_gap),
+		TEST(windows_are_weighted_by_the_work_that_they_cover),
+		TEST(any_two_snapshots_can_be_subtracted),
+		TEST(an_estimate_is_capped_by_the_cpus_and_the_link),
 		TEST(time_after_the_last_window_is_unknown),
 		TEST(a_busy_hour_is_found_among_quiet_ones),
 	};
