@@ -76,7 +76,7 @@ groups:
           / instance:laws_network_cpus:rate15m
           and instance:laws_offload_share:rate15m > 0
 
-      # An ideal NIC's gain: with a link that is never the limit, and with the real one
+      # An ideal NIC's gain, first as if the link were never the limit and then with the real link
       - record: instance:laws_benefit_high:rate15m
         expr: |
           (instance:laws_gamma:rate15m + 1)
