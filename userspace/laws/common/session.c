@@ -25,7 +25,8 @@ struct source_config session_config(const struct options *o, const char *path)
 		config.budget = o->recording && !config.no_module ? DEFAULT_BUDGET : 1;
 	config.sample_seconds = sample_seconds(o);
 	config.cpus = &o->cpus;
-	config.owners = query_needs_rows(&query) || o->recording || o->html;
+	/* The query has no cgroup until the source has looked it up. */
+	config.owners = query_needs_rows(&query) || config.cgroup || o->recording || o->html;
 	config.limits = true;
 	/* With procfs, a report can name busy processes without the cost of watching owners. */
 	config.processes = o->command == COMMAND_REPORT && !config.owners && !o->cpus.given;
