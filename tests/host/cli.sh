@@ -57,7 +57,7 @@ test_wrong_usage_is_explained() {
 	expect_usage_error 'nothing follows' --
 	expect_usage_error 'does not apply' stat --gamma 1
 	expect_usage_error 'does not apply' "${model[@]}" -d 5
-	expect_usage_error 'relative to --link-speed' "${model[@]}" --nic-rate 1G
+	expect_usage_error 'needs --link-speed.*--nic-rate' "${model[@]}" --nic-rate 1G
 	expect_usage_error 'choose from: gamma, sigma, alpha $' "${model[@]}" --sweep beta
 	expect_usage_error 'not a count' stat 1 0
 	expect_usage_error 'unexpected argument' stat 1 2 3
@@ -71,7 +71,7 @@ test_wrong_usage_is_explained() {
 	expect_usage_error 'not a size' record -o new --max-size lots
 	expect_usage_error 'only one' record -o new --append --force
 	expect_usage_error 'only to a recording' --from 14:00
-	expect_usage_error 'no network device' --link no-such-link
+	expect_usage_error 'not a network device' --link no-such-link
 	expect_usage_error '\\x1b' $'--\e[2J'
 }
 

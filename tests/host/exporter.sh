@@ -26,7 +26,7 @@ test_wrong_usage_names_the_cause() {
 		from 0.01 to 100|--budget 0
 		from 0.1s to 5m|--interval 1h
 		to 2000|--max-cgroups 2001
-		no network device|--listen 0 --link nowhere0
+		not a network device|--listen 0 --link nowhere0
 	END
 	run 0 laws-exporter --version
 	expect_text out '^laws-exporter [0-9]'

@@ -28,7 +28,7 @@ test_a_scope_is_fitted_on_its_own() {
 	run 0 laws day --json --cgroup /sys/fs/cgroup//system.slice/
 	expect_json '.scope.name == "/system.slice"'
 	expect_usage_error "'mail', which did not run" day --cgroup mail
-	expect_usage_error 'no process that ran' day --pid 99999
+	expect_usage_error 'none of the processes in --pid ran' day --pid 99999
 	expect_usage_error "'eth9', which day does not have" day --link eth9
 }
 
@@ -109,7 +109,7 @@ test_output_never_overwrites_a_recording() {
 	run 1 laws day -o day
 	run 1 laws day --html ./day
 	run 1 laws compare copy copy --save day
-	expect_text err 'is a recording, which would be lost'
+	expect_text err 'is a recording, and writing to it would destroy it'
 	cmp day copy
 }
 
