@@ -28,6 +28,7 @@ test_counters_are_exact_and_survive_a_module_reload() {
 		(in_cgroup web exchange bulk 100) | add_facts
 		# The counters appear only after the first interval.
 		wait_until grep -q '^laws_payload_bytes_total' metrics
+		wait_until matches '^laws_payload_bytes_total' metrics
 		wait_until metrics_meet "payload_bytes_tcp_rx >= $round * rx"
 		expect "payload_bytes_tcp_tx == $round * tx" \
 			"cgroup_payload_bytes_web_rx == $round * rx"
