@@ -181,10 +181,10 @@ test_a_profile_may_be_reformatted_and_a_bad_edit_is_explained() {
 
 	sed 's/"offload_share": [0-9.]*/"offload_share": 25/' profile >percent
 	run 1 laws off --profile percent
-	expect_text err '"offload_share" is 25, not a number from .* to 1'
+	expect_text err '"offload_share" is 25, but must be a number from .* to 1'
 	sed 's/"offload_share": 0\./"offload_share": 0,/' profile >comma
 	run 1 laws off --profile comma
-	expect_text err 'line 4 is not JSON'
+	expect_text err 'line 4 is not valid JSON'
 }
 
 test_top_steps_through_a_recording() {

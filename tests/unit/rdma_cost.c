@@ -5,6 +5,7 @@
 #include "unit.h"
 
 #include "offloads/rdma_cost.h"
+#include "store/profile.h"
 
 /* Sending takes 100 + m/10, receiving 200 + m/5, alone 1000 + m/5, and the adapter 50 + m/2. */
 static const struct rdma_profile linear = {
@@ -78,6 +79,15 @@ static void bytes_without_calls_are_unknown_not_free(void **state)
 static struct rdma_profile loaded;
 static struct error error;
 
+static enum status load(const char *path)
+{
+	struct profiles profiles = {};
+	enum status status = profile_read(path, &profiles, &error);
+
+	loaded = profiles.rdma;
+	return status;
+}
+
 /* Writes the profile with the first @old in it replaced, or with @new after it, and reads it. */
 static enum status read_changed(const char *old, const char *new)
 {
@@ -91,7 +101,7 @@ static enum status read_changed(const char *old, const char *new)
 	at = must(old ? strstr(text, old) : strchr(text, '\0'));
 	fprintf(file, "%.*s%s%s", (int)(at - text), text, new, at + strlen(old ?: ""));
 	fclose(file);
-	status = rdma_profile_read(path, &loaded, &error);
+	status = load(path);
 	unlink(path);
 	free(text);
 	return status;
@@ -120,15 +130,15 @@ static void a_bad_profile_is_refused_with_the_reason(void **state)
 		{ "\"schema\": 1", "\"schema\": 2", "schema is 2" },
 		{ "30000", "-1", "\"connection_host_ns\" is -1" },
 		{ "30000", "NaN", "\"connection_host_ns\" is NaN" },
-		{ "30000", "\"30000\"", "not a number" },
-		{ "30000", "30,000", "line 6 is not JSON" },
+		{ "30000", "\"30000\"", "must be a number" },
+		{ "30000", "30,000", "line 6 is not valid JSON" },
 		{ "\"adapter_ns", "\"adapter", "\"adapter_ns\" is missing" },
-		{ "1000000", "10", "do not rise" },
+		{ "1000000", "10", "not in ascending order" },
 		{ "false", "0", "\"software\"" },
 		{ "\"sizes\": [", "\"sizes\": [], \"x\": [", "has 0 entries" },
 		{ "\"sizes\": [", "\"sizes\": [ null, 3,", "\"bytes\" is missing" },
-		{ NULL, "{}", "more follows" },
-		{ "{", "[{", "is not JSON" },
+		{ NULL, "{}", "extra text" },
+		{ "{", "[{", "is not valid JSON" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
@@ -137,9 +147,9 @@ static void a_bad_profile_is_refused_with_the_reason(void **state)
 		    !strstr(error.message, "laws-rdma profile"))
 			assert_string_equal(error.message, changes[i][2]);
 	}
-	assert_int_equal(rdma_profile_read("/dev/zero", &loaded, &error), STATUS_FAILED);
+	assert_int_equal(load("/dev/zero"), STATUS_FAILED);
 	assert_non_null(strstr(error.message, "larger than 1 MiB"));
-	assert_int_equal(rdma_profile_read("/", &loaded, &error), STATUS_FAILED);
+	assert_int_equal(load("/"), STATUS_FAILED);
 	assert_non_null(strstr(error.message, "Is a directory"));
 }
 

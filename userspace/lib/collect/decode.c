@@ -196,7 +196,7 @@ static int by_id(const void *left, const void *right)
 {
 	const struct row_sample *x = left, *y = right;
 
-	return (x->id > y->id) - (x->id < y->id);
+	return ORDER(x->id, y->id);
 }
 
 void decode_finish(struct snapshot *snapshot)

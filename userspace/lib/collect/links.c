@@ -76,10 +76,7 @@ bool read_netdev_flow(const char *root, const char *name, struct flow *flow)
 
 struct link_sample *find_link(const struct snapshot *snapshot, const char *name)
 {
-	for_each(link, snapshot->links, snapshot->nr_links)
-		if (!strcmp(link->name, name))
-			return link;
-	return NULL;
+	return FIND(link, snapshot->links, snapshot->nr_links, !strcmp(link->name, name));
 }
 
 void add_netdev_link(const char *root, const char *name, struct snapshot *snapshot)

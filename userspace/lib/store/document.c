@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,17 +12,17 @@
 
 void document_reject(struct document *document, const char *fmt, ...)
 {
-	char fault[200];
-	va_list args;
+	char reason[200];
 
 	if (document->status)
 		return;
-	va_start(args, fmt);
-	vsnprintf(fault, sizeof(fault), fmt, args);
-	va_end(args);
+	FORMAT_ARGS(reason, sizeof(reason), fmt);
 	document->status = fail(document->error, STATUS_FAILED,
-				"cannot use %.300s: %s; '%s' writes the file that is needed",
-				document->path, fault, document->kind->maker);
+				"cannot use %.300s: %s; create a valid file with '%s'",
+				document->path, reason, document->kind->command);
+	if (document->kind->other)
+		append(document->error->message, sizeof(document->error->message), " or '%s'",
+		       document->kind->other->command);
 }
 
 static void parse(struct document *document, const char *text, size_t size)
@@ -38,18 +37,18 @@ static void parse(struct document *document, const char *text, size_t size)
 	for (size_t i = 0; i < end && i < size; i++)
 		line += text[i] == '\n';
 	if (memchr(text, '\0', size))
-		document_reject(document, "it is not text in UTF-8");
+		document_reject(document, "it is not UTF-8 text");
 	else if (problem)
-		document_reject(document, "line %zu is not JSON (%s)", line,
+		document_reject(document, "line %zu is not valid JSON (%s)", line,
 				json_tokener_error_desc(problem));
 	else if (end < size)
-		document_reject(document, "more follows the JSON, at line %zu", line);
+		document_reject(document, "there is extra text after the JSON, at line %zu", line);
 	json_tokener_free(tokener);
 }
 
 static void load(struct document *document)
 {
-	size_t most = document->kind->max_bytes, size;
+	size_t max = document->kind->max_bytes, size;
 	FILE *file = fopen(document->path, "re");
 	char *text;
 
@@ -57,12 +56,12 @@ static void load(struct document *document)
 		document_reject(document, "%s", strerror(errno));
 		return;
 	}
-	text = must(calloc(most + 2, 1));
-	size = fread(text, 1, most + 1, file);
+	text = must(calloc(max + 2, 1));
+	size = fread(text, 1, max + 1, file);
 	if (ferror(file))
 		document_reject(document, "%s", strerror(errno));
-	else if (size > most)
-		document_reject(document, "it is larger than %s", format_size((double)most).text);
+	else if (size > max)
+		document_reject(document, "it is larger than %s", format_size((double)max).text);
 	else if (!size)
 		document_reject(document, "it is empty");
 	else
@@ -82,14 +81,12 @@ void document_open(struct document *document, const struct document_kind *kind, 
 	found = document_text(document, document->root, "kind");
 	if (kind->other && !strcmp(found, kind->other->name))
 		document->kind = kind->other;
-	else if (kind->other && strcmp(found, kind->name) != 0)
-		document_reject(document, "its kind is '%.40s', not '%s' nor the '%s' of '%s'",
-				found, kind->name, kind->other->name, kind->other->maker);
 	else if (strcmp(found, kind->name) != 0)
-		document_reject(document, "its kind is '%.60s', not '%s'", found, kind->name);
+		document_reject(document,
+				"its kind is '%.60s', which is the wrong kind of file here", found);
 	schema = document_number(document, document->root, "schema", 1, 1e9);
 	if (schema != DOCUMENT_SCHEMA)
-		document_reject(document, "its schema is %g, and this release reads only %d",
+		document_reject(document, "its schema is %g, but this release reads only schema %d",
 				schema, DOCUMENT_SCHEMA);
 }
 
@@ -106,56 +103,57 @@ static struct json_object *member(struct json_object *object, const char *key)
 }
 
 double document_value(struct document *document, struct json_object *value, const char *name,
-		      double least, double most)
+		      double min, double max)
 {
 	bool numeric = json_object_is_type(value, json_type_int) ||
 		       json_object_is_type(value, json_type_double);
 	double number = numeric ? json_object_get_double(value) : NAN;
 
-	if (number >= least && number <= most)
+	if (number >= min && number <= max)
 		return number;
-	document_reject(document, "\"%s\" is %.40s, not a number from %g to %g", name,
-			value ? json_object_to_json_string(value) : "missing", least, most);
-	return least;
+	document_reject(document, "\"%s\" is %.40s, but must be a number from %g to %g", name,
+			value ? json_object_to_json_string(value) : "missing", min, max);
+	return min;
 }
 
 double document_number(struct document *document, struct json_object *object, const char *key,
-		       double least, double most)
+		       double min, double max)
 {
-	return document_value(document, member(object, key), key, least, most);
+	return document_value(document, member(object, key), key, min, max);
 }
 
-static struct json_object *typed(struct document *document, struct json_object *object,
-				 const char *key, enum json_type type, const char *words)
+static struct json_object *typed_member(struct document *document, struct json_object *object,
+					const char *key, enum json_type type, const char *type_name)
 {
 	struct json_object *value = member(object, key);
 
 	if (json_object_is_type(value, type))
 		return value;
-	document_reject(document, "\"%s\" is missing, or is not %s", key, words);
+	document_reject(document, "\"%s\" is missing, or is not %s", key, type_name);
 	return NULL;
 }
 
 bool document_flag(struct document *document, struct json_object *object, const char *key)
 {
 	return json_object_get_boolean(
-		typed(document, object, key, json_type_boolean, "true or false"));
+		typed_member(document, object, key, json_type_boolean, "true or false"));
 }
 
 const char *document_text(struct document *document, struct json_object *object, const char *key)
 {
-	return json_object_get_string(typed(document, object, key, json_type_string, "text")) ?: "";
+	return json_object_get_string(typed_member(document, object, key, json_type_string, "a string")) ?:
+		       "";
 }
 
 size_t document_list(struct document *document, struct json_object *object, const char *key,
-		     size_t least, size_t most, struct json_object **list)
+		     size_t min, size_t max, struct json_object **list)
 {
 	size_t length;
 
-	*list = typed(document, object, key, json_type_array, "a list");
+	*list = typed_member(document, object, key, json_type_array, "a list");
 	length = *list ? json_object_array_length(*list) : 0;
-	if (length < least || length > most)
-		document_reject(document, "\"%s\" has %zu entries, not from %zu to %zu", key,
-				length, least, most);
+	if (length < min || length > max)
+		document_reject(document, "\"%s\" has %zu entries, but must have from %zu to %zu",
+				key, length, min, max);
 	return document->status ? 0 : length;
 }

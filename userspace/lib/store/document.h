@@ -3,8 +3,9 @@
 #define LAWS_STORE_DOCUMENT_H
 
 /*
- * Reading a file that document_new() began. The first fault is kept and later calls return
- * harmless values, so a reader checks once, at the end. Unknown keys are passed over.
+ * Reads and validates a JSON file that has a "kind" and a "schema", such as a profile.
+ * After the first error, the getters return harmless values and document_close() reports
+ * that error, so a reader need check only once. Unknown keys are ignored.
  */
 #include <json-c/json.h>
 
@@ -12,13 +13,13 @@
 
 struct document_kind {
 	const char *name;
-	const char *maker; /* the command that writes one */
+	const char *command; /* the command that writes such a file */
 	size_t max_bytes;
-	const struct document_kind *other; /* that would do as well, or NULL */
+	const struct document_kind *other; /* another kind that is also accepted, or NULL */
 };
 
 struct document {
-	const struct document_kind *kind; /* the one that it turned out to be */
+	const struct document_kind *kind; /* the kind that the file has */
 	const char *path;
 	struct json_object *root;
 	struct error *error;
@@ -29,20 +30,21 @@ void document_open(struct document *document, const struct document_kind *kind, 
 		   struct error *error);
 enum status document_close(struct document *document);
 
+/* Records why the file is unusable, unless there is an earlier error. */
 void document_reject(struct document *document, const char *fmt, ...) PRINTF_LIKE(2, 3);
 
-/* @value itself, which @name stands for in a message. It must lie from @least to @most. */
+/* Returns @value, which must be a number from @min to @max. Errors call it @name. */
 double document_value(struct document *document, struct json_object *value, const char *name,
-		      double least, double most);
+		      double min, double max);
 
-/* The member @key of @object. */
+/* These return the member @key of @object. */
 double document_number(struct document *document, struct json_object *object, const char *key,
-		       double least, double most);
+		       double min, double max);
 bool document_flag(struct document *document, struct json_object *object, const char *key);
 const char *document_text(struct document *document, struct json_object *object, const char *key);
 
-/* Returns the length, or 0 after a fault. */
+/* Sets @list to an array of @min to @max entries. Returns its length, or 0 after an error. */
 size_t document_list(struct document *document, struct json_object *object, const char *key,
-		     size_t least, size_t most, struct json_object **list);
+		     size_t min, size_t max, struct json_object **list);
 
 #endif /* LAWS_STORE_DOCUMENT_H */

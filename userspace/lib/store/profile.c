@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <string.h>
 
 #include "util/json.h"
 #include "store/document.h"
@@ -17,12 +16,12 @@ void change_profile_add_settings(struct json_object *to, const struct change_pro
 {
 	struct json_object *list = add_list(to, "settings");
 
-	for (size_t i = 0; i < profile->nr_settings; i++) {
+	for_each(setting, profile->settings, profile->nr_settings) {
 		struct json_object *row = add_row(list);
 
-		add_text(row, "name", profile->settings[i].name);
-		add_text(row, "before", profile->settings[i].before);
-		add_text(row, "after", profile->settings[i].after);
+		add_text(row, "name", setting->name);
+		add_text(row, "before", setting->before);
+		add_text(row, "after", setting->after);
 	}
 }
 
@@ -49,7 +48,7 @@ static double number_or_unknown(struct document *d, const char *key, double max)
 	return document_number(d, d->root, key, 0, max);
 }
 
-static void take_change(struct document *d, struct change_profile *profile)
+static void parse_change_profile(struct document *d, struct change_profile *profile)
 {
 	struct json_object *list;
 
@@ -78,14 +77,13 @@ enum status profile_read(const char *path, struct profiles *profiles, struct err
 
 	document_open(&d, &kind, path, error);
 	if (d.kind == &kind ? profiles->has_change : profiles->has_rdma)
-		document_reject(
-			&d,
-			"another --profile already gave a profile of this kind; give only one of each kind");
+		document_reject(&d, "another --profile already gave a profile of this kind; give "
+				    "only one of each kind");
 	if (d.kind == &kind) {
-		take_change(&d, &profiles->change);
+		parse_change_profile(&d, &profiles->change);
 		profiles->has_change = true;
 	} else {
-		rdma_profile_take(&d, &profiles->rdma);
+		rdma_profile_parse(&d, &profiles->rdma);
 		profiles->has_rdma = true;
 	}
 	return document_close(&d);

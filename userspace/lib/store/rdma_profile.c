@@ -17,8 +17,7 @@ void rdma_profile_describe(struct json_object *to, const struct rdma_profile *pr
 	add_number(to, "connection_host_ns", profile->connection_host);
 	add_number(to, "connection_adapter_ns", profile->connection_adapter);
 	sizes = add_list(to, "sizes");
-	for (size_t i = 0; i < profile->nr_sizes; i++) {
-		const struct message_cost *cost = &profile->sizes[i];
+	for_each(cost, profile->sizes, profile->nr_sizes) {
 		struct json_object *row = add_row(sizes);
 
 		add_number(row, "bytes", cost->bytes);
@@ -37,7 +36,7 @@ void rdma_profile_write(FILE *out, const struct rdma_profile *profile)
 	document_print_and_free(out, root, false);
 }
 
-void rdma_profile_take(struct document *d, struct rdma_profile *profile)
+void rdma_profile_parse(struct document *d, struct rdma_profile *profile)
 {
 	struct json_object *sizes;
 
@@ -59,16 +58,8 @@ void rdma_profile_take(struct document *d, struct rdma_profile *profile)
 		cost->lone = document_number(d, row, "lone_cpu_ns", 0, MAX_NS);
 		cost->adapter = document_number(d, row, "adapter_ns", 0, MAX_NS);
 		if (i && cost->bytes <= cost[-1].bytes)
-			document_reject(d, "its sizes do not rise: %g bytes follows %g",
+			document_reject(d,
+					"its sizes are not in ascending order: %g bytes follows %g",
 					cost->bytes, cost[-1].bytes);
 	}
-}
-
-enum status rdma_profile_read(const char *path, struct rdma_profile *profile, struct error *error)
-{
-	struct document d;
-
-	document_open(&d, &rdma_profile_kind, path, error);
-	rdma_profile_take(&d, profile);
-	return document_close(&d);
 }

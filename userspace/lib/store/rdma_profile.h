@@ -3,8 +3,6 @@
 #define LAWS_STORE_RDMA_PROFILE_H
 
 /* The file that "laws-rdma profile" writes and "laws report --profile" reads. */
-#include <stdio.h>
-
 #include "util/base.h"
 
 #define RDMA_PROFILE_MAX_SIZES 32
@@ -31,10 +29,11 @@ struct json_object;
 extern const struct document_kind rdma_profile_kind;
 
 void rdma_profile_write(FILE *out, const struct rdma_profile *profile);
-enum status rdma_profile_read(const char *path, struct rdma_profile *profile, struct error *error);
-void rdma_profile_take(struct document *document, struct rdma_profile *profile);
 
-/* The file's keys, but for its kind and schema. */
+/* Reads the profile from an open document. Programs call profile_read(). */
+void rdma_profile_parse(struct document *document, struct rdma_profile *profile);
+
+/* Adds the profile's keys, without "kind" and "schema", to a JSON object. */
 void rdma_profile_describe(struct json_object *to, const struct rdma_profile *profile);
 
 #endif /* LAWS_STORE_RDMA_PROFILE_H */

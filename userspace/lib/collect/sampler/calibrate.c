@@ -60,9 +60,7 @@ static double time_round(struct bench *b, bool from_file, ssize_t size)
 
 static int compare_doubles(const void *left, const void *right)
 {
-	double x = *(const double *)left, y = *(const double *)right;
-
-	return (x > y) - (x < y);
+	return ORDER(*(const double *)left, *(const double *)right);
 }
 
 /* The median ignores rounds that were disturbed by interrupts or other tasks. */

@@ -27,8 +27,7 @@ static int by_address(const void *left, const void *right)
 	const struct symbol *x = left, *y = right;
 
 	/* If two symbols share an address, a lookup finds the later one. */
-	return (x->address > y->address) - (x->address < y->address) ?:
-		       (x->name > y->name) - (x->name < y->name);
+	return ORDER(x->address, y->address) ?: ORDER(x->name, y->name);
 }
 
 static uint32_t store_name(FILE *names, const char *name)
@@ -123,10 +122,7 @@ struct work symbols_classify(struct symbols *s, const uint64_t *stack, size_t de
 
 bool symbols_contain(const struct symbols *s, const char *name)
 {
-	for (size_t i = 0; i < s->count; i++)
-		if (!strcmp(s->names + s->list[i].name, name))
-			return true;
-	return false;
+	return FIND(symbol, s->list, s->count, !strcmp(s->names + symbol->name, name));
 }
 
 void symbols_free(struct symbols *s)
@@ -179,11 +175,10 @@ static void read_mappings(struct process_maps *process, const char *root)
 enum work_part library_cache_classify(struct library_cache *l, const char *root, uint32_t pid,
 				      uint64_t address)
 {
-	struct process_maps *process = l->processes;
+	struct process_maps *process = FIND(cached, l->processes, MAX_CACHED_PROCESSES,
+					    cached->pid == pid);
 
-	while (process < l->processes + MAX_CACHED_PROCESSES && process->pid != pid)
-		process++;
-	if (process == l->processes + MAX_CACHED_PROCESSES) {
+	if (!process) {
 		if (!l->lookups_left)
 			return PART_UNCLASSIFIED;
 		l->lookups_left--;
@@ -191,8 +186,8 @@ enum work_part library_cache_classify(struct library_cache *l, const char *root,
 		*process = (struct process_maps){ pid };
 		read_mappings(process, root);
 	}
-	for (size_t i = 0; i < process->count; i++)
-		if (address >= process->list[i].start && address < process->list[i].end)
-			return process->list[i].part;
+	for_each(library, process->list, process->count)
+		if (address >= library->start && address < library->end)
+			return library->part;
 	return PART_UNCLASSIFIED;
 }
