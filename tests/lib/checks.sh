@@ -113,7 +113,7 @@ expect_no_json_key() {
 	local key
 
 	for key in "${@:2}"; do
-		matches -F "\`$key\`" "$root"/Documentation/{json,counting}.md || fail "'$key' is not a JSON key"
+		matches -F "\`$key\`" "$root"/Documentation/{json,counting,rdma}.md || fail "'$key' is not a JSON key"
 		expect_no_text "$1" "\"$key\":"
 	done
 }
