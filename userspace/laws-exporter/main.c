@@ -10,6 +10,7 @@
 #include "laws-exporter/server.h"
 #include "laws-exporter/textfile.h"
 #include "laws-exporter/prometheus.h"
+#include "util/format.h"
 
 #define LOG_PREFIX "laws-exporter: "
 
@@ -91,11 +92,10 @@ static enum status main_loop(struct exporter *e, struct error *error)
 static void announce(const struct endpoint *at)
 {
 	bool ipv6 = strchr(at->host, ':');
-	char line[320] = "";
 
-	append(line, sizeof(line), "serving http://%s%s%s:%u/metrics", ipv6 ? "[" : "", at->host,
-	       ipv6 ? "]" : "", at->port);
-	tell_user(LOG_PREFIX, line);
+	tell_user(LOG_PREFIX, format_text("serving http://%s%s%s:%u/metrics", ipv6 ? "[" : "",
+					  at->host, ipv6 ? "]" : "", at->port)
+				      .text);
 }
 
 static enum status run(struct exporter *e, struct error *error)

@@ -43,8 +43,7 @@ static const char *set_endpoint(const char *text)
 	if (length)
 		memcpy(parsed.endpoint.host, host, length);
 	else
-		append(parsed.endpoint.host, sizeof(parsed.endpoint.host), "%s",
-		       colon ? "0.0.0.0" : LOOPBACK);
+		APPEND(parsed.endpoint.host, "%s", colon ? "0.0.0.0" : LOOPBACK);
 	return NULL;
 }
 

@@ -5,10 +5,8 @@
  * The server forks a process for each connection. Each such session has its own protection domain,
  * so a client can access only the buffers that were allocated for its test.
  */
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>

@@ -59,15 +59,15 @@ static void print_summary(const struct record_job *job)
 {
 	char line[512] = "";
 
-	append(line, sizeof(line), "Recorded %" PRIu64 " interval%s", job->intervals,
+	APPEND(line, "Recorded %" PRIu64 " interval%s", job->intervals,
 	       job->intervals == 1 ? "" : "s");
 	if (job->gaps)
-		append(line, sizeof(line), ", %" PRIu64 " of them without the module", job->gaps);
+		APPEND(line, ", %" PRIu64 " of them without the module", job->gaps);
 	if (job->windowed)
-		append(line, sizeof(line),
+		APPEND(line,
 		       ". To keep within its budget, laws watched %s of the time; --budget 100 watches all the time",
 		       format_percent(job->watched_s / job->seconds).text);
-	append(line, sizeof(line), ". For the verdict, run: laws report %s", job->recorder.path);
+	APPEND(line, ". For the verdict, run: laws report %s", job->recorder.path);
 	tell_user("", line);
 }
 

@@ -17,8 +17,7 @@ struct formatted lop_series_label(enum lop_transport transport, bool inlined)
 {
 	struct formatted label = {};
 
-	append(label.text, sizeof(label.text), "%s%s", lop_transport_name(transport),
-	       inlined ? " inline" : "");
+	APPEND(label.text, "%s%s", lop_transport_name(transport), inlined ? " inline" : "");
 	return label;
 }
 
@@ -114,7 +113,7 @@ struct formatted result_ucx_threshold(const struct bench_result *result, double 
 						 hit_rate);
 	struct formatted threshold = {};
 
-	append(threshold.text, sizeof(threshold.text), "%.0f", bytes < 0x1p40 ? bytes : INFINITY);
+	APPEND(threshold.text, "%.0f", bytes < 0x1p40 ? bytes : INFINITY);
 	return threshold;
 }
 
@@ -123,7 +122,7 @@ void result_make_profile(struct bench_result *result)
 {
 	struct rdma_profile *profile = &result->profile;
 
-	append(profile->device, sizeof(profile->device), "%s", result->device);
+	APPEND(profile->device, "%s", result->device);
 	profile->software = result->software;
 	for_each(raw, result->samples, result->nr_samples) {
 		struct message_cost cost = { raw->bytes, NAN, NAN, NAN, raw->ns[MODE_STREAM] };

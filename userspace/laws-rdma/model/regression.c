@@ -79,9 +79,7 @@ bool regression_prefers(double error, double plain_error, size_t count, size_t p
 
 static int by_value(const void *a, const void *b)
 {
-	double x = *(const double *)a, y = *(const double *)b;
-
-	return (x > y) - (x < y);
+	return ORDER(*(const double *)a, *(const double *)b);
 }
 
 double median_of(const double *values, size_t count)

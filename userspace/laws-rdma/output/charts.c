@@ -74,8 +74,8 @@ static void crossover_plot(FILE *out, const struct bench_result *result)
 		struct curve *predicted = plot_curve(plot, name, mode, CURVE_DASHED);
 		struct curve *measured = plot_curve(plot, name, mode, CURVE_DOTS);
 
-		append(predicted->name, sizeof(predicted->name), ", predicted");
-		append(measured->name, sizeof(measured->name), ", measured");
+		APPEND(predicted->name, ", predicted");
+		APPEND(measured->name, ", measured");
 		for (int percent = 0; percent <= 100; percent++)
 			plot_point(plot, predicted, percent / 100.0,
 				   crossover_predict(&result->costs, mode, percent / 100.0));

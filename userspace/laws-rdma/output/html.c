@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Renders a layout as a self-contained HTML page. */
 #include "laws-rdma/output/layout.h"
-#include "util/escape.h"
+#include "output/html/markup.h"
 
 static const char page_start[] =
 	"<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -20,43 +20,35 @@ static const char page_start[] =
 	".figure { text-align: right }\n"
 	"</style></head><body>\n<h1>laws-rdma</h1>\n";
 
-static void element(FILE *out, const char *tag, bool numeric, const char *text)
-{
-	fprintf(out, "<%s%s>", tag, numeric ? " class=\"figure\"" : "");
-	print_markup_text(out, text);
-	fprintf(out, "</%s>\n", tag);
-}
-
 static void heading(struct layout *layout, const char *text)
 {
-	element(layout->out, "h2", false, text);
+	page_element(layout->out, "h2", NULL, text);
 }
 
 static void paragraph(struct layout *layout, const char *text)
 {
-	element(layout->out, "p", false, text);
+	page_element(layout->out, "p", NULL, text);
 }
 
 static void table(struct layout *layout, const char *const *headings)
 {
-
 	layout->numeric_columns = 0;
 	fputs("<table><tr>", layout->out);
 	for (unsigned int i = 0; headings[i]; i++) {
 		bool numeric = *headings[i] == '>';
 
 		layout->numeric_columns |= (unsigned int)numeric << i;
-		element(layout->out, "th", numeric, headings[i] + numeric);
+		page_element(layout->out, "th", numeric ? "figure" : NULL, headings[i] + numeric);
 	}
 	fputs("</tr>\n", layout->out);
 }
 
 static void row(struct layout *layout, const char *const *cells)
 {
-
 	fputs("<tr>", layout->out);
 	for (unsigned int i = 0; cells[i]; i++)
-		element(layout->out, "td", layout->numeric_columns >> i & 1, cells[i]);
+		page_element(layout->out, "td", layout->numeric_columns >> i & 1 ? "figure" : NULL,
+			     cells[i]);
 	fputs("</tr>\n", layout->out);
 }
 

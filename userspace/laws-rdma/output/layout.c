@@ -24,8 +24,7 @@ static struct formatted both_errors(double error, double logp_error)
 {
 	struct formatted cell = {};
 
-	append(cell.text, sizeof(cell.text), "%s (%s)", format_percent(error).text,
-	       format_percent(logp_error).text);
+	APPEND(cell.text, "%s (%s)", format_percent(error).text, format_percent(logp_error).text);
 	return cell;
 }
 
@@ -85,11 +84,9 @@ static void lay_out_latency(struct layout *l, const struct bench_result *result)
 
 static void lay_out_lop(struct layout *l, const struct bench_result *result)
 {
-	char heading[64] = "";
-
-	append(heading, sizeof(heading), "LoP model, with messages of %s",
-	       format_size(result->message_bytes).text);
-	l->heading(l, heading);
+	l->heading(l, format_text("LoP model, with messages of %s",
+				  format_size(result->message_bytes).text)
+			      .text);
 	if (l->with_charts) {
 		l->paragraph(l, "Dots are measurements, and dashed lines are fits.");
 		charts_lop(l->out, result);
@@ -132,11 +129,10 @@ static void lay_out_samples(struct layout *l, const struct bench_result *result)
 	    "Bandwidth and CPU time are for a stream of messages, and the CPU time covers both processes. Overlap is the share of the transfer time that can be hidden behind computation.");
 	l->table(l, CELLS(">size", "design", ">latency us", ">bandwidth", ">CPU ns/B", ">overlap"));
 	for_each(s, result->samples, result->nr_samples) {
-		char design[48] = "";
-
-		append(design, sizeof(design), s->hit_rate < 1 ? "%s, %.0f%% hits" : "%s",
-		       design_name(s->design), 100 * s->hit_rate);
-		l->row(l, CELLS(s->bytes == bytes ? "" : format_size(s->bytes).text, design,
+		l->row(l, CELLS(s->bytes == bytes ? "" : format_size(s->bytes).text,
+				format_text(s->hit_rate < 1 ? "%s, %.0f%% hits" : "%s",
+					    design_name(s->design), 100 * s->hit_rate)
+					.text,
 				as_us(s->ns[MODE_LATENCY]).text,
 				format_bit_rate(8 * sample_bytes_per_s(s)).text,
 				format_number(sample_cpu_ns_per_byte(s)).text,
@@ -163,7 +159,7 @@ static void lay_out_crossovers(struct layout *l, const struct bench_result *resu
 		char ucx[64] = "";
 
 		if (x->mode == MODE_LATENCY)
-			append(ucx, sizeof(ucx), "UCX_RNDV_THRESH=%s",
+			APPEND(ucx, "UCX_RNDV_THRESH=%s",
 			       result_ucx_threshold(result, x->hit_rate).text);
 		l->row(l, CELLS(format_percent(x->hit_rate).text, bench_mode_name(x->mode),
 				format_size(x->predicted).text, format_size(x->measured).text,

@@ -47,7 +47,7 @@ struct curve *plot_curve(struct plot *plot, const char *name, unsigned int colou
 
 	assert(plot->nr_curves < PLOT_MAX_CURVES);
 	curve = &plot->curves[plot->nr_curves++];
-	append(curve->name, sizeof(curve->name), "%s", name);
+	APPEND(curve->name, "%s", name);
 	curve->colour = colour;
 	curve->style = style;
 	return curve;
@@ -143,13 +143,12 @@ static void print_curve(FILE *out, const struct curve *curve, const struct scale
 		fputs("\"/>\n", out);
 	}
 	for (size_t i = 0; i < curve->count && curve->style != CURVE_DASHED; i++) {
-		char tip[160] = "";
-
-		append(tip, sizeof(tip), "%s at %s: %s", curve->name,
-		       x->axis->format(curve->x[i]).text, y->axis->format(curve->y[i]).text);
 		fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"><title>",
 			to_pixels(x, curve->x[i]), to_pixels(y, curve->y[i]), colour_of(curve));
-		print_markup_text(out, tip);
+		print_markup_text(out, format_text("%s at %s: %s", curve->name,
+						   x->axis->format(curve->x[i]).text,
+						   y->axis->format(curve->y[i]).text)
+					       .text);
 		fputs("</title></circle>\n", out);
 	}
 }

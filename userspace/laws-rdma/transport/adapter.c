@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <rdma/rdma_cma.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -48,7 +47,7 @@ static struct ibv_context *open_device(const char *name)
 	char names[200] = "";
 
 	for (; *device && strcmp(ibv_get_device_name(*device), name) != 0; device++)
-		append(names, sizeof(names), " %s", ibv_get_device_name(*device));
+		APPEND(names, " %s", ibv_get_device_name(*device));
 	if (!*device)
 		fatal("there is no RDMA device '%s'; set --device to one of:%s", name, names);
 	if ((*device)->transport_type != IBV_TRANSPORT_IB)
@@ -74,8 +73,7 @@ static bool find_port_by_address(struct sockaddr_storage local, struct port_spec
 	if (events && !rdma_create_id(events, &id, NULL, RDMA_PS_TCP)) {
 		found = !rdma_bind_addr(id, (struct sockaddr *)&local) && id->verbs;
 		if (found) {
-			append(owner->device, sizeof(owner->device), "%s",
-			       ibv_get_device_name(id->verbs->device));
+			APPEND(owner->device, "%s", ibv_get_device_name(id->verbs->device));
 			owner->port = id->port_num;
 			*gid = id->route.addr.addr.ibaddr.sgid;
 		}

@@ -32,7 +32,7 @@ const char *parse_address(const char *text, struct address *address)
 		return "its port must be a number up to 65535";
 	*address = (struct address){};
 	memcpy(address->host, text, end - text);
-	append(address->port, sizeof(address->port), "%s", port);
+	APPEND(address->port, "%s", port);
 	return NULL;
 }
 
@@ -40,8 +40,8 @@ struct address_text address_text(const struct address *address)
 {
 	struct address_text result = {};
 
-	append(result.text, sizeof(result.text), strchr(address->host, ':') ? "[%s]:%s" : "%s:%s",
-	       address->host, address->port);
+	APPEND(result.text, strchr(address->host, ':') ? "[%s]:%s" : "%s:%s", address->host,
+	       address->port);
 	return result;
 }
 

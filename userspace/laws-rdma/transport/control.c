@@ -28,7 +28,7 @@ void control_open(struct control *control, int fd, const char *peer)
 	int on = 1;
 
 	*control = (struct control){ .fd = fd, .read_lock = PTHREAD_MUTEX_INITIALIZER };
-	append(control->peer.text, sizeof(control->peer.text), "%s", peer);
+	APPEND(control->peer.text, "%s", peer);
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
 }
 

@@ -84,7 +84,7 @@ static enum status sum_busy_intervals(struct recording_report *r, struct source 
 	/* Even a report with no measurements names its host. */
 	if (!status && !r->sum.end.has_ledger) {
 		status = replay_read(source, end[-1].number, &to, error);
-		append(r->sum.end.host, sizeof(r->sum.end.host), "%s", to.host);
+		APPEND(r->sum.end.host, "%s", to.host);
 	}
 	snapshot_free(&from);
 	snapshot_free(&to);

@@ -28,7 +28,7 @@ void check_set(struct check *check, enum check_status status, const char *code, 
 
 void check_fix(struct check *check, const char *sentence)
 {
-	append(check->fix, sizeof(check->fix), "%s%s", *check->fix ? " " : "", sentence);
+	APPEND(check->fix, "%s%s", *check->fix ? " " : "", sentence);
 }
 
 void check_command(struct check *check, const char *fmt, ...)
@@ -51,13 +51,13 @@ static void check_namespace(struct check *check, const struct host_facts *facts)
 		check_pass(check, "This process is in the host's namespaces.");
 		return;
 	}
-	check_set(check, CHECK_PROBLEM, "wrong_namespace",
-		  "The module answers only processes in the host's namespaces. These namespaces "
-		  "differ here: %s.",
-		  kinds);
-	check_fix(check, "Run laws on the host. In a container, share the host's network and pid "
-			 "namespaces (--network=host --pid=host, or hostNetwork and hostPID in "
-			 "Kubernetes), and do not use a user namespace.");
+	check_set(
+		check, CHECK_PROBLEM, "wrong_namespace",
+		"The module answers only processes in the host's namespaces. These namespaces differ here: %s.",
+		kinds);
+	check_fix(
+		check,
+		"Run laws on the host. In a container, share the host's network and pid namespaces (--network=host --pid=host, or hostNetwork and hostPID in Kubernetes), and do not use a user namespace.");
 }
 
 static void check_permission(struct check *check, const struct host_facts *facts)
@@ -70,11 +70,12 @@ static void check_permission(struct check *check, const struct host_facts *facts
 		check_command(check, "sudo laws doctor");
 	} else if (facts->watch_status == STATUS_NOT_PERMITTED && !facts->other_pid_ns &&
 		   !facts->other_user_ns) {
-		check_set(check, CHECK_PROBLEM, "no_permission",
-			  "This process has CAP_NET_ADMIN, but was still denied access to the "
-			  "module.");
-		check_fix(check, "Allow generic netlink sockets in the SELinux, AppArmor or "
-				 "seccomp policy that applies to laws.");
+		check_set(
+			check, CHECK_PROBLEM, "no_permission",
+			"This process has CAP_NET_ADMIN, but was still denied access to the module.");
+		check_fix(
+			check,
+			"Allow generic netlink sockets in the SELinux, AppArmor or seccomp policy that applies to laws.");
 	} else {
 		check_pass(check, "This process has CAP_NET_ADMIN.");
 	}
@@ -91,9 +92,9 @@ static void suggest_hook_fix(struct check *check, const struct host_facts *facts
 		check_command(check, "echo 1 | sudo tee /sys/kernel/debug/kprobes/enabled");
 	}
 	if (!check->nr_commands)
-		check_fix(check, "This kernel may have renamed or inlined those functions, or a "
-				 "live patch may have replaced them. See dmesg, or use a kernel "
-				 "that kernels.md in the manual lists.");
+		check_fix(
+			check,
+			"This kernel may have renamed or inlined those functions, or a live patch may have replaced them. See dmesg, or use a kernel that kernels.md in the manual lists.");
 }
 
 static void check_hooks(struct check *check, const struct host_facts *facts)
@@ -107,7 +108,7 @@ static void check_hooks(struct check *check, const struct host_facts *facts)
 			append_item(names, sizeof(names), hook->name);
 	}
 	if (failed > MAX_NAMED_HOOKS)
-		append(names, sizeof(names), " and %zu more", failed - MAX_NAMED_HOOKS);
+		APPEND(names, " and %zu more", failed - MAX_NAMED_HOOKS);
 
 	/* If the watch failed for another reason, any hook errors are left from an earlier watch. */
 	if (facts->watch_status == STATUS_FAILED) {
@@ -121,10 +122,10 @@ static void check_hooks(struct check *check, const struct host_facts *facts)
 			names);
 		suggest_hook_fix(check, facts);
 	} else if (failed) {
-		check_set(check, CHECK_WARNING, "missing_hooks",
-			  "The module cannot hook %s. Time spent there will count as application "
-			  "time, so network overhead will be too low.",
-			  names);
+		check_set(
+			check, CHECK_WARNING, "missing_hooks",
+			"The module cannot hook %s. Time spent there will count as application time, so network overhead will be too low.",
+			names);
 		suggest_hook_fix(check, facts);
 	} else if (facts->watch_status) {
 		check_set(check, CHECK_UNKNOWN, NULL,
@@ -138,8 +139,8 @@ static bool has_word(const char *list, const char *word)
 {
 	char padded[300] = "", wanted[40] = "";
 
-	append(padded, sizeof(padded), " %s ", list);
-	append(wanted, sizeof(wanted), " %s ", word);
+	APPEND(padded, " %s ", list);
+	APPEND(wanted, " %s ", word);
 	return strstr(padded, wanted);
 }
 
@@ -158,8 +159,7 @@ static void suggest_clock_fix(struct check *check, const struct host_facts *fact
 	}
 	check_fix(
 		check,
-		"No faster clock source is available. The kernel log may say why one was disabled; "
-		"the cause is usually in the firmware, the hypervisor or the kernel command line.");
+		"No faster clock source is available. The kernel log may say why one was disabled; the cause is usually in the firmware, the hypervisor or the kernel command line.");
 	check_command(check, "sudo dmesg | grep -iE 'tsc|clocksource'");
 }
 
@@ -169,16 +169,15 @@ static void check_clock(struct check *check, const struct host_facts *facts)
 	struct formatted read_ns = format_number(facts->clock_read_ns);
 
 	if (has_word("jiffies refined-jiffies", name))
-		check_set(check, CHECK_WARNING, "slow_clock",
-			  "The clock source %s advances only at each timer tick, so short "
-			  "intervals will be measured wrongly.",
-			  name);
+		check_set(
+			check, CHECK_WARNING, "slow_clock",
+			"The clock source %s advances only at each timer tick, so short intervals will be measured wrongly.",
+			name);
 	else if (has_word("hpet acpi_pm pit", name) || facts->clock_read_ns > SLOW_READ_NS)
-		check_set(check, CHECK_WARNING, "slow_clock",
-			  "The clock source %s is slow: it takes %s ns to read. TCP reads it for "
-			  "every packet, so network overhead will include a cost that you can "
-			  "remove without a new NIC.",
-			  name, read_ns.text);
+		check_set(
+			check, CHECK_WARNING, "slow_clock",
+			"The clock source %s is slow: it takes %s ns to read. TCP reads it for every packet, so network overhead will include a cost that you can remove without a new NIC.",
+			name, read_ns.text);
 	else
 		check_pass(check, "The clock source %s takes %s ns to read.", name, read_ns.text);
 	if (check->code)
@@ -194,17 +193,18 @@ static void check_links(struct check *check, const struct host_facts *facts)
 			append_item(unknown, sizeof(unknown), link->name);
 		} else {
 			append_item(known, sizeof(known), link->name);
-			append(known, sizeof(known), " %s", format_bit_rate(link->speed).text);
+			APPEND(known, " %s", format_bit_rate(link->speed).text);
 		}
 	}
 
 	if (*unknown) {
-		check_set(check, CHECK_WARNING, "unknown_link_speed",
-			  "The speed of %s is unknown, as is usual in a virtual machine. Without "
-			  "it, laws cannot tell how much of a gain the link could carry.",
-			  unknown);
-		check_fix(check, "Give laws the link's speed, or your cloud instance's bandwidth "
-				 "limit. For example:");
+		check_set(
+			check, CHECK_WARNING, "unknown_link_speed",
+			"The speed of %s is unknown, as is usual in a virtual machine. Without it, laws cannot tell how much of a gain the link could carry.",
+			unknown);
+		check_fix(
+			check,
+			"Give laws the link's speed, or your cloud instance's bandwidth limit. For example:");
 		check_command(check, "sudo laws --link-speed 25G");
 	} else if (*known) {
 		check_pass(check, "%s.", known);
@@ -212,9 +212,9 @@ static void check_links(struct check *check, const struct host_facts *facts)
 		check_set(check, CHECK_UNKNOWN, NULL,
 			  "The host's links are not visible in this network namespace.");
 	} else {
-		check_set(check, CHECK_WARNING, "no_link",
-			  "No physical network port is up, so all traffic will count as local to "
-			  "this host.");
+		check_set(
+			check, CHECK_WARNING, "no_link",
+			"No physical network port is up, so all traffic will count as local to this host.");
 		check_fix(check,
 			  "Name a device to treat as the link, and give its speed. For example:");
 		check_command(check, "sudo laws --link lo --link-speed 25G");
@@ -228,10 +228,10 @@ static void check_rdma(struct check *check, const struct host_facts *facts)
 	} else if (!facts->snapshot.nr_ports) {
 		check_pass(check, "This host has no RDMA device.");
 	} else {
-		check_set(check, CHECK_WARNING, "rdma_not_counted",
-			  "%s is an RDMA device, but the laws_rdma module is not loaded, so RDMA "
-			  "work will count as application time.",
-			  facts->snapshot.ports[0].device);
+		check_set(
+			check, CHECK_WARNING, "rdma_not_counted",
+			"%s is an RDMA device, but the laws_rdma module is not loaded, so RDMA work will count as application time.",
+			facts->snapshot.ports[0].device);
 		check_fix(check, "If this host uses RDMA, load laws_rdma.");
 		check_command(check, "sudo modprobe laws_rdma");
 	}
@@ -246,11 +246,13 @@ static void check_sampler(struct check *check, const struct host_facts *facts)
 			  "This process is not permitted to sample kernel stacks" NO_RANKING);
 		/* Only Debian's and Ubuntu's kernels have levels above 2. */
 		if (facts->perf_event_paranoid > 2)
-			check_fix(check, "Run laws as root. CAP_PERFMON is enough only if "
-					 "kernel.perf_event_paranoid is 2 or less.");
+			check_fix(
+				check,
+				"Run laws as root. CAP_PERFMON is enough only if kernel.perf_event_paranoid is 2 or less.");
 		else
-			check_fix(check, "Run laws as root, or with CAP_PERFMON and a seccomp "
-					 "policy that allows perf_event_open.");
+			check_fix(
+				check,
+				"Run laws as root, or with CAP_PERFMON and a seccomp policy that allows perf_event_open.");
 	} else if (facts->sampler_errno) {
 		check_set(check, CHECK_WARNING, "sampler_unavailable",
 			  "This kernel cannot sample stacks (%s)" NO_RANKING,
@@ -259,8 +261,9 @@ static void check_sampler(struct check *check, const struct host_facts *facts)
 	} else if (facts->symbols_hidden) {
 		check_set(check, CHECK_WARNING, "symbols_hidden",
 			  "/proc/kallsyms hides kernel addresses from this process" NO_RANKING);
-		check_fix(check, "Run laws as root or with CAP_SYSLOG, and set "
-				 "kernel.kptr_restrict to 0 or 1.");
+		check_fix(
+			check,
+			"Run laws as root or with CAP_SYSLOG, and set kernel.kptr_restrict to 0 or 1.");
 	} else {
 		check_pass(check, "Kernel stacks can be sampled, and kernel symbols are visible.");
 	}

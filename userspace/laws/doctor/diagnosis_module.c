@@ -9,13 +9,13 @@ static void suggest_build(struct check *check, const struct host_facts *facts)
 	if (!file->has_directory) {
 		check_fix(
 			check,
-			"The running kernel has no directory in /lib/modules, usually because its "
-			"package was upgraded or removed. Reboot into a kernel that is installed.");
+			"The running kernel has no directory in /lib/modules, usually because its package was upgraded or removed. Reboot into a kernel that is installed.");
 		return;
 	}
 	if (!file->has_headers) {
-		check_fix(check, "Install this kernel's headers (on Fedora and RHEL, the "
-				 "kernel-devel package).");
+		check_fix(
+			check,
+			"Install this kernel's headers (on Fedora and RHEL, the kernel-devel package).");
 		check_command(check, "sudo apt install linux-headers-%s", facts->release);
 	}
 	if (file->has_dkms_source) {
@@ -23,8 +23,9 @@ static void suggest_build(struct check *check, const struct host_facts *facts)
 		check_command(check, "sudo dkms install laws/" LAWS_VERSION " -k %s",
 			      facts->release);
 	} else {
-		check_fix(check, "Install the laws-dkms package, or build the module in the laws "
-				 "source tree.");
+		check_fix(
+			check,
+			"Install the laws-dkms package, or build the module in the laws source tree.");
 		check_command(check, "make && sudo make install");
 	}
 }
@@ -37,23 +38,24 @@ void check_module(struct check *check, const struct host_facts *facts)
 	if (facts->loaded) {
 		check_pass(check, "The laws module is loaded.");
 	} else if (file->loading_disabled) {
-		check_set(check, CHECK_PROBLEM, "loading_disabled",
-			  "The laws module is not loaded, and kernel.modules_disabled prevents "
-			  "loading any module until the next reboot.");
-		check_fix(check, "Configure the module to load at boot, before "
-				 "kernel.modules_disabled is set. Then reboot.");
+		check_set(
+			check, CHECK_PROBLEM, "loading_disabled",
+			"The laws module is not loaded, and kernel.modules_disabled prevents loading any module until the next reboot.");
+		check_fix(
+			check,
+			"Configure the module to load at boot, before kernel.modules_disabled is set. Then reboot.");
 		check_command(check, "echo laws | sudo tee /etc/modules-load.d/laws.conf");
 	} else if (!file->has_directory && in_container) {
-		check_set(check, CHECK_PROBLEM, "not_loaded",
-			  "The laws module is not loaded, and this container cannot see whether "
-			  "the host has it installed.");
+		check_set(
+			check, CHECK_PROBLEM, "not_loaded",
+			"The laws module is not loaded, and this container cannot see whether the host has it installed.");
 		check_fix(check, "On the host, install the laws-dkms package and load the module.");
 		check_command(check, "sudo modprobe laws");
 	} else if (*file->built_for) {
-		check_set(check, CHECK_PROBLEM, "not_built",
-			  "The installed laws.ko was built for Linux %s, but this host is running "
-			  "%s.",
-			  file->built_for, facts->release);
+		check_set(
+			check, CHECK_PROBLEM, "not_built",
+			"The installed laws.ko was built for Linux %s, but this host is running %s.",
+			file->built_for, facts->release);
 		suggest_build(check, facts);
 	} else if (!*file->path) {
 		check_set(check, CHECK_PROBLEM, "not_built",
@@ -75,13 +77,16 @@ void check_module(struct check *check, const struct host_facts *facts)
 static void suggest_signing(struct check *check, const struct module_file *file)
 {
 	if (file->is_signed == TRISTATE_NO)
-		check_fix(check, "Sign the module: install laws-dkms, which signs it, or use the "
-				 "kernel's scripts/sign-file with your own key.");
-	check_fix(check, "Enrol the signing key's certificate with the command below, then reboot "
-			 "and choose \"Enroll MOK\" at the console.");
+		check_fix(
+			check,
+			"Sign the module: install laws-dkms, which signs it, or use the kernel's scripts/sign-file with your own key.");
+	check_fix(
+		check,
+		"Enrol the signing key's certificate with the command below, then reboot and choose \"Enroll MOK\" at the console.");
 	if (!file->secure_boot) {
-		check_fix(check, "Enrolled keys work only under Secure Boot, which is off. Turn it "
-				 "on, or boot without");
+		check_fix(
+			check,
+			"Enrolled keys work only under Secure Boot, which is off. Turn it on, or boot without");
 		check_fix(check, file->signatures_enforced ? "module.sig_enforce." :
 							     "the lockdown= parameter.");
 	}
@@ -99,15 +104,15 @@ static void report_rejection(struct check *check, const struct module_file *file
 		snprintf(reason, sizeof(reason), "signed by \"%s\", whose key is not enrolled",
 			 file->signer);
 	if (file->signatures_enforced)
-		check_set(check, CHECK_PROBLEM, "key_rejected",
-			  "This kernel requires signed modules%s, and the module is %s. modprobe "
-			  "will fail with \"Key was rejected by service\".",
-			  file->secure_boot ? " under Secure Boot" : "", reason);
+		check_set(
+			check, CHECK_PROBLEM, "key_rejected",
+			"This kernel requires signed modules%s, and the module is %s. modprobe will fail with \"Key was rejected by service\".",
+			file->secure_boot ? " under Secure Boot" : "", reason);
 	else
-		check_set(check, CHECK_PROBLEM, "lockdown",
-			  "This kernel is locked down (%s), and the module is %s. modprobe will "
-			  "fail with \"Operation not permitted\", even for root.",
-			  file->lockdown, reason);
+		check_set(
+			check, CHECK_PROBLEM, "lockdown",
+			"This kernel is locked down (%s), and the module is %s. modprobe will fail with \"Operation not permitted\", even for root.",
+			file->lockdown, reason);
 	suggest_signing(check, file);
 }
 
@@ -125,9 +130,9 @@ void check_signature(struct check *check, const struct host_facts *facts)
 	else if (file->trusted == TRISTATE_NO)
 		report_rejection(check, file);
 	else
-		check_set(check, CHECK_UNKNOWN, NULL, "This kernel requires signed modules. %s",
-			  file->is_signed == TRISTATE_YES ?
-				  "The module is signed, but only root on the host can see which "
-				  "keys the kernel trusts." :
-				  "There is no readable laws.ko to check.");
+		check_set(
+			check, CHECK_UNKNOWN, NULL, "This kernel requires signed modules. %s",
+			file->is_signed == TRISTATE_YES ?
+				"The module is signed, but only root on the host can see which keys the kernel trusts." :
+				"There is no readable laws.ko to check.");
 }

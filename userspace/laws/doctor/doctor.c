@@ -16,10 +16,10 @@ static enum status exit_status(const struct diagnosis *diagnosis, struct error *
 		if (check->status == CHECK_PROBLEM)
 			append_item(codes, sizeof(codes), check->code);
 	if (facts->watch_status && *codes)
-		return fail(error, facts->watch_status,
-			    "cannot measure this host (%s); apply the suggested fixes and run "
-			    "'laws doctor' again",
-			    codes);
+		return fail(
+			error, facts->watch_status,
+			"cannot measure this host (%s); apply the suggested fixes and run 'laws doctor' again",
+			codes);
 	*error = facts->watch_error;
 	return facts->watch_status;
 }
@@ -31,10 +31,10 @@ enum status run_doctor(const struct options *options, struct output *output, str
 	enum status status;
 
 	if (options->source.link && !device_exists("", options->source.link))
-		return fail(error, STATUS_USAGE,
-			    "--link: there is no network device named '%.80s'; 'ip link' lists the "
-			    "devices",
-			    options->source.link);
+		return fail(
+			error, STATUS_USAGE,
+			"--link: there is no network device named '%.80s'; 'ip link' lists the devices",
+			options->source.link);
 	host_facts_read(&facts, options->source.link);
 	for (size_t i = 0; i < facts.snapshot.nr_links && !isnan(options->what_if.link_speed); i++)
 		facts.snapshot.links[i].speed = options->what_if.link_speed;

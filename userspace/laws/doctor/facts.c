@@ -131,8 +131,8 @@ void host_facts_read(struct host_facts *facts, const char *link)
 
 	*facts = (struct host_facts){};
 	uname(&system);
-	append(facts->host, sizeof(facts->host), "%s", system.nodename);
-	append(facts->release, sizeof(facts->release), "%s", system.release);
+	APPEND(facts->host, "%s", system.nodename);
+	APPEND(facts->release, "%s", system.release);
 	read_privileges(facts);
 	try_watch(facts);
 	if (!facts->loaded)

@@ -39,7 +39,7 @@ static void search_directories(const char *release, struct module_file *file)
 	for (size_t i = 0; i < found.gl_pathc && !*file->path; i++) {
 		sscanf(found.gl_pathv[i], "/lib/modules/%71[^/]", file->built_for);
 		if (!strcmp(file->built_for, release))
-			append(file->path, sizeof(file->path), "%s", found.gl_pathv[i]);
+			APPEND(file->path, "%s", found.gl_pathv[i]);
 	}
 	globfree(&found);
 }
@@ -50,7 +50,7 @@ static void find_module(struct kmod_ctx *kmod, const char *release, struct modul
 
 	/* This succeeds for any name. The path then comes from depmod's index, or is NULL. */
 	kmod_module_new_from_name(kmod, "laws", &module);
-	append(file->path, sizeof(file->path), "%s", kmod_module_get_path(module) ?: "");
+	APPEND(file->path, "%s", kmod_module_get_path(module) ?: "");
 	kmod_module_unref(module);
 	file->indexed = *file->path;
 	if (!file->indexed)
@@ -89,7 +89,7 @@ static void identify_key(struct module_file *file, const char *serial, char *id,
 
 		if (!memmem(der, length, wanted, count))
 			continue;
-		append(file->certificate, sizeof(file->certificate), "%s", certificates[i]);
+		APPEND(file->certificate, "%s", certificates[i]);
 		if (!tag || tag + TAG_BYTES + KEY_ID_BYTES > (unsigned char *)der + length)
 			continue;
 		snprintf(id, size, ": ");
@@ -118,7 +118,7 @@ static void read_signature(const struct kmod_list *info, struct module_file *fil
 {
 	char id[sizeof(file->signer) + 8];
 
-	append(file->signer, sizeof(file->signer), "%s", info_field(info, "signer"));
+	APPEND(file->signer, "%s", info_field(info, "signer"));
 	if (!*file->signer) {
 		file->is_signed = file->trusted = TRISTATE_NO;
 		return;

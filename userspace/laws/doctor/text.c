@@ -1,18 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 
 #include "laws/doctor/print.h"
-#include "util/escape.h"
 #include "output/text/text.h"
-
-/* Does not wrap the line, so that a command can be copied whole. */
-static void print_line(FILE *out, const char *lead, const char *text, struct style style)
-{
-	char *safe = escape(text, style.utf8);
-
-	fprintf(out, "%s%s\n", lead, safe);
-	free(safe);
-}
 
 static void print_fix(FILE *out, const struct check *check, struct style style)
 {
@@ -29,8 +18,7 @@ void diagnosis_print_text(FILE *out, const struct diagnosis *d, struct style sty
 	char line[256] = "";
 	bool has_fixes = false;
 
-	append(line, sizeof(line), "%s   Linux %s   laws " LAWS_VERSION, facts->host,
-	       facts->release);
+	APPEND(line, "%s   Linux %s   laws " LAWS_VERSION, facts->host, facts->release);
 	print_line(out, "", line, style);
 	fputc('\n', out);
 	for_each(check, d->checks, NR_CHECKS) {

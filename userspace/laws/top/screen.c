@@ -149,16 +149,14 @@ static int draw_summary(const struct screen *screen, const struct report *r)
 	char line[512] = "", *verdict;
 
 	if (screen->replaying)
-		append(line, sizeof(line), "%s   ",
+		APPEND(line, "%s   ",
 		       format_local_time((int64_t)r->interval.end->wall_ns).text + 5);
-	describe_host(line, sizeof(line), &r->measured);
+	APPEND(line, "%s", describe_host(&r->measured).text);
 	put_line(0, line, screen->style);
 	if (LINES < MIN_FULL_LINES)
 		return 1;
 
-	*line = '\0';
-	describe_costs(line, sizeof(line), &r->measured, screen->style);
-	put_line(1, line, screen->style);
+	put_line(1, describe_costs(&r->measured, screen->style).text, screen->style);
 	verdict = describe_verdict(r, false, screen->style);
 	attrset(A_BOLD);
 	put_lines(2, VERDICT_LINES, verdict, 0, screen->style);
@@ -167,8 +165,7 @@ static int draw_summary(const struct screen *screen, const struct report *r)
 
 	*line = '\0';
 	for (size_t i = 0; i < r->advice.warnings.count; i++)
-		append(line, sizeof(line), "%s%s",
-		       i ? ", " : "Warnings (w): ", r->advice.warnings.list[i].code);
+		APPEND(line, "%s%s", i ? ", " : "Warnings (w): ", r->advice.warnings.list[i].code);
 	put_line(2 + VERDICT_LINES, line, screen->style);
 	return 3 + VERDICT_LINES;
 }
@@ -223,15 +220,14 @@ static void draw_status(const struct screen *screen, enum view view, long count,
 
 	describe_heading(heading, screen->column, VIEW_CGROUP, screen->style);
 	if (screen->typing) {
-		append(line, sizeof(line), "Filter: %s_", filter);
+		APPEND(line, "Filter: %s_", filter);
 	} else {
-		append(line, sizeof(line), "%s%ld by %s%s  ", screen->paused ? "PAUSED  " : "",
-		       count,
+		APPEND(line, "%s%ld by %s%s  ", screen->paused ? "PAUSED  " : "", count,
 		       screen->column == COLUMN_NAME ? "name " : heading + strspn(heading, " "),
 		       screen->reverse ? "reversed " : "");
 		if (*filter)
-			append(line, sizeof(line), "with '%s'   ", filter);
-		append(line, sizeof(line), "p c d view  < > sort  / filter  ? help  q quit");
+			APPEND(line, "with '%s'   ", filter);
+		APPEND(line, "p c d view  < > sort  / filter  ? help  q quit");
 	}
 	if (LINES >= MIN_FULL_LINES)
 		put_line(LINES - 2, table_footnote(view), screen->style);

@@ -20,10 +20,9 @@ static void check_hooks(struct warnings *w, const struct measurements *m)
 	const struct snapshot *snapshot = m->interval->end;
 	char names[300] = "";
 
-	for (size_t i = 0; i < snapshot->nr_hooks; i++)
-		if (snapshot->hooks[i].error)
-			append(names, sizeof(names), "%s%s", *names ? ", " : "",
-			       snapshot->hooks[i].name);
+	for_each(hook, snapshot->hooks, snapshot->nr_hooks)
+		if (hook->error)
+			append_item(names, sizeof(names), hook->name);
 	if (*names)
 		add_warning(
 			w, WARN_missing_hooks,

@@ -48,17 +48,12 @@ struct order {
 	int sign;
 };
 
-static int larger_first(double x, double y)
-{
-	return (x < y) - (x > y);
-}
-
 static int in_order(const void *left, const void *right, void *data)
 {
 	const struct owner_row *x = left, *y = right;
 	const struct order *order = data;
 	int names = strverscmp(x->owner->name, y->owner->name) ?:
-			    larger_first(y->owner->pid, x->owner->pid);
+								 ORDER(x->owner->pid, y->owner->pid);
 	double u, v;
 
 	if (order->column == COLUMN_NAME)
@@ -67,9 +62,9 @@ static int in_order(const void *left, const void *right, void *data)
 	v = y->value[order->column];
 	if (isnan(u) != isnan(v))
 		return isnan(u) ? 1 : -1;
-	return order->sign * larger_first(u, v)					      ?:
-		       larger_first(x->value[COLUMN_A_CPUS], y->value[COLUMN_A_CPUS]) ?:
-											names;
+	return order->sign * ORDER(v, u)				       ?:
+		       ORDER(y->value[COLUMN_A_CPUS], x->value[COLUMN_A_CPUS]) ?:
+										 names;
 }
 
 void owner_table_sort(struct owner_table *table, enum column column, bool reverse)

@@ -48,7 +48,7 @@ static void check_sources(struct warnings *w, const struct measurements *m)
 		struct warning *last = &w->list[w->count - 1];
 		double soft = interval_state_ns(m->interval, LAWS_STATE_RDMA_SOFT);
 
-		append(last->message, sizeof(last->message),
+		APPEND(last->message,
 		       " An adapter would take over %s of RDMA's CPU time here, and free %s CPUs.",
 		       format_percent(soft / m->rdma.o_ns).text,
 		       format_cpus(soft / NS_PER_S / m->interval->watched_s).text);

@@ -19,7 +19,7 @@ static void check_unrelated(struct warnings *w, const struct measurements *m)
 		return;
 	for (size_t i = 0; i < in->nr_unrelated; i++)
 		if (in->unrelated[i].cpus >= 0.1 * in->unrelated[0].cpus)
-			append(names, sizeof(names), "%s%s", i ? ", " : "", in->unrelated[i].name);
+			APPEND(names, "%s%s", i ? ", " : "", in->unrelated[i].name);
 	add_warning(
 		w, WARN_bystanders,
 		"About %s of the application time belongs to processes that %s: %s. Unless they are part of the service, gamma is too high. Measure the service alone with --cgroup or --pid.",

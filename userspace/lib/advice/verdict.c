@@ -9,7 +9,7 @@
 #define WORTHWHILE 0.1	     /* the gain in peak throughput that justifies a trial */
 #define MIN_RECOMMENDED 0.05 /* the share of the busy CPU time that a setting must free */
 
-#define SAY(advice, ...) append((advice)->verdict, sizeof((advice)->verdict), __VA_ARGS__)
+#define SAY(advice, ...) APPEND((advice)->verdict, __VA_ARGS__)
 
 static const char *cannot_judge(struct advice *a, const struct measurements *m)
 {

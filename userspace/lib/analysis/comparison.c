@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/comparison.h"
@@ -71,19 +70,16 @@ static void find_settings(struct change_profile *profile, const struct measureme
 
 		if (!old || !strcmp(old, end->settings[i].value))
 			continue;
-		append(setting->name, sizeof(setting->name), "%s", name);
-		append(setting->before, sizeof(setting->before), "%s", old);
-		append(setting->after, sizeof(setting->after), "%s", end->settings[i].value);
+		APPEND(setting->name, "%s", name);
+		APPEND(setting->before, "%s", old);
+		APPEND(setting->after, "%s", end->settings[i].value);
 		profile->nr_settings++;
 	}
 }
 
 static bool changed(const struct comparison *c, const char *part_of_name)
 {
-	for (size_t i = 0; i < c->profile.nr_settings; i++)
-		if (strstr(c->profile.settings[i].name, part_of_name))
-			return true;
-	return false;
+	return FIND(s, c->profile.settings, c->profile.nr_settings, strstr(s->name, part_of_name));
 }
 
 static bool changed_transport(const struct measurements *before, const struct measurements *after)

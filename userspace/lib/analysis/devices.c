@@ -21,8 +21,7 @@ static void add_rdma_devices(struct owners *owners, const struct interval *in)
 {
 	double bytes = in->rdma.tx_bytes + in->rdma.rx_bytes;
 
-	for (size_t i = 0; i < in->rdma.nr_devices; i++) {
-		const struct rdma_device *device = &in->rdma.devices[i];
+	for_each(device, in->rdma.devices, in->rdma.nr_devices) {
 		struct owner *owner = add_owner(owners, OWNER_DEVICE, "%s", device->verbs.name);
 		double part = bytes > 0 ? (device->tx_bytes + device->rx_bytes) / bytes :
 					  1.0 / (double)in->rdma.nr_devices;
@@ -63,8 +62,7 @@ void add_devices(struct owners *owners, const struct interval *in)
 
 	for (size_t i = 0; i < owners->count; i++)
 		traffic += traffic_of(&owners->list[i]);
-	for (size_t i = 0; i < owners->count; i++) {
-		struct owner *owner = &owners->list[i];
+	for_each(owner, owners->list, owners->count) {
 		double part = traffic > 0 ? traffic_of(owner) / traffic : 0;
 
 		for (size_t id = 0; id < MAX_STATES; id++)

@@ -27,9 +27,7 @@ struct value {
 
 static int ascending(const void *left, const void *right)
 {
-	float x = ((const struct value *)left)->value, y = ((const struct value *)right)->value;
-
-	return (x > y) - (x < y);
+	return ORDER(((const struct value *)left)->value, ((const struct value *)right)->value);
 }
 
 struct sample {

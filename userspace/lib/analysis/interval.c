@@ -75,8 +75,7 @@ static void add_cpus(struct interval *in, const struct snapshot *start,
 	bool core_seen[MAX_CPUS] = {};
 	double online_sum = 0, steal_sum = 0, nr_cpus = 0, nr_cores = 0;
 
-	for (size_t i = 0; i < in->end->nr_cpus; i++) {
-		const struct cpu_sample *to = &in->end->cpus[i];
+	for_each(to, in->end->cpus, in->end->nr_cpus) {
 		const struct cpu_sample *from = matching_cpu(start, to->nr);
 		double online = (double)delta(from->watched_ns, to->watched_ns);
 

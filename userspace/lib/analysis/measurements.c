@@ -101,8 +101,7 @@ static const struct link_load *find_limiting_link(const struct measurements *m)
 	/* More than ten links can share the traffic so evenly that none has a tenth. */
 	double min_bytes = m->link_bytes * fmin(LIMITING_SHARE, 0.999 / (double)nr_links);
 
-	for (size_t i = 0; i < nr_links; i++) {
-		const struct link_load *link = &m->links[i];
+	for_each(link, m->links, nr_links) {
 		double bytes = link->usage->rx_bytes + link->usage->tx_bytes;
 
 		if (bytes > 0 && bytes >= min_bytes && (!limiting || is_fuller(link, limiting)))

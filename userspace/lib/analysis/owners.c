@@ -53,17 +53,12 @@ struct member {
 	const struct row_sample *row, *group;
 };
 
-static int compare(uint64_t x, uint64_t y)
-{
-	return (x > y) - (x < y);
-}
-
 static int by_group(const struct row_sample *x, const struct row_sample *y)
 {
 	if (x->kind != y->kind)
-		return compare(x->kind, y->kind);
+		return ORDER(x->kind, y->kind);
 	if (x->kind == LAWS_ROW_PROCESS)
-		return compare(x->pid, y->pid) ?: compare(x->start_ns, y->start_ns);
+		return ORDER(x->pid, y->pid) ?: ORDER(x->start_ns, y->start_ns);
 	return x->kind == LAWS_ROW_CGROUP ? strcmp(x->name, y->name) : 0;
 }
 
@@ -71,7 +66,7 @@ static int newest_first_in_groups(const void *left, const void *right)
 {
 	const struct member *x = left, *y = right;
 
-	return by_group(x->group, y->group) ?: compare(y->group->id, x->group->id);
+	return by_group(x->group, y->group) ?: ORDER(y->group->id, x->group->id);
 }
 
 static struct owner *add_group(struct owners *owners, const struct row_sample *row, enum view view)
@@ -154,11 +149,11 @@ static void name_processes(struct owner *owner, const struct owners *processes,
 	char name[80] = "";
 
 	if (scope->nr_pids == 1)
-		append(name, sizeof(name), "pid %u", scope->pids[0]);
+		APPEND(name, "pid %u", scope->pids[0]);
 	else
-		append(name, sizeof(name), "%zu processes", scope->nr_pids);
+		APPEND(name, "%zu processes", scope->nr_pids);
 	if (processes->count == 1 && scope->nr_pids == 1) {
-		append(name, sizeof(name), " (%s)", processes->list[0].name);
+		APPEND(name, " (%s)", processes->list[0].name);
 		owner->cgroup = processes->list[0].cgroup;
 	}
 	owner->name = must(strdup(name));

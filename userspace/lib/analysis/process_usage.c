@@ -17,7 +17,7 @@ static struct process_usage usage_of(const char *name, uint32_t pid, uint64_t ns
 	struct process_usage process = { .pid = pid,
 					 .cpus = (double)ns / NS_PER_S / in->watched_s };
 
-	append(process.name, sizeof(process.name), "%s", name);
+	APPEND(process.name, "%s", name);
 	return process;
 }
 
@@ -77,8 +77,7 @@ static void search_rows(struct interval *in)
 
 static void search_procfs(struct interval *in, const struct snapshot *start)
 {
-	for (size_t i = 0; i < in->end->nr_processes; i++) {
-		const struct process_sample *to = &in->end->processes[i];
+	for_each(to, in->end->processes, in->end->nr_processes) {
 		struct process_usage process = usage_of(to->name, to->pid, process_delta(start, to),
 							in);
 

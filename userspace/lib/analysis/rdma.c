@@ -26,10 +26,7 @@ static const struct verbs_sample *find_verbs(const struct snapshot *snapshot, co
 {
 	static const struct verbs_sample unseen;
 
-	for (size_t i = 0; i < snapshot->nr_verbs; i++)
-		if (!strcmp(snapshot->verbs[i].name, name))
-			return &snapshot->verbs[i];
-	return &unseen;
+	return FIND(v, snapshot->verbs, snapshot->nr_verbs, !strcmp(v->name, name)) ?: &unseen;
 }
 
 /* Returns whether any counter increased. */
@@ -68,9 +65,7 @@ static struct wire wire_delta(struct rdma_device *device, const struct snapshot 
 {
 	struct wire wire = { .has_bytes = true, .has_packets = true };
 
-	for (size_t i = 0; i < end->nr_ports; i++) {
-		const struct port_sample *to = &end->ports[i];
-
+	for_each(to, end->ports, end->nr_ports) {
 		if (strcmp(to->device, device->verbs.name) != 0)
 			continue;
 		device->software = to->software;
@@ -172,7 +167,7 @@ static void add_device(struct rdma_usage *usage, const char *name, const struct 
 	struct wire wire;
 	bool active, bypassed;
 
-	append(device.verbs.name, sizeof(device.verbs.name), "%s", name);
+	APPEND(device.verbs.name, "%s", name);
 	wire = wire_delta(&device, start, end);
 	active = usage->counted && verbs_delta(&device.verbs, start, end);
 	if (!active && !wire_was_busy(&wire))
@@ -196,14 +191,6 @@ static void add_device(struct rdma_usage *usage, const char *name, const struct 
 	usage->user_events += (double)counter[LAWS_R_USER_EVENTS];
 }
 
-static bool has_ports(const struct snapshot *snapshot, const char *name)
-{
-	for (size_t i = 0; i < snapshot->nr_ports; i++)
-		if (!strcmp(snapshot->ports[i].device, name))
-			return true;
-	return false;
-}
-
 void rdma_usage_make(struct rdma_usage *usage, const struct snapshot *start,
 		     const struct snapshot *end)
 {
@@ -213,7 +200,7 @@ void rdma_usage_make(struct rdma_usage *usage, const struct snapshot *start,
 			add_device(usage, end->ports[i].device, start, end);
 	/* These devices were removed during the interval. */
 	for (size_t i = 0; i < end->nr_verbs; i++)
-		if (!has_ports(end, end->verbs[i].name))
+		if (!FIND(p, end->ports, end->nr_ports, !strcmp(p->device, end->verbs[i].name)))
 			add_device(usage, end->verbs[i].name, start, end);
 }
 

@@ -54,10 +54,10 @@ static enum status search_hierarchy(char *mount, const char *name, char **path, 
 		    !cgroup_name_matches(entry->fts_name, name))
 			continue;
 		if (*path)
-			status = fail(error, STATUS_USAGE,
-				      "--cgroup '%.80s' is ambiguous: it could be %.200s or "
-				      "%.200s; give the full path",
-				      name, *path, found);
+			status = fail(
+				error, STATUS_USAGE,
+				"--cgroup '%.80s' is ambiguous: it could be %.200s or %.200s; give the full path",
+				name, *path, found);
 		else
 			*path = must(strdup(found));
 	}
@@ -72,9 +72,9 @@ enum status find_cgroup(const char *root, const char *given, char **path, struct
 
 	*path = NULL;
 	if (!find_mount(root, joined) || !realpath(joined, mount))
-		return fail(error, STATUS_FAILED,
-			    "--cgroup needs cgroup v2, which is not mounted here; mount it, or use "
-			    "--pid instead");
+		return fail(
+			error, STATUS_FAILED,
+			"--cgroup needs cgroup v2, which is not mounted here; mount it, or use --pid instead");
 	/* Accept a line copied from /proc/PID/cgroup. */
 	given += strncmp(given, "0::", 3) ? 0 : 3;
 	snprintf(joined, sizeof(joined), "%s/%.*s", mount, PATH_MAX - 2, given);
@@ -82,10 +82,10 @@ enum status find_cgroup(const char *root, const char *given, char **path, struct
 	if (!*path && !strchr(given, '/'))
 		status = search_hierarchy(mount, given, path, error);
 	if (!*path)
-		return fail(error, STATUS_USAGE,
-			    "--cgroup: '%.200s' is not in %.200s; 'laws --by cgroup' lists the "
-			    "active cgroups",
-			    given, mount);
+		return fail(
+			error, STATUS_USAGE,
+			"--cgroup: '%.200s' is not in %.200s; 'laws --by cgroup' lists the active cgroups",
+			given, mount);
 	return status;
 }
 

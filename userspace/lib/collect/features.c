@@ -24,8 +24,8 @@ void add_setting(struct snapshot *snapshot, const char *device, const char *name
 	if (!*value)
 		return;
 	setting = PUSH(snapshot->settings, snapshot->nr_settings);
-	append(setting->name, sizeof(setting->name), "%s%s%s", device, *device ? " " : "", name);
-	append(setting->value, sizeof(setting->value), "%s", value);
+	APPEND(setting->name, "%s%s%s", device, *device ? " " : "", name);
+	APPEND(setting->value, "%s", value);
 }
 
 static struct nlattr *find_nested(const struct nlattr *nest, int type)
@@ -102,7 +102,7 @@ void decode_sizes(struct nlmsghdr *reply, const char *device, struct snapshot *s
 		char value[16] = "";
 
 		if (size && nla_len(size) == sizeof(uint32_t))
-			append(value, sizeof(value), "%u", nla_get_u32(size));
+			APPEND(value, "%u", nla_get_u32(size));
 		add_setting(snapshot, device, limit->name, value);
 	}
 }

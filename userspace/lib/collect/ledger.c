@@ -56,27 +56,25 @@ static int on_error(struct sockaddr_nl *peer, struct nlmsgerr *reply, void *data
 static enum status no_module(struct error *error)
 {
 	if (!access("/sys/module/laws", F_OK))
-		return fail(error, STATUS_NO_MODULE,
-			    "the laws module is loaded, but it answers only in the host's network "
-			    "namespace; run laws on the host, or in a container that shares the "
-			    "host's network. 'laws doctor' checks the other requirements");
-	return fail(error, STATUS_NO_MODULE,
-		    "the laws kernel module is not loaded; load it with 'sudo modprobe laws', or "
-		    "run 'sudo laws --no-module' for a rougher estimate. If the module will not "
-		    "load, 'laws doctor' explains why");
+		return fail(
+			error, STATUS_NO_MODULE,
+			"the laws module is loaded, but it answers only in the host's network namespace; run laws on the host, or in a container that shares the host's network. 'laws doctor' checks the other requirements");
+	return fail(
+		error, STATUS_NO_MODULE,
+		"the laws kernel module is not loaded; load it with 'sudo modprobe laws', or run 'sudo laws --no-module' for a rougher estimate. If the module will not load, 'laws doctor' explains why");
 }
 
 static enum status explain_errno(int kernel_errno, struct error *error)
 {
 	if (kernel_errno == EPERM || kernel_errno == EACCES)
-		return fail(error, STATUS_NOT_PERMITTED,
-			    "not permitted: the module requires CAP_NET_ADMIN in the host's user "
-			    "and pid namespaces; run laws with sudo on the host");
+		return fail(
+			error, STATUS_NOT_PERMITTED,
+			"not permitted: the module requires CAP_NET_ADMIN in the host's user and pid namespaces; run laws with sudo on the host");
 	if (kernel_errno == EUSERS)
-		return fail(error, STATUS_FAILED,
-			    "%d programs are already using the laws module, which is its limit; "
-			    "stop one of them",
-			    LAWS_MAX_WATCHES);
+		return fail(
+			error, STATUS_FAILED,
+			"%d programs are already using the laws module, which is its limit; stop one of them",
+			LAWS_MAX_WATCHES);
 	return fail(error, STATUS_FAILED,
 		    "the laws module refused a request: %s; check dmesg, and try again",
 		    strerror(kernel_errno));
@@ -127,9 +125,9 @@ static enum status transact(struct ledger *ledger, struct exchange *exchange, st
 			    "cannot communicate with the laws module: %s; try again",
 			    nl_geterror(err));
 	if (exchange->malformed)
-		return fail(error, STATUS_FAILED,
-			    "the laws module sent a malformed reply; install the module and this "
-			    "program from the same release");
+		return fail(
+			error, STATUS_FAILED,
+			"the laws module sent a malformed reply; install the module and this program from the same release");
 	return STATUS_OK;
 }
 
@@ -152,9 +150,7 @@ static enum status explain_hook_failure(struct ledger *ledger, enum status statu
 		if (hook->error)
 			status = fail(
 				error, STATUS_NO_MODULE,
-				"the laws module cannot hook %s on this kernel (%s); check that "
-				"the kernel is supported, and that 'sysctl kernel.ftrace_enabled' "
-				"and /sys/kernel/debug/kprobes/enabled are both 1",
+				"the laws module cannot hook %s on this kernel (%s); check that the kernel is supported, and that 'sysctl kernel.ftrace_enabled' and /sys/kernel/debug/kprobes/enabled are both 1",
 				hook->name, strerror(hook->error));
 	snapshot_free(&info);
 	return status;
@@ -173,10 +169,10 @@ static enum status connect_socket(struct ledger *ledger, struct error *error)
 		bool denied = err == -NLE_PERM || err == -NLE_NOACCESS;
 
 		nl_socket_free(sock);
-		return fail(error, denied ? STATUS_NOT_PERMITTED : STATUS_FAILED,
-			    "cannot open a netlink socket: %s; check that no sandbox or security "
-			    "policy blocks netlink",
-			    nl_geterror(err));
+		return fail(
+			error, denied ? STATUS_NOT_PERMITTED : STATUS_FAILED,
+			"cannot open a netlink socket: %s; check that no sandbox or security policy blocks netlink",
+			nl_geterror(err));
 	}
 	ledger->sock = sock;
 	return STATUS_OK;

@@ -88,7 +88,7 @@ void add_netdev_link(const char *root, const char *name, struct snapshot *snapsh
 		return;
 
 	link = PUSH(snapshot->links, snapshot->nr_links);
-	append(link->name, sizeof(link->name), "%s", name);
+	APPEND(link->name, "%s", name);
 	link->index = (unsigned int)index;
 	link->loopback = read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_LOOPBACK;
 	link->virtual = !is_port(root, name) && !path_exists(NETDEV "/bonding", root, name);
@@ -111,7 +111,7 @@ static void add_physical_links(const char *root, struct snapshot *snapshot)
 
 		if (!is_port(root, (*device)->d_name))
 			continue;
-		append(name, sizeof(name), "%s", (*device)->d_name);
+		APPEND(name, "%s", (*device)->d_name);
 		resolve_link_name(root, name);
 		add_netdev_link(root, name, snapshot);
 	}

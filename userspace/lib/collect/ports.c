@@ -107,7 +107,7 @@ static void add_infiniband_link(const char *root, const char *dir, struct port_s
 	*link = (struct link_sample){ .counted = true,
 				      .speed = read_rate(dir),
 				      .flow = port->flow };
-	append(link->name, sizeof(link->name), "%s/%u", port->device, port->number);
+	APPEND(link->name, "%s/%u", port->device, port->number);
 }
 
 /* Whether a network device is stacked on others, as a VLAN or a bridge is. */
@@ -152,8 +152,8 @@ static void add_port(const char *root, const char *device, const char *number,
 	struct port_sample *port = PUSH(snapshot->ports, snapshot->nr_ports);
 	char dir[PATH_MAX] = "", netdev[LINK_NAME_SIZE], description[80];
 
-	append(dir, sizeof(dir), DEVICES "/%s/ports/%s", root, device, number);
-	append(port->device, sizeof(port->device), "%s", device);
+	APPEND(dir, DEVICES "/%s/ports/%s", root, device, number);
+	APPEND(port->device, "%s", device);
 	port->number = (unsigned int)strtoul(number, NULL, 10);
 	read_line(description, sizeof(description), DEVICES "/%s/node_desc", root, device);
 	port->software = !strcmp(description, "rxe") || !strncmp(description, "Software iWARP", 14);

@@ -52,7 +52,7 @@ static bool read_stat(const char *root, const char *pid, struct process_sample *
 		.cpu_ns = (field[USER_TIME] + field[SYSTEM_TIME]) *
 			  (NS_PER_S / sysconf(_SC_CLK_TCK)),
 	};
-	append(process->name, sizeof(process->name), "%s", name + 1);
+	APPEND(process->name, "%s", name + 1);
 	return !(field[FLAGS] & PF_KTHREAD);
 }
 

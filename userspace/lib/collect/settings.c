@@ -16,7 +16,7 @@ bool ethtool_ioctl(int fd, const char *device, void *command)
 {
 	struct ifreq request = { .ifr_data = command };
 
-	append(request.ifr_name, sizeof(request.ifr_name), "%s", device);
+	APPEND(request.ifr_name, "%s", device);
 	return ioctl(fd, SIOCETHTOOL, &request) >= 0;
 }
 

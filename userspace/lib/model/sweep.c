@@ -38,10 +38,9 @@ static void add_point(struct sweep *sweep, double value, const char *note)
 
 static int by_value(const void *left, const void *right)
 {
-	double x = ((const struct sweep_point *)left)->value;
-	double y = ((const struct sweep_point *)right)->value;
+	const struct sweep_point *x = left, *y = right;
 
-	return (x > y) - (x < y);
+	return ORDER(x->value, y->value);
 }
 
 static void run_sweep(struct sweep *sweep)

@@ -54,18 +54,12 @@ bool prediction_is_bound(const struct prediction *prediction)
 
 const struct prediction *predictions_find(const struct predictions *p, enum prediction_kind kind)
 {
-	for_each(prediction, p->list, p->count)
-		if (prediction->kind == kind)
-			return prediction;
-	return NULL;
+	return FIND(prediction, p->list, p->count, prediction->kind == kind);
 }
 
 const struct prediction *predictions_explained(const struct predictions *p)
 {
-	for_each(prediction, p->list, p->count)
-		if (prediction->rule && !strcmp(prediction->name, p->what_if->offload ?: ""))
-			return prediction;
-	return NULL;
+	return FIND(x, p->list, p->count, x->rule && !strcmp(x->name, p->what_if->offload ?: ""));
 }
 
 const struct prediction *predictions_nic(const struct predictions *p)

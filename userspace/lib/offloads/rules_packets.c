@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rules for changes that carry the same bytes in fewer packets or frames. */
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "offloads/rules.h"
 

@@ -23,7 +23,7 @@ static void print_text(FILE *out, const char *text)
 }
 
 /* Prints the header if @report is NULL. */
-static void print_line(FILE *out, const struct report *report)
+static void print_record(FILE *out, const struct report *report)
 {
 	const char *separator = "";
 
@@ -45,14 +45,14 @@ static void print_line(FILE *out, const struct report *report)
 void csv_report(FILE *out, const struct report *report, const struct owner_table *table, bool first)
 {
 	if (first)
-		print_line(out, NULL);
+		print_record(out, NULL);
 	if (!table->known)
-		print_line(out, report);
+		print_record(out, report);
 	for_each(row, table->rows, table->owners.count) {
 		struct report owner;
 
 		report_make_for_owner(&owner, table->host, row->owner, false);
-		print_line(out, &owner);
+		print_record(out, &owner);
 		report_free(&owner);
 	}
 }

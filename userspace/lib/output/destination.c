@@ -36,9 +36,10 @@ static bool wants_color(enum color color, FILE *file)
 
 static enum status cannot_write(const struct output *output, struct error *error)
 {
-	return fail(error, STATUS_FAILED,
-		    "cannot write to %.300s: %s; check the path, its permissions and the free space",
-		    output->path ?: "standard output", strerror(errno));
+	return fail(
+		error, STATUS_FAILED,
+		"cannot write to %.300s: %s; check the path, its permissions and the free space",
+		output->path ?: "standard output", strerror(errno));
 }
 
 enum status output_open_file(struct output *output, const char *path, struct error *error)
@@ -47,9 +48,10 @@ enum status output_open_file(struct output *output, const char *path, struct err
 
 	*output = (struct output){ .path = path };
 	if (is_recording(path))
-		return fail(error, STATUS_FAILED,
-			    "%.300s is a recording, and writing to it would destroy it; choose another file",
-			    path);
+		return fail(
+			error, STATUS_FAILED,
+			"%.300s is a recording, and writing to it would destroy it; choose another file",
+			path);
 	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	output->created = fd >= 0;
 	if (fd < 0 && errno == EEXIST)

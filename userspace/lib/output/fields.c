@@ -31,7 +31,7 @@ static struct field_value as_warning_codes(const struct warnings *warnings)
 	char codes[NR_WARNINGS * 24] = "";
 
 	for_each(warning, warnings->list, warnings->count)
-		append(codes, sizeof(codes), "%s%s", *codes ? " " : "", warning->code);
+		APPEND(codes, "%s%s", *codes ? " " : "", warning->code);
 	return as_text(codes);
 }
 
@@ -95,7 +95,7 @@ char **fleet_cells(const struct report *report, struct style style)
 	for_each_field(field, IN_FLEET) {
 		char heading[32] = "", *text = report ? field_format(field, report) : NULL;
 
-		append(heading, sizeof(heading), "%s%s", field->format || field->width ? ">" : "",
+		APPEND(heading, "%s%s", field->format || field->width ? ">" : "",
 		       greek(field->heading, style));
 		*cell++ = escape(text ?: heading, style.utf8);
 		free(text);

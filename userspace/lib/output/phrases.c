@@ -6,50 +6,50 @@
 #include "offloads/ranking.h"
 #include "output/phrases.h"
 
-static void describe_link(char *line, size_t size, const struct link_load *link)
+static struct sentence describe_link(const struct link_load *link)
 {
 	const char *way = link->usage->tx_bytes >= link->usage->rx_bytes ? "sending" : "receiving";
 
 	if (isnan(link->speed))
-		append(line, size, "%s speed unknown, carrying %s (%s)", link->usage->name,
-		       format_bit_rate(link->bits).text, way);
-	else
-		append(line, size, "%s %s, %s full (%s)", link->usage->name,
-		       format_bit_rate(link->speed).text, format_percent(link->utilization).text,
-		       way);
+		return format_text("%s speed unknown, carrying %s (%s)", link->usage->name,
+				   format_bit_rate(link->bits).text, way);
+	return format_text("%s %s, %s full (%s)", link->usage->name,
+			   format_bit_rate(link->speed).text,
+			   format_percent(link->utilization).text, way);
 }
 
-void describe_host(char *line, size_t size, const struct measurements *m)
+struct sentence describe_host(const struct measurements *m)
 {
 	const struct interval *in = m->interval;
+	struct sentence line = format_text("%s   ", in->end->host);
 
-	append(line, size, "%s   ", in->end->host);
 	if (in->owner)
-		append(line, size, "%s   ", in->owner->name);
+		APPEND(line.text, "%s   ", in->owner->name);
 	if (m->traffic != TRAFFIC_UNKNOWN)
-		append(line, size, "%s CPU%s, %s busy   ", format_number(in->cpus).text,
+		APPEND(line.text, "%s CPU%s, %s busy   ", format_number(in->cpus).text,
 		       in->cpus == 1 ? "" : "s", format_percent(m->busy).text);
 	if (in->quota > 0)
-		append(line, size, "quota %s CPUs   ", format_number(in->quota).text);
+		APPEND(line.text, "quota %s CPUs   ", format_number(in->quota).text);
 	if (m->limiting)
-		describe_link(line, size, m->limiting);
-	append(line, size, "%s%s", m->limiting ? "   " : "", format_duration(in->seconds).text);
-	if (in->end->sampled_only)
-		append(line, size, "   estimated without the module");
+		APPEND(line.text, "%s   ", describe_link(m->limiting).text);
+	return format_text("%s%s%s", line.text, format_duration(in->seconds).text,
+			   in->end->sampled_only ? "   estimated without the module" : "");
 }
 
-void describe_history(char *line, size_t size, const struct history *h)
+struct sentence describe_history(const struct history *h)
 {
+	struct sentence line = {};
+
 	if (!h || !h->path)
-		return;
-	append(line, size, "Recorded from %s to %s %s", format_local_time(h->from_ns).text,
+		return line;
+	APPEND(line.text, "Recorded from %s to %s %s", format_local_time(h->from_ns).text,
 	       format_local_time(h->to_ns).text, format_time_zone(h->to_ns).text);
 	if (h->gaps)
-		append(line, size, ", with %zu gap%s", h->gaps, h->gaps == 1 ? "" : "s");
+		APPEND(line.text, ", with %zu gap%s", h->gaps, h->gaps == 1 ? "" : "s");
 	if (h->busy_s < h->known_s)
-		append(line, size, ". The figures cover the busiest %s out of %s",
+		APPEND(line.text, ". The figures cover the busiest %s out of %s",
 		       format_duration(h->busy_s).text, format_duration(h->known_s).text);
-	append(line, size, ".");
+	return format_text("%s.", line.text);
 }
 
 static const char *state_words(const struct snapshot *snapshot, size_t id)
@@ -72,11 +72,9 @@ static const char *state_words(const struct snapshot *snapshot, size_t id)
 	return words[id] ?: snapshot->states[id].name;
 }
 
-static int largest_first(const void *left, const void *right)
+static int largest_first(const void *x, const void *y)
 {
-	double x = ((const struct slice *)left)->share, y = ((const struct slice *)right)->share;
-
-	return (x < y) - (x > y);
+	return ORDER(((const struct slice *)y)->share, ((const struct slice *)x)->share);
 }
 
 size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *in)
@@ -141,7 +139,7 @@ struct formatted describe_benefit(const struct prediction *p)
 {
 	struct formatted bound = { "<" };
 
-	append(bound.text, sizeof(bound.text), "%s", format_gain(p->benefit.high).text);
+	APPEND(bound.text, "%s", format_gain(p->benefit.high).text);
 	return prediction_is_bound(p) ? bound : format_gain(p->likely.benefit);
 }
 
@@ -150,7 +148,7 @@ struct formatted describe_benefit_range(const struct prediction *p)
 	struct formatted range = format_gain(p->benefit.low), high = format_gain(p->benefit.high);
 
 	if (strcmp(range.text, high.text) != 0)
-		append(range.text, sizeof(range.text), " to %s", high.text);
+		APPEND(range.text, " to %s", high.text);
 	return range;
 }
 
@@ -188,23 +186,20 @@ struct prediction_row prediction_row(const struct prediction *change, const stru
 		.last = change->rule ? needs[change->effect.requirement] :
 				       describe_limit(change->likely.after),
 	};
-	const size_t size = sizeof(row.name);
 	struct ratios ratios = change->ratios;
 
-	append(row.freed, sizeof(row.freed), "%s%s", change->cpus_freed < 0 ? "costs " : "",
+	APPEND(row.freed, "%s%s", change->cpus_freed < 0 ? "costs " : "",
 	       change->cpus_freed == 0 ? "0" : format_cpus(fabs(change->cpus_freed)).text);
 	if (change->rule)
-		append(row.name, size, "%s%s", change->rule->title,
-		       change->rule->validated ? " *" : "");
+		APPEND(row.name, "%s%s", change->rule->title, change->rule->validated ? " *" : "");
 	else if (change->kind == PREDICTION_IDEAL)
-		append(row.name, size, "an ideal NIC (%s offloaded)",
-		       format_percent(ratios.share).text);
+		APPEND(row.name, "an ideal NIC (%s offloaded)", format_percent(ratios.share).text);
 	else if (change->kind == PREDICTION_CUSTOM)
-		append(row.name, size, "this NIC (%s %s, %s %s)", greek("alpha", style),
+		APPEND(row.name, "this NIC (%s %s, %s %s)", greek("alpha", style),
 		       format_number(ratios.alpha).text, greek("beta", style),
 		       format_number(ratios.beta).text);
 	else
-		append(row.name, size, "%s",
+		APPEND(row.name, "%s",
 		       change->kind == PREDICTION_PROFILE ? "the profiled change" :
 		       p->what_if->rdma_profile		  ? "RDMA, as profiled" :
 							    "RDMA, at assumed costs");
@@ -212,7 +207,7 @@ struct prediction_row prediction_row(const struct prediction *change, const stru
 }
 
 /* The notes list the changes that the table leaves out, for each reason, and then explain the mark. */
-void describe_ranking_note(char *line, size_t size, const struct predictions *p, size_t note)
+struct sentence describe_ranking_note(const struct predictions *p, size_t note)
 {
 	static const char *const reasons[] = {
 		[APPLICABLE] = "Gain under 2%",
@@ -220,14 +215,14 @@ void describe_ranking_note(char *line, size_t size, const struct predictions *p,
 		[NOT_APPLICABLE] = "Not applicable",
 		[APPLICABILITY_UNKNOWN] = "Could not be predicted",
 	};
+	struct sentence names = {};
 
-	*line = '\0';
 	if (note == ARRAY_SIZE(reasons))
-		append(line, size,
-		       "A prediction marked * has been checked against the real change, in emulation. Any other is only modelled.");
+		return format_text(
+			"A prediction marked * has been checked against the real change, in emulation. Any other is only modelled.");
 	for_each(change, p->list, p->count)
 		if (change->rule && change->effect.applicability == note &&
 		    !ranking_shows(change, p->measured))
-			append(line, size, "%s%s %s", *line ? "" : reasons[note], *line ? "," : ":",
-			       change->name);
+			append_item(names.text, sizeof(names.text), change->name);
+	return *names.text ? format_text("%s: %s", reasons[note], names.text) : names;
 }

@@ -21,13 +21,13 @@ struct prediction_row {
 		last; /* what the change needs if it is from the catalogue, or else the next limit */
 };
 
-/* These append to @line. */
-void describe_host(char *line, size_t size, const struct measurements *m);
-void describe_history(char *line, size_t size, const struct history *history);
+/* The first lines of a report. The second is empty unless the report is on a recording. */
+struct sentence describe_host(const struct measurements *m);
+struct sentence describe_history(const struct history *history);
 
-/* Sets @line to one of the notes under the ranking. A note may be empty. */
+/* Returns one of the notes under the ranking. A note may be empty. */
 #define NR_RANKING_NOTES 5
-void describe_ranking_note(char *line, size_t size, const struct predictions *p, size_t note);
+struct sentence describe_ranking_note(const struct predictions *p, size_t note);
 
 /* "+12%", or "<+12%" if that is only an upper bound. */
 struct formatted describe_benefit(const struct prediction *prediction);

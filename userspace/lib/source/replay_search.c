@@ -42,7 +42,7 @@ static void match_cgroup(struct search *s, const char *path)
 	else if (!s->by_name)
 		s->by_name = must(strdup(path));
 	else if (!*s->ambiguous && strcmp(s->by_name, path) != 0)
-		append(s->ambiguous, sizeof(s->ambiguous), "%s", path);
+		APPEND(s->ambiguous, "%s", path);
 }
 
 static void search_snapshot(struct search *s, const struct snapshot *snapshot)

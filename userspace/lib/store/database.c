@@ -47,10 +47,10 @@ int database_query(sqlite3 *db, const char *sql, int64_t argument, int64_t *resu
 
 static enum status not_a_recording(const char *path, struct error *error)
 {
-	return fail(error, STATUS_FAILED,
-		    "%.300s is not a recording; if it is compressed, decompress it first. 'laws "
-		    "record -o FILE' makes a recording",
-		    path);
+	return fail(
+		error, STATUS_FAILED,
+		"%.300s is not a recording; if it is compressed, decompress it first. 'laws record -o FILE' makes a recording",
+		path);
 }
 
 enum status database_error(sqlite3 *db, const char *path, struct error *error)
@@ -125,10 +125,10 @@ static enum status check_file(const char *path, struct error *error)
 	if (stat(path, &status))
 		return fail(error, STATUS_FAILED, "cannot read %.300s: %m; check the path", path);
 	if (!S_ISREG(status.st_mode))
-		return fail(error, STATUS_FAILED,
-			    "%.300s is not a regular file; give the path of a recording, not of a "
-			    "directory, pipe or device",
-			    path);
+		return fail(
+			error, STATUS_FAILED,
+			"%.300s is not a regular file; give the path of a recording, not of a directory, pipe or device",
+			path);
 	if (!status.st_size)
 		return fail(error, STATUS_FAILED,
 			    "%.300s is empty; copy it again from the host that made it", path);
@@ -152,9 +152,9 @@ enum status database_open(sqlite3 **db, const char *path, bool writable, struct 
 	if (id != APPLICATION_ID || version < 1)
 		return not_a_recording(path, error);
 	if (version > FORMAT_VERSION)
-		return fail(error, STATUS_FAILED,
-			    "%.300s has format version %lld, but this release reads only up to "
-			    "version %d; use a newer laws",
-			    path, (long long)version, FORMAT_VERSION);
+		return fail(
+			error, STATUS_FAILED,
+			"%.300s has format version %lld, but this release reads only up to version %d; use a newer laws",
+			path, (long long)version, FORMAT_VERSION);
 	return STATUS_OK;
 }

@@ -21,8 +21,7 @@ void document_reject(struct document *document, const char *fmt, ...)
 				"cannot use %.300s: %s; create a valid file with '%s'",
 				document->path, reason, document->kind->command);
 	if (document->kind->other)
-		append(document->error->message, sizeof(document->error->message), " or '%s'",
-		       document->kind->other->command);
+		APPEND(document->error->message, " or '%s'", document->kind->other->command);
 }
 
 static void parse(struct document *document, const char *text, size_t size)

@@ -4,7 +4,6 @@
 #include "util/json.h"
 #include "store/document.h"
 #include "store/profile.h"
-#include "store/rdma_profile.h"
 
 #define MAX_FACTOR 1e6 /* the largest factor by which a change may multiply a cost */
 
@@ -63,11 +62,9 @@ static void parse_change_profile(struct document *d, struct change_profile *prof
 		struct json_object *row = json_object_array_get_idx(list, i);
 		struct setting_change *setting = &profile->settings[i];
 
-		append(setting->name, sizeof(setting->name), "%s", document_text(d, row, "name"));
-		append(setting->before, sizeof(setting->before), "%s",
-		       document_text(d, row, "before"));
-		append(setting->after, sizeof(setting->after), "%s",
-		       document_text(d, row, "after"));
+		APPEND(setting->name, "%s", document_text(d, row, "name"));
+		APPEND(setting->before, "%s", document_text(d, row, "before"));
+		APPEND(setting->after, "%s", document_text(d, row, "after"));
 	}
 }
 
@@ -77,8 +74,9 @@ enum status profile_read(const char *path, struct profiles *profiles, struct err
 
 	document_open(&d, &kind, path, error);
 	if (d.kind == &kind ? profiles->has_change : profiles->has_rdma)
-		document_reject(&d, "another --profile already gave a profile of this kind; give "
-				    "only one of each kind");
+		document_reject(
+			&d,
+			"another --profile already gave a profile of this kind; give only one of each kind");
 	if (d.kind == &kind) {
 		parse_change_profile(&d, &profiles->change);
 		profiles->has_change = true;

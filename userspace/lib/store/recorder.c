@@ -37,10 +37,10 @@ struct blob {
 
 static enum status already_exists(const struct recorder *r, struct error *error)
 {
-	return fail(error, STATUS_FAILED,
-		    "%.300s already exists; choose another name, add to it with --append, or "
-		    "replace it with --force",
-		    r->path);
+	return fail(
+		error, STATUS_FAILED,
+		"%.300s already exists; choose another name, add to it with --append, or replace it with --force",
+		r->path);
 }
 
 static enum status cannot_create(const struct recorder *r, struct error *error)
@@ -60,10 +60,10 @@ static enum status take_lock(struct recorder *r, const char *path, struct error 
 		close(r->lock - 1);
 	r->lock = fd + 1;
 	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return fail(error, STATUS_FAILED,
-			    "another laws process is recording to %.300s; stop it, or choose "
-			    "another name",
-			    r->path);
+		return fail(
+			error, STATUS_FAILED,
+			"another laws process is recording to %.300s; stop it, or choose another name",
+			r->path);
 	return STATUS_OK;
 }
 
@@ -76,10 +76,10 @@ static enum status open_for_append(struct recorder *r, const char *host, struct 
 		status = recording_seek(&recording, recording.last_ns, error) ?:
 				 recording_next(&recording, error);
 	if (!status && strcmp(recording.now.host, host) != 0)
-		status = fail(error, STATUS_FAILED,
-			      "%.300s was recorded on %s, so this host cannot append to it; choose "
-			      "another name",
-			      r->path, recording.now.host);
+		status = fail(
+			error, STATUS_FAILED,
+			"%.300s was recorded on %s, so this host cannot append to it; choose another name",
+			r->path, recording.now.host);
 	recording_close(&recording);
 	if (status)
 		return status;
@@ -251,10 +251,10 @@ enum status recorder_add(struct recorder *r, const struct snapshot *previous,
 		return create(r, snapshot, error);
 	code = insert(r, previous, snapshot);
 	if (code)
-		return cannot_add(r, code,
-				  "the earlier readings are kept. Free some space or lower "
-				  "--max-size, then continue with --append",
-				  error);
+		return cannot_add(
+			r, code,
+			"the earlier readings are kept. Free some space or lower --max-size, then continue with --append",
+			error);
 	return STATUS_OK;
 }
 

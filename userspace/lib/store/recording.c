@@ -27,10 +27,10 @@ enum status recording_open(struct recording *r, const char *path, struct error *
 			   &r->first_ns))
 		return database_error(r->db, path, error);
 	if (r->first_ns < 0 || r->last_ns < 0)
-		return fail(error, STATUS_FAILED,
-			    "%.300s is damaged: its timestamps are before 1970; copy it again from "
-			    "the host that made it",
-			    path);
+		return fail(
+			error, STATUS_FAILED,
+			"%.300s is damaged: its timestamps are before 1970; copy it again from the host that made it",
+			path);
 	return recording_seek(r, 0, error);
 }
 
@@ -57,7 +57,7 @@ enum status recording_seek(struct recording *r, int64_t when_ns, struct error *e
 	r->next = NULL;
 	r->after_seek = true;
 	r->ended = false;
-	append(sql, sizeof(sql),
+	APPEND(sql,
 	       "SELECT id, whole, follows, host%s FROM readings WHERE id > ? ORDER BY id LIMIT 1",
 	       r->skip_rows ? "" : ", owners");
 	if (database_query(r->db, group, when_ns, &r->id) ||
@@ -117,9 +117,9 @@ enum status recording_next(struct recording *r, struct error *error)
 	if (sqlite3_reset(r->next))
 		return database_error(r->db, r->path, error);
 	if (!valid)
-		return fail(error, STATUS_FAILED,
-			    "%.300s is damaged at reading %lld; copy it again, or skip the damaged "
-			    "part with --from or --to",
-			    r->path, (long long)r->id);
+		return fail(
+			error, STATUS_FAILED,
+			"%.300s is damaged at reading %lld; copy it again, or skip the damaged part with --from or --to",
+			r->path, (long long)r->id);
 	return STATUS_OK;
 }

@@ -37,6 +37,9 @@ enum status fail(struct error *error, enum status status, const char *fmt, ...) 
 /* Appends to the string in @buf, which holds @size bytes. What does not fit is truncated. */
 void append(char *buf, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
 
+/* The same for an array. It does not compile if @array is a pointer. */
+#define APPEND(array, ...) append(*(char(*)[sizeof(array)]){ &(array) }, sizeof(array), __VA_ARGS__)
+
 /* Appends @item to a comma-separated list. */
 void append_item(char *list, size_t size, const char *item);
 

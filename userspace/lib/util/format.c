@@ -2,7 +2,6 @@
 #include <math.h>
 #include <time.h>
 
-#include "util/base.h"
 #include "util/format.h"
 
 /* Formats the arguments, unless @value is infinite or unknown. */
@@ -117,6 +116,17 @@ struct formatted format_utc_time(int64_t ns)
 
 	if (gmtime_r(&(time_t){ ns / NS_PER_S }, &tm))
 		strftime(result.text, sizeof(result.text), "%FT%T", &tm);
-	append(result.text, sizeof(result.text), ".%03dZ", (int)(ns % NS_PER_S / 1000000));
+	APPEND(result.text, ".%03dZ", (int)(ns % NS_PER_S / 1000000));
 	return result;
+}
+
+struct sentence format_text(const char *fmt, ...)
+{
+	struct sentence sentence;
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(sentence.text, sizeof(sentence.text), fmt, args);
+	va_end(args);
+	return sentence;
 }

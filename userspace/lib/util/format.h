@@ -6,7 +6,7 @@
  * Numbers and times, formatted for people. An unknown value (NAN) becomes "-". The text is
  * returned by value, so format_number(x).text is valid only until the end of the statement.
  */
-#include <stdint.h>
+#include "util/base.h"
 
 struct formatted {
 	char text[40];
@@ -25,5 +25,12 @@ struct formatted format_duration(double seconds);    /* 90 s, 4.5 h */
 struct formatted format_local_time(int64_t ns); /* 2026-12-25 14:00:05 */
 struct formatted format_time_zone(int64_t ns);	/* CET */
 struct formatted format_utc_time(int64_t ns);	/* 2026-12-25T13:00:05.250Z */
+
+struct sentence {
+	char text[1024];
+};
+
+/* Like sprintf(), for text that is passed straight on. What does not fit is truncated. */
+struct sentence format_text(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
 #endif /* LAWS_UTIL_FORMAT_H */

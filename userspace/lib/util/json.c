@@ -27,7 +27,8 @@ void add_text(struct json_object *to, const char *key, const char *text)
 	free(safe);
 }
 
-struct json_object *add_child(struct json_object *to, const char *key, struct json_object *child)
+static struct json_object *add_child(struct json_object *to, const char *key,
+				     struct json_object *child)
 {
 	json_object_object_add(to, key, must(child));
 	return child;

@@ -17,7 +17,6 @@ void add_text(struct json_object *to, const char *key, const char *text);
 void add_flag(struct json_object *to, const char *key, bool value);
 
 /* These return the object or array that they add. */
-struct json_object *add_child(struct json_object *to, const char *key, struct json_object *child);
 struct json_object *add_list(struct json_object *to, const char *key);
 struct json_object *add_row(struct json_object *array);
 

@@ -34,7 +34,7 @@ static const char *parse_quantity(const char *text, struct quantity *result, con
 	text += strspn(text, BLANKS);
 	if (strlen(text) >= sizeof(copy))
 		return "it is too long; use at most 63 characters";
-	append(copy, sizeof(copy), "%s", text + (*text == '+'));
+	APPEND(copy, "%s", text + (*text == '+'));
 
 	comma = copy + strspn(copy, DIGITS);
 	if (*comma == ',') {

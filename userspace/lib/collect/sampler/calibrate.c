@@ -31,7 +31,7 @@ bool set_device_up(int fd, const char *name)
 {
 	struct ifreq call = { .ifr_flags = IFF_UP };
 
-	append(call.ifr_name, sizeof(call.ifr_name), "%s", name);
+	APPEND(call.ifr_name, "%s", name);
 	return !ioctl(fd, SIOCSIFFLAGS, &call);
 }
 

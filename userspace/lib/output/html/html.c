@@ -22,14 +22,10 @@ static void print_summary(FILE *out, const struct report *r)
 {
 	const struct measurements *m = &r->measured;
 	const struct prediction *nic = predictions_nic(&r->predicted);
-	char line[1024] = "";
 
 	page_element(out, "p", "verdict", r->advice.verdict);
-	describe_host(line, sizeof(line), m);
-	page_element(out, "p", "about", line);
-	*line = '\0';
-	describe_history(line, sizeof(line), r->interval.history);
-	page_element(out, "p", "about", line);
+	page_element(out, "p", "about", describe_host(m).text);
+	page_element(out, "p", "about", describe_history(r->interval.history).text);
 	if (m->traffic != TRAFFIC_ENOUGH)
 		return;
 	fputs("<div class=\"tiles\">", out);
@@ -66,11 +62,10 @@ static void print_overhead(FILE *out, const struct measurements *m)
 			100 * slices[i].share / slices[0].share);
 	}
 	fputs("</table>\n", out);
-	append(line, sizeof(line),
-	       "Each byte costs %s ns of network overhead and %s ns of application time.",
+	APPEND(line, "Each byte costs %s ns of network overhead and %s ns of application time.",
 	       format_number(m->o).text, format_number(m->a).text);
 	if (m->background_a > 0 || m->background_o > 0)
-		append(line, sizeof(line),
+		APPEND(line,
 		       " That leaves out an estimated %s CPUs of background work, which does not grow with traffic.",
 		       format_cpus(fmax(m->background_a, 0) + fmax(m->background_o, 0)).text);
 	page_element(out, "p", "note", line);
@@ -93,30 +88,26 @@ static void print_predictions_table(FILE *out, const struct predictions *p, bool
 
 static void print_nics(FILE *out, const struct predictions *p)
 {
-	char line[200] = "";
-
 	fputs("<div><h2>The upper bound, and your own assumptions</h2>\n", out);
 	print_predictions_table(out, p, false);
-	if (isfinite(p->break_even_rate))
-		append(line, sizeof(line), "A NIC slower than %s would lower peak throughput.",
-		       format_bit_rate(p->break_even_rate).text);
-	page_element(out, "p", "note", line);
+	page_element(out, "p", "note",
+		     isfinite(p->break_even_rate) ?
+			     format_text("A NIC slower than %s would lower peak throughput.",
+					 format_bit_rate(p->break_even_rate).text)
+				     .text :
+			     "");
 	fputs("</div>\n", out);
 }
 
 static void print_ranking(FILE *out, const struct report *r)
 {
-	char line[1024] = "";
-
 	fputs("<section><h2>Changes you could make, the free ones first</h2>\n", out);
 	print_predictions_table(out, &r->predicted, true);
 	if (r->advice.try_first)
-		append(line, sizeof(line), "Free to try: %s", r->advice.try_first);
-	page_element(out, "p", "note", line);
-	for (size_t i = 0; i < NR_RANKING_NOTES; i++) {
-		describe_ranking_note(line, sizeof(line), &r->predicted, i);
-		page_element(out, "p", "note", line);
-	}
+		page_element(out, "p", "note",
+			     format_text("Free to try: %s", r->advice.try_first).text);
+	for (size_t i = 0; i < NR_RANKING_NOTES; i++)
+		page_element(out, "p", "note", describe_ranking_note(&r->predicted, i).text);
 	fputs("</section>\n", out);
 }
 
@@ -191,11 +182,11 @@ void html_report(FILE *out, const struct report *r, const struct owner_table *se
 {
 	const struct interval *in = &r->interval;
 	struct json_object *data = page_data();
-	char title[512] = "";
 
-	append(title, sizeof(title), "Would an offload NIC help %s%s%s?",
-	       in->owner ? in->owner->name : "", in->owner ? " on " : "", in->end->host);
-	page_begin(out, title);
+	page_begin(out, format_text("Would an offload NIC help %s%s%s?",
+				    in->owner ? in->owner->name : "", in->owner ? " on " : "",
+				    in->end->host)
+				.text);
 	print_summary(out, r);
 	if (r->measured.traffic == TRAFFIC_ENOUGH) {
 		page_data_add_model(data, predictions_nic(&r->predicted)->ratios, &r->measured);

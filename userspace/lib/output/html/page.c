@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "output/html/page.h"
-#include "util/escape.h"
 
 #define EMBED(name, files)                                                 \
 	extern const char name[]; /* NOLINT(bugprone-macro-parentheses) */ \
@@ -12,25 +11,6 @@
 EMBED(page_style, FILE_OF("page.css"));
 EMBED(page_script,
       FILE_OF("model.js") FILE_OF("chart.js") FILE_OF("pictures.js") FILE_OF("main.js"));
-
-void page_element(FILE *out, const char *tag, const char *class, const char *text)
-{
-	fprintf(out, "<%s%s%s%s>", tag, class ? " class=\"" : "", class ?: "", class ? "\"" : "");
-	print_markup_text(out, text);
-	fprintf(out, "</%s>\n", tag);
-}
-
-void page_row(FILE *out, const char *const *headings, const char *const *cells)
-{
-	fputs("<tr>", out);
-	for (size_t i = 0; headings[i]; i++) {
-		bool figure = *headings[i] == '>';
-
-		page_element(out, cells ? "td" : "th", figure ? "figure" : NULL,
-			     cells ? cells[i] : headings[i] + figure);
-	}
-	fputs("</tr>\n", out);
-}
 
 void page_begin(FILE *out, const char *title)
 {

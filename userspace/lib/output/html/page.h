@@ -8,6 +8,7 @@
  */
 #include "analysis/measurements.h"
 #include "model/laws.h"
+#include "output/html/markup.h"
 #include "output/style.h"
 #include "util/json.h"
 
@@ -17,11 +18,6 @@ void page_begin(FILE *out, const char *title);
 
 /* Frees @data. */
 void page_end(FILE *out, struct json_object *data);
-
-/* These escape their text. A heading that starts with '>' aligns its column to the right. */
-void page_element(FILE *out, const char *tag, const char *class, const char *text);
-void page_row(FILE *out, const char *const *headings,
-	      const char *const *cells); /* if NULL, it prints the headings */
 
 /* These build the scripts' data, for page_end(). @m is NULL for a model that was not measured. */
 struct json_object *page_data(void);

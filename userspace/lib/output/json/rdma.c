@@ -70,8 +70,7 @@ void json_add_rdma(struct json_object *root, const struct measurements *m)
 	add_transport(array, &m->rdma);
 
 	array = add_list(root, "rdma_devices");
-	for (size_t i = 0; i < usage->nr_devices; i++) {
-		const struct rdma_device *device = &usage->devices[i];
+	for_each(device, usage->devices, usage->nr_devices) {
 		struct json_object *row = add_row(array);
 
 		add_text(row, "name", device->verbs.name);

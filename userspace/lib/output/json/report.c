@@ -66,8 +66,7 @@ static void add_links(struct json_object *root, const struct measurements *m)
 {
 	struct json_object *array = add_list(root, "links");
 
-	for (size_t i = 0; i < m->interval->nr_links; i++) {
-		const struct link_load *link = &m->links[i];
+	for_each(link, m->links, m->interval->nr_links) {
 		struct json_object *row = add_row(array);
 
 		add_text(row, "name", link->usage->name);
@@ -88,8 +87,7 @@ static void add_hooks(struct json_object *root, const struct snapshot *snapshot)
 	};
 	struct json_object *array = add_list(root, "hooks");
 
-	for (size_t i = 0; i < snapshot->nr_hooks; i++) {
-		const struct hook_info *hook = &snapshot->hooks[i];
+	for_each(hook, snapshot->hooks, snapshot->nr_hooks) {
 		struct json_object *row = add_row(array);
 
 		add_text(row, "name", hook->name);

@@ -12,13 +12,14 @@
 static void print_side(FILE *out, const char *lead, const struct measurements *m,
 		       struct style style)
 {
-	char line[1024] = "";
-
-	append(line, sizeof(line), "%s: %s, %s at %s load, in calls of %s",
-	       m->interval->history->path, m->interval->end->host,
-	       format_bit_rate(8 * m->bytes).text, format_percent(measured_load(m)).text,
-	       format_bytes(measured_call_bytes(m)).text);
-	print_paragraph(out, lead, line, style);
+	print_paragraph(out, lead,
+			format_text("%s: %s, %s at %s load, in calls of %s",
+				    m->interval->history->path, m->interval->end->host,
+				    format_bit_rate(8 * m->bytes).text,
+				    format_percent(measured_load(m)).text,
+				    format_bytes(measured_call_bytes(m)).text)
+				.text,
+			style);
 }
 
 static void add_cost(struct libscols_table *table, const char *indent, const char *name,
@@ -26,8 +27,8 @@ static void add_cost(struct libscols_table *table, const char *indent, const cha
 {
 	char label[96] = "", difference[48] = "", *safe = escape(name, style.utf8);
 
-	append(label, sizeof(label), "%s%s", indent, safe);
-	append(difference, sizeof(difference), "%s%s", cost->difference.value > 0 ? "+" : "",
+	APPEND(label, "%s%s", indent, safe);
+	APPEND(difference, "%s%s", cost->difference.value > 0 ? "+" : "",
 	       format_number(cost->difference.value).text);
 	table_add(
 		table,
@@ -66,8 +67,7 @@ void text_comparison(FILE *out, const struct comparison_report *r, struct style 
 	print_side(out, "before   ", c->before, style);
 	print_side(out, "after    ", c->after, style);
 	for_each(s, c->profile.settings, c->profile.nr_settings)
-		append(line, sizeof(line), "%s%s from %s to %s", *line ? "; " : "", s->name,
-		       s->before, s->after);
+		APPEND(line, "%s%s from %s to %s", *line ? "; " : "", s->name, s->before, s->after);
 	print_paragraph(out, "changed  ", *line ? line : "none of the recorded settings", style);
 	fputc('\n', out);
 	print_costs(out, c, style);

@@ -4,15 +4,8 @@
 
 #include "offloads/ranking.h"
 #include "output/text/report.h"
-#include "util/escape.h"
 
 #define MIN_SHOWN_CHANGE 0.001 /* of the CPU time */
-
-/* A command is not wrapped, so that it can be pasted. */
-static void print_command(FILE *out, const char *lead, const char *command, struct style style)
-{
-	print_wrapped(out, lead, command, SIZE_MAX, style.utf8);
-}
 
 static void print_table(FILE *out, const struct predictions *p, bool ranked, struct style style)
 {
@@ -31,7 +24,6 @@ static void print_table(FILE *out, const struct predictions *p, bool ranked, str
 void print_predictions(FILE *out, const struct report *r, struct style style)
 {
 	const struct predictions *p = &r->predicted;
-	char note[256];
 
 	print_table(out, p, false, style);
 	if (measured_load(p->measured) < LIGHT_LOAD)
@@ -45,13 +37,14 @@ void print_predictions(FILE *out, const struct report *r, struct style style)
 		return;
 	print_table(out, p, true, style);
 	for (size_t i = 0; i < NR_RANKING_NOTES; i++) {
-		describe_ranking_note(note, sizeof(note), p, i);
-		if (*note)
-			print_paragraph(out, "  ", note, style);
+		struct sentence note = describe_ranking_note(p, i);
+
+		if (*note.text)
+			print_paragraph(out, "  ", note.text, style);
 	}
 	fputs("  To see how a prediction is made, add --offload NAME.\n", out);
 	if (r->advice.try_first)
-		print_command(out, "  Free to try: ", r->advice.try_first, style);
+		print_line(out, "  Free to try: ", r->advice.try_first, style);
 	fputc('\n', out);
 }
 
@@ -69,13 +62,14 @@ static void print_arithmetic(FILE *out, const struct effect *effect, const struc
 		for (size_t unit = 0; unit < NR_UNITS; unit++) {
 			double now = m->breakdown.ns[part][unit];
 			double left = effect_left_ns(effect, m, part, unit);
-			char name[128] = "";
 
 			if (fabs(now - left) < MIN_SHOWN_CHANGE * all)
 				continue;
-			append(name, sizeof(name), "%s %s", part_labels[part].words,
-			       unit_labels[unit].words);
-			add_cost(table, name, now, left);
+			add_cost(table,
+				 format_text("%s %s", part_labels[part].words,
+					     unit_labels[unit].words)
+					 .text,
+				 now, left);
 			before += now;
 			after += left;
 		}
@@ -93,21 +87,21 @@ static void print_outcome(FILE *out, const struct prediction *change, struct sty
 	char line[512] = "";
 
 	if (isnan(change->likely.benefit))
-		append(line, sizeof(line),
+		APPEND(line,
 		       "Peak throughput changes by %s, depending on the link's speed, which is unknown.",
 		       describe_benefit_range(change).text);
 	else
-		append(line, sizeof(line),
+		APPEND(line,
 		       "Peak throughput most likely changes by %s (range %s), and the %s is then the limit.",
 		       format_gain(change->likely.benefit).text,
 		       describe_benefit_range(change).text, describe_limit(change->likely.after));
-	append(line, sizeof(line), " This kind of prediction %s.",
+	APPEND(line, " This kind of prediction %s.",
 	       change->rule->validated ?
 		       "was checked against the real change in an emulated lab" :
 		       "is only modelled, and was never checked against the real change");
 	print_paragraph(out, "", line, style);
 	if (*change->effect.command)
-		print_command(out, "\n    ", change->effect.command, style);
+		print_line(out, "\n    ", change->effect.command, style);
 }
 
 void print_explanation(FILE *out, const struct predictions *p, struct style style)
@@ -117,11 +111,9 @@ void print_explanation(FILE *out, const struct predictions *p, struct style styl
 	char line[1024] = "";
 
 	if (change)
-		append(line, sizeof(line), "About %s: %s", change->rule->title,
-		       change->effect.reason);
+		APPEND(line, "About %s: %s", change->rule->title, change->effect.reason);
 	else
-		append(line, sizeof(line), "There is no prediction for %s: %s.",
-		       p->what_if->offload,
+		APPEND(line, "There is no prediction for %s: %s.", p->what_if->offload,
 		       m->traffic != TRAFFIC_ENOUGH ? "there was too little traffic to judge" :
 		       !m->breakdown.known	    ? "there were too few stack samples" :
 					     "no link carries the traffic; name one with --link");

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of owners. Its widths are fixed, so that columns do not move between intervals. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "output/fields.h"
 #include "output/output.h"
 #include "output/text/report.h"
-#include "util/escape.h"
 
 #define PID_WIDTH 7
 
@@ -48,8 +46,8 @@ static struct formatted format_cell(const struct owner_row *row, enum column col
 		return format_number(0);
 	if (column == COLUMN_BENEFIT && value >= 100)
 		return (struct formatted){ ">+9999%" };
-	append(cell.text, sizeof(cell.text), "%s%s",
-	       column == COLUMN_BENEFIT && row->bound ? "<" : "", field->format(value).text);
+	APPEND(cell.text, "%s%s", column == COLUMN_BENEFIT && row->bound ? "<" : "",
+	       field->format(value).text);
 	/* A ratio that does not fit comes from very few bytes, so its digits mean little. */
 	if (field->format == format_number && (int)strlen(cell.text) > field->width)
 		snprintf(cell.text, sizeof(cell.text), value < 1 ? "%.4f" : "%.0e", value);
@@ -95,14 +93,10 @@ void text_table(FILE *out, const struct owner_table *table, size_t max_rows, str
 	fputc('\n', out);
 
 	for_each(row, table->rows, table->owners.count) {
-		char *name;
-
 		if (!row_is_shown(row) || count++ >= max_rows)
 			continue;
 		describe_row(text, row, table->view);
-		name = escape(row->owner->name, style.utf8);
-		fprintf(out, "  %s%s\n", text, name);
-		free(name);
+		print_line(out, format_text("  %s", text).text, row->owner->name, style);
 	}
 	if (count > max_rows)
 		fprintf(out,
@@ -111,27 +105,23 @@ void text_table(FILE *out, const struct owner_table *table, size_t max_rows, str
 	fprintf(out, "  %s\n\n", table_footnote(table->view));
 }
 
-void describe_costs(char *line, size_t size, const struct measurements *m, struct style style)
+struct sentence describe_costs(const struct measurements *m, struct style style)
 {
-	append(line, size, "a %s  o %s ns/byte   %s %s  %s %s   payload %s",
-	       format_number(m->a).text, format_number(m->o).text, greek("gamma", style),
-	       format_number(m->gamma).text, greek("sigma", style), format_number(m->sigma).text,
-	       format_bit_rate(8 * m->bytes).text);
+	return format_text("a %s  o %s ns/byte   %s %s  %s %s   payload %s",
+			   format_number(m->a).text, format_number(m->o).text,
+			   greek("gamma", style), format_number(m->gamma).text,
+			   greek("sigma", style), format_number(m->sigma).text,
+			   format_bit_rate(8 * m->bytes).text);
 }
 
 void text_batch(FILE *out, const struct report *r, const struct owner_table *table,
 		struct style style)
 {
-	char line[512] = "", *safe;
-
-	append(line, sizeof(line), "%s   ",
-	       format_local_time((int64_t)r->interval.end->wall_ns).text);
-	describe_host(line, sizeof(line), &r->measured);
-	safe = escape(line, style.utf8);
-	*line = '\0';
-	describe_costs(line, sizeof(line), &r->measured, style);
-	fprintf(out, "%s\n%s\n", safe, line);
-	free(safe);
+	print_line(out,
+		   format_text("%s   ", format_local_time((int64_t)r->interval.end->wall_ns).text)
+			   .text,
+		   describe_host(&r->measured).text, style);
+	fprintf(out, "%s\n", describe_costs(&r->measured, style).text);
 	print_paragraph(out, "", r->advice.verdict, style);
 	for (size_t i = 0; i < r->advice.warnings.count; i++)
 		fprintf(out, "%s%s", i ? ", " : "Warnings: ", r->advice.warnings.list[i].code);

@@ -1,30 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The text of "laws report". */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "output/output.h"
 #include "output/text/report.h"
-#include "util/escape.h"
 
 #define REPORT_ROWS 20
 #define MIN_SHOWN_SHARE 0.005
-
-static void print_heading(FILE *out, const struct measurements *m, struct style style)
-{
-	char line[1024] = "", *safe;
-
-	describe_host(line, sizeof(line), m);
-	safe = escape(line, style.utf8);
-	fprintf(out, "%s\n", safe);
-	free(safe);
-	*line = '\0';
-	describe_history(line, sizeof(line), m->interval->history);
-	if (*line)
-		print_paragraph(out, "", line, style);
-	fputc('\n', out);
-}
 
 static void print_costs(FILE *out, const struct measurements *m)
 {
@@ -40,7 +23,7 @@ static void print_costs(FILE *out, const struct measurements *m)
 		table_add(table, CELLS("background work", "", format_cpus(background).text,
 				       "estimated; does not grow with traffic"));
 	if (!m->interval->owner && !isnan(measured_own_cost(m)))
-		append(own_cost, sizeof(own_cost), "laws took %s of the busy CPU time",
+		APPEND(own_cost, "laws took %s of the busy CPU time",
 		       format_percent(measured_own_cost(m)).text);
 	table_add(table, CELLS("measuring", "", format_cpus(m->self_cpus).text, own_cost));
 	table_print_and_free(table, out);
@@ -54,7 +37,7 @@ static bool print_slices(FILE *out, const char *lead, const struct slice *slices
 	char line[512] = "";
 
 	for (size_t i = 0; i < count && slices[i].share >= MIN_SHOWN_SHARE; i++)
-		append(line, sizeof(line), "%s%s %s", i ? ", " : "", slices[i].name,
+		APPEND(line, "%s%s %s", i ? ", " : "", slices[i].name,
 		       format_percent(slices[i].share).text);
 	if (*line)
 		print_paragraph(out, lead, line, style);
@@ -122,8 +105,12 @@ void text_report(FILE *out, const struct report *r, const struct owner_table *ta
 		 struct style style)
 {
 	const struct measurements *m = &r->measured;
+	struct sentence history = describe_history(r->interval.history);
 
-	print_heading(out, m, style);
+	print_line(out, "", describe_host(m).text, style);
+	if (*history.text)
+		print_paragraph(out, "", history.text, style);
+	fputc('\n', out);
 	if (m->traffic != TRAFFIC_UNKNOWN)
 		print_costs(out, m);
 	if (m->traffic > TRAFFIC_NONE)

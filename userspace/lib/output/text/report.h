@@ -13,8 +13,8 @@ void print_predictions(FILE *out, const struct report *report, struct style styl
 void print_explanation(FILE *out, const struct predictions *p, struct style style);
 void print_rdma(FILE *out, const struct measurements *m, struct style style);
 
-/* Appends a, o, the ratios and the payload to @line. */
-void describe_costs(char *line, size_t size, const struct measurements *m, struct style style);
+/* One line with a, o, the ratios and the payload. */
+struct sentence describe_costs(const struct measurements *m, struct style style);
 
 /* One heading of the table of owners, and the cells of a row that come before the name. */
 void describe_heading(char text[ROW_TEXT_SIZE], enum column column, enum view view,

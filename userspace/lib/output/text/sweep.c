@@ -61,19 +61,18 @@ static void print_sweep(FILE *out, const struct sweep *sweep, struct style style
 	char heading[16] = ">";
 	double scale = 0.01;
 
-	append(heading, sizeof(heading), "%s", greek(sweep_axis_name(sweep->axis), style));
+	APPEND(heading, "%s", greek(sweep_axis_name(sweep->axis), style));
 	table = table_new(CELLS(heading, ">benefit", "limit before", "limit after", " ", " "));
 	for (size_t i = 0; i < sweep->nr_points; i++)
 		if (isfinite(sweep->points[i].result.benefit))
 			scale = fmax(scale, fabs(sweep->points[i].result.benefit));
 
-	for (size_t i = 0; i < sweep->nr_points; i++) {
-		const struct sweep_point *point = &sweep->points[i];
+	for_each(point, sweep->points, sweep->nr_points) {
 		double benefit = point->result.benefit;
 		char bar[BAR_WIDTH + 1] = "";
 
 		for (long n = lround(BAR_WIDTH * fmin(fabs(benefit) / scale, 1)); n > 0; n--)
-			append(bar, sizeof(bar), "%c", benefit < 0 ? '-' : '+');
+			APPEND(bar, "%c", benefit < 0 ? '-' : '+');
 		table_add(table, CELLS(format_number(point->value).text, format_gain(benefit).text,
 				       describe_limit(point->result.before),
 				       describe_limit(point->result.after), bar, point->note));

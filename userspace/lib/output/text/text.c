@@ -72,3 +72,11 @@ void table_print_and_free(struct libscols_table *table, FILE *out)
 	free(text);
 	scols_unref_table(table);
 }
+
+void print_line(FILE *out, const char *lead, const char *text, struct style style)
+{
+	char *safe = escape(text, style.utf8);
+
+	fprintf(out, "%s%s\n", lead, safe);
+	free(safe);
+}

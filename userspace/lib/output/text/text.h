@@ -13,6 +13,9 @@ struct libscols_table;
 /* Like print_wrapped(), at the usual width. */
 void print_paragraph(FILE *out, const char *lead, const char *text, struct style style);
 
+/* Escapes @text but does not wrap it, so that a command can be pasted. */
+void print_line(FILE *out, const char *lead, const char *text, struct style style);
+
 /* Prints a paragraph in bold, if the style has colour. */
 void print_verdict(FILE *out, const char *text, struct style style);
 
