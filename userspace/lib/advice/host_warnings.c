@@ -122,6 +122,8 @@ static void check_smt(struct warnings *w, const struct predictions *p)
 static void check_link(struct warnings *w, const struct measurements *m)
 {
 	const struct link_load *link = m->limiting;
+	const struct link_load *unreadable = FIND(l, m->links, m->interval->nr_links,
+						  isnan(l->bits));
 
 	if (link && isnan(link->stated_speed))
 		add_warning(
@@ -134,19 +136,11 @@ static void check_link(struct warnings *w, const struct measurements *m)
 			"%s carried %s, which is more than its stated speed of %s, so its speed is treated as unknown. Give the real speed with --link-speed.",
 			link->usage->name, format_bit_rate(link->bits).text,
 			format_bit_rate(link->stated_speed).text);
-}
-
-static void check_link_counters(struct warnings *w, const struct measurements *m)
-{
-	for (size_t i = 0; i < m->interval->nr_links; i++) {
-		if (!isnan(m->links[i].bits))
-			continue;
+	if (unreadable)
 		add_warning(
 			w, WARN_link_unreadable,
 			"The counters of %s were reset or unreadable, so sigma and the benefit are unknown. Measure again.",
-			m->links[i].usage->name);
-		return;
-	}
+			unreadable->usage->name);
 }
 
 static void check_traffic(struct warnings *w, const struct measurements *m)
@@ -262,7 +256,6 @@ void warn_about_host(struct warnings *w, const struct predictions *p)
 		check_unit_of_cost(w, m);
 	}
 	check_link(w, m);
-	check_link_counters(w, m);
 	check_cpus(w, m);
 	check_windows(w, m);
 	check_losses(w, m);

@@ -12,18 +12,13 @@
 static void check_sources(struct warnings *w, const struct measurements *m)
 {
 	const struct rdma_usage *usage = &m->interval->rdma;
-	const struct rdma_device *unknown = NULL, *estimated = NULL, *software = NULL;
-
-	for (size_t i = usage->nr_devices; i--;) {
-		const struct rdma_device *device = &usage->devices[i];
-
-		if (device->source == BYTES_UNKNOWN)
-			unknown = device;
-		else if (device->source != BYTES_KERNEL)
-			estimated = device;
-		if (device->software)
-			software = device;
-	}
+	const struct rdma_device *unknown = FIND(d, usage->devices, usage->nr_devices,
+						 d->source == BYTES_UNKNOWN);
+	const struct rdma_device *estimated = FIND(d, usage->devices, usage->nr_devices,
+						   d->source > BYTES_KERNEL);
+	const struct rdma_device *software = FIND(d, usage->devices, usage->nr_devices,
+						  d->software);
+	double soft_ns = interval_state_ns(m->interval, LAWS_STATE_RDMA_SOFT);
 
 	if (!usage->counted)
 		add_warning(
@@ -44,15 +39,11 @@ static void check_sources(struct warnings *w, const struct measurements *m)
 			w, WARN_rdma_software,
 			"%s implements RDMA in software, so its cost says nothing about a hardware adapter.",
 			software->verbs.name);
-	if (software && interval_state_ns(m->interval, LAWS_STATE_RDMA_SOFT) > 0) {
-		struct warning *last = &w->list[w->count - 1];
-		double soft = interval_state_ns(m->interval, LAWS_STATE_RDMA_SOFT);
-
-		APPEND(last->message,
+	if (software && soft_ns > 0)
+		APPEND(w->list[w->count - 1].message,
 		       " An adapter would take over %s of RDMA's CPU time here, and free %s CPUs.",
-		       format_percent(soft / m->rdma.o_ns).text,
-		       format_cpus(soft / NS_PER_S / m->interval->watched_s).text);
-	}
+		       format_percent(soft_ns / m->rdma.o_ns).text,
+		       format_cpus(soft_ns / NS_PER_S / m->interval->watched_s).text);
 }
 
 static double total_of(const struct rdma_usage *usage, enum laws_rdma_counter id)

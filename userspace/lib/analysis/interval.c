@@ -98,30 +98,23 @@ static void add_cpus(struct interval *in, const struct snapshot *start,
 	}
 }
 
-static void add_link(struct interval *in, const struct snapshot *start,
+static void add_link(struct interval *in, const struct link_sample *from,
 		     const struct link_sample *to)
 {
-	double seconds = (double)delta(start->links_time_ns, in->end->links_time_ns) / NS_PER_S;
 	struct link_usage *link = PUSH(in->links, in->nr_links);
+	struct flow flow = {};
+	bool known = in->links_s > 0 && from && from->counted && to->counted &&
+		     flow_delta(from->flow, to->flow, &flow);
+	double seconds = known ? in->links_s : NAN;
 
 	memcpy(link->name, to->name, sizeof(link->name));
 	link->loopback = to->loopback;
 	link->virtual = to->virtual;
 	link->speed = to->speed;
-	link->rx_bytes = link->tx_bytes = link->packets = link->tx_packets = NAN;
-
-	for (size_t i = 0; i < start->nr_links && seconds > 0; i++) {
-		const struct link_sample *from = &start->links[i];
-		struct flow flow;
-
-		if (!is_same_link(from, to) || !from->counted || !to->counted ||
-		    !flow_delta(from->flow, to->flow, &flow))
-			continue;
-		link->rx_bytes = (double)flow.rx_bytes / seconds;
-		link->tx_bytes = (double)flow.tx_bytes / seconds;
-		link->tx_packets = (double)flow.tx_packets / seconds;
-		link->packets = (double)(flow.rx_packets + flow.tx_packets) / seconds;
-	}
+	link->rx_bytes = (double)flow.rx_bytes / seconds;
+	link->tx_bytes = (double)flow.tx_bytes / seconds;
+	link->tx_packets = (double)flow.tx_packets / seconds;
+	link->packets = (double)(flow.rx_packets + flow.tx_packets) / seconds;
 }
 
 static bool carries_local_traffic(const struct interval *in, const struct link_usage *link)
@@ -183,13 +176,13 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 	in->reader_cpus = end->reader_ns ? (double)delta(start->reader_ns, end->reader_ns) /
 						   NS_PER_S / in->seconds :
 					   NAN;
-	for (size_t i = 0; i < end->nr_links; i++)
-		if (!end->links[i].spare)
-			add_link(in, start, &end->links[i]);
+	in->links_s = (double)delta(start->links_time_ns, end->links_time_ns) / NS_PER_S;
+	for_each(link, end->links, end->nr_links)
+		if (!link->spare)
+			add_link(in, matching_link(start, link), link);
 	add_sample_deltas(&in->samples, &in->nr_samples, start, end);
 	add_stack_delta(&in->stack, start, end);
 	in->has_stack = start->has_stack && end->has_stack;
-	in->stack_s = (double)delta(start->links_time_ns, end->links_time_ns) / NS_PER_S;
 	if (in->gap)
 		return;
 

@@ -36,6 +36,7 @@ struct interval {
 	double seconds;
 	double reader_cpus; /* this program's own CPU time that the ledger has not marked as self */
 
+	double links_s; /* the time between the two readings of the links' and the stack's counters */
 	struct link_usage *links;
 	size_t nr_links;
 	bool link_is_local; /* the user has named a device that carries local traffic as the link */
@@ -44,7 +45,6 @@ struct interval {
 	size_t nr_samples;
 	bool has_stack;
 	struct stack_counts stack; /* the network stack's own counters */
-	double stack_s;		   /* the time between the two readings of those */
 
 	/* In a gap the module was absent, reloaded or not watching, and nothing below is known. */
 	bool gap;

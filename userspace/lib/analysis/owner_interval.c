@@ -79,11 +79,9 @@ static void take_links(struct interval *in, const struct measurements *host,
 		       const struct owner *owner)
 {
 	struct both_ways share = link_shares(in, host);
-	bool is_a_link = false;
+	bool is_a_link = FIND(l, host->interval->links, in->nr_links, is_link(owner, l));
 
 	in->links = must(calloc(in->nr_links + 1, sizeof(*in->links)));
-	for (size_t i = 0; i < in->nr_links; i++)
-		is_a_link |= is_link(owner, &host->interval->links[i]);
 
 	for (size_t i = 0; i < in->nr_links; i++) {
 		const struct link_usage *whole = &host->interval->links[i];

@@ -7,6 +7,7 @@
 
 #include "analysis/owners.h"
 #include "snapshot/rows.h"
+#include "util/format.h"
 
 const char *view_name(enum view view)
 {
@@ -146,17 +147,14 @@ static void merge_limits(struct limits *limits, struct limits more, bool first)
 static void name_processes(struct owner *owner, const struct owners *processes,
 			   const struct scope *scope)
 {
-	char name[80] = "";
+	struct sentence name = scope->nr_pids == 1 ? format_text("pid %u", scope->pids[0]) :
+						     format_text("%zu processes", scope->nr_pids);
 
-	if (scope->nr_pids == 1)
-		APPEND(name, "pid %u", scope->pids[0]);
-	else
-		APPEND(name, "%zu processes", scope->nr_pids);
 	if (processes->count == 1 && scope->nr_pids == 1) {
-		APPEND(name, " (%s)", processes->list[0].name);
+		APPEND(name.text, " (%s)", processes->list[0].name);
 		owner->cgroup = processes->list[0].cgroup;
 	}
-	owner->name = must(strdup(name));
+	owner->name = must(strdup(name.text));
 }
 
 void owner_of_scope(struct owner *owner, const struct interval *in, const struct scope *scope)

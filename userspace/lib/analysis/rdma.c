@@ -22,19 +22,13 @@ const char *byte_source_name(enum byte_source source)
 	return names[source];
 }
 
-static const struct verbs_sample *find_verbs(const struct snapshot *snapshot, const char *name)
-{
-	static const struct verbs_sample unseen;
-
-	return FIND(v, snapshot->verbs, snapshot->nr_verbs, !strcmp(v->name, name)) ?: &unseen;
-}
-
 /* Returns whether any counter increased. */
 static bool verbs_delta(struct verbs_sample *result, const struct snapshot *start,
 			const struct snapshot *end)
 {
-	const struct verbs_sample *from = find_verbs(start, result->name);
-	const struct verbs_sample *to = find_verbs(end, result->name);
+	static const struct verbs_sample unseen;
+	const struct verbs_sample *from = matching_verbs(start, result) ?: &unseen;
+	const struct verbs_sample *to = matching_verbs(end, result) ?: &unseen;
 	uint64_t any = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(result->counter); i++)
@@ -69,10 +63,8 @@ static struct wire wire_delta(struct rdma_device *device, const struct snapshot 
 		if (strcmp(to->device, device->verbs.name) != 0)
 			continue;
 		device->software = to->software;
-		for (size_t j = 0; j < start->nr_ports; j++)
-			if (start->ports[j].number == to->number &&
-			    !strcmp(start->ports[j].device, to->device))
-				add_port(&wire, &start->ports[j], to);
+		if (matching_port(start, to))
+			add_port(&wire, matching_port(start, to), to);
 	}
 	if (!wire.seen)
 		return (struct wire){};

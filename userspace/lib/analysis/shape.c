@@ -56,7 +56,7 @@ static void take_calls(struct shape *s, const struct measurements *host)
 /* Returns false if the stack's counters cannot account for the links' traffic. */
 static bool take_stack(struct shape *s, const struct interval *interval)
 {
-	double seconds = interval->stack_s;
+	double seconds = interval->links_s;
 	struct stack_counts c = interval->stack;
 	double out, in;
 

@@ -125,20 +125,15 @@ bool ranking_is_free_gain(const struct prediction *p, const struct measurements 
 	       p->cpus_freed_range.low > 0 && freed_share(p, m) >= min_share;
 }
 
-static int descending(double x, double y)
-{
-	return (x < y) - (x > y);
-}
-
 static int best_first(const void *left, const void *right, void *m)
 {
 	const struct prediction *x = left, *y = right;
 
-	return descending(!x->effect.applicability, !y->effect.applicability) ?:
-		       descending(ranking_is_free_gain(x, m, MIN_SHOWN_GAIN), ranking_is_free_gain(y, m, MIN_SHOWN_GAIN)) ?:
-		       descending(ranked_benefit(x), ranked_benefit(y)) ?:
-		       descending(x->cpus_freed, y->cpus_freed)		?:
-									  (int)(x->rule - y->rule);
+	return ORDER(!y->effect.applicability, !x->effect.applicability) ?:
+		       ORDER(ranking_is_free_gain(y, m, MIN_SHOWN_GAIN), ranking_is_free_gain(x, m, MIN_SHOWN_GAIN)) ?:
+		       ORDER(ranked_benefit(y), ranked_benefit(x)) ?:
+		       ORDER(y->cpus_freed, x->cpus_freed)	   ?:
+								     ORDER(x->rule, y->rule);
 }
 
 void ranking_add(struct predictions *p)

@@ -3,6 +3,23 @@
 
 #include "output/json/report.h"
 
+void json_add_sizes(struct json_object *to, const char *key, const uint64_t sizes[LAWS_SIZES])
+{
+	struct json_object *array = sizes ? must(json_object_new_array()) : NULL;
+
+	json_object_object_add(to, key, array);
+	for (unsigned int i = 0; sizes && i < LAWS_SIZES; i++) {
+		struct json_object *bucket;
+
+		if (!sizes[i])
+			continue;
+		bucket = add_row(array);
+		add_count(bucket, "min_bytes", (1ULL << i) / 2, true);
+		add_count(bucket, "max_bytes", (1ULL << i) - 1, true);
+		add_count(bucket, "count", sizes[i], true);
+	}
+}
+
 static void add_whole(struct json_object *to, const char *key, double value)
 {
 	bool fits = value >= 0 && value < 0x1p64;

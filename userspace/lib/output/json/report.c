@@ -25,23 +25,6 @@ static void add_fields(struct json_object *root, const struct report *r, unsigne
 	}
 }
 
-void json_add_sizes(struct json_object *to, const char *key, const uint64_t sizes[LAWS_SIZES])
-{
-	struct json_object *array = sizes ? must(json_object_new_array()) : NULL;
-
-	json_object_object_add(to, key, array);
-	for (unsigned int i = 0; sizes && i < LAWS_SIZES; i++) {
-		struct json_object *bucket;
-
-		if (!sizes[i])
-			continue;
-		bucket = add_row(array);
-		add_count(bucket, "min_bytes", (1ULL << i) / 2, true);
-		add_count(bucket, "max_bytes", (1ULL << i) - 1, true);
-		add_count(bucket, "count", sizes[i], true);
-	}
-}
-
 static void add_times(struct json_object *root, const struct interval *in, bool known)
 {
 	struct json_object *all = group_of(root, "time_ns");

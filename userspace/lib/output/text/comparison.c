@@ -25,16 +25,16 @@ static void print_side(FILE *out, const char *lead, const struct measurements *m
 static void add_cost(struct libscols_table *table, const char *indent, const char *name,
 		     const struct cost_change *cost, struct style style)
 {
-	char label[96] = "", difference[48] = "", *safe = escape(name, style.utf8);
+	char *safe = escape(name, style.utf8);
 
-	APPEND(label, "%s%s", indent, safe);
-	APPEND(difference, "%s%s", cost->difference.value > 0 ? "+" : "",
-	       format_number(cost->difference.value).text);
-	table_add(
-		table,
-		CELLS(label, format_number(cost->before).text, format_number(cost->after).text,
-		      difference, format_number(cost->difference.margin).text,
-		      cost->before > 0 ? format_gain(cost->after / cost->before - 1).text : "new"));
+	table_add(table, CELLS(format_text("%s%s", indent, safe).text,
+			       format_number(cost->before).text, format_number(cost->after).text,
+			       format_text("%s%s", cost->difference.value > 0 ? "+" : "",
+					   format_number(cost->difference.value).text)
+				       .text,
+			       format_number(cost->difference.margin).text,
+			       cost->before > 0 ? format_gain(cost->after / cost->before - 1).text :
+						  "new"));
 	free(safe);
 }
 

@@ -58,11 +58,10 @@ static void print_sweep(FILE *out, const struct sweep *sweep, struct style style
 		[SWEEP_ALPHA] = "Further down the table, the NIC is slower compared with the CPUs.",
 	};
 	struct libscols_table *table;
-	char heading[16] = ">";
 	double scale = 0.01;
 
-	APPEND(heading, "%s", greek(sweep_axis_name(sweep->axis), style));
-	table = table_new(CELLS(heading, ">benefit", "limit before", "limit after", " ", " "));
+	table = table_new(CELLS(format_text(">%s", greek(sweep_axis_name(sweep->axis), style)).text,
+				">benefit", "limit before", "limit after", " ", " "));
 	for (size_t i = 0; i < sweep->nr_points; i++)
 		if (isfinite(sweep->points[i].result.benefit))
 			scale = fmax(scale, fabs(sweep->points[i].result.benefit));
