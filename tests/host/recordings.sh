@@ -29,7 +29,7 @@ test_a_scope_is_fitted_on_its_own() {
 	expect_json '.scope.name == "/system.slice"'
 	expect_usage_error "'mail', which did not run" day --cgroup mail
 	expect_usage_error 'none of the processes in --pid ran' day --pid 99999
-	expect_usage_error "'eth9', which day does not have" day --link eth9
+	expect_usage_error "'eth9', but day has no counters" day --link eth9
 }
 
 test_from_and_to_accept_common_time_formats() {

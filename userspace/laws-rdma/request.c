@@ -31,7 +31,7 @@ static const struct {
 			     "write the adapter's costs to FILE, for 'laws report --profile FILE'" },
 			   command_profile },
 	[TASK_LOP] = { { "lop", "ADDRESS...",
-			 "measure how the cost of small messages grows with the number of peers, and fit the LoP model to it" },
+			 "measure how the cost of small messages grows with the number of peers, and fit a latency model (LoP) to it" },
 		       command_lop },
 	[TASK_BARRIER] = { { "barrier", "ADDRESS...",
 			     "time barriers among the peers, and compare with the LoP model's predictions" },

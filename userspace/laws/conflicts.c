@@ -12,9 +12,9 @@ static const char *check_source(const struct options *o)
 	if (o->program && !o->program[0])
 		return "nothing follows --; name a program to run";
 	if (o->program && o->duration_ns)
-		return "-d and a program both set how long to measure; give only one";
+		return "-d and '-- PROGRAM' both set how long to measure; give only one";
 	if (o->nr_files && (o->program || o->duration_ns))
-		return "-d and a program apply only to live measuring; to read part of a recording, use --from and --to";
+		return "-d and '-- PROGRAM' apply only to live measuring; to read part of a recording, use --from and --to";
 	if (!o->nr_files && (o->source.from || o->source.to))
 		return "--from and --to apply only to a recording; name one, as in 'laws report FILE'";
 	if (o->nr_files && !isnan(o->source.budget))

@@ -52,7 +52,8 @@ static void conclude(char *text, size_t size, const struct comparison *c)
 	       c->share.value < 0 ? "raised" : "lowered",
 	       format_percent(fabs(c->share.value)).text);
 	if (!isnan(c->share.margin))
-		append(text, size, " (give or take %s)", format_percent(c->share.margin).text);
+		append(text, size, " (give or take %s of its earlier value)",
+		       format_percent(c->share.margin).text);
 	append(text, size,
 	       ". If the CPUs are the limit, that changes peak throughput by %s. The throughput measured in these runs changed by %s.",
 	       format_gain(c->benefit).text, format_gain(c->throughput).text);

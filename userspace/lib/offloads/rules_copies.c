@@ -33,14 +33,14 @@ static void add_page_passing(const struct rule_context *ctx, double calls, doubl
 				      by_scenario(ctx, 1.25, 1, 0.8));
 		add_reason(
 			ctx,
-			"Passing pages instead of copying costs %s ns per call and %s ns per byte on this host, measured with sendfile.",
+			"Handing memory pages to the socket, instead of copying them, costs %s ns per call and %s ns per byte on this host, measured with sendfile.",
 			format_number(c->sendfile_call).text, format_number(c->sendfile_byte).text);
 	} else {
 		add_work(ctx, calls * call * by_scenario(ctx, 4, 2, 1) +
 				      saved_ns * by_scenario(ctx, 0.25, 0.1, 0));
 		add_reason(
 			ctx,
-			"The cost of passing pages instead of copying is an estimate; --calibrate measures it.");
+			"Handing memory pages to the socket, instead of copying them, has its own cost. That cost is an estimate; --calibrate measures it.");
 	}
 }
 
@@ -87,7 +87,7 @@ void rule_sendfile(const struct rule_context *ctx)
 
 	add_reason(
 		ctx,
-		"About %s of the data that is sent comes from files, in replies of %s. Sendfile removes the copy from the file, the copy into the socket, and the socket's page allocation. Each reply needs one more call, and an extra packet for its header unless the application uses TCP_CORK.",
+		"An estimated %s of the data that is sent comes from files, in replies of %s. Sendfile removes the copy from the file, the copy into the socket, and the socket's page allocation. Each reply needs one more call, and an extra packet for its header unless the application uses TCP_CORK.",
 		format_percent(share).text, format_bytes(share * shape->out.bytes / replies).text);
 	scale_cost(ctx, BUFFERING, SENDING, 1 - share);
 	/* File copying far beyond what the sends explain must be of files that are not sent. */

@@ -35,7 +35,7 @@ void rule_toe(const struct rule_context *ctx)
 				"Most of the traffic does not go through this host's TCP sockets.");
 	add_reason(
 		ctx,
-		"The card runs TCP/IP. The CPUs still handle socket calls, with their copies, page allocation and wake-ups, and the driver posts each call to the card. The host's firewall no longer sees the traffic.");
+		"The card runs TCP/IP. The CPUs still handle socket calls, with their copies, page allocation and wake-ups, and the driver passes each call to the card. The host's firewall no longer sees the traffic.");
 	offload_stack(ctx, ctx->scenario == SCENARIO_HIGH ? ~CALLS : BELOW_CALLS);
 }
 

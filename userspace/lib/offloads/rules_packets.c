@@ -252,7 +252,7 @@ void rule_jumbo(const struct rule_context *ctx)
 	ctx->effect->link_gain = link_gain(ctx->shape, sent, received);
 	add_reason(
 		ctx,
-		"The number of frames that the driver handles would fall to %s of today's for sending, and to %s for receiving. Every switch and peer must support an MTU of 9000. The Internet does not.",
+		"The number of frames that the driver handles would be %s of today's for sending, and %s for receiving. Every switch and peer must support an MTU of 9000. The Internet does not.",
 		format_percent(after.out.frames / out->frames).text,
 		format_percent(after.in.frames / in->frames).text);
 }
@@ -296,7 +296,7 @@ void rule_big_tcp(const struct rule_context *ctx)
 	scale_to_counts(ctx, after);
 	add_reason(
 		ctx,
-		"Packets of 64 KiB could grow to 185 kB, so the number of packets would fall to %s of today's.",
+		"Packets of 64 KiB could grow to 185 kB, so the number of packets would be %s of today's.",
 		format_percent((after.out.packets + after.in.packets) /
 			       (out->packets + in->packets))
 			.text);

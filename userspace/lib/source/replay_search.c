@@ -64,7 +64,7 @@ static enum status check_found(const struct search *s, struct error *error)
 	if (s->needs_link)
 		return fail(
 			error, STATUS_USAGE,
-			"--link names '%.80s', which %.300s does not have; give that --link to 'laws record'",
+			"--link names '%.80s', but %.300s has no counters for that device; record again, and give 'laws record' the same --link",
 			config->link, config->path);
 	if (s->needs_pid)
 		return fail(

@@ -154,7 +154,7 @@ static void print_services(FILE *out, const struct owner_table *table, struct js
 	page_element(out, "p", "note", table_footnote(table->view));
 	page_element(
 		out, "p", "note",
-		"The benefit is the gain in peak throughput if that row could use all its CPUs and the link's spare capacity. A row whose σ is unknown is not on the map.");
+		"The benefit is the gain in peak throughput if that row could use all its CPUs and the link's spare capacity. A row whose σ is unknown is left off the chart.");
 	fputs("</div></div></section>\n", out);
 }
 

@@ -13,7 +13,7 @@ static void print_side(FILE *out, const char *lead, const struct measurements *m
 		       struct style style)
 {
 	print_paragraph(out, lead,
-			format_text("%s: %s, %s at %s load, in calls of %s",
+			format_text("%s: %s, %s at %s load, with socket calls averaging %s",
 				    m->interval->history->path, m->interval->end->host,
 				    format_bit_rate(8 * m->bytes).text,
 				    format_percent(measured_load(m)).text,

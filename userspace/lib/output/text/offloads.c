@@ -42,7 +42,8 @@ void print_predictions(FILE *out, const struct report *r, struct style style)
 		if (*note.text)
 			print_paragraph(out, "  ", note.text, style);
 	}
-	fputs("  To see how a prediction is made, add --offload NAME.\n", out);
+	fputs("  To see how a prediction is made, add --offload NAME; --help lists the names.\n",
+	      out);
 	if (r->advice.try_first)
 		print_line(out, "  Free to try: ", r->advice.try_first, style);
 	fputc('\n', out);
@@ -97,7 +98,7 @@ static void print_outcome(FILE *out, const struct prediction *change, struct sty
 		       describe_benefit_range(change).text, describe_limit(change->likely.after));
 	APPEND(line, " This kind of prediction %s.",
 	       change->rule->validated ?
-		       "was checked against the real change in an emulated lab" :
+		       "was checked against the real change, in emulation" :
 		       "is only modelled, and was never checked against the real change");
 	print_paragraph(out, "", line, style);
 	if (*change->effect.command)

@@ -74,8 +74,8 @@ bool row_is_shown(const struct owner_row *row)
 const char *table_footnote(enum view view)
 {
 	return view == VIEW_DEVICE ?
-		       "Estimates: softirq time is divided by packets, and application time by bytes." :
-		       "Softirq and interrupt time is divided among the rows by packets (an estimate).";
+		       "Estimated: softirq time is shared out by packets, application time by bytes." :
+		       "Estimated: softirq and interrupt time is shared out by packets.";
 }
 
 void text_table(FILE *out, const struct owner_table *table, size_t max_rows, struct style style)
@@ -102,12 +102,14 @@ void text_table(FILE *out, const struct owner_table *table, size_t max_rows, str
 		fprintf(out,
 			"  %zu more rows are not shown; --json and 'laws top' have them all.\n",
 			count - max_rows);
-	fprintf(out, "  %s\n\n", table_footnote(table->view));
+	fprintf(out,
+		"  In the headings, 'a' is application time and 'o' is network overhead.\n  %s\n\n",
+		table_footnote(table->view));
 }
 
 struct sentence describe_costs(const struct measurements *m, struct style style)
 {
-	return format_text("a %s  o %s ns/byte   %s %s  %s %s   payload %s",
+	return format_text("app (a) %s  net (o) %s ns/byte   %s %s  %s %s   payload %s",
 			   format_number(m->a).text, format_number(m->o).text,
 			   greek("gamma", style), format_number(m->gamma).text,
 			   greek("sigma", style), format_number(m->sigma).text,

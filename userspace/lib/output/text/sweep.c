@@ -29,7 +29,7 @@ static void print_results(FILE *out, const struct sweep *sweep, struct style sty
 
 	if (!isnan(sweep->result.benefit))
 		fprintf(out,
-			"  benefit      %s peak throughput; the limit is the %s before and the %s after\n",
+			"  benefit      %s peak throughput (limit: %s without offload, %s with it)\n",
 			format_gain(sweep->result.benefit).text,
 			describe_limit(sweep->result.before), describe_limit(sweep->result.after));
 	if (isnan(sweep->peak_benefit))
