@@ -332,7 +332,7 @@ struct point measured_point(const struct measurements *m, uint32_t number)
 void measurements_make(struct measurements *m, const struct interval *in,
 		       const struct measurements *host, double link_speed)
 {
-	*m = (struct measurements){ .interval = in, .host = host ?: m };
+	*m = (struct measurements){ .interval = in, .host = host ?: m, .peers = PEERS_UNKNOWN };
 	m->usable_cpus = m->a_cpus = m->o_cpus = m->self_cpus = m->busy = m->bytes = NAN;
 	m->a = m->o = m->gamma = m->sigma = m->wire_share = m->task_cpus = m->estimated_share = NAN;
 	m->background_a = m->background_o = NAN;

@@ -8,6 +8,7 @@
  * the time that a hypervisor stole.
  */
 #include "analysis/breakdown.h"
+#include "analysis/peers.h"
 
 /* Thresholds for the load, which is a share of the CPUs or of the link. */
 #define NEARLY_FULL 0.8
@@ -65,6 +66,7 @@ struct measurements {
 	struct transport tcp, rdma;
 	bool has_rdma; /* there was RDMA traffic or RDMA work */
 
+	struct peers peers;
 	struct breakdown breakdown; /* empty until measurements_add_breakdown() */
 };
 

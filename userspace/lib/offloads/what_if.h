@@ -4,6 +4,7 @@
 
 /* The user's assumptions about the hardware that might be bought. */
 #include "model/laws.h"
+#include "store/card.h"
 #include "store/profile.h"
 
 /* A number is NAN and a pointer is NULL unless the user gave it. */
@@ -13,6 +14,14 @@ struct what_if {
 	const struct rdma_profile *rdma_profile;
 	const struct change_profile *change_profile;
 	const char *offload; /* the name of the catalogue's entry to explain */
+
+	const struct card *cards; /* those to judge */
+	size_t nr_cards;
+	uint64_t allowed; /* a bit for each row of the catalogue that --allow names */
+
+	/* The tier and its prices. Unlike the numbers above, each is 0 unless the user gave it. */
+	uint64_t servers;
+	double target_load, server_cost, card_price;
 };
 
 /* Whether the user described a NIC. If not, an ideal NIC is assumed. */
