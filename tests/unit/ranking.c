@@ -66,6 +66,7 @@ static int set_up(void **unused)
 	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 1000);
 	sample(LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND, 1000);
 	sample(LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, 1000);
+	chosen = (struct cpu_list){};
 	what_if = (struct what_if){ NAN, NAN, NAN, NAN, NAN };
 	return 0;
 }
@@ -228,6 +229,26 @@ static void time_that_samples_missed_is_unclassified(void **state)
 	assert_true(has_warning(&evaluation.report->advice.warnings, "unclassified"));
 }
 
+static void some_cpus_do_not_inherit_the_others_tls(void **state)
+{
+	const struct breakdown *b = &evaluation.host.measured.breakdown;
+
+	set("eth0", "tls-hw-tx-offload", "off [fixed]");
+	end.cpus[3].counts.state[LAWS_STATE_IDLE].all = 0;
+	end.cpus[3].counts.state[LAWS_STATE_APP].all = NS_PER_S;
+	sample(LAWS_STATE_APP, PART_TLS_LIBRARY, PER_UNKNOWN, 1000);
+	assert_true(judge("tls")->cpus_freed > 0.5);
+	assert_false(has_warning(&evaluation.report->advice.warnings, "unknown_parts"));
+
+	assert_null(parse_cpu_list("0-2", &chosen));
+	assert_int_equal(judge("tls")->effect.applicability, APPLICABILITY_UNKNOWN);
+	assert_unknown(breakdown_part(b, PART_TLS_LIBRARY));
+	assert_true(has_warning(&evaluation.report->advice.warnings, "unknown_parts"));
+	/* What nobody on the host does, these CPUs do not do either. */
+	assert_near(breakdown_part(b, PART_FILE_COPY), 0);
+	assert_int_equal(judge("sendfile")->effect.applicability, NOT_APPLICABLE);
+}
+
 static void a_link_s_name_stays_one_word(void **state)
 {
 	strcpy(start.links->name, "a;$(b)\033");
@@ -296,6 +317,7 @@ int main(void)
 		TEST(a_slow_dpu_does_harm),
 		TEST(without_samples_nothing_is_ranked),
 		TEST(time_that_samples_missed_is_unclassified),
+		TEST(some_cpus_do_not_inherit_the_others_tls),
 		TEST(a_link_s_name_stays_one_word),
 		TEST(names_are_found_as_people_type_them),
 		TEST(any_mix_gives_ordered_ranges),

@@ -7,6 +7,23 @@
 
 #define MUCH_UNCLASSIFIED 0.1
 
+static void warn_about_unknown_parts(struct warnings *w, const struct measurements *m)
+{
+	char parts[256] = "";
+
+	for (size_t part = 0; part < NR_PARTS; part++)
+		if (m->breakdown.unknown_parts & 1U << part)
+			APPEND(parts, "%s%s", *parts ? ", " : "", part_labels[part].words);
+	if (*parts)
+		add_warning(
+			w, WARN_unknown_parts,
+			"The stack samples cannot tell how much of this work on the host belongs to the chosen %s: %s. Changes that act on that work are not judged. %s",
+			m->interval->owner ? "processes" : "CPUs", parts,
+			m->interval->owner ?
+				"Measure again with this version of laws, for longer or under more load." :
+				"Choose the service with --cgroup or --pid instead.");
+}
+
 void warn_about_samples(struct warnings *w, const struct predictions *p)
 {
 	const struct measurements *m = p->measured;
@@ -32,6 +49,7 @@ void warn_about_samples(struct warnings *w, const struct predictions *p)
 			"No offloads are ranked, because only %" PRIu64
 			" stack samples were in network code. Measure for longer, at the busiest hour.",
 			m->breakdown.o_samples);
+	warn_about_unknown_parts(w, m);
 	if (p->packets_inferred)
 		add_warning(
 			w, WARN_packets_inferred,

@@ -8,6 +8,14 @@
 #define MIN_O_SAMPLES 50
 #define ENOUGH_SAMPLES 500
 
+/* A scope with this share of the host's time in a state has the host's mix of work there. */
+#define NEARLY_ALL 0.95
+
+/* Every service makes system calls and copies bytes, but only some do these kinds of work. */
+#define OPTIONAL_PARTS                                                                           \
+	(1U << PART_CRYPTO | 1U << PART_FILE_COPY | 1U << PART_SPLICE | 1U << PART_TLS_LIBRARY | \
+	 1U << PART_COMPRESSION)
+
 /* The samples of an interval, and their counts by state. */
 struct mix {
 	const struct state_info *states;
@@ -39,6 +47,24 @@ static void gather(struct mix *mix, const struct interval *in)
 		mix->all += (double)t->samples;
 		mix->of_o += is_overhead(mix, t->work.state) ? (double)t->samples : 0;
 	}
+}
+
+/* Makes work that may be a neighbour's unclassified, and returns the parts that this affects. */
+static unsigned int disown_optional_parts(struct mix *mix, const struct interval *in)
+{
+	unsigned int parts = 0;
+
+	for_each(t, mix->samples, mix->count) {
+		double own_ns = (double)in->counts.state[t->work.state].all;
+
+		if (!t->samples || !(OPTIONAL_PARTS & 1U << t->work.part) ||
+		    own_ns >= NEARLY_ALL * (double)in->host_state_ns[t->work.state])
+			continue;
+		parts |= own_ns > 0 ? 1U << t->work.part : 0;
+		t->work.part = PART_UNCLASSIFIED;
+		t->work.unit = PER_UNKNOWN;
+	}
+	return parts;
 }
 
 /* The sampler cannot always see interrupt handlers, and RDMA's states are already one part. */
@@ -123,6 +149,7 @@ void breakdown_make(struct breakdown *b, const struct interval *in, double a, do
 		(uint64_t)fmin(mix.all, 0x1p63), (uint64_t)fmin(mix.of_o, 0x1p63)
 	};
 	if (b->known) {
+		b->unknown_parts = disown_optional_parts(&mix, in);
 		split_o(b, &mix, in, o);
 		split_a(b, &mix, in->host, a, host_bytes);
 	}
@@ -135,5 +162,5 @@ double breakdown_part(const struct breakdown *b, enum work_part part)
 
 	for (size_t unit = 0; unit < NR_UNITS; unit++)
 		sum += b->ns[part][unit];
-	return b->known ? sum : NAN;
+	return b->known && !(b->unknown_parts & 1U << part) ? sum : NAN;
 }

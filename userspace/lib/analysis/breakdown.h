@@ -14,6 +14,12 @@ struct breakdown {
 	bool attempted, known;
 	uint64_t samples, o_samples;   /* all samples, and those in network overhead */
 	double ns[NR_PARTS][NR_UNITS]; /* per byte of payload */
+
+	/*
+	 * Bit n is set if the host does work of part n, but the samples cannot tell how much of it is
+	 * this scope's. @ns counts that work as unclassified.
+	 */
+	unsigned int unknown_parts;
 };
 
 /*
@@ -23,7 +29,7 @@ struct breakdown {
 void breakdown_make(struct breakdown *breakdown, const struct interval *interval, double a,
 		    double o, double host_bytes);
 
-/* The nanoseconds per byte of one part, over all its units. */
+/* The nanoseconds per byte of one part, over all its units. NAN if it is unknown. */
 double breakdown_part(const struct breakdown *breakdown, enum work_part part);
 
 #endif /* LAWS_ANALYSIS_BREAKDOWN_H */

@@ -57,6 +57,7 @@ struct interval {
 	uint64_t host_bytes;	    /* TCP payload */
 	uint64_t host_remote_bytes; /* the part of that payload which is not local */
 	uint64_t host_overhead_ns;
+	uint64_t host_state_ns[MAX_STATES]; /* the host's time, even in an owner's interval */
 	struct rdma_usage rdma;
 
 	struct counts *deltas; /* one for each row of the end; NULL if owners were not watched */

@@ -89,3 +89,13 @@ bool require_feature(const struct rule_context *ctx, const char *feature, const 
 		return false;
 	}
 }
+
+bool require_known_parts(const struct rule_context *ctx, unsigned int parts)
+{
+	if (!(ctx->measured->breakdown.unknown_parts & parts))
+		return true;
+	rule_out(
+		ctx, APPLICABILITY_UNKNOWN,
+		"The stack samples cannot tell whether the work that it acts on belongs to this part of the host or to another.");
+	return false;
+}

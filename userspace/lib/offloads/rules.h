@@ -72,6 +72,9 @@ void set_command(const struct rule_context *ctx, const char *before, const char 
  */
 bool require_feature(const struct rule_context *ctx, const char *feature, const char *arguments);
 
+/* If the scope's time in any of @parts is unknown, this rules the change out and returns false. */
+bool require_known_parts(const struct rule_context *ctx, unsigned int parts);
+
 /* Sends the same bytes in @fewer packets per second, as far as the size of @messages allows. */
 void send_fewer_packets(const struct rule_context *ctx, double fewer, double messages);
 

@@ -73,7 +73,7 @@ void rule_sendfile(const struct rule_context *ctx)
 	double share = fmin(read / copied * by_scenario(ctx, 1, 1.25, 1.5), 1);
 	double replies = share * fmin(shape->out.calls, fmax(shape->in.calls, shape->connections));
 
-	if (lacks_calls(ctx))
+	if (lacks_calls(ctx) || !require_known_parts(ctx, BIT(PART_FILE_COPY) | BIT(PART_SPLICE)))
 		return;
 	if (time_in(ctx, BIT(PART_SPLICE), ANY) > read)
 		return rule_out(ctx, ALREADY_IN_USE, "It is already in use.");
@@ -157,6 +157,8 @@ void rule_tls(const struct rule_context *ctx)
 	/* A handshake costs about as much as encrypting this many bytes, and is not offloaded. */
 	double bulk = 1 / (1 + by_scenario(ctx, 4e6, 1e6, 0.25e6) / bytes);
 
+	if (!require_known_parts(ctx, BIT(PART_CRYPTO) | BIT(PART_TLS_LIBRARY)))
+		return;
 	if (time_in(ctx, BIT(PART_CRYPTO) | BIT(PART_TLS_LIBRARY), ANY) == 0)
 		return rule_out(
 			ctx, NOT_APPLICABLE,
