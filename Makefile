@@ -66,6 +66,8 @@ $(BUILD)/%.o: %.c Makefile | libraries
 # The assembler embeds these, so the compiler does not list them.
 $(addsuffix userspace/lib/output/html/page.o,$(BUILD)/ $(BUILD)/sanitized/): \
 	$(wildcard userspace/lib/output/html/assets/*)
+$(addsuffix userspace/lib/offloads/card_file.o,$(BUILD)/ $(BUILD)/sanitized/): \
+	$(wildcard userspace/cards/*.card)
 
 module_sources = find Kbuild $1 -name features.h -o -name '*.mod.c' -o \
 		 \( -name Kbuild -o -name detect -o -name '*.[ch]' \) -print

@@ -29,9 +29,10 @@ static void try_laws(int argc, char **argv)
 	struct error error = {};
 	struct options o;
 
-	/* --profile opens the file that it names. The "documents" fuzzer covers its contents. */
+	/* --profile and --card open files. The "documents" and "cards" fuzzers cover those. */
 	for (int i = 1; i < argc; i++)
-		if (!strncmp(argv[i], "--pr", 4))
+		if (!strncmp(argv[i], "--pr", 4) ||
+		    (!strncmp(argv[i], "--card", 6) && argv[i][6] != '-'))
 			return;
 	if (options_parse(&o, argc, argv, &error)) {
 		assert(*error.message);

@@ -20,7 +20,7 @@ manual_options() {
 # manual_values PROGRAM OPTION: long lists have a section of their own.
 manual_values() {
 	case $2 in
-	--offload) manual_entries "$1" OFFLOADS ;;
+	--offload | --allow) manual_entries "$1" OFFLOADS ;;
 	--designs) manual_entries "$1" DESIGNS ;;
 	*) manual_entries "$1" OPTIONS | sed -nE "s/^$2 ([^ ]*).*/\1/p" | tr '|' '\n' ;;
 	esac

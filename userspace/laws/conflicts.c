@@ -62,6 +62,8 @@ static const char *check_nic_and_output(const struct options *o)
 		return "--alpha and --nic-rate both set the NIC's speed; give only one";
 	if (o->what_if.beta == 0 && !isnan(o->what_if.nic_rate))
 		return "--beta 0 means that the NIC has no work to do, so --nic-rate cannot limit it; give only one";
+	if (o->card_price.amount && !o->server_cost.amount)
+		return "a card pays by saving servers, so --card-price needs the cost of one; add --server-cost";
 	if (o->json && o->csv)
 		return "--json and --csv are different output formats; give only one";
 	if (o->output && !strcmp(o->output, o->html ?: o->save ?: ""))

@@ -16,8 +16,10 @@ int main(int argc, char **argv)
 	status = options_parse(&options, argc, argv, &error);
 	if (!status)
 		status = output_open(&output, options.output, options.color, &error);
-	if (!status)
+	if (!status) {
+		output.style.verbose = options.verbose;
 		status = output_close(&output, options.run(&options, &output, &error), &error);
+	}
 	if (status)
 		tell_user("laws: ", error.message);
 	return (int)status;

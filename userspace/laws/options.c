@@ -2,12 +2,14 @@
 /* The tables of the commands and options of laws. util/cli.h explains their columns. */
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "laws/commands.h"
 #include "offloads/catalogue.h"
 #include "util/cli.h"
+#include "util/plain_text.h"
 
 /* The table of options stores its values here. */
 static struct options parsed;
@@ -103,6 +105,48 @@ static const char *set_offload(const char *text)
 	return NULL;
 }
 
+static const char *add_card(const char *text)
+{
+	if (parsed.what_if.nr_cards == MAX_CARDS)
+		return "too many cards; give at most 16";
+	parsed.card_names[parsed.what_if.nr_cards++] = text;
+	return NULL;
+}
+
+static const char *add_allowed(const char *text)
+{
+	char *list = plain_text(text, strlen(text)), *rest = list;
+	const struct offload_rule *rule = NULL;
+	const char *name;
+
+	while ((name = catalogue_next_name(&rest)) && (rule = catalogue_find(name)))
+		parsed.what_if.allowed |= UINT64_C(1) << (rule - catalogue);
+	free(list);
+	return rule ? NULL : cli_unknown_value;
+}
+
+static const char *set_servers(const char *text)
+{
+	return parse_servers(text, &parsed.what_if.servers);
+}
+
+static const char *parse_load(const char *text, double *load)
+{
+	const char *problem = parse_share(text, load);
+
+	return problem ?: *load >= 0.01 ? NULL : "it is below 1%; write a load such as 60% or 0.6";
+}
+
+static const char *set_server_cost(const char *text)
+{
+	return parse_price(text, &parsed.server_cost);
+}
+
+static const char *set_card_price(const char *text)
+{
+	return parse_price(text, &parsed.card_price);
+}
+
 static const char *parse_benefit(const char *text, double *benefit)
 {
 	return parse_ratio(text, benefit) ?: *benefit ? NULL : "it must be above 0, such as 10%";
@@ -165,6 +209,24 @@ static struct cli_option option_table[] = {
 	{ "offload", 0, "NAME", "report", "explain the prediction for one offload",
 	  .custom = set_offload, .value_name = offload_name },
 
+	{ .heading = "Deciding" },
+	{ "card", 0, "NAME|FILE", "report, stat, top, compare",
+	  "judge this card file, or the class modern, tls, rdma, dpu or toe; may be repeated (default: every class)",
+	  .custom = add_card },
+	{ "allow", 0, "LIST", "report, stat, top, compare",
+	  "also count these changes, which need modified applications, peers or kernels",
+	  .custom = add_allowed, .value_name = offload_name },
+	{ "servers", 0, "N", "report", "the number of servers like this one",
+	  .custom = set_servers },
+	{ "target-load", 0, "RATIO", "report",
+	  "how busy a server's CPUs may be in the busiest hour, such as 60%",
+	  .real = { parse_load, &parsed.what_if.target_load } },
+	{ "server-cost", 0, "PRICE", "report, stat, top",
+	  "what one server costs, such as 12000 or 12k", .custom = set_server_cost },
+	{ "card-price", 0, "PRICE", "report, stat, top",
+	  "what one card costs, if its file has no price; needs --server-cost",
+	  .custom = set_card_price },
+
 	{ .heading = "Recordings" },
 	{ "from", 0, "WHEN", "report, stat, top, compare",
 	  "start reading at this time, such as '2026-12-25 14:00', 14:00, +10m (after the start) or -1h (before the end)",
@@ -197,6 +259,9 @@ static struct cli_option option_table[] = {
 	{ .heading = "Output" },
 	{ "json", 0, NULL, NULL, "print JSON; stat, top and record print one object per line",
 	  .set = &parsed.json },
+	{ "verbose", 'v', NULL, "report, compare",
+	  "also show the kinds of work, every offload and the minor warnings",
+	  .set = &parsed.verbose },
 	{ "csv", 0, NULL, "stat", "print CSV", .set = &parsed.csv },
 	{ "html", 0, "FILE", "report, model", "also write a web page with charts",
 	  .text = { parse_path, &parsed.html } },
@@ -301,6 +366,8 @@ static enum status finish_options(struct options *o, struct error *error)
 		return fail(error, STATUS_USAGE, "%s", conflict);
 	for (size_t i = 0; !status && i < ARRAY_SIZE(o->profile_paths) && o->profile_paths[i]; i++)
 		status = profile_read(o->profile_paths[i], &o->profiles, error);
+	if (!status)
+		status = options_read_cards(o, error);
 	o->what_if.change_profile = o->profiles.has_change ? &o->profiles.change : NULL;
 	o->what_if.rdma_profile = o->profiles.has_rdma ? &o->profiles.rdma : NULL;
 	if (o->append || o->force)

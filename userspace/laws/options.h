@@ -10,6 +10,8 @@
 #include "store/profile.h"
 #include "store/recorder.h"
 
+#define MAX_CARDS 16
+
 /* Indexes into the table of commands in options.c. */
 enum command {
 	COMMAND_REPORT,
@@ -49,6 +51,11 @@ struct options {
 	const char *profile_paths[2];
 	struct profiles profiles;
 
+	/* Deciding. what_if has the number of cards, and a copy of each amount. */
+	const char *card_names[MAX_CARDS];
+	struct card cards[MAX_CARDS];
+	struct price server_cost, card_price;
+
 	/* Reading and comparing recordings. */
 	char **files;
 	size_t nr_files;
@@ -65,16 +72,19 @@ struct options {
 	enum sweep_axis sweep;
 
 	/* Output. */
-	bool json, csv;
+	bool json, csv, verbose;
 	const char *output, *html, *save;
 	enum color color;
 };
 
-/* Parses and checks the command line, and reads the profiles that it names. */
+/* Parses and checks the command line, and reads the profiles and cards that it names. */
 enum status options_parse(struct options *options, int argc, char **argv, struct error *error);
 
 /* A step of options_parse(): explains why the options do not go together, or returns NULL. */
 const char *options_conflict(const struct options *options);
+
+/* A step of options_parse(): puts the cards and the prices in what_if. */
+enum status options_read_cards(struct options *options, struct error *error);
 
 /* What the user asks to see. The scope in it does not have its cgroup yet. */
 static inline struct query options_query(const struct options *o)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "offloads/catalogue.h"
 #include "offloads/rules.h"
+#include "util/key_file.h"
+#include "util/plain_text.h"
 
 const struct offload_rule catalogue[] = {
 #define OFFLOAD(name, title, validated) { #name, title, rule_##name, validated },
@@ -11,21 +13,30 @@ const struct offload_rule catalogue[] = {
 	{},
 };
 
-static bool names_match(const char *typed, const char *name)
-{
-	for (;; typed++, name++) {
-		typed += strspn(typed, " \t-_");
-		name += strspn(name, " -_");
-		if (tolower((unsigned char)*typed) != tolower((unsigned char)*name) || !*name)
-			return !*typed && !*name;
-	}
-}
-
 const struct offload_rule *catalogue_find(const char *name)
 {
 	for (const struct offload_rule *rule = catalogue; rule->name; rule++)
 		if (names_match(name, rule->name) || names_match(name, rule->title))
 			return rule;
+	return NULL;
+}
+
+const char *catalogue_next_name(char **list)
+{
+	while (*list) {
+		char *name = *list + strspn(*list, " ["), *end = name + strcspn(name, ",;]");
+		char *blank = memchr(name, ' ', end - name),
+		     *whole = must(strndup(name, end - name));
+
+		/* A blank is part of a name in "big tcp", but separates two in "tso gro". */
+		if (blank && !catalogue_find(unquote(whole)))
+			end = blank;
+		free(whole);
+		*list = *end ? end + 1 : NULL;
+		*end = '\0';
+		if (*name)
+			return unquote(name);
+	}
 	return NULL;
 }
 

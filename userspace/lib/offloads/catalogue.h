@@ -10,6 +10,9 @@ extern const struct offload_rule catalogue[]; /* ends with a row that has no nam
 /* Finds a row by its name or title, ignoring case and separators. Returns NULL if there is none. */
 const struct offload_rule *catalogue_find(const char *name);
 
+/* Cuts the next name from a *@list that a person typed, and returns it, or NULL at the end. */
+const char *catalogue_next_name(char **list);
+
 /* The names that JSON uses. */
 const char *requirement_name(enum requirement requirement);
 const char *applicability_name(enum applicability applicability);

@@ -8,6 +8,7 @@
 struct style {
 	bool utf8; /* if not, Greek letters are spelled out */
 	bool color;
+	bool verbose; /* show every detail, even if it takes more than one screen */
 };
 
 #endif /* LAWS_OUTPUT_STYLE_H */

@@ -3,7 +3,7 @@
 #define LAWS_STORE_CARD_H
 
 /* A card that could be bought: the offloads that it has, its limits and its price. */
-#include "util/base.h"
+#include "util/parse_amount.h"
 
 #define MAX_CARD_OFFLOADS 32
 
@@ -18,6 +18,7 @@ struct card {
 	double packets_per_s; /* frames on the wire, in both directions together */
 	double connections_per_s;
 	double price;
+	char currency[CURRENCY_SIZE]; /* as in struct price */
 };
 
 #endif /* LAWS_STORE_CARD_H */

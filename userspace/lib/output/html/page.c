@@ -2,11 +2,9 @@
 #include <string.h>
 
 #include "output/html/page.h"
+#include "util/embed.h"
 
-#define EMBED(name, files)                                                 \
-	extern const char name[]; /* NOLINT(bugprone-macro-parentheses) */ \
-	__asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection")
-#define FILE_OF(name) ".incbin \"userspace/lib/output/html/assets/" name "\"\n"
+#define FILE_OF(name) EMBEDDED_FILE("lib/output/html/assets/" name)
 
 EMBED(page_style, FILE_OF("page.css"));
 EMBED(page_script,
