@@ -33,7 +33,7 @@ static inline bool has_warning(const struct warnings *warnings, const char *code
 {
 	bool exists = false;
 
-#define WARNING(name, flags) exists |= !strcmp(code, #name);
+#define WARNING(name, ...) exists |= !strcmp(code, #name);
 #include "advice/warnings.def"
 #undef WARNING
 	_assert_true(exists, code, __FILE__, __LINE__);

@@ -2,13 +2,14 @@
 #ifndef LAWS_ADVICE_ADVICE_H
 #define LAWS_ADVICE_ADVICE_H
 
-/* The third stage of a report: the verdict, and the warnings to read before trusting it. */
-#include "advice/warning.h"
-#include "offloads/prediction.h"
+/* The third stage of a report: the decision, and the warnings to read before trusting it. */
+#include "advice/decision.h"
 
 struct advice {
-	const char *verdict_code;
-	char verdict[1200];
+	struct decision decision;
+	char notes[400];	/* about a NIC or a setting that the user described; starts with a space */
+	char verdict[2000]; /* the decision's sentences and the notes */
+	const char *verdict_code; /* the LAWS result for the ideal or described NIC */
 	const char *try_first; /* the command that makes a free change worth trying, or NULL */
 	struct warnings warnings;
 };
@@ -20,7 +21,7 @@ void warn_about_scope(struct warnings *w, const struct predictions *p);
 void warn_about_profiles(struct warnings *w, const struct predictions *p);
 void warn_about_samples(struct warnings *w, const struct predictions *p);
 
-/* Fills in everything but the warnings. @p must outlive the advice. */
+/* Fills in the rest, once the warnings are there. @p must outlive the advice. */
 void verdict_make(struct advice *advice, const struct predictions *p);
 
 #endif /* LAWS_ADVICE_ADVICE_H */

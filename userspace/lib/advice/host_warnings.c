@@ -92,8 +92,8 @@ static void check_load(struct warnings *w, const struct measurements *m)
 		add_warning(
 			w, WARN_not_saturated, "%s",
 			link_unknown ?
-				"The CPUs are far from full, so offload would not change today's throughput." :
-				"Neither the CPUs nor a link is close to full, so offload would not change today's throughput.");
+				"The CPUs are far from full, so offload would free CPUs, but would not change today's throughput." :
+				"Neither the CPUs nor a link is close to full, so offload would free CPUs, but would not change today's throughput.");
 	if (load < LIGHT_LOAD)
 		add_warning(
 			w, WARN_extrapolated,
@@ -191,8 +191,7 @@ static void check_unit_of_cost(struct warnings *w, const struct measurements *m)
 	    !(m->rdma.o_ns > m->tcp.o_ns))
 		add_warning(
 			w, WARN_per_call_cost,
-			"Socket calls average %s bytes, so network overhead is mostly a cost per call. A real NIC removes less of that than an ideal NIC would. Try fewer, larger calls first.",
-			format_number(bytes / calls).text);
+			"Socket calls average %s bytes, so network overhead is mostly a cost per call. A card would have to handle %s packets per second at today's load, whatever its bit rate. Try fewer, larger calls first.", format_number(bytes / calls).text, format_count(measured_packets(m)).text);
 }
 
 static void check_prediction(struct warnings *w, const struct predictions *p)

@@ -8,12 +8,12 @@ static void advise(struct advice *advice, const struct predictions *p)
 	struct warnings *w = &advice->warnings;
 
 	w->count = 0;
-	verdict_make(advice, p);
 	warn_about_host(w, p);
 	warn_about_rdma(w, p->measured);
 	warn_about_scope(w, p);
 	warn_about_profiles(w, p);
 	warn_about_samples(w, p);
+	verdict_make(advice, p);
 }
 
 void report_make(struct report *r, const struct measurements *host, const struct what_if *what_if,

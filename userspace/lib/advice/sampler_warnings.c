@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Warnings about the stack samples, on which the ranking of offloads depends. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "advice/advice.h"
 #include "util/format.h"
@@ -50,6 +51,8 @@ void warn_about_samples(struct warnings *w, const struct predictions *p)
 			" stack samples were in network code. Measure for longer, at the busiest hour.",
 			m->breakdown.o_samples);
 	warn_about_unknown_parts(w, m);
+	if (isnan(m->peers.rdma_ready) && predictions_find(p, PREDICTION_RULE))
+		add_warning(w, WARN_peers_unknown, "This measurement says nothing about the peers, so RDMA is left out of the decision. If the traffic is NVMe, NFS, iSCSI or SMB with nearby peers, add '--allow rdma'.");
 	if (p->packets_inferred)
 		add_warning(
 			w, WARN_packets_inferred,

@@ -6,10 +6,10 @@
 #include "advice/warning.h"
 
 static const struct {
-	const char *code;
+	const char *code, *summary;
 	unsigned int flags;
 } table[] = {
-#define WARNING(code, flags) { #code, flags },
+#define WARNING(code, flags, summary) { #code, summary, flags },
 #include "advice/warnings.def"
 };
 
@@ -21,8 +21,14 @@ void add_warning(struct warnings *warnings, enum warning_id id, const char *fmt,
 	assert(warnings->count < NR_WARNINGS);
 	warning = &warnings->list[warnings->count++];
 	warning->code = table[id].code;
+	warning->summary = table[id].summary;
 	warning->flags = table[id].flags;
 	va_start(args, fmt);
 	vsnprintf(warning->message, sizeof(warning->message), fmt, args);
 	va_end(args);
+}
+
+bool warnings_have(const struct warnings *warnings, enum warning_id id)
+{
+	return FIND(warning, warnings->list, warnings->count, warning->code == table[id].code);
 }

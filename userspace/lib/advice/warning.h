@@ -6,10 +6,10 @@
 #include "util/base.h"
 
 #define AFFECTS_COUNTS 1 /* the counts may be wrong, so even a line of "laws stat" shows the code */
-#define REPEATS_VERDICT 2 /* the text report omits it when the verdict has the same code */
+#define MINOR 2 /* it is unimportant, or the decision says it, so only --verbose shows it */
 
 enum warning_id {
-#define WARNING(code, flags) WARN_##code,
+#define WARNING(code, flags, summary) WARN_##code,
 #include "advice/warnings.def"
 #undef WARNING
 	NR_WARNINGS
@@ -18,7 +18,7 @@ enum warning_id {
 struct warnings {
 	size_t count;
 	struct warning {
-		const char *code;
+		const char *code, *summary;
 		unsigned int flags;
 		char message[600];
 	} list[NR_WARNINGS];
@@ -27,5 +27,7 @@ struct warnings {
 /* A list holds each warning at most once. */
 void add_warning(struct warnings *warnings, enum warning_id id, const char *fmt, ...)
 	PRINTF_LIKE(3, 4);
+
+bool warnings_have(const struct warnings *warnings, enum warning_id id);
 
 #endif /* LAWS_ADVICE_WARNING_H */

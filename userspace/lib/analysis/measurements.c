@@ -359,3 +359,24 @@ void measurements_free(struct measurements *m)
 	free(m->links);
 	m->links = NULL;
 }
+
+double measured_calls(const struct measurements *m)
+{
+	return m->interval->end->sampled_only || m->traffic == TRAFFIC_UNKNOWN ? NAN : m->tcp.messages / m->interval->watched_s;
+}
+
+double measured_packets(const struct measurements *m)
+{
+	double packets = 0;
+
+	for_each(link, m->interval->links, m->interval->nr_links)
+		packets += link->packets;
+	return packets;
+}
+
+double measured_connections(const struct measurements *m)
+{
+	const uint64_t *counter = m->interval->counts.counter;
+
+	return isnan(measured_calls(m)) ? NAN : (double)(counter[LAWS_C_TCP_CONNECTS] + counter[LAWS_C_TCP_ACCEPTS]) / m->interval->watched_s;
+}

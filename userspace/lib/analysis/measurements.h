@@ -99,6 +99,11 @@ double measured_host_bit_rate(const struct measurements *m);
 double measured_sent_share(const struct measurements *m);
 double measured_call_bytes(const struct measurements *m);
 
+/* Per second: TCP calls that moved data, packets on the links, and new TCP connections. */
+double measured_calls(const struct measurements *m);
+double measured_packets(const struct measurements *m);
+double measured_connections(const struct measurements *m);
+
 /* A summary for a history. @number identifies the snapshot that ended the interval. */
 struct point measured_point(const struct measurements *m, uint32_t number);
 

@@ -2,13 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "offloads/plan.h"
 #include "offloads/predict.h"
 #include "offloads/ranking.h"
-
-static void add(struct predictions *p, struct prediction prediction)
-{
-	*PUSH(p->list, p->count) = prediction;
-}
 
 static void add_nics(struct predictions *p, struct ratios measured)
 {
@@ -19,9 +15,9 @@ static void add_nics(struct predictions *p, struct ratios measured)
 
 	ideal.alpha = 0;
 	ideal.beta = 1;
-	add(p, prediction_make(m, PREDICTION_IDEAL, "ideal", ideal, false));
+	predictions_add(p, prediction_make(m, PREDICTION_IDEAL, "ideal", ideal, false));
 	if (what_if_has_nic(p->what_if))
-		add(p, prediction_make(m, PREDICTION_CUSTOM, "custom", nic,
+		predictions_add(p, prediction_make(m, PREDICTION_CUSTOM, "custom", nic,
 				       !isnan(p->what_if->nic_rate)));
 	if (m->traffic != TRAFFIC_ENOUGH || nic.share == 0)
 		return;
@@ -53,7 +49,7 @@ static void add_profile(struct predictions *p, struct ratios measured)
 		likely.benefit.high =
 			predict_profile(p, measured, share.value + share.margin).benefit.high;
 	}
-	add(p, likely);
+	predictions_add(p, likely);
 }
 
 void predictions_make(struct predictions *p, const struct measurements *m,
@@ -66,9 +62,11 @@ void predictions_make(struct predictions *p, const struct measurements *m,
 	add_nics(p, measured);
 	if (what_if->change_profile)
 		add_profile(p, measured);
-	add(p, predict_rdma(p, measured));
+	predictions_add(p, predict_rdma(p, measured));
 	if (m->breakdown.known && m->limiting)
 		ranking_add(p);
+	if (m->breakdown.attempted && m->traffic == TRAFFIC_ENOUGH && m->limiting)
+		plan_add(p);
 }
 
 void predictions_free(struct predictions *p)

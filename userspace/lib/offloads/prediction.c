@@ -15,7 +15,7 @@ static struct range benefit_range(struct ratios ratios)
 struct prediction prediction_unknown(enum prediction_kind kind, const char *name)
 {
 	return (struct prediction){ kind,	  name, { NAN, NAN, NAN, NAN, NAN },	 { NAN },
-				    { NAN, NAN }, NAN,	.cpus_freed_range = { NAN, NAN } };
+				    { NAN, NAN }, NAN,	{ NAN, NAN }, { NAN, NAN } };
 }
 
 struct prediction prediction_make(const struct measurements *m, enum prediction_kind kind,
@@ -44,7 +44,22 @@ struct prediction prediction_make(const struct measurements *m, enum prediction_
 	worst = benefit_range(ratios);
 	p.benefit.low = fmin(p.benefit.low, worst.low);
 	p.benefit.high = fmax(p.benefit.high, worst.high);
+	ratios.sigma = 0;
+	p.cpu_bound.low = p.cpu_bound.high = laws_predict(ratios).benefit;
 	return p;
+}
+
+static void widen(struct range *range, double low, double high)
+{
+	*range = (struct range){ fmin(range->low, low), fmax(range->high, high) };
+}
+
+void prediction_widen(struct prediction *p, const struct prediction *low, const struct prediction *high)
+{
+	widen(&p->benefit, low->benefit.low, high->benefit.high);
+	widen(&p->cpu_bound, low->cpu_bound.low, high->cpu_bound.high);
+	p->cpus_freed_range = (struct range){ p->cpus_freed, p->cpus_freed };
+	widen(&p->cpus_freed_range, low->cpus_freed, high->cpus_freed);
 }
 
 bool prediction_is_bound(const struct prediction *prediction)
@@ -59,10 +74,15 @@ const struct prediction *predictions_find(const struct predictions *p, enum pred
 
 const struct prediction *predictions_explained(const struct predictions *p)
 {
-	return FIND(x, p->list, p->count, x->rule && !strcmp(x->name, p->what_if->offload ?: ""));
+	return FIND(x, p->list, p->count, x->kind == PREDICTION_RULE && !strcmp(x->name, p->what_if->offload ?: ""));
 }
 
 const struct prediction *predictions_nic(const struct predictions *p)
 {
 	return predictions_find(p, PREDICTION_CUSTOM) ?: p->list;
+}
+
+void predictions_add(struct predictions *p, struct prediction prediction)
+{
+	*PUSH(p->list, p->count) = prediction;
 }

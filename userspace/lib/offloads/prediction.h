@@ -3,7 +3,7 @@
 #define LAWS_OFFLOADS_PREDICTION_H
 
 /* The second stage of a report: one list of what each possible change would gain. */
-#include "analysis/measurements.h"
+#include "analysis/shape.h"
 #include "offloads/what_if.h"
 
 /* What it takes to make a change. */
@@ -27,19 +27,25 @@ struct effect {
 	enum requirement requirement;
 	double left[NR_PARTS][NR_UNITS]; /* the share of each kind of work that would remain */
 	double added_ns;		 /* new work, per byte */
+	struct work added_as;	/* the part and unit of the new work, if they are known */
+	struct shape shape; /* the calls, packets and frames afterwards */
 	double link_gain, cpu_gain;	 /* new capacity; 1 doubles it */
-	double nic_time;		 /* the NIC's time per byte, in units of o */
+	double nic_time;		 /* the NIC's time per byte, in units of the measured o */
 	char command[256];		 /* that makes the change; empty if there is none */
+	char needs[96]; /* what it needs besides the requirement, such as "kTLS; TLS 1.2" */
 	char reason[900];
 };
 
 struct rule_context;
 
+#define VALIDATED 1 /* "make validate" compares the rule's prediction with the real change */
+#define OPT_IN 2    /* it needs changes to applications, peers or switches, so it needs --allow */
+
 /* A row of the catalogue. */
 struct offload_rule {
 	const char *name, *title;
 	void (*apply)(const struct rule_context *ctx);
-	bool validated;
+	unsigned int flags;
 };
 
 /* The list holds predictions in this order. */
@@ -49,6 +55,11 @@ enum prediction_kind {
 	PREDICTION_PROFILE, /* the change in a profile, if the user gave one */
 	PREDICTION_RDMA,    /* RDMA, estimated from the sizes of calls without samples */
 	PREDICTION_RULE,    /* the whole catalogue, best first, if there are enough samples */
+
+	/* The plan. Each of these is predicted on the costs that the ones before it leave. */
+	PREDICTION_FREE_STEP, /* a free change that is worth making */
+	PREDICTION_FREE,      /* all those steps together, against the measured costs */
+	PREDICTION_CARD,      /* a card, on the costs that the free changes leave */
 };
 
 struct prediction {
@@ -58,11 +69,19 @@ struct prediction {
 	struct laws_result likely;
 	struct range benefit; /* the low and high estimates */
 	double cpus_freed;
+	struct range cpu_bound; /* the same if the link is never the limit */
 
-	/* Only PREDICTION_RULE has these. */
-	const struct offload_rule *rule;
-	struct effect effect; /* in the likely scenario */
+	/* Only predictions from the catalogue and the plan have these. */
 	struct range cpus_freed_range;
+	const struct offload_rule *rule; /* NULL if it combines several rules */
+	struct effect effect;		 /* in the likely scenario */
+
+	/* Only a card has these. The sets have a bit for each row of the catalogue. */
+	const struct card *card;
+	uint64_t credited;    /* its offloads that were applied */
+	uint64_t not_allowed; /* those that would apply, but need --allow */
+	uint64_t unknown;     /* those that could not be predicted */
+	bool is_measured;     /* the prediction comes from a profile of real hardware */
 };
 
 struct predictions {
@@ -87,8 +106,14 @@ struct prediction prediction_make(const struct measurements *m, enum prediction_
 /* A prediction of which every figure is unknown. */
 struct prediction prediction_unknown(enum prediction_kind kind, const char *name);
 
+/* Widens the ranges of @likely to cover the low and the high scenario. */
+void prediction_widen(struct prediction *likely, const struct prediction *low, const struct prediction *high);
+
 /* Whether only an upper bound of the benefit is known, because the link's speed is not. */
 bool prediction_is_bound(const struct prediction *prediction);
+
+/* This may move the list. */
+void predictions_add(struct predictions *p, struct prediction prediction);
 
 /* Returns the first prediction of a kind, or NULL. */
 const struct prediction *predictions_find(const struct predictions *p, enum prediction_kind kind);

@@ -18,8 +18,4 @@ bool ranking_shows(const struct prediction *prediction, const struct measurement
 bool ranking_is_free_gain(const struct prediction *prediction, const struct measurements *m,
 			  double min_share);
 
-/* The nanoseconds per byte that one kind of work would take after the change. */
-double effect_left_ns(const struct effect *effect, const struct measurements *m,
-		      enum work_part part, enum work_unit unit);
-
 #endif /* LAWS_OFFLOADS_RANKING_H */

@@ -29,6 +29,7 @@ enum scenario {
 	SCENARIO_LOW,
 	SCENARIO_LIKELY,
 	SCENARIO_HIGH,
+	NR_SCENARIOS
 };
 
 /* What a rule reads, and the effect that it fills in. */
@@ -78,7 +79,7 @@ bool require_known_parts(const struct rule_context *ctx, unsigned int parts);
 /* Sends the same bytes in @fewer packets per second, as far as the size of @messages allows. */
 void send_fewer_packets(const struct rule_context *ctx, double fewer, double messages);
 
-#define OFFLOAD(name, title, validated) void rule_##name(const struct rule_context *ctx);
+#define OFFLOAD(name, title, flags) void rule_##name(const struct rule_context *ctx);
 #include "offloads/catalogue.def"
 #undef OFFLOAD
 

@@ -107,6 +107,7 @@ void rule_sendfile(const struct rule_context *ctx)
 	add_page_passing(ctx, replies, share * shape->out.bytes,
 			 share * rate_of(ctx, BUFFERING, SENDING));
 	add_header_packets(ctx, replies);
+	ctx->effect->shape.out.calls = (1 - share) * shape->out.calls + replies;
 }
 
 static void avoid_copy(const struct rule_context *ctx, const struct direction *d,

@@ -70,6 +70,8 @@ static void scale_to_counts(const struct rule_context *ctx, struct after after)
 				   buffer_bytes(in, ctx->shape->mss));
 	scale_cost(ctx, BY_PACKET, BIT(PER_INTERRUPT),
 		   (after.in.frames + after.out.frames) / (in->frames + out->frames));
+	ctx->effect->shape.out = after.out;
+	ctx->effect->shape.in = after.in;
 }
 
 void rule_checksum(const struct rule_context *ctx)
@@ -181,6 +183,7 @@ void rule_gro(const struct rule_context *ctx)
 	scale_to_counts(ctx, after);
 	add_work(ctx, in->frames * (each ? each * by_scenario(ctx, 1.25, 1, 0.8) :
 					   max_ns * by_scenario(ctx, 0.5, 0.25, 0)));
+	ctx->effect->added_as = (struct work){ .part = PART_SEGMENTATION, .unit = PER_FRAME_IN };
 	if (each)
 		add_reason(ctx, "GRO itself costs %s ns per frame on this host.",
 			   format_number(each).text);
@@ -249,6 +252,7 @@ void rule_jumbo(const struct rule_context *ctx)
 	set_acks(&after.out, out->acks * data_packets(&after.in) / data_packets(in));
 	after.buffers = extra_buffers(ctx, &after, mss);
 	scale_to_counts(ctx, after);
+	ctx->effect->shape.mss = mss;
 	ctx->effect->link_gain = link_gain(ctx->shape, sent, received);
 	add_reason(
 		ctx,
@@ -276,7 +280,7 @@ void rule_big_tcp(const struct rule_context *ctx)
 		return rule_out(ctx, NOT_APPLICABLE, "It needs TSO first.");
 	if (isnan(setting_number(ctx->measured, limit)))
 		return rule_out(
-			ctx, APPLICABILITY_UNKNOWN,
+			ctx, NOT_APPLICABLE,
 			"This kernel does not support it for this IP version. IPv6 needs Linux 5.19, and IPv4 needs 6.3.");
 	if (setting_number(ctx->measured, "tso_max_size") >= BIG_TCP_BYTES) {
 		ctx->effect->requirement = REQUIRES_SETTING;

@@ -14,9 +14,9 @@ bool what_if_has_nic(const struct what_if *what_if)
 }
 
 struct ratios what_if_apply(const struct what_if *what_if, struct ratios ratios,
-			    double default_share, double host_rate)
+			    double offloadable, double host_rate)
 {
-	ratios.share = or_else(what_if->share, default_share);
+	ratios.share = or_else(what_if->share, 1) * offloadable;
 	ratios.beta = or_else(what_if->beta, 1);
 	ratios.alpha = or_else(what_if->alpha, what_if_has_nic(what_if) ? 1 : 0);
 	if (!isnan(what_if->nic_rate))

@@ -28,10 +28,10 @@ struct what_if {
 bool what_if_has_nic(const struct what_if *what_if);
 
 /*
- * Adds the user's NIC to @ratios, in which gamma and sigma are set. @host_rate is the bits per
- * second that the CPUs could put through the link if the application took no time.
+ * Adds the user's NIC to @ratios, in which gamma and sigma are set. The user's share is of the
+ * @offloadable share of the overhead. @host_rate is the bits per second that the CPUs could put through the link if the application took no time.
  */
 struct ratios what_if_apply(const struct what_if *what_if, struct ratios ratios,
-			    double default_share, double host_rate);
+			    double offloadable, double host_rate);
 
 #endif /* LAWS_OFFLOADS_WHAT_IF_H */

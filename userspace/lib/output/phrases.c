@@ -11,8 +11,8 @@ static struct sentence describe_link(const struct link_load *link)
 	const char *way = link->usage->tx_bytes >= link->usage->rx_bytes ? "sending" : "receiving";
 
 	if (isnan(link->speed))
-		return format_text("%s speed unknown, carrying %s (%s)", link->usage->name,
-				   format_bit_rate(link->bits).text, way);
+		return format_text("%s speed unknown, %s %s", link->usage->name,
+				   way, format_bit_rate(link->bits).text);
 	return format_text("%s %s, %s full (%s)", link->usage->name,
 			   format_bit_rate(link->speed).text,
 			   format_percent(link->utilization).text, way);
@@ -145,11 +145,9 @@ struct formatted describe_benefit(const struct prediction *p)
 
 struct formatted describe_benefit_range(const struct prediction *p)
 {
-	struct formatted range = format_gain(p->benefit.low), high = format_gain(p->benefit.high);
+	struct range range = isnan(p->ratios.sigma) ? p->cpu_bound : p->benefit;
 
-	if (strcmp(range.text, high.text) != 0)
-		APPEND(range.text, " to %s", high.text);
-	return range;
+	return format_range(format_gain, range.low, range.high);
 }
 
 const char *const *prediction_headings(bool ranked)
@@ -169,11 +167,34 @@ bool prediction_is_listed(const struct prediction *change, const struct predicti
 	if (change->kind == PREDICTION_RDMA)
 		return change->ratios.share > 0 &&
 		       (p->what_if->rdma_profile || !predictions_find(p, PREDICTION_RULE));
-	return !change->rule;
+	return change->kind < PREDICTION_RULE;
 }
 
-struct prediction_row prediction_row(const struct prediction *change, const struct predictions *p,
-				     struct style style)
+static struct sentence describe_prediction(const struct prediction *change, const struct predictions *p, struct style style)
+{
+	struct ratios ratios = change->ratios;
+
+	switch (change->kind) {
+	case PREDICTION_IDEAL:
+		return format_text("an ideal NIC (%s offloaded)", format_percent(ratios.share).text);
+	case PREDICTION_CUSTOM:
+		return format_text("the same, at %s %s and %s %s", greek("alpha", style), format_number(ratios.alpha).text, greek("beta", style), format_number(ratios.beta).text);
+	case PREDICTION_PROFILE:
+		return format_text("the profiled change");
+	case PREDICTION_RDMA:
+		return format_text("RDMA, %s", p->what_if->rdma_profile ? "as profiled" : "at assumed costs");
+	case PREDICTION_FREE:
+		return format_text("all the free changes");
+	case PREDICTION_CARD:
+		return format_text("%s%s", predictions_find(p, PREDICTION_FREE) ? "then " : "", change->card->title);
+	case PREDICTION_FREE_STEP:
+		return format_text("%s%s", change[-1].kind == change->kind ? "then " : "", change->rule->title);
+	default:
+		return format_text("%s%s", change->rule->title, change->rule->flags & VALIDATED ? " *" : "");
+	}
+}
+
+static struct sentence describe_needs(const struct prediction *change, const struct predictions *p)
 {
 	static const char *const needs[] = {
 		[REQUIRES_SETTING] = "a setting",
@@ -181,28 +202,22 @@ struct prediction_row prediction_row(const struct prediction *change, const stru
 		[REQUIRES_APPLICATION] = "application support",
 		[REQUIRES_PURCHASE] = "new hardware",
 	};
-	struct prediction_row row = {
-		.benefit = describe_benefit_range(change),
-		.last = change->rule ? needs[change->effect.requirement] :
-				       describe_limit(change->likely.after),
-	};
-	struct ratios ratios = change->ratios;
+	const char *more = change->effect.needs;
 
-	APPEND(row.freed, "%s%s", change->cpus_freed < 0 ? "costs " : "",
-	       change->cpus_freed == 0 ? "0" : format_cpus(fabs(change->cpus_freed)).text);
-	if (change->rule)
-		APPEND(row.name, "%s%s", change->rule->title, change->rule->validated ? " *" : "");
-	else if (change->kind == PREDICTION_IDEAL)
-		APPEND(row.name, "an ideal NIC (%s offloaded)", format_percent(ratios.share).text);
-	else if (change->kind == PREDICTION_CUSTOM)
-		APPEND(row.name, "this NIC (%s %s, %s %s)", greek("alpha", style),
-		       format_number(ratios.alpha).text, greek("beta", style),
-		       format_number(ratios.beta).text);
-	else
-		APPEND(row.name, "%s",
-		       change->kind == PREDICTION_PROFILE ? "the profiled change" :
-		       p->what_if->rdma_profile		  ? "RDMA, as profiled" :
-							    "RDMA, at assumed costs");
+	if (change->kind < PREDICTION_RULE)
+		return format_text("%s", describe_limit(change->likely.after));
+	if (change->kind == PREDICTION_FREE)
+		return format_text("no purchase");
+	return format_text("%s%s%s", change->card ? "a card" : needs[change->effect.requirement], *more ? "; " : "", more);
+}
+
+struct prediction_row prediction_row(const struct prediction *change, const struct predictions *p, struct style style)
+{
+	struct prediction_row row = { .benefit = describe_benefit_range(change) };
+
+	APPEND(row.name, "%s", describe_prediction(change, p, style).text);
+	APPEND(row.freed, "%s%s", change->cpus_freed < 0 ? "costs " : "", change->cpus_freed == 0 ? "0" : format_cpus(fabs(change->cpus_freed)).text);
+	APPEND(row.last, "%s", describe_needs(change, p).text);
 	return row;
 }
 
@@ -221,7 +236,7 @@ struct sentence describe_ranking_note(const struct predictions *p, size_t note)
 		return format_text(
 			"A prediction marked * has been checked against the real change, in emulation. Any other is only modelled.");
 	for_each(change, p->list, p->count)
-		if (change->rule && change->effect.applicability == note &&
+		if (change->kind == PREDICTION_RULE && change->effect.applicability == note &&
 		    !ranking_shows(change, p->measured))
 			append_item(names.text, sizeof(names.text), change->name);
 	return *names.text ? format_text("%s: %s", reasons[note], names.text) : names;

@@ -17,8 +17,7 @@ struct slice {
 struct prediction_row {
 	char name[128], freed[48];
 	struct formatted benefit;
-	const char *
-		last; /* what the change needs if it is from the catalogue, or else the next limit */
+	char last[128]; /* what the change needs or, for an imagined NIC, the next limit */
 };
 
 /* The first lines of a report. The second is empty unless the report is on a recording. */
@@ -32,7 +31,7 @@ struct sentence describe_ranking_note(const struct predictions *p, size_t note);
 /* "+12%", or "<+12%" if that is only an upper bound. */
 struct formatted describe_benefit(const struct prediction *prediction);
 
-/* "+12% to +20%" */
+/* "+12% to +20%". If the link's speed is unknown, it is the gain when the CPUs are the limit. */
 struct formatted describe_benefit_range(const struct prediction *prediction);
 
 /* The first table of predictions has the NICs and profiles, and the second has the catalogue. */

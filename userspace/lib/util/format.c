@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 #include "util/format.h"
@@ -129,4 +130,20 @@ struct sentence format_text(const char *fmt, ...)
 	vsnprintf(sentence.text, sizeof(sentence.text), fmt, args);
 	va_end(args);
 	return sentence;
+}
+
+struct formatted format_count(double count)
+{
+	if (count >= 999500)
+		return print(count, "%s million", format_number(count / 1e6).text);
+	return format_number(count < 1000 ? count : round(count / 100) * 100);
+}
+
+struct formatted format_range(struct formatted (*format)(double), double low, double high)
+{
+	struct formatted range = format(low), end = format(high);
+
+	if (strcmp(range.text, end.text) != 0)
+		APPEND(range.text, " to %s", end.text);
+	return range;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "offloads/catalogue.h"
-#include "offloads/ranking.h"
+#include "offloads/workload.h"
 #include "output/json/report.h"
 
 static void add_parts(struct json_object *root, const struct breakdown *b)
@@ -72,7 +72,7 @@ static void add_rule(struct json_object *row, const struct prediction *change,
 	add_text(row, "needs",
 		 effect->applicability ? NULL : requirement_name(effect->requirement));
 	add_text(row, "command", *effect->command ? effect->command : NULL);
-	add_flag(row, "validated", change->rule->validated);
+	add_flag(row, "validated", change->rule->flags & VALIDATED);
 	add_text(row, "reason", effect->reason);
 	if (change == predictions_explained(p) && !effect->applicability)
 		add_working(row, effect, p->measured);
@@ -110,6 +110,6 @@ void json_add_predictions(struct json_object *to, const struct predictions *p)
 
 	/* Names are unique: the catalogue's prediction for RDMA replaces the one without samples. */
 	for_each(change, p->list, p->count)
-		if (change->kind != PREDICTION_RDMA || !predictions_find(p, PREDICTION_RULE))
+		if (change->kind <= PREDICTION_RULE && (change->kind != PREDICTION_RDMA || !predictions_find(p, PREDICTION_RULE)))
 			add_prediction(add_row(array), change, p);
 }

@@ -112,6 +112,7 @@ void json_add_report(struct json_object *to, const struct report *r)
 	add_fields(to, r, IN_JSON_TOP);
 	if (in->owner)
 		add_owner_keys(group_of(to, "scope"), in->owner);
+	json_add_decision(to, r);
 	add_body(to, r);
 	json_add_samples(to, r);
 	if (in->history && in->history->path)

@@ -2,7 +2,7 @@
 /* The tables of predictions, and the explanation of one change that --offload asks for. */
 #include <math.h>
 
-#include "offloads/ranking.h"
+#include "offloads/workload.h"
 #include "output/text/report.h"
 
 #define MIN_SHOWN_CHANGE 0.001 /* of the CPU time */
@@ -25,9 +25,8 @@ void print_predictions(FILE *out, const struct report *r, struct style style)
 {
 	const struct predictions *p = &r->predicted;
 
+	fputs("  Each change below is predicted on its own, whether or not you can deploy it.\n\n", out);
 	print_table(out, p, false, style);
-	if (measured_load(p->measured) < LIGHT_LOAD)
-		fputs("  Peak throughput is extrapolated from a light load.\n\n", out);
 	if (isfinite(p->break_even_rate))
 		fprintf(out,
 			"  A NIC slower than %s (%s above %s) would lower peak throughput.\n\n",
@@ -44,8 +43,6 @@ void print_predictions(FILE *out, const struct report *r, struct style style)
 	}
 	fputs("  To see how a prediction is made, add --offload NAME; --help lists the names.\n",
 	      out);
-	if (r->advice.try_first)
-		print_line(out, "  Free to try: ", r->advice.try_first, style);
 	fputc('\n', out);
 }
 
@@ -97,7 +94,7 @@ static void print_outcome(FILE *out, const struct prediction *change, struct sty
 		       format_gain(change->likely.benefit).text,
 		       describe_benefit_range(change).text, describe_limit(change->likely.after));
 	APPEND(line, " This kind of prediction %s.",
-	       change->rule->validated ?
+	       change->rule->flags & VALIDATED ?
 		       "was checked against the real change, in emulation" :
 		       "is only modelled, and was never checked against the real change");
 	print_paragraph(out, "", line, style);

@@ -1,128 +1,188 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The text of "laws report". */
+/* The text of "laws report". It starts with the decision and, unless it is verbose, fits one screen. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "offloads/ranking.h"
 #include "output/output.h"
 #include "output/text/report.h"
 
 #define REPORT_ROWS 20
-#define MIN_SHOWN_SHARE 0.005
+#define SCREEN_LINES 23 /* of 24, which leaves one for the shell's prompt */
 
-static void print_costs(FILE *out, const struct measurements *m)
+static void print_heading(FILE *out, const struct report *r, struct style style)
 {
-	struct libscols_table *table = table_new(CELLS(" ", ">ns/byte", ">CPUs", " "));
-	double background = fmax(m->background_a, 0) + fmax(m->background_o, 0);
-	char own_cost[100] = "";
+	const struct history *h = r->interval.history;
 
-	table_add(table, CELLS("application time (a)", format_number(m->a).text,
-			       format_cpus(m->a_cpus).text));
-	table_add(table, CELLS("network overhead (o)", format_number(m->o).text,
-			       format_cpus(m->o_cpus).text));
-	if (background > 0)
-		table_add(table, CELLS("background work", "", format_cpus(background).text,
-				       "estimated; does not grow with traffic"));
-	if (!m->interval->owner && !isnan(measured_own_cost(m)))
-		APPEND(own_cost, "laws took %s of the busy CPU time",
-		       format_percent(measured_own_cost(m)).text);
-	table_add(table, CELLS("measuring", "", format_cpus(m->self_cpus).text, own_cost));
-	table_print_and_free(table, out);
+	print_paragraph(out, "", describe_host(&r->measured).text, style);
+	if (h && h->path && style.verbose)
+		print_paragraph(out, "", describe_history(h).text, style);
+	else if (h && h->path)
+		fprintf(out, "The busy periods of %s, recorded until %s %s\n", format_duration(h->known_s).text, format_local_time(h->to_ns).text, format_time_zone(h->to_ns).text);
 	fputc('\n', out);
 }
 
-/* Returns whether any slice was large enough to print. */
-static bool print_slices(FILE *out, const char *lead, const struct slice *slices, size_t count,
-			 struct style style)
+static void print_decision(FILE *out, const struct report *r, struct style style)
 {
-	char line[512] = "";
+	const struct decision *d = &r->advice.decision;
 
-	for (size_t i = 0; i < count && slices[i].share >= MIN_SHOWN_SHARE; i++)
-		APPEND(line, "%s%s %s", i ? ", " : "", slices[i].name,
-		       format_percent(slices[i].share).text);
-	if (*line)
-		print_paragraph(out, lead, line, style);
-	return *line;
+	if (d->free) {
+		print_verdict(out, d->about_free, style);
+		for_each(step, r->predicted.list, r->predicted.count)
+			if (step->kind == PREDICTION_FREE_STEP && *step->effect.command)
+				print_line(out, "    ", step->effect.command, style);
+	}
+	print_verdict(out, format_text("%s%s", d->about_card, r->advice.notes).text, style);
+	if (*d->about_tier)
+		print_verdict(out, d->about_tier, style);
 }
 
-static void print_breakdown(FILE *out, const struct measurements *m, struct style style)
+static struct formatted microseconds_each(double cpus, double per_second)
 {
-	struct slice slices[MAX_STATES + NR_PARTS];
+	return format_number(per_second > 0 ? cpus * 1e6 / per_second : NAN);
+}
 
-	if (!print_slices(out, "  Overhead by path: ", slices, slices_by_state(slices, m->interval),
-			  style))
-		return;
-	print_slices(out, "  Overhead by work: ", slices, slices_by_part(slices, m, false), style);
-	print_slices(out, "  Application time includes: ", slices, slices_by_part(slices, m, true),
-		     style);
-	fputc('\n', out);
+static void add_cost(struct libscols_table *table, const char *name, double cpus, double ns_per_byte, const struct measurements *m)
+{
+	table_add(table, CELLS(name, format_cpus(cpus).text, format_number(ns_per_byte).text, microseconds_each(cpus, measured_calls(m)).text,
+			       microseconds_each(cpus, measured_packets(m)).text, microseconds_each(cpus, measured_connections(m)).text));
 }
 
 static void print_ratios(FILE *out, const struct report *r, struct style style)
 {
 	const struct measurements *m = &r->measured;
-	const struct history *h = r->interval.history;
-	enum limit limit = predictions_nic(&r->predicted)->likely.before;
+	enum limit limit = r->predicted.list->likely.before;
 
-	fprintf(out, "  %s %s   %s %s   payload %s", greek("gamma", style),
-		format_number(m->gamma).text, greek("sigma", style),
-		isnan(m->sigma) ? "unknown" : format_number(m->sigma).text,
-		isnan(m->bytes) ? "unknown" : format_bit_rate(8 * m->bytes).text);
-	if (!isnan(m->sigma) && limit == LIMIT_HOST)
-		fputs("   The CPUs fill before the link.", out);
-	else if (limit == LIMIT_NETWORK)
-		fputs("   The link fills before the CPUs.", out);
-	else if (limit == LIMIT_QUOTA)
-		fputs("   The CPU quota runs out first.", out);
-	if (h && h->path && h->count > 1 && !isnan(h->gamma.median)) {
-		fprintf(out, "\n  In 80%% of the intervals with traffic, %s was %s to %s",
-			greek("gamma", style), format_number(h->gamma.low).text,
-			format_number(h->gamma.high).text);
-		if (!isnan(h->sigma.median))
-			fprintf(out, " and %s %s to %s", greek("sigma", style),
-				format_number(h->sigma.low).text,
-				format_number(h->sigma.high).text);
-		fputc('.', out);
-	}
-	fputs("\n\n", out);
+	fprintf(out, "  %s %s   %s %s   payload %s", greek("gamma", style), format_number(m->gamma).text, greek("sigma", style),
+		isnan(m->sigma) ? "unknown" : format_number(m->sigma).text, isnan(m->bytes) ? "unknown" : format_bit_rate(8 * m->bytes).text);
+	if (!isnan(m->sigma) && limit != LIMIT_UNKNOWN)
+		fputs(limit == LIMIT_HOST ? "   The CPUs fill first." : limit == LIMIT_NETWORK ? "   The link fills first." : "   The quota runs out first.", out);
+	fputc('\n', out);
 }
 
-static void print_advice(FILE *out, const struct advice *advice, struct style style)
-{
-	const char *separator = "\n";
-
-	print_verdict(out, advice->verdict, style);
-	for_each(warning, advice->warnings.list, advice->warnings.count) {
-		if (warning->flags & REPEATS_VERDICT &&
-		    !strcmp(warning->code, advice->verdict_code))
-			continue;
-		fputs(separator, out);
-		separator = "";
-		print_warning(out, warning, style);
-	}
-}
-
-void text_report(FILE *out, const struct report *r, const struct owner_table *table,
-		 struct style style)
+static void print_costs(FILE *out, const struct report *r, struct style style)
 {
 	const struct measurements *m = &r->measured;
-	struct sentence history = describe_history(r->interval.history);
+	double background = fmax(m->background_a, 0) + fmax(m->background_o, 0);
+	struct libscols_table *table = table_new(style.utf8 ? CELLS(" ", ">CPUs", ">ns/byte", ">µs/call", ">µs/packet", ">µs/connection") :
+							      CELLS(" ", ">CPUs", ">ns/byte", ">us/call", ">us/packet", ">us/connection"));
 
-	print_line(out, "", describe_host(m).text, style);
-	if (*history.text)
-		print_paragraph(out, "", history.text, style);
-	fputc('\n', out);
-	if (m->traffic != TRAFFIC_UNKNOWN)
-		print_costs(out, m);
-	if (m->traffic > TRAFFIC_NONE)
-		print_breakdown(out, m, style);
-	if (m->has_rdma)
-		print_rdma(out, m, style);
-	if (m->traffic == TRAFFIC_ENOUGH) {
+	add_cost(table, "application time (a)", m->a_cpus, m->a, m);
+	add_cost(table, "network overhead (o)", m->o_cpus, m->o, m);
+	if (background > 0)
+		table_add(table, CELLS("background, estimated", format_cpus(background).text));
+	table_print_and_free(table, out);
+	if (m->traffic == TRAFFIC_ENOUGH)
 		print_ratios(out, r, style);
-		print_predictions(out, r, style);
+}
+
+/* A short report has the free changes and one card. A verbose one has every card that would gain. */
+static bool is_in_plan(const struct prediction *change, const struct report *r, bool verbose, bool by_step)
+{
+	const struct decision *d = &r->advice.decision;
+
+	if (change->kind == PREDICTION_FREE_STEP)
+		return d->free && (by_step || verbose);
+	if (change->kind == PREDICTION_FREE)
+		return d->free && change[-2].kind == PREDICTION_FREE_STEP && (!by_step || verbose);
+	if (change->kind != PREDICTION_CARD)
+		return false;
+	return change == d->card || ((change == d->best || verbose) && fabs(change->likely.benefit) >= MIN_SHOWN_GAIN);
+}
+
+static void print_plan(FILE *out, const struct report *r, bool by_step, struct style style)
+{
+	const struct predictions *p = &r->predicted;
+	const struct prediction *free = r->advice.decision.free;
+	struct libscols_table *table = table_new(CELLS("change", isnan(r->measured.sigma) ? ">CPU-bound gain" : ">peak throughput", ">CPUs freed", "needs"));
+	struct prediction_row row;
+
+	by_step |= free && free[-2].kind != PREDICTION_FREE_STEP;
+	for_each(change, p->list, p->count) {
+		if (!is_in_plan(change, r, style.verbose, by_step))
+			continue;
+		row = prediction_row(change, p, style);
+		table_add(table, CELLS(row.name, row.benefit.text, row.freed, row.last));
 	}
+	row = prediction_row(p->list, p, style);
+	table_add(table, CELLS(format_text("%s of the overhead", format_percent(p->list->ratios.share).text).text, row.benefit.text, row.freed, "an ideal NIC"));
+	table_print_and_free(table, out);
+}
+
+/* From the most to the least complete. A report takes the first that fits the screen. */
+enum detail {
+	FULL_WARNINGS,
+	WARNING_SUMMARIES,
+	NO_SPACING,
+	WARNING_COUNT,
+};
+
+static void print_main_warnings(FILE *out, const struct warnings *warnings, enum detail detail, struct style style)
+{
+	size_t hidden = 0;
+
+	for_each(warning, warnings->list, warnings->count) {
+		if (warning->flags & MINOR || detail == WARNING_COUNT)
+			hidden += !(warning->flags & MINOR);
+		else
+			print_paragraph(out, "  - ", detail == FULL_WARNINGS ? warning->message : warning->summary, style);
+	}
+	if (hidden)
+		fprintf(out, "Read the %zu warning%s with --verbose before you rely on this.\n", hidden, hidden == 1 ? "" : "s");
+	else
+		fputs("For the details, add --verbose.\n", out);
+}
+
+static void print_summary(FILE *out, const struct report *r, enum detail detail, struct style style)
+{
+	const char *spacing = detail < NO_SPACING ? "\n" : "";
+
+	print_heading(out, r, style);
+	print_decision(out, r, style);
+	if (r->measured.traffic != TRAFFIC_UNKNOWN) {
+		fputs(spacing, out);
+		print_costs(out, r, style);
+	}
+	if (r->measured.traffic == TRAFFIC_ENOUGH) {
+		fputs(spacing, out);
+		print_plan(out, r, detail < NO_SPACING, style);
+	}
+	if (!style.verbose) {
+		fputs(spacing, out);
+		print_main_warnings(out, &r->advice.warnings, detail, style);
+	}
+}
+
+static bool fits_screen(const struct report *r, enum detail detail, struct style style)
+{
+	char *text = NULL;
+	size_t size, lines = 0;
+	FILE *out = must(open_memstream(&text, &size));
+
+	print_summary(out, r, detail, style);
+	fclose(out);
+	for (size_t i = 0; i < size; i++)
+		lines += text[i] == '\n';
+	free(text);
+	return lines <= SCREEN_LINES;
+}
+
+void text_report(FILE *out, const struct report *r, const struct owner_table *table, struct style style)
+{
+	enum detail detail = FULL_WARNINGS;
+
+	while (!style.verbose && detail < WARNING_COUNT && !fits_screen(r, detail, style))
+		detail++;
+	print_summary(out, r, detail, style);
+	if (style.verbose)
+		print_details(out, r, style);
+	else if (table && table->known)
+		fputc('\n', out);
 	text_table(out, table, REPORT_ROWS, style);
-	print_advice(out, &r->advice, style);
+	for_each(warning, r->advice.warnings.list, r->advice.warnings.count)
+		if (style.verbose)
+			print_warning(out, warning, style);
 	if (r->predicted.what_if->offload)
 		print_explanation(out, &r->predicted, style);
 }

@@ -9,6 +9,7 @@
 
 #define ROW_TEXT_SIZE 160
 
+void print_details(FILE *out, const struct report *report, struct style style);
 void print_predictions(FILE *out, const struct report *report, struct style style);
 void print_explanation(FILE *out, const struct predictions *p, struct style style);
 void print_rdma(FILE *out, const struct measurements *m, struct style style);

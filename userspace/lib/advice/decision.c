@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "advice/decision.h"
+
+#define NEARLY_IDLE 0.1 /* a load */
+#define MOSTLY 0.5	/* a share of the bytes */
+
+/* A card with more offloads must gain this much more than a simpler one, after its price. */
+#define CLEARLY_BETTER 0.02
+
+/* Connections dominate if there were enough to tell, and each made only a few calls. */
+#define MIN_CONNECTIONS 10
+#define FEW_CALLS 16
+
+const char *purchase_name(enum purchase purchase)
+{
+	return (const char *const[]){ "unknown", "no", "marginal", "trial", "buy" }[purchase];
+}
+
+const char *purchase_words(enum purchase purchase)
+{
+	return (const char *const[]){ "undecided", "do not buy", "marginal", "trial a card", "buy a card" }[purchase];
+}
+
+const char *obstacle_name(enum obstacle obstacle)
+{
+	static const char *const names[] = {
+		[OBSTACLE_NO_DATA] = "no_data",
+		[OBSTACLE_LITTLE_TRAFFIC] = "little_traffic",
+		[OBSTACLE_POLLING] = "polling",
+		[OBSTACLE_NO_SAMPLES] = "no_samples",
+		[OBSTACLE_UNSEEN_WORK] = "unseen_work",
+		[OBSTACLE_IDLE] = "idle",
+		[OBSTACLE_LOCAL_TRAFFIC] = "local_traffic",
+		[OBSTACLE_QUOTA] = "quota",
+		[OBSTACLE_ONE_THREAD] = "one_thread",
+		[OBSTACLE_PEER] = "peer",
+		[OBSTACLE_LOSS] = "packet_loss",
+		[OBSTACLE_LINK] = "link",
+		[OBSTACLE_CONNECTIONS] = "connections",
+		[OBSTACLE_SMALL_GAIN] = "small_gain",
+	};
+
+	return names[obstacle];
+}
+
+static bool is_connection_bound(const struct measurements *m)
+{
+	double connections = measured_connections(m);
+
+	return connections * m->interval->watched_s >= MIN_CONNECTIONS && measured_calls(m) < FEW_CALLS * connections &&
+	       m->bytes < MAX_PACKET_BYTES * connections;
+}
+
+static enum obstacle find_traffic_obstacle(const struct measurements *m)
+{
+	if (m->traffic == TRAFFIC_UNKNOWN)
+		return OBSTACLE_NO_DATA;
+	if (m->traffic == TRAFFIC_POLLED)
+		return OBSTACLE_POLLING;
+	if (measured_load(m) < NEARLY_IDLE && !measured_one_cpu_full(m) && !measured_one_thread_full(m))
+		return OBSTACLE_IDLE;
+	if (m->traffic != TRAFFIC_ENOUGH)
+		return is_connection_bound(m) ? OBSTACLE_CONNECTIONS : OBSTACLE_LITTLE_TRAFFIC;
+	if (m->wire_share < 0.01)
+		return OBSTACLE_LOCAL_TRAFFIC;
+	return m->limiting ? OBSTACLE_NONE : OBSTACLE_NO_DATA;
+}
+
+/* Finds a limit that no card could lift. */
+static enum obstacle find_limit(const struct predictions *p, const struct prediction *free)
+{
+	const struct measurements *m = p->measured;
+	enum limit limit = free ? free->likely.after : p->list->likely.before;
+	bool has_room = measured_load(m) < NEARLY_FULL;
+
+	if (limit == LIMIT_QUOTA)
+		return OBSTACLE_QUOTA;
+	if ((measured_one_cpu_full(m) && has_room) || (measured_one_thread_full(m) && m->interval->busiest_process.one_thread))
+		return OBSTACLE_ONE_THREAD;
+	if (has_room && m->peers.peer_limited > MOSTLY)
+		return OBSTACLE_PEER;
+	if (has_room && m->peers.loss_limited > MOSTLY)
+		return OBSTACLE_LOSS;
+	return limit == LIMIT_NETWORK ? OBSTACLE_LINK : OBSTACLE_NONE;
+}
+
+static double cost_share_of(const struct prediction *card, const struct what_if *what_if)
+{
+	double share = card_cost_share(card, what_if);
+
+	return isnan(share) ? ASSUMED_COST_SHARE : share;
+}
+
+/* A tier needs 1/(1 + b) of its servers, so a card pays if it costs less than b servers. */
+static enum purchase judge_card(const struct prediction *card, const struct what_if *what_if, const struct warnings *w)
+{
+	bool is_profile = card->card->nr_offloads == 0 && card->is_measured;
+	double cost = cost_share_of(card, what_if);
+
+	if (is_profile && warnings_have(w, WARN_profile_in_place))
+		return PURCHASE_NO;
+	if (!(card->benefit.low > cost))
+		return card->likely.benefit > cost ? PURCHASE_MARGINAL : PURCHASE_NO;
+	/* A profile from a different kind of workload is only another estimate. */
+	if (is_profile && (warnings_have(w, WARN_profile_direction) || warnings_have(w, WARN_profile_call_size)))
+		return PURCHASE_TRIAL;
+	return card->is_measured ? PURCHASE_BUY : PURCHASE_TRIAL;
+}
+
+/* The best answer wins, and then the largest gain after the price. Earlier cards win near ties. */
+static void choose_card(struct decision *d, const struct predictions *p, const struct warnings *w)
+{
+	double best_margin = -INFINITY;
+
+	for_each(card, p->list, p->count) {
+		enum purchase purchase;
+		double margin;
+
+		if (card->kind != PREDICTION_CARD || isnan(card->likely.benefit))
+			continue;
+		purchase = judge_card(card, p->what_if, w);
+		margin = (purchase >= PURCHASE_TRIAL ? card->benefit.low : card->likely.benefit) - cost_share_of(card, p->what_if);
+		if (purchase > d->purchase || (purchase == d->purchase && margin > best_margin + CLEARLY_BETTER)) {
+			d->purchase = purchase;
+			d->best = card;
+			best_margin = margin;
+		}
+	}
+}
+
+static enum obstacle explain_no_card(const struct decision *d, const struct predictions *p)
+{
+	if (!d->best)
+		return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS : OBSTACLE_NO_SAMPLES;
+	if (FIND(card, p->list, p->count, card->unknown))
+		return OBSTACLE_UNSEEN_WORK;
+	return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS : OBSTACLE_SMALL_GAIN;
+}
+
+static double saved_share(double benefit)
+{
+	return 1 - 1 / (1 + benefit);
+}
+
+static void add_savings(struct decision *d, const struct predictions *p)
+{
+	const struct measurements *m = p->measured;
+	double growth = m->usable_cpus / (m->a_cpus + m->o_cpus) * (1 + (d->free ? d->free->likely.benefit : 0)) *
+			(1 + (d->card ? d->card->benefit.high : 0));
+
+	if (d->free || d->card) {
+		d->peak_bits_per_s = growth * m->limiting->bits;
+		d->peak_packets_per_s = growth * measured_packets(m);
+	}
+	if (!d->card)
+		return;
+	d->cost_share = cost_share_of(d->card, p->what_if);
+	d->price_assumed = isnan(card_cost_share(d->card, p->what_if));
+	d->servers_saved_share = (struct range){ saved_share(d->card->benefit.low), saved_share(d->card->benefit.high) };
+	d->break_even_cost_share = d->card->benefit.low;
+}
+
+void decision_make(struct decision *d, const struct predictions *p, const struct warnings *w)
+{
+	const struct measurements *m = p->measured;
+	double servers = p->what_if->servers && m->traffic != TRAFFIC_UNKNOWN ? (double)p->what_if->servers : NAN;
+
+	*d = (struct decision){ .obstacle = find_traffic_obstacle(m), .cost_share = NAN, .servers_saved_share = { NAN, NAN },
+				.break_even_cost_share = NAN, .peak_bits_per_s = NAN, .peak_packets_per_s = NAN };
+	if (!d->obstacle) {
+		d->free = predictions_find(p, PREDICTION_FREE);
+		d->obstacle = find_limit(p, d->free);
+	}
+	if (!d->obstacle) {
+		choose_card(d, p, w);
+		d->obstacle = d->purchase > PURCHASE_NO ? OBSTACLE_NONE : explain_no_card(d, p);
+	}
+	if (d->obstacle)
+		d->purchase = d->obstacle < OBSTACLE_IDLE ? PURCHASE_UNKNOWN : PURCHASE_NO;
+	else
+		d->card = d->best;
+	add_savings(d, p);
+	d->tier = tier_size_for(p->what_if, servers, measured_load(m), d->free, d->card);
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The decision and the plan behind it, in JSON. */
+#include "offloads/catalogue.h"
+#include "output/json/report.h"
+
+static void add_name(struct json_object *list, const char *name)
+{
+	json_object_array_add(list, must(json_object_new_string(name)));
+}
+
+static void add_set(struct json_object *to, const char *key, uint64_t set)
+{
+	struct json_object *list = add_list(to, key);
+
+	for (size_t i = 0; catalogue[i].name; i++)
+		if (set >> i & 1)
+			add_name(list, catalogue[i].name);
+}
+
+static void add_gain(struct json_object *to, const struct prediction *change)
+{
+	add_text(to, "name", change->name);
+	add_number(to, "benefit", change->likely.benefit);
+	add_number(to, "benefit_low", change->benefit.low);
+	add_number(to, "benefit_high", change->benefit.high);
+	add_number(to, "cpus_freed", change->cpus_freed);
+	add_number(to, "cpus_freed_low", change->cpus_freed_range.low);
+	add_number(to, "cpus_freed_high", change->cpus_freed_range.high);
+	add_text(to, "limit_after", limit_name(change->likely.after));
+}
+
+void json_add_card(struct json_object *to, const struct prediction *card, const struct what_if *what_if)
+{
+	add_gain(to, card);
+	add_text(to, "title", card->card->title);
+	add_set(to, "offloads", card->credited);
+	add_set(to, "not_allowed", card->not_allowed);
+	add_set(to, "unknown", card->unknown);
+	add_text(to, "needs", *card->effect.needs ? card->effect.needs : NULL);
+	add_flag(to, "measured", card->is_measured);
+	add_number(to, "cost_share", card_cost_share(card, what_if));
+}
+
+void json_add_tier_size(struct json_object *to, const struct tier_size *t)
+{
+	add_number(to, "servers", t->servers);
+	add_number(to, "target_load", isnan(t->servers) ? NAN : t->target_load);
+	add_number(to, "servers_needed", t->needed);
+	add_number(to, "servers_after_free_changes", t->after_free);
+	add_number(to, "servers_saved_without_card", t->after_free > t->servers ? 0 : t->servers - t->after_free);
+	add_number(to, "servers_with_card_low", t->with_card.low);
+	add_number(to, "servers_with_card_high", t->with_card.high);
+	add_number(to, "net_saving_low", t->net_saving.low);
+	add_number(to, "net_saving_high", t->net_saving.high);
+}
+
+void json_add_decision(struct json_object *root, const struct report *r)
+{
+	const struct decision *d = &r->advice.decision;
+	const struct predictions *p = &r->predicted;
+	struct json_object *to = group_of(root, "decision"), *names = add_list(to, "free_changes");
+	struct json_object *steps = add_list(root, "free_steps"), *cards = add_list(root, "cards");
+
+	add_text(to, "purchase", purchase_name(d->purchase));
+	add_text(to, "card", d->card ? d->card->name : NULL);
+	add_text(to, "reason", obstacle_name(d->obstacle));
+	add_text(to, "message", r->advice.verdict);
+	add_number(to, "free_benefit", d->free ? d->free->likely.benefit : NAN);
+	add_number(to, "free_benefit_low", d->free ? d->free->benefit.low : NAN);
+	add_number(to, "free_benefit_high", d->free ? d->free->benefit.high : NAN);
+	add_number(to, "free_cpus_freed", d->free ? d->free->cpus_freed : NAN);
+	add_number(to, "servers_saved_share_low", d->servers_saved_share.low);
+	add_number(to, "servers_saved_share_high", d->servers_saved_share.high);
+	add_number(to, "break_even_cost_share", d->break_even_cost_share);
+	add_number(to, "cost_share", d->cost_share);
+	add_flag(to, "price_assumed", d->price_assumed);
+	add_number(to, "peak_bits_per_s", d->peak_bits_per_s);
+	add_number(to, "peak_packets_per_s", d->peak_packets_per_s);
+	json_add_tier_size(to, &d->tier);
+
+	for_each(change, p->list, p->count) {
+		if (change->kind == PREDICTION_CARD) {
+			json_add_card(add_row(cards), change, p->what_if);
+		} else if (change->kind == PREDICTION_FREE_STEP && d->free) {
+			struct json_object *step = add_row(steps);
+
+			add_name(names, change->name);
+			add_gain(step, change);
+			add_text(step, "command", *change->effect.command ? change->effect.command : NULL);
+		}
+	}
+}
