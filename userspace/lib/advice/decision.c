@@ -20,7 +20,8 @@ const char *purchase_name(enum purchase purchase)
 
 const char *purchase_words(enum purchase purchase)
 {
-	return (const char *const[]){ "undecided", "do not buy", "marginal", "trial a card", "buy a card" }[purchase];
+	return (const char *const[]){ "undecided", "do not buy", "marginal", "trial a card",
+				      "buy a card" }[purchase];
 }
 
 const char *obstacle_name(enum obstacle obstacle)
@@ -49,7 +50,8 @@ static bool is_connection_bound(const struct measurements *m)
 {
 	double connections = measured_connections(m);
 
-	return connections * m->interval->watched_s >= MIN_CONNECTIONS && measured_calls(m) < FEW_CALLS * connections &&
+	return connections * m->interval->watched_s >= MIN_CONNECTIONS &&
+	       measured_calls(m) < FEW_CALLS * connections &&
 	       m->bytes < MAX_PACKET_BYTES * connections;
 }
 
@@ -59,7 +61,8 @@ static enum obstacle find_traffic_obstacle(const struct measurements *m)
 		return OBSTACLE_NO_DATA;
 	if (m->traffic == TRAFFIC_POLLED)
 		return OBSTACLE_POLLING;
-	if (measured_load(m) < NEARLY_IDLE && !measured_one_cpu_full(m) && !measured_one_thread_full(m))
+	if (measured_load(m) < NEARLY_IDLE && !measured_one_cpu_full(m) &&
+	    !measured_one_thread_full(m))
 		return OBSTACLE_IDLE;
 	if (m->traffic != TRAFFIC_ENOUGH)
 		return is_connection_bound(m) ? OBSTACLE_CONNECTIONS : OBSTACLE_LITTLE_TRAFFIC;
@@ -77,7 +80,8 @@ static enum obstacle find_limit(const struct predictions *p, const struct predic
 
 	if (limit == LIMIT_QUOTA)
 		return OBSTACLE_QUOTA;
-	if ((measured_one_cpu_full(m) && has_room) || (measured_one_thread_full(m) && m->interval->busiest_process.one_thread))
+	if ((measured_one_cpu_full(m) && has_room) ||
+	    (measured_one_thread_full(m) && m->interval->busiest_process.one_thread))
 		return OBSTACLE_ONE_THREAD;
 	if (has_room && m->peers.peer_limited > MOSTLY)
 		return OBSTACLE_PEER;
@@ -94,7 +98,8 @@ static double cost_share_of(const struct prediction *card, const struct what_if 
 }
 
 /* A tier needs 1/(1 + b) of its servers, so a card pays if it costs less than b servers. */
-static enum purchase judge_card(const struct prediction *card, const struct what_if *what_if, const struct warnings *w)
+static enum purchase judge_card(const struct prediction *card, const struct what_if *what_if,
+				const struct warnings *w)
 {
 	bool is_profile = card->card->nr_offloads == 0 && card->is_measured;
 	double cost = cost_share_of(card, what_if);
@@ -104,7 +109,8 @@ static enum purchase judge_card(const struct prediction *card, const struct what
 	if (!(card->benefit.low > cost))
 		return card->likely.benefit > cost ? PURCHASE_MARGINAL : PURCHASE_NO;
 	/* A profile from a different kind of workload is only another estimate. */
-	if (is_profile && (warnings_have(w, WARN_profile_direction) || warnings_have(w, WARN_profile_call_size)))
+	if (is_profile &&
+	    (warnings_have(w, WARN_profile_direction) || warnings_have(w, WARN_profile_call_size)))
 		return PURCHASE_TRIAL;
 	return card->is_measured ? PURCHASE_BUY : PURCHASE_TRIAL;
 }
@@ -121,8 +127,10 @@ static void choose_card(struct decision *d, const struct predictions *p, const s
 		if (card->kind != PREDICTION_CARD || isnan(card->likely.benefit))
 			continue;
 		purchase = judge_card(card, p->what_if, w);
-		margin = (purchase >= PURCHASE_TRIAL ? card->benefit.low : card->likely.benefit) - cost_share_of(card, p->what_if);
-		if (purchase > d->purchase || (purchase == d->purchase && margin > best_margin + CLEARLY_BETTER)) {
+		margin = (purchase >= PURCHASE_TRIAL ? card->benefit.low : card->likely.benefit) -
+			 cost_share_of(card, p->what_if);
+		if (purchase > d->purchase ||
+		    (purchase == d->purchase && margin > best_margin + CLEARLY_BETTER)) {
 			d->purchase = purchase;
 			d->best = card;
 			best_margin = margin;
@@ -133,7 +141,8 @@ static void choose_card(struct decision *d, const struct predictions *p, const s
 static enum obstacle explain_no_card(const struct decision *d, const struct predictions *p)
 {
 	if (!d->best)
-		return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS : OBSTACLE_NO_SAMPLES;
+		return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS :
+							  OBSTACLE_NO_SAMPLES;
 	if (FIND(card, p->list, p->count, card->unknown))
 		return OBSTACLE_UNSEEN_WORK;
 	return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS : OBSTACLE_SMALL_GAIN;
@@ -147,7 +156,8 @@ static double saved_share(double benefit)
 static void add_savings(struct decision *d, const struct predictions *p)
 {
 	const struct measurements *m = p->measured;
-	double growth = m->usable_cpus / (m->a_cpus + m->o_cpus) * (1 + (d->free ? d->free->likely.benefit : 0)) *
+	double growth = m->usable_cpus / (m->a_cpus + m->o_cpus) *
+			(1 + (d->free ? d->free->likely.benefit : 0)) *
 			(1 + (d->card ? d->card->benefit.high : 0));
 
 	if (d->free || d->card) {
@@ -158,17 +168,24 @@ static void add_savings(struct decision *d, const struct predictions *p)
 		return;
 	d->cost_share = cost_share_of(d->card, p->what_if);
 	d->price_assumed = isnan(card_cost_share(d->card, p->what_if));
-	d->servers_saved_share = (struct range){ saved_share(d->card->benefit.low), saved_share(d->card->benefit.high) };
+	d->servers_saved_share = (struct range){ saved_share(d->card->benefit.low),
+						 saved_share(d->card->benefit.high) };
 	d->break_even_cost_share = d->card->benefit.low;
 }
 
 void decision_make(struct decision *d, const struct predictions *p, const struct warnings *w)
 {
 	const struct measurements *m = p->measured;
-	double servers = p->what_if->servers && m->traffic != TRAFFIC_UNKNOWN ? (double)p->what_if->servers : NAN;
+	double servers = p->what_if->servers && m->traffic != TRAFFIC_UNKNOWN ?
+				 (double)p->what_if->servers :
+				 NAN;
 
-	*d = (struct decision){ .obstacle = find_traffic_obstacle(m), .cost_share = NAN, .servers_saved_share = { NAN, NAN },
-				.break_even_cost_share = NAN, .peak_bits_per_s = NAN, .peak_packets_per_s = NAN };
+	*d = (struct decision){ .obstacle = find_traffic_obstacle(m),
+				.cost_share = NAN,
+				.servers_saved_share = { NAN, NAN },
+				.break_even_cost_share = NAN,
+				.peak_bits_per_s = NAN,
+				.peak_packets_per_s = NAN };
 	if (!d->obstacle) {
 		d->free = predictions_find(p, PREDICTION_FREE);
 		d->obstacle = find_limit(p, d->free);

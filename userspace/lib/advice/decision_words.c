@@ -23,10 +23,17 @@ static void describe_free(struct decision *d, const struct predictions *p)
 	for_each(step, p->list, p->count) {
 		if (step->kind != PREDICTION_FREE_STEP)
 			continue;
-		APPEND(d->about_free, "%s%s %s", before, verbs[step->effect.requirement], step->rule->title);
-		before = step[1].kind == PREDICTION_FREE_STEP && step[2].kind == PREDICTION_FREE_STEP ? ", " : ", and ";
+		APPEND(d->about_free, "%s%s %s", before, verbs[step->effect.requirement],
+		       step->rule->title);
+		before = step[1].kind == PREDICTION_FREE_STEP &&
+					 step[2].kind == PREDICTION_FREE_STEP ?
+				 ", " :
+				 ", and ";
 	}
-	APPEND(d->about_free, ". That would free %s CPUs.", format_range(format_cpus, d->free->cpus_freed_range.low, d->free->cpus_freed_range.high).text);
+	APPEND(d->about_free, ". That would free %s CPUs.",
+	       format_range(format_cpus, d->free->cpus_freed_range.low,
+			    d->free->cpus_freed_range.high)
+		       .text);
 }
 
 static struct sentence describe_bound(const struct predictions *p)
@@ -40,11 +47,13 @@ static void describe_no_samples(struct decision *d, const struct predictions *p)
 	const struct measurements *m = p->measured;
 	enum sampling sampling = m->interval->end->sampling;
 
-	SAY(d, "There is no decision, because judging cards needs stack samples. %s %s", describe_bound(p).text,
-	    !m->breakdown.attempted	? "Run 'laws report' on this process or cgroup alone." :
-	    !sampling			? "Run 'laws report' or 'laws record' with sampling on." :
-	    sampling_problem(sampling) ? "Run 'laws doctor' to see why sampling failed." :
-					 "There were too few; measure for longer, at the busiest hour.");
+	SAY(d, "There is no decision, because judging cards needs stack samples. %s %s",
+	    describe_bound(p).text,
+	    !m->breakdown.attempted ? "Run 'laws report' on this process or cgroup alone." :
+	    !sampling		    ? "Run 'laws report' or 'laws record' with sampling on." :
+	    sampling_problem(sampling) ?
+			"Run 'laws doctor' to see why sampling failed." :
+			"There were too few; measure for longer, at the busiest hour.");
 }
 
 static void describe_unseen(struct decision *d, const struct predictions *p)
@@ -52,7 +61,8 @@ static void describe_unseen(struct decision *d, const struct predictions *p)
 	const struct prediction *card = FIND(c, p->list, p->count, c->unknown);
 	const struct offload_rule *rule = &catalogue[__builtin_ctzll(card->unknown)];
 
-	SAY(d, "There is no decision, because laws cannot predict %s here, and no other offload pays. Add '--offload %s' to see what is missing.",
+	SAY(d,
+	    "There is no decision, because laws cannot predict %s here, and no other offload pays. Add '--offload %s' to see what is missing.",
 	    rule->title, rule->name);
 }
 
@@ -66,13 +76,19 @@ static void describe_unknown(struct decision *d, const struct predictions *p)
 	case OBSTACLE_UNSEEN_WORK:
 		return describe_unseen(d, p);
 	case OBSTACLE_POLLING:
-		return SAY(d, "There is no decision. An application appears to busy-poll, so CPU time says nothing about its cost per byte. Measure with polling turned off.");
+		return SAY(
+			d,
+			"There is no decision. An application appears to busy-poll, so CPU time says nothing about its cost per byte. Measure with polling turned off.");
 	case OBSTACLE_LITTLE_TRAFFIC:
-		return SAY(d, "There is no decision, because there was %s to judge. %s", m->traffic == TRAFFIC_NONE ? "no TCP traffic" : "too little traffic",
-			   m->interval->owner && m->interval->host->host_bytes ? "'laws --by process' shows who has traffic." : "Measure for longer, at the busiest hour.");
+		return SAY(d, "There is no decision, because there was %s to judge. %s",
+			   m->traffic == TRAFFIC_NONE ? "no TCP traffic" : "too little traffic",
+			   m->interval->owner && m->interval->host->host_bytes ?
+				   "'laws --by process' shows who has traffic." :
+				   "Measure for longer, at the busiest hour.");
 	default:
 		SAY(d, "There is no decision, because %s. Measure again.",
-		    m->traffic == TRAFFIC_UNKNOWN ? "nothing is known about this interval" : "the traffic on the links is unknown");
+		    m->traffic == TRAFFIC_UNKNOWN ? "nothing is known about this interval" :
+						    "the traffic on the links is unknown");
 	}
 }
 
@@ -82,15 +98,21 @@ static void describe_small_gain(struct decision *d, const struct predictions *p)
 	double cost = card_cost_share(best, p->what_if);
 
 	if (best->likely.benefit < -MIN_MENTIONED_GAIN)
-		SAY(d, "At its speed, %s would lower peak throughput by %s.", best->card->title, format_percent(-best->likely.benefit).text);
+		SAY(d, "At its speed, %s would lower peak throughput by %s.", best->card->title,
+		    format_percent(-best->likely.benefit).text);
 	else if (best->likely.benefit < MIN_MENTIONED_GAIN)
-		SAY(d, "No card that you can deploy would remove much of the work%s.", d->free ? " that is left" : "");
+		SAY(d, "No card that you can deploy would remove much of the work%s.",
+		    d->free ? " that is left" : "");
 	else
-		SAY(d, "The best one, %s, would raise peak throughput by about %s, which does not pay for a card that %s %s of a server.",
-		    best->card->title, format_percent(best->likely.benefit).text, isnan(cost) ? "is assumed to cost" : "costs",
+		SAY(d,
+		    "The best one, %s, would raise peak throughput by about %s, which does not pay for a card that %s %s of a server.",
+		    best->card->title, format_percent(best->likely.benefit).text,
+		    isnan(cost) ? "is assumed to cost" : "costs",
 		    format_percent(isnan(cost) ? ASSUMED_COST_SHARE : cost).text);
 	if (p->what_if->nr_cards && best->not_allowed)
-		SAY(d, " To count %s too, add '--allow %s'.", catalogue[__builtin_ctzll(best->not_allowed)].title, catalogue[__builtin_ctzll(best->not_allowed)].name);
+		SAY(d, " To count %s too, add '--allow %s'.",
+		    catalogue[__builtin_ctzll(best->not_allowed)].title,
+		    catalogue[__builtin_ctzll(best->not_allowed)].name);
 }
 
 static void describe_no(struct decision *d, const struct predictions *p)
@@ -100,23 +122,35 @@ static void describe_no(struct decision *d, const struct predictions *p)
 	SAY(d, "Do not buy a card. ");
 	switch (d->obstacle) {
 	case OBSTACLE_IDLE:
-		return SAY(d, "This %s is nearly idle%s. If it has busier hours, measure then.", m->interval->owner ? "service" : "host",
+		return SAY(d, "This %s is nearly idle%s. If it has busier hours, measure then.",
+			   m->interval->owner ? "service" : "host",
 			   m->traffic == TRAFFIC_NONE ? ", with no TCP traffic" : "");
 	case OBSTACLE_LOCAL_TRAFFIC:
 		return SAY(d, "This traffic never leaves the host.");
 	case OBSTACLE_QUOTA:
 		return SAY(d, "The CPU quota is the limit, and raising it is free.");
 	case OBSTACLE_ONE_THREAD:
-		return SAY(d, "One %s is saturated while other CPUs are idle. Spread the load first, with more threads or NIC queues.", measured_one_cpu_full(m) ? "CPU" : "thread");
+		return SAY(
+			d,
+			"One %s is saturated while other CPUs are idle. Spread the load first, with more threads or NIC queues.",
+			measured_one_cpu_full(m) ? "CPU" : "thread");
 	case OBSTACLE_PEER:
-		return SAY(d, "The peers are the limit: %s of the traffic waits for them to read it.", format_percent(m->peers.peer_limited).text);
+		return SAY(d,
+			   "The peers are the limit: %s of the traffic waits for them to read it.",
+			   format_percent(m->peers.peer_limited).text);
 	case OBSTACLE_LOSS:
-		return SAY(d, "Packet loss is the limit: it holds back %s of the traffic.", format_percent(m->peers.loss_limited).text);
+		return SAY(d, "Packet loss is the limit: it holds back %s of the traffic.",
+			   format_percent(m->peers.loss_limited).text);
 	case OBSTACLE_LINK:
-		return SAY(d, "%s link fills before the CPUs do, so only a faster link would raise throughput.", d->free ? "After that, the" : "The");
+		return SAY(
+			d,
+			"%s link fills before the CPUs do, so only a faster link would raise throughput.",
+			d->free ? "After that, the" : "The");
 	case OBSTACLE_CONNECTIONS:
-		return SAY(d, "The work is in opening connections (%s per second, each with few calls), and no card takes that over. Reuse connections and TLS sessions instead.",
-			   format_number(measured_connections(m)).text);
+		return SAY(
+			d,
+			"The work is in opening connections (%s per second, each with few calls), and no card takes that over. Reuse connections and TLS sessions instead.",
+			format_number(measured_connections(m)).text);
 	default:
 		describe_small_gain(d, p);
 	}
@@ -133,17 +167,29 @@ static void describe_card(struct decision *d, const struct predictions *p)
 	const struct prediction *card = d->card;
 
 	if (d->purchase == PURCHASE_MARGINAL)
-		SAY(d, "%s %s is marginal.", d->free ? "After that, buying" : "Buying", card->card->title);
+		SAY(d, "%s %s is marginal.", d->free ? "After that, buying" : "Buying",
+		    card->card->title);
 	else
-		SAY(d, "%s %s.", d->purchase == PURCHASE_BUY ? d->free ? "Then buy" : "Buy" : d->free ? "Then trial" : "Trial", card->card->title);
-	SAY(d, " It would save %s of every 100 servers like this one", format_range(format_hundredths, d->servers_saved_share.low, d->servers_saved_share.high).text);
+		SAY(d, "%s %s.",
+		    d->purchase == PURCHASE_BUY ? d->free ? "Then buy" : "Buy" :
+		    d->free			? "Then trial" :
+						  "Trial",
+		    card->card->title);
+	SAY(d, " It would save %s of every 100 servers like this one",
+	    format_range(format_hundredths, d->servers_saved_share.low, d->servers_saved_share.high)
+		    .text);
 	if (d->purchase == PURCHASE_MARGINAL)
 		SAY(d, ", so it probably pays, but not at the low estimate.");
 	else
-		SAY(d, ", so it pays if it costs less than %s of a server.", format_percent(d->break_even_cost_share).text);
-	SAY(d, d->price_assumed ? " A price of %s of a server is assumed." : " It costs %s of a server.", format_percent(d->cost_share).text);
+		SAY(d, ", so it pays if it costs less than %s of a server.",
+		    format_percent(d->break_even_cost_share).text);
+	SAY(d,
+	    d->price_assumed ? " A price of %s of a server is assumed." :
+			       " It costs %s of a server.",
+	    format_percent(d->cost_share).text);
 	if (m->link_bytes < SMALL_PACKET_BYTES * measured_packets(m))
-		SAY(d, " It must handle %s packets per second.", format_count(d->peak_packets_per_s).text);
+		SAY(d, " It must handle %s packets per second.",
+		    format_count(d->peak_packets_per_s).text);
 }
 
 static struct formatted format_money(double amount)
@@ -158,16 +204,21 @@ void tier_describe(char *text, size_t size, const struct tier_size *t)
 {
 	if (isnan(t->needed))
 		return;
-	append(text, size, "At %s load, today's traffic on %.0f server%s needs %.0f", format_percent(t->target_load).text, t->servers, t->servers == 1 ? "" : "s", t->needed);
+	append(text, size, "At %s load, today's traffic on %.0f server%s needs %.0f",
+	       format_percent(t->target_load).text, t->servers, t->servers == 1 ? "" : "s",
+	       t->needed);
 	if (t->after_free < t->needed)
 		append(text, size, "; with the free changes, %.0f", t->after_free);
 	if (!isnan(t->with_card.low))
-		append(text, size, "; with the card, %s", format_range(format_money, t->with_card.low, t->with_card.high).text);
+		append(text, size, "; with the card, %s",
+		       format_range(format_money, t->with_card.low, t->with_card.high).text);
 	append(text, size, ".");
 	if (t->after_free < t->servers)
-		append(text, size, " So %.0f could go without any card.", t->servers - t->after_free);
+		append(text, size, " So %.0f could go without any card.",
+		       t->servers - t->after_free);
 	if (!isnan(t->net_saving.low))
-		append(text, size, " After paying for the cards, the saving is %s.", format_range(format_money, t->net_saving.low, t->net_saving.high).text);
+		append(text, size, " After paying for the cards, the saving is %s.",
+		       format_range(format_money, t->net_saving.low, t->net_saving.high).text);
 }
 
 void decision_describe(struct decision *d, const struct predictions *p)
@@ -181,6 +232,7 @@ void decision_describe(struct decision *d, const struct predictions *p)
 	else
 		describe_card(d, p);
 	if (isnan(p->measured->sigma) && isfinite(d->peak_bits_per_s))
-		SAY(d, " The link would need to carry %s; give its speed with --link-speed.", format_bit_rate(d->peak_bits_per_s).text);
+		SAY(d, " The link would need to carry %s; give its speed with --link-speed.",
+		    format_bit_rate(d->peak_bits_per_s).text);
 	tier_describe(d->about_tier, sizeof(d->about_tier), &d->tier);
 }

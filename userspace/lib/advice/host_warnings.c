@@ -191,7 +191,8 @@ static void check_unit_of_cost(struct warnings *w, const struct measurements *m)
 	    !(m->rdma.o_ns > m->tcp.o_ns))
 		add_warning(
 			w, WARN_per_call_cost,
-			"Socket calls average %s bytes, so network overhead is mostly a cost per call. A card would have to handle %s packets per second at today's load, whatever its bit rate. Try fewer, larger calls first.", format_number(bytes / calls).text, format_count(measured_packets(m)).text);
+			"Socket calls average %s bytes, so network overhead is mostly a cost per call. A card would have to handle %s packets per second at today's load, whatever its bit rate. Try fewer, larger calls first.",
+			format_number(bytes / calls).text, format_count(measured_packets(m)).text);
 }
 
 static void check_prediction(struct warnings *w, const struct predictions *p)

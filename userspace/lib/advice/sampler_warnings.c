@@ -52,7 +52,9 @@ void warn_about_samples(struct warnings *w, const struct predictions *p)
 			m->breakdown.o_samples);
 	warn_about_unknown_parts(w, m);
 	if (isnan(m->peers.rdma_ready) && predictions_find(p, PREDICTION_RULE))
-		add_warning(w, WARN_peers_unknown, "This measurement says nothing about the peers, so RDMA is left out of the decision. If the traffic is NVMe, NFS, iSCSI or SMB with nearby peers, add '--allow rdma'.");
+		add_warning(
+			w, WARN_peers_unknown,
+			"This measurement says nothing about the peers, so RDMA is left out of the decision. If the traffic is NVMe, NFS, iSCSI or SMB with nearby peers, add '--allow rdma'.");
 	if (p->packets_inferred)
 		add_warning(
 			w, WARN_packets_inferred,

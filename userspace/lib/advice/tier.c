@@ -23,7 +23,8 @@ double card_cost_share(const struct prediction *card, const struct what_if *what
 struct tier_size tier_size_for(const struct what_if *what_if, double servers, double load,
 			       const struct prediction *free, const struct prediction *card)
 {
-	struct tier_size t = { servers, what_if->target_load ?: load, .with_card = { NAN, NAN }, .net_saving = { NAN, NAN } };
+	struct tier_size t = { servers, what_if->target_load ?: load, .with_card = { NAN, NAN },
+			       .net_saving = { NAN, NAN } };
 	double needed = servers * load / t.target_load, server = what_if->server_cost ?: NAN, price;
 
 	t.needed = round_up(needed);
@@ -32,7 +33,8 @@ struct tier_size tier_size_for(const struct what_if *what_if, double servers, do
 	if (!card)
 		return t;
 
-	price = isnan(card_price(card, what_if)) ? ASSUMED_COST_SHARE * server : card_price(card, what_if);
+	price = isnan(card_price(card, what_if)) ? ASSUMED_COST_SHARE * server :
+						   card_price(card, what_if);
 	t.with_card.low = round_up(needed / (1 + card->benefit.high));
 	t.with_card.high = round_up(needed / (1 + card->benefit.low));
 	t.net_saving.low = t.after_free * server - t.with_card.high * (server + price);

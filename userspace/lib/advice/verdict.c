@@ -49,9 +49,12 @@ static const char *verdict_code(const struct measurements *m, const struct predi
 
 static void note_profile(struct advice *a, const struct prediction *change)
 {
-	APPEND(a->notes, " The profiled change, by itself, would %s %s CPUs", change->cpus_freed < 0 ? "cost" : "free", format_cpus(fabs(change->cpus_freed)).text);
+	APPEND(a->notes, " The profiled change, by itself, would %s %s CPUs",
+	       change->cpus_freed < 0 ? "cost" : "free",
+	       format_cpus(fabs(change->cpus_freed)).text);
 	if (!isnan(change->likely.benefit))
-		APPEND(a->notes, " and change peak throughput by %s", format_gain(change->likely.benefit).text);
+		APPEND(a->notes, " and change peak throughput by %s",
+		       format_gain(change->likely.benefit).text);
 	APPEND(a->notes, ".");
 }
 
@@ -59,10 +62,13 @@ static void note_profile(struct advice *a, const struct prediction *change)
 static void note_nic(struct advice *a, const struct predictions *p, const struct prediction *nic)
 {
 	if (nic->benefit.low < 0 && isfinite(p->break_even_rate))
-		APPEND(a->notes, " A NIC at the speed that you gave %s be slower than the host; it needs at least %s.",
-		       nic->likely.benefit < 0 ? "would" : "could", format_bit_rate(p->break_even_rate).text);
+		APPEND(a->notes,
+		       " A NIC at the speed that you gave %s be slower than the host; it needs at least %s.",
+		       nic->likely.benefit < 0 ? "would" : "could",
+		       format_bit_rate(p->break_even_rate).text);
 	else if (isnan(p->what_if->share))
-		APPEND(a->notes, " A NIC's speed alone promises no gain. Describe what it offloads with --card or --offload-share.");
+		APPEND(a->notes,
+		       " A NIC's speed alone promises no gain. Describe what it offloads with --card or --offload-share.");
 }
 
 void verdict_make(struct advice *a, const struct predictions *p)
@@ -73,14 +79,18 @@ void verdict_make(struct advice *a, const struct predictions *p)
 	struct decision *d = &a->decision;
 
 	a->verdict_code = verdict_code(p->measured, nic);
-	a->try_first = best && ranking_is_free_gain(best, p->measured, MIN_RECOMMENDED) ? best->effect.command : NULL;
+	a->try_first = best && ranking_is_free_gain(best, p->measured, MIN_RECOMMENDED) ?
+			       best->effect.command :
+			       NULL;
 	decision_make(d, p, &a->warnings);
 	decision_describe(d, p);
 
 	*a->notes = *a->verdict = '\0';
 	if (nic->kind == PREDICTION_CUSTOM && p->measured->traffic == TRAFFIC_ENOUGH)
 		note_nic(a, p, nic);
-	if (profile && p->measured->traffic == TRAFFIC_ENOUGH && !FIND(x, p->list, p->count, x->card && !strcmp(x->name, profile->name)))
+	if (profile && p->measured->traffic == TRAFFIC_ENOUGH &&
+	    !FIND(x, p->list, p->count, x->card && !strcmp(x->name, profile->name)))
 		note_profile(a, profile);
-	APPEND(a->verdict, "%s%s%s%s%s%s", d->about_free, *d->about_free ? " " : "", d->about_card, *d->about_tier ? " " : "", d->about_tier, a->notes);
+	APPEND(a->verdict, "%s%s%s%s%s%s", d->about_free, *d->about_free ? " " : "", d->about_card,
+	       *d->about_tier ? " " : "", d->about_tier, a->notes);
 }

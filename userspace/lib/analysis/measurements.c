@@ -362,7 +362,9 @@ void measurements_free(struct measurements *m)
 
 double measured_calls(const struct measurements *m)
 {
-	return m->interval->end->sampled_only || m->traffic == TRAFFIC_UNKNOWN ? NAN : m->tcp.messages / m->interval->watched_s;
+	return m->interval->end->sampled_only || m->traffic == TRAFFIC_UNKNOWN ?
+		       NAN :
+		       m->tcp.messages / m->interval->watched_s;
 }
 
 double measured_packets(const struct measurements *m)
@@ -378,5 +380,8 @@ double measured_connections(const struct measurements *m)
 {
 	const uint64_t *counter = m->interval->counts.counter;
 
-	return isnan(measured_calls(m)) ? NAN : (double)(counter[LAWS_C_TCP_CONNECTS] + counter[LAWS_C_TCP_ACCEPTS]) / m->interval->watched_s;
+	return isnan(measured_calls(m)) ?
+		       NAN :
+		       (double)(counter[LAWS_C_TCP_CONNECTS] + counter[LAWS_C_TCP_ACCEPTS]) /
+			       m->interval->watched_s;
 }

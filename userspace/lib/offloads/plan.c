@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "offloads/card_file.h"
 #include "offloads/catalogue.h"
 #include "offloads/plan.h"
 #include "offloads/ranking.h"
@@ -22,12 +23,14 @@ static bool is_allowed(const struct workload *w, const struct offload_rule *rule
 /* Returns the free change that would save most, or one with no rule if none is worth making. */
 static struct prediction best_free_step(const struct workload *w, uint64_t made)
 {
-	struct prediction best = { .cpus_freed = MIN_SHOWN_GAIN * (w->measured.a_cpus + w->measured.o_cpus) };
+	struct prediction best = { .cpus_freed = MIN_SHOWN_GAIN *
+						 (w->measured.a_cpus + w->measured.o_cpus) };
 
 	for_each(ranked, w->predicted->list, w->predicted->count) {
 		struct prediction step;
 
-		if (ranked->kind != PREDICTION_RULE || ranked->effect.applicability || ranked->effect.requirement == REQUIRES_PURCHASE ||
+		if (ranked->kind != PREDICTION_RULE || ranked->effect.applicability ||
+		    ranked->effect.requirement == REQUIRES_PURCHASE ||
 		    made & bit_of(ranked->rule) || !is_allowed(w, ranked->rule))
 			continue;
 		step = workload_predict_rule(w, ranked->rule, PREDICTION_FREE_STEP);
@@ -37,7 +40,9 @@ static struct prediction best_free_step(const struct workload *w, uint64_t made)
 	return best;
 }
 
-static struct prediction predict_steps(const struct workload *today, const struct offload_rule *const *steps, size_t count, enum scenario scenario)
+static struct prediction predict_steps(const struct workload *today,
+				       const struct offload_rule *const *steps, size_t count,
+				       enum scenario scenario)
 {
 	struct workload after = *today;
 	struct saving saving = {};
@@ -81,7 +86,10 @@ static void limit_to_share(struct effect *effect, double share)
 {
 	for (size_t part = 0; part < NR_PARTS; part++)
 		for (size_t unit = 0; unit < NR_UNITS; unit++)
-			effect->left[part][unit] = part < FIRST_PART_OF_A ? 1 - share * (1 - effect->left[part][unit]) : 1;
+			effect->left[part][unit] =
+				part < FIRST_PART_OF_A ?
+					1 - share * (1 - effect->left[part][unit]) :
+					1;
 	effect->added_ns *= share;
 	effect->nic_time *= share;
 	*effect->needs = '\0';
@@ -100,7 +108,8 @@ static double card_time(const struct predictions *p, const struct card *card)
 }
 
 /* A card is credited only with what today's NIC cannot do, and what the user can deploy. */
-static void apply_offload(struct workload *w, const struct offload_rule *rule, enum scenario scenario, struct saving *saving, struct prediction *notes)
+static void apply_offload(struct workload *w, const struct offload_rule *rule,
+			  enum scenario scenario, struct saving *saving, struct prediction *notes)
 {
 	struct effect effect = workload_effect(w, rule, scenario);
 	bool is_rdma = rule->apply == rule_rdma;
@@ -130,7 +139,8 @@ static bool has_offload(const struct card *card, const struct offload_rule *rule
 	return false;
 }
 
-static struct prediction predict_card(const struct workload *w, const struct card *card, uint64_t made, enum scenario scenario)
+static struct prediction predict_card(const struct workload *w, const struct card *card,
+				      uint64_t made, enum scenario scenario)
 {
 	struct saving saving = { .nic_time = card_time(w->predicted, card) };
 	struct prediction notes = {}, p;
@@ -148,7 +158,8 @@ static struct prediction predict_card(const struct workload *w, const struct car
 	return p;
 }
 
-static void add_card(struct predictions *p, const struct card *card, struct prediction in[NR_SCENARIOS])
+static void add_card(struct predictions *p, const struct card *card,
+		     struct prediction in[NR_SCENARIOS])
 {
 	struct prediction *likely = &in[SCENARIO_LIKELY];
 
@@ -163,14 +174,20 @@ static void add_card(struct predictions *p, const struct card *card, struct pred
  * A NIC that is known only by the share of the overhead that it removes. That share may include
  * what the free changes have already saved, so the low estimate assumes that it does.
  */
-static struct prediction predict_share(const struct workload *w, const struct prediction *whole, double share, enum scenario scenario)
+static struct prediction predict_share(const struct workload *w, const struct prediction *whole,
+				       double share, enum scenario scenario)
 {
 	const struct measurements *m = &w->measured, *today = w->predicted->measured;
-	struct ratios ratios = { m->gamma, m->sigma, .beta = 1, .share = fmin(share, 1) * m->wire_share,
-				 .quota = whole->ratios.quota, .in_tasks = m->in_tasks };
+	struct ratios ratios = { m->gamma,
+				 m->sigma,
+				 .beta = 1,
+				 .share = fmin(share, 1) * m->wire_share,
+				 .quota = whole->ratios.quota,
+				 .in_tasks = m->in_tasks };
 
 	if (scenario == SCENARIO_LOW)
-		ratios.share = fmin(ratios.share, fmax(1 - (1 - share * today->wire_share) * today->o / m->o, 0));
+		ratios.share = fmin(ratios.share,
+				    fmax(1 - (1 - share * today->wire_share) * today->o / m->o, 0));
 	ratios.added = fmax(whole->ratios.added * today->o / m->o, -m->gamma);
 	if (scenario == SCENARIO_LOW && m->a < today->a)
 		ratios.added = fmax(ratios.added, 0);
@@ -178,14 +195,19 @@ static struct prediction predict_share(const struct workload *w, const struct pr
 	return prediction_make(m, PREDICTION_CARD, NULL, ratios, true);
 }
 
-static void add_share_card(struct predictions *p, const struct workload *w, enum prediction_kind kind, struct estimate share)
+static void add_share_card(struct predictions *p, const struct workload *w,
+			   enum prediction_kind kind, struct estimate share)
 {
-	static const struct card described = { "custom", "the NIC that you described", .price = NAN };
+	static const struct card described = { "custom", "the NIC that you described",
+					       .price = NAN };
 	static const struct card profiled = { "profile", "the profiled card", .price = NAN };
 	struct prediction in[NR_SCENARIOS];
 
 	for (enum scenario scenario = 0; scenario < NR_SCENARIOS; scenario++)
-		in[scenario] = predict_share(w, predictions_find(p, kind), share.value + ((int)scenario - SCENARIO_LIKELY) * fmax(share.margin, 0), scenario);
+		in[scenario] = predict_share(w, predictions_find(p, kind),
+					     share.value + ((int)scenario - SCENARIO_LIKELY) *
+								   fmax(share.margin, 0),
+					     scenario);
 	/* A profile without a margin of error has no low end to buy on. */
 	in[SCENARIO_LIKELY].is_measured = kind == PREDICTION_PROFILE && !isnan(share.margin);
 	add_card(p, kind == PREDICTION_PROFILE ? &profiled : &described, in);
@@ -193,7 +215,9 @@ static void add_share_card(struct predictions *p, const struct workload *w, enum
 
 bool profile_is_of_a_card(const struct change_profile *profile)
 {
-	return !profile->nr_settings || FIND(s, profile->settings, profile->nr_settings, !strcmp(s->name, "driver") || strstr(s->before, "[fixed]"));
+	return !profile->nr_settings ||
+	       FIND(s, profile->settings, profile->nr_settings,
+		    !strcmp(s->name, "driver") || strstr(s->before, "[fixed]"));
 }
 
 void plan_add(struct predictions *p)
@@ -218,7 +242,9 @@ void plan_add(struct predictions *p)
 		add_card(p, card, in);
 	}
 	if (!isnan(what_if->share))
-		add_share_card(p, &w, what_if_has_nic(what_if) ? PREDICTION_CUSTOM : PREDICTION_IDEAL, (struct estimate){ what_if->share, NAN });
+		add_share_card(p, &w,
+			       what_if_has_nic(what_if) ? PREDICTION_CUSTOM : PREDICTION_IDEAL,
+			       (struct estimate){ what_if->share, NAN });
 	if (what_if->change_profile && profile_is_of_a_card(what_if->change_profile))
 		add_share_card(p, &w, PREDICTION_PROFILE, what_if->change_profile->share);
 }

@@ -18,7 +18,7 @@ static void add_nics(struct predictions *p, struct ratios measured)
 	predictions_add(p, prediction_make(m, PREDICTION_IDEAL, "ideal", ideal, false));
 	if (what_if_has_nic(p->what_if))
 		predictions_add(p, prediction_make(m, PREDICTION_CUSTOM, "custom", nic,
-				       !isnan(p->what_if->nic_rate)));
+						   !isnan(p->what_if->nic_rate)));
 	if (m->traffic != TRAFFIC_ENOUGH || nic.share == 0)
 		return;
 	p->break_even_alpha = nic.alpha = laws_break_even_alpha(nic);

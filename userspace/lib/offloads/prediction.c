@@ -14,8 +14,9 @@ static struct range benefit_range(struct ratios ratios)
 
 struct prediction prediction_unknown(enum prediction_kind kind, const char *name)
 {
-	return (struct prediction){ kind,	  name, { NAN, NAN, NAN, NAN, NAN },	 { NAN },
-				    { NAN, NAN }, NAN,	{ NAN, NAN }, { NAN, NAN } };
+	return (struct prediction){ kind,	  name,		{ NAN, NAN, NAN, NAN, NAN },
+				    { NAN },	  { NAN, NAN }, NAN,
+				    { NAN, NAN }, { NAN, NAN } };
 }
 
 struct prediction prediction_make(const struct measurements *m, enum prediction_kind kind,
@@ -54,7 +55,8 @@ static void widen(struct range *range, double low, double high)
 	*range = (struct range){ fmin(range->low, low), fmax(range->high, high) };
 }
 
-void prediction_widen(struct prediction *p, const struct prediction *low, const struct prediction *high)
+void prediction_widen(struct prediction *p, const struct prediction *low,
+		      const struct prediction *high)
 {
 	widen(&p->benefit, low->benefit.low, high->benefit.high);
 	widen(&p->cpu_bound, low->cpu_bound.low, high->cpu_bound.high);
@@ -74,7 +76,8 @@ const struct prediction *predictions_find(const struct predictions *p, enum pred
 
 const struct prediction *predictions_explained(const struct predictions *p)
 {
-	return FIND(x, p->list, p->count, x->kind == PREDICTION_RULE && !strcmp(x->name, p->what_if->offload ?: ""));
+	return FIND(x, p->list, p->count,
+		    x->kind == PREDICTION_RULE && !strcmp(x->name, p->what_if->offload ?: ""));
 }
 
 const struct prediction *predictions_nic(const struct predictions *p)

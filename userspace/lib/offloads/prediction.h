@@ -27,8 +27,8 @@ struct effect {
 	enum requirement requirement;
 	double left[NR_PARTS][NR_UNITS]; /* the share of each kind of work that would remain */
 	double added_ns;		 /* new work, per byte */
-	struct work added_as;	/* the part and unit of the new work, if they are known */
-	struct shape shape; /* the calls, packets and frames afterwards */
+	struct work added_as;		 /* the part and unit of the new work, if they are known */
+	struct shape shape;		 /* the calls, packets and frames afterwards */
 	double link_gain, cpu_gain;	 /* new capacity; 1 doubles it */
 	double nic_time;		 /* the NIC's time per byte, in units of the measured o */
 	char command[256];		 /* that makes the change; empty if there is none */
@@ -107,7 +107,8 @@ struct prediction prediction_make(const struct measurements *m, enum prediction_
 struct prediction prediction_unknown(enum prediction_kind kind, const char *name);
 
 /* Widens the ranges of @likely to cover the low and the high scenario. */
-void prediction_widen(struct prediction *likely, const struct prediction *low, const struct prediction *high);
+void prediction_widen(struct prediction *likely, const struct prediction *low,
+		      const struct prediction *high);
 
 /* Whether only an upper bound of the benefit is known, because the link's speed is not. */
 bool prediction_is_bound(const struct prediction *prediction);

@@ -22,7 +22,9 @@ void scale_cost(const struct rule_context *ctx, unsigned int parts, unsigned int
 {
 	for (size_t part = 0; part < NR_PARTS && isfinite(share); part++)
 		for (size_t unit = 0; unit < NR_UNITS && parts & BIT(part); unit++)
-			ctx->effect->left[part][unit] *= units & BIT(unit) ? (share > 1e-9 ? share : 0) : 1;
+			ctx->effect->left[part][unit] *= units & BIT(unit) ?
+								 (share > 1e-9 ? share : 0) :
+								 1;
 }
 
 void add_work(const struct rule_context *ctx, double ns)

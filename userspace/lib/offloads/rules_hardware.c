@@ -81,8 +81,9 @@ void rule_rdma(const struct rule_context *ctx)
 				   time_in(ctx, OF_O | BIT(PART_UNCLASSIFIED), ANY));
 	scale_cost(ctx, BIT(PART_SYSCALL), ANY, by_scenario(ctx, 1, 0, 0));
 	scale_cost(ctx, BIT(PART_EPOLL), ANY, by_scenario(ctx, 1, 1, 0));
-	ctx->effect->added_ns = ctx->predicted->measured->o * by_scenario(ctx, ctx->predicted->rdma_unbatched,
-						   ratios->added, ratios->added);
+	ctx->effect->added_ns = ctx->predicted->measured->o *
+				by_scenario(ctx, ctx->predicted->rdma_unbatched, ratios->added,
+					    ratios->added);
 	ctx->effect->nic_time = laws_nic_time(*ratios);
 }
 

@@ -13,8 +13,8 @@ bool what_if_has_nic(const struct what_if *what_if)
 	return !isnan(what_if->alpha) || !isnan(what_if->beta) || !isnan(what_if->nic_rate);
 }
 
-struct ratios what_if_apply(const struct what_if *what_if, struct ratios ratios,
-			    double offloadable, double host_rate)
+struct ratios what_if_apply(const struct what_if *what_if, struct ratios ratios, double offloadable,
+			    double host_rate)
 {
 	ratios.share = or_else(what_if->share, 1) * offloadable;
 	ratios.beta = or_else(what_if->beta, 1);

@@ -31,7 +31,7 @@ bool what_if_has_nic(const struct what_if *what_if);
  * Adds the user's NIC to @ratios, in which gamma and sigma are set. The user's share is of the
  * @offloadable share of the overhead. @host_rate is the bits per second that the CPUs could put through the link if the application took no time.
  */
-struct ratios what_if_apply(const struct what_if *what_if, struct ratios ratios,
-			    double offloadable, double host_rate);
+struct ratios what_if_apply(const struct what_if *what_if, struct ratios ratios, double offloadable,
+			    double host_rate);
 
 #endif /* LAWS_OFFLOADS_WHAT_IF_H */

@@ -15,14 +15,17 @@ void workload_begin(struct workload *w, const struct predictions *p)
 	shape_make(&w->shape, p->measured->host);
 }
 
-struct effect workload_effect(const struct workload *w, const struct offload_rule *rule, enum scenario scenario)
+struct effect workload_effect(const struct workload *w, const struct offload_rule *rule,
+			      enum scenario scenario)
 {
 	struct effect effect = { .requirement = REQUIRES_PURCHASE, .shape = w->shape };
 
 	for (size_t part = 0; part < NR_PARTS; part++)
 		for (size_t unit = 0; unit < NR_UNITS; unit++)
 			effect.left[part][unit] = 1;
-	rule->apply(&(struct rule_context){ &w->measured, w->predicted, &w->shape, &w->measured.interval->end->calibration, scenario, &effect });
+	rule->apply(&(struct rule_context){ &w->measured, w->predicted, &w->shape,
+					    &w->measured.interval->end->calibration, scenario,
+					    &effect });
 	if (!effect.applicability && !isfinite(effect.added_ns + effect.link_gain))
 		effect.applicability = APPLICABILITY_UNKNOWN;
 	return effect;
@@ -40,14 +43,12 @@ double effect_left_ns(const struct effect *effect, const struct measurements *m,
 }
 
 /* Two standard errors of the time that was saved, from the number of samples. */
-static double sampling_error_ns(double saved_ns, double of_ns,
-				double samples)
+static double sampling_error_ns(double saved_ns, double of_ns, double samples)
 {
 	double share = fmin(saved_ns / of_ns, 1);
 
 	return share > 0 ? 2 * of_ns * sqrt(share * (1 - share) / fmax(samples, 1)) : 0;
 }
-
 
 /* The traffic stays the same, so every figure that depends on the costs follows from them. */
 static void set_costs(struct measurements *m, double a, double o, double link_gain)
@@ -73,12 +74,14 @@ void workload_apply(struct workload *w, const struct effect *effect, struct savi
 		for (size_t unit = 0; unit < NR_UNITS; unit++) {
 			double left = effect_left_ns(effect, m, part, unit);
 
-			*(part < FIRST_PART_OF_A ? &of_o : &of_a) += m->breakdown.ns[part][unit] - left;
+			*(part < FIRST_PART_OF_A ? &of_o : &of_a) += m->breakdown.ns[part][unit] -
+								     left;
 			m->breakdown.ns[part][unit] = left;
 		}
 	}
 	m->breakdown.ns[effect->added_as.part][effect->added_as.unit] += effect->added_ns;
-	set_costs(m, fmax(m->a - of_a, 0), fmax(m->o - of_o + effect->added_ns, MIN_SHARE * m->o), effect->link_gain);
+	set_costs(m, fmax(m->a - of_a, 0), fmax(m->o - of_o + effect->added_ns, MIN_SHARE * m->o),
+		  effect->link_gain);
 	w->shape = effect->shape;
 
 	saving->of_o += of_o;
@@ -89,33 +92,45 @@ void workload_apply(struct workload *w, const struct effect *effect, struct savi
 	saving->nic_time = fmax(saving->nic_time, effect->nic_time);
 }
 
-struct prediction workload_predict(const struct workload *before, struct saving s, enum scenario scenario)
+struct prediction workload_predict(const struct workload *before, struct saving s,
+				   enum scenario scenario)
 {
 	const struct measurements *m = &before->measured;
 	const struct breakdown *b = &m->breakdown;
-	struct ratios ratios = { m->gamma, m->sigma, .beta = 1, .quota = m->interval->quota / m->usable_cpus,
-				 .in_tasks = m->in_tasks, .link_gain = s.link_gain, .cpu_gain = s.cpu_gain };
+	struct ratios ratios = { m->gamma,
+				 m->sigma,
+				 .beta = 1,
+				 .quota = m->interval->quota / m->usable_cpus,
+				 .in_tasks = m->in_tasks,
+				 .link_gain = s.link_gain,
+				 .cpu_gain = s.cpu_gain };
 	double after = m->a + m->o - s.of_o - s.of_a + s.added_ns;
 	double error_of_a = sampling_error_ns(s.of_a, m->a, (double)(b->samples - b->o_samples));
-	double error = hypot(MODEL_ERROR * fmin(s.of_o + s.of_a + s.added_ns, after),
-			     hypot(sampling_error_ns(s.of_o, m->o, (double)b->o_samples), error_of_a));
+	double error =
+		hypot(MODEL_ERROR * fmin(s.of_o + s.of_a + s.added_ns, after),
+		      hypot(sampling_error_ns(s.of_o, m->o, (double)b->o_samples), error_of_a));
 
 	/* Even the high estimate cannot remove more than all of the overhead. */
 	if (scenario == SCENARIO_HIGH)
 		error = fmin(error, m->o - s.of_o + s.added_ns + error_of_a);
 	ratios.share = s.nic_time > 0 ? fmax(s.of_o / m->o, MIN_SHARE) : s.of_o / m->o;
-	ratios.added = (s.added_ns - s.of_a - ((int)scenario - SCENARIO_LIKELY) * fmin(error, after / 2)) / m->o;
+	ratios.added =
+		(s.added_ns - s.of_a - ((int)scenario - SCENARIO_LIKELY) * fmin(error, after / 2)) /
+		m->o;
 	ratios.alpha = laws_alpha_for(ratios, s.nic_time * before->predicted->measured->o / m->o);
 	return prediction_make(m, PREDICTION_RULE, NULL, ratios, true);
 }
 
-struct prediction workload_predict_rule(const struct workload *w, const struct offload_rule *rule, enum prediction_kind kind)
+struct prediction workload_predict_rule(const struct workload *w, const struct offload_rule *rule,
+					enum prediction_kind kind)
 {
 	struct effect likely = workload_effect(w, rule, SCENARIO_LIKELY);
 	struct prediction in[NR_SCENARIOS], *p = &in[SCENARIO_LIKELY];
 
 	for (enum scenario scenario = 0; scenario < NR_SCENARIOS; scenario++) {
-		struct effect effect = scenario == SCENARIO_LIKELY || likely.applicability ? likely : workload_effect(w, rule, scenario);
+		struct effect effect = scenario == SCENARIO_LIKELY || likely.applicability ?
+					       likely :
+					       workload_effect(w, rule, scenario);
 		struct workload after = *w;
 		struct saving saving = {};
 

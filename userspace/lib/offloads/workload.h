@@ -25,18 +25,22 @@ struct saving {
 void workload_begin(struct workload *w, const struct predictions *p);
 
 /* Runs a rule. Nothing is changed. */
-struct effect workload_effect(const struct workload *w, const struct offload_rule *rule, enum scenario scenario);
+struct effect workload_effect(const struct workload *w, const struct offload_rule *rule,
+			      enum scenario scenario);
 
 /* Makes the change, and adds what it saves to @saving. */
 void workload_apply(struct workload *w, const struct effect *effect, struct saving *saving);
 
 /* Applies the model to a saving on @before, with the errors that the scenario allows for. */
-struct prediction workload_predict(const struct workload *before, struct saving saving, enum scenario scenario);
+struct prediction workload_predict(const struct workload *before, struct saving saving,
+				   enum scenario scenario);
 
 /* Predicts one change in all three scenarios. */
-struct prediction workload_predict_rule(const struct workload *w, const struct offload_rule *rule, enum prediction_kind kind);
+struct prediction workload_predict_rule(const struct workload *w, const struct offload_rule *rule,
+					enum prediction_kind kind);
 
 /* The nanoseconds per byte that one kind of work would take after the change. */
-double effect_left_ns(const struct effect *effect, const struct measurements *m, enum work_part part, enum work_unit unit);
+double effect_left_ns(const struct effect *effect, const struct measurements *m,
+		      enum work_part part, enum work_unit unit);
 
 #endif /* LAWS_OFFLOADS_WORKLOAD_H */

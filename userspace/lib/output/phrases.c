@@ -11,8 +11,8 @@ static struct sentence describe_link(const struct link_load *link)
 	const char *way = link->usage->tx_bytes >= link->usage->rx_bytes ? "sending" : "receiving";
 
 	if (isnan(link->speed))
-		return format_text("%s speed unknown, %s %s", link->usage->name,
-				   way, format_bit_rate(link->bits).text);
+		return format_text("%s speed unknown, %s %s", link->usage->name, way,
+				   format_bit_rate(link->bits).text);
 	return format_text("%s %s, %s full (%s)", link->usage->name,
 			   format_bit_rate(link->speed).text,
 			   format_percent(link->utilization).text, way);
@@ -170,27 +170,35 @@ bool prediction_is_listed(const struct prediction *change, const struct predicti
 	return change->kind < PREDICTION_RULE;
 }
 
-static struct sentence describe_prediction(const struct prediction *change, const struct predictions *p, struct style style)
+static struct sentence describe_prediction(const struct prediction *change,
+					   const struct predictions *p, struct style style)
 {
 	struct ratios ratios = change->ratios;
 
 	switch (change->kind) {
 	case PREDICTION_IDEAL:
-		return format_text("an ideal NIC (%s offloaded)", format_percent(ratios.share).text);
+		return format_text("an ideal NIC (%s offloaded)",
+				   format_percent(ratios.share).text);
 	case PREDICTION_CUSTOM:
-		return format_text("the same, at %s %s and %s %s", greek("alpha", style), format_number(ratios.alpha).text, greek("beta", style), format_number(ratios.beta).text);
+		return format_text("the same, at %s %s and %s %s", greek("alpha", style),
+				   format_number(ratios.alpha).text, greek("beta", style),
+				   format_number(ratios.beta).text);
 	case PREDICTION_PROFILE:
 		return format_text("the profiled change");
 	case PREDICTION_RDMA:
-		return format_text("RDMA, %s", p->what_if->rdma_profile ? "as profiled" : "at assumed costs");
+		return format_text("RDMA, %s",
+				   p->what_if->rdma_profile ? "as profiled" : "at assumed costs");
 	case PREDICTION_FREE:
 		return format_text("all the free changes");
 	case PREDICTION_CARD:
-		return format_text("%s%s", predictions_find(p, PREDICTION_FREE) ? "then " : "", change->card->title);
+		return format_text("%s%s", predictions_find(p, PREDICTION_FREE) ? "then " : "",
+				   change->card->title);
 	case PREDICTION_FREE_STEP:
-		return format_text("%s%s", change[-1].kind == change->kind ? "then " : "", change->rule->title);
+		return format_text("%s%s", change[-1].kind == change->kind ? "then " : "",
+				   change->rule->title);
 	default:
-		return format_text("%s%s", change->rule->title, change->rule->flags & VALIDATED ? " *" : "");
+		return format_text("%s%s", change->rule->title,
+				   change->rule->flags & VALIDATED ? " *" : "");
 	}
 }
 
@@ -208,15 +216,18 @@ static struct sentence describe_needs(const struct prediction *change, const str
 		return format_text("%s", describe_limit(change->likely.after));
 	if (change->kind == PREDICTION_FREE)
 		return format_text("no purchase");
-	return format_text("%s%s%s", change->card ? "a card" : needs[change->effect.requirement], *more ? "; " : "", more);
+	return format_text("%s%s%s", change->card ? "a card" : needs[change->effect.requirement],
+			   *more ? "; " : "", more);
 }
 
-struct prediction_row prediction_row(const struct prediction *change, const struct predictions *p, struct style style)
+struct prediction_row prediction_row(const struct prediction *change, const struct predictions *p,
+				     struct style style)
 {
 	struct prediction_row row = { .benefit = describe_benefit_range(change) };
 
 	APPEND(row.name, "%s", describe_prediction(change, p, style).text);
-	APPEND(row.freed, "%s%s", change->cpus_freed < 0 ? "costs " : "", change->cpus_freed == 0 ? "0" : format_cpus(fabs(change->cpus_freed)).text);
+	APPEND(row.freed, "%s%s", change->cpus_freed < 0 ? "costs " : "",
+	       change->cpus_freed == 0 ? "0" : format_cpus(fabs(change->cpus_freed)).text);
 	APPEND(row.last, "%s", describe_needs(change, p).text);
 	return row;
 }

@@ -29,7 +29,8 @@ static void add_gain(struct json_object *to, const struct prediction *change)
 	add_text(to, "limit_after", limit_name(change->likely.after));
 }
 
-void json_add_card(struct json_object *to, const struct prediction *card, const struct what_if *what_if)
+void json_add_card(struct json_object *to, const struct prediction *card,
+		   const struct what_if *what_if)
 {
 	add_gain(to, card);
 	add_text(to, "title", card->card->title);
@@ -47,7 +48,8 @@ void json_add_tier_size(struct json_object *to, const struct tier_size *t)
 	add_number(to, "target_load", isnan(t->servers) ? NAN : t->target_load);
 	add_number(to, "servers_needed", t->needed);
 	add_number(to, "servers_after_free_changes", t->after_free);
-	add_number(to, "servers_saved_without_card", t->after_free > t->servers ? 0 : t->servers - t->after_free);
+	add_number(to, "servers_saved_without_card",
+		   t->after_free > t->servers ? 0 : t->servers - t->after_free);
 	add_number(to, "servers_with_card_low", t->with_card.low);
 	add_number(to, "servers_with_card_high", t->with_card.high);
 	add_number(to, "net_saving_low", t->net_saving.low);
@@ -86,7 +88,8 @@ void json_add_decision(struct json_object *root, const struct report *r)
 
 			add_name(names, change->name);
 			add_gain(step, change);
-			add_text(step, "command", *change->effect.command ? change->effect.command : NULL);
+			add_text(step, "command",
+				 *change->effect.command ? change->effect.command : NULL);
 		}
 	}
 }

@@ -110,6 +110,7 @@ void json_add_predictions(struct json_object *to, const struct predictions *p)
 
 	/* Names are unique: the catalogue's prediction for RDMA replaces the one without samples. */
 	for_each(change, p->list, p->count)
-		if (change->kind <= PREDICTION_RULE && (change->kind != PREDICTION_RDMA || !predictions_find(p, PREDICTION_RULE)))
+		if (change->kind <= PREDICTION_RULE &&
+		    (change->kind != PREDICTION_RDMA || !predictions_find(p, PREDICTION_RULE)))
 			add_prediction(add_row(array), change, p);
 }

@@ -16,7 +16,8 @@ void json_add_rdma(struct json_object *to, const struct measurements *m);
 
 /* Adds "decision", "free_steps" and "cards". */
 void json_add_decision(struct json_object *to, const struct report *report);
-void json_add_card(struct json_object *to, const struct prediction *card, const struct what_if *what_if);
+void json_add_card(struct json_object *to, const struct prediction *card,
+		   const struct what_if *what_if);
 void json_add_tier_size(struct json_object *to, const struct tier_size *tier);
 
 /* Adds what the model says about one NIC. */

@@ -35,10 +35,13 @@ static void print_breakdown(FILE *out, const struct measurements *m, struct styl
 
 static void print_spread(FILE *out, const struct history *h, struct style style)
 {
-	struct sentence line = format_text("In 80%% of the intervals with traffic, %s was %s", greek("gamma", style), format_range(format_number, h->gamma.low, h->gamma.high).text);
+	struct sentence line = format_text(
+		"In 80%% of the intervals with traffic, %s was %s", greek("gamma", style),
+		format_range(format_number, h->gamma.low, h->gamma.high).text);
 
 	if (!isnan(h->sigma.median))
-		APPEND(line.text, " and %s %s", greek("sigma", style), format_range(format_number, h->sigma.low, h->sigma.high).text);
+		APPEND(line.text, " and %s %s", greek("sigma", style),
+		       format_range(format_number, h->sigma.low, h->sigma.high).text);
 	print_paragraph(out, "  ", format_text("%s.", line.text).text, style);
 }
 
@@ -50,9 +53,10 @@ void print_details(FILE *out, const struct report *r, struct style style)
 	if (m->traffic == TRAFFIC_UNKNOWN)
 		return;
 	fputc('\n', out);
-	fprintf(out, "  Measuring took %s CPUs in the kernel", format_cpus(m->self_cpus).text);
+	fprintf(out, "  The figures leave out %s CPUs spent on measuring",
+		format_cpus(m->self_cpus).text);
 	if (!r->interval.owner && !isnan(measured_own_cost(m)))
-		fprintf(out, ", and %s of the busy CPU time in all", format_percent(measured_own_cost(m)).text);
+		fprintf(out, " (%s of the busy time)", format_percent(measured_own_cost(m)).text);
 	fputs(".\n", out);
 	if (h && h->path && h->count > 1 && !isnan(h->gamma.median))
 		print_spread(out, h, style);

@@ -17,6 +17,7 @@ static void print_table(FILE *out, const struct predictions *p, bool ranked, str
 		if (prediction_is_listed(change, p, ranked))
 			table_add(table, CELLS(row.name, row.benefit.text, row.freed, row.last));
 	}
+	table_wrap(table);
 	table_print_and_free(table, out);
 	fputc('\n', out);
 }
@@ -25,7 +26,8 @@ void print_predictions(FILE *out, const struct report *r, struct style style)
 {
 	const struct predictions *p = &r->predicted;
 
-	fputs("  Each change below is predicted on its own, whether or not you can deploy it.\n\n", out);
+	fputs("  Each change below is predicted on its own, whether or not you can deploy it.\n\n",
+	      out);
 	print_table(out, p, false, style);
 	if (isfinite(p->break_even_rate))
 		fprintf(out,

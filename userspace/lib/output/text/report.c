@@ -19,7 +19,9 @@ static void print_heading(FILE *out, const struct report *r, struct style style)
 	if (h && h->path && style.verbose)
 		print_paragraph(out, "", describe_history(h).text, style);
 	else if (h && h->path)
-		fprintf(out, "The busy periods of %s, recorded until %s %s\n", format_duration(h->known_s).text, format_local_time(h->to_ns).text, format_time_zone(h->to_ns).text);
+		fprintf(out, "The busy periods of %s, recorded until %s %s\n",
+			format_duration(h->known_s).text, format_local_time(h->to_ns).text,
+			format_time_zone(h->to_ns).text);
 	fputc('\n', out);
 }
 
@@ -43,10 +45,13 @@ static struct formatted microseconds_each(double cpus, double per_second)
 	return format_number(per_second > 0 ? cpus * 1e6 / per_second : NAN);
 }
 
-static void add_cost(struct libscols_table *table, const char *name, double cpus, double ns_per_byte, const struct measurements *m)
+static void add_cost(struct libscols_table *table, const char *name, double cpus,
+		     double ns_per_byte, const struct measurements *m)
 {
-	table_add(table, CELLS(name, format_cpus(cpus).text, format_number(ns_per_byte).text, microseconds_each(cpus, measured_calls(m)).text,
-			       microseconds_each(cpus, measured_packets(m)).text, microseconds_each(cpus, measured_connections(m)).text));
+	table_add(table, CELLS(name, format_cpus(cpus).text, format_number(ns_per_byte).text,
+			       microseconds_each(cpus, measured_calls(m)).text,
+			       microseconds_each(cpus, measured_packets(m)).text,
+			       microseconds_each(cpus, measured_connections(m)).text));
 }
 
 static void print_ratios(FILE *out, const struct report *r, struct style style)
@@ -54,10 +59,15 @@ static void print_ratios(FILE *out, const struct report *r, struct style style)
 	const struct measurements *m = &r->measured;
 	enum limit limit = r->predicted.list->likely.before;
 
-	fprintf(out, "  %s %s   %s %s   payload %s", greek("gamma", style), format_number(m->gamma).text, greek("sigma", style),
-		isnan(m->sigma) ? "unknown" : format_number(m->sigma).text, isnan(m->bytes) ? "unknown" : format_bit_rate(8 * m->bytes).text);
+	fprintf(out, "  %s %s   %s %s   payload %s", greek("gamma", style),
+		format_number(m->gamma).text, greek("sigma", style),
+		isnan(m->sigma) ? "unknown" : format_number(m->sigma).text,
+		isnan(m->bytes) ? "unknown" : format_bit_rate(8 * m->bytes).text);
 	if (!isnan(m->sigma) && limit != LIMIT_UNKNOWN)
-		fputs(limit == LIMIT_HOST ? "   The CPUs fill first." : limit == LIMIT_NETWORK ? "   The link fills first." : "   The quota runs out first.", out);
+		fputs(limit == LIMIT_HOST    ? "   The CPUs fill first." :
+		      limit == LIMIT_NETWORK ? "   The link fills first." :
+					       "   The quota runs out first.",
+		      out);
 	fputc('\n', out);
 }
 
@@ -65,8 +75,11 @@ static void print_costs(FILE *out, const struct report *r, struct style style)
 {
 	const struct measurements *m = &r->measured;
 	double background = fmax(m->background_a, 0) + fmax(m->background_o, 0);
-	struct libscols_table *table = table_new(style.utf8 ? CELLS(" ", ">CPUs", ">ns/byte", ">µs/call", ">µs/packet", ">µs/connection") :
-							      CELLS(" ", ">CPUs", ">ns/byte", ">us/call", ">us/packet", ">us/connection"));
+	struct libscols_table *table = table_new(style.utf8 ?
+							 CELLS(" ", ">CPUs", ">ns/byte", ">µs/call",
+							       ">µs/packet", ">µs/connection") :
+							 CELLS(" ", ">CPUs", ">ns/byte", ">us/call",
+							       ">us/packet", ">us/connection"));
 
 	add_cost(table, "application time (a)", m->a_cpus, m->a, m);
 	add_cost(table, "network overhead (o)", m->o_cpus, m->o, m);
@@ -78,7 +91,8 @@ static void print_costs(FILE *out, const struct report *r, struct style style)
 }
 
 /* A short report has the free changes and one card. A verbose one has every card that would gain. */
-static bool is_in_plan(const struct prediction *change, const struct report *r, bool verbose, bool by_step)
+static bool is_in_plan(const struct prediction *change, const struct report *r, bool verbose,
+		       bool by_step)
 {
 	const struct decision *d = &r->advice.decision;
 
@@ -88,14 +102,17 @@ static bool is_in_plan(const struct prediction *change, const struct report *r, 
 		return d->free && change[-2].kind == PREDICTION_FREE_STEP && (!by_step || verbose);
 	if (change->kind != PREDICTION_CARD)
 		return false;
-	return change == d->card || ((change == d->best || verbose) && fabs(change->likely.benefit) >= MIN_SHOWN_GAIN);
+	return change == d->card ||
+	       ((change == d->best || verbose) && fabs(change->likely.benefit) >= MIN_SHOWN_GAIN);
 }
 
 static void print_plan(FILE *out, const struct report *r, bool by_step, struct style style)
 {
 	const struct predictions *p = &r->predicted;
 	const struct prediction *free = r->advice.decision.free;
-	struct libscols_table *table = table_new(CELLS("change", isnan(r->measured.sigma) ? ">CPU-bound gain" : ">peak throughput", ">CPUs freed", "needs"));
+	struct libscols_table *table = table_new(
+		CELLS("change", isnan(r->measured.sigma) ? ">CPU-bound gain" : ">peak throughput",
+		      ">CPUs freed", "needs"));
 	struct prediction_row row;
 
 	by_step |= free && free[-2].kind != PREDICTION_FREE_STEP;
@@ -106,7 +123,13 @@ static void print_plan(FILE *out, const struct report *r, bool by_step, struct s
 		table_add(table, CELLS(row.name, row.benefit.text, row.freed, row.last));
 	}
 	row = prediction_row(p->list, p, style);
-	table_add(table, CELLS(format_text("%s of the overhead", format_percent(p->list->ratios.share).text).text, row.benefit.text, row.freed, "an ideal NIC"));
+	table_add(table, CELLS(p->list->ratios.share > 0.995 ?
+				       "no overhead at all" :
+				       format_text("%s less overhead",
+						   format_percent(p->list->ratios.share).text)
+					       .text,
+			       row.benefit.text, row.freed, "an ideal NIC"));
+	table_wrap(table);
 	table_print_and_free(table, out);
 }
 
@@ -118,7 +141,8 @@ enum detail {
 	WARNING_COUNT,
 };
 
-static void print_main_warnings(FILE *out, const struct warnings *warnings, enum detail detail, struct style style)
+static void print_main_warnings(FILE *out, const struct warnings *warnings, enum detail detail,
+				struct style style)
 {
 	size_t hidden = 0;
 
@@ -126,10 +150,14 @@ static void print_main_warnings(FILE *out, const struct warnings *warnings, enum
 		if (warning->flags & MINOR || detail == WARNING_COUNT)
 			hidden += !(warning->flags & MINOR);
 		else
-			print_paragraph(out, "  - ", detail == FULL_WARNINGS ? warning->message : warning->summary, style);
+			print_paragraph(out, "  - ",
+					detail == FULL_WARNINGS ? warning->message :
+								  warning->summary,
+					style);
 	}
 	if (hidden)
-		fprintf(out, "Read the %zu warning%s with --verbose before you rely on this.\n", hidden, hidden == 1 ? "" : "s");
+		fprintf(out, "Read the %zu warning%s with --verbose before you rely on this.\n",
+			hidden, hidden == 1 ? "" : "s");
 	else
 		fputs("For the details, add --verbose.\n", out);
 }
@@ -168,7 +196,8 @@ static bool fits_screen(const struct report *r, enum detail detail, struct style
 	return lines <= SCREEN_LINES;
 }
 
-void text_report(FILE *out, const struct report *r, const struct owner_table *table, struct style style)
+void text_report(FILE *out, const struct report *r, const struct owner_table *table,
+		 struct style style)
 {
 	enum detail detail = FULL_WARNINGS;
 

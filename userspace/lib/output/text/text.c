@@ -55,6 +55,16 @@ void table_add(struct libscols_table *table, const char *const *cells)
 		scols_line_set_data(line, i, cells[i]);
 }
 
+void table_wrap(struct libscols_table *table)
+{
+	size_t last = scols_table_get_ncols(table) - 1;
+
+	scols_table_set_termforce(table, SCOLS_TERMFORCE_ALWAYS);
+	scols_table_set_termwidth(table, PARAGRAPH_WIDTH);
+	scols_column_set_flags(scols_table_get_column(table, 0), SCOLS_FL_WRAP);
+	scols_column_set_flags(scols_table_get_column(table, last), SCOLS_FL_WRAP);
+}
+
 void table_print_and_free(struct libscols_table *table, FILE *out)
 {
 	char *text = NULL, *rest, *line;

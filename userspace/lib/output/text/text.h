@@ -27,6 +27,9 @@ void print_warnings(FILE *out, const struct warnings *warnings, struct style sty
 /* The lists end with NULL. A heading that starts with '>' aligns its column to the right. */
 struct libscols_table *table_new(const char *const *headings);
 void table_add(struct libscols_table *table, const char *const *cells);
+
+/* Wraps the first and the last column, if the table would be wider than a paragraph. */
+void table_wrap(struct libscols_table *table);
 void table_print_and_free(struct libscols_table *table, FILE *out);
 
 #define CELLS(...) ((const char *const[]){ __VA_ARGS__, NULL })
