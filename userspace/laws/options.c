@@ -115,7 +115,7 @@ static const char *add_card(const char *text)
 
 static const char *add_allowed(const char *text)
 {
-	char *list = plain_text(text, strlen(text)), *rest = list;
+	char *list = plain_text(text), *rest = list;
 	const struct offload_rule *rule = NULL;
 	const char *name;
 

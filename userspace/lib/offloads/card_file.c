@@ -62,14 +62,17 @@ static enum key find_key(const char *typed)
 	return NR_KEYS;
 }
 
-static const char *set_text(struct reader *r, const char *value, char *to, size_t size)
+static bool is_printable(const char *text)
 {
-	char *escaped = escape(value, true);
-	bool printable = !strcmp(escaped, value);
+	char *escaped = escape(text, true);
+	bool same = !strcmp(escaped, text);
 
 	free(escaped);
-	if (!printable)
-		return "it has a control character; remove it";
+	return same;
+}
+
+static const char *set_text(struct reader *r, const char *value, char *to, size_t size)
+{
 	if ((size_t)snprintf(to, size, "%s", value) < size)
 		return NULL;
 	APPEND(r->problem, "it is too long; use at most %zu bytes", size - 1);
@@ -128,6 +131,8 @@ static const char *set_value(struct reader *r, enum key key, char *value)
 {
 	struct card *card = r->card;
 
+	if (!is_printable(value))
+		return "it has a control character, or is not UTF-8; retype it, and save the file as UTF-8";
 	switch (key) {
 	case NAME:
 		return set_text(r, value, card->name, sizeof(card->name));
@@ -195,7 +200,7 @@ static enum status reject(const char *path, const char *reason, struct error *er
 enum status card_parse(const void *bytes, size_t size, const char *path, struct card *card,
 		       struct error *error)
 {
-	char *text = plain_text(bytes, size), *rest = text;
+	char *text = plain_file_text(bytes, size), *rest = text;
 	enum status status = STATUS_OK;
 	struct reader reader = { card };
 	struct key_line line = {};
@@ -204,7 +209,9 @@ enum status card_parse(const void *bytes, size_t size, const char *path, struct 
 		.bits_per_s = NAN, .packets_per_s = NAN, .connections_per_s = NAN, .price = NAN
 	};
 	if (!text)
-		return reject(path, "it is not plain text", error);
+		return reject(path,
+			      "it is not plain text in UTF-8, or in UTF-16 with a byte order mark",
+			      error);
 	while (!status && key_file_next(&rest, &line))
 		status = read_line(&reader, path, &line, error);
 	free(text);

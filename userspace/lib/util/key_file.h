@@ -13,7 +13,7 @@ struct key_line {
 
 /*
  * Moves to the next line of *@text that is neither blank nor a comment, or returns false. The text
- * comes from plain_text(), and is cut up in place. @line starts as zeros.
+ * comes from plain_file_text(), and is cut up in place. @line starts as zeros.
  */
 bool key_file_next(char **text, struct key_line *line);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/parse.h"
+#include "util/plain_text.h"
 
 #define MAX_TEXT 64
 #define MAX_LIST 256
@@ -12,7 +13,6 @@
 #define MIN_RATIO 1e-9
 #define MAX_SECONDS (366 * 86400.0)
 #define DIGITS "0123456789"
-#define BLANKS " \t\r\n"
 
 #define RATE_FORMS "write bits as 25G, 25Gb/s, 25Gbit, 25GbE or 2500M, and bytes as 3GB/s"
 #define TIME_FORMS "write a number of seconds, or a time such as 500ms, 90s, 10m, 2h or 7d"
@@ -28,13 +28,14 @@ struct quantity {
  */
 static const char *parse_quantity(const char *text, struct quantity *result, const char *malformed)
 {
-	char copy[MAX_TEXT] = "", *rest, *comma;
+	char copy[MAX_TEXT] = "", *plain = plain_text(text), *rest = trim(plain), *comma;
+	bool fits = strlen(rest) < sizeof(copy);
 	size_t used = 0;
 
-	text += strspn(text, BLANKS);
-	if (strlen(text) >= sizeof(copy))
+	APPEND(copy, "%s", rest + (*rest == '+'));
+	free(plain);
+	if (!fits)
 		return "it is too long; use at most 63 characters";
-	APPEND(copy, "%s", text + (*text == '+'));
 
 	comma = copy + strspn(copy, DIGITS);
 	if (*comma == ',') {
@@ -48,7 +49,7 @@ static const char *parse_quantity(const char *text, struct quantity *result, con
 	result->number = strtod(copy, &rest);
 
 	for (; *rest; rest++)
-		if (!strchr(BLANKS, *rest))
+		if (*rest != ' ')
 			result->unit[used++] = *rest;
 	result->unit[used] = '\0';
 	return NULL;

@@ -50,8 +50,8 @@ static const char *split_plain(const char *text, struct amount *a, const char *m
 
 static const char *split_amount(const char *text, struct amount *a, const char *malformed)
 {
-	char *plain = plain_text(text, strlen(text));
-	const char *problem = plain ? split_plain(trim(plain), a, malformed) : malformed;
+	char *plain = plain_text(text);
+	const char *problem = split_plain(trim(plain), a, malformed);
 
 	free(plain);
 	return problem;

@@ -6,13 +6,15 @@
 #include "util/base.h"
 
 /*
- * Returns @size bytes of UTF-8, UTF-16 or Windows-1252 as UTF-8, which the caller frees. Lines end
- * in \n, blanks, quotes and dashes are ASCII, and invisible marks are gone. Returns NULL if the
- * bytes are not text.
+ * Returns a copy of @text, which the caller frees. Its lines end in \n, its blanks, quotes and
+ * dashes are ASCII, and it has no invisible marks.
  */
-char *plain_text(const void *bytes, size_t size);
+char *plain_text(const char *text);
 
-/* Cuts the blanks from both ends of @text, and returns its new start. */
+/* The same for a file's @size bytes, which may be UTF-16. Returns NULL if they are not text. */
+char *plain_file_text(const void *bytes, size_t size);
+
+/* Cuts the blanks from both ends of plain @text, and returns its new start. */
 char *trim(char *text);
 
 /* Whether two names are equal but for case, blanks, hyphens and underscores. */
