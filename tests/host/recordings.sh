@@ -151,7 +151,7 @@ test_a_profile_from_compare_predicts_another_workload() {
 		and (warns("profile_call_size") or warns("profile_direction") or warns("profile_in_place")
 			or warns("software_profile") | not)'
 	fake-recording small call=200
-	run 0 laws small --profile profile
+	run 0 laws small --profile profile --verbose
 	expect_text out 'averaged 16.4 kB in the profiled workload and 200 B in this one.*already has the profile.s settings'
 }
 
@@ -193,7 +193,7 @@ test_top_steps_through_a_recording() {
 	press Space '[' '[' '[' '[' '[' '[' '[' '['
 	wait_for_screen '^12-25 00:00:10 .*nginx.*PAUSED'
 	press ']' ']'
-	wait_for_screen '^12-25 00:00:30 .*Nothing is known'
+	wait_for_screen '^12-25 00:00:30 .*nothing is known'
 	press ']' ']' '[' c
 	wait_for_screen '^12-25 00:00:40 .*web0.service'
 	tmux -S socket kill-server

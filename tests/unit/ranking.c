@@ -92,7 +92,7 @@ static const struct prediction *judge(const char *name)
 	evaluation_make(&evaluation, &start, &end, &query, NULL);
 	free(printed);
 	out = must(open_memstream(&printed, &size));
-	text_report(out, evaluation.report, NULL, (struct style){});
+	text_report(out, evaluation.report, NULL, (struct style){ .verbose = true });
 	json_report(out, evaluation.report, NULL, false);
 	fclose(out);
 	assert_null(strcasestr(printed, "nan"));
@@ -122,7 +122,8 @@ static void a_free_setting_comes_first_with_its_command(void **state)
 	assert_ptr_equal(tso, predictions_find(&evaluation.report->predicted, PREDICTION_RULE));
 	assert_true(tso[1].likely.benefit > tso->likely.benefit);
 	assert_string_equal(evaluation.report->advice.try_first, "ethtool -K eth0 tso on");
-	assert_non_null(strstr(evaluation.report->advice.verdict, "Try TSO first"));
+	assert_non_null(
+		strstr(evaluation.report->advice.verdict, "First, at no cost: turn on TSO."));
 }
 
 static void what_is_on_or_unknown_is_not_recommended(void **state)
@@ -184,7 +185,7 @@ static void calibration_can_make_sendfile_slower(void **state)
 	end.calibration.sendfile_call = 120000;
 	assert_near(judge("sendfile")->cpus_freed, 2 - 1 / 40.0 - 3);
 	assert_true(judge("sendfile")->benefit.high < 0);
-	assert_non_null(strstr(printed, "slower"));
+	assert_non_null(strstr(printed, "costs 1.0"));
 }
 
 static void compression_makes_sendfile_useless(void **state)

@@ -179,7 +179,7 @@ static void an_unknown_speed_gives_a_bound(void **state)
 	assert_unknown(report.measured.sigma);
 	assert_unknown(benefit());
 	assert_near(predictions_nic(&report.predicted)->benefit.high, 0.5);
-	assert_non_null(strstr(report.advice.verdict, "--link-speed"));
+	assert_true(warns("unknown_link_speed"));
 
 	end.links[0].speed = 7.5e9;
 	judge();

@@ -23,11 +23,11 @@ static void print_text(FILE *out, const char *text)
 }
 
 /* Prints the header if @report is NULL. */
-static void print_record(FILE *out, const struct report *report)
+static void print_record(FILE *out, const struct report *report, unsigned int outputs)
 {
 	const char *separator = "";
 
-	for_each_field(field, IN_CSV) {
+	for_each_field(field, outputs) {
 		struct field_value value = report ? field_value(field, report) :
 						    (struct field_value){};
 
@@ -44,15 +44,18 @@ static void print_record(FILE *out, const struct report *report)
 
 void csv_report(FILE *out, const struct report *report, const struct owner_table *table, bool first)
 {
+	/* Only "laws report" has a history. */
+	unsigned int outputs = IN_CSV | (report->interval.history ? IN_REPORT_CSV : 0);
+
 	if (first)
-		print_record(out, NULL);
+		print_record(out, NULL, outputs);
 	if (!table->known)
-		print_record(out, report);
+		print_record(out, report, outputs);
 	for_each(row, table->rows, table->owners.count) {
 		struct report owner;
 
 		report_make_for_owner(&owner, table->host, row->owner, false);
-		print_record(out, &owner);
+		print_record(out, &owner, outputs);
 		report_free(&owner);
 	}
 }

@@ -12,8 +12,9 @@ enum {
 	IN_JSON = 1,	 /* every report, including each row of a table */
 	IN_JSON_TOP = 2, /* every report, except the rows of a table */
 	IN_CSV = 4,
-	IN_STAT = 8,   /* a line of "laws stat" */
-	IN_FLEET = 16, /* a row of the report on several recordings */
+	IN_STAT = 8,	     /* a line of "laws stat" */
+	IN_FLEET = 16,	     /* a row of the report on several recordings */
+	IN_REPORT_CSV = 128, /* the CSV of "laws report", after the columns that "laws stat" has */
 };
 
 enum field_id {

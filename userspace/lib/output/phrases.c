@@ -6,6 +6,8 @@
 #include "offloads/ranking.h"
 #include "output/phrases.h"
 
+#define MAX_TITLE 20 /* a table shows the name of a card whose title is longer */
+
 static struct sentence describe_link(const struct link_load *link)
 {
 	const char *way = link->usage->tx_bytes >= link->usage->rx_bytes ? "sending" : "receiving";
@@ -192,7 +194,8 @@ static struct sentence describe_prediction(const struct prediction *change,
 		return format_text("all the free changes");
 	case PREDICTION_CARD:
 		return format_text("%s%s", predictions_find(p, PREDICTION_FREE) ? "then " : "",
-				   change->card->title);
+				   strlen(change->card->title) > MAX_TITLE ? change->name :
+									     change->card->title);
 	case PREDICTION_FREE_STEP:
 		return format_text("%s%s", change[-1].kind == change->kind ? "then " : "",
 				   change->rule->title);

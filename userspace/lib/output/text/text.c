@@ -61,7 +61,6 @@ void table_wrap(struct libscols_table *table)
 
 	scols_table_set_termforce(table, SCOLS_TERMFORCE_ALWAYS);
 	scols_table_set_termwidth(table, PARAGRAPH_WIDTH);
-	scols_column_set_flags(scols_table_get_column(table, 0), SCOLS_FL_WRAP);
 	scols_column_set_flags(scols_table_get_column(table, last), SCOLS_FL_WRAP);
 }
 

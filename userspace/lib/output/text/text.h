@@ -28,7 +28,7 @@ void print_warnings(FILE *out, const struct warnings *warnings, struct style sty
 struct libscols_table *table_new(const char *const *headings);
 void table_add(struct libscols_table *table, const char *const *cells);
 
-/* Wraps the first and the last column, if the table would be wider than a paragraph. */
+/* Wraps the last column, if the table would be wider than a paragraph. */
 void table_wrap(struct libscols_table *table);
 void table_print_and_free(struct libscols_table *table, FILE *out);
 
