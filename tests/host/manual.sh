@@ -99,7 +99,8 @@ test_the_manual_lists_the_verdicts() {
 test_the_manuals_explain_every_output_field() {
 	local name fields=$root/userspace/lib/output/fields.def
 
-	sed -nE '/^FIELD\(.*IN_(JSON|CSV|REPORT_CSV)/ s/^FIELD\((\w+),.*/\1/p; s/^COUNTER\((\w+), (\w+),.*/\1\n\2/p' "$fields" >names
+	sed -nE '/^FIELD\(.*IN_(JSON|CSV|REPORT_CSV)/ s/^FIELD\((\w+),.*/\1/p; s/^COUNTER\((\w+), (\w+),.*/\1\n\2/p
+		s/^PEERS\((\w+),.*/\1/p' "$fields" >names
 	expect_text names 'local_time .* gamma .* unseen_steps'
 	while read -r name; do
 		matches -F "\`$name\`" "$root/Documentation/json.md" || fail "json.md does not explain $name"

@@ -10,6 +10,7 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "watch rdma-life" --cpus 2 "${long[@]}"
 	guest "$kernel" "privacy torture" --cpus 2
 	guest "$kernel" "nic offloads" --cpus 1 --nic-speed 100000
+	guest "$kernel" "peers" --icount --nic-speed 100000
 	guest "$kernel" "estimate" --icount --nic-speed 100000
 	guest "$kernel" "budget exporter" --icount "${long[@]}"
 	guest "$kernel" "doctor" --cpus 1 --nic

@@ -31,6 +31,7 @@ struct source_config session_config(const struct options *o, const char *path)
 	/* With procfs, a report can name busy processes without the cost of watching owners. */
 	config.processes = o->command == COMMAND_REPORT && !config.owners && !o->cpus.given;
 	config.settings = o->recording || o->html || o->what_if.change_profile;
+	config.peers = o->command == COMMAND_REPORT || o->command == COMMAND_RECORD;
 	config.spare_links = o->recording;
 	config.link_speed = o->recording ? o->what_if.link_speed : NAN;
 	return config;

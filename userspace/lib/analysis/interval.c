@@ -191,6 +191,7 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 
 	in->counts.counter[LAWS_C_LOST_PROBES] = delta(start->lost_probes, end->lost_probes);
 	add_cpus(in, start, chosen);
+	add_peer_deltas(&in->peer_groups, &in->nr_peer_groups, start, end);
 	rdma_usage_make(&in->rdma, start, end);
 	in->link_is_local = in->nr_links == 1 && carries_local_traffic(in, &in->links[0]);
 	in->deltas = row_deltas(start, end);
@@ -211,6 +212,7 @@ void interval_free(struct interval *in)
 			snapshot_free(in->scaled);
 		free(in->scaled);
 		free(in->samples);
+		free(in->peer_groups);
 	}
 	*in = (struct interval){};
 }

@@ -43,6 +43,8 @@ struct interval {
 
 	struct work_count *samples; /* the stack samples that were taken, by kind of work */
 	size_t nr_samples;
+	struct peer_group *peer_groups; /* what the sampled sockets moved */
+	size_t nr_peer_groups;
 	bool has_stack;
 	struct stack_counts stack; /* the network stack's own counters */
 

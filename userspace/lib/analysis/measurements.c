@@ -343,6 +343,7 @@ void measurements_make(struct measurements *m, const struct interval *in,
 	measure_cpus(m);
 	measure_transports(m);
 	measure_bytes(m);
+	m->peers = peers_of(in);
 	if (in->history && in->history->path)
 		take_out_background(m, in->history);
 	find_ratios(m);

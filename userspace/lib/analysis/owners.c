@@ -172,6 +172,7 @@ void owner_of_scope(struct owner *owner, const struct interval *in, const struct
 	if (scope->cgroup) {
 		owner->name = must(strdup(scope->cgroup));
 		owner->cgroup = scope->cgroup;
+		owner->has_descendants = true;
 	} else {
 		name_processes(owner, &parts, scope);
 		owner->pid = scope->nr_pids == 1 ? scope->pids[0] : 0;

@@ -26,6 +26,7 @@ struct owner {
 	char *name;
 	uint32_t pid;	    /* 0 unless it is a process */
 	const char *cgroup; /* or NULL */
+	bool has_descendants; /* it includes the cgroups below that one */
 	struct limits limits;
 	const struct rdma_device *rdma; /* NULL unless it is an RDMA device */
 	const struct history *history;	/* or NULL */

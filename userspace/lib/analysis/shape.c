@@ -97,6 +97,8 @@ void shape_make(struct shape *s, const struct measurements *host)
 	double mtu = setting_number(host, "mtu");
 
 	*s = (struct shape){ .mss = (mtu > 2 * TCP_HEADERS ? mtu : USUAL_MTU) - TCP_HEADERS };
+	if (host->peers.mss > 0)
+		s->mss = host->peers.mss;
 	take_links(s, host->interval);
 	take_calls(s, host);
 	s->exact = take_stack(s, host->interval);

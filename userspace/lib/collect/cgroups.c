@@ -12,7 +12,7 @@
 #include "collect/sysfs.h"
 #include "snapshot/rows.h"
 
-static bool find_mount(const char *root, char mount[PATH_MAX])
+bool find_cgroup_mount(const char *root, char mount[PATH_MAX])
 {
 	const struct mntent *entry;
 	FILE *mounts;
@@ -71,7 +71,7 @@ enum status find_cgroup(const char *root, const char *given, char **path, struct
 	enum status status = STATUS_OK;
 
 	*path = NULL;
-	if (!find_mount(root, joined) || !realpath(joined, mount))
+	if (!find_cgroup_mount(root, joined) || !realpath(joined, mount))
 		return fail(
 			error, STATUS_FAILED,
 			"--cgroup needs cgroup v2, which is not mounted here; mount it, or use --pid instead");
@@ -117,7 +117,7 @@ static void read_affinity(struct row_sample *row)
 void read_limits(const char *root, struct snapshot *snapshot)
 {
 	char mount[PATH_MAX];
-	bool mounted = snapshot->nr_rows && find_mount(root, mount);
+	bool mounted = snapshot->nr_rows && find_cgroup_mount(root, mount);
 
 	for_each(row, snapshot->rows, snapshot->nr_rows) {
 		const struct row_sample *heir = snapshot_row(snapshot, row->heir);

@@ -6,6 +6,8 @@
  * Reads the host's links, CPUs, processes and cgroups from sysfs and procfs. @root is a
  * prefix for every path, so that tests can supply their own tree; "" means this machine.
  */
+#include <limits.h>
+
 #include "snapshot/snapshot.h"
 
 /* Adds the RDMA ports and the links. If @only names a device of any kind, it is the only link. */
@@ -45,6 +47,9 @@ void read_processes(const char *root, const struct snapshot *earlier, struct sna
 
 /* Returns the id of the process that thread @pid belongs to, or 0 if there is no such thread. */
 uint32_t process_of(const char *root, uint32_t pid);
+
+/* Finds where cgroup v2 is mounted. Returns false if it is not. */
+bool find_cgroup_mount(const char *root, char mount[PATH_MAX]);
 
 /*
  * Resolves the argument of --cgroup to a path from the root of the cgroup hierarchy. The

@@ -155,6 +155,8 @@ static void scale_all(const struct snapshot *start, struct snapshot *end, struct
 	SCALE(start, end, links_time_ns, f.time);
 	SCALE(start, end, lost_probes, f.work);
 	SCALE(start, end, stack, f.work);
+	for_each(to, end->peer_groups, end->nr_peer_groups)
+		SCALE(snapshot_peer_group(start, to->cgroup), to, counts, f.work);
 }
 
 /* Returns the factor by which the window's work could grow before the CPUs or a link were full. */

@@ -92,6 +92,7 @@ void snapshot_choose_link(struct snapshot *snapshot, const char *name)
 void snapshot_copy(struct snapshot *to, const struct snapshot *from)
 {
 	*to = *from;
+	COPY(peer_groups);
 	COPY(hooks);
 	COPY(cpus);
 	COPY(links);
@@ -122,6 +123,7 @@ void snapshot_free_rows(struct snapshot *snapshot)
 
 void snapshot_free(struct snapshot *snapshot)
 {
+	free(snapshot->peer_groups);
 	free(snapshot->hooks);
 	free(snapshot->cpus);
 	free(snapshot->links);

@@ -5,6 +5,7 @@
 /* A snapshot holds a host's raw, cumulative counters at one moment. Every result comes from two. */
 #include <string.h>
 
+#include "snapshot/peer_counts.h"
 #include "snapshot/work.h"
 
 #define MAX_CPUS 8192
@@ -134,6 +135,8 @@ struct snapshot {
 	struct stack_counts stack;
 	enum sampling sampling;
 	struct calibration calibration;
+	struct peer_group *peer_groups; /* empty if sockets were not sampled */
+	size_t nr_peer_groups;
 	struct state_info states[MAX_STATES];
 	struct hook_info *hooks;
 	struct cpu_sample *cpus; /* sorted by number */

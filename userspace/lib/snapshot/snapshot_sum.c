@@ -115,6 +115,7 @@ void snapshot_sum_add(struct snapshot_sum *sum, const struct snapshot *start,
 	total->has_stack &= start->has_stack;
 	add_stack_delta(&total->stack, start, end);
 	add_sample_deltas(&total->samples, &total->nr_samples, start, end);
+	add_peer_deltas(&total->peer_groups, &total->nr_peer_groups, start, end);
 	total->lost_probes += delta(start->lost_probes, end->lost_probes);
 	for_each(cpu, end->cpus, end->nr_cpus)
 		add_cpu(total, matching_cpu(start, cpu->nr), cpu);
@@ -145,6 +146,7 @@ void snapshot_sum_finish(struct snapshot_sum *sum)
 	snapshot_copy(start, &sum->end);
 	start->time_ns = start->watched_ns = start->links_time_ns = start->lost_probes = 0;
 	start->nr_verbs = start->nr_samples = start->estimated_ns = 0;
+	start->nr_peer_groups = 0;
 	start->reader_ns = !!start->reader_ns;
 	start->stack = (struct stack_counts){};
 	for_each(cpu, start->cpus, start->nr_cpus)

@@ -184,6 +184,13 @@ static double busy_cpus(struct usage from, struct usage to)
 	return busy_time(from, to) / (to.time - from.time);
 }
 
+double budget_cpus(const struct budget *b)
+{
+	double seconds = b->last.time - b->earlier.time;
+
+	return seconds > 0 ? income(b, b->earlier, b->last) / seconds : AIM * b->share * FLOOR_CPUS;
+}
+
 double budget_gap_weight(struct usage closed, struct usage opened, struct usage now)
 {
 	double busier = busy_cpus(closed, opened) / busy_cpus(opened, now);

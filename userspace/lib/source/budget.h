@@ -52,6 +52,9 @@ void budget_begin(struct budget *budget, struct usage now, double open_cost);
 bool budget_step(struct budget *budget, struct usage now);
 void budget_switched(struct budget *budget, struct usage now);
 
+/* What measuring may cost at the recent load, in CPUs. */
+double budget_cpus(const struct budget *budget);
+
 /*
  * Returns the work done in a gap as a multiple of the work done in the window after it. The gap
  * runs from @closed to @opened, and the window from @opened to @now. Returns NAN if the window

@@ -6,6 +6,7 @@
  */
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "snapshot/scale.h"
@@ -18,6 +19,8 @@
 /* A window that stays open is not delivered until it is long enough to represent its gap. */
 #define MIN_HOLD_S 10
 #define MAX_HOLD_S 60
+
+#define SOCKETS_SHARE 0.1 /* of the budget, for sampling sockets between snapshots */
 
 struct windows {
 	struct live live;
@@ -205,9 +208,8 @@ static int64_t due_ns(const struct windows *w)
 	return w->status ? INT64_MAX : (int64_t)(w->budget.due * NS_PER_S) + 1000;
 }
 
-static int64_t budgeted_poll(struct source *source)
+static int64_t poll_windows(struct windows *w)
 {
-	struct windows *w = source->state;
 	bool open = w->budget.open;
 	enum status status;
 
@@ -223,6 +225,17 @@ static int64_t budgeted_poll(struct source *source)
 	}
 	set_status(w, status);
 	return due_ns(w);
+}
+
+static int64_t budgeted_poll(struct source *source)
+{
+	struct windows *w = source->state;
+	int64_t windows_ns = poll_windows(w), sockets_ns = INT64_MAX;
+
+	if (!w->status)
+		sockets_ns = live_poll_sockets(&w->live, w->budget.open,
+					       SOCKETS_SHARE * budget_cpus(&w->budget));
+	return MIN(windows_ns, sockets_ns);
 }
 
 /* A failure counts as ready, so that the caller reports it and the next read retries. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 #include <sched.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "collect/host.h"
@@ -10,6 +11,42 @@
 /* The sampler aims at this many samples in all, so a long measurement uses a low rate. */
 #define TARGET_SAMPLES 20000
 #define MIN_SAMPLE_SECONDS 5
+
+#define SOCKETS_MAX_CPUS 0.05 /* for sampling sockets between snapshots */
+#define SOCKETS_MIN_PERIOD_NS (NS_PER_S / 4)
+
+/* The CPU time for the search for heavy sockets: before the first snapshot, and in each step. */
+#define FIRST_SEARCH_NS (NS_PER_S / 4)
+#define SEARCH_STEP_NS (NS_PER_S / 200)
+
+int64_t live_poll_sockets(struct live *live, bool watching, double cpus)
+{
+	int64_t before, pause;
+
+	if (!live->sockets)
+		return INT64_MAX;
+	if (monotonic_ns() < live->sockets_due_ns)
+		return live->sockets_due_ns;
+	before = own_cpu_ns();
+	socket_sampler_search(live->sockets, SEARCH_STEP_NS);
+	if (watching)
+		socket_sampler_read(live->sockets);
+	pause = (int64_t)((double)(own_cpu_ns() - before) / fmin(cpus, SOCKETS_MAX_CPUS));
+	live->sockets_due_ns = monotonic_ns() + MAX(pause, SOCKETS_MIN_PERIOD_NS);
+	return live->sockets_due_ns;
+}
+
+int64_t live_poll(struct source *source)
+{
+	return live_poll_sockets(source->state, true, INFINITY);
+}
+
+static void open_sockets(struct live *live, bool on_wire)
+{
+	live->sockets = socket_sampler_open(on_wire);
+	socket_sampler_read(live->sockets);
+	socket_sampler_search(live->sockets, FIRST_SEARCH_NS);
+}
 
 void live_read_host(struct source *source, struct snapshot *snapshot)
 {
@@ -22,6 +59,10 @@ void live_read_host(struct source *source, struct snapshot *snapshot)
 	read_links("", config->link, snapshot);
 	if (live->sampler)
 		read_stack_counts("", snapshot);
+	if (live->sockets && snapshot->has_ledger) {
+		socket_sampler_read(live->sockets);
+		socket_sampler_fill(live->sockets, snapshot);
+	}
 	read_cpus("", snapshot);
 	if (config->limits)
 		read_limits("", snapshot);
@@ -103,6 +144,8 @@ enum status live_open(struct source *source, struct scope *scope, struct error *
 	/* Each of these steps can take a second, so they come before the first snapshot. */
 	if (!status && config->calibrate)
 		live->calibration = calibrate();
+	if (!status && config->peers)
+		open_sockets(live, config->no_module);
 	if (!status && source->ops->prepare)
 		status = source->ops->prepare(source, error);
 	if (status)
@@ -137,4 +180,5 @@ void live_close(struct source *source)
 
 	ledger_close(&live->ledger);
 	sampler_close(live->sampler);
+	socket_sampler_close(live->sockets);
 }

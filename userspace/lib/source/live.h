@@ -5,6 +5,7 @@
 /* What the three live sources share: taking a snapshot of this host. */
 #include "collect/ledger.h"
 #include "collect/sampler/sampler.h"
+#include "collect/socket_sampler.h"
 #include "source/self_time.h"
 #include "source/source.h"
 
@@ -14,12 +15,21 @@ struct live {
 	struct self_time self_time;
 	struct sampler *sampler; /* NULL if stacks are not sampled */
 	struct calibration calibration;
+	struct socket_sampler *sockets; /* NULL if sockets are not sampled */
+	int64_t sockets_due_ns;
 };
 
 /* These implement struct source_ops in terms of its prepare() and read(). */
 enum status live_open(struct source *source, struct scope *scope, struct error *error);
 enum status live_next(struct source *source, struct error *error);
 void live_close(struct source *source);
+int64_t live_poll(struct source *source);
+
+/*
+ * Samples sockets between snapshots, so that connections which do not last a whole interval are
+ * seen too. On average this uses at most @cpus. Returns the monotonic time when it is next due.
+ */
+int64_t live_poll_sockets(struct live *live, bool watching, double cpus);
 
 /* Takes a snapshot with the module's counters. If the module fails, it still has the other parts. */
 enum status live_read_module(struct source *source, struct snapshot *snapshot, struct error *error);

@@ -16,4 +16,5 @@ const struct source_ops module_source_ops = {
 	.close = live_close,
 	.prepare = module_prepare,
 	.read = live_read_module,
+	.poll = live_poll,
 };

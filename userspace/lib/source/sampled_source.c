@@ -186,4 +186,5 @@ const struct source_ops sampled_source_ops = {
 	.next = live_next,
 	.close = sampled_close,
 	.read = sampled_read,
+	.poll = live_poll,
 };

@@ -46,6 +46,7 @@ struct source_config {
 	bool limits;	   /* the cpusets and quotas of those rows */
 	bool processes;	   /* each process's CPU time, from procfs */
 	bool settings;	   /* the settings of the kernel and the links */
+	bool peers;	   /* a sample of the TCP sockets */
 	bool spare_links;  /* other devices, which a later --link may name */
 	double link_speed; /* replaces each link's own speed, if it is above 0 */
 };
@@ -76,7 +77,7 @@ struct source_ops {
 	enum status (*prepare)(struct source *source, struct error *error);
 	enum status (*read)(struct source *source, struct snapshot *snapshot, struct error *error);
 
-	/* Optional, for a source that does not watch all the time. */
+	/* Optional, for a source that does not watch all the time or has work between snapshots. */
 	bool (*is_ready)(const struct source *source);
 	int64_t (*poll)(struct source *source);
 };
@@ -108,7 +109,10 @@ static inline bool source_is_ready(const struct source *source)
 	return !source->ops->is_ready || source->ops->is_ready(source);
 }
 
-/* Opens or closes a window if that is due. Returns the monotonic time by which to call it again. */
+/*
+ * Opens or closes a window, or samples sockets, if that is due. Returns the monotonic time by which
+ * to call it again.
+ */
 static inline int64_t source_poll(struct source *source)
 {
 	return source->ops->poll ? source->ops->poll(source) : INT64_MAX;

@@ -92,6 +92,17 @@ static const struct field sample[] = {
 	FIELD(3, work_count, work.unit),	FIELD(4, work_count, samples),		{},
 };
 
+static const struct field peers[] = {
+	FIELD(1, peer_group, counts.bytes),		FIELD(2, peer_group, counts.nearby),
+	FIELD(3, peer_group, counts.rdma_ready),	FIELD(4, peer_group, counts.tls),
+	FIELD(5, peer_group, counts.ktls_visible),	FIELD(6, peer_group, counts.ktls_tx),
+	FIELD(7, peer_group, counts.ktls_rx),		FIELD(8, peer_group, counts.ktls_13),
+	FIELD(9, peer_group, counts.ktls_hw_tx),	FIELD(10, peer_group, counts.ktls_hw_rx),
+	FIELD(11, peer_group, counts.peer_limited),	FIELD(12, peer_group, counts.loss_limited),
+	FIELD(13, peer_group, counts.segments),		ARRAY(32, peer_group, counts.protocol),
+	{},
+};
+
 static const struct field none[] = { {} };
 
 #define LIST(type, member, max_count) sizeof(struct type), max_count,			\
@@ -111,6 +122,7 @@ const struct section host_sections[] = {
 	{ 8, none, LIST(setting, settings, 65536),
 	  .texts = { [0] = { LOCATION(setting, name) }, [1] = { LOCATION(setting, value) } }, 2 },
 	{ 10, sample, LIST(work_count, samples, 4096) },
+	{ 16, peers, LIST(peer_group, peer_groups, MAX_PEER_GROUPS), TEXT(peer_group, cgroup) },
 	{},
 };
 
