@@ -84,6 +84,8 @@ static void the_host_keeps_its_ids(void **state)
 	assert_id(HOST, 37, stack.loopback_packets);
 	assert_id(HOST, 38, stack.ipv6_packets_out);
 	assert_id(HOST, 39, stack.merged_in);
+	assert_id(HOST, 50, stack.delivered);
+	assert_id(HOST, 51, stack.forwarded);
 	assert_id(HOST, 64, calibration.sendfile_call);
 	assert_id(HOST, 65, calibration.sendfile_byte);
 	assert_id(HOST, 66, calibration.gro_frame);

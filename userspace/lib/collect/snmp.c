@@ -62,6 +62,8 @@ void read_stack_counts(const char *root, struct snapshot *snapshot)
 	known = add_table_counter(text, "Ip:", "InReceives", &c->packets_in) &&
 		add_table_counter(text, "Ip:", "OutRequests", &c->packets_out) &&
 		add_table_counter(text, "Tcp:", "OutSegs", &c->segments_out);
+	add_table_counter(text, "Ip:", "InDelivers", &c->delivered);
+	add_table_counter(text, "Ip:", "ForwDatagrams", &c->forwarded);
 	read_whole(text, root, "netstat");
 	known = known &&
 		add_table_counter(text, "TcpExt:", "TCPOrigDataSent", &c->data_segments_out) &&
@@ -72,6 +74,8 @@ void read_stack_counts(const char *root, struct snapshot *snapshot)
 	add_list_counter(text, "Ip6InReceives", &c->packets_in);
 	add_list_counter(text, "Ip6OutRequests", &c->packets_out);
 	add_list_counter(text, "Ip6OutRequests", &c->ipv6_packets_out);
+	add_list_counter(text, "Ip6InDelivers", &c->delivered);
+	add_list_counter(text, "Ip6OutForwDatagrams", &c->forwarded);
 	snapshot->has_stack = known && read_netdev_flow(root, "lo", &loopback);
 	c->loopback_packets = loopback.tx_packets;
 	free(text);

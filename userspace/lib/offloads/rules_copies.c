@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Rules for changes that avoid copying or encrypting bytes. Each needs the application's support. */
+/* Rules for changes that avoid copying bytes. Each needs the application's support. */
 #include <math.h>
+#include <string.h>
 
 #include "offloads/rules.h"
+#include "util/parse.h"
 
 /* Below this, pinning pages and notifying the application cost more than a copy. */
 #define MIN_ZEROCOPY_BYTES 16384
+
+/* A reply that is smaller than a page is taken to be composed, not a file that is sent whole. */
+#define MIN_FILE_BYTES 4096
+
+/* A cost this many times that of the copies is more than passing files on can explain. */
+#define FAR_MORE 10
+
+/* These put their own framing around rows and values, or are served from within the kernel. */
+#define NOT_FILE_SERVERS "PostgreSQL, MySQL, Redis, memcached, SSH, NVMe/TCP, iSCSI, NFS, Lustre"
 
 #define BUFFERING (BIT(PART_COPY) | BIT(PART_PAGES))
 
@@ -64,6 +75,45 @@ static void add_header_packets(const struct rule_context *ctx, double replies)
 	add_work(ctx, replies * (packet + received * by_scenario(ctx, 1, 0.5, 0)));
 }
 
+/*
+ * Samples show that files are read, but not that those bytes are the ones sent. Databases and
+ * caches read files too. If the evidence is against it, this rules sendfile out and returns false.
+ */
+static bool require_sent_files(const struct rule_context *ctx, double read, double copied)
+{
+	const struct measurements *m = ctx->measured;
+	const char *protocol = m->peers.protocol ?: "";
+	bool small = share_in_calls_of(m->interval->counts.tx_sizes, MIN_FILE_BYTES) < 0.1;
+	double own_work = m->a - time_in(ctx, ~(BIT(FIRST_PART_OF_A) - 1), ANY);
+
+	if (is_one_of(protocol, NOT_FILE_SERVERS))
+		rule_out(
+			ctx, NOT_APPLICABLE,
+			format_text(
+				"Most of the traffic is %s, whose replies are not files that sendfile could send.",
+				protocol)
+				.text);
+	else if (time_in(ctx, BIT(PART_COMPRESSION) | BIT(PART_TLS_LIBRARY), ANY) > read ||
+		 m->peers.tls - fmax(m->peers.ktls_tx, 0) > 0.9)
+		rule_out(
+			ctx, NOT_APPLICABLE,
+			"The application compresses or encrypts what it reads, so the data must pass through the application.");
+	/* Only a web server sends files this small, and the rule then shows what sendfile would cost. */
+	else if (small && strcmp(protocol, "HTTP") != 0)
+		rule_out(
+			ctx, NOT_APPLICABLE,
+			"The application reads files, but nearly all that it sends is in replies of less than 4 KiB, as with a database or a cache. Such replies are not files, and are too small for sendfile to help.");
+	else if (!small && read > FAR_MORE * copied)
+		rule_out(
+			ctx, APPLICABILITY_UNKNOWN,
+			"The application seems to read far more from files than it sends, as a database does. The samples cannot tell whether any of it is sent unchanged.");
+	else if (!small && own_work > FAR_MORE * (read + copied))
+		rule_out(
+			ctx, APPLICABILITY_UNKNOWN,
+			"The application spends far longer on its own work than on reading and sending, so it may transform what it reads. The samples cannot tell whether any of it is sent unchanged.");
+	return !ctx->effect->applicability;
+}
+
 void rule_sendfile(const struct rule_context *ctx)
 {
 	const struct shape *shape = ctx->shape;
@@ -80,14 +130,12 @@ void rule_sendfile(const struct rule_context *ctx)
 	if (!(read > 0 && copied > 0))
 		return rule_out(ctx, NOT_APPLICABLE,
 				"The data that is sent is not read from files.");
-	if (time_in(ctx, BIT(PART_COMPRESSION) | BIT(PART_TLS_LIBRARY), ANY) > read)
-		return rule_out(
-			ctx, NOT_APPLICABLE,
-			"The application compresses or encrypts what it reads, so the data must pass through the application.");
+	if (!require_sent_files(ctx, read, copied))
+		return;
 
 	add_reason(
 		ctx,
-		"An estimated %s of the data that is sent comes from files, in replies of %s. Sendfile removes the copy from the file, the copy into the socket, and the socket's page allocation. Each reply needs one more call, and an extra packet for its header unless the application uses TCP_CORK.",
+		"From the time spent on reading files, up to %s of the data that is sent comes from them, in replies of %s. Sendfile removes the copy from the file, the copy into the socket, and the socket's page allocation. Each reply needs one more call, and an extra packet for its header unless the application uses TCP_CORK.",
 		format_percent(share).text, format_bytes(share * shape->out.bytes / replies).text);
 	scale_cost(ctx, BUFFERING, SENDING, 1 - share);
 	/* File copying far beyond what the sends explain must be of files that are not sent. */
@@ -149,36 +197,4 @@ void rule_zerocopy_receive(const struct rule_context *ctx)
 		"It needs a NIC that splits headers from payload, and support in the application.");
 	avoid_copy(ctx, &ctx->shape->in, ctx->measured->interval->counts.rx_sizes, BIT(PART_COPY),
 		   RECEIVING);
-}
-
-void rule_tls(const struct rule_context *ctx)
-{
-	const struct shape *shape = ctx->shape;
-	double bytes = (shape->out.bytes + shape->in.bytes) / shape->connections;
-	/* A handshake costs about as much as encrypting this many bytes, and is not offloaded. */
-	double bulk = 1 / (1 + by_scenario(ctx, 4e6, 1e6, 0.25e6) / bytes);
-
-	if (!require_known_parts(ctx, BIT(PART_CRYPTO) | BIT(PART_TLS_LIBRARY)))
-		return;
-	if (time_in(ctx, BIT(PART_CRYPTO) | BIT(PART_TLS_LIBRARY), ANY) == 0)
-		return rule_out(
-			ctx, NOT_APPLICABLE,
-			"No time was spent in the kernel's ciphers or in a shared TLS library.");
-	if (time_in(ctx, BIT(PART_TLS_LIBRARY), ANY) > time_in(ctx, BIT(PART_CRYPTO), ANY) &&
-	    setting_feature(ctx->measured, "tls-hw-tx-offload") == FEATURE_ON)
-		ctx->effect->requirement = REQUIRES_APPLICATION;
-	else if (!require_feature(ctx, "tls-hw-tx-offload",
-				  "tls-hw-tx-offload on tls-hw-rx-offload on"))
-		return;
-	if (isnan(bulk))
-		bulk = by_scenario(ctx, 0, 0.5, 1);
-	add_reason(
-		ctx,
-		"The NIC does the encryption, if the application uses kernel TLS (kTLS). Handshakes stay on the CPUs. From the bytes per connection, they are estimated at %s of the TLS libraries' time.",
-		format_percent(1 - bulk).text);
-	scale_cost(ctx, BIT(PART_CRYPTO), ANY, by_scenario(ctx, 0.25, 0, 0));
-	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - bulk * by_scenario(ctx, 0.5, 0.9, 1));
-	if (ctx->effect->requirement == REQUIRES_SETTING &&
-	    time_in(ctx, BIT(PART_TLS_LIBRARY), ANY) > 0)
-		ctx->effect->requirement = REQUIRES_APPLICATION;
 }

@@ -19,15 +19,6 @@ static void keep_driver_for_calls(const struct rule_context *ctx)
 			1));
 }
 
-static void offload_stack(const struct rule_context *ctx, unsigned int units)
-{
-	scale_cost(ctx,
-		   BIT(PART_PROTOCOL) | BIT(PART_FILTERING) | BIT(PART_SEGMENTATION) |
-			   BIT(PART_CHECKSUM),
-		   units, 0);
-	keep_driver_for_calls(ctx);
-}
-
 void rule_toe(const struct rule_context *ctx)
 {
 	if (ctx->measured->bytes_from_links)
@@ -36,26 +27,11 @@ void rule_toe(const struct rule_context *ctx)
 	add_reason(
 		ctx,
 		"The card runs TCP/IP. The CPUs still handle socket calls, with their copies, page allocation and wake-ups, and the driver passes each call to the card. The host's firewall no longer sees the traffic.");
-	offload_stack(ctx, ctx->scenario == SCENARIO_HIGH ? ~CALLS : BELOW_CALLS);
-}
-
-void rule_dpu(const struct rule_context *ctx)
-{
-	const struct measurements *m = ctx->measured;
-
-	add_reason(
-		ctx,
-		"The card's own CPUs run the network stack, packet filtering and encryption. Copies and wake-ups stay on the host. The high estimate assumes that the card accesses the application's memory directly, which removes the copies.");
-	offload_stack(ctx, ctx->scenario == SCENARIO_LOW ? ~CALLS : ANY);
-	scale_cost(ctx, BIT(PART_CRYPTO), ANY, 0);
-	scale_cost(ctx, BIT(PART_COPY) | BIT(PART_PAGES), ANY,
-		   by_scenario(ctx, 1, !m->bytes_from_links, 0));
-	if (what_if_has_nic(ctx->predicted->what_if))
-		ctx->effect->nic_time = laws_nic_time(predictions_nic(ctx->predicted)->ratios);
-	else
-		add_reason(
-			ctx,
-			"The card is assumed never to be the bottleneck. Give its speed with --nic-rate or --alpha.");
+	scale_cost(ctx,
+		   BIT(PART_PROTOCOL) | BIT(PART_FILTERING) | BIT(PART_SEGMENTATION) |
+			   BIT(PART_CHECKSUM),
+		   ctx->scenario == SCENARIO_HIGH ? ~CALLS : BELOW_CALLS, 0);
+	keep_driver_for_calls(ctx);
 }
 
 /* This builds on predict_rdma(), and also removes the system calls, which verbs do not need. */

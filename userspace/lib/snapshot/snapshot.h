@@ -111,6 +111,7 @@ struct stack_counts {
 	uint64_t acks_in; /* pure ACKs, with no data */
 	uint64_t loopback_packets, ipv6_packets_out;
 	uint64_t merged_in; /* packets, with or without data, coalesced in a socket's backlog */
+	uint64_t delivered, forwarded; /* the packets received for this host, and for others */
 };
 
 /* The CPU time that sendfile and GRO add on this host, in nanoseconds; 0 if not measured. */

@@ -43,6 +43,7 @@ static const struct field host[] = {
 	FIELD(34, snapshot, stack.segments_out),	FIELD(35, snapshot, stack.data_segments_out),
 	FIELD(36, snapshot, stack.acks_in),		FIELD(37, snapshot, stack.loopback_packets),
 	FIELD(38, snapshot, stack.ipv6_packets_out),	FIELD(39, snapshot, stack.merged_in),
+	FIELD(50, snapshot, stack.delivered),		FIELD(51, snapshot, stack.forwarded),
 	FIELD(64, snapshot, calibration.sendfile_call),
 	FIELD(65, snapshot, calibration.sendfile_byte),
 	FIELD(66, snapshot, calibration.gro_frame),	{},
