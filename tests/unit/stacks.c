@@ -121,17 +121,20 @@ static void snmp_counters_are_read_by_name(void **state)
 
 	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
 		put(path_to("sys/class/net/lo", "statistics", counters[i]), "3");
-	put(path_to("proc", "net", "snmp"), "Ip: Forwarding InReceives OutRequests\nIp: 2 10 20\n"
-					    "Tcp: MaxConn OutSegs\nTcp: -1 400");
+	put(path_to("proc", "net", "snmp"),
+	    "Ip: Forwarding ForwDatagrams InReceives InDelivers OutRequests\nIp: 2 4 10 6 20\n"
+	    "Tcp: MaxConn OutSegs\nTcp: -1 400");
 	read_stack_counts(root, &snapshot);
 	assert_false(snapshot.has_stack);
 
 	put(path_to("proc", "net", "netstat"),
 	    "TcpExt: TCPHPAcks TCPPureAcks TCPOrigDataSent\nTcpExt: 4 5 390");
-	put(path_to("proc", "net", "snmp6"), "Ip6InReceives   \t1\nIp6OutRequests  \t2");
+	put(path_to("proc", "net", "snmp6"),
+	    "Ip6InReceives   \t1\nIp6OutRequests  \t2\nIp6InDelivers 1\nIp6OutForwDatagrams 1");
 	read_stack_counts(root, &snapshot);
 	assert_true(snapshot.has_stack);
-	assert_memory_equal(&snapshot.stack, &((struct stack_counts){ 11, 22, 400, 390, 9, 3, 2 }),
+	assert_memory_equal(&snapshot.stack,
+			    &((struct stack_counts){ 11, 22, 400, 390, 9, 3, 2, 0, 7, 5 }),
 			    sizeof(snapshot.stack));
 }
 

@@ -224,7 +224,7 @@ static struct cli_option option_table[] = {
 	{ "server-cost", 0, "PRICE", "report, stat, top",
 	  "what one server costs, such as 12000 or 12k", .custom = set_server_cost },
 	{ "card-price", 0, "PRICE", "report, stat, top",
-	  "what one card costs, if its file has no price; needs --server-cost",
+	  "what one card costs, instead of any price in its file; needs --server-cost",
 	  .custom = set_card_price },
 
 	{ .heading = "Recordings" },
