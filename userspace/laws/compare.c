@@ -46,7 +46,12 @@ static enum status print_comparison(const struct comparison_report *report,
 	if (status)
 		return status;
 	change_profile_write(output_begin(&profile), &report->measured.profile);
-	return output_close(&profile, STATUS_OK, error);
+	status = output_close(&profile, STATUS_OK, error) ?: output_flush(output, error);
+	if (!status && report->outcome == OUTCOME_INCONCLUSIVE)
+		tell_user(
+			"laws: ",
+			"the profile was saved, but the result is inconclusive. The profile therefore has no margin of error, and cannot justify buying a card. Repeat the trial before you rely on it.");
+	return status;
 }
 
 enum status run_compare(const struct options *options, struct output *output, struct error *error)
@@ -59,8 +64,7 @@ enum status run_compare(const struct options *options, struct output *output, st
 		struct comparison_report report = { before.recording.evaluation.report,
 						    after.recording.evaluation.report };
 
-		comparison_make(&report.measured, &before.run, &after.run, options->same_workload);
-		comparison_report_advise(&report);
+		comparison_report_make(&report, &before.run, &after.run, options->same_workload);
 		status = print_comparison(&report, options, output, error);
 	}
 	recording_report_free(&before.recording);

@@ -23,8 +23,10 @@ static const char *check_source(const struct options *o)
 		return "'laws compare' takes two recordings, as in 'laws compare before.laws after.laws'";
 	if (o->command == COMMAND_REPORT && o->nr_files > 1 && o->view)
 		return "a report on several recordings has one row per host; give --by one recording at a time";
-	if (o->nr_files > 1 && o->what_if.offload)
+	if (o->command == COMMAND_REPORT && o->nr_files > 1 && o->what_if.offload)
 		return "--offload explains the prediction for one host; give it one recording at a time";
+	if (o->command == COMMAND_COMPARE && o->what_if.nr_cards > 1)
+		return "in 'laws compare', --card names the card that was tried; give only one";
 	if (o->command == COMMAND_RECORD && !o->output)
 		return "'laws record' needs a file to write, as in 'laws record -o day.laws'";
 	return NULL;

@@ -206,7 +206,8 @@ static struct cli_option option_table[] = {
 	{ "profile", 0, "FILE", "report, stat, top",
 	  "predict from the measurements in a file written by 'laws compare --save' or 'laws-rdma profile'",
 	  .custom = add_profile },
-	{ "offload", 0, "NAME", "report", "explain the prediction for one offload",
+	{ "offload", 0, "NAME", "report, compare",
+	  "explain the prediction for one offload; in compare, name the change that was made",
 	  .custom = set_offload, .value_name = offload_name },
 
 	{ .heading = "Deciding" },

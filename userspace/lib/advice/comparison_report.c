@@ -4,6 +4,26 @@
 #include "advice/comparison_report.h"
 #include "util/format.h"
 
+/* Two runs differ by a little even with no change, and the margins do not cover that. */
+#define MIN_DIFFERENCE 0.02
+#define NARROW 0.05 /* a range within this of zero shows that little changed */
+#define THROUGHPUT_DIFFERS 0.1
+
+#define SAY(r, ...) APPEND((r)->about_outcome, __VA_ARGS__)
+
+const char *outcome_name(enum outcome outcome)
+{
+	return (const char *const[]){ "inconclusive", "better", "worse" }[outcome];
+}
+
+const char *doubt_name(enum doubt doubt)
+{
+	return (const char *const[]){
+		NULL,	     "unknown_margin", "wide_margin", "no_difference", "unlike_workloads",
+		"throughput"
+	}[doubt];
+}
+
 static void warn(struct warnings *w, const struct comparison *c)
 {
 	if (c->directions_differ)
@@ -21,7 +41,7 @@ static void warn(struct warnings *w, const struct comparison *c)
 	if (c->a_differs)
 		add_warning(
 			w, WARN_a_differs,
-			"Application time went from %s to %s ns per byte. No recorded setting explains this, so the predicted gain and the profile ignore it. If the change caused it, as sendfile would, use --same-workload.",
+			"Application time went from %s to %s ns per byte. No recorded setting explains this, so the gain and the profile ignore it. If the change caused it, use --same-workload.",
 			format_number(c->costs[COST_A].before).text,
 			format_number(c->costs[COST_A].after).text);
 	if (isnan(c->share.margin))
@@ -40,27 +60,143 @@ static void warn(struct warnings *w, const struct comparison *c)
 			format_percent(measured_load(c->after)).text);
 }
 
-static void conclude(char *text, size_t size, const struct comparison *c)
+/* Returns 1 if all of the range is a gain, -1 if all of it is a loss, and otherwise 0. */
+static int sign_of(struct range range)
 {
-	if (fabs(c->share.value) <= c->share.margin) {
-		append(text, size,
-		       "The change made no difference to network overhead beyond the margin of error, which is %s.",
-		       format_percent(c->share.margin).text);
-		return;
-	}
-	append(text, size, "The change %s network overhead per byte by %s",
-	       c->share.value < 0 ? "raised" : "lowered",
-	       format_percent(fabs(c->share.value)).text);
-	if (!isnan(c->share.margin))
-		append(text, size, " (give or take %s of its earlier value)",
-		       format_percent(c->share.margin).text);
-	append(text, size,
-	       ". If the CPUs are the limit, that changes peak throughput by %s. The throughput measured in these runs changed by %s.",
-	       format_gain(c->benefit).text, format_gain(c->throughput).text);
+	return (range.low > 0) - (range.high < 0);
 }
 
-void comparison_report_advise(struct comparison_report *r)
+static enum doubt find_doubt(const struct comparison *c)
 {
-	warn(&r->advice.warnings, &r->measured);
-	conclude(r->advice.verdict, sizeof(r->advice.verdict), &r->measured);
+	int sign = fabs(c->benefit) < MIN_DIFFERENCE ? 0 : sign_of(c->benefit_range);
+	/* Overhead per byte falls as the load rises, so a higher load could pass for a gain. */
+	bool load_explains = c->loads_differ &&
+			     sign * (measured_load(c->after) - measured_load(c->before)) >= 0;
+
+	if (c->directions_differ || c->calls_differ || c->hosts_differ)
+		return DOUBT_WORKLOADS;
+	if (isnan(c->benefit_range.low))
+		return DOUBT_UNKNOWN_MARGIN;
+	if (!sign && (c->benefit_range.low < -NARROW || c->benefit_range.high > NARROW))
+		return DOUBT_WIDE_MARGIN;
+	if (sign * c->throughput < -THROUGHPUT_DIFFERS)
+		return DOUBT_THROUGHPUT;
+	if (load_explains || (c->a_differs && (!sign || sign != sign_of(c->whole_benefit_range))))
+		return DOUBT_WORKLOADS;
+	if (!sign)
+		return fabs(c->throughput) > THROUGHPUT_DIFFERS ? DOUBT_THROUGHPUT :
+								  DOUBT_NO_DIFFERENCE;
+	return DOUBT_NONE;
+}
+
+static struct sentence describe_throughput(const struct comparison *c)
+{
+	if (fabs(c->throughput) < 0.005)
+		return format_text("Throughput stayed at %s.",
+				   format_bit_rate(8 * c->before->bytes).text);
+	return format_text(
+		"Throughput %s by %s, from %s to %s.", c->throughput < 0 ? "fell" : "rose",
+		c->throughput < -0.99 ? "over 99%" : format_percent(fabs(c->throughput)).text,
+		format_bit_rate(8 * c->before->bytes).text,
+		format_bit_rate(8 * c->after->bytes).text);
+}
+
+static struct sentence describe_gain(double likely, struct range range)
+{
+	if (isinf(range.high))
+		return format_text("%s (%s or more)", format_gain(likely).text,
+				   format_gain(range.low).text);
+	return format_text("%s (%s to %s)", format_gain(likely).text, format_gain(range.low).text,
+			   format_gain(range.high).text);
+}
+
+static void describe_doubt(struct comparison_report *r)
+{
+	const struct comparison *c = &r->measured;
+
+	SAY(r, "The result is inconclusive. %s ", describe_throughput(c).text);
+	switch (r->doubt) {
+	case DOUBT_UNKNOWN_MARGIN:
+		return SAY(
+			r,
+			"The runs are too short to tell a change from noise. Record both for longer.");
+	case DOUBT_WIDE_MARGIN:
+		return SAY(
+			r,
+			"The CPU time per byte varied too much within the runs to tell a gain from a loss. Record both for longer, under the same steady load.");
+	case DOUBT_NO_DIFFERENCE:
+		return SAY(
+			r,
+			"The change made no difference that matters: its effect on peak throughput is %s.",
+			describe_gain(c->benefit, c->benefit_range).text);
+	case DOUBT_THROUGHPUT:
+		return SAY(
+			r,
+			"The CPU time per byte %s, so it does not explain that. Check that both runs were offered the same load, and look for another limit, such as packet loss.",
+			fabs(c->benefit) < NARROW ? "hardly changed" :
+			c->benefit > 0		  ? "fell too" :
+						    "rose too");
+	default:
+		SAY(r, "The runs differ in more than the change, as the warnings explain.");
+	}
+}
+
+static void describe_result(struct comparison_report *r)
+{
+	const struct comparison *c = &r->measured;
+	bool better = r->outcome == OUTCOME_BETTER;
+
+	SAY(r, "The host does %s after the change. %s", outcome_name(r->outcome),
+	    describe_throughput(c).text);
+	SAY(r, " At the earlier throughput, the change %s %s CPUs.", better ? "frees" : "costs",
+	    format_cpus(fabs(c->cpus_freed)).text);
+	SAY(r, " If the CPUs are the limit, it changes peak throughput by %s.",
+	    describe_gain(c->benefit, c->benefit_range).text);
+}
+
+static void describe_prediction(struct comparison_report *r)
+{
+	const struct trial *t = &r->trial;
+	struct range measured = r->measured.benefit_range, predicted = t->predicted.benefit;
+	double benefit = r->measured.benefit;
+
+	if (t->problem) {
+		APPEND(r->about_prediction, "There is no prediction%s%s, because %s.",
+		       *t->title ? " for " : "", t->title, t->problem);
+		return;
+	}
+	APPEND(r->about_prediction, "From the first run, laws predicts %s for %s.",
+	       describe_gain(t->predicted.likely.benefit, predicted).text, t->title);
+	if (r->doubt && r->doubt != DOUBT_NO_DIFFERENCE)
+		return;
+	if (benefit >= predicted.low && benefit <= predicted.high)
+		APPEND(r->about_prediction, " The result is within that range.");
+	else
+		APPEND(r->about_prediction, " The result is %s that range%s.",
+		       benefit > predicted.high ? "above" : "below",
+		       measured.low > predicted.high || measured.high < predicted.low ? "" : ", though by less than its margin of error");
+}
+
+void comparison_report_make(struct comparison_report *r, const struct run *before,
+			    const struct run *after, bool same_workload)
+{
+	struct comparison *c = &r->measured;
+
+	trial_make(&r->trial, &r->before->predicted, &r->after->predicted);
+	comparison_make(c, before, after,
+			same_workload		     ? ATTRIBUTE_ALL :
+			r->trial.changes_application ? ATTRIBUTE_APPLICATION :
+						       ATTRIBUTE_OVERHEAD);
+	warn(&r->warnings, c);
+	r->doubt = find_doubt(c);
+	if (r->doubt) {
+		describe_doubt(r);
+	} else {
+		r->outcome = c->benefit > 0 ? OUTCOME_BETTER : OUTCOME_WORSE;
+		describe_result(r);
+	}
+	describe_prediction(r);
+	/* The margin covers only noise. Without one, the profile cannot justify a purchase. */
+	if (r->doubt)
+		c->profile.share.margin = NAN;
 }

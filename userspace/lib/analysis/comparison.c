@@ -23,6 +23,7 @@ static void add_costs(struct batch *batch, const struct measurements *m)
 		batch->ns[id] += interval_state_ns(m->interval, id);
 		batch->ns[class == LAWS_CLASS_APP ? COST_A : COST_O] +=
 			interval_state_ns(m->interval, id);
+		batch->ns[COST_BUSY] += interval_state_ns(m->interval, id);
 	}
 }
 
@@ -55,6 +56,23 @@ static struct estimate cost_of(const struct run *run, size_t cost)
 		squares += pow(b->ns[cost] - ns / bytes * b->bytes, 2);
 	return (struct estimate){ ns / bytes,
 				  t_for(n) * sqrt(squares * (double)n / ((double)n - 1)) / bytes };
+}
+
+/* The confidence interval of before / after - 1, by Fieller's method, which allows for wide margins. */
+static struct range gain_range(struct estimate before, struct estimate after)
+{
+	double x = before.value, mx = before.margin, y = after.value, my = after.margin;
+	double root = x * y + sqrt(fmax(x * x * my * my + y * y * mx * mx - mx * mx * my * my, 0));
+
+	if (isnan(mx + my))
+		return (struct range){ NAN, NAN };
+	return (struct range){ fmax(x * x - mx * mx, 0) / root - 1,
+			       my < y ? root / (y * y - my * my) - 1 : INFINITY };
+}
+
+static double cpus_freed_by(const struct comparison *c, double benefit)
+{
+	return c->costs[COST_BUSY].before * c->before->bytes / NS_PER_S * (1 - 1 / (1 + benefit));
 }
 
 /* Settings are matched without the link's name, because a trial card has another name. */
@@ -96,13 +114,14 @@ static bool changed_reads(const struct comparison *c)
 							changed(c, "mtu") || changed(c, "driver"));
 }
 
-static void check_calls(struct comparison *c)
+static void check_calls(struct comparison *c, enum attribution attribution)
 {
 	c->directions_differ = fabs(measured_sent_share(c->before) -
 				    measured_sent_share(c->after)) > SHARES_DIFFER;
-	c->calls_differ = !c->directions_differ && !changed_reads(c) &&
-			  fabs(log(measured_call_bytes(c->after) /
-				   measured_call_bytes(c->before))) > log(CALLS_DIFFER);
+	c->calls_differ =
+		attribution == ATTRIBUTE_OVERHEAD && !c->directions_differ && !changed_reads(c) &&
+		fabs(log(measured_call_bytes(c->after) / measured_call_bytes(c->before))) >
+			log(CALLS_DIFFER);
 }
 
 /* Whether the difference in application time is small, or is explained by a changed setting. */
@@ -117,7 +136,7 @@ static bool a_is_explained(const struct comparison *c)
 }
 
 void comparison_make(struct comparison *c, const struct run *before, const struct run *after,
-		     bool same_workload)
+		     enum attribution attribution)
 {
 	struct estimate old = cost_of(before, COST_O), new = cost_of(after, COST_O);
 	const struct cost_change *a = &c->costs[COST_A];
@@ -138,18 +157,28 @@ void comparison_make(struct comparison *c, const struct run *before, const struc
 					      old.value };
 	find_settings(&c->profile, before->total, after->total);
 
-	same_workload |= changed_transport(before->total, after->total);
-	if (!same_workload)
-		check_calls(c);
-	if (same_workload || a_is_explained(c))
+	if (changed_transport(before->total, after->total))
+		attribution = ATTRIBUTE_ALL;
+	if (attribution != ATTRIBUTE_ALL)
+		check_calls(c, attribution);
+	c->whole_benefit_range = gain_range(cost_of(before, COST_BUSY), cost_of(after, COST_BUSY));
+	if (attribution != ATTRIBUTE_OVERHEAD || a_is_explained(c)) {
 		a_change = a->difference.value;
-	else
+		c->benefit_range = c->whole_benefit_range;
+	} else {
 		c->a_differs = !(fabs(a->difference.value) < a->difference.margin);
+		c->benefit_range =
+			gain_range((struct estimate){ a->before + old.value, old.margin },
+				   (struct estimate){ a->before + new.value, new.margin });
+	}
 	c->hosts_differ = changed(c, "cpu") || changed(c, "machine");
 	c->loads_differ = fabs(log(measured_load(c->after) / measured_load(c->before))) >
 			  log(LOADS_DIFFER);
 
 	c->benefit = (a->before + old.value) / (a->before + a_change + new.value) - 1;
+	c->cpus_freed = cpus_freed_by(c, c->benefit);
+	c->cpus_freed_range = (struct range){ cpus_freed_by(c, c->benefit_range.low),
+					      cpus_freed_by(c, c->benefit_range.high) };
 	c->throughput = after->total->bytes / before->total->bytes - 1;
 	c->profile.share = (struct estimate){ fmin(c->share.value / on_links, 1),
 					      c->share.margin / on_links };

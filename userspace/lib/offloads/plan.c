@@ -213,6 +213,47 @@ static void add_share_card(struct predictions *p, const struct workload *w,
 	add_card(p, kind == PREDICTION_PROFILE ? &profiled : &described, in);
 }
 
+static struct prediction predict_trial(const struct workload *today, uint64_t changes,
+				       const struct card *card, enum scenario scenario)
+{
+	struct saving saving = { .nic_time = card ? card_time(today->predicted, card) : 0 };
+	struct prediction notes = {}, p;
+	struct workload after = *today;
+
+	for (const struct offload_rule *rule = catalogue; rule->name; rule++) {
+		if (changes & bit_of(rule)) {
+			struct effect effect = workload_effect(&after, rule, scenario);
+
+			if (effect.applicability == APPLICABILITY_UNKNOWN)
+				notes.unknown |= bit_of(rule);
+			if (effect.applicability)
+				continue;
+			workload_apply(&after, &effect, &saving);
+			notes.credited |= bit_of(rule);
+		} else if (card && has_offload(card, rule)) {
+			apply_offload(&after, rule, scenario, &saving, &notes);
+		}
+	}
+	p = workload_predict(today, saving, scenario);
+	p.credited = notes.credited;
+	p.unknown = notes.unknown;
+	return p;
+}
+
+struct prediction plan_predict_trial(const struct predictions *p, uint64_t changes,
+				     const struct card *card)
+{
+	struct prediction in[NR_SCENARIOS];
+	struct workload today;
+
+	workload_begin(&today, p);
+	today.measured.sigma = 0;
+	for (enum scenario scenario = 0; scenario < NR_SCENARIOS; scenario++)
+		in[scenario] = predict_trial(&today, changes, card, scenario);
+	prediction_widen(&in[SCENARIO_LIKELY], &in[SCENARIO_LOW], &in[SCENARIO_HIGH]);
+	return in[SCENARIO_LIKELY];
+}
+
 bool profile_is_of_a_card(const struct change_profile *profile)
 {
 	return !profile->nr_settings ||

@@ -8,6 +8,13 @@
 /* Appends the plan's predictions. The measurements must have enough traffic and a limiting link. */
 void plan_add(struct predictions *p);
 
+/*
+ * Predicts the gain, if the CPUs are the limit, of making a set of changes from the catalogue and
+ * fitting a @card, which may be NULL. The measurements must have samples and a limiting link.
+ */
+struct prediction plan_predict_trial(const struct predictions *p, uint64_t changes,
+				     const struct card *card);
+
 /* Whether a profile is of new hardware, and not of a setting that the NIC already had. */
 bool profile_is_of_a_card(const struct change_profile *profile);
 

@@ -54,9 +54,11 @@ struct sentence describe_history(const struct history *h)
 	return format_text("%s.", line.text);
 }
 
-static const char *state_words(const struct snapshot *snapshot, size_t id)
+const char *describe_state(const struct state_info *state, size_t id)
 {
 	static const char *const words[MAX_STATES] = {
+		[LAWS_STATE_APP] = "user tasks",
+		[LAWS_STATE_KERNEL] = "other kernel work",
 		[LAWS_STATE_TCP_SEND] = "send calls",
 		[LAWS_STATE_TCP_RECV] = "receive calls",
 		[LAWS_STATE_TCP_CONN] = "opening and closing connections",
@@ -71,7 +73,7 @@ static const char *state_words(const struct snapshot *snapshot, size_t id)
 		[LAWS_STATE_RDMA_SOFT] = "software RDMA",
 	};
 
-	return words[id] ?: snapshot->states[id].name;
+	return words[id] ?: state->name;
 }
 
 static int largest_first(const void *x, const void *y)
@@ -89,7 +91,7 @@ size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *i
 
 		if (in->end->states[id].class != LAWS_CLASS_OVERHEAD || time == 0)
 			continue;
-		slices[count++] = (struct slice){ state_words(in->end, id), time };
+		slices[count++] = (struct slice){ describe_state(&in->end->states[id], id), time };
 		total += time;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -135,6 +137,35 @@ const char *describe_limit(enum limit limit)
 	};
 
 	return words[limit];
+}
+
+const char *describe_bottleneck(const struct report *r)
+{
+	const struct measurements *m = &r->measured;
+
+	if (m->traffic == TRAFFIC_UNKNOWN)
+		return "no data";
+	if (m->traffic == TRAFFIC_NONE)
+		return "no traffic";
+	switch (r->advice.decision.obstacle) {
+	case OBSTACLE_LITTLE_TRAFFIC:
+		return "low traffic";
+	case OBSTACLE_POLLING:
+		return "polling";
+	case OBSTACLE_IDLE:
+		return "nearly idle";
+	case OBSTACLE_ONE_THREAD:
+		return measured_one_cpu_full(m) ? "one CPU" : "one thread";
+	case OBSTACLE_PEER:
+		return "peers";
+	case OBSTACLE_LOSS:
+		return "packet loss";
+	default:
+		break;
+	}
+	if (r->predicted.list->likely.before != LIMIT_UNKNOWN)
+		return describe_limit(r->predicted.list->likely.before);
+	return m->busy >= NEARLY_FULL ? describe_limit(LIMIT_HOST) : "unknown";
 }
 
 struct formatted describe_benefit(const struct prediction *p)
@@ -252,6 +283,6 @@ struct sentence describe_ranking_note(const struct predictions *p, size_t note)
 	for_each(change, p->list, p->count)
 		if (change->kind == PREDICTION_RULE && change->effect.applicability == note &&
 		    !ranking_shows(change, p->measured))
-			append_item(names.text, sizeof(names.text), change->name);
+			append_item(names.text, sizeof(names.text), change->rule->title);
 	return *names.text ? format_text("%s: %s", reasons[note], names.text) : names;
 }

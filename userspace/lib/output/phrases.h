@@ -45,7 +45,11 @@ struct prediction_row prediction_row(const struct prediction *prediction,
 size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *interval);
 size_t slices_by_part(struct slice slices[NR_PARTS], const struct measurements *m, bool of_a);
 
+/* A word or two for what limits the throughput, or for why that is unknown. */
+const char *describe_bottleneck(const struct report *report);
+
 const char *describe_limit(enum limit limit);
+const char *describe_state(const struct state_info *state, size_t id);
 
 /* Returns the Greek letter with this name if the style allows it, and otherwise @name. */
 const char *greek(const char *name, struct style style);

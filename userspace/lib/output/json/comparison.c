@@ -5,6 +5,7 @@
 #include "output/json/warnings.h"
 #include "output/output.h"
 #include "util/escape.h"
+#include "util/format.h"
 
 static void add_cost(struct json_object *to, const char *key, const struct cost_change *cost)
 {
@@ -16,15 +17,35 @@ static void add_cost(struct json_object *to, const char *key, const struct cost_
 	add_number(row, "margin", cost->difference.margin);
 }
 
+static void add_range(struct json_object *to, const char *key, double likely, struct range range)
+{
+	add_number(to, key, likely);
+	add_number(to, format_text("%s_low", key).text, range.low);
+	add_number(to, format_text("%s_high", key).text, range.high);
+}
+
+static void add_trial(struct json_object *to, const struct trial *t)
+{
+	json_add_offload_names(to, "changes", t->changes);
+	add_text(to, "card", t->card ? t->card->name : NULL);
+	add_range(to, "predicted_benefit", t->predicted.likely.benefit, t->predicted.benefit);
+	add_range(to, "predicted_cpus_freed", t->predicted.cpus_freed,
+		  t->predicted.cpus_freed_range);
+}
+
 void json_comparison(FILE *out, const struct comparison_report *r)
 {
 	const struct comparison *c = &r->measured;
 	struct json_object *root = document_new(NULL);
 
+	add_text(root, "outcome", outcome_name(r->outcome));
+	add_text(root, "reason", doubt_name(r->doubt));
 	add_number(root, "offload_share", c->share.value);
 	add_number(root, "offload_share_low", c->share.value - c->share.margin);
 	add_number(root, "offload_share_high", c->share.value + c->share.margin);
-	add_number(root, "benefit", c->benefit);
+	add_range(root, "benefit", c->benefit, c->benefit_range);
+	add_range(root, "cpus_freed", c->cpus_freed, c->cpus_freed_range);
+	add_trial(root, &r->trial);
 	add_number(root, "throughput_change", c->throughput);
 	add_cost(root, "a_ns_per_byte", &c->costs[COST_A]);
 	add_cost(root, "o_ns_per_byte", &c->costs[COST_O]);
@@ -39,7 +60,7 @@ void json_comparison(FILE *out, const struct comparison_report *r)
 	change_profile_add_settings(root, &c->profile);
 	json_add_report(group_of(root, "before"), r->before);
 	json_add_report(group_of(root, "after"), r->after);
-	add_text(root, "verdict", r->advice.verdict);
-	json_add_warnings(root, &r->advice.warnings);
+	add_text(root, "verdict", format_text("%s %s", r->about_outcome, r->about_prediction).text);
+	json_add_warnings(root, &r->warnings);
 	document_print_and_free(out, root, false);
 }

@@ -8,7 +8,7 @@ static void add_name(struct json_object *list, const char *name)
 	json_object_array_add(list, must(json_object_new_string(name)));
 }
 
-static void add_set(struct json_object *to, const char *key, uint64_t set)
+void json_add_offload_names(struct json_object *to, const char *key, uint64_t set)
 {
 	struct json_object *list = add_list(to, key);
 
@@ -34,9 +34,9 @@ void json_add_card(struct json_object *to, const struct prediction *card,
 {
 	add_gain(to, card);
 	add_text(to, "title", card->card->title);
-	add_set(to, "offloads", card->credited);
-	add_set(to, "not_allowed", card->not_allowed);
-	add_set(to, "unknown", card->unknown);
+	json_add_offload_names(to, "offloads", card->credited);
+	json_add_offload_names(to, "not_allowed", card->not_allowed);
+	json_add_offload_names(to, "unknown", card->unknown);
 	add_text(to, "needs", *card->effect.needs ? card->effect.needs : NULL);
 	add_flag(to, "measured", card->is_measured);
 	add_number(to, "cost_share", card_cost_share(card, what_if));

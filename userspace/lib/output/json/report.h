@@ -26,4 +26,7 @@ void json_add_result(struct json_object *to, struct ratios ratios, struct laws_r
 /* Adds a histogram of sizes, or null if @sizes is NULL. */
 void json_add_sizes(struct json_object *to, const char *key, const uint64_t sizes[LAWS_SIZES]);
 
+/* Adds the names in a @set, which has a bit for each row of the catalogue. */
+void json_add_offload_names(struct json_object *to, const char *key, uint64_t set);
+
 #endif /* LAWS_OUTPUT_JSON_REPORT_H */
