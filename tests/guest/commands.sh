@@ -83,7 +83,7 @@ test_a_failed_command_still_gets_a_report() {
 test_stat_prints_one_line_per_interval() {
 	exchange pingpong 100000000 >/dev/null &
 	LANG=C run 0 laws stat 0.3 3 --link lo --link-speed 1G
-	[ "$(wc -l <out)" = 4 ]
+	[ "$(grep -vc "^  - " out)" = 5 ]
 	expect_text out 'gamma sigma.* Mb/s'
 	run 0 laws stat --json 300ms 2
 	[ "$(wc -l <out)" = 2 ]

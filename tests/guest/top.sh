@@ -14,7 +14,7 @@ test_keys_and_resizing_in_a_terminal() {
 	start_load
 	LANG=C.UTF-8 tmux -S socket new-session -d -x 80 -y 24 \
 		'laws top 0.5 --link lo --link-speed 10G; echo "status $?"; sleep 60' \; set status off
-	wait_for_screen '^guest +2 CPUs.*γ [0-9].*NIC.*o CPUs.*pid process\|[^|]*%  +[0-9]+ a\\x1b\[2Jb\|.*awk.*q quit\|$'
+	wait_for_screen '^guest +2 CPUs.*γ [0-9].*NIC.*laws.report.*o CPUs.*pid process\|[^|]*%  +[0-9]+ a\\x1b\[2Jb\|.*awk.*q quit\|$'
 	press '<'
 	wait_for_screen ' awk\|.*a\\x1b.*by a CPUs'
 	press r
@@ -39,7 +39,7 @@ test_keys_and_resizing_in_a_terminal() {
 	tmux -S socket resize-window -x 10 -y 3
 	wait_for_screen '^guest +\+\|'
 	tmux -S socket resize-window -x 80 -y 24
-	wait_for_screen 'Warnings.*q quit'
+	wait_for_screen '[Ww]arnings? \(w\): [A-Z][a-z]* .*q quit'
 	press q
 	wait_for_screen '^status 0'
 	tmux -S socket kill-server

@@ -59,6 +59,23 @@ test_stat_merges_intervals_but_not_across_a_gap() {
 	expect_json '[.[].interval_s] == [600, 390, 10, 600, 600, 600, 600, 200] and .[2].verdict_code == "gap"'
 }
 
+test_stat_and_top_use_words_and_leave_the_decision_to_the_report() {
+	local command
+
+	fake-recording day reload=100 speed=0 background=9
+	fake-recording full speed=17e9
+	for command in 'stat day 5m' 'top day 5m' 'stat full 5m' 'top full 5m'; do
+		# shellcheck disable=SC2086 # several words
+		LC_ALL=C run 0 laws $command
+		expect_text out "'laws.report'"
+		expect_no_text out '[a-z]_[a-z]|Do not buy|[Tt]rial'
+		[ "$(grep -v '^   ' out | wc -L)" -le 80 ]
+	done
+	expect_text out 'The link fills first. An ideal NIC would free'
+	TZ=UTC+0:30 run 0 laws stat day 5m
+	expect_text out '2026-12-24 +cpu .* 23:35:00 .* no data .* CPU .*2026-12-25 +cpu '
+}
+
 test_special_characters_in_names_are_escaped() {
 	fake-recording day intervals=3
 	run 0 laws stat day 10 1 --csv --by process
@@ -193,7 +210,7 @@ test_top_steps_through_a_recording() {
 	press Space '[' '[' '[' '[' '[' '[' '[' '['
 	wait_for_screen '^12-25 00:00:10 .*nginx.*PAUSED'
 	press ']' ']'
-	wait_for_screen '^12-25 00:00:30 .*nothing is known'
+	wait_for_screen '^12-25 00:00:30 .*Nothing is known'
 	press ']' ']' '[' c
 	wait_for_screen '^12-25 00:00:40 .*web0.service'
 	tmux -S socket kill-server

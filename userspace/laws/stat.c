@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* laws stat: prints one line for each interval. laws top uses it too, when it has no terminal. */
+#include <math.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
 #include "laws/commands.h"
 #include "laws/common/session.h"
+#include "util/format.h"
 
 #define MAX_ROWS 10
 
@@ -17,6 +20,14 @@ static bool needs_header(FILE *out, uint64_t line)
 	return line % (size.ws_row - 2) == 0;
 }
 
+static bool passed_midnight(const struct interval *in)
+{
+	int64_t end_ns = (int64_t)in->end->wall_ns;
+
+	return strncmp(format_local_time(end_ns - llround(in->seconds * NS_PER_S)).text,
+		       format_local_time(end_ns).text, strlen("YYYY-MM-DD")) != 0;
+}
+
 static void print_text(FILE *out, const struct session *s, uint64_t line, struct style style)
 {
 	const struct evaluation *a = &s->evaluation;
@@ -26,8 +37,11 @@ static void print_text(FILE *out, const struct session *s, uint64_t line, struct
 		text_batch(out, a->report, &a->table, style);
 		return;
 	}
-	if (s->query.view || needs_header(out, line))
-		text_stat_header(out, timed, style);
+	if (!line)
+		text_stat_introduction(out, a->report);
+	if (s->query.view || needs_header(out, line) ||
+	    (timed && passed_midnight(&a->report->interval)))
+		text_stat_header(out, a->report, timed, style);
 	text_stat_line(out, a->report, timed);
 	fputs(s->query.view ? "\n" : "", out);
 	text_table(out, &a->table, MAX_ROWS, style);

@@ -18,7 +18,7 @@ static const char help[] =
 	"  < >  r        sort by the previous or next column; reverse the order\n"
 	"  /             filter by name, pid or cgroup; Enter keeps it, Esc clears it\n"
 	"  arrows, PgUp, PgDn, Home, End    scroll\n"
-	"  w             show the full verdict and warnings\n"
+	"  w             show the warnings in full\n"
 	"  Space         pause or resume; the next interval includes the pause\n"
 	"  [ ]           in a recording, step back or forward by one interval\n"
 	"  ? h           show this help           q   go back, or quit\n"
@@ -124,8 +124,15 @@ static char *describe_verdict(const struct report *r, bool warnings, struct styl
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
-	print_wrapped(out, "", r->advice.verdict, COLS - 2, style.utf8);
+	print_wrapped(out, "", describe_interval(r).text, COLS - 2, style.utf8);
 	fputs(warnings ? "\n" : "", out);
+	/* Cards can be judged only with stack samples, which a recording may have. */
+	if (warnings && r->advice.decision.best) {
+		print_wrapped(out, "", "On this interval alone, the decision would be:", COLS - 2,
+			      style.utf8);
+		print_wrapped(out, "  ", r->advice.verdict, COLS - 2, style.utf8);
+		fputc('\n', out);
+	}
 	for (size_t i = 0; warnings && i < r->advice.warnings.count; i++)
 		print_wrapped(out, "  - ", r->advice.warnings.list[i].message, COLS - 2,
 			      style.utf8);
@@ -141,6 +148,17 @@ static void draw_page(struct screen *screen, const char *text)
 		count += *at == '\n';
 	put_lines(0, LINES - 1, text, clamp_first(screen, count, LINES - 1), screen->style);
 	put_line(LINES - 1, "q back", screen->style);
+}
+
+static struct sentence summarize_warnings(const struct warnings *w)
+{
+	const struct warning *first = FIND(x, w->list, w->count, x->flags & AFFECTS_COUNTS)   ?:
+					      FIND(x, w->list, w->count, !(x->flags & MINOR)) ?:
+					      w->list;
+
+	if (w->count > 1)
+		return format_text("%zu warnings (w): %s", w->count, first->summary);
+	return w->count ? format_text("Warning (w): %s", first->summary) : (struct sentence){};
 }
 
 /* Returns the first line below the summary. */
@@ -163,10 +181,7 @@ static int draw_summary(const struct screen *screen, const struct report *r)
 	attrset(A_NORMAL);
 	free(verdict);
 
-	*line = '\0';
-	for (size_t i = 0; i < r->advice.warnings.count; i++)
-		APPEND(line, "%s%s", i ? ", " : "Warnings (w): ", r->advice.warnings.list[i].code);
-	put_line(2 + VERDICT_LINES, line, screen->style);
+	put_line(2 + VERDICT_LINES, summarize_warnings(&r->advice.warnings).text, screen->style);
 	return 3 + VERDICT_LINES;
 }
 

@@ -5,7 +5,7 @@
 /* A list of warnings. Each has a stable code for programs, and a message for people. */
 #include "util/base.h"
 
-#define AFFECTS_COUNTS 1 /* the counts may be wrong, so even a line of "laws stat" shows the code */
+#define AFFECTS_COUNTS 1 /* the counts may be wrong, so even a line of "laws stat" shows it */
 #define MINOR 2 /* it is unimportant, or the decision says it, so only --verbose shows it */
 
 enum warning_id {

@@ -23,8 +23,9 @@ void text_sweep(FILE *out, const struct sweep *sweep, const struct warnings *war
 void text_fleet(FILE *out, const struct fleet *fleet, struct style style);
 void text_comparison(FILE *out, const struct comparison_report *report, struct style style);
 
-/* With @timed, each line starts with the time at which its interval ended. */
-void text_stat_header(FILE *out, bool timed, struct style style);
+/* With @timed, the header starts with the date, and each line with the time at which its interval ended. */
+void text_stat_introduction(FILE *out, const struct report *report);
+void text_stat_header(FILE *out, const struct report *report, bool timed, struct style style);
 void text_stat_line(FILE *out, const struct report *report, bool timed);
 
 /* Prints at most @max_rows rows. */

@@ -106,27 +106,3 @@ void text_table(FILE *out, const struct owner_table *table, size_t max_rows, str
 		"  In the headings, 'a' is application time and 'o' is network overhead.\n  %s\n\n",
 		table_footnote(table->view));
 }
-
-struct sentence describe_costs(const struct measurements *m, struct style style)
-{
-	return format_text("app (a) %s  net (o) %s ns/byte   %s %s  %s %s   payload %s",
-			   format_number(m->a).text, format_number(m->o).text,
-			   greek("gamma", style), format_number(m->gamma).text,
-			   greek("sigma", style), format_number(m->sigma).text,
-			   format_bit_rate(8 * m->bytes).text);
-}
-
-void text_batch(FILE *out, const struct report *r, const struct owner_table *table,
-		struct style style)
-{
-	print_line(out,
-		   format_text("%s   ", format_local_time((int64_t)r->interval.end->wall_ns).text)
-			   .text,
-		   describe_host(&r->measured).text, style);
-	fprintf(out, "%s\n", describe_costs(&r->measured, style).text);
-	print_paragraph(out, "", r->advice.verdict, style);
-	for (size_t i = 0; i < r->advice.warnings.count; i++)
-		fprintf(out, "%s%s", i ? ", " : "Warnings: ", r->advice.warnings.list[i].code);
-	fputs(r->advice.warnings.count ? "\n\n" : "\n", out);
-	text_table(out, table, SIZE_MAX, style);
-}

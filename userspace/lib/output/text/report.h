@@ -17,6 +17,11 @@ void print_rdma(FILE *out, const struct measurements *m, struct style style);
 /* One line with a, o, the ratios and the payload. */
 struct sentence describe_costs(const struct measurements *m, struct style style);
 
+/*
+ * What one interval shows, and how to get a decision, for which an interval is too short.
+ */
+struct sentence describe_interval(const struct report *report);
+
 /* One heading of the table of owners, and the cells of a row that come before the name. */
 void describe_heading(char text[ROW_TEXT_SIZE], enum column column, enum view view,
 		      struct style style);
