@@ -285,7 +285,7 @@ void plan_add(struct predictions *p)
 	if (!isnan(what_if->share))
 		add_share_card(p, &w,
 			       what_if_has_nic(what_if) ? PREDICTION_CUSTOM : PREDICTION_IDEAL,
-			       (struct estimate){ what_if->share, NAN });
+			       (struct estimate){ what_if->share, MODEL_ERROR * what_if->share });
 	if (what_if->change_profile && profile_is_of_a_card(what_if->change_profile))
 		add_share_card(p, &w, PREDICTION_PROFILE, what_if->change_profile->share);
 }

@@ -3,9 +3,6 @@
 
 #include "offloads/workload.h"
 
-/* The allowance for effects that the rules do not model, such as those of caches and batching. */
-#define MODEL_ERROR 0.1
-
 /* The model needs some share to be offloaded before the NIC's speed can be a limit. */
 #define MIN_SHARE 1e-12
 

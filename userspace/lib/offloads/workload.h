@@ -8,6 +8,9 @@
  */
 #include "offloads/rules.h"
 
+/* The allowance for effects that the rules do not model, such as those of caches and batching. */
+#define MODEL_ERROR 0.1
+
 struct workload {
 	const struct predictions *predicted;
 	struct measurements measured; /* a copy, whose costs and ratios change */
