@@ -204,20 +204,21 @@ void tier_describe(char *text, size_t size, const struct tier_size *t)
 {
 	if (isnan(t->needed))
 		return;
-	append(text, size, "At %s load, today's traffic on %.0f server%s needs %.0f",
-	       format_percent(t->target_load).text, t->servers, t->servers == 1 ? "" : "s",
+	append(text, size, "You have %.0f server%s. At %s load, today's traffic needs %.0f",
+	       t->servers, t->servers == 1 ? "" : "s", format_percent(t->target_load).text,
 	       t->needed);
 	if (t->after_free < t->needed)
-		append(text, size, "; with the free changes, %.0f", t->after_free);
+		append(text, size, ", or %.0f after the free changes", t->after_free);
 	if (!isnan(t->with_card.low))
-		append(text, size, "; with the card, %s",
+		append(text, size, ", or %s with the card",
 		       format_range(format_money, t->with_card.low, t->with_card.high).text);
 	append(text, size, ".");
 	if (t->after_free < t->servers)
 		append(text, size, " So %.0f could go without any card.",
 		       t->servers - t->after_free);
 	if (!isnan(t->net_saving.low))
-		append(text, size, " After paying for the cards, the saving is %s.",
+		append(text, size,
+		       " After paying for the cards, you would save %s in your currency.",
 		       format_range(format_money, t->net_saving.low, t->net_saving.high).text);
 }
 
