@@ -10,10 +10,10 @@ export LC_ALL=C.UTF-8 TZ=UTC
 
 # expect_usage_error REGEX ARGUMENT...
 expect_usage_error() {
-	local words=$1
+	local pattern=$1
 	shift
 
 	run 2 laws "$@"
-	expect_text err "^laws: .*$words"
+	expect_text err "^laws: .*$pattern"
 	expect_empty out
 }
