@@ -34,7 +34,7 @@ test_tso_is_recommended_only_while_it_is_off() {
 	run 0 laws record --budget 100 -o file -- "${download[@]}"
 	run 0 laws file --offload TSO --html page
 	expect_text out 'Overhead by work: .* Already in use: .*tso.* About TSO: It is already on'
-	expect_text page 'Changes you could make.*a TCP offload engine'
+	expect_text page 'Changes you could make.*a full TCP engine'
 }
 
 test_time_in_a_compression_library_is_identified() {
