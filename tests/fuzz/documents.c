@@ -8,7 +8,6 @@
 #include "output/output.h"
 #include "laws-rdma/output/result_output.h"
 #include "store/profile.h"
-#include "laws-rdma/output/timings_file.h"
 
 static void use_timings(const char *path, FILE *out)
 {

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-#include "laws/doctor/print.h"
+#include "laws/doctor/diagnosis.h"
 
 static struct host_facts facts;
 static struct diagnosis diagnosis;

@@ -70,12 +70,12 @@ static void decay_and_expire(struct metric_counters *mc, double kept)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < mc->nr_cgroups; i++) {
-		mc->cgroups[i].weight *= kept;
-		if (mc->covered_s - mc->cgroups[i].worked_s < IDLE_S)
-			mc->cgroups[count++] = mc->cgroups[i];
+	for_each(cgroup, mc->cgroups, mc->nr_cgroups) {
+		cgroup->weight *= kept;
+		if (mc->covered_s - cgroup->worked_s < IDLE_S)
+			mc->cgroups[count++] = *cgroup;
 		else
-			free(mc->cgroups[i].name);
+			free(cgroup->name);
 	}
 	mc->nr_cgroups = count;
 }
@@ -88,9 +88,9 @@ static struct cgroup_counters *admit(struct metric_counters *mc, const struct cg
 	if (mc->nr_cgroups < mc->max_cgroups) {
 		slot = PUSH(mc->cgroups, mc->nr_cgroups);
 	} else {
-		for (size_t i = 1; i < mc->nr_cgroups; i++)
-			if (mc->cgroups[i].weight < slot->weight)
-				slot = &mc->cgroups[i];
+		for_each(cgroup, mc->cgroups, mc->nr_cgroups)
+			if (cgroup->weight < slot->weight)
+				slot = cgroup;
 		if (work->weight <= REPLACE_RATIO * slot->weight)
 			return NULL;
 		free(slot->name);

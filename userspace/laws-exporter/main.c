@@ -8,7 +8,6 @@
 #include "source/source.h"
 #include "output/destination.h"
 #include "laws-exporter/server.h"
-#include "laws-exporter/textfile.h"
 #include "laws-exporter/prometheus.h"
 #include "util/format.h"
 

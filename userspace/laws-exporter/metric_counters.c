@@ -50,8 +50,8 @@ static void add_host(struct metric_counters *mc, const struct measurements *m)
 
 static void free_links(struct metric_counters *mc)
 {
-	for (size_t i = 0; i < mc->nr_links; i++)
-		free(mc->links[i].name);
+	for_each(link, mc->links, mc->nr_links)
+		free(link->name);
 	free(mc->links);
 }
 
@@ -150,7 +150,7 @@ void metric_counters_free(struct metric_counters *mc)
 	snapshot_sum_free(&mc->recent[0]);
 	snapshot_sum_free(&mc->recent[1]);
 	free_links(mc);
-	for (size_t i = 0; i < mc->nr_cgroups; i++)
-		free(mc->cgroups[i].name);
+	for_each(cgroup, mc->cgroups, mc->nr_cgroups)
+		free(cgroup->name);
 	free(mc->cgroups);
 }

@@ -137,10 +137,10 @@ static void print_links(FILE *out, const struct metric_counters *t)
 	struct family speed = { out, "link_speed_bytes_per_second",
 				"A link's speed in each direction, if it is known." };
 
-	for (size_t i = 0; i < t->nr_links; i++)
-		both_ways(&bytes, "link", t->links[i].name, t->links[i].bytes);
-	for (size_t i = 0; i < t->nr_links; i++)
-		sample(&speed, LABELS("link", t->links[i].name), t->links[i].speed / 8);
+	for_each(link, t->links, t->nr_links)
+		both_ways(&bytes, "link", link->name, link->bytes);
+	for_each(link, t->links, t->nr_links)
+		sample(&speed, LABELS("link", link->name), link->speed / 8);
 }
 
 static void print_cgroups(FILE *out, const struct metric_counters *t)
@@ -160,8 +160,8 @@ static void print_cgroups(FILE *out, const struct metric_counters *t)
 		sample(&cpu, LABELS("cgroup", name, "class", class_name(LAWS_CLASS_OVERHEAD)),
 		       c->o_s);
 	}
-	for (size_t i = 0; i < t->nr_cgroups; i++)
-		both_ways(&bytes, "cgroup", t->cgroups[i].name, t->cgroups[i].bytes);
+	for_each(c, t->cgroups, t->nr_cgroups)
+		both_ways(&bytes, "cgroup", c->name, c->bytes);
 	both_ways(&bytes, "cgroup", OTHER_CGROUPS, t->others.bytes);
 }
 

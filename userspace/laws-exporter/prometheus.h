@@ -18,4 +18,7 @@ struct metrics {
 
 void prometheus_metrics(FILE *out, const struct metrics *metrics);
 
+/* Replaces node_exporter's file atomically, so that it sees either the old text or the new. */
+enum status textfile_write(const char *path, const char *text, struct error *error);
+
 #endif /* LAWS_EXPORTER_PROMETHEUS_H */

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Writes the metrics to a file for node_exporter's textfile collector. */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "laws-exporter/textfile.h"
+#include "laws-exporter/prometheus.h"
 
 static enum status cannot_write(const char *path, struct error *error)
 {

@@ -9,7 +9,6 @@
 #include "laws-rdma/channel/channel.h"
 #include "laws-rdma/client.h"
 #include "laws-rdma/commands.h"
-#include "laws-rdma/model/regression.h"
 #include "util/format.h"
 
 #define SIZE_STEP 4 /* the ratio between successive message sizes */

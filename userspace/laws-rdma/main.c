@@ -9,7 +9,6 @@
 #include "laws-rdma/commands.h"
 #include "laws-rdma/base/fatal.h"
 #include "store/rdma_profile.h"
-#include "laws-rdma/output/timings_file.h"
 
 enum file {
 	FILE_RESULT,

@@ -146,7 +146,6 @@ static const char *set_hit_rates(const char *text)
 	if (!text[strspn(text, LIST_SEPARATORS)])
 		return malformed;
 	while (next_item(&text, item, sizeof(item))) {
-		size_t i = 0;
 		uint64_t percent;
 		double share;
 
@@ -155,12 +154,11 @@ static const char *set_hit_rates(const char *text)
 
 		/* Add the rate unless it is already in the list. */
 		percent = llround(share * 100);
-		while (i < parsed.nr_hit_rates && parsed.hit_percents[i] != percent)
-			i++;
-		if (i == MAX_HIT_RATES)
+		if (FIND(listed, parsed.hit_percents, parsed.nr_hit_rates, *listed == percent))
+			continue;
+		if (parsed.nr_hit_rates == MAX_HIT_RATES)
 			return malformed;
-		parsed.hit_percents[i] = percent;
-		parsed.nr_hit_rates += i == parsed.nr_hit_rates;
+		parsed.hit_percents[parsed.nr_hit_rates++] = percent;
 	}
 	return NULL;
 }

@@ -16,6 +16,7 @@
 #include "laws-rdma/bench/test_spec.h"
 #include "laws-rdma/commands.h"
 #include "laws-rdma/transport/watchdog.h"
+#include "source/pacing.h"
 #include "util/json.h"
 
 #define MAX_SESSION_S 3600
@@ -169,10 +170,7 @@ void command_serve(const struct request *request)
 	adapter_choose(&server.port, &local);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
-	sigemptyset(&server.handled);
-	sigaddset(&server.handled, SIGINT);
-	sigaddset(&server.handled, SIGTERM);
-	sigaddset(&server.handled, SIGCHLD);
+	server.handled = pacing_signals();
 	sigprocmask(SIG_BLOCK, &server.handled, NULL);
 	server.signals = signalfd(-1, &server.handled, SFD_CLOEXEC);
 	if (server.signals < 0)

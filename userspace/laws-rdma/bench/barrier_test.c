@@ -5,7 +5,6 @@
 #include "laws-rdma/bench/barrier_test.h"
 #include "laws-rdma/bench/test_spec.h"
 #include "laws-rdma/model/barrier_model.h"
-#include "laws-rdma/model/regression.h"
 
 #define DEPTH 32
 #define WARM_UP 3

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The channel test: times one design at one message size in one traffic pattern. */
 #include <string.h>
-#include <time.h>
 
 #include "laws-rdma/bench/raw_verbs.h"
 #include "laws-rdma/bench/test_spec.h"
 #include "laws-rdma/channel/channel.h"
-#include "laws-rdma/model/regression.h"
 
 /* Limits the bytes in flight. Each message may have its own registration, which locks memory. */
 #define WINDOW_BYTES ((uint64_t)2 << 20)
@@ -79,21 +77,13 @@ static void stream(struct channel_test *t, uint64_t count)
 	channel_wait(t->channel, 0);
 }
 
-static int64_t thread_cpu_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 /* Spins for an amount of CPU time, so that time spent preempted does not count as computation. */
 static void compute(struct channel_test *t)
 {
-	int64_t start = thread_cpu_ns(), spent;
+	int64_t start = read_clock(CLOCK_THREAD_CPUTIME_ID), spent;
 
 	do
-		spent = thread_cpu_ns() - start;
+		spent = read_clock(CLOCK_THREAD_CPUTIME_ID) - start;
 	while (spent < (int64_t)t->test->compute_ns);
 	t->compute_ns += spent;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "laws-rdma/model/bench_result.h"
-#include "laws-rdma/model/regression.h"
 
 const char *lop_transport_name(enum lop_transport transport)
 {
@@ -13,12 +12,9 @@ const char *lop_transport_name(enum lop_transport transport)
 	return names[transport];
 }
 
-struct formatted lop_series_label(enum lop_transport transport, bool inlined)
+struct sentence lop_series_label(enum lop_transport transport, bool inlined)
 {
-	struct formatted label = {};
-
-	APPEND(label.text, "%s%s", lop_transport_name(transport), inlined ? " inline" : "");
-	return label;
+	return format_text("%s%s", lop_transport_name(transport), inlined ? " inline" : "");
 }
 
 void lop_series_fit(struct lop_series *series, double clock_ns)
@@ -41,11 +37,9 @@ void lop_series_fit(struct lop_series *series, double clock_ns)
 static const struct sample *find_sample(const struct bench_result *result, enum design design,
 					double bytes, double hit_rate)
 {
-	for_each(sample, result->samples, result->nr_samples)
-		if (sample->design == design && sample->bytes == bytes &&
-		    (sample->hit_rate == hit_rate || !design_is_zero_copy(design)))
-			return sample;
-	return NULL;
+	return FIND(sample, result->samples, result->nr_samples,
+		    sample->design == design && sample->bytes == bytes &&
+			    (sample->hit_rate == hit_rate || !design_is_zero_copy(design)));
 }
 
 /* The shortest measured time among the designs from @first to @last. */
@@ -107,14 +101,12 @@ double result_share_of_raw(const struct bench_result *result)
 	       best_ns(result, DESIGN_BASIC, DESIGN_WRITE, MODE_STREAM, bytes, 1);
 }
 
-struct formatted result_ucx_threshold(const struct bench_result *result, double hit_rate)
+struct sentence result_ucx_threshold(const struct bench_result *result, double hit_rate)
 {
 	double bytes = crossover_against_copying(&result->costs, DESIGN_READ, MODE_LATENCY,
 						 hit_rate);
-	struct formatted threshold = {};
 
-	APPEND(threshold.text, "%.0f", bytes < 0x1p40 ? bytes : INFINITY);
-	return threshold;
+	return format_text("%.0f", bytes < 0x1p40 ? bytes : INFINITY);
 }
 
 /* For each size, uses the design with the least CPU time when buffers are already registered. */

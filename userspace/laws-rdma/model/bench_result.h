@@ -100,7 +100,7 @@ struct bench_result {
 const char *lop_transport_name(enum lop_transport transport);
 
 /* For example, "rc_send inline". */
-struct formatted lop_series_label(enum lop_transport transport, bool inlined);
+struct sentence lop_series_label(enum lop_transport transport, bool inlined);
 
 static inline double sample_bytes_per_s(const struct sample *sample)
 {
@@ -124,7 +124,7 @@ void result_make_profile(struct bench_result *result);
 double result_share_of_raw(const struct bench_result *result);
 
 /* The value for UCX_RNDV_THRESH. UCX's rendezvous protocol corresponds to DESIGN_READ. */
-struct formatted result_ucx_threshold(const struct bench_result *result, double hit_rate);
+struct sentence result_ucx_threshold(const struct bench_result *result, double hit_rate);
 
 void result_add_warnings(struct bench_result *result);
 void result_free(struct bench_result *result);

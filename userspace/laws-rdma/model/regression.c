@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "laws-rdma/model/regression.h"
 
@@ -75,23 +73,4 @@ bool regression_prefers(double error, double plain_error, size_t count, size_t p
 		return false;
 	return 2 * degrees_of_freedom * log(plain_error / fmax(error, MIN_ERROR)) >
 	       (double)extra * log((double)count) + STRONG_EVIDENCE;
-}
-
-static int by_value(const void *a, const void *b)
-{
-	return ORDER(*(const double *)a, *(const double *)b);
-}
-
-double median_of(const double *values, size_t count)
-{
-	double *sorted, median;
-
-	if (!count)
-		return NAN;
-	sorted = must(calloc(count, sizeof(*sorted)));
-	memcpy(sorted, values, count * sizeof(*sorted));
-	qsort(sorted, count, sizeof(*sorted), by_value);
-	median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-	free(sorted);
-	return median;
 }

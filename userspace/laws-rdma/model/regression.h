@@ -2,7 +2,7 @@
 #ifndef LAWS_RDMA_MODEL_REGRESSION_H
 #define LAWS_RDMA_MODEL_REGRESSION_H
 
-/* Medians, and a least-squares fit that suits timings, whose noise grows with their value. */
+/* A least-squares fit that suits timings, whose noise grows with their value. */
 #include "util/base.h"
 
 #define MAX_TERMS 3
@@ -26,8 +26,5 @@ double regression_fit(const struct observation *observations, size_t count, size
  */
 bool regression_prefers(double error, double plain_error, size_t count, size_t parameters,
 			size_t extra);
-
-/* Returns NAN if @count is 0. */
-double median_of(const double *values, size_t count);
 
 #endif /* LAWS_RDMA_MODEL_REGRESSION_H */

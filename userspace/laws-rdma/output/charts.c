@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "laws-rdma/output/charts.h"
+/* The charts of the HTML page: which of a result's figures are plotted, and on which axes. */
+#include "laws-rdma/output/layout.h"
 #include "laws-rdma/output/plot.h"
 #include "util/format.h"
 
@@ -28,7 +29,7 @@ void charts_lop(FILE *out, const struct bench_result *result)
 
 		for (unsigned int i = 0; i < result->nr_series; i++) {
 			const struct lop_series *s = &result->series[i];
-			struct formatted name = lop_series_label(s->transport, s->inlined);
+			struct sentence name = lop_series_label(s->transport, s->inlined);
 			struct curve *measured = plot_curve(plot, name.text, i, CURVE_DOTS);
 			struct curve *fit = plot_curve(plot, "", i, CURVE_DASHED);
 

@@ -32,24 +32,14 @@ static void paragraph(struct layout *layout, const char *text)
 
 static void table(struct layout *layout, const char *const *headings)
 {
-	layout->numeric_columns = 0;
-	fputs("<table><tr>", layout->out);
-	for (unsigned int i = 0; headings[i]; i++) {
-		bool numeric = *headings[i] == '>';
-
-		layout->numeric_columns |= (unsigned int)numeric << i;
-		page_element(layout->out, "th", numeric ? "figure" : NULL, headings[i] + numeric);
-	}
-	fputs("</tr>\n", layout->out);
+	layout->headings = headings;
+	fputs("<table>", layout->out);
+	page_row(layout->out, headings, NULL);
 }
 
 static void row(struct layout *layout, const char *const *cells)
 {
-	fputs("<tr>", layout->out);
-	for (unsigned int i = 0; cells[i]; i++)
-		page_element(layout->out, "td", layout->numeric_columns >> i & 1 ? "figure" : NULL,
-			     cells[i]);
-	fputs("</tr>\n", layout->out);
+	page_row(layout->out, layout->headings, cells);
 }
 
 static void table_end(struct layout *layout)

@@ -172,7 +172,7 @@ static void add_channel(struct json_object *to, const struct bench_result *resul
 
 void json_result(FILE *out, const struct bench_result *result)
 {
-	struct json_object *root = document_new("rdma_survey"), *list;
+	struct json_object *root = document_new("rdma_survey");
 
 	json_add_conditions(root, result);
 	if (result->nr_series)
@@ -183,12 +183,6 @@ void json_result(FILE *out, const struct bench_result *result)
 		add_channel(group_of(root, "channel"), result);
 	if (result->profile.nr_sizes)
 		rdma_profile_describe(group_of(root, "profile"), &result->profile);
-	list = add_list(root, "warnings");
-	for (size_t i = 0; i < result->warnings.count; i++) {
-		struct json_object *row = add_row(list);
-
-		add_text(row, "code", result->warnings.list[i].code);
-		add_text(row, "message", result->warnings.list[i].message);
-	}
+	json_add_warnings(root, &result->warnings);
 	document_print_and_free(out, root, false);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "laws-rdma/output/charts.h"
 #include "laws-rdma/output/layout.h"
 #include "output/text/text.h"
 #include "util/format.h"
@@ -20,15 +19,12 @@ static struct formatted as_us(double ns)
 }
 
 /* The error of the LoP fit, with that of plain LogP in brackets. */
-static struct formatted both_errors(double error, double logp_error)
+static struct sentence both_errors(double error, double logp_error)
 {
-	struct formatted cell = {};
-
-	APPEND(cell.text, "%s (%s)", format_percent(error).text, format_percent(logp_error).text);
-	return cell;
+	return format_text("%s (%s)", format_percent(error).text, format_percent(logp_error).text);
 }
 
-static struct formatted series_label(const struct lop_series *series)
+static struct sentence series_label(const struct lop_series *series)
 {
 	return lop_series_label(series->transport, series->inlined);
 }
@@ -211,6 +207,6 @@ void lay_out_result(struct layout *l, const struct bench_result *result)
 		lay_out_profile(l, &result->profile);
 	if (result->warnings.count)
 		l->heading(l, "Warnings");
-	for (size_t i = 0; i < result->warnings.count; i++)
-		l->paragraph(l, result->warnings.list[i].message);
+	for_each(warning, result->warnings.list, result->warnings.count)
+		l->paragraph(l, warning->message);
 }

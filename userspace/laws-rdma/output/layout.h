@@ -25,9 +25,14 @@ struct layout {
 	void *text_table;
 
 	/* For HTML. */
-	unsigned int numeric_columns; /* a bit for each column of the current table */
+	const char *const *headings; /* of the current table; they must last until table_end() */
 };
 
 void lay_out_result(struct layout *layout, const struct bench_result *result);
+
+/* The charts of the HTML page, which lay_out_result() places between the tables. */
+void charts_lop(FILE *out, const struct bench_result *result);
+void charts_barrier(FILE *out, const struct bench_result *result);
+void charts_channel(FILE *out, const struct bench_result *result);
 
 #endif /* LAWS_RDMA_OUTPUT_LAYOUT_H */

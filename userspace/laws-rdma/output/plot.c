@@ -182,11 +182,7 @@ static void print_plot(FILE *out, const struct plot *plot)
 
 void plot_print_and_free(struct plot *plot, FILE *out)
 {
-	size_t points = 0;
-
-	for_each(curve, plot->curves, plot->nr_curves)
-		points += curve->count;
-	if (points)
+	if (FIND(curve, plot->curves, plot->nr_curves, curve->count > 0))
 		print_plot(out, plot);
 	free(plot);
 }

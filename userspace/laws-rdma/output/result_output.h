@@ -14,6 +14,12 @@ void text_result(FILE *out, const struct bench_result *result, struct style styl
 void json_result(FILE *out, const struct bench_result *result);
 void html_result(FILE *out, const struct bench_result *result);
 
+/* Writes the raw LoP timings, for "lop --save". */
+void timings_write(FILE *out, const struct bench_result *result);
+
+/* Reads that file into an empty @result and fits it. Call result_free() even after a failure. */
+enum status timings_read(const char *path, struct bench_result *result, struct error *error);
+
 /* Adds the test conditions, such as the device and the number of peers. */
 void json_add_conditions(struct json_object *to, const struct bench_result *result);
 

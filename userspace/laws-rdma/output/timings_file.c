@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The file of raw LoP timings that "lop --save" writes and "lop --from" fits again. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "laws-rdma/output/result_output.h"
-#include "laws-rdma/output/timings_file.h"
 #include "store/document.h"
 #include "util/json.h"
 
@@ -94,7 +94,7 @@ enum status timings_read(const char *path, struct bench_result *result, struct e
 	size_t count;
 
 	document_open(&d, &kind, path, error);
-	snprintf(result->device, sizeof(result->device), "%s", document_text(&d, d.root, "device"));
+	APPEND(result->device, "%s", document_text(&d, d.root, "device"));
 	result->software = document_flag(&d, d.root, "software");
 	result->shared_host = document_flag(&d, d.root, "shared_host");
 	wait = document_text(&d, d.root, "wait");

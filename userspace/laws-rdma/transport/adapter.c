@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <rdma/rdma_cma.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "collect/sysfs.h"
 #include "laws-rdma/base/fatal.h"
 #include "laws-rdma/base/limits.h"
 #include "laws-rdma/transport/adapter.h"
@@ -157,14 +157,12 @@ static bool can_create_qp(struct adapter *adapter, struct ibv_cq *cq, enum ibv_q
 
 static uint64_t boot_id_hash(void)
 {
-	FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
 	uint64_t hash = 0;
+	char id[64];
 
-	if (!file)
-		return 0;
-	for (int c; (c = fgetc(file)) != EOF;)
-		hash = hash * 131 + c;
-	fclose(file);
+	read_text(id, sizeof(id), "/proc/sys/kernel/random/boot_id");
+	for (const char *c = id; *c; c++)
+		hash = hash * 131 + *c;
 	return hash;
 }
 

@@ -36,13 +36,10 @@ const char *parse_address(const char *text, struct address *address)
 	return NULL;
 }
 
-struct address_text address_text(const struct address *address)
+struct sentence address_text(const struct address *address)
 {
-	struct address_text result = {};
-
-	APPEND(result.text, strchr(address->host, ':') ? "[%s]:%s" : "%s:%s", address->host,
-	       address->port);
-	return result;
+	return format_text(strchr(address->host, ':') ? "[%s]:%s" : "%s:%s", address->host,
+			   address->port);
 }
 
 struct address address_of(const struct sockaddr_storage *socket_address)

@@ -6,7 +6,7 @@
 #include <netdb.h>
 #include <sys/socket.h>
 
-#include "util/base.h"
+#include "util/format.h"
 
 #define DEFAULT_PORT "18551"
 
@@ -14,14 +14,10 @@ struct address {
 	char host[256], port[8];
 };
 
-struct address_text {
-	char text[280];
-};
-
 /* Returns NULL, or a message that says what is wrong and how to fix it. */
 const char *parse_address(const char *text, struct address *address);
 
-struct address_text address_text(const struct address *address);
+struct sentence address_text(const struct address *address);
 struct address address_of(const struct sockaddr_storage *socket_address);
 struct sockaddr_storage socket_local_address(int fd);
 

@@ -31,7 +31,7 @@ enum frame_type {
 
 struct control {
 	int fd;
-	struct address_text peer;
+	struct sentence peer;
 	pthread_mutex_t read_lock; /* the watchdog thread also reads, after a hang-up */
 };
 

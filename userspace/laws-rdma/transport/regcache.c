@@ -114,10 +114,8 @@ static bool can_detect_unmap(const struct regcache *cache, uintptr_t start, uint
 
 	if (regcache_watches(cache) && !ioctl(cache->uffd, UFFDIO_REGISTER, &request))
 		return true;
-	for_each(o, cache->allocations, MAX_ALLOCATIONS)
-		if ((uintptr_t)o->start <= start && end <= (uintptr_t)o->start + o->size)
-			return true;
-	return false;
+	return FIND(a, cache->allocations, MAX_ALLOCATIONS,
+		    (uintptr_t)a->start <= start && end <= (uintptr_t)a->start + a->size);
 }
 
 /* Returns an idle entry that is stale or, if the cache is too full, the least recently used. */
@@ -170,7 +168,7 @@ static struct entry *insert(struct regcache *cache, void *pages, size_t size)
 {
 	uintptr_t start = (uintptr_t)pages, end = start + size;
 	bool keep = can_detect_unmap(cache, start, end);
-	struct entry *entry = cache->entries;
+	struct entry *entry;
 	struct ibv_mr *mr;
 
 	evict(cache, MAX_IDLE_BYTES);
@@ -182,10 +180,8 @@ static struct entry *insert(struct regcache *cache, void *pages, size_t size)
 	}
 	cache->registrations++;
 
-	while (entry->mr) {
-		entry++;
-		assert(entry < cache->entries + MAX_ENTRIES);
-	}
+	entry = FIND(e, cache->entries, MAX_ENTRIES, !e->mr);
+	assert(entry);
 	pthread_mutex_lock(&cache->lock);
 	*entry = (struct entry){ .mr = mr, .start = start, .end = end, .stale = !keep };
 	if (entry == cache->entries + cache->nr_entries)
@@ -224,13 +220,10 @@ void regcache_invalidate(struct regcache *cache, void *start, size_t size)
 
 static struct allocation *find_allocation(struct regcache *cache, const void *start)
 {
-	struct allocation *allocation = cache->allocations;
+	struct allocation *found = FIND(a, cache->allocations, MAX_ALLOCATIONS, a->start == start);
 
-	while (allocation->start != start) {
-		allocation++;
-		assert(allocation < cache->allocations + MAX_ALLOCATIONS);
-	}
-	return allocation;
+	assert(found);
+	return found;
 }
 
 void *regcache_alloc(struct regcache *cache, size_t size, bool pooled)

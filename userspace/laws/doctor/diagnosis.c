@@ -137,11 +137,7 @@ static void check_hooks(struct check *check, const struct host_facts *facts)
 
 static bool has_word(const char *list, const char *word)
 {
-	char padded[300] = "", wanted[40] = "";
-
-	APPEND(padded, " %s ", list);
-	APPEND(wanted, " %s ", word);
-	return strstr(padded, wanted);
+	return strstr(format_text(" %s ", list).text, format_text(" %s ", word).text);
 }
 
 static void suggest_clock_fix(struct check *check, const struct host_facts *facts)

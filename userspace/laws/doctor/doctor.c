@@ -4,7 +4,7 @@
 
 #include "collect/host.h"
 #include "laws/commands.h"
-#include "laws/doctor/print.h"
+#include "laws/doctor/diagnosis.h"
 
 /* laws doctor exits with the status that a measurement would. */
 static enum status exit_status(const struct diagnosis *diagnosis, struct error *error)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "laws/doctor/print.h"
+#include "laws/doctor/diagnosis.h"
 #include "util/escape.h"
 #include "util/json.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "laws/doctor/print.h"
+#include "laws/doctor/diagnosis.h"
 #include "output/text/text.h"
 
 static void print_fix(FILE *out, const struct check *check, struct style style)

@@ -186,10 +186,9 @@ static void draw_headings(int y, const struct screen *screen, enum view view)
 static bool matches(const struct owner_row *row, const char *filter)
 {
 	const struct owner *owner = row->owner;
-	char pid[16];
+	struct sentence pid = format_text("%.0u", owner->pid);
 
-	snprintf(pid, sizeof(pid), "%.0u", owner->pid);
-	return row_is_shown(row) && (strcasestr(owner->name, filter) || !strcmp(pid, filter) ||
+	return row_is_shown(row) && (strcasestr(owner->name, filter) || !strcmp(pid.text, filter) ||
 				     (owner->cgroup && strcasestr(owner->cgroup, filter)));
 }
 

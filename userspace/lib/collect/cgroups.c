@@ -7,10 +7,12 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "collect/host.h"
 #include "collect/sysfs.h"
 #include "snapshot/rows.h"
+#include "util/format.h"
 
 static bool find_mount(const char *root, char mount[PATH_MAX])
 {
@@ -107,9 +109,12 @@ static void read_cgroup_limits(const char *mount, struct row_sample *row)
 static void read_affinity(struct row_sample *row)
 {
 	cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
+	struct stat tasks;
 
+	/* A directory with exactly one subdirectory has a link count of 3. */
+	row->one_thread = !stat(format_text("/proc/%u/task", row->pid).text, &tasks) &&
+			  tasks.st_nlink == 3;
 	/* Affinity is set for each thread, so it is a known limit only if there is just one. */
-	row->one_thread = path_has_one_subdir("/proc/%u/task", row->pid);
 	if (row->one_thread && !sched_getaffinity((pid_t)row->pid, sizeof(sets), sets))
 		row->limits.cpus = CPU_COUNT_S(sizeof(sets), sets);
 }

@@ -36,22 +36,11 @@ size_t read_cpu_times(const char *root, struct cpu_time **times)
 	return count;
 }
 
-static void read_steal(const char *root, struct snapshot *snapshot)
+void read_cpus(const char *root, struct snapshot *snapshot)
 {
 	struct cpu_time *times;
 	size_t count = read_cpu_times(root, &times);
 
-	for_each(time, times, count) {
-		struct cpu_sample *cpu = snapshot_cpu(snapshot, time->nr);
-
-		if (cpu)
-			cpu->steal_ns = time->steal_ns;
-	}
-	free(times);
-}
-
-void read_cpus(const char *root, struct snapshot *snapshot)
-{
 	for_each(cpu, snapshot->cpus, snapshot->nr_cpus) {
 		uint64_t first;
 
@@ -61,7 +50,13 @@ void read_cpus(const char *root, struct snapshot *snapshot)
 		    first < MAX_CPUS)
 			cpu->core = (unsigned int)first;
 	}
-	read_steal(root, snapshot);
+	for_each(time, times, count) {
+		struct cpu_sample *cpu = snapshot_cpu(snapshot, time->nr);
+
+		if (cpu)
+			cpu->steal_ns = time->steal_ns;
+	}
+	free(times);
 }
 
 bool cpu_exists(const char *root, unsigned int nr)

@@ -14,8 +14,9 @@ struct nl_sock;
 struct ledger {
 	struct nl_sock *sock;
 	bool owners; /* also count by process, cgroup and device */
-	uint64_t
-		attach_ns; /* the module's CPU time for attaching and detaching hooks, as last read */
+
+	/* The module's CPU time for attaching and detaching hooks, as last read. */
+	uint64_t attach_ns;
 };
 
 /* Starts a watch unless this socket has one. Calling it again recovers from a module reload. */

@@ -3,7 +3,6 @@
  * Reads processes from procfs, so that the busy ones can be named without the module's
  * per-process accounting.
  */
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/xattr.h>
@@ -11,6 +10,7 @@
 
 #include "collect/host.h"
 #include "collect/sysfs.h"
+#include "util/format.h"
 
 #define PF_KTHREAD 0x00200000
 #define MAX_DESCRIPTORS 4096 /* a process with more is assumed to be a server */
@@ -66,9 +66,8 @@ static bool is_networking(const char *path)
 
 	if (readlink(path, target, sizeof(target) - 1) < 0)
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(devices); i++)
-		if (!strncmp(target, devices[i], strlen(devices[i])))
-			return true;
+	if (FIND(device, devices, ARRAY_SIZE(devices), !strncmp(target, *device, strlen(*device))))
+		return true;
 	return !strncmp(target, "socket:", 7) &&
 	       (getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1) < 0 ||
 		strstr(protocol, "TCP"));
@@ -76,21 +75,18 @@ static bool is_networking(const char *path)
 
 static enum sockets find_sockets(const char *root, uint32_t pid)
 {
+	struct sentence path = format_text("%s/proc/%u/fd", root, pid);
+	DIR *dir = opendir(path.text);
 	enum sockets found = SOCKETS_NONE;
 	const struct dirent *entry;
-	char path[PATH_MAX];
 	size_t count = 0;
-	DIR *dir;
 
-	snprintf(path, sizeof(path), "%s/proc/%u/fd", root, pid);
-	dir = opendir(path);
 	if (!dir)
 		return SOCKETS_UNKNOWN;
-	while (found == SOCKETS_NONE && (entry = readdir(dir))) {
-		snprintf(path, sizeof(path), "%s/proc/%u/fd/%s", root, pid, entry->d_name);
-		if (++count > MAX_DESCRIPTORS || is_networking(path))
+	while (found == SOCKETS_NONE && (entry = readdir(dir)))
+		if (++count > MAX_DESCRIPTORS ||
+		    is_networking(format_text("%s/%s", path.text, entry->d_name).text))
 			found = SOCKETS_SOME;
-	}
 	closedir(dir);
 	/* A process that has exited lists only "." and "..", so its sockets are unknown. */
 	return count > 2 ? found : SOCKETS_UNKNOWN;

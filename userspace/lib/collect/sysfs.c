@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "collect/sysfs.h"
@@ -16,15 +15,6 @@ bool path_exists(const char *fmt, ...)
 
 	FORMAT_ARGS(path, PATH_MAX, fmt);
 	return !access(path, F_OK);
-}
-
-bool path_has_one_subdir(const char *fmt, ...)
-{
-	char path[PATH_MAX];
-	struct stat status;
-
-	FORMAT_ARGS(path, PATH_MAX, fmt);
-	return !stat(path, &status) && status.st_nlink == 3;
 }
 
 FILE *open_text(const char *fmt, ...)

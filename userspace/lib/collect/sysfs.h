@@ -19,9 +19,6 @@ FILE *open_text(const char *fmt, ...) PRINTF_LIKE(1, 2);
 /* Reads a file with a single read(), and adds a NUL. Returns the length, or 0 on an error. */
 size_t read_text(char *text, size_t size, const char *fmt, ...) PRINTF_LIKE(3, 4);
 
-/* Whether a directory has exactly one subdirectory, judging by its link count. */
-bool path_has_one_subdir(const char *fmt, ...) PRINTF_LIKE(1, 2);
-
 /* Returns the entries in natural order (eth2 before eth10), followed by NULL. */
 struct dirent **dir_list(const char *fmt, ...) PRINTF_LIKE(1, 2);
 void dir_list_free(struct dirent **names);

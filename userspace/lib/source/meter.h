@@ -14,9 +14,9 @@
 /* Starts zeroed. */
 struct meter {
 	struct usage usage;
-	uint64_t
-		kernel_ns; /* the part of the cost that is attaching and the sampler's interrupts */
-	uint64_t epoch;	   /* the module's epoch, which changes when it is reloaded */
+	/* The part of the cost that is attaching and the sampler's interrupts. */
+	uint64_t kernel_ns;
+	uint64_t epoch; /* the module's epoch, which changes when it is reloaded */
 
 	struct ledger ledger;
 	struct cpu_time *cpus;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The source that reads the intervals of a recording, between --from and --to. */
 #include "source/replay.h"
-#include "source/replay_search.h"
 #include "util/format.h"
 #include "util/parse_time.h"
 

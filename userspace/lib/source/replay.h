@@ -4,6 +4,7 @@
 
 /* What a source can do only if it reads a recording: go back, and read a chosen snapshot. */
 #include "source/source.h"
+#include "store/recording.h"
 
 /* Moves back by one interval, if there is an earlier one. */
 enum status replay_previous(struct source *source, struct error *error);
@@ -20,5 +21,12 @@ uint32_t replay_position(const struct source *source);
  */
 enum status replay_read(struct source *source, uint32_t number, struct snapshot *snapshot,
 			struct error *error);
+
+/*
+ * A step of opening the source: reads on from the current position until it has found the link,
+ * processes or cgroup that the user named, and completes @scope.
+ */
+enum status replay_search(struct recording *recording, const struct source_config *config,
+			  struct scope *scope, struct error *error);
 
 #endif /* LAWS_SOURCE_REPLAY_H */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Looks in a recording for the link, processes or cgroup that the user named. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "snapshot/rows.h"
-#include "source/replay_search.h"
+#include "source/replay.h"
 
 struct search {
 	const struct source_config *config;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,13 +51,13 @@ static void load(struct document *document)
 	char *text;
 
 	if (!file) {
-		document_reject(document, "%s", strerror(errno));
+		document_reject(document, "%m");
 		return;
 	}
 	text = must(calloc(max + 2, 1));
 	size = fread(text, 1, max + 1, file);
 	if (ferror(file))
-		document_reject(document, "%s", strerror(errno));
+		document_reject(document, "%m");
 	else if (size > max)
 		document_reject(document, "it is larger than %s", format_size((double)max).text);
 	else if (!size)
@@ -95,12 +94,6 @@ enum status document_close(struct document *document)
 	return document->status;
 }
 
-static struct json_object *member(struct json_object *object, const char *key)
-{
-	return json_object_is_type(object, json_type_object) ? json_object_object_get(object, key) :
-							       NULL;
-}
-
 double document_value(struct document *document, struct json_object *value, const char *name,
 		      double min, double max)
 {
@@ -118,13 +111,13 @@ double document_value(struct document *document, struct json_object *value, cons
 double document_number(struct document *document, struct json_object *object, const char *key,
 		       double min, double max)
 {
-	return document_value(document, member(object, key), key, min, max);
+	return document_value(document, json_object_object_get(object, key), key, min, max);
 }
 
 static struct json_object *typed_member(struct document *document, struct json_object *object,
 					const char *key, enum json_type type, const char *type_name)
 {
-	struct json_object *value = member(object, key);
+	struct json_object *value = json_object_object_get(object, key);
 
 	if (json_object_is_type(value, type))
 		return value;

@@ -41,8 +41,7 @@ void rdma_profile_parse(struct document *d, struct rdma_profile *profile)
 	struct json_object *sizes;
 
 	*profile = (struct rdma_profile){};
-	snprintf(profile->device, sizeof(profile->device), "%s",
-		 document_text(d, d->root, "device"));
+	APPEND(profile->device, "%s", document_text(d, d->root, "device"));
 	profile->software = document_flag(d, d->root, "software");
 	profile->connection_host = document_number(d, d->root, "connection_host_ns", 0, MAX_NS);
 	profile->connection_adapter = document_number(d, d->root, "connection_adapter_ns", 0,

@@ -70,11 +70,10 @@ static enum status take_lock(struct recorder *r, const char *path, struct error 
 static enum status open_for_append(struct recorder *r, const char *host, struct error *error)
 {
 	struct recording recording;
-	enum status status = recording_open(&recording, r->path, error);
+	enum status status = recording_open(&recording, r->path, error)			  ?:
+				     recording_seek(&recording, recording.last_ns, error) ?:
+				     recording_next(&recording, error);
 
-	if (!status)
-		status = recording_seek(&recording, recording.last_ns, error) ?:
-				 recording_next(&recording, error);
 	if (!status && strcmp(recording.now.host, host) != 0)
 		status = fail(
 			error, STATUS_FAILED,

@@ -7,9 +7,9 @@
 
 struct recording {
 	const char *path;
-	int64_t first_ns,
-		last_ns; /* Unix times of the first and last readings when it was opened */
-	bool skip_rows;	 /* set before a seek to skip the owners' rows */
+	/* Unix times of the first and last readings when it was opened. */
+	int64_t first_ns, last_ns;
+	bool skip_rows; /* set before a seek to skip the owners' rows */
 
 	/* The result of recording_next(). */
 	struct snapshot now;

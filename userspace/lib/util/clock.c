@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <time.h>
 
 #include "util/clock.h"
 
-static int64_t read_clock(clockid_t clock)
+int64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,4 +30,21 @@ void *duplicate(const void *array, size_t count, size_t size)
 	while (capacity < count)
 		capacity *= 2;
 	return count ? memcpy(must(reallocarray(NULL, capacity, size)), array, count * size) : NULL;
+}
+
+static int by_value(const void *a, const void *b)
+{
+	return ORDER(*(const double *)a, *(const double *)b);
+}
+
+double median_of(const double *values, size_t count)
+{
+	double *sorted = duplicate(values, count, sizeof(*values)), median;
+
+	if (!count)
+		return NAN;
+	qsort(sorted, count, sizeof(*sorted), by_value);
+	median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+	free(sorted);
+	return median;
 }

@@ -24,6 +24,9 @@
 /* Returns -1, 0 or 1, as a comparison function for qsort() does. */
 #define ORDER(x, y) (((x) > (y)) - ((x) < (y)))
 
+/* Returns NAN if @count is 0. */
+double median_of(const double *values, size_t count);
+
 /* Wraps an allocation: returns @pointer, or exits if it is NULL. */
 void *must(void *pointer) __attribute__((returns_nonnull));
 

@@ -5,7 +5,6 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
@@ -58,11 +57,6 @@ static double time_round(struct bench *b, bool from_file, ssize_t size)
 	return (double)(monotonic_ns() - start);
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-	return ORDER(*(const double *)left, *(const double *)right);
-}
-
 /* The median ignores rounds that were disturbed by interrupts or other tasks. */
 static double added_ns(struct bench *b, ssize_t size)
 {
@@ -70,8 +64,7 @@ static double added_ns(struct bench *b, ssize_t size)
 
 	for (size_t i = 0; i < ROUNDS && !b->failed; i++)
 		added[i] = time_round(b, true, size) - time_round(b, false, size);
-	qsort(added, ROUNDS, sizeof(*added), compare_doubles);
-	return added[ROUNDS / 2];
+	return median_of(added, ROUNDS);
 }
 
 static bool connect_sockets(struct bench *b, int listener)

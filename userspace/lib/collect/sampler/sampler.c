@@ -223,10 +223,9 @@ void sampler_read(struct sampler *s, struct snapshot *snapshot)
 
 const uint64_t *sampler_states(const struct sampler *s, unsigned int nr)
 {
-	for_each(cpu, s->cpus, s->nr_cpus)
-		if (cpu->nr == nr)
-			return cpu->last_read;
-	return NULL;
+	const struct sampled_cpu *found = FIND(cpu, s->cpus, s->nr_cpus, cpu->nr == nr);
+
+	return found ? found->last_read : NULL;
 }
 
 void sampler_close(struct sampler *s)
