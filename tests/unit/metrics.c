@@ -111,6 +111,12 @@ static void unknown_values_have_no_series(void **state)
 	assert_near(metric("gamma"), 0.5);
 	assert_null(strstr(text, "laws_sigma"));
 	assert_null(strstr(text, "laws_link_speed"));
+
+	/* The same names appear once their values are known, so none of them is misspelt. */
+	now.links->speed = 1e9;
+	publish_after(1);
+	assert_true(strstr(text, "laws_cpu_seconds_total") && strstr(text, "laws_gamma") &&
+		    strstr(text, "laws_sigma") && strstr(text, "laws_link_speed"));
 }
 
 static void a_reload_causes_neither_a_drop_nor_a_spike(void **state)
