@@ -4,6 +4,8 @@
  *
  * Records a synthetic host with the real recorder, so that its true costs are known. The load rises
  * and falls like a day's, and the application of service n costs a × (1 + n mod 4) / 2.5 ns per byte.
+ * samples=N takes N stack samples in each busy second, and tls is the share of a in a TLS library.
+ * tier=NAME is the one setting that is not a number.
  */
 #include <err.h>
 #include <math.h>
@@ -20,17 +22,24 @@
 
 static struct {
 	double intervals, cgroups, cpus, a, o, peak, background, noise, call, tso, speed, max_size,
-		reload;
+		reload, samples, tls;
 } given = { 360, 4, 16, 3, 1.5, 2e9, 0, 0, 16384, 1, 25e9, 2e9, -1 };
+
+static const char *tier = "";
 
 static struct snapshot now;
 
 static void take_argument(const char *text)
 {
-	static const char *const names[] = { "intervals=", "cgroups=",	  "cpus=",  "a=",    "o=",
-					     "peak=",	   "background=", "noise=", "call=", "tso=",
-					     "speed=",	   "max_size=",	  "reload=" };
+	static const char *const names[] = { "intervals=", "cgroups=", "cpus=",	      "a=",
+					     "o=",	   "peak=",    "background=", "noise=",
+					     "call=",	   "tso=",     "speed=",      "max_size=",
+					     "reload=",	   "samples=", "tls=" };
 
+	if (!strncmp(text, "tier=", strlen("tier="))) {
+		tier = text + strlen("tier=");
+		return;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (!strncmp(text, names[i], strlen(names[i]))) {
 			((double *)&given)[i] = strtod(text + strlen(names[i]), NULL);
@@ -57,6 +66,8 @@ static void set_up(void)
 
 	snapshot_free(&now);
 	now = (struct snapshot){ "invented", true, (uint64_t)lrand48() };
+	APPEND(now.tier, "%s", tier);
+	now.sampling = given.samples ? SAMPLING_CYCLES : SAMPLING_OFF;
 	for (size_t id = 1; id < ARRAY_SIZE(states); id++) {
 		append(now.states[id].name, LAWS_NAME_SIZE, "%s", states[id]);
 		now.states[id].class = (id > LAWS_STATE_IDLE) + (id > LAWS_STATE_KERNEL);
@@ -105,6 +116,25 @@ static struct counts work_of(int service, double bytes)
 	return work;
 }
 
+static void sample(const struct counts *all, struct work work, double share)
+{
+	*sample_count_of(&now.samples, &now.nr_samples, work) +=
+		llround((double)all->state[work.state].all * share * given.samples / NS_PER_S);
+}
+
+static void take_samples(const struct counts *all)
+{
+	sample(all, (struct work){ LAWS_STATE_APP, PART_TLS_LIBRARY }, given.tls);
+	sample(all, (struct work){ LAWS_STATE_APP }, 1 - given.tls);
+	sample(all, (struct work){ LAWS_STATE_TCP_SEND, PART_PROTOCOL, PER_SEND },
+	       given.tso ? 1 : 0.5);
+	sample(all, (struct work){ LAWS_STATE_TCP_SEND, PART_SEGMENTATION, PER_FRAME_OUT },
+	       given.tso ? 0 : 0.5);
+	sample(all, (struct work){ LAWS_STATE_TCP_RECV, PART_PROTOCOL, PER_RECEIVE }, 1);
+	sample(all, (struct work){ LAWS_STATE_TCP_CONN, PART_PROTOCOL, PER_CONNECTION }, 1);
+	sample(all, (struct work){ LAWS_STATE_NET_RX, PART_PROTOCOL, PER_ACK }, 1);
+}
+
 static void pass_interval(double load)
 {
 	struct counts all = {};
@@ -123,6 +153,8 @@ static void pass_interval(double load)
 		counts_add(&all, &work);
 	}
 	now.links[0].flow.tx_bytes += all.counter[LAWS_C_TCP_TX_BYTES];
+	if (given.samples)
+		take_samples(&all);
 
 	for (uint64_t *word = (uint64_t *)&all; word < (uint64_t *)(&all + 1); word++)
 		*word /= now.nr_cpus;

@@ -21,12 +21,10 @@ static const char *check_source(const struct options *o)
 		return "--budget applies only to live measuring; leave it out when reading a recording";
 	if (o->command == COMMAND_COMPARE && o->nr_files != 2)
 		return "'laws compare' takes two recordings, as in 'laws compare before.laws after.laws'";
-	if (o->command == COMMAND_REPORT && o->nr_files > 1 && o->view)
-		return "a report on several recordings has one row per host; give --by one recording at a time";
-	if (o->command == COMMAND_REPORT && o->nr_files > 1 && o->what_if.offload)
-		return "--offload explains the prediction for one host; give it one recording at a time";
 	if (o->command == COMMAND_COMPARE && o->what_if.nr_cards > 1)
 		return "in 'laws compare', --card names the card that was tried; give only one";
+	if (o->what_if.servers && o->what_if.servers < o->nr_files)
+		return "--servers is the size of the whole fleet, so it cannot be less than the number of recordings";
 	if (o->command == COMMAND_RECORD && !o->output)
 		return "'laws record' needs a file to write, as in 'laws record -o day.laws'";
 	return NULL;

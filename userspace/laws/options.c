@@ -11,6 +11,8 @@
 #include "util/cli.h"
 #include "util/plain_text.h"
 
+#define MAX_TIER_BYTES 64
+
 /* The table of options stores its values here. */
 static struct options parsed;
 
@@ -130,6 +132,19 @@ static const char *set_servers(const char *text)
 	return parse_servers(text, &parsed.what_if.servers);
 }
 
+static const char *set_tier(const char *text)
+{
+	static char tier[MAX_TIER_BYTES + 1];
+	char *plain = plain_text(text), *name = trim(plain);
+	size_t length = (size_t)snprintf(tier, sizeof(tier), "%s", name);
+
+	free(plain);
+	parsed.source.tier = tier;
+	if (length > MAX_TIER_BYTES)
+		return "it is too long; use at most 64 bytes";
+	return length ? NULL : "name a tier, such as web";
+}
+
 static const char *parse_load(const char *text, double *load)
 {
 	const char *problem = parse_share(text, load);
@@ -217,7 +232,8 @@ static struct cli_option option_table[] = {
 	{ "allow", 0, "LIST", "report, stat, top, compare",
 	  "also count these changes, which need modified applications, peers or kernels",
 	  .custom = add_allowed, .value_name = offload_name },
-	{ "servers", 0, "N", "report", "the number of servers like this one",
+	{ "servers", 0, "N", "report",
+	  "the number of servers like this one or, with several recordings, in the whole fleet",
 	  .custom = set_servers },
 	{ "target-load", 0, "RATIO", "report",
 	  "how busy a server's CPUs may be in the busiest hour, such as 60%",
@@ -234,6 +250,9 @@ static struct cli_option option_table[] = {
 	  .text = { parse_text, &parsed.source.from } },
 	{ "to", 0, "WHEN", "report, stat, top, compare", "stop reading at this time",
 	  .text = { parse_text, &parsed.source.to } },
+	{ "tier", 0, "NAME", "record",
+	  "the group of like servers that this host is in, for a report on several recordings",
+	  .custom = set_tier },
 	{ "max-size", 0, "SIZE", "record",
 	  "delete the oldest measurements to stay within this size",
 	  .integer = { parse_file_size, &parsed.max_bytes }, .default_value = "2G" },
@@ -263,7 +282,7 @@ static struct cli_option option_table[] = {
 	{ "verbose", 'v', NULL, "report, compare",
 	  "also show the kinds of work, every offload and the minor warnings",
 	  .set = &parsed.verbose },
-	{ "csv", 0, NULL, "stat", "print CSV", .set = &parsed.csv },
+	{ "csv", 0, NULL, "report, stat", "print CSV", .set = &parsed.csv },
 	{ "html", 0, "FILE", "report, model", "also write a web page with charts",
 	  .text = { parse_path, &parsed.html } },
 	{ "output", 'o', "FILE", NULL, "write the result, or the recording, to this file",

@@ -24,9 +24,12 @@ static void print_page(FILE *out, const struct evaluation *evaluation, const str
 }
 
 static enum status print_report(const struct evaluation *evaluation, const struct query *query,
-				bool json, struct outputs to, struct error *error)
+				const struct options *options, struct outputs to,
+				struct error *error)
 {
-	if (json)
+	if (options->csv)
+		csv_report(output_begin(to.report), evaluation->report, &evaluation->table, true);
+	else if (options->json)
 		json_report(output_begin(to.report), evaluation->report, &evaluation->table, false);
 	else
 		text_report(output_begin(to.report), evaluation->report, &evaluation->table,
@@ -42,7 +45,7 @@ static enum status report_on_file(const struct options *options, struct outputs 
 	struct recording_report file;
 	enum status status = recording_report_make(&file, options, options->files[0], NULL, error);
 
-	status = status ?: print_report(&file.evaluation, &file.query, options->json, to, error);
+	status = status ?: print_report(&file.evaluation, &file.query, options, to, error);
 	recording_report_free(&file);
 	return status;
 }
@@ -72,7 +75,7 @@ static enum status finish_live(struct live_job *job, struct outputs to, struct e
 		return status;
 	history_finish(&job->history);
 	evaluation_make(&s->evaluation, &job->first, &s->source.end, &s->query, &job->history);
-	status = print_report(&s->evaluation, &s->query, s->options->json, to, error);
+	status = print_report(&s->evaluation, &s->query, s->options, to, error);
 	if (!status && s->evaluation.host.interval.gap)
 		return fail(error, STATUS_FAILED,
 			    "the module was reloaded during the measurement; measure again");

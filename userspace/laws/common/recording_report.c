@@ -54,8 +54,8 @@ static enum status scan_intervals(struct scan *scan,
 		status = source_next(source, error);
 		if (source->ended)
 			break;
-		evaluation_make(&evaluation, &source->start, &source->end, &query, NULL);
-		visit(scan, &evaluation.report->measured, replay_position(source));
+		visit(scan, evaluation_measure(&evaluation, &source->start, &source->end, &query),
+		      replay_position(source));
 	}
 	evaluation_free(&evaluation);
 	return status;
@@ -85,6 +85,7 @@ static enum status sum_busy_intervals(struct recording_report *r, struct source 
 	if (!status && !r->sum.end.has_ledger) {
 		status = replay_read(source, end[-1].number, &to, error);
 		APPEND(r->sum.end.host, "%s", to.host);
+		APPEND(r->sum.end.tier, "%s", to.tier);
 	}
 	snapshot_free(&from);
 	snapshot_free(&to);

@@ -46,6 +46,28 @@ const char *obstacle_name(enum obstacle obstacle)
 	return names[obstacle];
 }
 
+const char *obstacle_words(enum obstacle obstacle)
+{
+	static const char *const words[NR_OBSTACLES] = {
+		[OBSTACLE_NO_DATA] = "nothing is known about the traffic",
+		[OBSTACLE_LITTLE_TRAFFIC] = "there was too little traffic to judge",
+		[OBSTACLE_POLLING] = "an application busy-polls",
+		[OBSTACLE_NO_SAMPLES] = "there are too few stack samples",
+		[OBSTACLE_UNSEEN_WORK] = "some of the work cannot be seen",
+		[OBSTACLE_IDLE] = "the CPUs are nearly idle",
+		[OBSTACLE_LOCAL_TRAFFIC] = "the traffic never leaves the host",
+		[OBSTACLE_QUOTA] = "the CPU quota is the limit",
+		[OBSTACLE_ONE_THREAD] = "one thread or CPU is the limit",
+		[OBSTACLE_PEER] = "the peers are the limit",
+		[OBSTACLE_LOSS] = "packet loss is the limit",
+		[OBSTACLE_LINK] = "the link is the limit",
+		[OBSTACLE_CONNECTIONS] = "the work is in opening connections",
+		[OBSTACLE_SMALL_GAIN] = "no card gains enough to pay",
+	};
+
+	return words[obstacle];
+}
+
 static bool is_connection_bound(const struct measurements *m)
 {
 	double connections = measured_connections(m);
@@ -90,33 +112,40 @@ static enum obstacle find_limit(const struct predictions *p, const struct predic
 	return limit == LIMIT_NETWORK ? OBSTACLE_LINK : OBSTACLE_NONE;
 }
 
-static double cost_share_of(const struct prediction *card, const struct what_if *what_if)
+static bool is_profile(const struct prediction *card)
 {
-	double share = card_cost_share(card, what_if);
+	return card->card->nr_offloads == 0 && card->is_measured;
+}
 
-	return isnan(share) ? ASSUMED_COST_SHARE : share;
+bool card_is_in_place(const struct prediction *card, const struct warnings *w)
+{
+	return is_profile(card) && warnings_have(w, WARN_profile_in_place);
+}
+
+/* A profile from a different kind of workload is only another estimate. */
+bool card_is_proven(const struct prediction *card, const struct warnings *w)
+{
+	if (is_profile(card) &&
+	    (warnings_have(w, WARN_profile_direction) || warnings_have(w, WARN_profile_call_size)))
+		return false;
+	return card->is_measured;
 }
 
 /* A tier needs 1/(1 + b) of its servers, so a card pays if it costs less than b servers. */
 static enum purchase judge_card(const struct prediction *card, const struct what_if *what_if,
 				const struct warnings *w)
 {
-	bool is_profile = card->card->nr_offloads == 0 && card->is_measured;
-	double cost = cost_share_of(card, what_if);
+	double cost = judged_cost_share(card->card, what_if);
 
-	if (is_profile && warnings_have(w, WARN_profile_in_place))
+	if (card_is_in_place(card, w))
 		return PURCHASE_NO;
 	if (!(card->benefit.low > cost))
 		return card->likely.benefit > cost ? PURCHASE_MARGINAL : PURCHASE_NO;
-	/* A profile from a different kind of workload is only another estimate. */
-	if (is_profile &&
-	    (warnings_have(w, WARN_profile_direction) || warnings_have(w, WARN_profile_call_size)))
-		return PURCHASE_TRIAL;
-	return card->is_measured ? PURCHASE_BUY : PURCHASE_TRIAL;
+	return card_is_proven(card, w) ? PURCHASE_BUY : PURCHASE_TRIAL;
 }
 
 /* The best answer wins, and then the largest gain after the price. Earlier cards win near ties. */
-static void choose_card(struct decision *d, const struct predictions *p, const struct warnings *w)
+void decision_choose_card(struct decision *d, const struct predictions *p, const struct warnings *w)
 {
 	double best_margin = -INFINITY;
 
@@ -128,7 +157,7 @@ static void choose_card(struct decision *d, const struct predictions *p, const s
 			continue;
 		purchase = judge_card(card, p->what_if, w);
 		margin = (purchase >= PURCHASE_TRIAL ? card->benefit.low : card->likely.benefit) -
-			 cost_share_of(card, p->what_if);
+			 judged_cost_share(card->card, p->what_if);
 		if (purchase > d->purchase ||
 		    (purchase == d->purchase && margin > best_margin + CLEARLY_BETTER)) {
 			d->purchase = purchase;
@@ -148,26 +177,23 @@ static enum obstacle explain_no_card(const struct decision *d, const struct pred
 	return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS : OBSTACLE_SMALL_GAIN;
 }
 
-static double saved_share(double benefit)
+double saved_share(double benefit)
 {
 	return 1 - 1 / (1 + benefit);
 }
 
-static void add_savings(struct decision *d, const struct predictions *p)
+double peak_growth(const struct measurements *m, const struct prediction *free,
+		   const struct prediction *card)
 {
-	const struct measurements *m = p->measured;
-	double growth = m->usable_cpus / (m->a_cpus + m->o_cpus) *
-			(1 + (d->free ? d->free->likely.benefit : 0)) *
-			(1 + (d->card ? d->card->benefit.high : 0));
+	return m->usable_cpus / (m->a_cpus + m->o_cpus) * (1 + (free ? free->likely.benefit : 0)) *
+	       (1 + (card ? card->benefit.high : 0));
+}
 
-	if (d->free || d->card) {
-		d->peak_bits_per_s = growth * m->limiting->bits;
-		d->peak_packets_per_s = growth * measured_packets(m);
-	}
-	if (!d->card)
-		return;
-	d->cost_share = cost_share_of(d->card, p->what_if);
-	d->price_assumed = isnan(card_cost_share(d->card, p->what_if));
+void decision_take_card(struct decision *d, const struct what_if *what_if)
+{
+	d->card = d->best;
+	d->cost_share = judged_cost_share(d->card->card, what_if);
+	d->price_assumed = isnan(card_cost_share(d->card, what_if));
 	d->servers_saved_share = (struct range){ saved_share(d->card->benefit.low),
 						 saved_share(d->card->benefit.high) };
 	d->break_even_cost_share = d->card->benefit.low;
@@ -180,24 +206,23 @@ void decision_make(struct decision *d, const struct predictions *p, const struct
 				 (double)p->what_if->servers :
 				 NAN;
 
-	*d = (struct decision){ .obstacle = find_traffic_obstacle(m),
-				.cost_share = NAN,
-				.servers_saved_share = { NAN, NAN },
-				.break_even_cost_share = NAN,
-				.peak_bits_per_s = NAN,
-				.peak_packets_per_s = NAN };
+	*d = DECISION_EMPTY;
+	d->obstacle = find_traffic_obstacle(m);
 	if (!d->obstacle) {
 		d->free = predictions_find(p, PREDICTION_FREE);
 		d->obstacle = find_limit(p, d->free);
 	}
 	if (!d->obstacle) {
-		choose_card(d, p, w);
+		decision_choose_card(d, p, w);
 		d->obstacle = d->purchase > PURCHASE_NO ? OBSTACLE_NONE : explain_no_card(d, p);
 	}
 	if (d->obstacle)
-		d->purchase = d->obstacle < OBSTACLE_IDLE ? PURCHASE_UNKNOWN : PURCHASE_NO;
+		d->purchase = obstacle_is_unknown(d->obstacle) ? PURCHASE_UNKNOWN : PURCHASE_NO;
 	else
-		d->card = d->best;
-	add_savings(d, p);
+		decision_take_card(d, p->what_if);
+	if (d->free || d->card) {
+		d->peak_bits_per_s = peak_growth(m, d->free, d->card) * m->limiting->bits;
+		d->peak_packets_per_s = peak_growth(m, d->free, d->card) * measured_packets(m);
+	}
 	d->tier = tier_size_for(p->what_if, servers, measured_load(m), d->free, d->card);
 }

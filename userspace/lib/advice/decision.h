@@ -37,7 +37,19 @@ enum obstacle {
 	OBSTACLE_LINK,
 	OBSTACLE_CONNECTIONS,
 	OBSTACLE_SMALL_GAIN,
+	NR_OBSTACLES
 };
+
+static inline bool obstacle_is_unknown(enum obstacle obstacle)
+{
+	return obstacle && obstacle < OBSTACLE_IDLE;
+}
+
+/* Whether it is a limit that no card could lift. */
+static inline bool obstacle_is_limit(enum obstacle obstacle)
+{
+	return obstacle >= OBSTACLE_IDLE && obstacle < OBSTACLE_CONNECTIONS;
+}
 
 /* The size of a tier of servers like this one. Every figure is NAN unless --servers was given. */
 struct tier_size {
@@ -70,8 +82,31 @@ struct decision {
 	char about_free[400], about_card[700], about_tier[400];
 };
 
+#define DECISION_EMPTY                                           \
+	((struct decision){ .cost_share = NAN,                   \
+			    .servers_saved_share = { NAN, NAN }, \
+			    .break_even_cost_share = NAN,        \
+			    .peak_bits_per_s = NAN,              \
+			    .peak_packets_per_s = NAN })
+
 /* @w holds the warnings about the same predictions, which must outlive the decision. */
 void decision_make(struct decision *d, const struct predictions *p, const struct warnings *w);
+
+/* Two steps of that, which a tier shares: they set purchase and best, and then card and its savings. */
+void decision_choose_card(struct decision *d, const struct predictions *p,
+			  const struct warnings *w);
+void decision_take_card(struct decision *d, const struct what_if *what_if);
+
+/* Whether a profiled card is in use already, and whether a measurement applies to this host. */
+bool card_is_in_place(const struct prediction *card, const struct warnings *w);
+bool card_is_proven(const struct prediction *card, const struct warnings *w);
+
+/* The new peak as a multiple of today's traffic, at the high estimate. The changes may be NULL. */
+double peak_growth(const struct measurements *m, const struct prediction *free,
+		   const struct prediction *card);
+
+/* The share of the servers that a gain in peak throughput saves. */
+double saved_share(double benefit);
 
 /* Sizes a tier whose servers have this load. @free and @card may be NULL. */
 struct tier_size tier_size_for(const struct what_if *what_if, double servers, double load,
@@ -80,11 +115,17 @@ struct tier_size tier_size_for(const struct what_if *what_if, double servers, do
 /* A card's price as a share of a server's cost. It is NAN unless both are known. */
 double card_cost_share(const struct prediction *card, const struct what_if *what_if);
 
+/* The same, or else the share that is assumed. */
+double judged_cost_share(const struct card *card, const struct what_if *what_if);
+
 /* The names that JSON uses. The obstacle's is NULL if there is none. */
 const char *purchase_name(enum purchase purchase);
 const char *obstacle_name(enum obstacle obstacle);
 
 /* A few words for a table, such as "trial a card". */
 const char *purchase_words(enum purchase purchase);
+
+/* A clause, such as "the link is the limit", or NULL if there is no obstacle. */
+const char *obstacle_words(enum obstacle obstacle);
 
 #endif /* LAWS_ADVICE_DECISION_H */

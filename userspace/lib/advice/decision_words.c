@@ -92,7 +92,7 @@ static void describe_unknown(struct decision *d, const struct predictions *p)
 	}
 }
 
-static void describe_small_gain(struct decision *d, const struct predictions *p)
+void decision_describe_small_gain(struct decision *d, const struct predictions *p)
 {
 	const struct prediction *best = d->best;
 	double cost = card_cost_share(best, p->what_if);
@@ -152,7 +152,7 @@ static void describe_no(struct decision *d, const struct predictions *p)
 			"The work is in opening connections (%s per second, each with few calls), and no card takes that over. Reuse connections and TLS sessions instead.",
 			format_number(measured_connections(m)).text);
 	default:
-		describe_small_gain(d, p);
+		decision_describe_small_gain(d, p);
 	}
 }
 
@@ -161,9 +161,13 @@ static struct formatted format_hundredths(double share)
 	return format_number(round(100 * fmax(share, 0)));
 }
 
-static void describe_card(struct decision *d, const struct predictions *p)
+bool has_small_packets(const struct measurements *m)
 {
-	const struct measurements *m = p->measured;
+	return m->link_bytes < SMALL_PACKET_BYTES * measured_packets(m);
+}
+
+void decision_describe_card(struct decision *d, const char *which_servers, bool small_packets)
+{
 	const struct prediction *card = d->card;
 
 	if (d->purchase == PURCHASE_MARGINAL)
@@ -175,9 +179,10 @@ static void describe_card(struct decision *d, const struct predictions *p)
 		    d->free			? "Then trial" :
 						  "Trial",
 		    card->card->title);
-	SAY(d, " It would save %s of every 100 servers like this one",
+	SAY(d, " It would save %s of every 100 servers %s",
 	    format_range(format_hundredths, d->servers_saved_share.low, d->servers_saved_share.high)
-		    .text);
+		    .text,
+	    which_servers);
 	if (d->purchase == PURCHASE_MARGINAL)
 		SAY(d, ", so it probably pays, but not at the low estimate.");
 	else
@@ -187,17 +192,9 @@ static void describe_card(struct decision *d, const struct predictions *p)
 	    d->price_assumed ? " A price of %s of a server is assumed." :
 			       " It costs %s of a server.",
 	    format_percent(d->cost_share).text);
-	if (m->link_bytes < SMALL_PACKET_BYTES * measured_packets(m))
+	if (small_packets)
 		SAY(d, " It must handle %s packets per second.",
 		    format_count(d->peak_packets_per_s).text);
-}
-
-static struct formatted format_money(double amount)
-{
-	struct formatted text = {};
-
-	APPEND(text.text, "%.0f", amount + 0.0);
-	return text;
 }
 
 void tier_describe(char *text, size_t size, const struct tier_size *t)
@@ -211,7 +208,7 @@ void tier_describe(char *text, size_t size, const struct tier_size *t)
 		append(text, size, ", or %.0f after the free changes", t->after_free);
 	if (!isnan(t->with_card.low))
 		append(text, size, ", or %s with the card",
-		       format_range(format_money, t->with_card.low, t->with_card.high).text);
+		       format_range(format_whole, t->with_card.low, t->with_card.high).text);
 	append(text, size, ".");
 	if (t->after_free < t->servers)
 		append(text, size, " So %.0f could go without any card.",
@@ -219,7 +216,7 @@ void tier_describe(char *text, size_t size, const struct tier_size *t)
 	if (!isnan(t->net_saving.low))
 		append(text, size,
 		       " After paying for the cards, you would save %s in your currency.",
-		       format_range(format_money, t->net_saving.low, t->net_saving.high).text);
+		       format_range(format_whole, t->net_saving.low, t->net_saving.high).text);
 }
 
 void decision_describe(struct decision *d, const struct predictions *p)
@@ -231,7 +228,7 @@ void decision_describe(struct decision *d, const struct predictions *p)
 	else if (d->purchase == PURCHASE_NO)
 		describe_no(d, p);
 	else
-		describe_card(d, p);
+		decision_describe_card(d, "like this one", has_small_packets(p->measured));
 	if (isnan(p->measured->sigma) && isfinite(d->peak_bits_per_s))
 		SAY(d, " The link would need to carry %s; give its speed with --link-speed.",
 		    format_bit_rate(d->peak_bits_per_s).text);

@@ -8,6 +8,13 @@
 /* Fills in about_free, about_card and about_tier. */
 void decision_describe(struct decision *d, const struct predictions *p);
 
+/* Parts of that, which a tier shares. They append to about_card, and need no measurements. */
+void decision_describe_card(struct decision *d, const char *which_servers, bool small_packets);
+void decision_describe_small_gain(struct decision *d, const struct predictions *p);
+
+/* Whether a card's packet rate matters more than its bit rate. */
+bool has_small_packets(const struct measurements *m);
+
 /* Appends what a tier needs and saves, unless its size is unknown. */
 void tier_describe(char *text, size_t size, const struct tier_size *tier);
 

@@ -27,6 +27,12 @@ void evaluation_make(struct evaluation *evaluation, const struct snapshot *start
 		     const struct snapshot *end, const struct query *query,
 		     const struct history *history);
 
+/* The same, but it makes only the measurements, without their breakdown. That is much quicker. */
+const struct measurements *evaluation_measure(struct evaluation *evaluation,
+					      const struct snapshot *start,
+					      const struct snapshot *end,
+					      const struct query *query);
+
 /* Makes the table again, after the query's view has changed. */
 void evaluation_tabulate(struct evaluation *evaluation, const struct query *query);
 void evaluation_free(struct evaluation *evaluation);

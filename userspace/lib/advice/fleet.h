@@ -10,7 +10,8 @@
 
 /* Every name is outside text. A figure is NAN if it is unknown. */
 struct fleet_host {
-	char *name, *file, *tier;
+	char *name, *file;
+	const char *tier;
 	size_t number; /* how many hosts were added before it */
 
 	double cpus, busy_cpus, load;
@@ -38,19 +39,20 @@ struct tier {
 	double load;	   /* the mean over the hosts */
 
 	/*
-	 * The hosts' plans combined: the free steps, all of those together, and each card. There are
-	 * no measurements behind these, so predicted.measured is NULL and the ratios are unknown.
-	 * The CPUs freed are the sum over the recorded hosts.
+	 * The hosts' plans combined: the free steps, all of those together, and each card, after
+	 * the changes that --profile and --offload ask about. There are no measurements behind these,
+	 * so predicted.measured is NULL and the ratios are unknown. The CPUs freed are the sum over the recorded hosts.
 	 */
 	struct predictions predicted;
 	struct decision decision; /* decision.tier is filled in even without --servers */
-	char about_hosts[700];	  /* which hosts gain nothing or are unknown; may be empty */
+	char about_hosts[1400];	  /* which hosts gain nothing or are unknown; may be empty */
+	char notes[400];	  /* about --profile and --offload; may be empty */
 	char *message;		  /* all the sentences together */
 
 	struct tier_sum *sum; /* only while hosts are being added */
 };
 
-/* The sum over the tiers. A tier without a decision stays as it is. */
+/* The sum over the tiers. A tier without a decision gets no cards. */
 struct fleet_total {
 	double servers, needed, after_free;
 	struct range with_cards; /* the servers that are left, in all tiers */
@@ -69,6 +71,13 @@ struct fleet {
 	size_t nr_tiers;
 	size_t nr_skipped; /* recordings that could not be read */
 	struct fleet_total total;
+
+	struct fleet_warning {
+		const char *code, *summary;
+		unsigned int flags;
+		size_t nr_hosts;
+	} warnings[NR_WARNINGS];
+	size_t nr_warnings;
 };
 
 /* Copies what it needs, so the report may be freed afterwards. */

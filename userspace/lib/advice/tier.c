@@ -10,14 +10,21 @@ static double round_up(double servers)
 	return isnan(servers) ? NAN : fmax(ceil(servers * (1 - 1e-9)), 1);
 }
 
-static double card_price(const struct prediction *card, const struct what_if *what_if)
+static double card_price(const struct card *card, const struct what_if *what_if)
 {
-	return what_if->card_price ?: card->card->price;
+	return what_if->card_price ?: card->price;
 }
 
 double card_cost_share(const struct prediction *card, const struct what_if *what_if)
 {
-	return card_price(card, what_if) / (what_if->server_cost ?: NAN);
+	return card_price(card->card, what_if) / (what_if->server_cost ?: NAN);
+}
+
+double judged_cost_share(const struct card *card, const struct what_if *what_if)
+{
+	double share = card_price(card, what_if) / (what_if->server_cost ?: NAN);
+
+	return isnan(share) ? ASSUMED_COST_SHARE : share;
 }
 
 struct tier_size tier_size_for(const struct what_if *what_if, double servers, double load,
@@ -33,8 +40,7 @@ struct tier_size tier_size_for(const struct what_if *what_if, double servers, do
 	if (!card)
 		return t;
 
-	price = isnan(card_price(card, what_if)) ? ASSUMED_COST_SHARE * server :
-						   card_price(card, what_if);
+	price = judged_cost_share(card->card, what_if) * server;
 	t.with_card.low = round_up(needed / (1 + card->benefit.high));
 	t.with_card.high = round_up(needed / (1 + card->benefit.low));
 	t.net_saving.low = t.after_free * server - t.with_card.high * (server + price);

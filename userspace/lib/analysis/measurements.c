@@ -265,13 +265,18 @@ double measured_own_cost(const struct measurements *m)
 	       (m->busy * m->usable_cpus);
 }
 
+double measured_busy_cpus(const struct measurements *m)
+{
+	return m->busy * m->interval->cpus;
+}
+
 double measured_load(const struct measurements *m)
 {
 	const struct interval *in = m->interval;
 	/* An owner can grow only into idle time, not into the time that others use. */
 	double idle = (double)interval_class(in->host, LAWS_CLASS_IDLE).all / NS_PER_S /
 		      in->watched_s;
-	double own = m->busy * in->cpus;
+	double own = measured_busy_cpus(m);
 	double load = in->owner ? fmax(m->busy, own / (own + idle)) : m->busy;
 
 	if (in->quota > 0)

@@ -82,6 +82,9 @@ void measurements_free(struct measurements *m);
 /* What measuring cost, in the hooks and in this program, as a share of the busy CPU time. */
 double measured_own_cost(const struct measurements *m);
 
+/* The CPUs that were busy, background work included. */
+double measured_busy_cpus(const struct measurements *m);
+
 /* The utilization of the CPUs, the link or the quota, whichever is highest. */
 double measured_load(const struct measurements *m);
 

@@ -5,7 +5,6 @@
 
 #include "output/fields.h"
 #include "output/phrases.h"
-#include "util/escape.h"
 
 #define ABSENT ((struct field_value){ VALUE_ABSENT, NAN })
 
@@ -54,6 +53,13 @@ static double not_tcp_share(const struct measurements *m)
 	       (double)counts->state[LAWS_STATE_NET_RX].all;
 }
 
+static const char *recording_path(const struct interval *in)
+{
+	const struct history *history = in->history ?: in->host->history;
+
+	return history ? history->path : NULL;
+}
+
 static struct formatted format_bytes_as_bit_rate(double bytes_per_s)
 {
 	return format_bit_rate(8 * bytes_per_s);
@@ -86,26 +92,4 @@ char *field_format(const struct field *field, const struct report *report)
 	struct field_value value = field_value(field, report);
 
 	return value.text ?: must(strdup((field->format ?: format_number)(value.number).text));
-}
-
-char **fleet_cells(const struct report *report, struct style style)
-{
-	char **cells = must(calloc(NR_FIELDS + 1, sizeof(*cells))), **cell = cells;
-
-	for_each_field(field, IN_FLEET) {
-		char heading[32] = "", *text = report ? field_format(field, report) : NULL;
-
-		APPEND(heading, "%s%s", field->format || field->width ? ">" : "",
-		       greek(field->heading, style));
-		*cell++ = escape(text ?: heading, style.utf8);
-		free(text);
-	}
-	return cells;
-}
-
-void fleet_cells_free(char **cells)
-{
-	for (char **cell = cells; *cell; cell++)
-		free(*cell);
-	free(cells);
 }

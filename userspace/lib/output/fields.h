@@ -13,7 +13,6 @@ enum {
 	IN_JSON_TOP = 2, /* every report, except the rows of a table */
 	IN_CSV = 4,
 	IN_STAT = 8,	     /* a line of "laws stat" */
-	IN_FLEET = 16,	     /* a row of the report on several recordings */
 	IN_REPORT_CSV = 128, /* the CSV of "laws report", after the columns that "laws stat" has */
 };
 
@@ -61,12 +60,5 @@ struct field_value field_value(const struct field *field, const struct report *r
 
 /* The value as people read it, not escaped. The caller frees it. */
 char *field_format(const struct field *field, const struct report *report);
-
-/*
- * The cells of one row of the fleet's table, or its headings if @report is NULL. The list ends with
- * NULL. A heading that starts with '>' aligns its column to the right.
- */
-char **fleet_cells(const struct report *report, struct style style);
-void fleet_cells_free(char **cells);
 
 #endif /* LAWS_OUTPUT_FIELDS_H */

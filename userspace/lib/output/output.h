@@ -6,21 +6,16 @@
 #include <stdio.h>
 
 #include "advice/comparison_report.h"
+#include "advice/fleet.h"
 #include "advice/owner_table.h"
 #include "model/sweep.h"
+#include "output/spool.h"
 #include "output/style.h"
-
-/* The reports on several recordings, in the order in which they are shown. */
-struct fleet {
-	const struct report **hosts;
-	size_t count;
-};
 
 void text_report(FILE *out, const struct report *report, const struct owner_table *table,
 		 struct style style);
 void text_sweep(FILE *out, const struct sweep *sweep, const struct warnings *warnings,
 		struct style style);
-void text_fleet(FILE *out, const struct fleet *fleet, struct style style);
 void text_comparison(FILE *out, const struct comparison_report *report, struct style style);
 
 /* With @timed, the header starts with the date, and each line with the time at which its interval ended. */
@@ -39,8 +34,18 @@ void text_batch(FILE *out, const struct report *report, const struct owner_table
 void json_report(FILE *out, const struct report *report, const struct owner_table *table,
 		 bool stream);
 void json_sweep(FILE *out, const struct sweep *sweep, const struct warnings *warnings);
-void json_fleet(FILE *out, const struct fleet *fleet);
 void json_comparison(FILE *out, const struct comparison_report *report);
+
+/*
+ * Each host of a fleet is written to a spool when it is added, and @hosts is that spool. Text needs
+ * one only for --by and --offload.
+ */
+void text_fleet_host(FILE *out, const struct report *report, const struct owner_table *table,
+		     struct style style);
+void text_fleet(FILE *out, const struct fleet *fleet, const struct spool *hosts,
+		struct style style);
+void json_fleet_host(FILE *out, const struct report *report, const struct owner_table *table);
+void json_fleet(FILE *out, const struct fleet *fleet, const struct spool *hosts);
 
 /* Prints a line for each row of the table, or else one for the report. @first adds the header. */
 void csv_report(FILE *out, const struct report *report, const struct owner_table *table,

@@ -138,6 +138,7 @@ struct snapshot {
 	struct calibration calibration;
 	struct peer_group *peer_groups; /* empty if sockets were not sampled */
 	size_t nr_peer_groups;
+	char tier[256]; /* the group of like hosts that the user put it in; may be empty */
 	struct state_info states[MAX_STATES];
 	struct hook_info *hooks;
 	struct cpu_sample *cpus; /* sorted by number */

@@ -87,6 +87,8 @@ static void copy_metadata(struct snapshot *total, const struct snapshot *end)
 	total->calibration = end->calibration;
 	total->wall_ns = end->wall_ns;
 	memcpy(total->host, end->host, sizeof(total->host));
+	if (*end->tier)
+		memcpy(total->tier, end->tier, sizeof(total->tier));
 	for (size_t id = 0; id < MAX_STATES; id++)
 		if (*end->states[id].name)
 			total->states[id] = end->states[id];

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sched.h>
 #include <sys/param.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "collect/host.h"
@@ -67,6 +68,7 @@ void live_read_host(struct source *source, struct snapshot *snapshot)
 	if (config->limits)
 		read_limits("", snapshot);
 	gethostname(snapshot->host, sizeof(snapshot->host) - 1);
+	snprintf(snapshot->tier, sizeof(snapshot->tier), "%s", config->tier ?: "");
 	for (size_t i = 0; i < snapshot->nr_links && config->link_speed > 0; i++)
 		snapshot->links[i].speed = config->link_speed;
 	if (config->spare_links)

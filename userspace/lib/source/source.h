@@ -37,6 +37,7 @@ struct source_config {
 	double budget; /* the share of busy CPU time that measuring may cost; 1 for no limit */
 	double sample_seconds; /* sample stacks at a rate that suits this duration; 0 for never */
 	bool no_module;	       /* estimate everything from stack samples */
+	const char *tier;      /* to put in each snapshot, or NULL */
 	bool calibrate;	       /* first measure what sendfile and GRO cost on this host */
 	const struct cpu_list *cpus; /* CPUs that must exist, or NULL */
 	struct interval_sink sink; /* if set, it gets the intervals and the snapshots stay empty */

@@ -112,7 +112,8 @@ static const struct field none[] = { {} };
 #define TEXT(type, member) .texts = { { LOCATION(type, member) } }, 1
 
 const struct section host_sections[] = {
-	{ 1, host, EMBEDDED(snapshot, 0, 1), TEXT(snapshot, host) },
+	{ 1, host, EMBEDDED(snapshot, 0, 1),
+	  .texts = { [0] = { LOCATION(snapshot, host) }, [1] = { LOCATION(snapshot, tier) } }, 2 },
 	{ 2, state, EMBEDDED(state_info, offsetof(struct snapshot, states), MAX_STATES),
 	  TEXT(state_info, name) },
 	{ 3, hook, LIST(hook_info, hooks, 1024), TEXT(hook_info, name) },

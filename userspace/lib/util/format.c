@@ -132,6 +132,14 @@ struct sentence format_text(const char *fmt, ...)
 	return sentence;
 }
 
+struct formatted format_whole(double value)
+{
+	struct formatted whole = {};
+
+	APPEND(whole.text, isnan(value) ? "-" : "%.0f", round(value) + 0.0);
+	return whole;
+}
+
 struct formatted format_count(double count)
 {
 	if (count >= 999500)

@@ -27,6 +27,7 @@ struct formatted format_time_zone(int64_t ns);	/* CET */
 struct formatted format_utc_time(int64_t ns);	/* 2026-12-25T13:00:05.250Z */
 
 struct formatted format_count(double count); /* 412, 27400, 1.48 million */
+struct formatted format_whole(double value); /* 27412, for servers and money */
 
 /* "1.4 to 2.1", or a single value if the two look the same. */
 struct formatted format_range(struct formatted (*format)(double), double low, double high);

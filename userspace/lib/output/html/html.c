@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "output/fields.h"
+#include "output/fleet_table.h"
 #include "output/html/page.h"
 #include "output/output.h"
 #include "output/text/report.h"
@@ -143,7 +143,7 @@ static void print_services(FILE *out, const struct owner_table *table, struct js
 				       format_number(m->gamma).text, format_number(m->sigma).text,
 				       describe_benefit_range(nic).text,
 				       format_cpus(nic->cpus_freed).text));
-			page_data_add_mark(data, owner->name, m);
+			page_data_add_mark(data, owner->name, m->gamma, m->sigma);
 		}
 		report_free(&r);
 	}
@@ -211,26 +211,28 @@ void html_report(FILE *out, const struct report *r, const struct owner_table *se
 
 void html_fleet(FILE *out, const struct fleet *fleet)
 {
-	const char *headings[NR_FIELDS + 2] = { ">" }, *row[NR_FIELDS + 2] = {};
+	const char *headings[MAX_FLEET_COLUMNS + 2] = { ">" }, *row[MAX_FLEET_COLUMNS + 2] = {};
 	char **names = fleet_cells(NULL, PAGE_STYLE);
 	struct json_object *data = page_data();
 
 	page_begin(out, "Which hosts would gain from an offload NIC?");
-	page_element(out, "p", "about", "This host would gain the most:");
-	page_element(out, "p", "about", fleet->hosts[0]->interval.end->host);
-	page_element(out, "p", "verdict", fleet->hosts[0]->advice.verdict);
-	memcpy(headings + 1, names, NR_FIELDS * sizeof(*names));
+	for_each(tier, fleet->tiers, fleet->nr_tiers) {
+		page_element(out, "h2", NULL, tier->name);
+		page_element(out, "p", "verdict", tier->message);
+	}
+	page_element(out, "p", "verdict", fleet->total.message);
+	memcpy(headings + 1, names, MAX_FLEET_COLUMNS * sizeof(*names));
 	fputs("<table>", out);
 	page_row(out, headings, NULL);
 	for (size_t i = 0; i < fleet->count; i++) {
-		const struct report *host = fleet->hosts[i];
+		const struct fleet_host *host = &fleet->hosts[i];
 		struct formatted rank = format_number((double)i + 1);
 		char **cells = fleet_cells(host, PAGE_STYLE);
 
 		row[0] = rank.text;
-		memcpy(row + 1, cells, NR_FIELDS * sizeof(*cells));
+		memcpy(row + 1, cells, MAX_FLEET_COLUMNS * sizeof(*cells));
 		page_row(out, headings, row);
-		page_data_add_mark(data, host->interval.end->host, &host->measured);
+		page_data_add_mark(data, host->name, host->gamma, host->sigma);
 		fleet_cells_free(cells);
 	}
 	fleet_cells_free(names);

@@ -23,7 +23,7 @@ void page_end(FILE *out, struct json_object *data);
 struct json_object *page_data(void);
 void page_data_add_model(struct json_object *data, struct ratios ratios,
 			 const struct measurements *m);
-void page_data_add_mark(struct json_object *data, const char *name, const struct measurements *m);
+void page_data_add_mark(struct json_object *data, const char *name, double gamma, double sigma);
 void page_data_add_timeline(struct json_object *data, const struct history *history);
 
 #endif /* LAWS_OUTPUT_HTML_PAGE_H */

@@ -32,13 +32,13 @@ void page_data_add_model(struct json_object *data, struct ratios ratios,
 	add_number(model, "speed", m && m->limiting ? m->limiting->speed : NAN);
 }
 
-void page_data_add_mark(struct json_object *data, const char *name, const struct measurements *m)
+void page_data_add_mark(struct json_object *data, const char *name, double gamma, double sigma)
 {
 	struct json_object *mark = add_row(json_object_object_get(data, "marks"));
 
 	add_text(mark, "name", name);
-	add_number(mark, "gamma", m->gamma);
-	add_number(mark, "sigma", m->sigma);
+	add_number(mark, "gamma", gamma);
+	add_number(mark, "sigma", sigma);
 }
 
 struct mean {

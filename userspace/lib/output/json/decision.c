@@ -17,7 +17,7 @@ void json_add_offload_names(struct json_object *to, const char *key, uint64_t se
 			add_name(list, catalogue[i].name);
 }
 
-static void add_gain(struct json_object *to, const struct prediction *change)
+void json_add_gain(struct json_object *to, const struct prediction *change)
 {
 	add_text(to, "name", change->name);
 	add_number(to, "benefit", change->likely.benefit);
@@ -29,10 +29,10 @@ static void add_gain(struct json_object *to, const struct prediction *change)
 	add_text(to, "limit_after", limit_name(change->likely.after));
 }
 
-void json_add_card(struct json_object *to, const struct prediction *card,
-		   const struct what_if *what_if)
+static void add_card(struct json_object *to, const struct prediction *card,
+		     const struct what_if *what_if)
 {
-	add_gain(to, card);
+	json_add_gain(to, card);
 	add_text(to, "title", card->card->title);
 	json_add_offload_names(to, "offloads", card->credited);
 	json_add_offload_names(to, "not_allowed", card->not_allowed);
@@ -42,7 +42,7 @@ void json_add_card(struct json_object *to, const struct prediction *card,
 	add_number(to, "cost_share", card_cost_share(card, what_if));
 }
 
-void json_add_tier_size(struct json_object *to, const struct tier_size *t)
+static void add_tier_size(struct json_object *to, const struct tier_size *t)
 {
 	add_number(to, "servers", t->servers);
 	add_number(to, "target_load", isnan(t->servers) ? NAN : t->target_load);
@@ -56,17 +56,16 @@ void json_add_tier_size(struct json_object *to, const struct tier_size *t)
 	add_number(to, "net_saving_high", t->net_saving.high);
 }
 
-void json_add_decision(struct json_object *root, const struct report *r)
+void json_add_decision(struct json_object *root, const struct decision *d,
+		       const struct predictions *p, const char *message)
 {
-	const struct decision *d = &r->advice.decision;
-	const struct predictions *p = &r->predicted;
 	struct json_object *to = group_of(root, "decision"), *names = add_list(to, "free_changes");
 	struct json_object *steps = add_list(root, "free_steps"), *cards = add_list(root, "cards");
 
 	add_text(to, "purchase", purchase_name(d->purchase));
 	add_text(to, "card", d->card ? d->card->name : NULL);
 	add_text(to, "reason", obstacle_name(d->obstacle));
-	add_text(to, "message", r->advice.verdict);
+	add_text(to, "message", message);
 	add_number(to, "free_benefit", d->free ? d->free->likely.benefit : NAN);
 	add_number(to, "free_benefit_low", d->free ? d->free->benefit.low : NAN);
 	add_number(to, "free_benefit_high", d->free ? d->free->benefit.high : NAN);
@@ -78,16 +77,16 @@ void json_add_decision(struct json_object *root, const struct report *r)
 	add_flag(to, "price_assumed", d->price_assumed);
 	add_number(to, "peak_bits_per_s", d->peak_bits_per_s);
 	add_number(to, "peak_packets_per_s", d->peak_packets_per_s);
-	json_add_tier_size(to, &d->tier);
+	add_tier_size(to, &d->tier);
 
 	for_each(change, p->list, p->count) {
 		if (change->kind == PREDICTION_CARD) {
-			json_add_card(add_row(cards), change, p->what_if);
+			add_card(add_row(cards), change, p->what_if);
 		} else if (change->kind == PREDICTION_FREE_STEP && d->free) {
 			struct json_object *step = add_row(steps);
 
 			add_name(names, change->name);
-			add_gain(step, change);
+			json_add_gain(step, change);
 			add_text(step, "command",
 				 *change->effect.command ? change->effect.command : NULL);
 		}

@@ -112,7 +112,7 @@ void json_add_report(struct json_object *to, const struct report *r)
 	add_fields(to, r, IN_JSON_TOP);
 	if (in->owner)
 		add_owner_keys(group_of(to, "scope"), in->owner);
-	json_add_decision(to, r);
+	json_add_decision(to, &r->advice.decision, &r->predicted, r->advice.verdict);
 	add_body(to, r);
 	json_add_samples(to, r);
 	if (in->history && in->history->path)
@@ -141,14 +141,15 @@ static void add_rows(struct json_object *root, const struct owner_table *table)
 	}
 }
 
-void json_fleet(FILE *out, const struct fleet *fleet)
+void json_fleet_host(FILE *out, const struct report *r, const struct owner_table *table)
 {
-	struct json_object *root = document_new(NULL);
-	struct json_object *hosts = add_list(root, "hosts");
+	struct json_object *root = must(json_object_new_object());
 
-	for (size_t i = 0; i < fleet->count; i++)
-		json_add_report(add_row(hosts), fleet->hosts[i]);
-	document_print_and_free(out, root, false);
+	json_add_report(root, r);
+	if (table->view)
+		add_rows(root, table);
+	fputs(document_to_string(root, false), out);
+	json_object_put(root);
 }
 
 void json_report(FILE *out, const struct report *r, const struct owner_table *table, bool stream)

@@ -15,10 +15,9 @@ void json_add_predictions(struct json_object *to, const struct predictions *p);
 void json_add_rdma(struct json_object *to, const struct measurements *m);
 
 /* Adds "decision", "free_steps" and "cards". */
-void json_add_decision(struct json_object *to, const struct report *report);
-void json_add_card(struct json_object *to, const struct prediction *card,
-		   const struct what_if *what_if);
-void json_add_tier_size(struct json_object *to, const struct tier_size *tier);
+void json_add_decision(struct json_object *to, const struct decision *decision,
+		       const struct predictions *p, const char *message);
+void json_add_gain(struct json_object *to, const struct prediction *change);
 
 /* Adds what the model says about one NIC. */
 void json_add_result(struct json_object *to, struct ratios ratios, struct laws_result result);
