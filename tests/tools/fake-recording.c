@@ -78,6 +78,9 @@ static void set_up(void)
 							       .speed = given.speed ?: NAN };
 	*PUSH(now.settings, now.nr_settings) = given.tso ? (struct setting){ "eth0 tso", "on" } :
 							   (struct setting){ "eth0 tso", "off" };
+	if (given.samples)
+		*PUSH(now.settings, now.nr_settings) = (struct setting){ "eth0 tls-hw-tx-offload",
+									 "off [fixed]" };
 
 	add_row(LAWS_ROW_OVERFLOW, "", 0);
 	add_row(LAWS_ROW_UNOWNED, "", 0);
@@ -124,6 +127,7 @@ static void sample(const struct counts *all, struct work work, double share)
 
 static void take_samples(const struct counts *all)
 {
+	now.links[0].flow.tx_packets += all->counter[LAWS_C_PACKETS];
 	sample(all, (struct work){ LAWS_STATE_APP, PART_TLS_LIBRARY }, given.tls);
 	sample(all, (struct work){ LAWS_STATE_APP }, 1 - given.tls);
 	sample(all, (struct work){ LAWS_STATE_TCP_SEND, PART_PROTOCOL, PER_SEND },

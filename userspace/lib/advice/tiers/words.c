@@ -64,15 +64,14 @@ static void describe_purchase(struct tier *tier)
 		       format_bit_rate(d->peak_bits_per_s).text);
 }
 
+/* Without --servers, the sizes of a small tier say nothing unless they differ. */
 static void describe_size(struct decision *d, const struct what_if *what_if)
 {
 	const struct tier_size *t = &d->tier;
 
-	if (d->card || t->after_free != t->servers || what_if->target_load)
+	if (what_if->servers || t->needed != t->servers || t->after_free < t->needed ||
+	    t->with_card.low < t->after_free)
 		tier_describe(d->about_tier, sizeof(d->about_tier), t);
-	if (t->with_card.high >= t->after_free && !what_if->servers)
-		APPEND(d->about_tier,
-		       " That is too few to be sure of saving a whole server; if the recordings are a sample, add --servers.");
 }
 
 static void name_unknown_hosts(struct tier *tier)
@@ -93,7 +92,7 @@ static void name_unknown_hosts(struct tier *tier)
 
 static void describe_hosts(struct tier *tier)
 {
-	for (enum obstacle obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLE_SMALL_GAIN; obstacle++)
+	for (enum obstacle obstacle = OBSTACLE_SMALL_GAIN - 1; obstacle; obstacle--)
 		if (tier->sum->hosts[obstacle])
 			APPEND(tier->about_hosts, "%sOn %s, %s.", *tier->about_hosts ? " " : "",
 			       count_hosts(tier->sum->hosts[obstacle], tier).text,
@@ -160,6 +159,9 @@ void fleet_total_put_in_words(struct fleet_total *t, const struct fleet *fleet)
 	if (t->cards.high > 0 && !isnan(t->net_saving.low))
 		APPEND(t->message, " After paying for the cards, the saving is %s.",
 		       format_range(format_whole, t->net_saving.low, t->net_saving.high).text);
+	if (t->cards.high > 0 && t->with_cards.high >= t->after_free && !fleet->what_if->servers)
+		APPEND(t->message,
+		       " With so few servers, the cards may not save a whole one; if the recordings are a sample, add --servers.");
 	if (t->nr_undecided)
 		APPEND(t->message, " That counts no cards for the %zu tier%s without a decision.",
 		       t->nr_undecided, plural((double)t->nr_undecided));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The text of a report on several recordings: each tier's decision, the total, and the hosts. */
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "output/fleet_table.h"
@@ -13,16 +14,20 @@
 
 static void print_tier(FILE *out, const struct tier *tier, struct style style)
 {
+	size_t free_length = strlen(tier->decision.about_free); /* the message starts with it */
+
 	print_verdict(out,
 		      format_text("%s: %s (%zu recording%s)", tier->name,
 				  purchase_words(tier->decision.purchase), tier->nr_hosts,
 				  tier->nr_hosts == 1 ? "" : "s")
 			      .text,
 		      style);
-	print_paragraph(out, "  ", tier->message, style);
+	if (free_length)
+		print_paragraph(out, "  ", tier->decision.about_free, style);
 	for_each(step, tier->predicted.list, tier->predicted.count)
 		if (step->kind == PREDICTION_FREE_STEP && *step->effect.command)
 			print_line(out, "      ", step->effect.command, style);
+	print_paragraph(out, "  ", tier->message + free_length + !!free_length, style);
 	fputc('\n', out);
 }
 
