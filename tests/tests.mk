@@ -60,6 +60,7 @@ bench: deps-bench ## measure what the hooks cost, in a guest
 	@tools/bench/sockets
 	@tools/bench/size
 	@tools/bench/recording
+	@tools/bench/fleet
 
 lint: deps-lint ## check formatting, and run the linters and type checks
 	@tools/lint $(LAWS_CFLAGS)
