@@ -63,6 +63,7 @@ static void decode_number(unsigned char section, unsigned int id)
 static void the_host_keeps_its_ids(void **state)
 {
 	assert_text_id(HOST, 0, host);
+	assert_text_id(HOST, 1, tier);
 	assert_id(HOST, 1, has_ledger);
 	assert_id(HOST, 2, epoch);
 	assert_id(HOST, 3, time_ns);
