@@ -146,18 +146,19 @@ void tier_put_in_words(struct tier *tier)
 
 void fleet_total_put_in_words(struct fleet_total *t, const struct fleet *fleet)
 {
-	APPEND(t->message, "In total, today's traffic on %.0f server%s needs %.0f", t->servers,
-	       plural(t->servers), t->needed);
+	APPEND(t->message, "In total, you have %.0f server%s. Today's traffic needs %.0f",
+	       t->servers, plural(t->servers), t->needed);
 	if (t->after_free < t->needed)
-		APPEND(t->message, "; with the free changes, %.0f", t->after_free);
+		APPEND(t->message, ", or %.0f after the free changes", t->after_free);
 	if (t->cards.high > 0)
-		APPEND(t->message, "; with %s card%s, %s",
+		APPEND(t->message, ", or %s with %s card%s",
+		       format_range(format_whole, t->with_cards.low, t->with_cards.high).text,
 		       format_range(format_whole, t->cards.low, t->cards.high).text,
-		       plural(t->cards.high),
-		       format_range(format_whole, t->with_cards.low, t->with_cards.high).text);
+		       plural(t->cards.high));
 	APPEND(t->message, ".");
 	if (t->cards.high > 0 && !isnan(t->net_saving.low))
-		APPEND(t->message, " After paying for the cards, the saving is %s.",
+		APPEND(t->message,
+		       " After paying for the cards, you would save %s in your currency.",
 		       format_range(format_whole, t->net_saving.low, t->net_saving.high).text);
 	if (t->cards.high > 0 && t->with_cards.high >= t->after_free && !fleet->what_if->servers)
 		APPEND(t->message,
