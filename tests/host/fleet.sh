@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Reports on several recordings. Where a figure is checked, the card is one that removes half of the
-# network overhead, so that the right answer can be worked out by hand.
+# network overhead (45% at its low estimate), so that the right answer can be worked out by hand.
 # shellcheck source=tests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -56,7 +56,7 @@ test_hosts_are_weighed_by_their_busy_cpus() {
 	host web/large a=5.5 o=0.5
 	run 0 laws web/* "${half[@]}" --json
 	expect_json '.tiers[0] | .decision.purchase == "trial" and .decision.card == "custom"
-		and (.cards[0].benefit_low | near(8 / 7 - 1; 0.005))'
+		and (.cards[0].benefit | near(8 / 7 - 1; 0.005)) and (.cards[0].benefit_low | near(8 / 7.1 - 1; 0.005))'
 	run 0 laws web/* "${half[@]}" --json --server-cost 1000 --card-price 200
 	expect_json '.tiers[0].decision.purchase == "no" and .hosts[0].decision.purchase == "trial"'
 }
@@ -94,15 +94,15 @@ test_unknown_hosts_are_named_and_never_make_an_answer_confident() {
 	expect_json '.tiers[0].decision.purchase == "no"'
 }
 
-# The gain of 60% leaves 1 / 1.6 of the 200 web servers.
+# At its low estimate the card leaves (2 - 0.45 × 1.5) / 2 of the 201 web servers, which is 133.2.
 test_servers_are_shared_among_the_tiers_and_added_up() {
 	host web/1 a=0.5 o=1.5
 	host db/1 a=5.5 o=0.1
 	ln web/1 web/2
 	run 0 laws db/1 web/* "${half[@]}" --servers 301 --server-cost 1000 --card-price 50 --json
 	expect_json '[.tiers[] | [.name, .decision.servers]] == [["web", 201], ["db", 100]]
-		and (.total | .servers == 301 and .cards_high == 126 and .servers_with_card_high == 226
-			and .net_saving_low == 75 * 1000 - 126 * 50)
+		and (.total | .servers == 301 and .cards_high == 134 and .servers_with_card_high == 234
+			and .net_saving_low == 67 * 1000 - 134 * 50)
 		and all(.hosts[]; .decision.servers == null)'
 	expect_usage_error 'less than the number of recordings' db/1 web/* --servers 2
 }
