@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Tests the sampler and the offload catalogue over a virtio NIC. "make validate" checks the accuracy
 # of the predictions.
-# shellcheck source=tests/guest/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/guest/owners-lib.sh
+. "$(dirname "$0")/owners-lib.sh"
 
 SAMPLING=''
 download=(peer wrk -t 1 -c 8 -d 3s http://192.0.2.2/large)
@@ -41,6 +41,45 @@ test_time_in_a_compression_library_is_identified() {
 	exchange bulk 1000000000 >/dev/null &
 	measure -- peer wrk -t 1 -c 2 -d 3s -H 'Accept-Encoding: gzip' http://192.0.2.2/gzip
 	expect 'a_parts_ns_per_byte_compression > 0.1 * a_ns_per_byte'
+}
+
+# serve_in CGROUP LISTEN: runs another nginx there, as a user other than root.
+serve_in() {
+	cat >"$1.conf" <<-END
+		daemon off; user nobody nogroup; pid $PWD/$1.pid; events { }
+		http {
+			access_log off; ssl_certificate $PWD/cert; ssl_certificate_key $PWD/key;
+			client_body_temp_path /tmp; proxy_temp_path /tmp; fastcgi_temp_path /tmp;
+			uwsgi_temp_path /tmp; scgi_temp_path /tmp;
+			server { listen $2; root /run/nginx/www; }
+		}
+	END
+	in_cgroup "$1" nginx -e stderr -c "$PWD/$1.conf" &
+	wait_until test -s "$1.pid"
+}
+
+test_a_plain_server_is_not_credited_with_its_neighbour_s_tls() {
+	local load=(peer bash -c 'wrk -t 1 -c 2 -d 4s https://192.0.2.2:8443/large &
+		wrk -t 1 -c 8 -d 4s http://192.0.2.2:8080/small; wait')
+
+	run 0 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+		-keyout key -out cert
+	serve_in secure '8443 ssl'
+	serve_in plain 8080
+	run 0 laws record --budget 100 -o file -- "${load[@]}"
+	measure file --cgroup secure
+	note "TLS libraries: $(value 'percent(a_parts_ns_per_byte_tls_library / a_ns_per_byte)') of the HTTPS server's application time"
+	expect 'a_parts_ns_per_byte_tls_library > 0.5 * a_ns_per_byte' '!warns("unknown_parts")'
+	measure file --cgroup plain
+	expect 'a_parts_ns_per_byte_tls_library == 0' 'offloads_tls_standing == "no_use"' \
+		'!warns("unknown_parts")'
+
+	# Without this capability, the libraries of another user's processes cannot be listed.
+	run 0 setpriv --bounding-set -sys_ptrace laws --json -o hidden -- "${load[@]}"
+	: >facts
+	add_report hidden
+	expect 'is_null("a_parts_ns_per_byte_tls_library")' 'offloads_tls_standing == "unknown"' \
+		'warns("unknown_parts")'
 }
 
 # Without --icount the emulator's timers fire at biased places, so the figure is checked in the

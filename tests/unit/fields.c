@@ -60,6 +60,11 @@ static void decode_number(unsigned char section, unsigned int id)
 	(decode(section, (unsigned char[]){ 2 * (id) + 1, 1, 'x' }, 3), \
 	 assert_string_equal(decoded.member, "x"))
 
+#define assert_sample_id(id, state, part)                 \
+	assert_id(ROWS, id,                               \
+		  rows->counts.samples[task_sample_index( \
+			  (struct work){ LAWS_STATE_##state, PART_##part })])
+
 static void the_host_keeps_its_ids(void **state)
 {
 	assert_text_id(HOST, 0, host);
@@ -140,6 +145,13 @@ static void rows_keep_their_ids(void **state)
 	assert_id(ROWS, 7, rows->start_ns);
 	assert_id(ROWS, 8, rows->limits.cpus);
 	assert_id(ROWS, 9, rows->limits.quota);
+	assert_sample_id(512, APP, UNCLASSIFIED);
+	assert_sample_id(517, APP, TLS_LIBRARY);
+	assert_sample_id(520, APP, HIDDEN_CODE);
+	assert_sample_id(523, TCP_SEND, COPY);
+	assert_sample_id(541, TCP_RECV, CRYPTO);
+	assert_sample_id(547, TCP_CONN, PROTOCOL);
+	assert_sample_id(559, NET_VIRT, DRIVER);
 	for (unsigned int i = 0; i <= LAWS_C_MAX; i++)
 		assert_id(ROWS, 32 + i, rows->counts.counter[i]);
 	for (unsigned int i = 0; i < LAWS_SIZES; i++) {
@@ -200,7 +212,8 @@ static void stored_enums_keep_their_values(void **state)
 				 PART_FILTERING,    PART_DRIVER,       PART_WAKEUPS,
 				 PART_CRYPTO,	    PART_RDMA,	       PART_SYSCALL,
 				 PART_EPOLL,	    PART_FILE_COPY,    PART_SPLICE,
-				 PART_TLS_LIBRARY,  PART_COMPRESSION,  PART_MEASURING };
+				 PART_TLS_LIBRARY,  PART_COMPRESSION,  PART_MEASURING,
+				 PART_HIDDEN_CODE };
 	const size_t units[] = { PER_UNKNOWN,	 PER_SEND,	PER_RECEIVE,   PER_CONNECTION,
 				 PER_PACKET_OUT, PER_FRAME_OUT, PER_BUFFER_IN, PER_FRAME_IN,
 				 PER_PACKET_IN,	 PER_INTERRUPT, PER_ACK };

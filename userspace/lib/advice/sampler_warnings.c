@@ -15,7 +15,12 @@ static void warn_about_unknown_parts(struct warnings *w, const struct measuremen
 	for (size_t part = 0; part < NR_PARTS; part++)
 		if (m->breakdown.unknown_parts & 1U << part)
 			APPEND(parts, "%s%s", *parts ? ", " : "", part_labels[part].words);
-	if (*parts)
+	if (m->breakdown.libraries_hidden)
+		add_warning(
+			w, WARN_unknown_parts,
+			"laws was not permitted to see which libraries the busy processes use. The time in this work is therefore unknown: %s. Changes that act on it are not judged. Measure as root, or with CAP_SYS_PTRACE.",
+			parts);
+	else if (*parts)
 		add_warning(
 			w, WARN_unknown_parts,
 			"The stack samples cannot tell how much of this work on the host belongs to the chosen %s: %s. Changes that act on that work are not judged. %s",

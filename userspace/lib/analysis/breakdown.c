@@ -8,64 +8,8 @@
 #define MIN_O_SAMPLES 50
 #define ENOUGH_SAMPLES 500
 
-/* A scope with this share of the host's time in a state has the host's mix of work there. */
-#define NEARLY_ALL 0.95
-
-/* Every service makes system calls and copies bytes, but only some do these kinds of work. */
-#define OPTIONAL_PARTS                                                                           \
-	(1U << PART_CRYPTO | 1U << PART_FILE_COPY | 1U << PART_SPLICE | 1U << PART_TLS_LIBRARY | \
-	 1U << PART_COMPRESSION)
-
-/* The samples of an interval, and their counts by state. */
-struct mix {
-	const struct state_info *states;
-	struct work_count *samples;
-	size_t count;
-	double in_state[MAX_STATES], all, of_o;
-};
-
-static bool is_overhead(const struct mix *mix, size_t id)
-{
-	return mix->states[id].class == LAWS_CLASS_OVERHEAD;
-}
-
-/* A newer release may have recorded kinds of work that this one does not know. */
-static void gather(struct mix *mix, const struct interval *in)
-{
-	*mix = (struct mix){ in->end->states,
-			     duplicate(in->samples, in->nr_samples, sizeof(*in->samples)),
-			     in->nr_samples };
-	for_each(t, mix->samples, mix->count) {
-		if ((size_t)t->work.state >= MAX_STATES || t->work.part == PART_MEASURING)
-			*t = (struct work_count){};
-		if ((size_t)t->work.part >= NR_PARTS ||
-		    is_overhead(mix, t->work.state) == (t->work.part >= FIRST_PART_OF_A))
-			t->work.part = PART_UNCLASSIFIED;
-		if ((size_t)t->work.unit >= NR_UNITS)
-			t->work.unit = PER_UNKNOWN;
-		mix->in_state[t->work.state] += (double)t->samples;
-		mix->all += (double)t->samples;
-		mix->of_o += is_overhead(mix, t->work.state) ? (double)t->samples : 0;
-	}
-}
-
-/* Makes work that may be a neighbour's unclassified, and returns the parts that this affects. */
-static unsigned int disown_optional_parts(struct mix *mix, const struct interval *in)
-{
-	unsigned int parts = 0;
-
-	for_each(t, mix->samples, mix->count) {
-		double own_ns = (double)in->counts.state[t->work.state].all;
-
-		if (!t->samples || !(OPTIONAL_PARTS & 1U << t->work.part) ||
-		    own_ns >= NEARLY_ALL * (double)in->host_state_ns[t->work.state])
-			continue;
-		parts |= own_ns > 0 ? 1U << t->work.part : 0;
-		t->work.part = PART_UNCLASSIFIED;
-		t->work.unit = PER_UNKNOWN;
-	}
-	return parts;
-}
+/* With more of the application time than this in hidden code, the libraries' time is unknown. */
+#define MAX_HIDDEN_SHARE 0.1
 
 /* The sampler cannot always see interrupt handlers, and RDMA's states are already one part. */
 static bool is_split_by_samples(size_t id)
@@ -86,7 +30,7 @@ static double unseen_share(const struct mix *mix, const struct interval *host)
 								       interval_state_ns(host, id);
 
 		busy += ns;
-		if (is_overhead(mix, id) && is_split_by_samples(id)) {
+		if (mix_is_overhead(mix, id) && is_split_by_samples(id)) {
 			counted += ns;
 			seen += mix->in_state[id];
 		}
@@ -95,12 +39,13 @@ static double unseen_share(const struct mix *mix, const struct interval *host)
 	return fmax(1 - (seen + 2 * sqrt(expected * (1 - counted / busy))) / expected, 0);
 }
 
-static void split_o(struct breakdown *b, const struct mix *mix, const struct interval *in, double o)
+static void split_o(struct breakdown *b, const struct mix *mix, const struct interval *in, double o,
+		    double unseen)
 {
-	double ns[MAX_STATES] = {}, total = 0, unseen = unseen_share(mix, in->host);
+	double ns[MAX_STATES] = {}, total = 0;
 
 	for (size_t id = 0; id < MAX_STATES; id++)
-		total += ns[id] = is_overhead(mix, id) ? interval_state_ns(in, id) : 0;
+		total += ns[id] = mix_is_overhead(mix, id) ? interval_state_ns(in, id) : 0;
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		ns[id] *= o / total;
 		if (id == LAWS_STATE_NET_IRQ)
@@ -111,29 +56,49 @@ static void split_o(struct breakdown *b, const struct mix *mix, const struct int
 			b->ns[PART_UNCLASSIFIED][PER_UNKNOWN] +=
 				ns[id] * (mix->in_state[id] > 0 ? unseen : 1);
 	}
-	for_each(t, mix->samples, mix->count)
-		if (t->samples && is_split_by_samples(t->work.state))
+	for_each(t, mix->entries, mix->count)
+		if (t->samples > 0 && is_split_by_samples(t->work.state))
 			b->ns[t->work.part][t->work.unit] += ns[t->work.state] * (1 - unseen) *
-							     (double)t->samples /
+							     t->samples /
 							     mix->in_state[t->work.state];
 }
 
-/* An owner is assumed to have the host's parts of a per byte, scaled down to fit in its own a. */
-static void split_a(struct breakdown *b, const struct mix *mix, const struct interval *host,
-		    double a, double host_bytes)
+/* The nanoseconds per byte that one sample of application time stands for. */
+static double app_sample_ns(const struct mix *mix, const struct interval *in, double a,
+			    double host_bytes)
 {
-	double each = interval_state_ns(host, LAWS_STATE_APP) / mix->in_state[LAWS_STATE_APP] /
-		      (host_bytes * host->watched_s);
-	double total = 0;
+	double app = interval_state_ns(in, LAWS_STATE_APP);
 
-	for_each(t, mix->samples, mix->count) {
-		if (t->work.state != LAWS_STATE_APP || !t->work.part || !t->samples)
+	if (mix->has_own_app)
+		return a * app / (app + interval_state_ns(in, LAWS_STATE_KERNEL)) /
+		       mix->in_state[LAWS_STATE_APP];
+	return interval_state_ns(in->host, LAWS_STATE_APP) / mix->in_state[LAWS_STATE_APP] /
+	       (host_bytes * in->host->watched_s);
+}
+
+/* An owner without samples has the host's parts of a per byte, scaled down to fit in its own a. */
+static void split_a(struct breakdown *b, const struct mix *mix, double a, double each)
+{
+	double total = 0, hidden = 0;
+
+	for_each(t, mix->entries, mix->count) {
+		if (t->work.state != LAWS_STATE_APP || !t->work.part || t->samples == 0)
 			continue;
-		b->ns[t->work.part][PER_UNKNOWN] += each * (double)t->samples;
-		total += each * (double)t->samples;
+		if (t->work.part == PART_HIDDEN_CODE) {
+			hidden += t->samples;
+			continue;
+		}
+		b->ns[t->work.part][PER_UNKNOWN] += each * t->samples;
+		total += each * t->samples;
 	}
 	for (size_t part = FIRST_PART_OF_A; part < NR_PARTS && total > a; part++)
 		b->ns[part][PER_UNKNOWN] *= a / total;
+
+	b->libraries_hidden = hidden > MAX_HIDDEN_SHARE * mix->in_state[LAWS_STATE_APP];
+	if (b->libraries_hidden) {
+		b->unknown_parts |= 1U << PART_TLS_LIBRARY | 1U << PART_COMPRESSION;
+		b->ns[PART_TLS_LIBRARY][PER_UNKNOWN] = b->ns[PART_COMPRESSION][PER_UNKNOWN] = 0;
+	}
 }
 
 void breakdown_make(struct breakdown *b, const struct interval *in, double a, double o,
@@ -141,19 +106,21 @@ void breakdown_make(struct breakdown *b, const struct interval *in, double a, do
 {
 	struct mix mix;
 
-	gather(&mix, in);
-	*b = (struct breakdown){
-		true,
-		(mix.of_o >= MIN_O_SAMPLES || (mix.of_o > 0 && mix.all >= ENOUGH_SAMPLES)) &&
-			host_bytes > 0,
-		(uint64_t)fmin(mix.all, 0x1p63), (uint64_t)fmin(mix.of_o, 0x1p63)
-	};
+	mix_make(&mix, in);
+	*b = (struct breakdown){ true, (mix.of_o >= MIN_O_SAMPLES ||
+					(mix.of_o > 0 && mix.all >= ENOUGH_SAMPLES)) &&
+					       host_bytes > 0 };
 	if (b->known) {
-		b->unknown_parts = disown_optional_parts(&mix, in);
-		split_o(b, &mix, in, o);
-		split_a(b, &mix, in->host, a, host_bytes);
+		double unseen = unseen_share(&mix, in->host);
+
+		mix_narrow(&mix, in);
+		b->unknown_parts = mix.unknown_parts;
+		split_o(b, &mix, in, o, unseen);
+		split_a(b, &mix, a, app_sample_ns(&mix, in, a, host_bytes));
 	}
-	free(mix.samples);
+	b->samples = (uint64_t)fmin(round(mix.all), 0x1p63);
+	b->o_samples = (uint64_t)fmin(round(mix.of_o), 0x1p63);
+	free(mix.entries);
 }
 
 double breakdown_part(const struct breakdown *b, enum work_part part)

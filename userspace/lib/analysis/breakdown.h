@@ -6,25 +6,24 @@
  * CPU time by kind of work, such as copying or protocol processing. The module's ledger gives the
  * total for each state, and the stack samples give the proportions within it.
  */
-#include "analysis/interval.h"
-
-#define FIRST_PART_OF_A PART_SYSCALL
+#include "analysis/mix.h"
 
 struct breakdown {
 	bool attempted, known;
-	uint64_t samples, o_samples;   /* all samples, and those in network overhead */
+	uint64_t samples, o_samples;   /* all that it rests on, and those in network overhead */
 	double ns[NR_PARTS][NR_UNITS]; /* per byte of payload */
 
 	/*
-	 * Bit n is set if the host does work of part n, but the samples cannot tell how much of it is
-	 * this scope's. @ns counts that work as unclassified.
+	 * Bit n is set if the samples cannot tell how much work of part n was done, as when it may be
+	 * a neighbour's. @ns counts that work as unclassified.
 	 */
 	unsigned int unknown_parts;
+	bool libraries_hidden; /* some are unknown because laws could not inspect the processes */
 };
 
 /*
- * Splits @a and @o, which are the interval's nanoseconds per byte. An owner's are split by the
- * host's samples. @host_bytes is the host's payload per second, or NAN if there is too little.
+ * Splits @a and @o, which are the interval's nanoseconds per byte. An owner's are split by its own
+ * samples where it has enough. @host_bytes is the host's payload per second, or NAN if there is too little.
  */
 void breakdown_make(struct breakdown *breakdown, const struct interval *interval, double a,
 		    double o, double host_bytes);

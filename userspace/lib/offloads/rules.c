@@ -98,6 +98,6 @@ bool require_known_parts(const struct rule_context *ctx, unsigned int parts)
 		return true;
 	rule_out(
 		ctx, APPLICABILITY_UNKNOWN,
-		"The stack samples cannot tell whether the work that it acts on belongs to this part of the host or to another.");
+		"The stack samples cannot tell how much of the work that it acts on is done here.");
 	return false;
 }

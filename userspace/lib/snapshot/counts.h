@@ -7,6 +7,7 @@
 #include "uapi/laws.h"
 
 #define MAX_STATES 32 /* the limit on state ids, with room for newer modules */
+#define NR_TASK_SAMPLES 50
 
 /*
  * Nanoseconds in one state. "self" is the part of "all" that is the cost of measuring. "local" and
@@ -21,6 +22,8 @@ struct counts {
 	uint64_t counter[__LAWS_C_MAX];
 	uint64_t tx_sizes[LAWS_SIZES],
 		rx_sizes[LAWS_SIZES]; /* histograms of the sizes of TCP calls */
+	/* Only in rows: the stack samples of their tasks, in the order of task_sample_index(). */
+	uint64_t samples[NR_TASK_SAMPLES];
 };
 
 /* The increase of a counter, or 0 if it fell. */

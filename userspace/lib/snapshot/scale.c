@@ -41,6 +41,7 @@ static struct counts scaled(const struct counts *counts, struct factors f)
 	struct counts result = *counts;
 
 	scale_counters(NULL, &result, sizeof(result), f.work);
+	memcpy(result.samples, counts->samples, sizeof(result.samples)); /* see scale_all() */
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		const struct state_time *from = &counts->state[id];
 		struct state_time *to = &result.state[id];

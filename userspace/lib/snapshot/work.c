@@ -20,6 +20,7 @@ const struct label part_labels[NR_PARTS] = {
 	[PART_TLS_LIBRARY] = { "tls_library", "TLS libraries" },
 	[PART_COMPRESSION] = { "compression", "compression" },
 	[PART_MEASURING] = { "measuring", "measuring" },
+	[PART_HIDDEN_CODE] = { "hidden_code", "unidentified user code" },
 };
 
 const struct label unit_labels[NR_UNITS] = {
@@ -43,6 +44,23 @@ uint64_t *sample_count_of(struct work_count **samples, size_t *count, struct wor
 
 	entry->work = work;
 	return &entry->samples;
+}
+
+int task_sample_index(struct work work)
+{
+	static const enum laws_state states[] = { LAWS_STATE_APP, LAWS_STATE_TCP_SEND,
+						  LAWS_STATE_TCP_RECV, LAWS_STATE_TCP_CONN,
+						  LAWS_STATE_NET_VIRT };
+	const enum laws_state *state = FIND(id, states, ARRAY_SIZE(states), *id == work.state);
+	/* A state has either the parts of overhead or those of application time, so both start at 1. */
+	int part = (int)work.part - (work.state == LAWS_STATE_APP ? PART_RDMA : 0);
+
+	_Static_assert(NR_TASK_SAMPLES == ARRAY_SIZE(states) * PART_RDMA,
+		       "one count for each part");
+	_Static_assert(NR_PARTS <= 2 * PART_RDMA, "the parts of application time must fit");
+	if (!state || work.part == PART_MEASURING)
+		return -1;
+	return (int)(state - states) * PART_RDMA + (part > 0 && part < PART_RDMA ? part : 0);
 }
 
 const char *sampling_problem(enum sampling sampling)

@@ -31,6 +31,7 @@ enum work_part {
 	PART_COMPRESSION = 16,
 
 	PART_MEASURING = 17,
+	PART_HIDDEN_CODE = 18, /* user code in a process whose libraries laws may not list */
 	NR_PARTS
 };
 
@@ -86,6 +87,12 @@ const char *sampling_problem(enum sampling sampling);
 
 /* Returns the counter for @work in a list, and appends one if the list has none. */
 uint64_t *sample_count_of(struct work_count **samples, size_t *count, struct work work);
+
+/*
+ * The index of @work in counts.samples, which has no units. Returns -1 for work that does not belong
+ * to the task that it ran in. Recordings store these indexes.
+ */
+int task_sample_index(struct work work);
 
 /* A name for JSON, and one for people. */
 struct label {

@@ -85,7 +85,8 @@ static const struct field row[] = {
 	FIELD(3, row_sample, kind),		FIELD(4, row_sample, pid),
 	FIELD(5, row_sample, ifindex),		FIELD(6, row_sample, one_thread),
 	FIELD(7, row_sample, start_ns),		FIELD(8, row_sample, limits.cpus),
-	FIELD(9, row_sample, limits.quota),	COUNTS(row_sample),			{},
+	FIELD(9, row_sample, limits.quota),	COUNTS(row_sample),
+	ARRAY(512, row_sample, counts.samples),	{},
 };
 
 static const struct field sample[] = {

@@ -10,6 +10,7 @@
 
 #include "collect/host.h"
 #include "collect/sampler/ring.h"
+#include "collect/sampler/row_samples.h"
 #include "collect/sampler/sampler.h"
 #include "collect/sampler/symbols.h"
 
@@ -52,6 +53,7 @@ struct sampler {
 	int64_t refreshed_ns;
 	struct work_count *samples;
 	size_t nr_samples;
+	struct row_samples by_row;
 };
 
 static uint64_t random_period(struct sampler *s)
@@ -75,6 +77,7 @@ static void count_sample(void *data, const struct stack_sample *sample)
 	cpu->states[work.state]++;
 	if (work.state != LAWS_STATE_IDLE)
 		++*sample_count_of(&s->samples, &s->nr_samples, work);
+	row_samples_add(&s->by_row, sample->pid, work);
 }
 
 static void drain(struct sampler *s)
@@ -218,6 +221,7 @@ void sampler_read(struct sampler *s, struct snapshot *snapshot)
 	snapshot->sampling = s->sampling;
 	snapshot->nr_samples = s->nr_samples;
 	snapshot->samples = duplicate(s->samples, s->nr_samples, sizeof(*s->samples));
+	row_samples_read(&s->by_row, snapshot);
 	pthread_mutex_unlock(&s->mutex);
 }
 
@@ -241,6 +245,7 @@ void sampler_close(struct sampler *s)
 	}
 	close_rings(s);
 	symbols_free(&s->symbols);
+	row_samples_free(&s->by_row);
 	free(s->cpus);
 	free(s->samples);
 	free(s);

@@ -16,7 +16,7 @@ struct sampler;
  */
 struct sampler *sampler_open(double wanted, bool everywhere);
 
-/* These do nothing if @sampler is NULL. */
+/* These do nothing if @sampler is NULL. Read after the module, so that its rows get samples. */
 void sampler_pause(struct sampler *sampler, bool paused);
 void sampler_read(struct sampler *sampler, struct snapshot *snapshot);
 void sampler_close(struct sampler *sampler);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -154,6 +155,7 @@ static void read_mappings(struct process_maps *process, const char *root)
 	FILE *file = open_text("%s/proc/%u/maps", root, process->pid);
 	char line[640];
 
+	process->denied = !file && (errno == EACCES || errno == EPERM);
 	for (int i = 0; file && i < MAX_MAPPINGS && process->count < MAX_CACHED_LIBRARIES &&
 			fgets_unlocked(line, sizeof(line), file);
 	     i++) {
@@ -189,5 +191,5 @@ enum work_part library_cache_classify(struct library_cache *l, const char *root,
 	for_each(library, process->list, process->count)
 		if (address >= library->start && address < library->end)
 			return library->part;
-	return PART_UNCLASSIFIED;
+	return process->denied ? PART_HIDDEN_CODE : PART_UNCLASSIFIED;
 }

@@ -28,6 +28,7 @@ uint64_t symbols_module_hash(const char *root);
 struct library_cache {
 	struct process_maps {
 		uint32_t pid;
+		bool denied; /* its mappings may not be read */
 		size_t count;
 		struct library {
 			uint64_t start, end;
