@@ -30,10 +30,20 @@ expect_nothing_running() {
 	done
 }
 
+# In the kernel's notation: CAP_NET_ADMIN and CAP_SYSLOG, and those with CAP_SYS_PTRACE.
+exporter_caps=400001000 recorder_caps=400081000
+
+# has_only UNIT CAPABILITIES: no set of any thread holds more. Each service has at least two.
+has_only() {
+	cat "/proc/$(main_pid "$1")"/task/*/status >status
+	[ "$(grep -c "^CapEff:.0*$2$" status)" -ge 2 ] || fail "$(grep -E '^(Pid|Cap)' status)"
+	! grep ^Cap status | grep -vE ":.0*($2)?$" || fail "$1 has other capabilities"
+}
+
 # Reads the kernel's status of the process, instead of trusting systemd's settings.
 is_confined() {
-	cp "/proc/$(main_pid "$1")/status" status
-	expect_text status "Uid:.[1-9].*CapEff:.0*$2 .*NoNewPrivs:.1 Seccomp:.2"
+	has_only "$@"
+	expect_text status "Uid:.[1-9].*NoNewPrivs:.1 Seccomp:.2"
 	[ "$(systemctl show -P NRestarts "$1")" = 0 ] || fail "$(journalctl -u "$1")"
 }
 
@@ -98,14 +108,14 @@ counts_a_load() {
 	grep -q 'cgroup="/system.slice/nginx.service"' scrape || fail "$(<scrape)"
 }
 
-# As in daemonset.yaml: root with one capability, and mount and cgroup namespaces of its own.
+# As in daemonset.yaml: root with a few capabilities, and mount and cgroup namespaces of its own.
 test_4_the_exporter_with_the_rights_of_a_pod() {
 	modprobe laws
 	systemd-run --quiet --unit pod -p ProtectSystem=strict -p ProtectControlGroups=yes \
-		unshare --cgroup --ipc setpriv --no-new-privs --bounding-set -all,+net_admin \
+		unshare --cgroup --ipc setpriv --no-new-privs --bounding-set -all,+net_admin,+syslog,+sys_admin,+setpcap \
 		laws-exporter -i 1 --budget 100
 	counts_a_load pod
-	grep -qx 'CapEff:.0*1000' "/proc/$(main_pid pod)/status"
+	has_only pod $exporter_caps
 	systemctl stop pod
 	modprobe -r laws
 }
@@ -115,20 +125,12 @@ test_5_the_exporter_runs_under_systemd() {
 
 	systemctl enable --now laws-exporter
 	(wait_until is_up) || fail "$(journalctl -u laws-exporter)"
-	is_confined laws-exporter 1000
+	is_confined laws-exporter $exporter_caps
 	[ "$(ss -Hlntp | awk '/laws-exporter/ { print $4 }')" = 127.0.0.1:9747 ] || fail "$(ss -lntp)"
 
 	restart_with laws-exporter "-i 1 --budget 100 --listen 9747 --textfile $file"
 	counts_a_load laws-exporter
 	wait_until setpriv --reuid nobody --regid nogroup --clear-groups grep -qsx 'laws_up 1' $file
-}
-
-is_sampling() {
-	local events
-
-	events=$(find "/proc/$(main_pid laws-record)/fd" -ignore_readdir_race -lname '*perf_event*') ||
-		fail "the recorder is not running: $(journalctl -u laws-record)"
-	[ -n "$events" ]
 }
 
 load_is_recorded() {
@@ -143,15 +145,16 @@ test_6_the_recorder_runs_under_systemd() {
 	restart_with laws-record "$options"
 	(wait_until test -s $file) || fail "$(journalctl -u laws-record)"
 	load 8 >/dev/null
-	! is_sampling || fail "the manual says that Debian's default refuses the sampler"
 
-	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	[ "$(</proc/sys/kernel/perf_event_paranoid)" = 3 ]
 	restart_with laws-record "$options --budget 100"
-	(wait_until is_sampling) || fail "$(journalctl -u laws-record)"
 	wait_until load_is_recorded $file
-	is_confined laws-record 4400001000
+	is_confined laws-record $recorder_caps
 	run 0 laws --json $file
 	expect_json '.gamma > 0 and .sigma > 0 and .recording.intervals > 8 and .recording.gaps >= 1'
+	expect_json 'any(.offloads[]; .name == "toe" and .cpus_freed > 0)'
+	# nginx and wrk run as other users, whose libraries the recorder must be able to list.
+	expect_json '.a_parts_ns_per_byte.tls_library != null'
 }
 
 test_7_an_upgrade_restarts_running_units() {

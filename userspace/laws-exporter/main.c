@@ -101,8 +101,10 @@ static void announce(const struct endpoint *at)
 static enum status run(struct exporter *e, struct error *error)
 {
 	struct settings *s = &e->settings;
-	enum status status = s->listens ? server_open(&e->server, &s->endpoint, error) : STATUS_OK;
+	enum status status = source_drop_privileges(&s->source, &s->source.sampler, error);
 
+	if (!status && s->listens)
+		status = server_open(&e->server, &s->endpoint, error);
 	e->counters.what_if = &s->what_if;
 	e->counters.max_cgroups = s->max_cgroups;
 	status = status ?: publish(e, false, error);
@@ -116,6 +118,7 @@ static enum status run(struct exporter *e, struct error *error)
 	}
 	server_stop(e->server);
 	source_close(&e->source);
+	sampler_close(s->source.sampler);
 	metric_counters_free(&e->counters);
 	return status;
 }

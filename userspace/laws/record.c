@@ -71,7 +71,7 @@ static void print_summary(const struct record_job *job)
 	tell_user("", line);
 }
 
-enum status run_record(const struct options *options, struct output *output, struct error *error)
+static enum status record(const struct options *options, struct output *output, struct error *error)
 {
 	struct record_job job = { .recorder = { options->recording, options->if_present,
 						options->max_bytes },
@@ -92,4 +92,18 @@ enum status run_record(const struct options *options, struct output *output, str
 	if (!status && !options->json)
 		print_summary(&job);
 	return measure_finish(&measurement, status, error);
+}
+
+/* Root keeps its capabilities, because --calibrate and the command that it runs may need them. */
+enum status run_record(const struct options *options, struct output *output, struct error *error)
+{
+	struct source_config config = session_config(options, NULL);
+	struct options confined = *options;
+	enum status status = STATUS_OK;
+
+	if (geteuid())
+		status = source_drop_privileges(&config, &confined.source.sampler, error);
+	status = status ?: record(&confined, output, error);
+	sampler_close(confined.source.sampler);
+	return status;
 }

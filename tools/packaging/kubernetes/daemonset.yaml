@@ -59,7 +59,9 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-              add: [NET_ADMIN]
+              # The exporter gives up SYS_ADMIN and SETPCAP once its perf events are open, before it
+              # listens. Do not add SYS_PTRACE: as root, it would open every process on the node.
+              add: [NET_ADMIN, SYSLOG, SYS_ADMIN, SETPCAP]
             seccompProfile:
               type: RuntimeDefault
           volumeMounts:

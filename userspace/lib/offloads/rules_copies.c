@@ -111,7 +111,8 @@ static bool require_sent_files(const struct rule_context *ctx, double read, doub
 		rule_out(
 			ctx, APPLICABILITY_UNKNOWN,
 			"The application spends far longer on its own work than on reading and sending, so it may transform what it reads. The samples cannot tell whether any of it is sent unchanged.");
-	return !ctx->effect->applicability;
+	return !ctx->effect->applicability &&
+	       require_known_parts(ctx, BIT(PART_COMPRESSION) | BIT(PART_TLS_LIBRARY));
 }
 
 void rule_sendfile(const struct rule_context *ctx)

@@ -7,6 +7,7 @@
 
 #include "collect/host.h"
 #include "collect/sampler/calibrate.h"
+#include "collect/sampler/privileges.h"
 #include "source/live.h"
 
 /* The sampler aims at this many samples in all, so a long measurement uses a low rate. */
@@ -131,6 +132,21 @@ static enum status resolve_scope(struct scope *scope, const char *cgroup, struct
 	return cgroup ? find_cgroup("", cgroup, &scope->cgroup, error) : STATUS_OK;
 }
 
+static struct sampler *open_sampler(const struct source_config *config)
+{
+	if (!config->sample_seconds)
+		return NULL;
+	return sampler_open(TARGET_SAMPLES / fmax(config->sample_seconds, MIN_SAMPLE_SECONDS),
+			    config->no_module);
+}
+
+enum status source_drop_privileges(const struct source_config *config, struct sampler **sampler,
+				   struct error *error)
+{
+	*sampler = open_sampler(config);
+	return drop_sampling_privileges(error);
+}
+
 enum status live_open(struct source *source, struct scope *scope, struct error *error)
 {
 	const struct source_config *config = &source->config;
@@ -152,10 +168,8 @@ enum status live_open(struct source *source, struct scope *scope, struct error *
 		status = source->ops->prepare(source, error);
 	if (status)
 		return status;
-	if (config->sample_seconds)
-		live->sampler = sampler_open(
-			TARGET_SAMPLES / fmax(config->sample_seconds, MIN_SAMPLE_SECONDS),
-			config->no_module);
+	live->sampler = config->sampler ?: open_sampler(config);
+	sampler_start(live->sampler);
 	if (config->processes)
 		read_processes("", NULL, &procfs);
 
@@ -181,6 +195,7 @@ void live_close(struct source *source)
 	struct live *live = source->state;
 
 	ledger_close(&live->ledger);
-	sampler_close(live->sampler);
+	if (!source->config.sampler)
+		sampler_close(live->sampler);
 	socket_sampler_close(live->sockets);
 }

@@ -12,6 +12,7 @@
  *
  * The first three are live: they measure this host, and share live.c.
  */
+#include "collect/sampler/sampler.h"
 #include "snapshot/scope.h"
 #include "source/pacing.h"
 
@@ -40,6 +41,7 @@ struct source_config {
 	const char *tier;      /* to put in each snapshot, or NULL */
 	bool calibrate;	       /* first measure what sendfile and GRO cost on this host */
 	const struct cpu_list *cpus; /* CPUs that must exist, or NULL */
+	struct sampler *sampler; /* from source_drop_privileges(), or NULL to open one if needed */
 	struct interval_sink sink; /* if set, it gets the intervals and the snapshots stay empty */
 
 	/* The optional parts of a snapshot of this host. */
@@ -85,6 +87,14 @@ struct source_ops {
 
 extern const struct source_ops module_source_ops, budgeted_source_ops, sampled_source_ops,
 	replay_ops;
+
+/*
+ * For a service, before it reads a file, listens or starts a thread: opens the sampler that @config
+ * calls for, and gives up the capabilities that only this needed. Pass @sampler to source_open() in
+ * the configuration. Even after a failure, call sampler_close() once the source is closed.
+ */
+enum status source_drop_privileges(const struct source_config *config, struct sampler **sampler,
+				   struct error *error);
 
 /*
  * Opens the kind of source that @config calls for, and resolves the pids and the cgroup in @scope.

@@ -44,7 +44,7 @@ struct sampler {
 	pthread_t thread;
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
-	bool paused, stopping;
+	bool started, paused, stopping;
 
 	unsigned short seed[3];
 	struct symbols symbols;
@@ -178,7 +178,6 @@ struct sampler *sampler_open(double wanted, bool everywhere)
 	s->pid = (uint32_t)getpid();
 	s->paused = true;
 	s->refreshed_ns = now;
-	s->module_hash = symbols_module_hash("");
 	s->rate = fmin(fmax(wanted / (double)sysconf(_SC_NPROCESSORS_ONLN), MIN_RATE), MAX_RATE);
 
 	/* Many virtual machines have no cycle counter. */
@@ -187,13 +186,21 @@ struct sampler *sampler_open(double wanted, bool everywhere)
 		err = open_rings(s, SAMPLING_CLOCK, everywhere);
 	if (err)
 		s->sampling = err == EACCES || err == EPERM ? SAMPLING_DENIED : SAMPLING_FAILED;
-	else if (!symbols_read(&s->symbols, ""))
+	return s;
+}
+
+void sampler_start(struct sampler *s)
+{
+	if (!s || !is_sampled(s->sampling))
+		return;
+	s->module_hash = symbols_module_hash("");
+	if (!symbols_read(&s->symbols, ""))
 		s->sampling = SAMPLING_NO_SYMBOLS;
 	else if (start_thread(s))
 		s->sampling = SAMPLING_FAILED;
-	if (!is_sampled(s->sampling))
+	s->started = is_sampled(s->sampling);
+	if (!s->started)
 		close_rings(s);
-	return s;
 }
 
 void sampler_pause(struct sampler *s, bool paused)
@@ -236,7 +243,7 @@ void sampler_close(struct sampler *s)
 {
 	if (!s)
 		return;
-	if (is_sampled(s->sampling)) {
+	if (s->started) {
 		pthread_mutex_lock(&s->mutex);
 		s->stopping = true;
 		pthread_cond_signal(&s->changed);

@@ -8,13 +8,17 @@
 struct sampler;
 
 /*
- * Aims for @wanted samples a second over all CPUs, within a minimum and a maximum for each
- * CPU. Isolated CPUs are not sampled unless @everywhere is set. The sampler starts paused.
+ * Opens the perf events, which is the only step that needs CAP_PERFMON or CAP_SYS_ADMIN. They aim
+ * for @wanted samples a second over all CPUs, within a minimum and a maximum for each CPU.
+ * Isolated CPUs are not sampled unless @everywhere is set.
  *
  * This never fails: if sampling is impossible, sampler_read() puts the reason in the
  * snapshot.
  */
 struct sampler *sampler_open(double wanted, bool everywhere);
+
+/* Reads the kernel's symbols and starts a thread. The sampler, which may be NULL, is then paused. */
+void sampler_start(struct sampler *sampler);
 
 /* These do nothing if @sampler is NULL. Read after the module, so that its rows get samples. */
 void sampler_pause(struct sampler *sampler, bool paused);

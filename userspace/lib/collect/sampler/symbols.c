@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "collect/sampler/symbols.h"
 #include "collect/sysfs.h"
@@ -155,7 +156,9 @@ static void read_mappings(struct process_maps *process, const char *root)
 	FILE *file = open_text("%s/proc/%u/maps", root, process->pid);
 	char line[640];
 
-	process->denied = !file && (errno == EACCES || errno == EPERM);
+	/* With the mount option hidepid, a process that may not be inspected seems not to exist. */
+	process->denied = !file && (errno == EACCES || errno == EPERM ||
+				    (!*root && getpgid((pid_t)process->pid) >= 0));
 	for (int i = 0; file && i < MAX_MAPPINGS && process->count < MAX_CACHED_LIBRARIES &&
 			fgets_unlocked(line, sizeof(line), file);
 	     i++) {

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LAWS_COLLECT_SAMPLER_PRIVILEGES_H
+#define LAWS_COLLECT_SAMPLER_PRIVILEGES_H
+
+/*
+ * With kernel.perf_event_paranoid above 2, Debian's kernels refuse perf_event_open() without
+ * CAP_SYS_ADMIN. An event that is already open needs no capability.
+ */
+#include "util/error.h"
+
+/*
+ * Gives up CAP_SYS_ADMIN, CAP_PERFMON and CAP_SETPCAP, and fails if CAP_SYS_ADMIN remains.
+ * Capabilities belong to a thread, so call this before starting any.
+ */
+enum status drop_sampling_privileges(struct error *error);
+
+#endif /* LAWS_COLLECT_SAMPLER_PRIVILEGES_H */
