@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Stack samples by owner, from the sampler's table to a scope's breakdown. */
-#include "unit.h"
+#include "../unit.h"
 
 #include "advice/evaluation.h"
 #include "collect/sampler/row_samples.h"
-#include "readings.h"
+#include "../readings.h"
 #include "snapshot/scale.h"
 #include "snapshot/window_series.h"
 
