@@ -176,16 +176,16 @@ static void a_dpu_takes_forwarding_but_not_udp_sockets(void **state)
 	assert_near(judge("dpu")->cpus_freed, 0);
 	end.stack.delivered = FRAMES / 4;
 	end.stack.forwarded = FRAMES - FRAMES / 4;
-	assert_near(judge("dpu")->cpus_freed, 2 * 0.75 * 0.9);
+	assert_near(judge("dpu")->cpus_freed, 2 * 0.75 * 0.8);
 	/* IP sees none of a bridge's packets. */
 	end.stack = (struct stack_counts){};
-	assert_near(judge("dpu")->cpus_freed, 2 * 0.9);
+	assert_near(judge("dpu")->cpus_freed, 2 * 0.8);
 }
 
 static void a_dpu_takes_virtio_unless_it_is_too_slow(void **state)
 {
 	move_overhead_to(LAWS_STATE_NET_VIRT);
-	assert_near(judge("dpu")->cpus_freed, 2 * 0.9);
+	assert_near(judge("dpu")->cpus_freed, 2 * 0.8);
 	assert_true(judge("dpu")->benefit.low > 0.3);
 	what_if.nic_rate = 8.0 * 1514 * FRAMES;
 	assert_near(judge("dpu")->likely.benefit, 3 / 4.0 - 1);

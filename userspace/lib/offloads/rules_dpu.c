@@ -60,8 +60,8 @@ void rule_dpu(const struct rule_context *ctx)
 		ctx,
 		"The card takes over the virtual switch, overlays, connection tracking, IPsec and virtio devices. It does not run this host's TCP sockets. Forwarding and virtual machines account for %s of the network overhead. The card takes most of that, but new flows and rules that it does not support still need software. It also takes IPsec's ciphers, and part of the filtering and routing of the host's own packets.",
 		format_percent(for_others).text);
-	APPEND(ctx->effect->needs, "switching on the card");
-	scale_cost(ctx, OF_O, ANY, 1 - for_others * by_scenario(ctx, 0.5, 0.9, 1));
+	APPEND(ctx->effect->needs, "switch offload");
+	scale_cost(ctx, OF_O, ANY, 1 - for_others * by_scenario(ctx, 0.5, 0.8, 0.9));
 	/* This part includes the sockets' own route lookups and security hooks, which stay. */
 	scale_cost(ctx, BIT(PART_FILTERING), ~IN_SOCKETS, by_scenario(ctx, 0.75, 0.5, 0));
 	scale_cost(ctx, BIT(PART_CRYPTO), IPSEC_UNITS, by_scenario(ctx, 0.25, 0, 0));
