@@ -6,9 +6,6 @@
 #define NEARLY_IDLE 0.1 /* a load */
 #define MOSTLY 0.5	/* a share of the bytes */
 
-/* A card with more offloads must gain this much more than a simpler one, after its price. */
-#define CLEARLY_BETTER 0.02
-
 /* Connections dominate if there were enough to tell, and each made only a few calls. */
 #define MIN_CONNECTIONS 10
 #define FEW_CALLS 16

@@ -9,6 +9,9 @@
 /* Without prices, a card is assumed to cost this share of a server. */
 #define ASSUMED_COST_SHARE 0.1
 
+/* A card with more offloads must gain this much more than a simpler one, after its price. */
+#define CLEARLY_BETTER 0.02
+
 /* From the worst answer to the best. */
 enum purchase {
 	PURCHASE_UNKNOWN,

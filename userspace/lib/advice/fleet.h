@@ -33,10 +33,11 @@ struct tier {
 	char *name;
 	const struct fleet_host *hosts; /* a part of the fleet's array */
 	size_t nr_hosts;
-	size_t nr_unknown; /* hosts that have no decision */
-	size_t nr_blocked; /* hosts with a limit that no card could lift */
-	double busy_cpus;  /* the sum over the hosts */
-	double load;	   /* the mean over the hosts */
+	size_t nr_unknown;    /* hosts that have no decision */
+	size_t nr_blocked;    /* hosts with a limit that no card could lift */
+	double busy_cpus;     /* the sum over the hosts */
+	double load;	      /* the mean over the hosts */
+	double unknown_share; /* of the work that the free changes leave, on hosts with no decision */
 
 	/*
 	 * The hosts' plans combined: the free steps, all of those together, and each card, after

@@ -168,6 +168,11 @@ const char *describe_bottleneck(const struct report *r)
 	return m->busy >= NEARLY_FULL ? describe_limit(LIMIT_HOST) : "unknown";
 }
 
+struct formatted microseconds_each(double cpus, double per_second)
+{
+	return format_number(per_second > 0 ? cpus * 1e6 / per_second : NAN);
+}
+
 struct formatted describe_benefit(const struct prediction *p)
 {
 	struct formatted bound = { "<" };

@@ -17,7 +17,7 @@ struct slice {
 struct prediction_row {
 	char name[128], freed[48];
 	struct formatted benefit;
-	char last[128]; /* what the change needs or, for an imagined NIC, the next limit */
+	char last[320]; /* what the change needs or, for an imagined NIC, the next limit */
 };
 
 /* The first lines of a report. The second is empty unless the report is on a recording. */
@@ -27,6 +27,9 @@ struct sentence describe_history(const struct history *history);
 /* Returns one of the notes under the ranking. A note may be empty. */
 #define NR_RANKING_NOTES 5
 struct sentence describe_ranking_note(const struct predictions *p, size_t note);
+
+/* The CPU time for each call, packet or connection. */
+struct formatted microseconds_each(double cpus, double per_second);
 
 /* "+12%", or "<+12%" if that is only an upper bound. */
 struct formatted describe_benefit(const struct prediction *prediction);

@@ -95,6 +95,7 @@ static void judge(struct tier *tier, double busy_cpus)
 	bool unknown = tier->nr_unknown == tier->nr_hosts ||
 		       unknown_cpus(tier->sum) > MAX_UNKNOWN_SHARE * tier->busy_cpus;
 
+	tier->unknown_share = unknown_cpus(tier->sum) / busy_cpus;
 	if (!unknown) {
 		add_predictions(tier, PREDICTION_CARD, busy_cpus);
 		decision_choose_card(d, &tier->predicted, &none);

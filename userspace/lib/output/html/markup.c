@@ -20,3 +20,14 @@ void page_row(FILE *out, const char *const *headings, const char *const *cells)
 	}
 	fputs("</tr>\n", out);
 }
+
+void page_table_begin(FILE *out, const char *const *headings)
+{
+	fputs("<div class=\"table\"><table>", out);
+	page_row(out, headings, NULL);
+}
+
+void page_table_end(FILE *out)
+{
+	fputs("</table></div>\n", out);
+}

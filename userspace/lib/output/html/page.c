@@ -7,8 +7,8 @@
 #define FILE_OF(name) EMBEDDED_FILE("lib/output/html/assets/" name)
 
 EMBED(page_style, FILE_OF("page.css"));
-EMBED(page_script,
-      FILE_OF("model.js") FILE_OF("chart.js") FILE_OF("pictures.js") FILE_OF("main.js"));
+EMBED(page_script, FILE_OF("model.js") FILE_OF("chart.js") FILE_OF("pictures.js")
+			   FILE_OF("decision.js") FILE_OF("prices.js") FILE_OF("main.js"));
 
 void page_begin(FILE *out, const char *title)
 {
@@ -18,13 +18,15 @@ void page_begin(FILE *out, const char *title)
 	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
 	      out);
 	page_element(out, "title", NULL, title);
-	fprintf(out, "<style>\n%s</style></head><body>\n", page_style);
+	fprintf(out,
+		"<style>\n%s</style><noscript><style>.scripted, figure { display: none }</style></noscript></head><body>\n",
+		page_style);
 	page_element(out, "h1", NULL, title);
 }
 
 void page_end(FILE *out, struct json_object *data)
 {
-	fputs("<noscript><p>The charts and sliders need JavaScript. Open this file in a browser.</p></noscript>\n"
+	fputs("<noscript><p>The charts, and changing the prices, need JavaScript. Everything else is shown.</p></noscript>\n"
 	      "<footer>Made by laws " LAWS_VERSION ", after the LAWS model of Shivam and Chase. "
 	      "It predicts peak throughput, not latency.</footer>\n"
 	      "<script type=\"application/json\" id=\"data\">",

@@ -4,10 +4,9 @@
 
 /*
  * A self-contained HTML page. Its text and tables are plain HTML, so they show without JavaScript.
- * The scripts in assets/ draw the charts from the page's data, and run the sliders.
+ * The scripts in assets/ draw the charts from the page's data, and run the prices and the sliders.
  */
-#include "analysis/measurements.h"
-#include "model/laws.h"
+#include "advice/fleet.h"
 #include "output/html/markup.h"
 #include "output/style.h"
 #include "util/json.h"
@@ -24,6 +23,8 @@ struct json_object *page_data(void);
 void page_data_add_model(struct json_object *data, struct ratios ratios,
 			 const struct measurements *m);
 void page_data_add_mark(struct json_object *data, const char *name, double gamma, double sigma);
+void page_data_add_decision(struct json_object *data, const struct report *report);
+void page_data_add_tier(struct json_object *data, const struct tier *tier);
 void page_data_add_timeline(struct json_object *data, const struct history *history);
 
 #endif /* LAWS_OUTPUT_HTML_PAGE_H */

@@ -9,9 +9,19 @@
 struct json_object *page_data(void)
 {
 	struct json_object *data = must(json_object_new_object());
+	struct json_object *rules = group_of(data, "rules"), *answers = add_list(rules, "answers");
 
 	add_list(data, "marks");
 	add_list(data, "timeline");
+	add_list(data, "tiers");
+	add_number(rules, "assumedCostShare", ASSUMED_COST_SHARE);
+	add_number(rules, "clearlyBetter", CLEARLY_BETTER);
+	for (enum purchase purchase = 0; purchase <= PURCHASE_BUY; purchase++) {
+		struct json_object *answer = add_row(answers);
+
+		add_text(answer, "name", purchase_name(purchase));
+		add_text(answer, "words", purchase_words(purchase));
+	}
 	return data;
 }
 
@@ -39,6 +49,61 @@ void page_data_add_mark(struct json_object *data, const char *name, double gamma
 	add_text(mark, "name", name);
 	add_number(mark, "gamma", gamma);
 	add_number(mark, "sigma", sigma);
+}
+
+static void add_card(struct json_object *to, const struct prediction *card,
+		     const struct warnings *w)
+{
+	add_text(to, "name", card->name);
+	add_text(to, "title", card->card->title);
+	add_number(to, "low", card->benefit.low);
+	add_number(to, "likely", card->likely.benefit);
+	add_number(to, "high", card->benefit.high);
+	add_number(to, "price", card->card->price);
+	add_number(to, "bestAnswer",
+		   card_is_in_place(card, w) ? PURCHASE_NO :
+		   card_is_proven(card, w)   ? PURCHASE_BUY :
+					       PURCHASE_TRIAL);
+}
+
+static struct json_object *add_plan(struct json_object *data, const struct decision *d,
+				    const struct predictions *p, const struct warnings *w,
+				    double load)
+{
+	struct json_object *tier = add_row(json_object_object_get(data, "tiers"));
+	struct json_object *cards = add_list(tier, "cards");
+
+	add_number(tier, "load", load);
+	add_number(tier, "freeBenefit", d->free ? d->free->likely.benefit : 0);
+	/* If the cards were not judged, no price changes the decision. */
+	for_each(card, p->list, p->count)
+		if (d->best && card->kind == PREDICTION_CARD && !isnan(card->likely.benefit))
+			add_card(add_row(cards), card, w);
+	return tier;
+}
+
+void page_data_add_decision(struct json_object *data, const struct report *r)
+{
+	const struct decision *d = &r->advice.decision;
+	const struct predictions *p = &r->predicted;
+	struct json_object *to = add_plan(data, d, p, &r->advice.warnings,
+					  measured_load(&r->measured));
+	bool unseen = FIND(card, p->list, p->count, card->unknown);
+
+	add_number(to, "withoutCard",
+		   !d->best ? d->purchase :
+		   unseen   ? PURCHASE_UNKNOWN :
+			      PURCHASE_NO);
+}
+
+void page_data_add_tier(struct json_object *data, const struct tier *tier)
+{
+	static const struct warnings none;
+	const struct decision *d = &tier->decision;
+	struct json_object *to = add_plan(data, d, &tier->predicted, &none, tier->load);
+
+	add_number(to, "withoutCard", d->best ? PURCHASE_NO : d->purchase);
+	add_number(to, "unknownShare", tier->nr_unknown ? tier->unknown_share : NAN);
 }
 
 struct mean {

@@ -40,11 +40,6 @@ static void print_decision(FILE *out, const struct report *r, struct style style
 		print_verdict(out, d->about_tier, style);
 }
 
-static struct formatted microseconds_each(double cpus, double per_second)
-{
-	return format_number(per_second > 0 ? cpus * 1e6 / per_second : NAN);
-}
-
 static void add_cost(struct libscols_table *table, const char *name, double cpus,
 		     double ns_per_byte, const struct measurements *m)
 {

@@ -5,7 +5,7 @@
  * hostRate is the bits per second that the CPUs could put through the link with no application, and
  * speed is the link's.
  * @typedef {{[key in keyof Ratios | 'hostRate' | 'speed']: number | null} & {measured: boolean}} Model
- * @typedef {{model?: Model, marks: Mark[], timeline: Bucket[], shadeBusy?: boolean}} Data
+ * @typedef {{model?: Model, marks: Mark[], timeline: Bucket[], shadeBusy?: boolean, tiers: Tier[], rules: Rules}} Data
  * @typedef {{key: keyof typeof chosen, words: string, low: number, high: number, log?: boolean, most?: number}} Slider
  */
 
@@ -60,7 +60,7 @@ function draw() {
 	if (curve)
 		drawCurve(curve, r, here, sigma === null);
 	if (map)
-		drawMap(map, r, marks, model && sigma !== null ? here : '');
+		drawMap(map, r, marks, model && sigma !== null ? here : '', Boolean(model));
 	if (lag)
 		drawLag(lag, r);
 	sayResult(r, sigma === null);
@@ -100,6 +100,8 @@ function addSlider(form, { key, words, low, high, log, most }) {
 function main() {
 	const [form, load, ratios] = ['sliders', 'load', 'ratios'].map(id => document.getElementById(id));
 
+	if (data.tiers.length)
+		watchPrices(data.tiers, data.rules);
 	if (form) {
 		form.addEventListener('submit', event => event.preventDefault());
 		if (!model?.measured) {

@@ -81,8 +81,11 @@ function paintBenefit(chart, r) {
 	}
 }
 
-/** @param {HTMLElement} figure @param {Ratios} r @param {Mark[]} marks @param {string} here or '' for no such mark */
-function drawMap(figure, r, marks, here) {
+/**
+ * @param {HTMLElement} figure @param {Ratios} r @param {Mark[]} marks @param {string} here or '' for no such mark
+ * @param {boolean} numbered whether the marks refer to the rows of a table
+ */
+function drawMap(figure, r, marks, here, numbered) {
 	const all = here ? [r, ...marks] : marks;
 	/** @param {'gamma' | 'sigma'} key */
 	const range = key => [0.1, 10, ...all.flatMap(mark => [(mark[key] ?? 1) / 1.2, (mark[key] ?? 1) * 1.2])];
@@ -98,8 +101,9 @@ function drawMap(figure, r, marks, here) {
 	marks.map((mark, i) => ({ ...mark, i })).reverse().forEach(({ name, gamma, sigma, i }) => {
 		if (gamma === null || sigma === null)
 			return;
-		chart.add('title', {}, name, chart.add('circle', { cx: chart.x(gamma), cy: chart.y(sigma), r: 9, fill: INK, class: 'mark' }));
-		chart.label(chart.x(gamma), chart.y(sigma) + 4, String(i + 1), 'middle', 'number').setAttribute('pointer-events', 'none');
+		chart.add('title', {}, name, chart.add('circle', { cx: chart.x(gamma), cy: chart.y(sigma), r: numbered ? 9 : 4, fill: INK, class: 'mark' }));
+		if (numbered)
+			chart.label(chart.x(gamma), chart.y(sigma) + 4, String(i + 1), 'middle', 'number').setAttribute('pointer-events', 'none');
 	});
 	if (here)
 		chart.here(r.gamma, r.sigma, here);
@@ -117,10 +121,11 @@ function steps(buckets, key, scale = 1) {
 /** @param {HTMLElement} load @param {HTMLElement} ratios @param {Bucket[]} buckets @param {boolean} shade */
 function drawTimeline(load, ratios, buckets, shade) {
 	const x = timeAxis(Math.min(...buckets.map(b => b.from)), Math.max(...buckets.map(b => b.to)));
-	const cpus = new Chart(load, 'CPUs in use.' + (shade ? ' The verdict is based on the shaded periods.' : ''), x,
-		linearAxis('CPUs', buckets.map(b => (b.a ?? 0) + (b.o ?? 0)), asNumber), 1040, 210);
+	const width = Math.min(Math.max(load.clientWidth, 520), 1040);
+	const cpus = new Chart(load, 'CPUs in use.' + (shade ? ' The decision is based on the shaded periods.' : ''), x,
+		linearAxis('CPUs', buckets.map(b => (b.a ?? 0) + (b.o ?? 0)), asNumber), width, 210);
 	const lines = new Chart(ratios, "The ratios as measured, in this browser's time zone. At light load, background work raises γ.", x,
-		logAxis('ratio', [1, ...buckets.flatMap(b => [b.gamma ?? 1, b.sigma ?? 1, Math.max(b.link ?? 1, 0.01)])]), 1040, 190);
+		logAxis('ratio', [1, ...buckets.flatMap(b => [b.gamma ?? 1, b.sigma ?? 1, Math.max(b.link ?? 1, 0.01)])]), width, 190);
 
 	for (const b of buckets) {
 		for (const chart of shade && b.busy >= 0.5 ? [cpus, lines] : [])
