@@ -185,7 +185,9 @@ test_edited_prices_give_the_decisions_of_a_fleet() {
 	host api/1 samples=2000 tls=0.3 a=4
 	host api/2 samples=2000 tls=0.3 a=4
 	host api/3 a=2
-	host db/1 samples=2000
+	unpack tso-on
+	mkdir db
+	mv tso-on db/1
 	host '<b>new/1'
 	expect_the_decision "$(echo ./*/[1-3])" /// 700/60/12k/ 700/60/12k/{100,2000,4000,9000,50k} 45/80//
 	expect_json '([.[].purchases[]] | unique) == ["marginal", "no", "trial", "unknown"] and all(.[]; .marks == 7 and .bold == 0)

@@ -37,7 +37,7 @@ struct tier {
 	size_t nr_blocked;    /* hosts with a limit that no card could lift */
 	double busy_cpus;     /* the sum over the hosts */
 	double load;	      /* the mean over the hosts */
-	double unknown_share; /* of the work that the free changes leave, on hosts with no decision */
+	double unknown_share; /* of the work that the free changes leave, on hosts not fully judged */
 
 	/*
 	 * The hosts' plans combined: the free steps, all of those together, and each card, after

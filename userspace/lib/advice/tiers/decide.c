@@ -27,6 +27,15 @@ static void weigh_hosts(struct tier *tier)
 	tier->load = sum->loads / (double)sum->nr_loads;
 }
 
+/*
+ * The hosts on which no card could be judged. A host with unseen work is not among them: it has no
+ * decision only at some prices, and what a tier gains must not depend on the price.
+ */
+static size_t nr_unjudged(const struct tier *tier)
+{
+	return tier->nr_unknown - tier->sum->hosts[OBSTACLE_UNSEEN_WORK];
+}
+
 /* Appends the changes of a kind. Returns the busy CPUs that they would save together. */
 static double add_predictions(struct tier *tier, enum prediction_kind kind, double busy_cpus)
 {
@@ -42,26 +51,30 @@ static double add_predictions(struct tier *tier, enum prediction_kind kind, doub
 						    gain_from(c->saved_range.high, before) };
 		c->change.cpu_bound = c->change.benefit;
 		c->change.is_measured = kind == PREDICTION_CARD && c->nr_hosts && !c->is_estimate &&
-					!tier->nr_unknown;
+					!nr_unjudged(tier);
 		predictions_add(&tier->predicted, c->change);
 		saved += c->saved;
 	}
 	return saved;
 }
 
-static double unknown_cpus(const struct tier_sum *sum)
+static double unjudged_cpus(const struct tier_sum *sum)
 {
 	double cpus = 0;
 
 	for (enum obstacle obstacle = 0; obstacle < NR_OBSTACLES; obstacle++)
-		cpus += obstacle_is_unknown(obstacle) ? sum->busy_cpus[obstacle] : 0;
+		cpus += obstacle_is_unknown(obstacle) && obstacle != OBSTACLE_UNSEEN_WORK ?
+				sum->busy_cpus[obstacle] :
+				0;
 	return cpus;
 }
 
 /* The obstacle of the hosts that do the most work, among those with a decision or those without. */
 static enum obstacle main_obstacle(const struct tier_sum *sum, bool unknown)
 {
-	enum obstacle found = unknown ? OBSTACLE_NO_DATA : OBSTACLE_SMALL_GAIN;
+	enum obstacle found = unknown ? sum->unseen_cpus > 0 ? OBSTACLE_UNSEEN_WORK :
+							       OBSTACLE_NO_DATA :
+					OBSTACLE_SMALL_GAIN;
 	double most = -1;
 
 	for (enum obstacle obstacle = OBSTACLE_NONE + 1; obstacle < NR_OBSTACLES; obstacle++) {
@@ -74,11 +87,11 @@ static enum obstacle main_obstacle(const struct tier_sum *sum, bool unknown)
 	return !unknown && sum->busy_cpus[OBSTACLE_NONE] > most ? OBSTACLE_SMALL_GAIN : found;
 }
 
-/* Whether a card could pay, if it removed all the work of the hosts that have no decision. */
+/* Whether a card could pay, if it removed all the work of the hosts that were not fully judged. */
 static bool could_pay(const struct tier *tier, double busy_cpus)
 {
 	const struct what_if *what_if = tier->predicted.what_if;
-	double unknown = unknown_cpus(tier->sum);
+	double unknown = tier->unknown_share * busy_cpus;
 
 	if (!tier->decision.best)
 		return gain_from(unknown, busy_cpus) > ASSUMED_COST_SHARE;
@@ -92,10 +105,10 @@ static void judge(struct tier *tier, double busy_cpus)
 {
 	static const struct warnings none;
 	struct decision *d = &tier->decision;
-	bool unknown = tier->nr_unknown == tier->nr_hosts ||
-		       unknown_cpus(tier->sum) > MAX_UNKNOWN_SHARE * tier->busy_cpus;
+	bool unknown = nr_unjudged(tier) == tier->nr_hosts ||
+		       unjudged_cpus(tier->sum) > MAX_UNKNOWN_SHARE * tier->busy_cpus;
 
-	tier->unknown_share = unknown_cpus(tier->sum) / busy_cpus;
+	tier->unknown_share = (unjudged_cpus(tier->sum) + tier->sum->unseen_cpus) / busy_cpus;
 	if (!unknown) {
 		add_predictions(tier, PREDICTION_CARD, busy_cpus);
 		decision_choose_card(d, &tier->predicted, &none);
@@ -104,7 +117,7 @@ static void judge(struct tier *tier, double busy_cpus)
 		decision_take_card(d, tier->predicted.what_if);
 		return;
 	}
-	unknown = unknown || (tier->nr_unknown && could_pay(tier, busy_cpus));
+	unknown = unknown || (tier->unknown_share > 0 && could_pay(tier, busy_cpus));
 	d->obstacle = main_obstacle(tier->sum, unknown);
 	d->purchase = unknown ? PURCHASE_UNKNOWN : PURCHASE_NO;
 }

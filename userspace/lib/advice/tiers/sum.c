@@ -101,7 +101,7 @@ static void add_cards(struct tier_sum *sum, const struct report *r, double busy_
 
 		if (card->kind != PREDICTION_CARD || isnan(card->likely.benefit))
 			continue;
-		gains = d->best && d->purchase != PURCHASE_UNKNOWN && !card_is_in_place(card, w);
+		gains = d->best && !card_is_in_place(card, w);
 		c = add_change(sum, card, busy_cpus, gains);
 		if (!gains)
 			continue;
@@ -133,6 +133,8 @@ void tier_add_host(struct tier *tier, const struct report *r)
 		return;
 	}
 	sum->busy_cpus[d->obstacle] += busy_cpus;
+	if (d->best && FIND(card, r->predicted.list, r->predicted.count, card->unknown))
+		sum->unseen_cpus += busy_cpus;
 	sum->loads += load;
 	sum->nr_loads++;
 	sum->nr_without_speed += (d->free || d->best) && isnan(m->sigma);

@@ -27,6 +27,7 @@ struct tier_sum {
 	double busy_cpus[NR_OBSTACLES];
 	size_t unweighed[NR_OBSTACLES]; /* hosts whose busy CPUs are unknown */
 
+	double unseen_cpus; /* of hosts whose cards were judged, but with some offload unknown */
 	double loads;
 	size_t nr_loads;
 	size_t nr_without_speed; /* hosts that would gain, but whose link states no speed */

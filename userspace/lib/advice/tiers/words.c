@@ -80,6 +80,7 @@ static void name_unknown_hosts(struct tier *tier)
 
 	APPEND(tier->about_hosts, " Not judged%s:",
 	       tier->decision.purchase == PURCHASE_UNKNOWN ? "" :
+	       tier->sum->hosts[OBSTACLE_UNSEEN_WORK]	   ? " in full" :
 							     ", and counted as gaining nothing");
 	for_each(host, tier->hosts, tier->nr_hosts)
 		if (host->purchase == PURCHASE_UNKNOWN && named < MAX_NAMED_HOSTS)

@@ -103,7 +103,7 @@ void page_data_add_tier(struct json_object *data, const struct tier *tier)
 	struct json_object *to = add_plan(data, d, &tier->predicted, &none, tier->load);
 
 	add_number(to, "withoutCard", d->best ? PURCHASE_NO : d->purchase);
-	add_number(to, "unknownShare", tier->nr_unknown ? tier->unknown_share : NAN);
+	add_number(to, "unknownShare", tier->unknown_share > 0 ? tier->unknown_share : NAN);
 }
 
 struct mean {

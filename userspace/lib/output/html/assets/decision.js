@@ -47,7 +47,7 @@ function chooseCard(cards, prices, rules) {
 }
 
 /**
- * Whether a card could pay, if it removed all the work of the tier's hosts that have no decision.
+ * Whether a card could pay, if it removed all the work of the tier's hosts that were not fully judged.
  * @param {Tier} tier @param {Prices} prices @param {Rules} rules
  */
 function couldPay(tier, prices, rules) {
