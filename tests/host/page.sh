@@ -208,4 +208,5 @@ test_the_page_of_a_large_fleet_stays_short() {
 	expect_json '.[0] | .marks == 1000 and (.text | length < 5000 and contains("1000 recorded hosts"))'
 }
 
+slow test_the_page_of_a_large_fleet_stays_short
 run_tests
