@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Tests the HTML report in a real browser.
+# shellcheck disable=SC2016 # the dollar signs are for jq, or are prices
 # shellcheck source=tests/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 

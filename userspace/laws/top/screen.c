@@ -132,6 +132,9 @@ static char *describe_verdict(const struct report *r, bool warnings, struct styl
 			      style.utf8);
 		print_wrapped(out, "  ", r->advice.verdict, COLS - 2, style.utf8);
 		fputc('\n', out);
+	} else if (warnings && *r->advice.notes) {
+		print_wrapped(out, "", r->advice.notes + 1, COLS - 2, style.utf8);
+		fputc('\n', out);
 	}
 	for (size_t i = 0; warnings && i < r->advice.warnings.count; i++)
 		print_wrapped(out, "  - ", r->advice.warnings.list[i].message, COLS - 2,

@@ -75,6 +75,8 @@ void text_batch(FILE *out, const struct report *r, const struct owner_table *tab
 	print_paragraph(out, "", describe_host(&r->measured).text, style);
 	print_paragraph(out, "", describe_costs(&r->measured, style).text, style);
 	print_paragraph(out, "", describe_interval(r).text, style);
+	if (*r->advice.notes)
+		print_paragraph(out, "", r->advice.notes + 1, style);
 	for_each(warning, r->advice.warnings.list, r->advice.warnings.count)
 		if (!(warning->flags & MINOR))
 			print_paragraph(out, "  - ", warning->summary, style);
