@@ -113,7 +113,7 @@ test_a_terminal_shows_progress_and_ctrl_c_reports() {
 	press C-c
 	wait_for_screen status
 	tmux -S socket kill-server
-	expect_text screen 'γ [0-9].*never.leaves.the.host.*status 0'
+	expect_text screen 'Do.not.buy.*γ [0-9].*status 0'
 	expect_no_text screen "$progress"
 }
 

@@ -32,9 +32,9 @@ test_tso_is_recommended_only_while_it_is_off() {
 	# breakdown.
 	eval "$(value try_first)"
 	run 0 laws record --budget 100 -o file -- "${download[@]}"
-	run 0 laws file --offload TSO --html page
+	run 0 laws file --offload TSO --html page --verbose
 	expect_text out 'Overhead by work: .* Already in use: .*TSO.* About TSO: It is already on'
-	expect_text page 'Changes you could make.*a full TCP engine'
+	expect_text page 'Every change by itself.*a full TCP engine'
 }
 
 test_time_in_a_compression_library_is_identified() {
@@ -85,7 +85,7 @@ test_a_plain_server_is_not_credited_with_its_neighbour_s_tls() {
 # Without --icount the emulator's timers fire at biased places, so the figure is checked in the
 # estimate suite instead.
 test_samples_alone_give_a_verdict() {
-	run 0 laws --no-module -- "${download[@]}"
+	run 0 laws --no-module --verbose -- "${download[@]}"
 	expect_text out 'estimated without the module .*Overhead by work: .*ideal NIC.*This is an estimate, made without the kernel module'
 }
 

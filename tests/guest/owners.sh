@@ -101,9 +101,9 @@ test_short_lived_processes_are_counted_in_their_cgroup() {
 test_a_busy_process_without_traffic_is_named() {
 	cpu_hog &
 	exchange pingpong 100000000 &
-	run 0 laws -d 1 --link lo
+	run 0 laws -d 1 --link lo --verbose
 	expect_text out 'processes that have no TCP socket: awk[,.] .*--cgroup'
-	run 0 laws -d 1 --link lo --by cgroup
+	run 0 laws -d 1 --link lo --by cgroup --verbose
 	expect_text out 'processes that send and receive nothing: awk[,.] '
 	measure -d 0.5 --link lo --pid $!
 	expect '!warns("bystanders")' 'gamma > 0'

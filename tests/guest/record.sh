@@ -85,7 +85,7 @@ test_an_existing_file_is_overwritten_only_with_force() {
 
 test_a_live_page_has_a_timeline() {
 	run 0 laws --html page --link lo --link-speed 10G -- bash -c 'exchange bulk 300; sleep 1.2'
-	expect_text page 'class="verdict".*id="curve".*"timeline":\[\{"from"'
+	expect_text page '<h1>Should we buy.*id="curve".*"timeline":\[\{"from"'
 }
 
 test_the_recorder_survives_a_module_reload() {
