@@ -48,6 +48,10 @@ $8 == "unknown" || $8 == "" || ($8 == "open" && $9 == "") {
 		errors[++gains] = abs(error)
 		worst = abs(error) > worst ? abs(error) : worst
 	}
+	if ($3 ~ /\+/) {
+		stacked++
+		worst_stacked = abs(error) > worst_stacked ? abs(error) : worst_stacked
+	}
 	useless += measured < 1.02
 	promised += measured < 1.02 && likely > 1.05
 	unsampled += $14 == ""
@@ -64,6 +68,9 @@ END {
 		aim(middle <= 0.07, sprintf("their median error is %.1f%% (at most 7%%)", 100 * middle))
 		aim(worst <= 0.2, sprintf("their worst is %.1f%% (at most 20%%)", 100 * worst))
 	}
+	if (stacked || whole)
+		aim(stacked && worst_stacked <= 0.15,
+			sprintf("the worst of %d combinations is %.1f%% (at most 15%%)", stacked, 100 * worst_stacked))
 	aim(within >= 0.8 * cases, sprintf("%d of %d are inside the range (80%%)", within, cases))
 	middle = median(widths, cases)
 	aim(middle <= 0.15, sprintf("the median range is ±%.1f%% (at most 15%%)", 100 * middle))

@@ -22,12 +22,13 @@ there() {
 stop_load() {
 	peer kill "${far[@]}" >/dev/null || true
 	kill "${near[@]}" 2>/dev/null || true
-	wait "${near[@]}" 2>/dev/null || true
+	[ ${#near[@]} = 0 ] || wait "${near[@]}" 2>/dev/null || true
 	near=() far=()
 }
 
 listening() {
 	until [ -n "$(ss -Hltn "sport = $1")" ]; do
+		kill -0 "${near[-1]}"
 		sleep 0.02
 	done
 }
@@ -92,7 +93,8 @@ set_up() {
 
 	sendfile=off
 	[ $# = 0 ] || eval "$*"
-	ethtool -K eth0 tso $tso gro $gro rx-gro-hw $hw_gro
+	ethtool -K eth0 tso $tso gro $gro
+	[ $hw_gro = absent ] || ethtool -K eth0 rx-gro-hw $hw_gro
 	ip link set eth0 mtu $mtu
 	# With its default queue length, the tap would drop packets that the slow guest has room
 	# for.

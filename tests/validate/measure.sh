@@ -24,6 +24,7 @@ under() {
 
 run_case() {
 	local workload=$1 settings=$2 changes=$3 name=${1// /-}-${2// /-} flags=() change before
+	local after part
 
 	[[ ! $changes =~ sendfile|gro ]] || flags+=(--calibrate)
 	[[ ! $settings =~ link=([0-9]+) ]] || flags+=(--link-speed "${BASH_REMATCH[1]}M")
@@ -34,7 +35,11 @@ run_case() {
 	under "$settings" "${workload% paced*}" throughput $MEASURE >/run/result
 	before=$(</run/result)
 	for change in $changes; do
-		under "$settings ${setting[$change]}" "${workload% paced*}" throughput $MEASURE >/run/result
+		after=$settings
+		for part in ${change//+/ }; do
+			after+=" ${setting[$part]}"
+		done
+		under "$after" "${workload% paced*}" throughput $MEASURE >/run/result
 		echo "$name|$workload|$settings|$change|$before $(</run/result)"
 	done >"$out/$name.measured"
 	echo "measured $workload${settings:+ with $settings}" >&2
