@@ -181,6 +181,7 @@ static void bulk_https_is_worth_a_tls_card(void **state)
 	assert_near(decision->break_even_cost_share, low);
 	assert_near(decision->servers_saved_share.low, low / (1 + low));
 	assert_true(decision->price_assumed && says("10%"));
+	assert_true(says("assumes TLS 1.2"));
 
 	/* A vendor's claim that does not pay must not hide the card that does. */
 	what_if.share = 0.1;
@@ -387,6 +388,11 @@ static void no_card_lifts_the_link_the_peer_or_handshakes(void **state)
 	assert_refused(decide_with_peers(peers), "peer");
 	h.cpus = 256;
 	assert_refused(decide(&h), "idle");
+	assert_refused(decide_with_peers(peers), "peer");
+	peers.peer_limited = 0;
+	assert_refused(decide_with_peers(peers), "idle");
+	peers.loss_limited = 0.9;
+	assert_refused(decide_with_peers(peers), "packet_loss");
 
 	h = (struct host){ 4,
 			   .app = 0.3,

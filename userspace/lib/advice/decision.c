@@ -74,6 +74,16 @@ static bool is_connection_bound(const struct measurements *m)
 	       m->bytes < MAX_PACKET_BYTES * connections;
 }
 
+/* Finds what holds most of the traffic back outside the host, while the host has room for more. */
+static enum obstacle find_outside_limit(const struct measurements *m)
+{
+	if (m->traffic != TRAFFIC_ENOUGH || !(measured_load(m) < NEARLY_FULL))
+		return OBSTACLE_NONE;
+	if (m->peers.peer_limited > MOSTLY)
+		return OBSTACLE_PEER;
+	return m->peers.loss_limited > MOSTLY ? OBSTACLE_LOSS : OBSTACLE_NONE;
+}
+
 static enum obstacle find_traffic_obstacle(const struct measurements *m)
 {
 	if (m->traffic == TRAFFIC_UNKNOWN)
@@ -82,7 +92,7 @@ static enum obstacle find_traffic_obstacle(const struct measurements *m)
 		return OBSTACLE_POLLING;
 	if (measured_load(m) < NEARLY_IDLE && !measured_one_cpu_full(m) &&
 	    !measured_one_thread_full(m))
-		return OBSTACLE_IDLE;
+		return find_outside_limit(m) ?: OBSTACLE_IDLE;
 	if (m->traffic != TRAFFIC_ENOUGH)
 		return is_connection_bound(m) ? OBSTACLE_CONNECTIONS : OBSTACLE_LITTLE_TRAFFIC;
 	if (m->wire_share < 0.01)
@@ -102,11 +112,7 @@ static enum obstacle find_limit(const struct predictions *p, const struct predic
 	if ((measured_one_cpu_full(m) && has_room) ||
 	    (measured_one_thread_full(m) && m->interval->busiest_process.one_thread))
 		return OBSTACLE_ONE_THREAD;
-	if (has_room && m->peers.peer_limited > MOSTLY)
-		return OBSTACLE_PEER;
-	if (has_room && m->peers.loss_limited > MOSTLY)
-		return OBSTACLE_LOSS;
-	return limit == LIMIT_NETWORK ? OBSTACLE_LINK : OBSTACLE_NONE;
+	return find_outside_limit(m) ?: limit == LIMIT_NETWORK ? OBSTACLE_LINK : OBSTACLE_NONE;
 }
 
 static bool is_profile(const struct prediction *card)

@@ -192,6 +192,9 @@ void decision_describe_card(struct decision *d, const char *which_servers, bool 
 	    d->price_assumed ? " A price of %s of a server is assumed." :
 			       " It costs %s of a server.",
 	    format_percent(d->cost_share).text);
+	/* The TLS rule lists the version among its needs only if it could not see the version. */
+	if (strstr(card->effect.needs, "TLS 1.2"))
+		SAY(d, " The gain assumes TLS 1.2, so check the version first.");
 	if (small_packets)
 		SAY(d, " It must handle %s packets per second.",
 		    format_count(d->peak_packets_per_s).text);
