@@ -367,7 +367,7 @@ static void a_service_does_not_inherit_its_neighbours_evidence(void **state)
 
 static void counts_survive_scaling_summing_and_recording(void **state)
 {
-	struct snapshot s[3] = { first_reading() }, read = {};
+	struct snapshot s[3] = { first_reading(), first_reading(), first_reading() }, read = {};
 	struct snapshot_sum sum = {};
 	struct peers p;
 	char *bytes;
@@ -375,10 +375,11 @@ static void counts_survive_scaling_summing_and_recording(void **state)
 	FILE *out = must(open_memstream(&bytes, &size));
 
 	for (int i = 1; i < 3; i++) {
-		snapshot_copy(&s[i], &s[i - 1]);
-		serve_peers(&s[i], "/web", i == 1 ? 80 : 443, 100, 1);
+		serve_peers(&s[i], "/web", 80, 100, 1);
 		pass(&s[i], NS_PER_S);
 	}
+	serve_peers(&s[2], "/web", 443, 100, 1);
+	pass(&s[2], NS_PER_S);
 	/* The second window also stands for a gap that is twice as long. */
 	scale_to_cover_gap(&s[1], &s[2], 2 * NS_PER_S, 2);
 	snapshot_sum_add(&sum, &s[0], &s[1]);

@@ -24,8 +24,8 @@ enum owner_kind {
 struct owner {
 	enum owner_kind kind;
 	char *name;
-	uint32_t pid;	    /* 0 unless it is a process */
-	const char *cgroup; /* or NULL */
+	uint32_t pid;	      /* 0 unless it is a process */
+	const char *cgroup;   /* or NULL */
 	bool has_descendants; /* it includes the cgroups below that one */
 	struct limits limits;
 	const struct rdma_device *rdma; /* NULL unless it is an RDMA device */
