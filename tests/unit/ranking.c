@@ -65,6 +65,16 @@ static void jumbo_frames_shrink_the_driver_s_work(void **state)
 	assert_true(judge("jumbo")->effect.link_gain > 0.03);
 }
 
+static void gro_leaves_the_receive_buffers_of_jumbo_frames(void **state)
+{
+	set("eth0", "mtu", "9000");
+	set("eth0", "gro", "off");
+	end.links->flow.rx_bytes = 9014 * end.links->flow.rx_packets;
+	end.stack.acks_in = 0;
+	assert_true(judge("gro")->effect.left[PART_PROTOCOL][PER_PACKET_IN] < 1);
+	assert_near(judge("gro")->effect.left[PART_DRIVER][PER_BUFFER_IN], 1);
+}
+
 static void calibration_can_make_sendfile_slower(void **state)
 {
 	assert_int_equal(judge("sendfile")->effect.applicability, NOT_APPLICABLE);
@@ -193,6 +203,7 @@ int main(void)
 		TEST(what_the_nic_lacks_is_a_purchase),
 		TEST(the_link_caps_the_gain),
 		TEST(jumbo_frames_shrink_the_driver_s_work),
+		TEST(gro_leaves_the_receive_buffers_of_jumbo_frames),
 		TEST(calibration_can_make_sendfile_slower),
 		TEST(compression_makes_sendfile_useless),
 		TEST(without_samples_nothing_is_ranked),

@@ -42,15 +42,17 @@ $8 == "unknown" || $8 == "" || ($8 == "open" && $9 == "") {
 	printf "| %s | %s | %s | %.0f%% | %.2f | %.2f | %.2f to %.2f | %.2f%s | %+.1f%% |\n",
 		$3, $1, $2, 100 * $13, $12, likely, low, high, measured, inside ? "" : " *", 100 * error
 
+	# Combinations have a target of their own. The other targets are for single changes.
+	if ($3 ~ /\+/) {
+		stacked++
+		worst_stacked = abs(error) > worst_stacked ? abs(error) : worst_stacked
+		next
+	}
 	widths[++cases] = (high - low) / 2 / likely
 	within += inside
 	if (measured > 1.15) {
 		errors[++gains] = abs(error)
 		worst = abs(error) > worst ? abs(error) : worst
-	}
-	if ($3 ~ /\+/) {
-		stacked++
-		worst_stacked = abs(error) > worst_stacked ? abs(error) : worst_stacked
 	}
 	useless += measured < 1.02
 	promised += measured < 1.02 && likely > 1.05
@@ -60,7 +62,12 @@ $8 == "unknown" || $8 == "" || ($8 == "open" && $9 == "") {
 
 END {
 	print "\n* outside the range\n"
-	aim(cases && !unknown, sprintf("%d predictions, and %d unknown", cases, unknown))
+	aim(cases + stacked && !unknown, sprintf("%d predictions, and %d unknown", cases + stacked, unknown))
+	if (stacked || whole)
+		aim(stacked && worst_stacked <= 0.15,
+			sprintf("the worst of %d combinations is %.1f%% (at most 15%%)", stacked, 100 * worst_stacked))
+	if (!cases)
+		exit missed > 0
 	if (whole)
 		aim(gains >= 14, sprintf("%d cases gained over 15%% (at least 14)", gains))
 	if (gains) {
@@ -68,9 +75,6 @@ END {
 		aim(middle <= 0.07, sprintf("their median error is %.1f%% (at most 7%%)", 100 * middle))
 		aim(worst <= 0.2, sprintf("their worst is %.1f%% (at most 20%%)", 100 * worst))
 	}
-	if (stacked || whole)
-		aim(stacked && worst_stacked <= 0.15,
-			sprintf("the worst of %d combinations is %.1f%% (at most 15%%)", stacked, 100 * worst_stacked))
 	aim(within >= 0.8 * cases, sprintf("%d of %d are inside the range (80%%)", within, cases))
 	middle = median(widths, cases)
 	aim(middle <= 0.15, sprintf("the median range is ±%.1f%% (at most 15%%)", 100 * middle))

@@ -14,9 +14,17 @@ struct after {
 	double buffers; /* receive buffers, in addition to one for each frame */
 };
 
+/* A frame that is larger than a buffer takes several. */
+static double buffers_needed(const struct direction *in)
+{
+	return fmax(in->frames, in->bytes / BUFFER_BYTES);
+}
+
 static struct after unchanged(const struct rule_context *ctx)
 {
-	return (struct after){ ctx->shape->out, ctx->shape->in };
+	const struct direction *in = &ctx->shape->in;
+
+	return (struct after){ ctx->shape->out, *in, buffers_needed(in) - in->frames };
 }
 
 static double data_packets(const struct direction *d)
@@ -52,7 +60,6 @@ static double buffer_bytes(const struct direction *in, double mss)
 static void scale_to_counts(const struct rule_context *ctx, struct after after)
 {
 	const struct direction *out = &ctx->shape->out, *in = &ctx->shape->in;
-	double buffers = fmax(in->frames, in->bytes / BUFFER_BYTES);
 
 	/* In these three units, pages hold packet metadata and not payload, so they shrink too. */
 	scale_cost(ctx, BY_PACKET | BIT(PART_PAGES), BIT(PER_PACKET_OUT),
@@ -64,7 +71,7 @@ static void scale_to_counts(const struct rule_context *ctx, struct after after)
 	scale_cost(ctx, BY_PACKET, BIT(PER_PACKET_IN), after.in.packets / in->packets);
 	scale_cost(ctx, BY_PACKET, BIT(PER_ACK), after.in.acks / in->acks);
 	scale_cost(ctx, BY_PACKET | BIT(PART_COPY), BIT(PER_BUFFER_IN),
-		   fmin((after.in.frames + after.buffers) / buffers, 1));
+		   fmin((after.in.frames + after.buffers) / buffers_needed(in), 1));
 	scale_cost(ctx, BIT(PART_PAGES), BIT(PER_BUFFER_IN) | BIT(PER_PACKET_IN),
 		   1 - (in->acks - after.in.acks) * ctx->shape->mss /
 				   buffer_bytes(in, ctx->shape->mss));
