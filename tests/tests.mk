@@ -45,7 +45,7 @@ unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws
 deps-%:
 	@tools/deps $*
 
-demo: deps-demo ## boot a guest, load nginx and show the live verdicts
+demo: deps-demo ## boot a guest, load nginx and show three different decisions
 	@tools/guest/demo
 
 check: deps-check ## run the tests in their short form; TESTS=REGEX picks suites
