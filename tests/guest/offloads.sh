@@ -4,6 +4,8 @@
 # of the predictions.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
+# shellcheck source=tests/exporter-lib.sh
+. "$root/tests/exporter-lib.sh"
 
 SAMPLING=''
 download=(peer wrk -t 1 -c 8 -d 3s http://192.0.2.2/large)
@@ -102,6 +104,27 @@ expect_sampling_denied() {
 test_the_module_gives_a_verdict_when_sampling_is_denied() {
 	expect_sampling_denied 'perf events are denied' setpriv --bounding-set -perfmon,-sys_admin
 	expect_sampling_denied 'kallsyms hides' setpriv --bounding-set -syslog
+}
+
+exporter_ranks_tso() {
+	peer wrk -t 1 -c 8 -d 2s http://192.0.2.2/large >/dev/null
+	exports '^laws_change_recommended\{change="tso"\} 1'
+}
+
+test_the_exporter_ranks_changes_or_says_once_why_it_cannot() {
+	defer ethtool -K eth0 tso on
+	ethtool -K eth0 tso off
+	setpriv --bounding-set -perfmon,-sys_admin laws-exporter --textfile denied.prom -i 0.5 --budget 100 2>denied &
+	start_exporter -i 1 --budget 100
+	wait_until exporter_ranks_tso
+	add_metrics
+	expect 'change_benefit_ratio_tso_low > 0.05' 'change_benefit_ratio_tso_high >= change_benefit_ratio_tso_likely' \
+		'change_cpus_freed_tso > 0' 'change_cpus_freed_gro == 0' 'card_benefit_ratio_tls_low >= 0'
+	stop_exporter
+
+	expect_text denied.prom 'laws_gamma .*laws_decision_info'
+	expect_no_metric denied.prom laws_change_benefit_ratio laws_card_benefit_ratio
+	[ "$(grep -c 'not ranked, because perf events are denied' denied)" = 1 ]
 }
 
 modprobe veth

@@ -68,7 +68,8 @@ test_rules_and_dashboard_on_a_real_scrape() {
 	echo "gauge=$(query_at laws_gamma "$ended")" | add_facts
 	expect 'rel_error(gauge, gamma) < 0.1'
 
-	outside 'jq -r ".. | .expr? // empty" "$1" | sed "s/\$job/laws/g; s/\$instance/.*/g; s/\$__range/1h/g"' \
+	outside 'jq -r ".. | .expr? // empty" "$1" | sed "s/\$job/laws/g; s/\$instance/.*/g; s/\$__range/1h/g;
+		s/\$change/tso/g; s/\$card/tls/g"' \
 		"$monitoring/dashboard.json" >queries
 	while read -r query; do
 		expect_data "$query"
@@ -76,10 +77,11 @@ test_rules_and_dashboard_on_a_real_scrape() {
 	done <queries
 	[ $queries = "$(grep -c '"expr"' "$monitoring/dashboard.json")" ]
 	expect_data "$(<"$monitoring/would-gain.promql")"
+	expect_data "$(<"$monitoring/rank-changes.promql")"
 	for query in $(outside 'sed -n "s/.*record: //p" "$1"' "$monitoring/rules.yml"); do
 		expect_data "$query"
 	done
-	note "$queries dashboard queries, the query for hosts that would gain, and every rule gave data"
+	note "$queries dashboard queries, both supplied queries, and every rule gave data"
 
 	outside 'busybox wget -qO metrics "$1"; promtool check metrics <metrics' "http://192.0.2.2:$port/metrics"
 	stop_exporter

@@ -43,8 +43,10 @@ static void publish(void)
 	snapshot_copy(&before, &now);
 	free(text);
 	out = must(open_memstream(&text, &size));
-	prometheus_metrics(out, &(struct metrics){ true, .counters = &counters,
-						   .report = metric_counters_report(&counters) });
+	prometheus_metrics(out,
+			   &(struct metrics){ true, .counters = &counters,
+					      .report = metric_counters_report(&counters),
+					      .decision = metric_counters_decision(&counters) });
 	fclose(out);
 }
 
@@ -164,6 +166,81 @@ static void a_cgroup_name_cannot_break_out_of_its_label(void **state)
 	assert_near(metric(CGROUP_O("/a\\\"} 1\\\\x0a\\\\xce")), 1);
 }
 
+#define CHECKSUM_GAIN(estimate) \
+	"change_benefit_ratio{change=\"checksum\",estimate=\"" estimate "\"}"
+#define MODERN_GAIN "card_benefit_ratio{card=\"modern\",estimate=\"likely\"}"
+
+/* Of 6 busy seconds in 10, the host spends 2 on checksums. @offload is the state of that feature. */
+static void serve_with_checksums(const char *offload, uint64_t samples)
+{
+	static const char *const features[] = { "tx-checksum-ip-generic", "tx-checksum-ipv4",
+						"rx-checksum" };
+	struct work checksum = { LAWS_STATE_TCP_SEND, PART_CHECKSUM, PER_SEND };
+	struct work protocol = { LAWS_STATE_TCP_SEND, PART_PROTOCOL, PER_SEND };
+
+	for (now.nr_settings = 0; now.nr_settings < ARRAY_SIZE(features);) {
+		const char *feature = features[now.nr_settings];
+		struct setting *setting = PUSH(now.settings, now.nr_settings);
+
+		APPEND(setting->name, "eth0 %s", feature);
+		APPEND(setting->value, "%s", offload);
+	}
+	now.sampling = SAMPLING_CLOCK;
+	serve(&now, "/web", 2000 * MS, 4000 * MS);
+	*sample_count_of(&now.samples, &now.nr_samples, checksum) += samples / 2;
+	*sample_count_of(&now.samples, &now.nr_samples, protocol) += samples / 2;
+	publish_after(10);
+}
+
+static void a_setting_is_a_free_change_and_no_card_gets_its_gain(void **state)
+{
+	now.links->speed = 100e9;
+	serve_with_checksums("off", 1000);
+	assert_near(metric(CHECKSUM_GAIN("likely")), 6.0 / 4 - 1);
+	assert_near(metric("change_cpus_freed{change=\"checksum\"}"), 0.2);
+	assert_near(metric("change_recommended{change=\"checksum\"}"), 1);
+	assert_near(metric("free_changes_cpus_freed"), 0.2);
+	assert_true(!(metric(MODERN_GAIN) > 0));
+	/* Nothing says whether this link has TSO, but there are no files to send. */
+	assert_null(strstr(text, "change=\"tso\""));
+	assert_true(metric("change_cpus_freed{change=\"sendfile\"}") == 0);
+}
+
+static void a_card_is_ranked_even_if_the_link_states_no_speed(void **state)
+{
+	now.links->speed = NAN;
+	serve_with_checksums("off [fixed]", 1000);
+	assert_near(metric(CHECKSUM_GAIN("likely")), 0.5);
+	assert_true(metric(CHECKSUM_GAIN("low")) > 0.1);
+	assert_near(metric(MODERN_GAIN), 0.5);
+	assert_near(metric("decision_info{purchase=\"trial\",card=\"modern\",reason=\"\"}"), 1);
+	assert_true(metric("cards_blocked") == 0);
+}
+
+static void a_full_link_blocks_every_card(void **state)
+{
+	now.links->speed = 340e6;
+	serve_with_checksums("off [fixed]", 1000);
+	assert_near(metric("decision_info{purchase=\"no\",card=\"\",reason=\"link\"}"), 1);
+	assert_near(metric("cards_blocked"), 1);
+}
+
+static void scarce_samples_add_up_for_ten_minutes_and_are_then_forgotten(void **state)
+{
+	now.links->speed = 100e9;
+	serve_with_checksums("off", 2);
+	assert_null(strstr(text, "laws_change_"));
+	assert_null(strstr(text, "laws_card"));
+	assert_near(metric("warning_info{code=\"few_samples\"}"), 1);
+	for (int interval = 1; interval < 60; interval++)
+		serve_with_checksums("off", 2);
+	assert_near(metric(CHECKSUM_GAIN("likely")), 0.5);
+	for (int interval = 0; interval < 120; interval++)
+		serve_with_checksums("off", 0);
+	assert_null(strstr(text, "laws_change_"));
+	assert_near(metric("gamma"), 0.5);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -176,6 +253,10 @@ int main(void)
 		TEST(a_reload_causes_neither_a_drop_nor_a_spike),
 		TEST(only_a_much_busier_cgroup_replaces_another),
 		TEST(a_cgroup_name_cannot_break_out_of_its_label),
+		TEST(a_setting_is_a_free_change_and_no_card_gets_its_gain),
+		TEST(a_card_is_ranked_even_if_the_link_states_no_speed),
+		TEST(a_full_link_blocks_every_card),
+		TEST(scarce_samples_add_up_for_ten_minutes_and_are_then_forgotten),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

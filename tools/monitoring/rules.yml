@@ -96,3 +96,17 @@ groups:
         expr: |
           instance_cgroup:laws_cpus:rate15m{class="application"}
           / ignoring (class) (instance_cgroup:laws_cpus:rate15m{class="network"} >= 0.001)
+
+      # Real changes and cards. A host with a limit that no card could lift gains nothing from one.
+      - record: instance_change:laws_benefit_low:avg15m
+        expr: max without (estimate) (avg_over_time(laws_change_benefit_ratio{estimate="low"}[15m]))
+      - record: instance_change:laws_cpus_freed:avg15m
+        expr: avg_over_time(laws_change_cpus_freed[15m])
+      - record: instance_card:laws_benefit_low:avg15m
+        expr: |
+          max without (estimate) (avg_over_time(laws_card_benefit_ratio{estimate="low"}[15m]))
+          * ignoring (card) group_left () (1 - avg_over_time(laws_cards_blocked[15m]))
+      - record: instance_card:laws_cpus_freed:avg15m
+        expr: |
+          avg_over_time(laws_card_cpus_freed[15m])
+          * ignoring (card) group_left () (1 - avg_over_time(laws_cards_blocked[15m]))

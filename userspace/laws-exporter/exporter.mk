@@ -5,7 +5,7 @@ DATADIR ?= $(PREFIX)/share
 
 EXPORTER_LIBRARIES := libevent
 EXPORTER_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(EXPORTER_LIBRARIES)) $(LAWS_LIBS)
-MONITORING := rules.yml would-gain.promql dashboard.json
+MONITORING := rules.yml rank-changes.promql would-gain.promql dashboard.json
 HAVE_LIBEVENT := $(shell $(PKG_CONFIG) --exists $(EXPORTER_LIBRARIES) 2>/dev/null && echo yes)
 
 .PHONY: without-exporter install-exporter uninstall-exporter

@@ -25,6 +25,7 @@ struct exporter {
 	struct source source;
 	struct metric_counters counters;
 	struct failure_log module, file;
+	bool told_about_samples;
 };
 
 static void log_change(struct failure_log *log, enum status status, const struct error *error)
@@ -45,7 +46,8 @@ static enum status publish(struct exporter *e, bool up, struct error *error)
 				   (double)e->source.kernel_ns / NS_PER_S,
 				   e->source.nr_windows,
 				   &e->counters,
-				   up ? metric_counters_report(&e->counters) : NULL };
+				   up ? metric_counters_report(&e->counters) : NULL,
+				   up ? metric_counters_decision(&e->counters) : NULL };
 	enum status status = STATUS_OK;
 	char *text = NULL;
 	size_t size = 0;
@@ -63,9 +65,17 @@ static enum status publish(struct exporter *e, bool up, struct error *error)
 	return status;
 }
 
-static void add_interval(void *counters, const struct snapshot *start, const struct snapshot *end)
+static void add_interval(void *data, const struct snapshot *start, const struct snapshot *end)
 {
-	metric_counters_add(counters, start, end);
+	const char *problem = sampling_problem(end->sampling);
+	struct exporter *e = data;
+
+	if (problem && !e->told_about_samples)
+		tell_user(
+			LOG_PREFIX,
+			format_text("changes and cards are not ranked, because %s", problem).text);
+	e->told_about_samples |= !!problem;
+	metric_counters_add(&e->counters, start, end);
 }
 
 static enum status main_loop(struct exporter *e, struct error *error)
@@ -75,7 +85,7 @@ static enum status main_loop(struct exporter *e, struct error *error)
 	int64_t deadline;
 
 	config.peers = true;
-	config.sink = (struct interval_sink){ add_interval, &e->counters };
+	config.sink = (struct interval_sink){ add_interval, e };
 	status = source_open(&e->source, config, &(struct scope){}, error);
 	/* A missing module may be loaded later, but these errors are permanent. */
 	if (status == STATUS_USAGE || status == STATUS_NOT_PERMITTED)

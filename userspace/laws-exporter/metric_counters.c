@@ -5,7 +5,10 @@
 #include "laws-exporter/metric_counters.h"
 #include "util/escape.h"
 
-#define RECENT_NS (60 * NS_PER_S)
+#define RATIOS_SPAN_NS (60 * NS_PER_S)
+
+/* A budget may watch only seconds in each minute, and a decision needs hundreds of samples. */
+#define DECISION_SPAN_NS (600 * NS_PER_S)
 
 static const struct cpu_list every_cpu;
 
@@ -91,17 +94,13 @@ static void add_links(struct metric_counters *mc, const struct measurements *m, 
 	mc->nr_links = count;
 }
 
-/* Restarts a sum every minute, so that the older one always covers one to two minutes. */
 static void add_recent(struct metric_counters *mc, struct snapshot start, struct snapshot end)
 {
-	if (mc->recent[1].end.watched_ns >= RECENT_NS) {
-		snapshot_sum_free(&mc->recent[0]);
-		mc->recent[0] = mc->recent[1];
-		mc->recent[1] = (struct snapshot_sum){};
-	}
-	start.nr_rows = end.nr_rows = 0;
-	snapshot_sum_add(&mc->recent[0], &start, &end);
-	snapshot_sum_add(&mc->recent[1], &start, &end);
+	recent_add(&mc->for_decision, start, end, DECISION_SPAN_NS);
+	/* Without samples, the report on the ratios does not predict the catalogue. */
+	start.nr_samples = end.nr_samples = 0;
+	end.sampling = SAMPLING_OFF;
+	recent_add(&mc->for_ratios, start, end, RATIOS_SPAN_NS);
 }
 
 void metric_counters_add(struct metric_counters *mc, const struct snapshot *start,
@@ -114,7 +113,7 @@ void metric_counters_add(struct metric_counters *mc, const struct snapshot *star
 
 	/* Treat estimated time as watched, so that the analysis does not scale it back down. */
 	whole.estimated_ns = start->estimated_ns;
-	evaluation_make(&mc->evaluation, start, &whole, &query, NULL);
+	evaluation_measure(&mc->evaluation, start, &whole, &query);
 	if (m->traffic != TRAFFIC_UNKNOWN) {
 		mc->watched_s += in->covered_s -
 				 (double)delta(start->estimated_ns, end->estimated_ns) / NS_PER_S;
@@ -132,23 +131,18 @@ void metric_counters_add(struct metric_counters *mc, const struct snapshot *star
 
 const struct report *metric_counters_report(struct metric_counters *mc)
 {
-	struct query query = { &every_cpu, mc->what_if };
-	struct snapshot_sum *sum = &mc->recent[0];
+	return recent_report(&mc->for_ratios, &(struct query){ &every_cpu, mc->what_if });
+}
 
-	if (!sum->end.has_ledger)
-		return NULL;
-	/* This sum has no rows, so it can be finished now and still be added to later. */
-	snapshot_free(&sum->start);
-	snapshot_sum_finish(sum);
-	evaluation_make(&mc->evaluation, &sum->start, &sum->end, &query, NULL);
-	return mc->evaluation.report;
+const struct report *metric_counters_decision(struct metric_counters *mc)
+{
+	return recent_report(&mc->for_decision, &(struct query){ &every_cpu, mc->what_if });
 }
 
 void metric_counters_free(struct metric_counters *mc)
 {
-	evaluation_free(&mc->evaluation);
-	snapshot_sum_free(&mc->recent[0]);
-	snapshot_sum_free(&mc->recent[1]);
+	recent_free(&mc->for_ratios);
+	recent_free(&mc->for_decision);
 	free_links(mc);
 	for_each(cgroup, mc->cgroups, mc->nr_cgroups)
 		free(cgroup->name);

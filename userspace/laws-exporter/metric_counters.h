@@ -8,8 +8,7 @@
  * cost and stolen time. They never decrease, even if the module is reloaded or a device is reset,
  * and the number of links and cgroups is bounded.
  */
-#include "advice/evaluation.h"
-#include "snapshot/snapshot_sum.h"
+#include "laws-exporter/recent.h"
 
 #define MAX_LINKS 64
 #define OTHER_CGROUPS "(other)"
@@ -52,7 +51,7 @@ struct metric_counters {
 	struct cgroup_counters *cgroups, others;
 	size_t nr_links, nr_cgroups;
 
-	struct snapshot_sum recent[2]; /* staggered sums for the gauges; the first is the older */
+	struct recent for_ratios, for_decision;
 	struct evaluation evaluation;
 };
 
@@ -60,8 +59,11 @@ struct metric_counters {
 void metric_counters_add(struct metric_counters *counters, const struct snapshot *start,
 			 const struct snapshot *end);
 
-/* Reports on the last one to two covered minutes, or returns NULL. Valid until the next call. */
+/* Reports on the last one to two covered minutes, or returns NULL. It uses no samples. */
 const struct report *metric_counters_report(struct metric_counters *counters);
+
+/* The same for the last 10 to 20, with samples. Both are valid until an interval is added. */
+const struct report *metric_counters_decision(struct metric_counters *counters);
 
 void metric_counters_free(struct metric_counters *counters);
 

@@ -87,6 +87,9 @@ static struct cli_option option_table[] = {
 	{ "max-cgroups", 0, "N", NULL,
 	  "export separate metrics for the N cgroups that spend the most time on networking",
 	  .custom = set_max_cgroups, .default_value = "100" },
+	{ "no-sampler", 0, NULL, NULL,
+	  "do not sample kernel stacks; changes and cards are then not ranked",
+	  .set = &parsed.no_sampler },
 	{ "link", 0, "NAME", NULL, "treat this network device as the host's only link",
 	  .text = { parse_text, &parsed.source.link } },
 	{ "link-speed", 0, "RATE", NULL, "use this as the link's speed, such as 25G or 3GB/s",
@@ -120,5 +123,6 @@ enum status settings_parse(struct settings *s, int argc, char **argv, struct err
 	*s = parsed;
 	s->listens |= !s->textfile;
 	s->source.owners = s->max_cgroups;
+	s->source.sample_seconds = s->no_sampler ? 0 : INFINITY;
 	return STATUS_OK;
 }

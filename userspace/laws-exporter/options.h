@@ -21,6 +21,7 @@ struct settings {
 	struct endpoint endpoint;
 	const char *textfile; /* or NULL */
 	size_t max_cgroups;
+	bool no_sampler;
 };
 
 enum status settings_parse(struct settings *settings, int argc, char **argv, struct error *error);

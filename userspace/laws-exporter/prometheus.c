@@ -1,61 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "output/fields.h"
-#include "util/escape.h"
+#include "laws-exporter/decision_metrics.h"
+#include "laws-exporter/metric_format.h"
 #include "laws-exporter/prometheus.h"
-
-/* A metric's HELP and TYPE lines are printed with its first sample. An unknown value has none. */
-struct family {
-	FILE *out;
-	const char *name, *help;
-	bool begun;
-};
-
-/* Label names and values, alternating. */
-#define LABELS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
-static void print_label(FILE *out, const char *name, const char *value)
-{
-	char *safe = escape(value, true);
-
-	fprintf(out, "%s=\"", name);
-	for (const char *c = safe; *c; c++) {
-		if (*c == '"' || *c == '\\')
-			fputc('\\', out);
-		fputc(*c, out);
-	}
-	fputc('"', out);
-	free(safe);
-}
-
-static void sample(struct family *f, const char *const *labels, double value)
-{
-	if (!isfinite(value))
-		return;
-	if (!f->begun)
-		fprintf(f->out, "# HELP laws_%s %s\n# TYPE laws_%s %s\n", f->name, f->help, f->name,
-			strstr(f->name, "_total") ? "counter" : "gauge");
-	f->begun = true;
-	fprintf(f->out, "laws_%s", f->name);
-	for (size_t i = 0; labels && labels[i]; i += 2) {
-		fputc(i ? ',' : '{', f->out);
-		print_label(f->out, labels[i], labels[i + 1]);
-	}
-	fprintf(f->out, "%s %.15g\n", labels ? "}" : "", value);
-}
-
-static void single(FILE *out, const char *name, const char *help, double value)
-{
-	sample(&(struct family){ out, name, help }, NULL, value);
-}
 
 static void both_ways(struct family *f, const char *label, const char *value, struct tx_rx both)
 {
-	sample(f, LABELS(label, value, "direction", "tx"), round(both.tx));
-	sample(f, LABELS(label, value, "direction", "rx"), round(both.rx));
+	print_sample(f, LABELS(label, value, "direction", "tx"), round(both.tx));
+	print_sample(f, LABELS(label, value, "direction", "rx"), round(both.rx));
 }
 
 static const char *class_name(enum laws_class class)
@@ -72,21 +27,23 @@ static void print_exporter(FILE *out, const struct metrics *m)
 		"CPU time spent on measuring. The time in the kernel hooks is an estimate."
 	};
 
-	single(out, "up", "1 if the kernel module responds, and 0 if it does not.", m->up);
-	sample(&build, LABELS("version", LAWS_VERSION), 1);
-	single(out, "budget_ratio",
-	       "The share of the busy CPU time that measuring is allowed to use.", m->budget);
-	sample(&own, LABELS("part", "hooks"), m->counters->hooks_s);
-	sample(&own, LABELS("part", "exporter"), m->process_s);
-	sample(&own, LABELS("part", "attaching"), m->attaching_s);
-	single(out, "windows_total", "Measurement windows that the exporter has opened.",
-	       (double)m->windows);
-	single(out, "covered_seconds_total",
-	       "Time that the CPU and traffic counters cover. Divide their rates by the rate of this counter.",
-	       m->counters->covered_s);
-	single(out, "watched_seconds_total",
-	       "The part of the covered time that was measured. The rest is estimated from it.",
-	       m->counters->watched_s);
+	print_single(out, "up", "1 if the kernel module responds, and 0 if it does not.", m->up);
+	print_sample(&build, LABELS("version", LAWS_VERSION), 1);
+	print_single(out, "budget_ratio",
+		     "The share of the busy CPU time that measuring is allowed to use.", m->budget);
+	print_sample(&own, LABELS("part", "hooks"), m->counters->hooks_s);
+	print_sample(&own, LABELS("part", "exporter"), m->process_s);
+	print_sample(&own, LABELS("part", "attaching"), m->attaching_s);
+	print_single(out, "windows_total", "Measurement windows that the exporter has opened.",
+		     (double)m->windows);
+	print_single(
+		out, "covered_seconds_total",
+		"Time that the CPU and traffic counters cover. Divide their rates by the rate of this counter.",
+		m->counters->covered_s);
+	print_single(
+		out, "watched_seconds_total",
+		"The part of the covered time that was measured. The rest is estimated from it.",
+		m->counters->watched_s);
 }
 
 static void print_times(FILE *out, const struct metric_counters *t)
@@ -98,16 +55,18 @@ static void print_times(FILE *out, const struct metric_counters *t)
 
 	for (size_t id = 0; id < MAX_STATES; id++)
 		if (*t->states[id].name)
-			sample(&cpu,
-			       LABELS("class", class_name(t->states[id].class), "state",
-				      t->states[id].name),
-			       t->state_s[id]);
-	single(out, "offloadable_cpu_seconds_total",
-	       "Network overhead spent on traffic that crosses a link, which a NIC could offload.",
-	       t->offloadable_s);
-	single(out, "polled_seconds_total",
-	       "The part of the covered time in which an application busy-polled, which makes gamma unknown.",
-	       t->polled_s);
+			print_sample(&cpu,
+				     LABELS("class", class_name(t->states[id].class), "state",
+					    t->states[id].name),
+				     t->state_s[id]);
+	print_single(
+		out, "offloadable_cpu_seconds_total",
+		"Network overhead spent on traffic that crosses a link, which a NIC could offload.",
+		t->offloadable_s);
+	print_single(
+		out, "polled_seconds_total",
+		"The part of the covered time in which an application busy-polled, which makes gamma unknown.",
+		t->polled_s);
 }
 
 static void print_traffic(FILE *out, const struct metric_counters *t)
@@ -117,17 +76,19 @@ static void print_traffic(FILE *out, const struct metric_counters *t)
 	struct family calls = { out, "calls_total", "Socket calls that send or receive." };
 	struct family connections = { out, "connections_total", "TCP connections established." };
 
-	single(out, "traffic_bytes_total",
-	       "Payload bytes sent and received, or the links' bytes on a host that forwards. Divide CPU time by this to get the cost per byte.",
-	       round(t->bytes));
+	print_single(
+		out, "traffic_bytes_total",
+		"Payload bytes sent and received, or the links' bytes on a host that forwards. Divide CPU time by this to get the cost per byte.",
+		round(t->bytes));
 	both_ways(&payload, "transport", "tcp", t->tcp_bytes);
 	if (t->has_rdma)
 		both_ways(&payload, "transport", "rdma", t->rdma_bytes);
 	both_ways(&calls, "transport", "tcp", t->calls);
-	sample(&connections, LABELS("side", "client"), round(t->connects));
-	sample(&connections, LABELS("side", "server"), round(t->accepts));
-	single(out, "lost_events_total",
-	       "Calls that the kernel module could not track to their end.", round(t->lost_events));
+	print_sample(&connections, LABELS("side", "client"), round(t->connects));
+	print_sample(&connections, LABELS("side", "server"), round(t->accepts));
+	print_single(out, "lost_events_total",
+		     "Calls that the kernel module could not track to their end.",
+		     round(t->lost_events));
 }
 
 static void print_links(FILE *out, const struct metric_counters *t)
@@ -140,7 +101,7 @@ static void print_links(FILE *out, const struct metric_counters *t)
 	for_each(link, t->links, t->nr_links)
 		both_ways(&bytes, "link", link->name, link->bytes);
 	for_each(link, t->links, t->nr_links)
-		sample(&speed, LABELS("link", link->name), link->speed / 8);
+		print_sample(&speed, LABELS("link", link->name), link->speed / 8);
 }
 
 static void print_cgroups(FILE *out, const struct metric_counters *t)
@@ -156,9 +117,10 @@ static void print_cgroups(FILE *out, const struct metric_counters *t)
 		const struct cgroup_counters *c = i < t->nr_cgroups ? &t->cgroups[i] : &t->others;
 		const char *name = c->name ?: OTHER_CGROUPS;
 
-		sample(&cpu, LABELS("cgroup", name, "class", class_name(LAWS_CLASS_APP)), c->a_s);
-		sample(&cpu, LABELS("cgroup", name, "class", class_name(LAWS_CLASS_OVERHEAD)),
-		       c->o_s);
+		print_sample(&cpu, LABELS("cgroup", name, "class", class_name(LAWS_CLASS_APP)),
+			     c->a_s);
+		print_sample(&cpu, LABELS("cgroup", name, "class", class_name(LAWS_CLASS_OVERHEAD)),
+			     c->o_s);
 	}
 	for_each(c, t->cgroups, t->nr_cgroups)
 		both_ways(&bytes, "cgroup", c->name, c->bytes);
@@ -171,15 +133,28 @@ static void print_gauges(FILE *out, const struct report *r)
 		out, "verdict_info",
 		"The verdict for the last one to two minutes, in the label code."
 	};
-	struct family warning = { out, "warning_info",
-				  "A warning that applies to the verdict, in the label code." };
 
 	for_each(field, fields, NR_FIELDS)
 		if (field->metric && r->measured.traffic == TRAFFIC_ENOUGH)
-			single(out, field->metric, field->help, field_value(field, r).number);
-	sample(&verdict, LABELS("code", r->advice.verdict_code), 1);
-	for_each(w, r->advice.warnings.list, r->advice.warnings.count)
-		sample(&warning, LABELS("code", w->code), 1);
+			print_single(out, field->metric, field->help, field_value(field, r).number);
+	print_sample(&verdict, LABELS("code", r->advice.verdict_code), 1);
+}
+
+static void print_warning_codes(FILE *out, const struct metrics *m)
+{
+	const struct warnings *first = &m->report->advice.warnings;
+	struct family warning = {
+		out, "warning_info",
+		"A warning that applies to the verdict or the decision, in the label code."
+	};
+
+	for_each(w, first->list, first->count)
+		print_sample(&warning, LABELS("code", w->code), 1);
+	if (!m->decision)
+		return;
+	for_each(w, m->decision->advice.warnings.list, m->decision->advice.warnings.count)
+		if (!FIND(same, first->list, first->count, !strcmp(same->code, w->code)))
+			print_sample(&warning, LABELS("code", w->code), 1);
 }
 
 void prometheus_metrics(FILE *out, const struct metrics *m)
@@ -192,6 +167,10 @@ void prometheus_metrics(FILE *out, const struct metrics *m)
 	print_links(out, m->counters);
 	if (m->counters->max_cgroups)
 		print_cgroups(out, m->counters);
-	if (m->report)
+	if (m->report) {
 		print_gauges(out, m->report);
+		print_warning_codes(out, m);
+	}
+	if (m->decision)
+		print_decision_metrics(out, m->decision);
 }

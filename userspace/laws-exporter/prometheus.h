@@ -2,7 +2,7 @@
 #ifndef LAWS_EXPORTER_PROMETHEUS_H
 #define LAWS_EXPORTER_PROMETHEUS_H
 
-/* Prometheus's text format, version 0.0.4. */
+/* All the metrics, as the text that Prometheus reads. */
 #include <stdio.h>
 
 #include "laws-exporter/metric_counters.h"
@@ -13,7 +13,8 @@ struct metrics {
 	double process_s, attaching_s; /* of CPU time */
 	uint64_t windows;
 	const struct metric_counters *counters;
-	const struct report *report; /* for the gauges, or NULL */
+	const struct report *report;   /* for the gauges, or NULL */
+	const struct report *decision; /* for the gauges of changes and cards, or NULL */
 };
 
 void prometheus_metrics(FILE *out, const struct metrics *metrics);

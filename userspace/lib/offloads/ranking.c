@@ -6,8 +6,7 @@
 #include "offloads/ranking.h"
 #include "offloads/workload.h"
 
-/* If the link's speed is unknown, the ranking assumes that the CPUs are the limit. */
-static double ranked_benefit(const struct prediction *p)
+double ranking_benefit(const struct prediction *p)
 {
 	struct ratios ratios = p->ratios;
 
@@ -23,7 +22,7 @@ static double freed_share(const struct prediction *p, const struct measurements 
 bool ranking_shows(const struct prediction *p, const struct measurements *m)
 {
 	return p->kind == PREDICTION_RULE && !p->effect.applicability &&
-	       (fabs(ranked_benefit(p)) >= MIN_SHOWN_GAIN ||
+	       (fabs(ranking_benefit(p)) >= MIN_SHOWN_GAIN ||
 		fabs(freed_share(p, m)) >= MIN_SHOWN_GAIN || p->ratios.cpu_gain > 0 ||
 		p->ratios.link_gain >= 1);
 }
@@ -41,9 +40,9 @@ static int best_first(const void *left, const void *right, void *m)
 
 	return ORDER(!y->effect.applicability, !x->effect.applicability) ?:
 		       ORDER(ranking_is_free_gain(y, m, MIN_SHOWN_GAIN), ranking_is_free_gain(x, m, MIN_SHOWN_GAIN)) ?:
-		       ORDER(ranked_benefit(y), ranked_benefit(x)) ?:
-		       ORDER(y->cpus_freed, x->cpus_freed)	   ?:
-								     ORDER(x->rule, y->rule);
+		       ORDER(ranking_benefit(y), ranking_benefit(x)) ?:
+		       ORDER(y->cpus_freed, x->cpus_freed)	     ?:
+								       ORDER(x->rule, y->rule);
 }
 
 void ranking_add(struct predictions *p)

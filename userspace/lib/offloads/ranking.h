@@ -18,4 +18,7 @@ bool ranking_shows(const struct prediction *prediction, const struct measurement
 bool ranking_is_free_gain(const struct prediction *prediction, const struct measurements *m,
 			  double min_share);
 
+/* The likely gain. If the link's speed is unknown, this assumes that the CPUs are the limit. */
+double ranking_benefit(const struct prediction *p);
+
 #endif /* LAWS_OFFLOADS_RANKING_H */
