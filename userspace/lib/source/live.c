@@ -166,10 +166,13 @@ enum status live_open(struct source *source, struct scope *scope, struct error *
 		open_sockets(live, config->no_module);
 	if (!status && source->ops->prepare)
 		status = source->ops->prepare(source, error);
+	if (status && status != STATUS_NO_MODULE)
+		return status;
+	/* A service goes on without the module, and must be able to sample once it is loaded. */
+	live->sampler = status ? config->sampler : config->sampler ?: open_sampler(config);
+	sampler_start(live->sampler);
 	if (status)
 		return status;
-	live->sampler = config->sampler ?: open_sampler(config);
-	sampler_start(live->sampler);
 	if (config->processes)
 		read_processes("", NULL, &procfs);
 
