@@ -44,6 +44,20 @@ test_counters_are_exact_and_survive_a_module_reload() {
 	expect_removed_by laws.prom stop_exporter
 }
 
+has_sampled() {
+	exchange bulk 300 >/dev/null
+	exports '^laws_change_|"few_samples"'
+}
+
+test_it_samples_even_if_the_module_is_loaded_later() {
+	rmmod laws
+	start_exporter --budget 100 -i 1 --link lo
+	wait_until grep -q loaded log
+	insmod "$LAWS_KO"
+	wait_until has_sampled
+	stop_exporter
+}
+
 test_it_listens_on_loopback_and_needs_its_capability() {
 	run 4 timeout 600 setpriv --bounding-set -net_admin laws-exporter
 	expect_text err 'serving http://127.0.0.1:9747/metrics.*CAP_NET_ADMIN'

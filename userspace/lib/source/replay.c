@@ -150,6 +150,7 @@ enum status replay_restart(struct source *source, bool skip_rows, struct error *
 	struct replay *r = source->state;
 
 	r->recording.skip_rows = skip_rows;
+	r->recording.scanning = true;
 	return seek(r, 0, error);
 }
 

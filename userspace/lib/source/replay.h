@@ -9,7 +9,10 @@
 /* Moves back by one interval, if there is an earlier one. */
 enum status replay_previous(struct source *source, struct error *error);
 
-/* Goes back to before the first interval. Reading is faster with @skip_rows. */
+/*
+ * Goes back to before the first interval, for a scan. The file may then stay locked, so do not wait
+ * for anything before closing it. Reading is faster with @skip_rows.
+ */
 enum status replay_restart(struct source *source, bool skip_rows, struct error *error);
 
 /* Returns the number of the snapshot that was read last. */

@@ -2,6 +2,10 @@
 #include "store/codec.h"
 #include "store/database.h"
 #include "store/recording.h"
+#include "util/clock.h"
+
+#define READINGS_PER_LOCK 128
+#define FINISHED_AFTER_NS (3600 * NS_PER_S)
 
 /* The columns that recording_seek() selects. */
 enum {
@@ -106,10 +110,25 @@ static bool apply_reading(struct recording *r)
 	       (sqlite3_column_count(r->next) <= OWNERS || apply_column(r, OWNERS, row_sections));
 }
 
+/*
+ * Locking the file for each reading takes nearly half of a scan's time. A reader that is suspended
+ * with the lock would stop a recorder, so only a scan of a finished recording keeps it.
+ */
+static void keep_lock(const struct recording *r)
+{
+	if (!r->scanning || unix_ns() - r->last_ns < FINISHED_AFTER_NS)
+		return;
+	if (sqlite3_get_autocommit(r->db))
+		sqlite3_exec(r->db, "BEGIN", NULL, NULL, NULL);
+	else if (r->id % READINGS_PER_LOCK == 0)
+		sqlite3_exec(r->db, "COMMIT", NULL, NULL, NULL);
+}
+
 enum status recording_next(struct recording *r, struct error *error)
 {
 	bool valid = true;
 
+	keep_lock(r);
 	sqlite3_bind_int64(r->next, 1, r->id);
 	r->ended = r->id >= r->last_id || sqlite3_step(r->next) != SQLITE_ROW;
 	if (!r->ended)

@@ -2,7 +2,7 @@
 #ifndef LAWS_STORE_RECORDING_H
 #define LAWS_STORE_RECORDING_H
 
-/* Reads a recording, which may still be growing. No lock is held between calls. */
+/* Reads a recording, which may still be growing. Only a scan holds a lock between calls. */
 #include "snapshot/snapshot.h"
 
 struct recording {
@@ -10,6 +10,7 @@ struct recording {
 	/* Unix times of the first and last readings when it was opened. */
 	int64_t first_ns, last_ns;
 	bool skip_rows; /* set before a seek to skip the owners' rows */
+	bool scanning;	/* set if the caller will not wait for anything until it closes the file */
 
 	/* The result of recording_next(). */
 	struct snapshot now;
