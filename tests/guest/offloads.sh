@@ -117,7 +117,7 @@ test_the_exporter_ranks_changes_or_says_once_why_it_cannot() {
 	setpriv --bounding-set -perfmon,-sys_admin laws-exporter --textfile denied.prom -i 0.5 --budget 100 2>denied &
 	start_exporter -i 1 --budget 100
 	wait_until exporter_ranks_tso
-	add_metrics
+	add_metrics ''
 	expect 'change_benefit_ratio_tso_low > 0.05' 'change_benefit_ratio_tso_high >= change_benefit_ratio_tso_likely' \
 		'change_cpus_freed_tso > 0' 'change_cpus_freed_gro == 0' 'card_benefit_ratio_tls_low >= 0'
 	stop_exporter
