@@ -77,7 +77,8 @@ test_rules_and_dashboard_on_a_real_scrape() {
 	done <queries
 	[ $queries = "$(grep -c '"expr"' "$monitoring/dashboard.json")" ]
 	expect_data "$(<"$monitoring/would-gain.promql")"
-	expect_data "$(<"$monitoring/rank-changes.promql")"
+	# The scrapes are too short for the query's own step.
+	expect_data "$(sed s/7d:15m/7d:/ "$monitoring/rank-changes.promql")"
 	for query in $(outside 'sed -n "s/.*record: //p" "$1"' "$monitoring/rules.yml"); do
 		expect_data "$query"
 	done
