@@ -104,7 +104,7 @@ test_a_recording_keeps_each_cgroups_evidence_and_no_address() {
 	# The address as text, in either byte order, and as the numbers that a recording would store.
 	od -An -v -tx1 both.laws | tr -d '\n' >bytes
 	expect_text bytes ' 2f 77 65 62'
-	expect_no_text bytes ' 31 39 32 2e 30 2e 32| c0 00 02 01| 01 02 00 c0| 82 88 80 80 18| 80 83 a0 10'
+	expect_no_text bytes ' 31 39 32 2e 30 2e 32| c0 00 02 01| 01 02 00 c0| 82 88 80 80 18| 80 83 90 10'
 }
 
 measure_file() {
