@@ -149,11 +149,11 @@ const char *describe_bottleneck(const struct report *r)
 		return "no traffic";
 	switch (r->advice.decision.obstacle) {
 	case OBSTACLE_LITTLE_TRAFFIC:
-		return "low traffic";
+		return "too quiet";
 	case OBSTACLE_POLLING:
 		return "polling";
 	case OBSTACLE_IDLE:
-		return "nearly idle";
+		return "near idle";
 	case OBSTACLE_ONE_THREAD:
 		return measured_one_cpu_full(m) ? "one CPU" : "one thread";
 	case OBSTACLE_PEER:
