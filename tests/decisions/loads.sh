@@ -68,8 +68,9 @@ load_slow_peers() {
 }
 
 # haproxy_config MODE LISTEN BACKEND
+# With a low maxconn, haproxy saves file descriptors by closing each connection to the backend.
 haproxy_config() {
-	printf '%s\n' global 'maxconn 200' 'listen proxy' "mode $1" "bind $2" "server backend $3" \
+	printf '%s\n' global 'maxconn 1000' 'listen proxy' "mode $1" "bind $2" "server backend $3" \
 		'timeout connect 15m' 'timeout client 15m' 'timeout server 15m'
 }
 
