@@ -190,6 +190,16 @@ static void bulk_https_is_worth_a_tls_card(void **state)
 	assert_near(card("custom")->likely.benefit, 14 / 13.6 - 1);
 }
 
+static void tls_13_is_named_as_the_reason_not_to_buy(void **state)
+{
+	struct peers peers = PEERS_UNKNOWN;
+
+	decide(&https);
+	peers.tls = peers.ktls_tx = peers.ktls_13 = 1;
+	assert_int_equal(decide_with_peers(peers), PURCHASE_NO);
+	assert_true(says("uses TLS 1.3"));
+}
+
 static void the_price_decides_between_trial_marginal_and_no(void **state)
 {
 	struct prediction tls;
@@ -611,6 +621,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 	const struct CMUnitTest tests[] = {
 		TEST(bulk_https_is_worth_a_tls_card),
+		TEST(tls_13_is_named_as_the_reason_not_to_buy),
 		TEST(the_price_decides_between_trial_marginal_and_no),
 		TEST(a_card_gets_no_credit_for_what_a_setting_saves),
 		TEST(a_card_is_judged_on_what_the_free_changes_leave),

@@ -115,6 +115,16 @@ void decision_describe_small_gain(struct decision *d, const struct predictions *
 		    catalogue[__builtin_ctzll(best->not_allowed)].name);
 }
 
+/* A server that encrypts in bulk would expect a TLS card, so say why it gets none. */
+static void describe_tls_version(struct decision *d, const struct predictions *p)
+{
+	const struct prediction *tls = FIND(x, p->list, p->count,
+					    x->kind == PREDICTION_RULE && !strcmp(x->name, "tls"));
+
+	if (tls && tls->effect.applicability == NOT_APPLICABLE && p->measured->peers.ktls_13 > 0.5)
+		SAY(d, " %s", tls->effect.reason);
+}
+
 static void describe_no(struct decision *d, const struct predictions *p)
 {
 	const struct measurements *m = p->measured;
@@ -153,6 +163,7 @@ static void describe_no(struct decision *d, const struct predictions *p)
 			format_number(measured_connections(m)).text);
 	default:
 		decision_describe_small_gain(d, p);
+		describe_tls_version(d, p);
 	}
 }
 
