@@ -130,6 +130,10 @@ test_5_the_exporter_runs_under_systemd() {
 
 	restart_with laws-exporter "-i 1 --budget 100 --listen 9747 --textfile $file"
 	counts_a_load laws-exporter
+	is_confined laws-exporter $exporter_caps
+	run 0 ls -l "/proc/$(main_pid laws-exporter)/fd"
+	expect_text out perf_event
+	! journalctl -u laws-exporter | grep 'not ranked' || fail "the exporter could not sample"
 	wait_until setpriv --reuid nobody --regid nogroup --clear-groups grep -qsx 'laws_up 1' $file
 }
 
