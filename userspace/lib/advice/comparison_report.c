@@ -174,7 +174,9 @@ static void describe_prediction(struct comparison_report *r)
 	else
 		APPEND(r->about_prediction, " The result is %s that range%s.",
 		       benefit > predicted.high ? "above" : "below",
-		       measured.low > predicted.high || measured.high < predicted.low ? "" : ", though by less than its margin of error");
+		       measured.low > predicted.high || measured.high < predicted.low ?
+			       "" :
+			       ", though by less than its margin of error");
 }
 
 void comparison_report_make(struct comparison_report *r, const struct run *before,

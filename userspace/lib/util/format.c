@@ -20,7 +20,7 @@ static PRINTF_LIKE(2, 3) struct formatted print(double value, const char *fmt, .
 struct formatted format_number(double value)
 {
 	return fabs(value) >= 999.5 && fabs(value) < 1e9 ? print(value, "%.0f", value) :
-					       print(value, "%.3g", value);
+							   print(value, "%.3g", value);
 }
 
 struct formatted format_cpus(double cpus)
