@@ -2,6 +2,7 @@
 #include <libsmartcols/libsmartcols.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "util/escape.h"
 #include "output/text/text.h"
@@ -55,13 +56,44 @@ void table_add(struct libscols_table *table, const char *const *cells)
 		scols_line_set_data(line, i, cells[i]);
 }
 
+static const char *cell_text(struct libscols_table *table, size_t line, size_t column)
+{
+	return scols_cell_get_data(scols_line_get_cell(scols_table_get_line(table, line), column)) ?:
+		       "";
+}
+
+static size_t column_width(struct libscols_table *table, size_t column)
+{
+	size_t width = strlen(scols_cell_get_data(
+		scols_column_get_header(scols_table_get_column(table, column))));
+
+	for (size_t line = 0; line < scols_table_get_nlines(table); line++)
+		width = MAX(width, strlen(cell_text(table, line, column)));
+	return width;
+}
+
+/* The library's own wrapping splits words, so this gives it line breaks to follow. */
 void table_wrap(struct libscols_table *table)
 {
-	size_t last = scols_table_get_ncols(table) - 1;
+	size_t last = scols_table_get_ncols(table) - 1, room = PARAGRAPH_WIDTH;
+	struct libscols_column *column = scols_table_get_column(table, last);
 
-	scols_table_set_termforce(table, SCOLS_TERMFORCE_ALWAYS);
-	scols_table_set_termwidth(table, PARAGRAPH_WIDTH);
-	scols_column_set_flags(scols_table_get_column(table, last), SCOLS_FL_WRAP);
+	for (size_t i = 0; i < last; i++)
+		room -= MIN(room, column_width(table, i) +
+					  strlen(scols_table_get_column_separator(table)));
+	for (size_t line = 0; line < scols_table_get_nlines(table); line++) {
+		char *text = NULL;
+		size_t size;
+		FILE *out = must(open_memstream(&text, &size));
+
+		print_wrapped(out, "", cell_text(table, line, last), room, true);
+		fclose(out);
+		text[size - 1] = '\0';
+		scols_line_refer_data(scols_table_get_line(table, line), last, text);
+	}
+	scols_column_set_flags(column, SCOLS_FL_WRAP);
+	scols_column_set_safechars(column, "\n");
+	scols_column_set_wrapfunc(column, scols_wrapnl_chunksize, scols_wrapnl_nextchunk, NULL);
 }
 
 void table_print_and_free(struct libscols_table *table, FILE *out)
