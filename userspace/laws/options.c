@@ -122,7 +122,7 @@ static const char *add_allowed(const char *text)
 	const char *name;
 
 	while ((name = catalogue_next_name(&rest)) && (rule = catalogue_find(name)))
-		parsed.what_if.allowed |= UINT64_C(1) << (rule - catalogue);
+		parsed.what_if.allowed |= catalogue_bit(rule);
 	free(list);
 	return rule ? NULL : cli_unknown_value;
 }

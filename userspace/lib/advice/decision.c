@@ -105,12 +105,10 @@ static enum obstacle find_limit(const struct predictions *p, const struct predic
 {
 	const struct measurements *m = p->measured;
 	enum limit limit = free ? free->likely.after : p->list->likely.before;
-	bool has_room = measured_load(m) < NEARLY_FULL;
 
 	if (limit == LIMIT_QUOTA)
 		return OBSTACLE_QUOTA;
-	if ((measured_one_cpu_full(m) && has_room) ||
-	    (measured_one_thread_full(m) && m->interval->busiest_process.one_thread))
+	if (measured_needs_spreading(m))
 		return OBSTACLE_ONE_THREAD;
 	return find_outside_limit(m) ?: limit == LIMIT_NETWORK ? OBSTACLE_LINK : OBSTACLE_NONE;
 }

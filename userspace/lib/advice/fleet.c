@@ -43,7 +43,7 @@ static struct fleet_host summarize(const struct report *r)
 
 	for_each(step, r->predicted.list, r->predicted.count)
 		if (step->kind == PREDICTION_FREE_STEP && d->free)
-			host.free_changes |= UINT64_C(1) << (step->rule - catalogue);
+			host.free_changes |= catalogue_bit(step->rule);
 	return host;
 }
 

@@ -41,8 +41,7 @@ static const char *verdict_code(const struct measurements *m, const struct predi
 		return "slower";
 	if (nic->likely.before == LIMIT_QUOTA && m->task_cpus > NEARLY_FULL * m->interval->quota)
 		return "raise_the_quota";
-	if ((measured_one_cpu_full(m) && measured_load(m) < NEARLY_FULL) ||
-	    (measured_one_thread_full(m) && m->interval->busiest_process.one_thread))
+	if (measured_needs_spreading(m))
 		return "spread_the_load";
 	return gain_code(m, nic);
 }

@@ -297,6 +297,12 @@ bool measured_one_thread_full(const struct measurements *m)
 	       measured_load(m) < 0.6;
 }
 
+bool measured_needs_spreading(const struct measurements *m)
+{
+	return (measured_one_cpu_full(m) && measured_load(m) < NEARLY_FULL) ||
+	       (measured_one_thread_full(m) && m->interval->busiest_process.one_thread);
+}
+
 double measured_sent_share(const struct measurements *m)
 {
 	return (double)m->interval->counts.counter[LAWS_C_TCP_TX_BYTES] / m->tcp.bytes;

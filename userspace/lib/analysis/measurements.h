@@ -92,6 +92,9 @@ double measured_load(const struct measurements *m);
 bool measured_one_cpu_full(const struct measurements *m);
 bool measured_one_thread_full(const struct measurements *m);
 
+/* Whether one CPU, or the only thread of a process, is what limits throughput. */
+bool measured_needs_spreading(const struct measurements *m);
+
 /* The TCP and RDMA payload per second that could have crossed the links. */
 double measured_remote_bytes(const struct measurements *m);
 

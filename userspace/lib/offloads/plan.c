@@ -10,14 +10,9 @@
 
 #define MAX_FREE_STEPS 8
 
-static uint64_t bit_of(const struct offload_rule *rule)
-{
-	return 1ULL << (rule - catalogue);
-}
-
 static bool is_allowed(const struct workload *w, const struct offload_rule *rule)
 {
-	return !(rule->flags & OPT_IN) || w->predicted->what_if->allowed & bit_of(rule);
+	return !(rule->flags & OPT_IN) || w->predicted->what_if->allowed & catalogue_bit(rule);
 }
 
 /* Returns the free change that would save most, or one with no rule if none is worth making. */
@@ -31,7 +26,7 @@ static struct prediction best_free_step(const struct workload *w, uint64_t made)
 
 		if (ranked->kind != PREDICTION_RULE || ranked->effect.applicability ||
 		    ranked->effect.requirement == REQUIRES_PURCHASE ||
-		    made & bit_of(ranked->rule) || !is_allowed(w, ranked->rule))
+		    made & catalogue_bit(ranked->rule) || !is_allowed(w, ranked->rule))
 			continue;
 		step = workload_predict_rule(w, ranked->rule, PREDICTION_FREE_STEP);
 		if (step.cpus_freed_range.low > 0 && step.cpus_freed > best.cpus_freed)
@@ -68,7 +63,7 @@ static uint64_t add_free_changes(struct predictions *p, struct workload *w)
 	while (count < MAX_FREE_STEPS && (step = best_free_step(w, made)).rule) {
 		workload_apply(w, &step.effect, &(struct saving){});
 		predictions_add(p, step);
-		made |= bit_of(steps[count++] = step.rule);
+		made |= catalogue_bit(steps[count++] = step.rule);
 	}
 	if (!count)
 		return 0;
@@ -115,39 +110,44 @@ static void apply_offload(struct workload *w, const struct offload_rule *rule,
 	bool is_rdma = rule->apply == rule_rdma;
 
 	if (!is_allowed(w, rule) && !(is_rdma && w->measured.peers.rdma_ready > 0)) {
-		notes->not_allowed |= effect.applicability ? 0 : bit_of(rule);
+		notes->not_allowed |= effect.applicability ? 0 : catalogue_bit(rule);
 		return;
 	}
-	notes->unknown |= effect.applicability == APPLICABILITY_UNKNOWN ? bit_of(rule) : 0;
+	notes->unknown |= effect.applicability == APPLICABILITY_UNKNOWN ? catalogue_bit(rule) : 0;
 	if (effect.applicability || effect.requirement != REQUIRES_PURCHASE)
 		return;
 	if (!is_allowed(w, rule))
 		limit_to_share(&effect, w->measured.peers.rdma_ready);
 	workload_apply(w, &effect, saving);
-	notes->credited |= bit_of(rule);
+	notes->credited |= catalogue_bit(rule);
 	if (*effect.needs)
 		APPEND(notes->effect.needs, "%s%s", *notes->effect.needs ? "; " : "", effect.needs);
 	if (is_rdma && w->predicted->what_if->rdma_profile)
 		notes->is_measured = !w->predicted->what_if->rdma_profile->software;
 }
 
-static bool has_offload(const struct card *card, const struct offload_rule *rule)
+static uint64_t offloads_of(const struct card *card)
 {
-	for (size_t i = 0; i < card->nr_offloads; i++)
-		if (catalogue_find(card->offloads[i]) == rule)
-			return true;
-	return false;
+	uint64_t set = 0;
+
+	for (size_t i = 0; card && i < card->nr_offloads; i++) {
+		const struct offload_rule *rule = catalogue_find(card->offloads[i]);
+
+		set |= rule ? catalogue_bit(rule) : 0;
+	}
+	return set;
 }
 
 static struct prediction predict_card(const struct workload *w, const struct card *card,
 				      uint64_t made, enum scenario scenario)
 {
 	struct saving saving = { .nic_time = card_time(w->predicted, card) };
+	uint64_t offloads = offloads_of(card) & ~made;
 	struct prediction notes = {}, p;
 	struct workload after = *w;
 
 	for (const struct offload_rule *rule = catalogue; rule->name; rule++)
-		if (!(made & bit_of(rule)) && has_offload(card, rule))
+		if (offloads & catalogue_bit(rule))
 			apply_offload(&after, rule, scenario, &saving, &notes);
 	p = workload_predict(w, saving, scenario);
 	p.effect = notes.effect;
@@ -217,20 +217,21 @@ static struct prediction predict_trial(const struct workload *today, uint64_t ch
 				       const struct card *card, enum scenario scenario)
 {
 	struct saving saving = { .nic_time = card ? card_time(today->predicted, card) : 0 };
+	uint64_t offloads = offloads_of(card);
 	struct prediction notes = {}, p;
 	struct workload after = *today;
 
 	for (const struct offload_rule *rule = catalogue; rule->name; rule++) {
-		if (changes & bit_of(rule)) {
+		if (changes & catalogue_bit(rule)) {
 			struct effect effect = workload_effect(&after, rule, scenario);
 
 			if (effect.applicability == APPLICABILITY_UNKNOWN)
-				notes.unknown |= bit_of(rule);
+				notes.unknown |= catalogue_bit(rule);
 			if (effect.applicability)
 				continue;
 			workload_apply(&after, &effect, &saving);
-			notes.credited |= bit_of(rule);
-		} else if (card && has_offload(card, rule)) {
+			notes.credited |= catalogue_bit(rule);
+		} else if (offloads & catalogue_bit(rule)) {
 			apply_offload(&after, rule, scenario, &saving, &notes);
 		}
 	}

@@ -103,7 +103,7 @@ void trial_make(struct trial *t, const struct predictions *before, const struct 
 		if (was_turned_on(rule, before->measured, after->measured) ||
 		    came_into_use(effect_of(rule, before), effect_of(rule, after)) ||
 		    !strcmp(rule->name, what_if->offload ?: "")) {
-			t->changes |= 1ULL << (rule - catalogue);
+			t->changes |= catalogue_bit(rule);
 			add_title(t, rule->title);
 		}
 	}
@@ -111,6 +111,6 @@ void trial_make(struct trial *t, const struct predictions *before, const struct 
 		add_title(t, t->card->title);
 	t->problem = predict(t, before, after);
 	for (const struct offload_rule *rule = catalogue; rule->name; rule++)
-		if ((t->changes | t->predicted.credited) >> (rule - catalogue) & 1)
+		if ((t->changes | t->predicted.credited) & catalogue_bit(rule))
 			t->changes_application |= changes_application(effect_of(rule, before));
 }
