@@ -271,7 +271,7 @@ struct laws_snapshot {
 	u64 lost_probes;
 	u32 detail;
 	struct laws_row_list *rows;   /* NULL unless the reader watches owners */
-	unsigned int nr_states;	      /* only the states with a lower id are reported */
+	u32 states;		      /* a bit for each state that is reported */
 	struct laws_cpu_totals cpu[]; /* nr_cpu_ids entries */
 };
 

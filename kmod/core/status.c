@@ -14,7 +14,7 @@ static bool is_listed(const struct laws_hook *hook)
 	return hook->error || (hook->module ? hook->attached : !(hook->flags & LAWS_CALIBRATION));
 }
 
-void laws_status_publish(u32 detail, unsigned int nr_states)
+void laws_status_publish(u32 detail, u32 states)
 {
 	struct laws_hook_status *to = laws_status.hook;
 	const struct laws_hook *hook;
@@ -31,7 +31,7 @@ void laws_status_publish(u32 detail, unsigned int nr_states)
 		to++;
 	}
 	laws_status.nr_hooks = to - laws_status.hook;
-	laws_status.nr_states = nr_states;
+	laws_status.states = states;
 	laws_status.detail = detail;
 	mutex_unlock(&laws_status_mutex);
 }
@@ -52,7 +52,7 @@ struct laws_snapshot *laws_status_read(u32 detail)
 	if (snap) {
 		snap->lost_probes = laws_hooks_missed();
 		snap->detail = laws_status.detail;
-		snap->nr_states = laws_status.nr_states;
+		snap->states = laws_status.states;
 	}
 	mutex_unlock(&laws_status_mutex);
 	return snap;

@@ -13,8 +13,8 @@
  * reader never waits for a change or sees part of one.
  */
 struct laws_status {
-	u32 detail;		/* what is counted; with LAWS_DETAIL_OWNERS the rows exist */
-	unsigned int nr_states; /* only the states with a lower id are reported */
+	u32 detail; /* what is counted; with LAWS_DETAIL_OWNERS the rows exist */
+	u32 states; /* a bit for each state that is reported */
 	unsigned int nr_hooks;
 	struct laws_hook_status {
 		char name[LAWS_NAME_SIZE];
@@ -32,7 +32,7 @@ extern struct mutex laws_status_mutex;
 extern struct laws_status laws_status;
 
 /* These take the mutex themselves. To publish, the caller must keep the hooks from changing. */
-void laws_status_publish(u32 detail, unsigned int nr_states);
+void laws_status_publish(u32 detail, u32 states);
 void laws_status_clear_detail(u32 detail);
 
 /*

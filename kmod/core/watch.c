@@ -24,12 +24,16 @@
 #include "core/upcalls.h"
 #include "core/watch.h"
 
+#define ALL_STATES GENMASK(LAWS_STATE_MAX, LAWS_STATE_IDLE)
+#define RDMA_STATES GENMASK(LAWS_STATE_RDMA_SOFT, LAWS_STATE_RDMA_POST)
+static_assert(LAWS_STATE_MAX < 32);
+
 static DEFINE_MUTEX(watch_mutex);
 
 /* watch_mutex protects these three. */
 static u32 attached; /* the LAWS_DETAIL_* bits that are being counted */
 static u32 available = LAWS_DETAIL_HOST | LAWS_DETAIL_OWNERS;
-static unsigned int nr_states = LAWS_STATE_RDMA_POST;
+static u32 states = ALL_STATES & ~RDMA_STATES; /* a bit for each state that is reported */
 
 /*
  * The watches, by netlink port id. They have their own lock so that closing a socket never waits
@@ -130,7 +134,7 @@ EXPORT_SYMBOL_GPL(laws_watch_lock);
 
 void laws_watch_unlock(void)
 {
-	laws_status_publish(attached, nr_states);
+	laws_status_publish(attached, states);
 	mutex_unlock(&watch_mutex);
 }
 EXPORT_SYMBOL_GPL(laws_watch_unlock);
@@ -278,7 +282,7 @@ void laws_extension_register(struct laws_hook *table)
 	laws_watch_lock();
 	laws_hooks_set_extension(table);
 	available |= LAWS_DETAIL_RDMA;
-	nr_states = __LAWS_STATE_MAX;
+	states = ALL_STATES;
 	reconcile_ignoring_errors();
 	laws_watch_unlock();
 }
@@ -350,7 +354,7 @@ static struct notifier_block module_notifier = {
 
 int __init laws_watch_init(void)
 {
-	laws_status_publish(attached, nr_states);
+	laws_status_publish(attached, states);
 	return register_module_notifier(&module_notifier);
 }
 

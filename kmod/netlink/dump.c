@@ -86,15 +86,16 @@ static bool put_sizes(struct sk_buff *skb, int type, const u64 *sizes)
 	return nla_put_64bit(skb, type, LAWS_SIZES * sizeof(*sizes), sizes, LAWS_A_PAD);
 }
 
-static bool put_counts(struct sk_buff *skb, const struct laws_counts *counts,
-		       unsigned int nr_states, bool with_zeros)
+static bool put_counts(struct sk_buff *skb, const struct laws_counts *counts, u32 states,
+		       bool with_zeros)
 {
 	const u64 *counter = counts->counter;
 	struct nlattr *nest;
 	unsigned int i;
 
-	for (i = 1; i < nr_states; i++)
-		if ((with_zeros ||
+	for (i = 1; i <= LAWS_STATE_MAX; i++)
+		if (states & BIT(i) &&
+		    (with_zeros ||
 		     memchr_inv(&counts->slot[LAWS_SLOT(i, 0)], 0, 2 * sizeof(*counts->slot))) &&
 		    put_state_time(skb, i, counts))
 			return true;
@@ -121,7 +122,7 @@ static bool put_cpu_totals(struct sk_buff *skb, const struct laws_snapshot *snap
 
 	return nla_put_u32(skb, LAWS_A_CPU, nr) ||
 	       nla_put_u64_64bit(skb, LAWS_A_WATCHED_NS, cpu->watched_ns, LAWS_A_PAD) ||
-	       put_counts(skb, &cpu->counts, snap->nr_states, true);
+	       put_counts(skb, &cpu->counts, snap->states, true);
 }
 
 static bool put_row(struct sk_buff *skb, const struct laws_snapshot *snap, unsigned int index)
@@ -142,7 +143,7 @@ static bool put_row(struct sk_buff *skb, const struct laws_snapshot *snap, unsig
 	if (key->kind == LAWS_ROW_DEVICE && nla_put_u32(skb, LAWS_A_ROW_IFINDEX, key->object))
 		return true;
 	nla_nest_end(skb, nest);
-	return put_counts(skb, &row->counts, snap->nr_states, false);
+	return put_counts(skb, &row->counts, snap->states, false);
 }
 
 static bool put_rdma_device(struct sk_buff *skb, const struct laws_rdma_stats_list *list,

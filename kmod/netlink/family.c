@@ -37,6 +37,9 @@ static const struct {
 	[LAWS_STATE_RDMA_MR] = { "rdma_mr", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_RDMA_CTL] = { "rdma_ctl", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_RDMA_SOFT] = { "rdma_soft", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_UDP_SEND] = { "udp_send", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_UDP_RECV] = { "udp_recv", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_NET_TUNNEL] = { "net_tunnel", LAWS_CLASS_OVERHEAD },
 };
 
 #define ALL_DETAILS (LAWS_DETAIL_HOST | LAWS_DETAIL_RDMA | LAWS_DETAIL_OWNERS)
@@ -107,8 +110,8 @@ static bool put_info(struct sk_buff *skb)
 	if (nla_put_u64_64bit(skb, LAWS_A_EPOCH, laws_epoch, LAWS_A_PAD) ||
 	    nla_put_u32(skb, LAWS_A_WATCHES, laws_watch_count()))
 		return true;
-	for (i = 1; i < laws_status.nr_states; i++)
-		if (put_state_info(skb, i))
+	for (i = 1; i <= LAWS_STATE_MAX; i++)
+		if (laws_status.states & BIT(i) && put_state_info(skb, i))
 			return true;
 	for (i = 0; i < laws_status.nr_hooks; i++)
 		if (put_hook(skb, &laws_status.hook[i]))

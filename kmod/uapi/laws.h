@@ -149,6 +149,9 @@ enum laws_state {
 	LAWS_STATE_RDMA_MR,   /* registering and deregistering user memory */
 	LAWS_STATE_RDMA_CTL,  /* other verbs and connection manager calls */
 	LAWS_STATE_RDMA_SOFT, /* the protocol work of Soft-RoCE and software iWARP */
+	LAWS_STATE_UDP_SEND,  /* send calls on UDP sockets */
+	LAWS_STATE_UDP_RECV,  /* receive calls on UDP sockets */
+	LAWS_STATE_NET_TUNNEL, /* the workers of tunnels and IPsec, which encrypt and decrypt */
 
 	__LAWS_STATE_MAX,
 	LAWS_STATE_MAX = __LAWS_STATE_MAX - 1

@@ -71,6 +71,9 @@ const char *describe_state(const struct state_info *state, size_t id)
 		[LAWS_STATE_RDMA_MR] = "memory registration",
 		[LAWS_STATE_RDMA_CTL] = "other RDMA verbs",
 		[LAWS_STATE_RDMA_SOFT] = "software RDMA",
+		[LAWS_STATE_UDP_SEND] = "UDP send calls",
+		[LAWS_STATE_UDP_RECV] = "UDP receive calls",
+		[LAWS_STATE_NET_TUNNEL] = "tunnel encryption",
 	};
 
 	return words[id] ?: state->name;
