@@ -49,6 +49,8 @@ static const char *check_sampling(const struct options *o)
 {
 	if (o->nr_files && (o->source.no_module || o->no_sampler || o->source.calibrate))
 		return "--no-module, --no-sampler and --calibrate apply only to live measuring; give them to 'laws record' instead";
+	if (o->source.sample_rate && (o->nr_files || o->no_sampler))
+		return "--sample-rate applies only while stacks are being sampled; leave it out, or give it to 'laws record'";
 	if (o->no_sampler && (o->source.no_module || o->source.calibrate || o->what_if.offload))
 		return "--no-module, --calibrate and --offload need stack samples; leave out --no-sampler";
 	if (o->source.no_module && !isnan(o->source.budget))

@@ -145,6 +145,15 @@ static const char *set_tier(const char *text)
 	return length ? NULL : "name a tier, such as web";
 }
 
+static const char *parse_sample_rate(const char *text)
+{
+	const char *problem = parse_count(text, &parsed.source.sample_rate);
+
+	return problem || parsed.source.sample_rate > 4000 ?
+		       "it is not a whole number from 1 to 4000" :
+		       NULL;
+}
+
 static const char *parse_load(const char *text, double *load)
 {
 	const char *problem = parse_share(text, load);
@@ -199,6 +208,9 @@ static struct cli_option option_table[] = {
 	  .set = &parsed.source.no_module },
 	{ "no-sampler", 0, NULL, "report, record",
 	  "do not sample kernel stacks; offloads are then not ranked", .set = &parsed.no_sampler },
+	{ "sample-rate", 0, "HZ", "report, record",
+	  "stack samples a second on each CPU, up to 4000; more narrow a short run's ranges",
+	  .custom = parse_sample_rate },
 	{ "calibrate", 0, NULL, "report, record",
 	  "first run a short benchmark that makes the predictions for sendfile and GRO more precise",
 	  .set = &parsed.source.calibrate },

@@ -134,9 +134,11 @@ static enum status resolve_scope(struct scope *scope, const char *cgroup, struct
 
 static struct sampler *open_sampler(const struct source_config *config)
 {
+	double wanted = TARGET_SAMPLES / fmax(config->sample_seconds, MIN_SAMPLE_SECONDS);
+
 	if (!config->sample_seconds)
 		return NULL;
-	return sampler_open(TARGET_SAMPLES / fmax(config->sample_seconds, MIN_SAMPLE_SECONDS),
+	return sampler_open(config->sample_rate ? (double)config->sample_rate : sampler_rate(wanted),
 			    config->no_module);
 }
 

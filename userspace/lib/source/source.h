@@ -37,6 +37,7 @@ struct source_config {
 	/* For measuring this host. */
 	double budget; /* the share of busy CPU time that measuring may cost; 1 for no limit */
 	double sample_seconds; /* sample stacks at a rate that suits this duration; 0 for never */
+	uint64_t sample_rate;  /* samples a second on each CPU, in place of that rate; or 0 */
 	bool no_module;	       /* estimate everything from stack samples */
 	const char *tier;      /* to put in each snapshot, or NULL */
 	bool calibrate;	       /* first measure what sendfile and GRO cost on this host */

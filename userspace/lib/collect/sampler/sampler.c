@@ -115,7 +115,7 @@ static void *drain_thread(void *data)
 			continue;
 		}
 		refresh_caches(s);
-		s->libraries.lookups_left = (unsigned int)(MAX_LOOKUPS_PER_S * seconds);
+		s->libraries.lookups_left = (unsigned int)ceil(MAX_LOOKUPS_PER_S * seconds);
 		pthread_cond_clockwait(&s->changed, &s->mutex, CLOCK_MONOTONIC,
 				       &(struct timespec){ due / NS_PER_S, due % NS_PER_S });
 		drain(s);
@@ -166,7 +166,12 @@ static int start_thread(struct sampler *s)
 	return err;
 }
 
-struct sampler *sampler_open(double wanted, bool everywhere)
+double sampler_rate(double wanted)
+{
+	return fmin(fmax(wanted / (double)sysconf(_SC_NPROCESSORS_ONLN), MIN_RATE), MAX_RATE);
+}
+
+struct sampler *sampler_open(double rate, bool everywhere)
 {
 	struct sampler *s = must(calloc(1, sizeof(*s)));
 	int64_t now = monotonic_ns();
@@ -178,7 +183,7 @@ struct sampler *sampler_open(double wanted, bool everywhere)
 	s->pid = (uint32_t)getpid();
 	s->paused = true;
 	s->refreshed_ns = now;
-	s->rate = fmin(fmax(wanted / (double)sysconf(_SC_NPROCESSORS_ONLN), MIN_RATE), MAX_RATE);
+	s->rate = rate;
 
 	/* Many virtual machines have no cycle counter. */
 	err = open_rings(s, SAMPLING_CYCLES, everywhere);

@@ -7,15 +7,17 @@
 
 struct sampler;
 
+/* The rate for each CPU that gives @wanted samples a second in all, within the usual limits. */
+double sampler_rate(double wanted);
+
 /*
- * Opens the perf events, which is the only step that needs CAP_PERFMON or CAP_SYS_ADMIN. They aim
- * for @wanted samples a second over all CPUs, within a minimum and a maximum for each CPU.
- * Isolated CPUs are not sampled unless @everywhere is set.
+ * Opens the perf events, which is the only step that needs CAP_PERFMON or CAP_SYS_ADMIN. They take
+ * @rate samples a second on each CPU. Isolated CPUs are not sampled unless @everywhere is set.
  *
  * This never fails: if sampling is impossible, sampler_read() puts the reason in the
  * snapshot.
  */
-struct sampler *sampler_open(double wanted, bool everywhere);
+struct sampler *sampler_open(double rate, bool everywhere);
 
 /* Reads the kernel's symbols and starts a thread. The sampler, which may be NULL, is then paused. */
 void sampler_start(struct sampler *sampler);
