@@ -17,33 +17,32 @@ function aim(met, text) {
 }
 
 BEGIN {
-	print "| Change | Workload | Before | Load | γ | Predicted | Range | Measured | Error |"
-	print "|---|---|---|--:|--:|--:|---|--:|--:|"
+	print "| Change | NIC | Workload | Before | Load | γ | Predicted | Range | Measured | Error |"
+	print "|---|---|---|---|--:|--:|--:|---|--:|--:|"
 }
 
 # The guest's clock keeps running while it waits for a peer on a busy machine. That idle time is
 # left out, unless the link is meant to be the limit.
 {
-	measured = $6 / $4 * ($2 ~ /link=/ ? 1 : $5 / $7)
+	measured = $7 / $5 * ($3 ~ /link=/ ? 1 : $6 / $8)
 }
 
-$8 == "unknown" || $8 == "" || ($8 == "open" && $9 == "") {
-	printf "| %s | %s | %s | | | unknown | | %.2f | |\n", $3, $1, $2, measured
-	unknown++
+$9 == "unknown" || $9 == "" || ($9 == "open" && $10 == "") {
+	printf "| %s | %s | %s | %s | | | unknown | | %.2f | |\n", $4, $1, $2, $3, measured
 	next
 }
 
 {
 	# A change that is in place, or of no use, is predicted to do nothing.
-	likely = 1 + $9; low = 1 + $10; high = 1 + $11
+	likely = 1 + $10; low = 1 + $11; high = 1 + $12
 	error = likely / measured - 1
 	# Ranges are printed, and so compared, to two places.
 	inside = measured >= low - 0.005 && measured <= high + 0.005
-	printf "| %s | %s | %s | %.0f%% | %.2f | %.2f | %.2f to %.2f | %.2f%s | %+.1f%% |\n",
-		$3, $1, $2, 100 * $13, $12, likely, low, high, measured, inside ? "" : " *", 100 * error
+	printf "| %s | %s | %s | %s | %.0f%% | %.2f | %.2f | %.2f to %.2f | %.2f%s | %+.1f%% |\n",
+		$4, $1, $2, $3, 100 * $14, $13, likely, low, high, measured, inside ? "" : " *", 100 * error
 
 	# Combinations have a target of their own. The other targets are for single changes.
-	if ($3 ~ /\+/) {
+	if ($4 ~ /\+/) {
 		stacked++
 		worst_stacked = abs(error) > worst_stacked ? abs(error) : worst_stacked
 		next
@@ -52,30 +51,33 @@ $8 == "unknown" || $8 == "" || ($8 == "open" && $9 == "") {
 	within += inside
 	if (measured > 1.15) {
 		errors[++gains] = abs(error)
+		split($1, nic, " ")
+		drivers += !gains_of[nic[1]]++
 		worst = abs(error) > worst ? abs(error) : worst
 	}
 	useless += measured < 1.02
 	promised += measured < 1.02 && likely > 1.05
-	unsampled += $14 == ""
-	unclassified = $14 > unclassified ? $14 : unclassified
+	unsampled += $15 == ""
+	unclassified = $15 > unclassified ? $15 : unclassified
 }
 
 END {
 	print "\n* outside the range\n"
-	aim(cases + stacked && !unknown, sprintf("%d predictions, and %d unknown", cases + stacked, unknown))
+	aim(cases + stacked == listed, sprintf("%d of %d changes were measured and predicted", cases + stacked, listed))
 	if (stacked || whole)
 		aim(stacked && worst_stacked <= 0.15,
 			sprintf("the worst of %d combinations is %.1f%% (at most 15%%)", stacked, 100 * worst_stacked))
 	if (!cases)
 		exit missed > 0
 	if (whole)
-		aim(gains >= 14, sprintf("%d cases gained over 15%% (at least 14)", gains))
+		aim(gains >= 30 && drivers == 4,
+			sprintf("%d changes on %d drivers gained over 15%% (at least 30 on 4)", gains, drivers))
 	if (gains) {
 		middle = median(errors, gains)
-		aim(middle <= 0.07, sprintf("their median error is %.1f%% (at most 7%%)", 100 * middle))
-		aim(worst <= 0.2, sprintf("their worst is %.1f%% (at most 20%%)", 100 * worst))
+		aim(middle <= 0.04, sprintf("their median error is %.1f%% (at most 4%%)", 100 * middle))
+		aim(worst <= 0.12, sprintf("their worst is %.1f%% (at most 12%%)", 100 * worst))
 	}
-	aim(within >= 0.8 * cases, sprintf("%d of %d are inside the range (80%%)", within, cases))
+	aim(within >= 0.9 * cases, sprintf("%d of %d are inside the range (90%%)", within, cases))
 	middle = median(widths, cases)
 	aim(middle <= 0.15, sprintf("the median range is ±%.1f%% (at most 15%%)", 100 * middle))
 	aim(!promised, sprintf("%d of the %d that gained under 2%% were promised over 5%%", promised, useless))

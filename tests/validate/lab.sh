@@ -89,13 +89,19 @@ load_questions() {
 
 # set_up [NAME=VALUE...]: by default the offloads are on, as on a modern NIC, and sendfile is off.
 set_up() {
-	local tso=on gro=on hw_gro=on mtu=1500 link=
+	local tso=on gro=on hw_gro=on mtu=1500 link='' feature
 
 	sendfile=off
 	[ $# = 0 ] || eval "$*"
 	ethtool -K eth0 tso $tso gro $gro
-	[ $hw_gro = absent ] || ethtool -K eth0 rx-gro-hw $hw_gro
+	for feature in $(ethtool -k eth0 | sed -nE 's/^(rx-gro-hw|large-receive-offload): o(n|ff)$/\1/p'); do
+		ethtool -K eth0 "${feature/large-receive-offload/lro}" $hw_gro
+	done
 	ip link set eth0 mtu $mtu
+	# A real driver resets its device for some of these changes.
+	until busybox ping -c 1 -W 1 192.0.2.1 &>/dev/null; do
+		sleep 0.05
+	done
 	# With its default queue length, the tap would drop packets that the slow guest has room
 	# for.
 	peer ip link set tap0 mtu $mtu txqueuelen 20000

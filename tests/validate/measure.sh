@@ -1,51 +1,63 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# measure.sh DIRECTORY CASES [REGEX]
+# measure.sh DIRECTORY CASES
 # Runs in a guest, for tests/validate/run. For each case it makes the recording that laws predicts
-# from, and then measures the throughput before and after each change, with laws not running.
+# from, and measures the throughput before and after each change, with laws not running.
 set -euo pipefail
 # shellcheck source=tests/validate/lab.sh
 . "$(dirname "$0")/lab.sh"
 
-out=$1 cases=$2 pattern=${3:-}
-WARM=0.3 MEASURE=0.5 SAMPLE=3
+out=$1 cases=$2
+WARM=0.3 MEASURE=0.5 SAMPLE=2 SAMPLE_RATE=2000
 declare -A setting=([tso]=tso=on [gro]=gro=on [hw_gro]="gro=on hw_gro=on" [jumbo]=mtu=9000
 	[sendfile]=sendfile=on)
 
-# under "SETTINGS" "WORKLOAD" COMMAND...
-under() {
+# start "SETTINGS" "WORKLOAD"
+start() {
 	# shellcheck disable=SC2086 # one word each
 	set_up $1 && load_$2
 	sleep $WARM
-	"${@:3}"
-	stop_load
+}
+
+# record NAME [FLAG...]
+record() {
+	laws record -o /run/new.laws --force --budget 100 --sample-rate $SAMPLE_RATE -d $SAMPLE -i $SAMPLE \
+		"${@:2}" 2>/run/errors || { cat /run/errors >&2 && false; }
+	cp /run/new.laws "$out/$1.laws"
 }
 
 run_case() {
-	local workload=$1 settings=$2 changes=$3 name=${1// /-}-${2// /-} flags=() change before
-	local after part
+	local nic=$1 workload=$2 settings=$3 changes=$4 name change before after part
+	# An emulated NIC carries whatever the CPU can send, whichever speed it states.
+	local flags=(--link-speed 100G)
 
+	name=$nic-$workload-$settings name=${name// /-}
+	[[ ! $settings =~ link=([0-9]+) ]] || flags=(--link-speed "${BASH_REMATCH[1]}M")
 	[[ ! $changes =~ sendfile|gro ]] || flags+=(--calibrate)
-	[[ ! $settings =~ link=([0-9]+) ]] || flags+=(--link-speed "${BASH_REMATCH[1]}M")
-	under "$settings" "${workload/ paced/}" \
-		laws record -o /run/before.laws --force --budget 100 -d $SAMPLE -i $SAMPLE "${flags[@]}" 2>/dev/null
-	cp /run/before.laws "$out/$name.laws"
+	start "$settings" "${workload/ paced/}"
+	record "$name" "${flags[@]}"
+	if [[ $workload == *paced* ]]; then
+		stop_load
+		start "$settings" "${workload% paced*}"
+	fi
+	before=$(throughput $MEASURE)
+	stop_load
 
-	under "$settings" "${workload% paced*}" throughput $MEASURE >/run/result
-	before=$(</run/result)
 	for change in $changes; do
 		after=$settings
 		for part in ${change//+/ }; do
 			after+=" ${setting[$part]}"
 		done
-		under "$after" "${workload% paced*}" throughput $MEASURE >/run/result
-		echo "$name|$workload|$settings|$change|$before $(</run/result)"
+		start "$after" "${workload% paced*}"
+		echo "$name|$nic|$workload|$settings|$change|$before $(throughput $MEASURE)"
+		[ -z "${AFTER:-}" ] || record "$name-after-$change" "${flags[@]:0:2}"
+		stop_load
 	done >"$out/$name.measured"
-	echo "measured $workload${settings:+ with $settings}" >&2
+	echo "measured $workload on $nic${settings:+ with $settings}" >&2
 }
 
 modprobe -a veth tcp_diag
-while IFS='|' read -r -u 4 workload settings changes; do
-	run_case "$(xargs <<<"$workload")" "$(xargs <<<"$settings")" "$changes"
-done 4< <(grep -v '^#' "$cases" | grep -E "$pattern")
+while IFS='|' read -r -u 4 nic workload settings changes; do
+	run_case "$(xargs <<<"$nic")" "$(xargs <<<"$workload")" "$(xargs <<<"$settings")" "$changes"
+done 4<"$cases"
