@@ -56,7 +56,7 @@ static void read_stack(const uint8_t *data, size_t size)
 
 	memcpy(stack + 3, data, size < 40 ? size : 40);
 	symbols_read(&symbols, root);
-	work = symbols_classify(&symbols, stack, ARRAY_SIZE(stack));
+	work = symbols_classify(&symbols, stack, ARRAY_SIZE(stack)).work;
 	assert(work.part < NR_PARTS && work.unit < NR_UNITS && (size_t)work.state < MAX_STATES);
 	symbols_free(&symbols);
 	symbols_module_hash(root);

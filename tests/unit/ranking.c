@@ -121,6 +121,38 @@ static void time_that_samples_missed_is_unclassified(void **state)
 	assert_true(has_warning(&evaluation.report->advice.warnings, "unclassified"));
 }
 
+static void sample_subpart(enum work_part part, enum work_unit unit, enum work_subpart subpart,
+			   uint64_t count)
+{
+	*sample_count_of(&end.samples, &end.nr_samples,
+			 (struct work){ LAWS_STATE_TCP_SEND, part, unit, subpart }) = count;
+}
+
+static void subparts_are_shown_apart_and_scale_with_their_parts(void **state)
+{
+	const struct measurements *m = &evaluation.host.measured;
+	double before;
+
+	set("eth0", "tso", "off");
+	before = gain("tso");
+	assert_unknown(breakdown_subpart(&m->breakdown, SUBPART_IOMMU));
+
+	sample(LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND, 0);
+	sample(LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, 0);
+	sample_subpart(PART_COPY, PER_SEND, SUBPART_NONE, 750);
+	sample_subpart(PART_COPY, PER_SEND, SUBPART_LOCKS, 250);
+	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_NONE, 250);
+	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_LOCKS, 250);
+	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_IOMMU, 500);
+	assert_near(gain("tso"), before);
+	assert_near(breakdown_subpart(&m->breakdown, SUBPART_IOMMU) / m->o, 0.25);
+	assert_near(breakdown_subpart(&m->breakdown, SUBPART_LOCKS) / m->o, 0.25);
+	assert_near(breakdown_subpart(&m->breakdown, SUBPART_ZEROING), 0);
+	assert_near(breakdown_part(&m->breakdown, PART_COPY) / m->o, 0.375);
+	assert_near(breakdown_part(&m->breakdown, PART_DRIVER) / m->o, 0.125);
+	assert_non_null(strstr(printed, "IOMMU 25%"));
+}
+
 static void some_cpus_do_not_inherit_the_others_tls(void **state)
 {
 	const struct breakdown *b = &evaluation.host.measured.breakdown;
@@ -208,6 +240,7 @@ int main(void)
 		TEST(compression_makes_sendfile_useless),
 		TEST(without_samples_nothing_is_ranked),
 		TEST(time_that_samples_missed_is_unclassified),
+		TEST(subparts_are_shown_apart_and_scale_with_their_parts),
 		TEST(some_cpus_do_not_inherit_the_others_tls),
 		TEST(a_link_s_name_stays_one_word),
 		TEST(names_are_found_as_people_type_them),

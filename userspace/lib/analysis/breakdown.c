@@ -12,7 +12,7 @@
 #define MAX_HIDDEN_SHARE 0.1
 
 /* The sampler cannot always see interrupt handlers, and RDMA's states are already one part. */
-static bool is_split_by_samples(size_t id)
+static bool is_always_sampled(size_t id)
 {
 	return id != LAWS_STATE_NET_IRQ && !is_rdma_state(id);
 }
@@ -30,7 +30,7 @@ static double unseen_share(const struct mix *mix, const struct interval *host)
 								       interval_state_ns(host, id);
 
 		busy += ns;
-		if (mix_is_overhead(mix, id) && is_split_by_samples(id)) {
+		if (mix_is_overhead(mix, id) && is_always_sampled(id)) {
 			counted += ns;
 			seen += mix->in_state[id];
 		}
@@ -39,28 +39,47 @@ static double unseen_share(const struct mix *mix, const struct interval *host)
 	return fmax(1 - (seen + 2 * sqrt(expected * (1 - counted / busy))) / expected, 0);
 }
 
+static void find_subparts(struct breakdown *b, const struct mix *mix, const double *sample_ns)
+{
+	for_each(t, mix->entries, mix->count) {
+		struct work w = t->work;
+		double ns = t->samples * sample_ns[w.state];
+
+		if (b->has_subparts && w.subpart >= FIRST_SUBPART && ns > 0)
+			b->subpart_share[w.part][w.unit][w.subpart] +=
+				(float)(ns / b->ns[w.part][w.unit]);
+	}
+}
+
 static void split_o(struct breakdown *b, const struct mix *mix, const struct interval *in, double o,
 		    double unseen)
 {
-	double ns[MAX_STATES] = {}, total = 0;
+	double ns[MAX_STATES] = {}, sample_ns[MAX_STATES] = {}, total = 0;
 
+	b->has_subparts = !FIND(t, mix->entries, mix->count,
+				mix_is_overhead(mix, t->work.state) && !t->work.subpart);
 	for (size_t id = 0; id < MAX_STATES; id++)
 		total += ns[id] = mix_is_overhead(mix, id) ? interval_state_ns(in, id) : 0;
 	for (size_t id = 0; id < MAX_STATES; id++) {
+		double missed = mix->in_state[id] == 0 ? 1 : is_always_sampled(id) ? unseen : 0;
+
+		/* A sampler that knew no subparts did not classify interrupt handlers either. */
+		if (id == LAWS_STATE_NET_IRQ && !b->has_subparts)
+			missed = 1;
 		ns[id] *= o / total;
-		if (id == LAWS_STATE_NET_IRQ)
-			b->ns[PART_DRIVER][PER_INTERRUPT] += ns[id];
-		else if (is_rdma_state(id))
+		if (is_rdma_state(id)) {
 			b->ns[PART_RDMA][PER_UNKNOWN] += ns[id];
+			continue;
+		}
+		if (id == LAWS_STATE_NET_IRQ)
+			b->ns[PART_DRIVER][PER_INTERRUPT] += ns[id] * missed;
 		else
-			b->ns[PART_UNCLASSIFIED][PER_UNKNOWN] +=
-				ns[id] * (mix->in_state[id] > 0 ? unseen : 1);
+			b->ns[PART_UNCLASSIFIED][PER_UNKNOWN] += ns[id] * missed;
+		sample_ns[id] = missed < 1 ? ns[id] * (1 - missed) / mix->in_state[id] : 0;
 	}
 	for_each(t, mix->entries, mix->count)
-		if (t->samples > 0 && is_split_by_samples(t->work.state))
-			b->ns[t->work.part][t->work.unit] += ns[t->work.state] * (1 - unseen) *
-							     t->samples /
-							     mix->in_state[t->work.state];
+		b->ns[t->work.part][t->work.unit] += t->samples * sample_ns[t->work.state];
+	find_subparts(b, mix, sample_ns);
 }
 
 /* The nanoseconds per byte that one sample of application time stands for. */
@@ -123,11 +142,33 @@ void breakdown_make(struct breakdown *b, const struct interval *in, double a, do
 	free(mix.entries);
 }
 
+static double subpart_ns(const struct breakdown *b, size_t part, size_t subpart)
+{
+	double sum = 0;
+
+	for (size_t unit = 0; unit < NR_UNITS && part < FIRST_PART_OF_A; unit++)
+		sum += b->ns[part][unit] * b->subpart_share[part][unit][subpart];
+	return sum;
+}
+
 double breakdown_part(const struct breakdown *b, enum work_part part)
 {
 	double sum = 0;
 
+	if (!b->known || b->unknown_parts & 1U << part)
+		return NAN;
 	for (size_t unit = 0; unit < NR_UNITS; unit++)
 		sum += b->ns[part][unit];
-	return b->known && !(b->unknown_parts & 1U << part) ? sum : NAN;
+	for (size_t subpart = FIRST_SUBPART; subpart < NR_SUBPARTS; subpart++)
+		sum -= subpart_ns(b, part, subpart);
+	return fmax(sum, 0);
+}
+
+double breakdown_subpart(const struct breakdown *b, enum work_subpart subpart)
+{
+	double sum = 0;
+
+	for (size_t part = 0; part < NR_PARTS; part++)
+		sum += subpart_ns(b, part, subpart);
+	return b->has_subparts ? sum : NAN;
 }

@@ -13,6 +13,10 @@ struct breakdown {
 	uint64_t samples, o_samples;   /* all that it rests on, and those in network overhead */
 	double ns[NR_PARTS][NR_UNITS]; /* per byte of payload */
 
+	/* Each subpart's share of an element of @ns. A change to the element leaves the shares alone. */
+	float subpart_share[FIRST_PART_OF_A][NR_UNITS][NR_SUBPARTS];
+	bool has_subparts;
+
 	/*
 	 * Bit n is set if the samples cannot tell how much work of part n was done, as when it may be
 	 * a neighbour's. @ns counts that work as unclassified.
@@ -28,7 +32,11 @@ struct breakdown {
 void breakdown_make(struct breakdown *breakdown, const struct interval *interval, double a,
 		    double o, double host_bytes);
 
-/* The nanoseconds per byte of one part, over all its units. NAN if it is unknown. */
+/*
+ * The nanoseconds per byte of one part without its subparts, and of one subpart in all parts.
+ * Together they add up to the whole. NAN if it is unknown.
+ */
 double breakdown_part(const struct breakdown *breakdown, enum work_part part);
+double breakdown_subpart(const struct breakdown *breakdown, enum work_subpart subpart);
 
 #endif /* LAWS_ANALYSIS_BREAKDOWN_H */

@@ -40,6 +40,8 @@ void mix_make(struct mix *mix, const struct interval *in)
 			work.part = PART_UNCLASSIFIED;
 		if ((size_t)work.unit >= NR_UNITS)
 			work.unit = PER_UNKNOWN;
+		if ((size_t)work.subpart >= NR_SUBPARTS)
+			work.subpart = SUBPART_NONE;
 		*PUSH(mix->entries, mix->count) = (struct mix_entry){ work,
 								      (double)count->samples };
 	}
@@ -101,7 +103,7 @@ void mix_narrow(struct mix *mix, const struct interval *in)
 			if (share < NEARLY_ALL && OPTIONAL_PARTS & 1U << e->work.part) {
 				/* Time that is too short to be sampled cannot hide much. */
 				mix->unknown_parts |= share > 0 && !is_own ? 1U << e->work.part : 0;
-				e->work = (struct work){ state };
+				e->work = (struct work){ state, .subpart = e->work.subpart };
 			}
 			e->samples *= own.all >= MIN_OWN_SAMPLES ? share : 1;
 		}

@@ -113,6 +113,12 @@ size_t slices_by_part(struct slice slices[NR_PARTS], const struct measurements *
 		if ((part >= FIRST_PART_OF_A) == of_a && share > 0)
 			slices[count++] = (struct slice){ part_labels[part].words, share };
 	}
+	for (size_t subpart = FIRST_SUBPART; subpart < NR_SUBPARTS && !of_a; subpart++) {
+		double share = breakdown_subpart(&m->breakdown, subpart) / m->o;
+
+		if (share > 0)
+			slices[count++] = (struct slice){ subpart_labels[subpart].words, share };
+	}
 	qsort(slices, count, sizeof(*slices), largest_first);
 	return count;
 }

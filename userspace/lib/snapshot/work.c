@@ -23,6 +23,13 @@ const struct label part_labels[NR_PARTS] = {
 	[PART_HIDDEN_CODE] = { "hidden_code", "unidentified user code" },
 };
 
+const struct label subpart_labels[NR_SUBPARTS] = {
+	[SUBPART_IOMMU] = { "iommu", "IOMMU" },
+	[SUBPART_LOCKS] = { "locks", "lock contention" },
+	[SUBPART_ZEROING] = { "zeroing", "zeroing pages" },
+	[SUBPART_CONNTRACK] = { "conntrack", "connection tracking" },
+};
+
 const struct label unit_labels[NR_UNITS] = {
 	[PER_UNKNOWN] = { NULL, "" },
 	[PER_SEND] = { "send", "in send calls" },

@@ -51,10 +51,27 @@ enum work_unit {
 	NR_UNITS
 };
 
+/*
+ * Work that reports show as a part of its own, because it has a remedy of its own. It is done on
+ * behalf of one of the parts above, and grows and shrinks with that part.
+ */
+enum work_subpart {
+	SUBPART_UNKNOWN = 0, /* the sampler did not look, as in older recordings */
+	SUBPART_NONE = 1,
+	SUBPART_IOMMU = 2,
+	SUBPART_LOCKS = 3,
+	SUBPART_ZEROING = 4,
+	SUBPART_CONNTRACK = 5,
+	NR_SUBPARTS
+};
+
+#define FIRST_SUBPART SUBPART_IOMMU
+
 struct work {
 	enum laws_state state;
 	enum work_part part;
 	enum work_unit unit;
+	enum work_subpart subpart;
 };
 
 struct work_count {
@@ -79,7 +96,7 @@ static inline bool is_sampled(enum sampling sampling)
 
 static inline bool is_same_work(struct work x, struct work y)
 {
-	return x.state == y.state && x.part == y.part && x.unit == y.unit;
+	return x.state == y.state && x.part == y.part && x.unit == y.unit && x.subpart == y.subpart;
 }
 
 /* Returns why sampling failed and how to fix it, or NULL if it did not fail. */
@@ -99,6 +116,6 @@ struct label {
 	const char *key, *words;
 };
 
-extern const struct label part_labels[NR_PARTS], unit_labels[NR_UNITS];
+extern const struct label part_labels[NR_PARTS], subpart_labels[NR_SUBPARTS], unit_labels[NR_UNITS];
 
 #endif /* LAWS_SNAPSHOT_WORK_H */

@@ -91,7 +91,8 @@ static const struct field row[] = {
 
 static const struct field sample[] = {
 	FIELD(1, work_count, work.state),	FIELD(2, work_count, work.part),
-	FIELD(3, work_count, work.unit),	FIELD(4, work_count, samples),		{},
+	FIELD(3, work_count, work.unit),	FIELD(4, work_count, samples),
+	FIELD(5, work_count, work.subpart),	{},
 };
 
 static const struct field peers[] = {

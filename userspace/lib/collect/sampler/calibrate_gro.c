@@ -92,7 +92,7 @@ static void make_packet(struct packet *p)
 static void count_sample(void *data, const struct stack_sample *sample)
 {
 	struct count *count = data;
-	struct work work = symbols_classify(&count->symbols, sample->stack, sample->depth);
+	struct work work = symbols_classify(&count->symbols, sample->stack, sample->depth).work;
 
 	count->all++;
 	count->gro += work.part == PART_SEGMENTATION && work.unit == PER_FRAME_IN;

@@ -58,7 +58,11 @@ struct frame classify_symbol(const char *symbol, const char *module)
 		found.work.state = found.work.state ?: match->work.state;
 		found.work.part = found.work.part ?: match->work.part;
 		found.work.unit = found.work.unit ?: match->work.unit;
+		found.work.subpart = found.work.subpart ?: match->work.subpart;
 		found.role = found.role ?: match->role;
+		found.device = found.device ?: match->device;
+		found.polled_unit = found.polled_unit ?: match->polled_unit;
+		found.polls |= match->polls;
 	}
 	return found;
 }
@@ -70,48 +74,91 @@ enum work_part classify_library(const char *file)
 	return frame.is_app ? frame.work.part : PART_UNCLASSIFIED;
 }
 
-/*
- * Whether a timer sample was delayed by a device interrupt. The timer cannot fire while
- * interrupts are off, so a sample that is due in the handler lands at the start of the
- * softirqs that follow. An interrupt that is followed by softirqs is usually a NIC's.
- */
-static bool is_delayed_by_irq(const struct frame *frames, size_t count)
+/* @frames starts with the frame that decided the state. */
+static enum shared_code shared_code_of(const struct frame *frames, size_t count)
 {
-	for (size_t i = 1; i < count && frames[0].role == FRAME_SOFTIRQ; i++)
-		if (frames[i].role > FRAME_PLAIN && frames[i].role != FRAME_SOFTIRQ)
-			return frames[i].role == FRAME_DEVICE;
-	return false;
+	const struct frame *entry = FIND(frame, frames, count, frame->role);
+
+	if (!entry || entry->role != FRAME_SOFTIRQ)
+		return entry && entry->role == FRAME_DEVICE ? SHARED_DEVICE_IRQ : SHARED_NONE;
+	entry = FIND(frame, entry, count - (size_t)(entry - frames),
+		     frame->role && frame->role != FRAME_SOFTIRQ);
+	if (!entry || entry->role == FRAME_IDLE)
+		return SHARED_SOFTIRQ_IN_TASK;
+	if (entry->role == FRAME_IRQ_ENTRY)
+		return SHARED_NONE;
+	return entry->role == FRAME_DEVICE ? SHARED_SOFTIRQ_AFTER_DEVICE : SHARED_SOFTIRQ_AFTER_IPI;
 }
 
-struct work classify_stack(const struct frame *frames, size_t count)
+/* What the frames of a stack have decided so far, from the innermost outwards. */
+struct walk {
+	struct work work;
+	enum work_part app_part;
+	enum work_unit polled_unit;
+	enum frame_device device;
+};
+
+static void walk_frame(struct walk *w, const struct frame *frame, bool is_leaf)
 {
-	enum work_part app_part = PART_UNCLASSIFIED;
-	struct work work = {};
+	/* Before Linux 6.5, splice calls the file's read code, which then copies nothing. */
+	if (frame->work.part == PART_SPLICE && w->app_part == PART_FILE_COPY)
+		w->app_part = PART_SPLICE;
+	else if (frame->is_app && (is_leaf || !frame->leaf))
+		w->app_part = w->app_part ?: frame->work.part;
+	else if (!frame->is_app)
+		w->work.part = w->work.part ?: frame->work.part;
 
-	if (is_delayed_by_irq(frames, count))
-		return (struct work){ LAWS_STATE_NET_IRQ, PART_DRIVER, PER_INTERRUPT };
+	if (frame->polls && !is_leaf)
+		w->work.unit = w->work.unit ?: w->polled_unit ?: PER_BUFFER_IN;
+	w->work.unit = w->work.unit ?: frame->work.unit;
+	w->polled_unit = frame->polled_unit ?: w->polled_unit;
+	/* The outermost wins, because a lock inside the IOMMU's code would go with the IOMMU. */
+	w->work.subpart = frame->work.subpart ?: w->work.subpart;
+	w->device = w->device ?: frame->device;
+}
 
-	for_each(frame, frames, count) {
+/*
+ * Classifies an interrupt or a softirq that did not enter the network stack.
+ *
+ * The CPU clock cannot fire while interrupts are off. A sample that is due in a handler then lands
+ * at the start of the softirqs that follow, so it counts as shared code too.
+ */
+static struct stack_class classify_interrupt(const struct walk *w, enum shared_code through,
+					     bool is_leaf)
+{
+	struct work network = { LAWS_STATE_NET_IRQ, w->work.part ?: PART_DRIVER,
+				w->work.unit ?: PER_INTERRUPT, w->work.subpart };
+
+	if (w->device == DEVICE_NIC)
+		return (struct stack_class){ network, through };
+	if (w->device || !through || (through != SHARED_DEVICE_IRQ && !is_leaf))
+		return (struct stack_class){ { LAWS_STATE_KERNEL }, through };
+	if (through == SHARED_SOFTIRQ_IN_TASK)
+		network.state = LAWS_STATE_NET_RX;
+	return (struct stack_class){ network, through, true };
+}
+
+struct stack_class classify_stack(const struct frame *frames, size_t count)
+{
+	struct walk w = {};
+
+	for (size_t i = 0; i < count; i++) {
+		const struct frame *frame = &frames[i];
+
 		if (frame->work.part == PART_MEASURING)
-			return (struct work){ LAWS_STATE_APP, PART_MEASURING };
-		/* Before Linux 6.5, splice calls the file's read code, which then copies nothing. */
-		if (frame->work.part == PART_SPLICE && app_part == PART_FILE_COPY)
-			app_part = PART_SPLICE;
-		else if (frame->is_app && (frame == frames || !frame->leaf))
-			app_part = app_part ?: frame->work.part;
-		else if (!frame->is_app)
-			work.part = work.part ?: frame->work.part;
-		work.unit = work.unit ?: frame->work.unit;
+			return (struct stack_class){ { LAWS_STATE_APP, PART_MEASURING } };
+		walk_frame(&w, frame, !i);
 		/* Whatever called the network stack's entry point is not network overhead. */
 		if (frame->work.state > LAWS_STATE_KERNEL) {
-			work.state = frame->work.state;
-			return work;
+			w.work.state = frame->work.state;
+			return (struct stack_class){ w.work, shared_code_of(frame, count - i) };
 		}
+		if (frame->role == FRAME_IDLE)
+			return (struct stack_class){ { LAWS_STATE_IDLE } };
 		if (frame->role)
-			return (struct work){ frame->role == FRAME_IDLE ? LAWS_STATE_IDLE :
-									  LAWS_STATE_KERNEL };
+			return classify_interrupt(&w, shared_code_of(frame, count - i), !i);
 		if (frame->work.state)
-			return (struct work){ frame->work.state, app_part };
+			return (struct stack_class){ { frame->work.state, w.app_part } };
 	}
-	return (struct work){ LAWS_STATE_APP, app_part };
+	return (struct stack_class){ { LAWS_STATE_APP, w.app_part } };
 }

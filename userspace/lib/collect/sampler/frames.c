@@ -3,12 +3,12 @@
  * The rules that classify kernel functions. Names are matched without their leading
  * underscores.
  *
- * The state, the part and the unit are decided separately. For a function, the first
+ * The state, the part, the unit and the rest are decided separately. For a function, the first
  * matching rule that sets one wins; for a stack, the innermost function that sets it wins.
- * A function that is not listed, such as memcpy() or a lock, is charged to its caller.
+ * A function that is not listed, such as memcpy(), is charged to its caller.
  *
- * No driver is named here. Driver time is whatever the network stack calls to transmit and
- * to poll.
+ * Driver time is whatever the network stack calls to transmit and to poll. Drivers are named only
+ * to tell whose interrupt a handler serves.
  */
 #include "collect/sampler/classify.h"
 
@@ -19,13 +19,25 @@
 #define APP(name)	{ .work.part = PART_##name, .is_app = true }
 #define LEAF(name)	{ .work.part = PART_##name, .is_app = true, .leaf = true }
 #define PER(name)	{ .work.unit = PER_##name }
+#define POLLED(name)	{ .polled_unit = PER_##name }
+#define SUBPART(name)	{ .work.subpart = SUBPART_##name }
+#define DEVICE(name)	{ .device = DEVICE_##name }
 
 const struct frame_rule frame_rules[] = {
 	/* Entry points: the frames beyond one of these belong to other work. */
-	{ ROLE(SOFTIRQ),	"handle_softirqs do_softirq softirqentry_text_start" },
-	{ ROLE(DEVICE),		"common_interrupt asm_common_interrupt gic_handle_irq" },
-	{ ROLE(IRQ_ENTRY),	"asm_sysvec_* sysvec_* el[01]*_irq el[01]_interrupt" },
-	{ ROLE(IDLE),		"do_idle cpu_startup_entry" },
+	{ ROLE(SOFTIRQ),	"handle_softirqs do_softirq do_softirq_own_stack softirqentry_text_start "
+				"tasklet_action*" },
+	{ ROLE(DEVICE),		"common_interrupt asm_common_interrupt irq_entries_start do_IRQ "
+				"irqentry_text_start ret_from_intr gic_handle_irq handle_irq_event* "
+				"irq_thread_fn irq_forced_thread_fn *sysvec_hyperv_callback "
+				"hyperv_vector_handler *sysvec_xen_hvm_callback xen_evtchn_do_upcall "
+				"*sysvec_posted_msi_notification el[01]*_irq el[01]_interrupt" },
+	{ ROLE(IPI),		"*sysvec_call_function* *call_function_interrupt "
+				"*call_function_single_interrupt ipi_handler" },
+	{ ROLE(IRQ_ENTRY),	"asm_sysvec_* sysvec_* *apic_timer_interrupt "
+				"*reschedule_interrupt *irq_work_interrupt hrtimer_interrupt" },
+	{ ROLE(IDLE),		"do_idle cpu_startup_entry cpuidle_enter* default_idle* intel_idle* "
+				"acpi_idle_* poll_idle" },
 
 	/* The states, as the module counts them. */
 	{ STATE(TCP_SEND),	"tcp_sendmsg tcp_sendpage tcp_bpf_sendmsg tls_*_sendmsg "
@@ -60,7 +72,7 @@ const struct frame_rule frame_rules[] = {
 	{ PART(WAKEUPS),	"try_to_wake_up wake_up* schedule* sock_def_readable sock_def_wakeup "
 				"sk_stream_write_space sk_wait_data sk_stream_wait_* ep_poll_callback "
 				"wait_woken" },
-	{ PART(FILTERING),	"nf_* nft_* ip*t_do_table <nf*> <xt_*> <ip*_tables> <ip_vs*> "
+	{ PART(FILTERING),	"nf_* nft_* ip*t_do_table <nf_*> <nft_*> <xt_*> <ip*_tables> <ip_vs*> "
 				"ip_route_* ip6_route_* ip6_pol_route* fib_* fib6_* ip_forward* ip6_forward* "
 				"*_dst_check br_* <bridge> <openvswitch> tcf_* tc_run <cls_*> <act_*> <bpf> "
 				"sk_filter_trim_cap cgroup_bpf_* security_* xfrm*" },
@@ -81,14 +93,47 @@ const struct frame_rule frame_rules[] = {
 				"sk_stream_alloc_skb tcp_skb_entail dev_queue_xmit "
 				"tcp_tasklet_func tcp_tsq_workfn tcp_pace_kick net_tx_action" },
 	{ PER(FRAME_OUT),	"dev_hard_start_xmit validate_xmit_skb* napi_consume_skb "
-				"dev_kfree_skb_* *_poll_tx* *_tx_poll* *clean_tx* *_tx_clean* *_tx_int "
-				"*_tx_complet* *free_old_xmit*" },
+				"dev_kfree_skb_* kfree_skb_flush *_poll_tx* *_tx_poll* *clean_tx* "
+				"*_tx_clean* *_tx_int *_tx_complet* *free_old_xmit* efx_xmit_done* "
+				"*free_tx_desc *reclaim_completed_tx netvsc_send_completion" },
 	{ PER(ACK),		"tcp_clean_rtx_queue tcp_trim_head" },
-	{ PER(BUFFER_IN),	"napi_poll skb_datagram_iter simple_copy_to_iter" },
+	{ PER(BUFFER_IN),	"skb_datagram_iter simple_copy_to_iter" },
 	{ PER(INTERRUPT),	"net_rx_action napi_threaded_poll* napi_complete_done" },
 	{ PER(SEND),		"tcp_sendmsg tcp_sendpage tls_*_sendmsg tls_*_sendpage mptcp_sendmsg" },
 	{ PER(RECEIVE),		"tcp_recvmsg tcp_splice_read tcp_read_sock tcp_zerocopy_receive "
 				"tls_sw_recvmsg mptcp_recvmsg copy_to_iter* copyout" },
+
+	/*
+	 * A poll function both receives and cleans up after transmission. Where the clean-up is
+	 * inlined, only what it calls tells the two apart. Linux 5.10 has no napi_poll frame.
+	 */
+	{ { .polls = true },	"napi_poll net_rx_action napi_threaded_poll* napi_busy_loop" },
+	{ POLLED(BUFFER_IN),	"*_rx_* *_rx *_rcv_* *_rq_* page_pool_* virtqueue_get_buf* *_fill_recv "
+				"t4_ethrx_handler refill_fl" },
+	{ POLLED(FRAME_OUT),	"*_tx_* *_tx consume_skb dev_consume_skb_* dma_unmap_* dql_completed "
+				"iommu_dma_unmap_* intel_unmap* netif_schedule_queue tcp_wfree sock_wfree "
+				"skb_release_* kfree_skbmem" },
+
+	{ SUBPART(IOMMU),	"iommu_* *_iommu_* arm_smmu_* *_iova *_iova_* iova_* intel_map_* "
+				"intel_unmap* qi_submit_sync" },
+	{ SUBPART(LOCKS),	"*queued_*_lock_slowpath osq_lock *_spin_on_owner *_optimistic_spin "
+				"rtlock_slowlock*" },
+	{ SUBPART(ZEROING),	"clear_page clear_page_erms clear_page_rep clear_page_orig clear_pages* "
+				"kernel_init_pages kernel_init_free_pages" },
+	{ SUBPART(CONNTRACK),	"nf_conntrack_* nf_ct_* ipv[46]_conntrack_* nf_confirm ipv[46]_confirm "
+				"<nf_conntrack*>" },
+
+	/* Whose interrupt it is. The first rule wins for RDMA and storage on a NIC's hardware. */
+	{ DEVICE(OTHER),	"nvme_* blk_* scsi_* ahci_* ata_* virtblk_* virtscsi_* storvsc_* blkif_* "
+				"megasas_* lpfc_* qla2* xhci_* ehci_* usb_* serial8250_* i8042_* acpi_irq "
+				"vfio_* ib_* mlx[45]_ib_* <nvme*> <mpt3sas> <smartpqi> <hpsa> <aacraid> "
+				"<i915> <amdgpu> <nvidia*> <snd*>" },
+	{ DEVICE(NIC),		"napi_schedule* rps_trigger_softirq trigger_rx_softirq netif_* "
+				"*consume_skb* dev_kfree_skb_* skb_recv_done skb_xmit_done "
+				"mlx[45]_* mlx5e_* ice_* idpf_* i40e_* iavf_* ixgbe* igb* igc_* e1000* "
+				"bnxt_* bnx2* tg3_* ena_* gve_* netvsc_* mana_* efx_* ef100_* t4_* "
+				"vmxnet3_* qede_* qlcnic_* be_msix enic_* nfp_* ionic_* hns3_* "
+				"xennet_* rtl8169_*" },
 
 	/* The parts of application time. */
 	{ APP(FILE_COPY),	"filemap_read generic_file_read_iter *_file_read_iter *_file_buffered_read "

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "collect/host.h"
+#include "collect/sampler/attribution.h"
 #include "collect/sampler/ring.h"
 #include "collect/sampler/row_samples.h"
 #include "collect/sampler/sampler.h"
@@ -31,6 +32,7 @@ struct sampled_cpu {
 	struct sampler *sampler;
 	unsigned int nr;
 	struct ring ring;
+	struct attribution attribution;
 	uint64_t states[MAX_STATES], last_read[MAX_STATES]; /* sample counts */
 };
 
@@ -67,8 +69,10 @@ static void count_sample(void *data, const struct stack_sample *sample)
 {
 	struct sampled_cpu *cpu = data;
 	struct sampler *s = cpu->sampler;
-	struct work work = symbols_classify(&s->symbols, sample->stack, sample->depth);
+	struct stack_class class = symbols_classify(&s->symbols, sample->stack, sample->depth);
+	struct work work = attribution_decide(&cpu->attribution, class, erand48(s->seed));
 
+	work.subpart = work.subpart ?: SUBPART_NONE;
 	if (sample->in_user)
 		work.part = library_cache_classify(&s->libraries, "", sample->pid, sample->address);
 	if (work.state == LAWS_STATE_APP && sample->pid == s->pid)

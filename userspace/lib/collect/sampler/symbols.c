@@ -111,7 +111,7 @@ static struct frame frame_at(struct symbols *s, uint64_t address)
 	return *symbol->frame;
 }
 
-struct work symbols_classify(struct symbols *s, const uint64_t *stack, size_t depth)
+struct stack_class symbols_classify(struct symbols *s, const uint64_t *stack, size_t depth)
 {
 	struct frame frames[MAX_DEPTH];
 	size_t count = 0;

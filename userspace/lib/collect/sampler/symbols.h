@@ -17,7 +17,7 @@ struct symbols {
 
 /* Rereads /proc/kallsyms. Returns false if it is missing or hides the addresses. */
 bool symbols_read(struct symbols *symbols, const char *root);
-struct work symbols_classify(struct symbols *symbols, const uint64_t *stack, size_t depth);
+struct stack_class symbols_classify(struct symbols *symbols, const uint64_t *stack, size_t depth);
 bool symbols_contain(const struct symbols *symbols, const char *name);
 void symbols_free(struct symbols *symbols);
 

@@ -12,6 +12,9 @@ static void add_parts(struct json_object *root, const struct breakdown *b)
 		add_number(group_of(root, part < FIRST_PART_OF_A ? "o_parts_ns_per_byte" :
 								   "a_parts_ns_per_byte"),
 			   part_labels[part].key, breakdown_part(b, part));
+	for (size_t subpart = FIRST_SUBPART; subpart < NR_SUBPARTS; subpart++)
+		add_number(group_of(root, "o_parts_ns_per_byte"), subpart_labels[subpart].key,
+			   breakdown_subpart(b, subpart));
 }
 
 void json_add_samples(struct json_object *root, const struct report *r)
