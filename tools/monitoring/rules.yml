@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Recording rules for laws-exporter. Each result keeps its target's labels, and is absent where it
-# is unknown.
+# Recording rules and an alert for laws-exporter. Each result keeps its target's labels, and is
+# absent where it is unknown.
 #
 # The exporter's counters advance together, at the end of each measured window. So each rate is
 # divided by that of laws_covered_seconds_total, and the range must hold at least one such step.
@@ -110,3 +110,11 @@ groups:
         expr: |
           avg_over_time(laws_card_cpus_freed[15m])
           * ignoring (card) group_left () (1 - avg_over_time(laws_cards_blocked[15m]))
+
+      # node_exporter serves a textfile however old it is. The longest --interval is 5 minutes.
+      - alert: LawsMetricsStale
+        expr: time() - laws_last_update_timestamp_seconds > 15 * 60
+        labels:
+          severity: warning
+        annotations:
+          summary: laws-exporter has not updated its metrics for 15 minutes. Check that it runs and can write its textfile.

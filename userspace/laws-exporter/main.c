@@ -3,12 +3,12 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "source/source.h"
 #include "output/destination.h"
 #include "laws-exporter/server.h"
 #include "laws-exporter/prometheus.h"
+#include "laws-exporter/textfile.h"
 #include "util/format.h"
 
 #define LOG_PREFIX "laws-exporter: "
@@ -22,6 +22,7 @@ struct failure_log {
 struct exporter {
 	struct settings settings;
 	struct server *server; /* NULL if it only writes a file */
+	struct textfile textfile;
 	struct source source;
 	struct metric_counters counters;
 	struct failure_log module, file;
@@ -57,7 +58,7 @@ static enum status publish(struct exporter *e, bool up, struct error *error)
 	if (fclose(out))
 		must(NULL);
 	if (e->settings.textfile)
-		status = textfile_write(e->settings.textfile, text, error);
+		status = textfile_write(&e->textfile, text, error);
 	if (e->server)
 		server_publish(e->server, text, size);
 	else
@@ -115,6 +116,7 @@ static enum status run(struct exporter *e, struct error *error)
 
 	if (!status && s->listens)
 		status = server_open(&e->server, &s->endpoint, error);
+	e->textfile.path = s->textfile;
 	e->counters.what_if = &s->what_if;
 	e->counters.max_cgroups = s->max_cgroups;
 	status = status ?: publish(e, false, error);
@@ -124,7 +126,7 @@ static enum status run(struct exporter *e, struct error *error)
 		status = main_loop(e, error);
 		/* A stale file would look like a host whose counters have stopped. */
 		if (s->textfile)
-			unlink(s->textfile);
+			textfile_remove(&e->textfile);
 	}
 	server_stop(e->server);
 	source_close(&e->source);
@@ -139,8 +141,10 @@ int main(int argc, char **argv)
 				     .file.recovery_message =
 					     "the metrics file can be written again" };
 	struct error error;
-	enum status status = settings_parse(&e.settings, argc, argv, &error);
+	enum status status;
 
+	protect_outputs();
+	status = settings_parse(&e.settings, argc, argv, &error);
 	setlocale(LC_CTYPE, "");
 	if (!status && e.settings.cli->info)
 		cli_print_info(e.settings.cli, stdout);

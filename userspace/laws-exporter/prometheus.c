@@ -18,6 +18,17 @@ static const char *class_name(enum laws_class class)
 	return (const char *const[]){ "idle", "application", "network" }[class];
 }
 
+void prometheus_status(FILE *out, bool up, int64_t updated_ns)
+{
+	print_single(
+		out, "up",
+		"1 if the kernel module responds. 0 if it does not, or if the textfile could not be updated.",
+		up);
+	print_single(out, "last_update_timestamp_seconds",
+		     "The Unix time at which the exporter last updated these metrics.",
+		     floor((double)updated_ns / NS_PER_S));
+}
+
 static void print_exporter(FILE *out, const struct metrics *m)
 {
 	struct family build = { out, "build_info",
@@ -27,7 +38,7 @@ static void print_exporter(FILE *out, const struct metrics *m)
 		"CPU time spent on measuring. The time in the kernel hooks is an estimate."
 	};
 
-	print_single(out, "up", "1 if the kernel module responds, and 0 if it does not.", m->up);
+	prometheus_status(out, m->up, unix_ns());
 	print_sample(&build, LABELS("version", LAWS_VERSION), 1);
 	print_single(out, "budget_ratio",
 		     "The share of the busy CPU time that measuring is allowed to use.", m->budget);

@@ -19,7 +19,7 @@ struct metrics {
 
 void prometheus_metrics(FILE *out, const struct metrics *metrics);
 
-/* Replaces node_exporter's file atomically, so that it sees either the old text or the new. */
-enum status textfile_write(const char *path, const char *text, struct error *error);
+/* Only the metrics that say whether the others are current. @updated_ns is a Unix time. */
+void prometheus_status(FILE *out, bool up, int64_t updated_ns);
 
 #endif /* LAWS_EXPORTER_PROMETHEUS_H */

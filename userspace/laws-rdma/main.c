@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Parses the command line, runs the command, and writes its result to the requested files. */
 #include <locale.h>
-#include <signal.h>
-#include <unistd.h>
 
 #include "output/destination.h"
 #include "laws-rdma/output/result_output.h"
@@ -21,29 +19,9 @@ enum file {
 /* The files are opened before the benchmark, so that a wrong path is reported at once. */
 static struct output files[NR_FILES];
 
-/* After an error or a signal, removes the files that this run created but has not written. */
-static void remove_empty_files(const char *message)
+static void discard_files(const char *message)
 {
-	for_each(file, files, NR_FILES)
-		if (file->created && !file->begun)
-			unlink(file->path);
-}
-
-/* SA_RESETHAND has restored the default action, so raising the signal again ends the process. */
-static void on_interrupt(int number)
-{
-	remove_empty_files(NULL);
-	raise(number);
-}
-
-static void catch_interrupts(void)
-{
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
-	struct sigaction action = { .sa_handler = on_interrupt, .sa_flags = SA_RESETHAND }, old;
-
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		if (!sigaction(numbers[i], NULL, &old) && old.sa_handler != SIG_IGN)
-			sigaction(numbers[i], &action, NULL);
+	output_discard_all();
 }
 
 static void open_files(const struct request *request)
@@ -54,32 +32,36 @@ static void open_files(const struct request *request)
 	struct error error;
 
 	paths[request->task == TASK_PROFILE ? FILE_PROFILE : FILE_RESULT] = request->output;
-	fatal_set_handler(remove_empty_files);
-	catch_interrupts();
+	fatal_set_handler(discard_files);
 	for (int i = 0; i < NR_FILES; i++)
 		if ((paths[i] || i == FILE_RESULT) &&
 		    output_open(&files[i], paths[i], COLOR_AUTO, &error))
-			fatal("cannot write to %.300s: %m; choose another path", paths[i]);
+			fatal("%s", error.message);
 }
 
 static void close_files(void)
 {
-	struct error error;
+	struct error error, later;
+	enum status status = STATUS_OK;
 
+	/* A benchmark takes long, so one file that cannot be written does not cost the others. */
 	for (int i = NR_FILES - 1; i >= 0; i--)
-		if (files[i].file && output_close(&files[i], STATUS_OK, &error))
-			fatal("%s", error.message);
+		if ((files[i].path || i == FILE_RESULT) &&
+		    output_close(&files[i], STATUS_OK, status ? &later : &error))
+			status = STATUS_FAILED;
+	if (status)
+		fatal("%s", error.message);
 }
 
 static void write_results(const struct request *request, const struct bench_result *result)
 {
 	struct output *out = &files[FILE_RESULT];
 
-	if (files[FILE_PROFILE].file)
+	if (files[FILE_PROFILE].path)
 		rdma_profile_write(output_begin(&files[FILE_PROFILE]), &result->profile);
-	if (files[FILE_TIMINGS].file)
+	if (files[FILE_TIMINGS].path)
 		timings_write(output_begin(&files[FILE_TIMINGS]), result);
-	if (files[FILE_HTML].file)
+	if (files[FILE_HTML].path)
 		html_result(output_begin(&files[FILE_HTML]), result);
 	if (request->json)
 		json_result(output_begin(out), result);
@@ -106,6 +88,7 @@ int main(int argc, char **argv)
 	struct request request;
 	struct error error;
 
+	protect_outputs();
 	setlocale(LC_CTYPE, "");
 	if (request_parse(&request, argc, argv, &error)) {
 		log_error(error.message);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "laws-rdma/commands.h"
+#include "store/paths.h"
 
 #define DEFAULT_PEERS 8
 #define MAX_TIME_NS (1200 * NS_PER_S)
@@ -285,11 +286,13 @@ static enum status parse_words(struct request *r, struct error *error)
 
 static bool names_a_file_twice(const struct request *r)
 {
-	const char *paths[] = { r->from, r->save, r->output, r->html };
+	const char *paths[] = { r->from, r->save, r->output, r->html,
+				r->output && r->task != TASK_PROFILE ? NULL : "/dev/fd/1" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
 		for (size_t j = 0; j < i; j++)
-			if (paths[i] && paths[j] && !strcmp(paths[i], paths[j]))
+			if (is_same_file(paths[i], paths[j]) ||
+			    (paths[i] && paths[j] && !strcmp(paths[i], paths[j])))
 				return true;
 	return false;
 }
@@ -298,7 +301,7 @@ static bool names_a_file_twice(const struct request *r)
 static const char *find_conflict(const struct request *r)
 {
 	if (names_a_file_twice(r))
-		return "two options name the same file; give each a different name";
+		return "two options, or an option and a redirection, name the same file; give each a different name";
 	if (r->from && r->nr_addresses)
 		return "--from reads saved timings instead of measuring; give --from or addresses, not both";
 	if (!r->nr_addresses && r->task == TASK_SERVE)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds options that are valid alone but not together. Each check returns a message, or NULL. */
 #include <math.h>
-#include <string.h>
 
 #include "laws/options.h"
 
@@ -68,8 +67,6 @@ static const char *check_nic_and_output(const struct options *o)
 		return "a card pays by saving servers, so --card-price needs the cost of one; add --server-cost";
 	if (o->json && o->csv)
 		return "--json and --csv are different output formats; give only one";
-	if (o->output && !strcmp(o->output, o->html ?: o->save ?: ""))
-		return "two outputs name the same file; give each a different name";
 	return NULL;
 }
 

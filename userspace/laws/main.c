@@ -10,6 +10,7 @@ int main(int argc, char **argv)
 	struct error error;
 	enum status status;
 
+	protect_outputs();
 	/* Use only the locale's character set, so that numbers look the same everywhere. */
 	setlocale(LC_CTYPE, "");
 

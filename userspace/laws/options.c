@@ -396,6 +396,7 @@ static enum status finish_options(struct options *o, struct error *error)
 
 	if (!status && conflict)
 		return fail(error, STATUS_USAGE, "%s", conflict);
+	status = status ?: options_check_files(o, error);
 	for (size_t i = 0; !status && i < ARRAY_SIZE(o->profile_paths) && o->profile_paths[i]; i++)
 		status = profile_read(o->profile_paths[i], &o->profiles, error);
 	if (!status)

@@ -83,6 +83,9 @@ enum status options_parse(struct options *options, int argc, char **argv, struct
 /* A step of options_parse(): explains why the options do not go together, or returns NULL. */
 const char *options_conflict(const struct options *options);
 
+/* A step of options_parse(): fails if an output is also an input, or another output. */
+enum status options_check_files(const struct options *options, struct error *error);
+
 /* A step of options_parse(): puts the cards and the prices in what_if. */
 enum status options_read_cards(struct options *options, struct error *error);
 

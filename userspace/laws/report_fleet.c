@@ -20,7 +20,7 @@ static enum status write_host(struct fleet_job *job, const struct evaluation *e,
 {
 	if (job->options->csv) {
 		csv_report(output_begin(job->output), e->report, &e->table, job->fleet.count == 1);
-		return output_flush(job->output, error);
+		return output_check(job->output, error);
 	}
 	if (!job->spool.file)
 		return STATUS_OK;

@@ -58,7 +58,9 @@ static enum status print_line(const struct session *s, uint64_t line, struct out
 		csv_report(out, s->evaluation.report, &s->evaluation.table, !line);
 	else
 		print_text(out, s, line, output->style);
-	return output_flush(output, error);
+	/* A live run may never end, so its file grows line by line. */
+	return source_is_live(&s->source) ? output_flush(output, error) :
+					    output_check(output, error);
 }
 
 /*

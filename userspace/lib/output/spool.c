@@ -6,20 +6,14 @@
 #include <unistd.h>
 
 #include "output/spool.h"
-
-static const char *folder(void)
-{
-	const char *given = getenv("TMPDIR");
-
-	return given && *given ? given : "/tmp";
-}
+#include "store/paths.h"
 
 static enum status cannot_use(struct error *error)
 {
 	return fail(
 		error, STATUS_FAILED,
 		"cannot use a temporary file in %.300s: %m; set TMPDIR to a folder that has room",
-		folder());
+		temporary_folder());
 }
 
 enum status spool_open(struct spool *spool, struct error *error)
@@ -27,7 +21,7 @@ enum status spool_open(struct spool *spool, struct error *error)
 	char path[PATH_MAX] = "";
 	int fd;
 
-	APPEND(path, "%s/laws-XXXXXX", folder());
+	APPEND(path, "%s/laws-XXXXXX", temporary_folder());
 	fd = mkostemp(path, O_CLOEXEC);
 	if (fd < 0)
 		return cannot_use(error);

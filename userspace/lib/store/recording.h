@@ -35,7 +35,7 @@ enum status recording_seek(struct recording *recording, int64_t when_ns, struct 
 enum status recording_skip(struct recording *recording, int64_t id, struct error *error);
 enum status recording_next(struct recording *recording, struct error *error);
 
-/* Whether the file has the header of a recording. This does not use SQLite. */
-bool is_recording(const char *path);
+/* Fails if @path is a recording or its journal. Errors call it @name. This does not use SQLite. */
+enum status check_not_recording(const char *path, const char *name, struct error *error);
 
 #endif /* LAWS_STORE_RECORDING_H */
