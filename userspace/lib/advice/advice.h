@@ -3,7 +3,7 @@
 #define LAWS_ADVICE_ADVICE_H
 
 /* The third stage of a report: the decision, and the warnings to read before trusting it. */
-#include "advice/decision.h"
+#include "advice/cross_checks/second_opinion.h"
 
 struct advice {
 	struct decision decision;
@@ -12,6 +12,7 @@ struct advice {
 	const char *verdict_code; /* the LAWS result for the ideal or described NIC */
 	const char *try_first;	  /* the command that makes a free change worth trying, or NULL */
 	struct warnings warnings;
+	struct second_opinions second_opinions;
 };
 
 /* These add the warnings on one subject each. */
@@ -21,7 +22,7 @@ void warn_about_scope(struct warnings *w, const struct predictions *p);
 void warn_about_profiles(struct warnings *w, const struct predictions *p);
 void warn_about_samples(struct warnings *w, const struct predictions *p);
 
-/* Fills in the rest, once the warnings are there. @p must outlive the advice. */
+/* Fills in the rest, once the warnings and the second opinions are there. @p must outlive the advice. */
 void verdict_make(struct advice *advice, const struct predictions *p);
 
 #endif /* LAWS_ADVICE_ADVICE_H */

@@ -4,7 +4,7 @@
 #include "advice/decision.h"
 
 #define NEARLY_IDLE 0.1 /* a load */
-#define MOSTLY 0.5	/* a share of the bytes */
+#define MOSTLY 0.5	/* a share of the bytes, or of the work */
 
 /* Connections dominate if there were enough to tell, and each made only a few calls. */
 #define MIN_CONNECTIONS 10
@@ -29,6 +29,7 @@ const char *obstacle_name(enum obstacle obstacle)
 		[OBSTACLE_POLLING] = "polling",
 		[OBSTACLE_NO_SAMPLES] = "no_samples",
 		[OBSTACLE_UNSEEN_WORK] = "unseen_work",
+		[OBSTACLE_DISAGREEMENT] = "disagreement",
 		[OBSTACLE_IDLE] = "idle",
 		[OBSTACLE_LOCAL_TRAFFIC] = "local_traffic",
 		[OBSTACLE_QUOTA] = "quota",
@@ -51,6 +52,7 @@ const char *obstacle_words(enum obstacle obstacle)
 		[OBSTACLE_POLLING] = "an application busy-polls",
 		[OBSTACLE_NO_SAMPLES] = "there are too few stack samples",
 		[OBSTACLE_UNSEEN_WORK] = "some of the work cannot be seen",
+		[OBSTACLE_DISAGREEMENT] = "two measurements disagree",
 		[OBSTACLE_IDLE] = "the CPUs are nearly idle",
 		[OBSTACLE_LOCAL_TRAFFIC] = "the traffic never leaves the host",
 		[OBSTACLE_QUOTA] = "the CPU quota is the limit",
@@ -93,6 +95,8 @@ static enum obstacle find_traffic_obstacle(const struct measurements *m)
 	if (measured_load(m) < NEARLY_IDLE && !measured_one_cpu_full(m) &&
 	    !measured_one_thread_full(m))
 		return find_outside_limit(m) ?: OBSTACLE_IDLE;
+	if (m->unseen_share > MOSTLY)
+		return OBSTACLE_UNSEEN_WORK;
 	if (m->traffic != TRAFFIC_ENOUGH)
 		return is_connection_bound(m) ? OBSTACLE_CONNECTIONS : OBSTACLE_LITTLE_TRAFFIC;
 	if (m->wire_share < 0.01)
@@ -168,12 +172,29 @@ void decision_choose_card(struct decision *d, const struct predictions *p, const
 	}
 }
 
+double decision_unseen_share(const struct decision *d, const struct measurements *m)
+{
+	return m->unseen_share * (1 + (d->free ? d->free->likely.benefit : 0));
+}
+
+/* Whether a card could pay, if it also removed the work of an unknown kind. */
+static bool unseen_work_could_pay(const struct decision *d, const struct predictions *p)
+{
+	double unseen = decision_unseen_share(d, p->measured);
+
+	return unseen > 0 &&
+	       FIND(c, p->list, p->count,
+		    c->kind == PREDICTION_CARD &&
+			    saved_share(c->likely.benefit) + unseen >
+				    saved_share(judged_cost_share(c->card, p->what_if)));
+}
+
 static enum obstacle explain_no_card(const struct decision *d, const struct predictions *p)
 {
 	if (!d->best)
 		return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS :
 							  OBSTACLE_NO_SAMPLES;
-	if (FIND(card, p->list, p->count, card->unknown))
+	if (FIND(card, p->list, p->count, card->unknown) || unseen_work_could_pay(d, p))
 		return OBSTACLE_UNSEEN_WORK;
 	return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS : OBSTACLE_SMALL_GAIN;
 }
@@ -226,4 +247,33 @@ void decision_make(struct decision *d, const struct predictions *p, const struct
 		d->peak_packets_per_s = peak_growth(m, d->free, d->card) * measured_packets(m);
 	}
 	d->tier = tier_size_for(p->what_if, servers, measured_load(m), d->free, d->card);
+	d->first_obstacle = d->obstacle;
+}
+
+bool decision_is_confirmed(const struct decision *d, const struct decision *other,
+			   const struct predictions *others, const struct warnings *w)
+{
+	const struct prediction *same;
+
+	if (other->purchase != d->purchase)
+		return false;
+	/* If most of the work may be unseen, that is a better reason than any other for not knowing. */
+	if (d->purchase == PURCHASE_UNKNOWN)
+		return !(others->measured && others->measured->unseen_share > MOSTLY);
+	if (!d->card)
+		return true;
+	same = FIND(c, others->list, others->count, c->card == d->card->card);
+	return same && judge_card(same, others->what_if, w) == d->purchase;
+}
+
+void decision_withdraw(struct decision *d, const struct what_if *what_if, double load)
+{
+	struct decision first = *d;
+
+	*d = DECISION_EMPTY;
+	d->obstacle = OBSTACLE_DISAGREEMENT;
+	d->first_obstacle = first.obstacle;
+	d->free = first.free;
+	d->best = first.best;
+	d->tier = tier_size_for(what_if, first.tier.servers, load, d->free, NULL);
 }

@@ -30,6 +30,7 @@ enum obstacle {
 	OBSTACLE_POLLING,
 	OBSTACLE_NO_SAMPLES,
 	OBSTACLE_UNSEEN_WORK,
+	OBSTACLE_DISAGREEMENT, /* the answer depends on which of two sources is believed */
 
 	OBSTACLE_IDLE,
 	OBSTACLE_LOCAL_TRAFFIC,
@@ -66,6 +67,7 @@ struct tier_size {
 struct decision {
 	enum purchase purchase;
 	enum obstacle obstacle;
+	enum obstacle first_obstacle;  /* the same before any second opinion was heard */
 	const struct prediction *free; /* all the free changes together, or NULL */
 	const struct prediction *card; /* the card that pays, or NULL */
 	const struct prediction *best; /* the same, or else the card that comes nearest, or NULL */
@@ -99,6 +101,16 @@ void decision_make(struct decision *d, const struct predictions *p, const struct
 void decision_choose_card(struct decision *d, const struct predictions *p,
 			  const struct warnings *w);
 void decision_take_card(struct decision *d, const struct what_if *what_if);
+
+/* Whether a second opinion, which was made from @others, gives the same answer for the same card. */
+bool decision_is_confirmed(const struct decision *d, const struct decision *other,
+			   const struct predictions *others, const struct warnings *w);
+
+/* Makes the decision unknown, because a second opinion does not confirm it. Free changes stay. */
+void decision_withdraw(struct decision *d, const struct what_if *what_if, double load);
+
+/* The share of the work that the free changes leave which may be network work of an unknown kind. */
+double decision_unseen_share(const struct decision *d, const struct measurements *m);
 
 /* Whether a profiled card is in use already, and whether a measurement applies to this host. */
 bool card_is_in_place(const struct prediction *card, const struct warnings *w);

@@ -233,11 +233,15 @@ void tier_describe(char *text, size_t size, const struct tier_size *t)
 		       format_range(format_whole, t->net_saving.low, t->net_saving.high).text);
 }
 
-void decision_describe(struct decision *d, const struct predictions *p)
+void decision_describe(struct decision *d, const struct predictions *p,
+		       const struct disagreement *disagreement)
 {
 	if (d->free)
 		describe_free(d, p);
-	if (d->purchase == PURCHASE_UNKNOWN)
+	if (disagreement)
+		SAY(d, "There is no decision, because two measurements disagree. %s %s",
+		    disagreement->finding, disagreement->next_step);
+	else if (d->purchase == PURCHASE_UNKNOWN)
 		describe_unknown(d, p);
 	else if (d->purchase == PURCHASE_NO)
 		describe_no(d, p);

@@ -3,10 +3,12 @@
 #define LAWS_ADVICE_DECISION_WORDS_H
 
 /* Puts a decision into sentences. */
+#include "advice/cross_checks/cross_check.h"
 #include "advice/decision.h"
 
-/* Fills in about_free, about_card and about_tier. */
-void decision_describe(struct decision *d, const struct predictions *p);
+/* Fills in about_free, about_card and about_tier. @disagreement is NULL unless it is the obstacle. */
+void decision_describe(struct decision *d, const struct predictions *p,
+		       const struct disagreement *disagreement);
 
 /* Parts of that, which a tier shares. They append to about_card, and need no measurements. */
 void decision_describe_card(struct decision *d, const char *which_servers, bool small_packets);

@@ -14,7 +14,7 @@ static struct tier *tier_named(struct fleet *fleet, const char *name)
 		return tier;
 	tier = PUSH(fleet->tiers, fleet->nr_tiers);
 	tier->name = must(strdup(name));
-	tier->sum = must(calloc(1, sizeof(*tier->sum)));
+	tier_begin(tier);
 	return tier;
 }
 
@@ -146,14 +146,6 @@ static void add_to_total(struct fleet_total *total, const struct decision *d)
 	total->nr_undecided += d->purchase == PURCHASE_UNKNOWN;
 }
 
-static void free_sum(struct tier *tier)
-{
-	if (tier->sum)
-		free(tier->sum->changes);
-	free(tier->sum);
-	tier->sum = NULL;
-}
-
 void fleet_finish(struct fleet *fleet)
 {
 	size_t first = 0;
@@ -167,7 +159,7 @@ void fleet_finish(struct fleet *fleet)
 		tier_decide(tier, fleet->what_if,
 			    servers_for(fleet, first + tier->nr_hosts) - servers_for(fleet, first));
 		tier_put_in_words(tier);
-		free_sum(tier);
+		tier_free_sums(tier);
 		add_to_total(&fleet->total, &tier->decision);
 		first += tier->nr_hosts;
 	}
@@ -184,8 +176,8 @@ void fleet_free(struct fleet *fleet)
 		free(host->file);
 	}
 	for_each(tier, fleet->tiers, fleet->nr_tiers) {
-		free_sum(tier);
-		free(tier->predicted.list);
+		tier_free_sums(tier);
+		tier_free_predictions(tier);
 		free(tier->name);
 		free(tier->message);
 	}

@@ -50,6 +50,12 @@ struct tier {
 	char notes[400];	  /* about --profile and --offload; may be empty */
 	char *message;		  /* all the sentences together */
 
+	/*
+	 * The same tier once for each cross-check, with each host's second opinion where it has one.
+	 * Once the fleet is finished, an element is NULL if no host has one.
+	 */
+	struct tier *second_opinions[NR_CROSS_CHECKS];
+
 	struct tier_sum *sum; /* only while hosts are being added */
 };
 

@@ -13,6 +13,7 @@ static void advise(struct advice *advice, const struct predictions *p)
 	warn_about_scope(w, p);
 	warn_about_profiles(w, p);
 	warn_about_samples(w, p);
+	second_opinions_make(&advice->second_opinions, p, w);
 	verdict_make(advice, p);
 }
 
@@ -35,6 +36,7 @@ void report_make_for_owner(struct report *r, const struct report *host, const st
 
 void report_free(struct report *r)
 {
+	second_opinions_free(&r->advice.second_opinions);
 	predictions_free(&r->predicted);
 	measurements_free(&r->measured);
 	interval_free(&r->interval);

@@ -75,6 +75,7 @@ void verdict_make(struct advice *a, const struct predictions *p)
 	const struct prediction *profile = predictions_find(p, PREDICTION_PROFILE);
 	const struct prediction *best = predictions_find(p, PREDICTION_RULE);
 	const struct prediction *nic = predictions_nic(p);
+	const struct second_opinion *dissent;
 	struct decision *d = &a->decision;
 
 	a->verdict_code = verdict_code(p->measured, nic);
@@ -82,7 +83,10 @@ void verdict_make(struct advice *a, const struct predictions *p)
 			       best->effect.command :
 			       NULL;
 	decision_make(d, p, &a->warnings);
-	decision_describe(d, p);
+	dissent = second_opinions_find_dissent(&a->second_opinions, d, &a->warnings);
+	if (dissent)
+		decision_withdraw(d, p->what_if, measured_load(p->measured));
+	decision_describe(d, p, dissent ? &dissent->disagreement : NULL);
 
 	*a->notes = *a->verdict = '\0';
 	if (nic->kind == PREDICTION_CUSTOM && p->measured->traffic == TRAFFIC_ENOUGH)

@@ -43,9 +43,14 @@ static void add_to_host(struct interval *in, const struct cpu_sample *start,
 	in->host_bytes += bytes;
 	in->host_remote_bytes += delta(local, bytes);
 	in->host_overhead_ns += class_delta(in, start, end, LAWS_CLASS_OVERHEAD);
-	for (size_t id = 0; id < MAX_STATES; id++)
-		in->host_state_ns[id] += delta(start->counts.state[id].all,
-					       end->counts.state[id].all);
+	for (size_t id = 0; id < MAX_STATES; id++) {
+		const struct state_time *from = &start->counts.state[id],
+					*to = &end->counts.state[id];
+
+		in->host_state_ns[id] += delta(from->all, to->all);
+		in->host_work_ns[id] += delta(delta(from->self, to->self),
+					      delta(from->all, to->all));
+	}
 }
 
 static void add_to_chosen(struct interval *in, const struct cpu_sample *start,

@@ -60,6 +60,7 @@ struct interval {
 	uint64_t host_remote_bytes; /* the part of that payload which is not local */
 	uint64_t host_overhead_ns;
 	uint64_t host_state_ns[MAX_STATES]; /* the host's time, even in an owner's interval */
+	uint64_t host_work_ns[MAX_STATES];  /* the same without the cost of measuring */
 	struct rdma_usage rdma;
 
 	struct counts *deltas; /* one for each row of the end; NULL if owners were not watched */

@@ -210,7 +210,7 @@ static enum traffic classify_traffic(const struct measurements *m)
 	return TRAFFIC_ENOUGH;
 }
 
-static double find_wire_share(const struct measurements *m)
+double measured_remote_share(const struct measurements *m)
 {
 	const struct interval *in = m->interval;
 	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
@@ -225,10 +225,18 @@ static double find_wire_share(const struct measurements *m)
 		return 0;
 	if (in->link_is_local ? !in->host_remote_bytes && !m->has_rdma :
 				in->host_remote_bytes == in->host_bytes)
-		share = 1;
+		return 1;
+	return share;
+}
+
+static double find_wire_share(const struct measurements *m)
+{
+	double share = measured_remote_share(m), remote = measured_remote_bytes(m);
 
 	/* Payload that no link carried went over veth or a bridge. Counters may lag by a tenth. */
-	return m->link_bytes < 0.9 * remote ? share * m->link_bytes / remote : share;
+	return !m->bytes_from_links && m->link_bytes < 0.9 * remote ?
+		       share * m->link_bytes / remote :
+		       share;
 }
 
 static void find_ratios(struct measurements *m)

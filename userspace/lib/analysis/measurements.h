@@ -53,6 +53,7 @@ struct measurements {
 	double in_tasks;	/* the share of o that is not softirq or interrupt time */
 	double estimated_share; /* the share of an owner's o that is charged by estimate */
 	double wire_share;	/* the share of o that is spent on traffic which crosses a link */
+	double unseen_share; /* in a second opinion, the busy time that may be unseen network work */
 
 	struct link_load *links;	  /* one for each of the interval's links */
 	const struct link_load *limiting; /* the fullest link; NULL if none carries traffic */
@@ -97,6 +98,9 @@ bool measured_needs_spreading(const struct measurements *m);
 
 /* The TCP and RDMA payload per second that could have crossed the links. */
 double measured_remote_bytes(const struct measurements *m);
+
+/* The share of o that the module puts down to traffic with other hosts, whatever the links show. */
+double measured_remote_share(const struct measurements *m);
 
 /* The bits per second that the CPUs could put through the link if the application took no time. */
 double measured_host_bit_rate(const struct measurements *m);

@@ -83,6 +83,7 @@ void add_stack_delta(struct stack_counts *sum, const struct snapshot *start,
 
 void snapshot_choose_link(struct snapshot *snapshot, const char *name)
 {
+	snapshot->link_chosen = true;
 	for_each(link, snapshot->links, snapshot->nr_links)
 		link->spare = strcmp(link->name, name) != 0;
 }

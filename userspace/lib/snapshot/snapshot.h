@@ -132,6 +132,7 @@ struct snapshot {
 	uint64_t reader_ns;	/* this program's own CPU time, without marked_ns */
 	uint64_t marked_ns;	/* its CPU time that is marked as self time; not recorded */
 	bool sampled_only;	/* the counters are estimated from samples, without the module */
+	bool link_chosen;	/* the user named the link, so other links may be left out */
 	bool has_stack;
 	struct stack_counts stack;
 	enum sampling sampling;

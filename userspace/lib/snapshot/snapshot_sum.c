@@ -83,6 +83,7 @@ static void copy_metadata(struct snapshot *total, const struct snapshot *end)
 	total->has_stack = end->has_stack && (total->has_stack || !total->has_ledger);
 	total->has_ledger = true;
 	total->sampled_only |= end->sampled_only;
+	total->link_chosen |= end->link_chosen;
 	total->sampling = end->sampling;
 	total->calibration = end->calibration;
 	total->wall_ns = end->wall_ns;

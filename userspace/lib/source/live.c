@@ -59,6 +59,7 @@ void live_read_host(struct source *source, struct snapshot *snapshot)
 	snapshot->calibration = live->calibration;
 	snapshot->wall_ns = unix_ns() - (monotonic_ns() - (int64_t)snapshot->time_ns);
 	read_links("", config->link, snapshot);
+	snapshot->link_chosen = config->link;
 	if (live->sampler)
 		read_stack_counts("", snapshot);
 	if (live->sockets && snapshot->has_ledger) {
@@ -138,7 +139,8 @@ static struct sampler *open_sampler(const struct source_config *config)
 
 	if (!config->sample_seconds)
 		return NULL;
-	return sampler_open(config->sample_rate ? (double)config->sample_rate : sampler_rate(wanted),
+	return sampler_open(config->sample_rate ? (double)config->sample_rate :
+						  sampler_rate(wanted),
 			    config->no_module);
 }
 

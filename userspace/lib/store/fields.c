@@ -38,7 +38,7 @@ static const struct field host[] = {
 	FIELD(7, snapshot, links_time_ns),		FIELD(8, snapshot, wall_ns),
 	FIELD(9, snapshot, reader_ns),			FIELD(10, snapshot, sampled_only),
 	FIELD(11, snapshot, has_stack),			FIELD(12, snapshot, sampling),
-	FIELD(20, snapshot, estimated_ns),
+	FIELD(20, snapshot, estimated_ns),		FIELD(27, snapshot, link_chosen),
 	FIELD(32, snapshot, stack.packets_in),		FIELD(33, snapshot, stack.packets_out),
 	FIELD(34, snapshot, stack.segments_out),	FIELD(35, snapshot, stack.data_segments_out),
 	FIELD(36, snapshot, stack.acks_in),		FIELD(37, snapshot, stack.loopback_packets),

@@ -7,6 +7,8 @@
 /* Hosts without a decision that do more than this share of the work leave the tier without one. */
 #define MAX_UNKNOWN_SHARE 0.5
 
+static const struct warnings none;
+
 static double gain_from(double saved_cpus, double busy_cpus)
 {
 	return saved_cpus >= busy_cpus ? INFINITY : saved_cpus / (busy_cpus - saved_cpus);
@@ -33,7 +35,12 @@ static void weigh_hosts(struct tier *tier)
  */
 static size_t nr_unjudged(const struct tier *tier)
 {
-	return tier->nr_unknown - tier->sum->hosts[OBSTACLE_UNSEEN_WORK];
+	size_t count = 0;
+
+	for (enum obstacle obstacle = 0; obstacle < NR_OBSTACLES; obstacle++)
+		if (obstacle_is_unknown(obstacle) && obstacle != OBSTACLE_UNSEEN_WORK)
+			count += tier->sum->hosts[obstacle];
+	return count;
 }
 
 /* Appends the changes of a kind. Returns the busy CPUs that they would save together. */
@@ -103,7 +110,6 @@ static bool could_pay(const struct tier *tier, double busy_cpus)
 /* Hosts without a decision gain nothing in the sums, so only "do not buy" needs a second look. */
 static void judge(struct tier *tier, double busy_cpus)
 {
-	static const struct warnings none;
 	struct decision *d = &tier->decision;
 	bool unknown = nr_unjudged(tier) == tier->nr_hosts ||
 		       unjudged_cpus(tier->sum) > MAX_UNKNOWN_SHARE * tier->busy_cpus;
@@ -122,7 +128,7 @@ static void judge(struct tier *tier, double busy_cpus)
 	d->purchase = unknown ? PURCHASE_UNKNOWN : PURCHASE_NO;
 }
 
-void tier_decide(struct tier *tier, const struct what_if *what_if, double servers)
+static void decide(struct tier *tier, const struct what_if *what_if, double servers)
 {
 	struct decision *d = &tier->decision;
 	const struct change_sum *last;
@@ -143,4 +149,23 @@ void tier_decide(struct tier *tier, const struct what_if *what_if, double server
 		d->peak_packets_per_s = last->peak_packets_per_s;
 	}
 	d->tier = tier_size_for(what_if, servers, tier->load, d->free, d->card);
+	d->first_obstacle = d->obstacle;
+}
+
+void tier_decide(struct tier *tier, const struct what_if *what_if, double servers)
+{
+	bool confirmed = true;
+
+	decide(tier, what_if, servers);
+	for (size_t id = 0; id < NR_CROSS_CHECKS; id++) {
+		struct tier *other = tier->second_opinions[id];
+
+		if (!other->sum->has_second_opinion)
+			continue;
+		decide(other, what_if, servers);
+		confirmed &= decision_is_confirmed(&tier->decision, &other->decision,
+						   &other->predicted, &none);
+	}
+	if (!confirmed)
+		decision_withdraw(&tier->decision, what_if, tier->load);
 }

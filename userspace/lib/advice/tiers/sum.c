@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adds one host's plan to its tier. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "advice/decision_words.h"
 #include "advice/tiers/tiers.h"
+
+/* A host's own predictions and decision, or those of a second opinion. */
+struct host_plan {
+	const struct predictions *predicted;
+	const struct decision *decision;
+	const struct warnings *warnings;
+};
 
 static struct change_sum *sum_of(struct tier_sum *sum, const struct prediction *change)
 {
@@ -63,39 +71,39 @@ static struct change_sum *add_change(struct tier_sum *sum, const struct predicti
 	return c;
 }
 
-static void add_peak(struct change_sum *c, const struct report *r, const struct prediction *card)
+static void add_peak(struct change_sum *c, const struct host_plan *h, const struct prediction *card)
 {
-	const struct measurements *m = &r->measured;
-	double growth = peak_growth(m, r->advice.decision.free, card);
+	const struct measurements *m = h->predicted->measured;
+	double growth = peak_growth(m, h->decision->free, card);
 
 	c->peak_bits_per_s = fmax(c->peak_bits_per_s, growth * m->limiting->bits);
 	c->peak_packets_per_s = fmax(c->peak_packets_per_s, growth * measured_packets(m));
 }
 
 /* Returns the busy CPUs that are left. */
-static double add_free_changes(struct tier_sum *sum, const struct report *r, double busy_cpus)
+static double add_free_changes(struct tier_sum *sum, const struct host_plan *h, double busy_cpus)
 {
-	const struct prediction *all = r->advice.decision.free;
+	const struct prediction *all = h->decision->free;
 	double left = busy_cpus;
 
 	if (!all)
 		return busy_cpus;
-	for_each(step, r->predicted.list, r->predicted.count) {
+	for_each(step, h->predicted->list, h->predicted->count) {
 		if (step->kind != PREDICTION_FREE_STEP)
 			continue;
 		add_change(sum, step, left, true);
 		left /= 1 + step->likely.benefit;
 	}
-	add_peak(add_change(sum, all, busy_cpus, true), r, NULL);
+	add_peak(add_change(sum, all, busy_cpus, true), h, NULL);
 	return busy_cpus / (1 + all->likely.benefit);
 }
 
-static void add_cards(struct tier_sum *sum, const struct report *r, double busy_cpus)
+static void add_cards(struct tier_sum *sum, const struct host_plan *h, double busy_cpus)
 {
-	const struct decision *d = &r->advice.decision;
-	const struct warnings *w = &r->advice.warnings;
+	const struct decision *d = h->decision;
+	const struct warnings *w = h->warnings;
 
-	for_each(card, r->predicted.list, r->predicted.count) {
+	for_each(card, h->predicted->list, h->predicted->count) {
 		struct change_sum *c;
 		bool gains;
 
@@ -106,7 +114,7 @@ static void add_cards(struct tier_sum *sum, const struct report *r, double busy_
 		if (!gains)
 			continue;
 		c->is_estimate |= !card_is_proven(card, w);
-		add_peak(c, r, card);
+		add_peak(c, h, card);
 	}
 }
 
@@ -117,30 +125,90 @@ static void add_asked(struct tier_sum *sum, const struct prediction *change, dou
 		add_change(sum, change, busy_cpus, true);
 }
 
-void tier_add_host(struct tier *tier, const struct report *r)
+static void add_plan(struct tier *tier, const struct host_plan *h)
 {
-	const struct measurements *m = &r->measured;
-	const struct decision *d = &r->advice.decision;
+	const struct measurements *m = h->predicted->measured;
+	const struct decision *d = h->decision;
 	double busy_cpus = measured_busy_cpus(m), load = measured_load(m);
 	struct tier_sum *sum = tier->sum;
 
 	tier->nr_hosts++;
 	tier->nr_unknown += d->purchase == PURCHASE_UNKNOWN;
 	tier->nr_blocked += obstacle_is_limit(d->obstacle);
-	sum->hosts[d->obstacle]++;
+	sum->reported[d->obstacle]++;
+	sum->hosts[d->first_obstacle]++;
 	if (isnan(busy_cpus)) {
-		sum->unweighed[d->obstacle]++;
+		sum->unweighed[d->first_obstacle]++;
 		return;
 	}
-	sum->busy_cpus[d->obstacle] += busy_cpus;
-	if (d->best && FIND(card, r->predicted.list, r->predicted.count, card->unknown))
+	sum->busy_cpus[d->first_obstacle] += busy_cpus;
+	if (d->best && FIND(card, h->predicted->list, h->predicted->count, card->unknown))
 		sum->unseen_cpus += busy_cpus;
+	else if (d->best || d->first_obstacle == OBSTACLE_UNSEEN_WORK)
+		sum->unseen_cpus += busy_cpus * m->unseen_share;
 	sum->loads += load;
 	sum->nr_loads++;
 	sum->nr_without_speed += (d->free || d->best) && isnan(m->sigma);
 	sum->has_small_packets |= d->best && has_small_packets(m);
 
-	add_asked(sum, predictions_find(&r->predicted, PREDICTION_PROFILE), busy_cpus);
-	add_asked(sum, predictions_explained(&r->predicted), busy_cpus);
-	add_cards(sum, r, add_free_changes(sum, r, busy_cpus));
+	add_asked(sum, predictions_find(h->predicted, PREDICTION_PROFILE), busy_cpus);
+	add_asked(sum, predictions_explained(h->predicted), busy_cpus);
+	add_cards(sum, h, add_free_changes(sum, h, busy_cpus));
+}
+
+void tier_add_host(struct tier *tier, const struct report *r)
+{
+	const struct host_plan own = { &r->predicted, &r->advice.decision, &r->advice.warnings };
+
+	add_plan(tier, &own);
+	for (size_t id = 0; id < NR_CROSS_CHECKS; id++) {
+		const struct second_opinion *other = r->advice.second_opinions.of[id];
+
+		add_plan(tier->second_opinions[id],
+			 other ? &(struct host_plan){ &other->predicted, &other->decision,
+						      own.warnings } :
+				 &own);
+		tier->second_opinions[id]->sum->has_second_opinion |= other != NULL;
+	}
+}
+
+void tier_begin(struct tier *tier)
+{
+	tier->sum = must(calloc(1, sizeof(*tier->sum)));
+	for_each(other, tier->second_opinions, NR_CROSS_CHECKS) {
+		*other = must(calloc(1, sizeof(**other)));
+		(*other)->sum = must(calloc(1, sizeof(*tier->sum)));
+	}
+}
+
+static void free_sum(struct tier *tier)
+{
+	if (tier->sum)
+		free(tier->sum->changes);
+	free(tier->sum);
+	tier->sum = NULL;
+}
+
+void tier_free_sums(struct tier *tier)
+{
+	free_sum(tier);
+	for_each(other, tier->second_opinions, NR_CROSS_CHECKS) {
+		if (!*other)
+			continue;
+		free_sum(*other);
+		if (!(*other)->predicted.what_if) {
+			free(*other);
+			*other = NULL;
+		}
+	}
+}
+
+void tier_free_predictions(struct tier *tier)
+{
+	free(tier->predicted.list);
+	for_each(other, tier->second_opinions, NR_CROSS_CHECKS) {
+		if (*other)
+			free((*other)->predicted.list);
+		free(*other);
+	}
 }

@@ -22,7 +22,10 @@ struct tier_sum {
 	struct change_sum *changes;
 	size_t nr_changes;
 
-	/* By the obstacle in each host's own decision. */
+	size_t reported[NR_OBSTACLES]; /* hosts, by the obstacle that their own reports give */
+	bool has_second_opinion;
+
+	/* By each host's obstacle before its second opinions. The tier has its own. */
 	size_t hosts[NR_OBSTACLES];
 	double busy_cpus[NR_OBSTACLES];
 	size_t unweighed[NR_OBSTACLES]; /* hosts whose busy CPUs are unknown */
@@ -34,7 +37,12 @@ struct tier_sum {
 	bool has_small_packets;
 };
 
+void tier_begin(struct tier *tier);
 void tier_add_host(struct tier *tier, const struct report *report);
+
+/* The sums are not needed once the tier is decided and put in words. */
+void tier_free_sums(struct tier *tier);
+void tier_free_predictions(struct tier *tier);
 
 /* Fills in the predictions and the decision, and then the sentences. */
 void tier_decide(struct tier *tier, const struct what_if *what_if, double servers);

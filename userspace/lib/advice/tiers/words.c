@@ -45,6 +45,9 @@ static void describe_purchase(struct tier *tier)
 
 	if (d->card) {
 		decision_describe_card(d, "in this tier", tier->sum->has_small_packets);
+	} else if (d->obstacle == OBSTACLE_DISAGREEMENT) {
+		APPEND(d->about_card,
+		       "There is no decision, because it depends on measurements that disagree.");
 	} else if (d->purchase == PURCHASE_UNKNOWN) {
 		APPEND(d->about_card, "There is no decision%s.",
 		       tier->nr_unknown < tier->nr_hosts ?
@@ -80,7 +83,9 @@ static void name_unknown_hosts(struct tier *tier)
 
 	APPEND(tier->about_hosts, " Not judged%s:",
 	       tier->decision.purchase == PURCHASE_UNKNOWN ? "" :
-	       tier->sum->hosts[OBSTACLE_UNSEEN_WORK]	   ? " in full" :
+	       tier->sum->reported[OBSTACLE_UNSEEN_WORK] ||
+			       tier->sum->reported[OBSTACLE_DISAGREEMENT] ?
+							     " in full" :
 							     ", and counted as gaining nothing");
 	for_each(host, tier->hosts, tier->nr_hosts)
 		if (host->purchase == PURCHASE_UNKNOWN && named < MAX_NAMED_HOSTS)
@@ -94,9 +99,9 @@ static void name_unknown_hosts(struct tier *tier)
 static void describe_hosts(struct tier *tier)
 {
 	for (enum obstacle obstacle = OBSTACLE_SMALL_GAIN - 1; obstacle; obstacle--)
-		if (tier->sum->hosts[obstacle])
+		if (tier->sum->reported[obstacle])
 			APPEND(tier->about_hosts, "%sOn %s, %s.", *tier->about_hosts ? " " : "",
-			       count_hosts(tier->sum->hosts[obstacle], tier).text,
+			       count_hosts(tier->sum->reported[obstacle], tier).text,
 			       obstacle_words(obstacle));
 	if (tier->nr_unknown)
 		name_unknown_hosts(tier);

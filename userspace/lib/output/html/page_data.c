@@ -66,44 +66,67 @@ static void add_card(struct json_object *to, const struct prediction *card,
 					       PURCHASE_TRIAL);
 }
 
-static struct json_object *add_plan(struct json_object *data, const struct decision *d,
-				    const struct predictions *p, const struct warnings *w,
-				    double load)
+static void add_plan(struct json_object *to, const struct decision *d, const struct predictions *p,
+		     const struct warnings *w, double load)
 {
-	struct json_object *tier = add_row(json_object_object_get(data, "tiers"));
-	struct json_object *cards = add_list(tier, "cards");
+	struct json_object *cards = add_list(to, "cards");
 
-	add_number(tier, "load", load);
-	add_number(tier, "freeBenefit", d->free ? d->free->likely.benefit : 0);
+	add_list(to, "secondOpinions");
+	add_number(to, "load", load);
+	add_number(to, "freeBenefit", d->free ? d->free->likely.benefit : 0);
 	/* If the cards were not judged, no price changes the decision. */
 	for_each(card, p->list, p->count)
 		if (d->best && card->kind == PREDICTION_CARD && !isnan(card->likely.benefit))
 			add_card(add_row(cards), card, w);
-	return tier;
+}
+
+static void add_without_card(struct json_object *to, bool unknown, double unknown_share)
+{
+	add_number(to, "withoutCard", unknown ? PURCHASE_UNKNOWN : PURCHASE_NO);
+	add_number(to, "unknownShare", unknown_share > 0 ? unknown_share : NAN);
+}
+
+static void add_host_plan(struct json_object *to, const struct decision *d,
+			  const struct predictions *p, const struct warnings *w)
+{
+	bool unseen = FIND(card, p->list, p->count, card->unknown);
+
+	add_plan(to, d, p, w, measured_load(p->measured));
+	add_without_card(to, d->best ? unseen : obstacle_is_unknown(d->first_obstacle),
+			 decision_unseen_share(d, p->measured));
 }
 
 void page_data_add_decision(struct json_object *data, const struct report *r)
 {
-	const struct decision *d = &r->advice.decision;
-	const struct predictions *p = &r->predicted;
-	struct json_object *to = add_plan(data, d, p, &r->advice.warnings,
-					  measured_load(&r->measured));
-	bool unseen = FIND(card, p->list, p->count, card->unknown);
+	struct json_object *to = add_row(json_object_object_get(data, "tiers"));
 
-	add_number(to, "withoutCard",
-		   !d->best ? d->purchase :
-		   unseen   ? PURCHASE_UNKNOWN :
-			      PURCHASE_NO);
+	add_host_plan(to, &r->advice.decision, &r->predicted, &r->advice.warnings);
+	for_each(other, r->advice.second_opinions.of, NR_CROSS_CHECKS)
+		if (*other)
+			add_host_plan(add_row(json_object_object_get(to, "secondOpinions")),
+				      &(*other)->decision, &(*other)->predicted,
+				      &r->advice.warnings);
+}
+
+static void add_tier_plan(struct json_object *to, const struct tier *tier)
+{
+	static const struct warnings none;
+	const struct decision *d = &tier->decision;
+
+	add_plan(to, d, &tier->predicted, &none, tier->load);
+	add_without_card(to, !d->best && obstacle_is_unknown(d->first_obstacle),
+			 tier->unknown_share);
 }
 
 void page_data_add_tier(struct json_object *data, const struct tier *tier)
 {
-	static const struct warnings none;
-	const struct decision *d = &tier->decision;
-	struct json_object *to = add_plan(data, d, &tier->predicted, &none, tier->load);
+	struct json_object *to = add_row(json_object_object_get(data, "tiers"));
 
-	add_number(to, "withoutCard", d->best ? PURCHASE_NO : d->purchase);
-	add_number(to, "unknownShare", tier->unknown_share > 0 ? tier->unknown_share : NAN);
+	add_tier_plan(to, tier);
+	for_each(other, tier->second_opinions, NR_CROSS_CHECKS)
+		if (*other)
+			add_tier_plan(add_row(json_object_object_get(to, "secondOpinions")),
+				      *other);
 }
 
 struct mean {

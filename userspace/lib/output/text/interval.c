@@ -17,6 +17,8 @@ static const char *describe_finding(const struct report *r)
 	const struct measurements *m = &r->measured;
 
 	switch (r->advice.decision.obstacle) {
+	case OBSTACLE_DISAGREEMENT:
+		return "Two measurements disagree, so these figures are in doubt.";
 	case OBSTACLE_IDLE:
 		return "The load is very light.";
 	case OBSTACLE_LOCAL_TRAFFIC:

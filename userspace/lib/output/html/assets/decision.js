@@ -5,11 +5,12 @@
  * An answer is a value of enum purchase. A price or a count that was not given is NaN.
  * @typedef {{name: string, title: string, low: number, likely: number, high: number, price: number | null,
  *	bestAnswer: number}} Card
- * @typedef {{load: number | null, freeBenefit: number, withoutCard: number, unknownShare?: number | null, cards: Card[]}} Tier
+ * @typedef {{load: number | null, freeBenefit: number, withoutCard: number, unknownShare: number | null, cards: Card[],
+ *	secondOpinions: Tier[]}} Tier
  * @typedef {{assumedCostShare: number, clearlyBetter: number, answers: {name: string, words: string}[]}} Rules
  * @typedef {{targetLoad: number, serverCost: number, cardPrice: number}} Prices
  * @typedef {{needed: number, afterFree: number, withCard: number[], netSaving: number[]}} Size
- * @typedef {{answer: number, card?: Card, best?: Card, costShare: number, assumed: boolean, servers: number} & Size} Decision
+ * @typedef {{answer: number, card?: Card, best?: Card, costShare: number, assumed: boolean, disputed: boolean, servers: number} & Size} Decision
  */
 
 const UNKNOWN = 0, NO = 1, MARGINAL = 2, TRIAL = 3;
@@ -54,6 +55,22 @@ function couldPay(tier, prices, rules) {
 	return tier.cards.some(card => 1 / (1 + card.likely) - (tier.unknownShare ?? NaN) < 1 / (1 + costShare(card, prices, rules)));
 }
 
+/** @param {Tier} tier @param {Prices} prices @param {Rules} rules */
+function judge(tier, prices, rules) {
+	const { answer, best } = chooseCard(tier.cards, prices, rules);
+
+	return { best, answer: answer > NO ? answer : couldPay(tier, prices, rules) ? UNKNOWN : tier.withoutCard };
+}
+
+/**
+ * Whether a second opinion gives the same answer for the same card.
+ * @param {Tier} other @param {{answer: number, best?: Card}} first @param {Prices} prices @param {Rules} rules
+ */
+function confirms(other, { answer, best }, prices, rules) {
+	return judge(other, prices, rules).answer === answer && (answer <= NO ||
+		other.cards.some(card => card.name === best?.name && judgeCard(card, costShare(card, prices, rules)) === answer));
+}
+
 /** @param {number} servers */
 function roundUp(servers) {
 	return Math.max(Math.ceil(servers * (1 - 1e-9)), 1);
@@ -61,14 +78,16 @@ function roundUp(servers) {
 
 /** @param {Tier} tier @param {number} servers @param {Prices} prices @param {Rules} rules @returns {Decision} */
 function decide(tier, servers, prices, rules) {
-	const { answer, best } = chooseCard(tier.cards, prices, rules), card = answer > NO ? best : undefined;
+	const first = judge(tier, prices, rules), { best } = first;
+	const disputed = !tier.secondOpinions.every(other => confirms(other, first, prices, rules));
+	const answer = disputed ? UNKNOWN : first.answer, card = answer > NO ? best : undefined;
 	const load = tier.load ?? NaN, now = servers * load / (prices.targetLoad || load);
 	const left = now / (1 + tier.freeBenefit), afterFree = roundUp(left);
 	const withCard = [card?.high, card?.low].map(benefit => roundUp(left / (1 + (benefit ?? NaN))));
 	const price = (card && cardPrice(card, prices)) || rules.assumedCostShare * prices.serverCost;
 
 	return {
-		answer: card ? answer : couldPay(tier, prices, rules) ? UNKNOWN : tier.withoutCard, card, best, costShare: best ? costShare(best, prices, rules) : NaN,
+		answer, disputed, card, best, costShare: best ? costShare(best, prices, rules) : NaN,
 		assumed: !best || isNaN(cardPrice(best, prices) / prices.serverCost),
 		servers, needed: roundUp(now), afterFree, withCard,
 		netSaving: [withCard[1], withCard[0]].map(count => afterFree * prices.serverCost - count * (prices.serverCost + price)),

@@ -101,7 +101,9 @@ function asAmounts(range) {
 }
 
 /** @param {Decision} d */
-function describeReason({ answer, best, costShare, assumed }) {
+function describeReason({ answer, best, costShare, assumed, disputed }) {
+	if (disputed)
+		return 'At these prices the answer depends on two measurements that disagree. The warnings say what to do.';
 	if (!best)
 		return '';
 	const cost = `It ${assumed ? 'is assumed to cost' : 'costs'} ${asNumber(100 * costShare)}% of a server`;
@@ -197,7 +199,8 @@ function watchPrices(tiers, rules) {
 			const i = Number(part.getAttribute('data-tier')), d = decisions[i], figures = tierFigures(d, prices, rules);
 
 			// The page's own sentences say more, and stay true until the card's share of the cost changes.
-			if (!d.best || (d.best === first[i].best && d.costShare === first[i].costShare && d.assumed === first[i].assumed))
+			if (d.disputed === first[i].disputed &&
+				(!d.best || (d.best === first[i].best && d.costShare === first[i].costShare && d.assumed === first[i].assumed)))
 				figures.reason = reasons[at];
 			part.setAttribute('data-purchase', rules.answers[d.answer].name);
 			showFigures(part, figures);
