@@ -5,7 +5,7 @@ laws-y := kmod/main.o
 laws-y += $(addprefix kmod/core/, calibrate.o ftrace.o hooks.o ledger.o params.o rdma_stats.o \
 				  status.o watch.o)
 laws-y += $(addprefix kmod/owners/, accounts.o gc.o owner_map.o owners.o rows.o)
-laws-y += $(addprefix kmod/probes/, connections.o local_flows.o packets.o sched.o softirq.o tcp.o \
+laws-y += $(addprefix kmod/probes/, connections.o local_flows.o nics.o packets.o sched.o softirq.o tcp.o \
 				    tcp_read.o timers.o virt.o)
 laws-y += $(addprefix kmod/netlink/, dump.o family.o requests.o)
 

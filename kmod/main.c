@@ -10,13 +10,17 @@
 #include "core/watch.h"
 #include "netlink/family.h"
 #include "netlink/requests.h"
+#include "probes/nics.h"
 
 static int __init laws_init(void)
 {
-	int err = laws_params_check() ?: laws_watch_init();
+	int err = laws_params_check() ?: laws_nics_init();
 
 	if (err)
 		return err;
+	err = laws_watch_init();
+	if (err)
+		goto exit_nics;
 	err = laws_requests_init();
 	if (err)
 		goto exit_watch;
@@ -27,6 +31,8 @@ static int __init laws_init(void)
 	laws_requests_exit();
 exit_watch:
 	laws_watch_exit();
+exit_nics:
+	laws_nics_exit();
 	return err;
 }
 
@@ -39,6 +45,7 @@ static void __exit laws_exit(void)
 	laws_netlink_exit();
 	laws_requests_exit();
 	laws_watch_exit();
+	laws_nics_exit();
 	laws_rdma_stats_exit();
 }
 

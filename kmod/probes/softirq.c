@@ -8,6 +8,7 @@
 #include "core/hooks.h"
 #include "core/ledger.h"
 #include "owners/owners.h"
+#include "probes/nics.h"
 #include "probes/packets.h"
 
 /*
@@ -49,10 +50,19 @@ static void on_irq_entry(void *data, int irq, struct irqaction *action)
 	laws_enter_irqsave(LAWS_LEVEL_IRQ, LAWS_SLOT(LAWS_STATE_KERNEL, 0), &laws_costs.event);
 }
 
-/*
- * The kernel does not mark which interrupts belong to a NIC, so a handler that scheduled NAPI is
- * taken to be a NIC's.
- */
+/* A handler that scheduled NAPI on this CPU is a NIC's, which saves looking it up. */
+static bool handled_nic_irq(int irq, const struct irqaction *action, int ret)
+{
+	if (this_cpu_ptr(&softnet_data)->poll_list.prev != __this_cpu_read(last_napi)) {
+		__this_cpu_write(laws_nic_poll_pending, true);
+		return true;
+	}
+	/* On a shared line, a NIC's handler also runs for the other devices' interrupts. */
+	if (ret == IRQ_NONE && action->flags & IRQF_SHARED)
+		return false;
+	return laws_is_nic_irq(irq, action);
+}
+
 static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 {
 	struct laws_counts __percpu *interrupted;
@@ -63,10 +73,8 @@ static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 	local_irq_save(flags);
 	context = __this_cpu_read(laws_cpu.context);
 	interrupted = laws_account();
-	if (laws_slot_at(context, LAWS_LEVEL_IRQ) &&
-	    this_cpu_ptr(&softnet_data)->poll_list.prev != __this_cpu_read(last_napi)) {
+	if (laws_slot_at(context, LAWS_LEVEL_IRQ) && handled_nic_irq(irq, action, ret)) {
 		laws_set_slot(context, LAWS_LEVEL_IRQ, LAWS_SLOT(LAWS_STATE_NET_IRQ, 0));
-		__this_cpu_write(laws_nic_poll_pending, true);
 		if (laws_owners_watched())
 			laws_set_account(laws_shared_account);
 	}
