@@ -6,6 +6,7 @@
 # Unit tests, and the laws that the host's tests run, are built with sanitizers.
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/unit/*/*.c))
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 
 $(BUILD)/sanitized/%.o: %.c Makefile | libraries
@@ -34,10 +35,10 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(BUILD)/sanitized/tests/lib/s
 $(WORKLOADS): %: %.o
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS) -libverbs -luring
 
-$(BUILD)/tests/tools/fake-recording: $(BUILD)/tests/tools/fake-recording.o $(BUILD)/liblaws.a
+$(TEST_TOOLS): %: %.o $(BUILD)/liblaws.a
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $^ $(LAWS_LIBS)
 
-workloads: $(WORKLOADS) $(BUILD)/tests/tools/fake-recording
+workloads: $(WORKLOADS) $(TEST_TOOLS)
 unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws
 
 # This is a separate target because make expands a whole recipe, pkg-config included, before running

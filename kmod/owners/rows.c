@@ -20,9 +20,6 @@
 #include "core/upcalls.h"
 #include "owners/rows.h"
 
-/* A cgroup that is nested deeper is counted with its ancestor at this level. */
-#define MAX_CGROUP_LEVEL 32
-
 /*
  * The array starts with one row for each kind. The rows of the kinds that have a pool are unused.
  */
@@ -165,8 +162,8 @@ struct laws_row *laws_task_row(struct task_struct *task)
 	struct laws_row_key key = { .kind = LAWS_ROW_PROCESS };
 	const char *name = "";
 
-	if (unlikely(cgroup->level > MAX_CGROUP_LEVEL))
-		cgroup = cgroup_ancestor(cgroup, MAX_CGROUP_LEVEL);
+	if (unlikely(cgroup->level > LAWS_MAX_CGROUP_LEVEL))
+		cgroup = cgroup_ancestor(cgroup, LAWS_MAX_CGROUP_LEVEL);
 	key.object = cgroup_id(cgroup);
 
 	/* A reaped thread may still be running after its group leader has been freed. */

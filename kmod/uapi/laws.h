@@ -86,6 +86,9 @@ enum laws_cmd {
 #define LAWS_SIZES 33
 #define LAWS_ROW_NAME_SIZE 256
 
+/* A cgroup that is nested deeper is counted with its ancestor at this level. */
+#define LAWS_MAX_CGROUP_LEVEL 32
+
 #define LAWS_MAX_RDMA_DEVICES 256 /* distinct names; further devices share ID 0 */
 #define LAWS_RDMA_NAME_SIZE 64
 

@@ -75,7 +75,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	snapshot_free(&start);
 	snapshot_free(&end);
-	snapshot_free(&sum.start);
-	snapshot_free(&sum.end);
+	snapshot_sum_free(&sum);
 	return 0;
 }

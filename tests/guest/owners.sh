@@ -119,6 +119,20 @@ test_special_characters_in_a_process_name_are_escaped() {
 	grep -qF ' "\x0a\x1b[1m<script>\xce' out
 }
 
+test_a_cgroup_that_is_too_deep_is_unknown() {
+	local path
+
+	path=deep$(printf '/d%.0s' {1..39})
+	mkdir -p "$cgroups/$path"
+	# shellcheck disable=SC2016 # the inner shell expands these
+	run 0 laws record --budget 100 -o deep -- bash -c 'echo $$ >"$0/cgroup.procs"; exchange pingpong 100' \
+		"$cgroups/$path"
+	run 0 laws deep --json --cgroup "$path"
+	expect_json 'warns("cgroups_overflowed") and .decision.reason == "overflow"'
+	run 0 laws deep --json --cgroup deep
+	expect_json '.payload_bytes.tcp_tx > 0 and (warns("cgroups_overflowed") | not)'
+}
+
 # Here rows are created and removed both within an interval and between intervals.
 test_rows_add_up_when_the_tables_overflow() {
 	local line count
@@ -171,5 +185,6 @@ watch_throughout --by process
 slow test_a_busy_process_without_traffic_is_named
 slow test_a_cgroup_scope_includes_only_its_descendants
 slow test_short_lived_processes_are_counted_in_their_cgroup
+slow test_a_cgroup_that_is_too_deep_is_unknown
 slow test_rows_add_up_when_the_tables_overflow
 run_tests

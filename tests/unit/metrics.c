@@ -159,6 +159,43 @@ static void only_a_much_busier_cgroup_replaces_another(void **state)
 	assert_near(metric(CGROUP_O("/new")), 1.8);
 }
 
+#define OVERFLOW_WARNING "warning_info{code=\"cgroups_overflowed\"}"
+
+static void a_full_table_gets_a_warning_for_a_time(void **state)
+{
+	struct row_sample *row;
+
+	serve(&now, "/web", 0, 1000 * MS);
+	publish_after(10);
+	assert_unknown(metric(OVERFLOW_WARNING));
+
+	serve(&now, "/late", 0, 3000 * MS);
+	row = FIND(r, now.rows, now.nr_rows, !strcmp(r->name, "/late"));
+	FIND(r, now.rows, now.nr_rows, r->kind == LAWS_ROW_OVERFLOW)->counts = row->counts;
+	row->counts = (struct counts){};
+	publish_after(10);
+	assert_near(metric(OVERFLOW_WARNING), 1);
+	assert_near(metric("cgroup_overflow_cpu_seconds_total"), 3);
+
+	publish_after(200);
+	assert_unknown(metric(OVERFLOW_WARNING));
+}
+
+static void a_cgroup_at_the_deepest_level_gets_the_warning(void **state)
+{
+	char path[200] = "";
+
+	publish_after(1);
+
+	for (int level = 1; level <= LAWS_MAX_CGROUP_LEVEL; level++) {
+		assert_unknown(metric(OVERFLOW_WARNING));
+		APPEND(path, "/d");
+		serve(&now, path, 0, 100 * MS);
+		publish_after(1);
+	}
+	assert_near(metric(OVERFLOW_WARNING), 1);
+}
+
 static void a_cgroup_name_cannot_break_out_of_its_label(void **state)
 {
 	serve(&now, "/a\"} 1\n\xce", 0, 1000 * MS);
@@ -252,6 +289,8 @@ int main(void)
 		TEST(unknown_values_have_no_series),
 		TEST(a_reload_causes_neither_a_drop_nor_a_spike),
 		TEST(only_a_much_busier_cgroup_replaces_another),
+		TEST(a_full_table_gets_a_warning_for_a_time),
+		TEST(a_cgroup_at_the_deepest_level_gets_the_warning),
 		TEST(a_cgroup_name_cannot_break_out_of_its_label),
 		TEST(a_setting_is_a_free_change_and_no_card_gets_its_gain),
 		TEST(a_card_is_ranked_even_if_the_link_states_no_speed),

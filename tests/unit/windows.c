@@ -148,10 +148,12 @@ static void a_busy_hour_is_found_among_quiet_ones(void **state)
 	for (int i = 0; i < 23 * 360 + 60; i++) {
 		float seconds = i < 60 ? 60 : 10;
 
-		*PUSH(history.points, history.count) = (struct point){ .seconds = seconds,
-								       .covered_s = seconds,
-								       .o_cpus = i < 60 ? 5 : 1,
-								       .known = true };
+		*PUSH(history.points,
+		      history.count) = (struct point){ .seconds = seconds,
+						       .covered_s = seconds,
+						       .load[RESOURCE_CPUS] = i < 60 ? 5000 : 1000,
+						       .chosen = true,
+						       .known = true };
 	}
 	history_finish(&history);
 	assert_near(history.busy_s, 3600);

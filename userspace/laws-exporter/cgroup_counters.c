@@ -12,6 +12,7 @@
 
 #define DECAY_S 300.0 /* the time constant of a weight's moving average */
 #define IDLE_S 900.0  /* a cgroup that has been idle for this long is dropped */
+#define WARN_S 120.0  /* how long a warning about overflow lasts */
 #define REPLACE_RATIO 4
 #define APP_WEIGHT 0.01 /* application time counts a little, to rank cgroups that have no traffic */
 
@@ -99,12 +100,25 @@ static struct cgroup_counters *admit(struct metric_counters *mc, const struct cg
 	return slot;
 }
 
+/* The reports that give the other warnings have no rows. */
+static void add_overflow(struct metric_counters *mc, const struct interval *in)
+{
+	double share = in->overflow_share + in->deep_share;
+
+	if (share > 0)
+		mc->overflow_s += share * (class_seconds(in, &in->counts, LAWS_CLASS_APP) +
+					   class_seconds(in, &in->counts, LAWS_CLASS_OVERHEAD));
+	if (share > MIN_OVERFLOW_SHARE)
+		mc->overflow_until_s = mc->covered_s + WARN_S;
+}
+
 void metric_counters_add_cgroups(struct metric_counters *mc, const struct interval *in)
 {
 	double kept = exp(-in->watched_s / DECAY_S);
 	struct cgroup_counters *works;
 	struct owners owners;
 
+	add_overflow(mc, in);
 	owners_make(&owners, in, VIEW_CGROUP, &(struct scope){});
 	works = must(calloc(owners.count + 1, sizeof(*works)));
 	for (size_t i = 0; i < owners.count; i++)

@@ -50,6 +50,8 @@ struct metric_counters {
 	struct link_counters *links;
 	struct cgroup_counters *cgroups, others;
 	size_t nr_links, nr_cgroups;
+	double overflow_s;	 /* CPU time in rows that hide cgroups */
+	double overflow_until_s; /* the warning about that lasts until covered_s reaches this */
 
 	struct recent for_ratios, for_decision;
 	struct evaluation evaluation;

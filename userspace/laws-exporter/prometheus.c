@@ -136,6 +136,10 @@ static void print_cgroups(FILE *out, const struct metric_counters *t)
 	for_each(c, t->cgroups, t->nr_cgroups)
 		both_ways(&bytes, "cgroup", c->name, c->bytes);
 	both_ways(&bytes, "cgroup", OTHER_CGROUPS, t->others.bytes);
+	print_single(
+		out, "cgroup_overflow_cpu_seconds_total",
+		"CPU time of cgroups that did not fit in the module's table, or that may be nested too deep for it.",
+		t->overflow_s);
 }
 
 static void print_gauges(FILE *out, const struct report *r)
@@ -161,6 +165,8 @@ static void print_warning_codes(FILE *out, const struct metrics *m)
 
 	for_each(w, first->list, first->count)
 		print_sample(&warning, LABELS("code", w->code), 1);
+	if (m->counters->covered_s < m->counters->overflow_until_s)
+		print_sample(&warning, LABELS("code", "cgroups_overflowed"), 1);
 	if (!m->decision)
 		return;
 	for_each(w, m->decision->advice.warnings.list, m->decision->advice.warnings.count)

@@ -16,6 +16,8 @@ static const char *check_source(const struct options *o)
 		return "-d and '-- PROGRAM' apply only to live measuring; to read part of a recording, use --from and --to";
 	if (!o->nr_files && (o->source.from || o->source.to))
 		return "--from and --to apply only to a recording; name one, as in 'laws report FILE'";
+	if (!o->nr_files && (o->period || o->no_background_fit))
+		return "--period and --no-background-fit apply only to a recording; name one, as in 'laws report FILE'";
 	if (o->nr_files && !isnan(o->source.budget))
 		return "--budget applies only to live measuring; leave it out when reading a recording";
 	if (o->command == COMMAND_COMPARE && o->nr_files != 2)

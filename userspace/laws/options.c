@@ -132,6 +132,11 @@ static const char *set_servers(const char *text)
 	return parse_servers(text, &parsed.what_if.servers);
 }
 
+static const char *set_period(const char *text)
+{
+	return parse_count(text, &parsed.period);
+}
+
 static const char *set_tier(const char *text)
 {
 	static char tier[MAX_TIER_BYTES + 1];
@@ -262,6 +267,12 @@ static struct cli_option option_table[] = {
 	  .text = { parse_text, &parsed.source.from } },
 	{ "to", 0, "WHEN", "report, stat, top, compare", "stop reading at this time",
 	  .text = { parse_text, &parsed.source.to } },
+	{ "period", 0, "N", "report",
+	  "if the host's links, CPUs or settings changed, judge this period (default: the one with the most traffic)",
+	  .custom = set_period },
+	{ "no-background-fit", 0, NULL, "report, compare",
+	  "do not estimate background work; count it as application time",
+	  .set = &parsed.no_background_fit },
 	{ "tier", 0, "NAME", "record",
 	  "the group of like servers that this host is in, for a report on several recordings",
 	  .custom = set_tier },

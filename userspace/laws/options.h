@@ -59,6 +59,8 @@ struct options {
 	/* Reading and comparing recordings. */
 	char **files;
 	size_t nr_files;
+	uint64_t period; /* the number of the period to judge, from 1 */
+	bool no_background_fit;
 	bool same_workload;
 
 	/* Writing a recording. */

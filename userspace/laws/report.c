@@ -2,6 +2,7 @@
 /* laws report: gives the verdict on this host or on recordings. */
 #include <sys/param.h>
 
+#include "analysis/history/point.h"
 #include "laws/commands.h"
 #include "laws/common/measure.h"
 #include "laws/common/recording_report.h"
@@ -62,7 +63,8 @@ static enum status add_timeline_point(void *data, struct error *error)
 	struct live_job *job = data;
 	enum status status = session_next(&job->session, error);
 
-	history_add(&job->history, measured_point(&job->session.evaluation.report->measured, 0));
+	history_add(&job->history, point_make(&job->session.evaluation.report->measured,
+					      &job->session.query.scope, 0));
 	return status;
 }
 

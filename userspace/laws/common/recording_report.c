@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* To use little memory, one pass over the file finds the busy intervals and another adds them up. */
+/*
+ * To use little memory, one pass over the file finds the busy intervals and another adds them up.
+ * The first pass skips the rows, which are most of a file, unless they could change its choice.
+ */
+#include <math.h>
 #include <stdlib.h>
 
+#include "analysis/history/point.h"
+#include "analysis/history/setup.h"
 #include "laws/common/recording_report.h"
 #include "laws/common/session.h"
+#include "offloads/predict.h"
 #include "source/replay.h"
 
 /*
@@ -14,9 +21,15 @@
 #define SPAN_INTERVALS 30
 #define MAX_SPANS 300
 
+#define MUCH_QUIET_WORK 0.1 /* a share of the busy CPU time */
+#define BUSY_THREAD 0.5	    /* CPUs */
+#define LIGHT_INTERVALS 10  /* how many are read for the quiet work at a light load */
+
 struct scan {
 	struct source source;
 	struct recording_report *result;
+	bool with_rows;
+	struct setup setup;
 	struct run *run;
 	size_t point; /* the index in the history that add_to_run() has reached */
 	size_t busy_seen, nr_busy;
@@ -24,7 +37,11 @@ struct scan {
 
 static void add_to_history(struct scan *scan, const struct measurements *measured, uint32_t number)
 {
-	history_add(&scan->result->history, measured_point(measured, number));
+	const struct query *query = &scan->result->query;
+	struct point point = point_make(measured, &query->scope, number);
+
+	point.benefit = (float)predict_nic_benefit(measured, query->what_if);
+	setup_add_point(&scan->setup, point, &scan->source.start, measured);
 }
 
 static void add_to_run(struct scan *scan, const struct measurements *measured, uint32_t number)
@@ -47,7 +64,7 @@ static enum status scan_intervals(struct scan *scan,
 	struct source *source = &scan->source;
 	struct query query = scan->result->query;
 	struct evaluation evaluation = {};
-	enum status status = replay_restart(source, scope_is_host(&query.scope), error);
+	enum status status = replay_restart(source, !scan->with_rows, error);
 
 	query.view = VIEW_NONE;
 	while (!status) {
@@ -93,20 +110,121 @@ static enum status sum_busy_intervals(struct recording_report *r, struct source 
 	return status;
 }
 
+static enum status find_and_sum(struct scan *scan, struct error *error)
+{
+	struct recording_report *r = scan->result;
+	struct history *h = &r->history;
+	enum status status;
+
+	evaluation_free(&r->evaluation);
+	snapshot_sum_free(&r->sum);
+	history_free(h);
+	scan->setup = (struct setup){ h, r->query.cpus, !isnan(r->query.what_if->link_speed) };
+	status = scan_intervals(scan, add_to_history, error);
+	setup_free(&scan->setup);
+	if (status)
+		return status;
+	if (h->wanted_period > h->nr_periods)
+		return fail(
+			error, STATUS_USAGE,
+			"--period is %zu, but %.300s has only %zu period%s; a new one begins when the host's links, CPUs or settings change",
+			h->wanted_period, h->path, h->nr_periods, h->nr_periods == 1 ? "" : "s");
+	history_finish(h);
+	return sum_busy_intervals(r, &scan->source, error);
+}
+
+static const struct measurements *measure_sum(struct recording_report *r,
+					      const struct snapshot_sum *sum)
+{
+	return evaluation_measure(&r->evaluation, &sum->start, &sum->end, &r->query);
+}
+
+/* Only the rows show whether a job or the service filled the CPUs, or whether a thread was full. */
+static bool rows_could_matter(struct recording_report *r)
+{
+	const struct measurements *m = measure_sum(r, &r->sum);
+
+	return r->history.count > 1 &&
+	       (quiet_cpus(m, &r->query.scope) > MUCH_QUIET_WORK * measured_busy_cpus(m) ||
+		thread_load(m, &r->query.scope) > BUSY_THREAD);
+}
+
+static bool is_light(const struct history *h, const struct point *p)
+{
+	return p->chosen && p->bytes <= h->background.light_bytes;
+}
+
+static enum status sum_light_intervals(const struct history *h, struct source *source,
+				       struct snapshot_sum *sum, struct error *error)
+{
+	enum status status = replay_restart(source, false, error);
+	struct snapshot from = {}, to = {};
+	size_t count = 0, seen = 0;
+
+	for_each(p, h->points, h->count)
+		count += is_light(h, p);
+	for_each(p, h->points, h->count) {
+		if (status || !is_light(h, p) || seen++ % (1 + count / LIGHT_INTERVALS))
+			continue;
+		status = replay_read(source, p->number - 1, &from, error) ?:
+				 replay_read(source, p->number, &to, error);
+		if (!status && from.has_ledger && to.has_ledger)
+			snapshot_sum_add(sum, &from, &to);
+	}
+	snapshot_free(&from);
+	snapshot_free(&to);
+	snapshot_sum_finish(sum);
+	return status;
+}
+
+/*
+ * Background work must belong to processes that do no network work. Some of those grow with the
+ * load, as a web server's backend does, so their time is extrapolated to no traffic.
+ */
+static enum status limit_background(struct recording_report *r, struct source *source,
+				    struct error *error)
+{
+	const struct measurements *m = measure_sum(r, &r->sum);
+	double most = quiet_cpus(m, &r->query.scope), busy_bytes = m->bytes;
+	struct snapshot_sum light = {};
+	enum status status = STATUS_OK;
+
+	if (most > 0) {
+		double cpus;
+
+		status = sum_light_intervals(&r->history, source, &light, error);
+		m = measure_sum(r, &light);
+		cpus = quiet_cpus(m, &r->query.scope);
+		if (busy_bytes > m->bytes)
+			most = fmin(most,
+				    cpus - m->bytes * (most - cpus) / (busy_bytes - m->bytes));
+	}
+	history_limit_background(&r->history, most);
+	evaluation_free(&r->evaluation);
+	snapshot_sum_free(&light);
+	return status;
+}
+
 enum status recording_report_make(struct recording_report *r, const struct options *options,
 				  const char *path, struct run *run, struct error *error)
 {
 	struct scan scan = { .result = r, .run = run };
 	enum status status;
 
-	*r = (struct recording_report){ options_query(options), .history.path = path };
-	status = source_open(&scan.source, session_config(options, path), &r->query.scope, error) ?:
-			 scan_intervals(&scan, add_to_history, error);
-	if (!status) {
-		history_finish(&r->history);
-		status = sum_busy_intervals(r, &scan.source, error);
-		evaluation_make(&r->evaluation, &r->sum.start, &r->sum.end, &r->query, &r->history);
+	*r = (struct recording_report){ options_query(options),
+					{ path, options->period, options->no_background_fit } };
+	status = source_open(&scan.source, session_config(options, path), &r->query.scope, error);
+	scan.with_rows = !scope_is_host(&r->query.scope);
+	status = status ?: find_and_sum(&scan, error);
+	if (!status && !scan.with_rows && rows_could_matter(r)) {
+		scan.with_rows = true;
+		status = find_and_sum(&scan, error);
+		scan.with_rows = false;
 	}
+	if (!status && r->history.background.cpus > 0)
+		status = limit_background(r, &scan.source, error);
+	if (!status)
+		evaluation_make(&r->evaluation, &r->sum.start, &r->sum.end, &r->query, &r->history);
 	if (!status && run) {
 		*run = (struct run){ &r->evaluation.report->measured };
 		for_each(point, r->history.points, r->history.count)

@@ -26,6 +26,15 @@ const char *doubt_name(enum doubt doubt)
 
 static void warn(struct warnings *w, const struct comparison *c)
 {
+	const struct history *before = interval_recording(c->before->interval);
+	const struct history *after = interval_recording(c->after->interval);
+	const struct history *changed = before && history_has_changes(before) ? before : after;
+
+	if (changed && history_has_changes(changed))
+		add_warning(
+			w, WARN_setup_changed,
+			"The host's setup changed during %.200s, so only the period that carried the most traffic is compared. 'laws report --verbose' lists the periods. Choose another with --from and --to.",
+			changed->path);
 	if (c->directions_differ)
 		add_warning(
 			w, WARN_directions_differ,

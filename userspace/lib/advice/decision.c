@@ -30,6 +30,8 @@ const char *obstacle_name(enum obstacle obstacle)
 		[OBSTACLE_NO_SAMPLES] = "no_samples",
 		[OBSTACLE_UNSEEN_WORK] = "unseen_work",
 		[OBSTACLE_DISAGREEMENT] = "disagreement",
+		[OBSTACLE_FEW_INTERVALS] = "few_intervals",
+		[OBSTACLE_OVERFLOW] = "overflow",
 		[OBSTACLE_IDLE] = "idle",
 		[OBSTACLE_LOCAL_TRAFFIC] = "local_traffic",
 		[OBSTACLE_QUOTA] = "quota",
@@ -53,6 +55,8 @@ const char *obstacle_words(enum obstacle obstacle)
 		[OBSTACLE_NO_SAMPLES] = "there are too few stack samples",
 		[OBSTACLE_UNSEEN_WORK] = "some of the work cannot be seen",
 		[OBSTACLE_DISAGREEMENT] = "two measurements disagree",
+		[OBSTACLE_FEW_INTERVALS] = "too few intervals were busy",
+		[OBSTACLE_OVERFLOW] = "the module's table overflowed",
 		[OBSTACLE_IDLE] = "the CPUs are nearly idle",
 		[OBSTACLE_LOCAL_TRAFFIC] = "the traffic never leaves the host",
 		[OBSTACLE_QUOTA] = "the CPU quota is the limit",
@@ -102,6 +106,18 @@ static enum obstacle find_traffic_obstacle(const struct measurements *m)
 	if (m->wire_share < 0.01)
 		return OBSTACLE_LOCAL_TRAFFIC;
 	return m->limiting ? OBSTACLE_NONE : OBSTACLE_NO_DATA;
+}
+
+/* Finds what makes the measurements unfit for any decision, even for "nearly idle". */
+static enum obstacle find_missing_data(const struct measurements *m, const struct warnings *w)
+{
+	const struct history *h = interval_recording(m->interval);
+
+	if (m->interval->unlisted || (m->interval->owner && m->traffic != TRAFFIC_ENOUGH &&
+				      warnings_have(w, WARN_cgroups_overflowed)))
+		return OBSTACLE_OVERFLOW;
+	return h && h->shortage && m->traffic == TRAFFIC_ENOUGH ? OBSTACLE_FEW_INTERVALS :
+								  OBSTACLE_NONE;
 }
 
 /* Finds a limit that no card could lift. */
@@ -229,7 +245,7 @@ void decision_make(struct decision *d, const struct predictions *p, const struct
 				 NAN;
 
 	*d = DECISION_EMPTY;
-	d->obstacle = find_traffic_obstacle(m);
+	d->obstacle = find_missing_data(m, w) ?: find_traffic_obstacle(m);
 	if (!d->obstacle) {
 		d->free = predictions_find(p, PREDICTION_FREE);
 		d->obstacle = find_limit(p, d->free);

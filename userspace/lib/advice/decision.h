@@ -31,6 +31,8 @@ enum obstacle {
 	OBSTACLE_NO_SAMPLES,
 	OBSTACLE_UNSEEN_WORK,
 	OBSTACLE_DISAGREEMENT, /* the answer depends on which of two sources is believed */
+	OBSTACLE_FEW_INTERVALS,
+	OBSTACLE_OVERFLOW,
 
 	OBSTACLE_IDLE,
 	OBSTACLE_LOCAL_TRAFFIC,

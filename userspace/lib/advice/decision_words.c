@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advice/decision_words.h"
+#include "analysis/owners.h"
 #include "offloads/catalogue.h"
 #include "util/format.h"
 
@@ -75,6 +76,17 @@ static void describe_unknown(struct decision *d, const struct predictions *p)
 		return describe_no_samples(d, p);
 	case OBSTACLE_UNSEEN_WORK:
 		return describe_unseen(d, p);
+	case OBSTACLE_FEW_INTERVALS:
+		return SAY(
+			d, "There is no decision, because %s",
+			m->interval->history->shortage == SHORTAGE_SPIKE ?
+				"one or two intervals of many hold most of the network work. Record for longer or, if that short time is the load to judge, choose it with --from and --to." :
+				"the host's setup changed in every interval. Record for longer.");
+	case OBSTACLE_OVERFLOW:
+		return SAY(
+			d,
+			"There is no decision, because the module's table overflowed, and any work that this %s did may be counted in another row. Check its name too.",
+			m->interval->owner->kind == OWNER_CGROUP ? "cgroup" : "process");
 	case OBSTACLE_POLLING:
 		return SAY(
 			d,

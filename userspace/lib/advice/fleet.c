@@ -41,6 +41,9 @@ static struct fleet_host summarize(const struct report *r)
 		.card = d->card ? d->card->card : NULL,
 	};
 
+	for_each(warning, r->advice.warnings.list, r->advice.warnings.count)
+		if (!strcmp(warning->code, "setup_changed"))
+			host.changes = must(strdup(warning->message));
 	for_each(step, r->predicted.list, r->predicted.count)
 		if (step->kind == PREDICTION_FREE_STEP && d->free)
 			host.free_changes |= catalogue_bit(step->rule);
@@ -174,6 +177,7 @@ void fleet_free(struct fleet *fleet)
 	for_each(host, fleet->hosts, fleet->count) {
 		free(host->name);
 		free(host->file);
+		free(host->changes);
 	}
 	for_each(tier, fleet->tiers, fleet->nr_tiers) {
 		tier_free_sums(tier);

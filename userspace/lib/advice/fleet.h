@@ -11,6 +11,7 @@
 /* Every name is outside text. A figure is NAN if it is unknown. */
 struct fleet_host {
 	char *name, *file;
+	char *changes; /* when its setup changed, and which period was judged; may be NULL */
 	const char *tier;
 	size_t number; /* how many hosts were added before it */
 

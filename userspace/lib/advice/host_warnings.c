@@ -225,6 +225,8 @@ void warn_about_host(struct warnings *w, const struct predictions *p)
 {
 	const struct measurements *m = p->measured;
 
+	if (m->interval->unlisted)
+		return;
 	if (m->interval->unwatched) {
 		add_warning(
 			w, WARN_unwatched,

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
 #include "advice/report.h"
 #include "analysis/owner_interval.h"
 #include "offloads/predict.h"
@@ -8,6 +10,7 @@ static void advise(struct advice *advice, const struct predictions *p)
 	struct warnings *w = &advice->warnings;
 
 	w->count = 0;
+	warn_about_history(w, p);
 	warn_about_host(w, p);
 	warn_about_rdma(w, p->measured);
 	warn_about_scope(w, p);
@@ -32,6 +35,20 @@ void report_make_for_owner(struct report *r, const struct report *host, const st
 {
 	owner_interval_make(&r->interval, &host->measured, owner);
 	report_make(r, &host->measured, host->predicted.what_if, use_samples);
+}
+
+struct uncertainty report_uncertainty(const struct report *r)
+{
+	const struct history *h = interval_recording(&r->interval);
+	const struct measurements *m = &r->measured;
+
+	if (!h || m->traffic != TRAFFIC_ENOUGH || h->nr_busy < MIN_BUSY_INTERVALS)
+		return (struct uncertainty){ { NAN, NAN }, { NAN, NAN }, { NAN, NAN } };
+	return (struct uncertainty){
+		{ m->gamma / h->margins.gamma, m->gamma * h->margins.gamma },
+		{ m->sigma / h->margins.sigma, m->sigma * h->margins.sigma },
+		prediction_with_margins(predictions_nic(&r->predicted), h->margins),
+	};
 }
 
 void report_free(struct report *r)

@@ -28,6 +28,14 @@ void report_make(struct report *report, const struct measurements *host,
 void report_make_for_owner(struct report *report, const struct report *host,
 			   const struct owner *owner, bool use_samples);
 
+/* What the differences between a recording's busy intervals allow, at 95% confidence. */
+struct uncertainty {
+	struct range gamma, sigma, benefit;
+};
+
+/* It is all unknown for a live report, and for fewer than MIN_BUSY_INTERVALS. */
+struct uncertainty report_uncertainty(const struct report *report);
+
 /* Frees the interval too. */
 void report_free(struct report *report);
 

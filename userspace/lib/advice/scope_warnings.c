@@ -4,6 +4,7 @@
 
 #include "analysis/owners.h"
 #include "advice/advice.h"
+#include "snapshot/rows.h"
 #include "util/format.h"
 
 #define MUCH_OF_A 0.25
@@ -57,22 +58,41 @@ static void check_scope(struct warnings *w, const struct predictions *p)
 			format_percent(m->estimated_share).text);
 }
 
-static void check_tables(struct warnings *w, const struct measurements *m)
+static void check_processes(struct warnings *w, const struct interval *in)
 {
-	const struct interval *in = m->interval, *host = in->host;
-
-	if (!host->deltas)
-		return;
-	if (host->counts.counter[LAWS_C_ROWLESS] &&
+	if (in->host->counts.counter[LAWS_C_ROWLESS] &&
 	    (!in->owner || in->owner->kind == OWNER_PROCESS))
 		add_warning(
 			w, WARN_processes_overflowed,
 			"The module's table of processes was full, so some are counted only in their cgroups. To see them, reload the module with a larger max_processes parameter.");
-	if (host->overflow_share > 0.01 && (!in->owner || in->owner->kind == OWNER_CGROUP))
-		add_warning(
-			w, WARN_cgroups_overflowed,
-			"The module's table of cgroups was full, so %s of the busy time is not charged to any cgroup. Reload the module with a larger max_cgroups parameter.",
-			format_percent(host->overflow_share).text);
+}
+
+static void check_cgroups(struct warnings *w, const struct interval *in)
+{
+	const struct history *h = interval_recording(in);
+	const struct interval *host = in->host;
+	const struct owner *owner = in->owner;
+	double least = in->unlisted ? 0 : MIN_OVERFLOW_SHARE;
+	struct sentence words = {};
+
+	if (owner && owner->kind != OWNER_CGROUP)
+		return;
+	if (host->overflow_share > least)
+		APPEND(words.text,
+		       " The module's table of cgroups overflowed, so %s of the busy time is not charged to any cgroup. Reload the module with a larger max_cgroups parameter.",
+		       format_percent(host->overflow_share).text);
+	/* A scope above the deepest level has all the work that is below it. */
+	if (host->deep_share > least &&
+	    (!owner || in->unlisted || (!owner->has_descendants && cgroup_is_deepest(owner->name))))
+		APPEND(words.text,
+		       " Cgroups that are more than %d levels deep overflow into their ancestor at that level, and %s of the busy time is in such rows. Report on the ancestor instead.",
+		       LAWS_MAX_CGROUP_LEVEL, format_percent(host->deep_share).text);
+	if (!*words.text && h && h->unlisted_s > 0)
+		APPEND(words.text,
+		       " For %s, the module's table of cgroups overflowed and this cgroup had no row, so any work that it did then is missing. Reload the module with a larger max_cgroups parameter.",
+		       format_duration(h->unlisted_s).text);
+	if (*words.text)
+		add_warning(w, WARN_cgroups_overflowed, "%s", words.text + 1);
 }
 
 void warn_about_scope(struct warnings *w, const struct predictions *p)
@@ -84,6 +104,8 @@ void warn_about_scope(struct warnings *w, const struct predictions *p)
 		check_full_thread(w, m);
 		check_scope(w, p);
 	}
-	if (m->traffic != TRAFFIC_UNKNOWN)
-		check_tables(w, m);
+	if (!m->interval->gap && m->interval->host->deltas) {
+		check_processes(w, m->interval);
+		check_cgroups(w, m->interval);
+	}
 }

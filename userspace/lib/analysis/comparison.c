@@ -4,6 +4,7 @@
 
 #include "analysis/comparison.h"
 #include "analysis/settings.h"
+#include "util/statistics.h"
 
 /* Differences between the runs that are too large to ignore. */
 #define CALLS_DIFFER 2.0   /* a factor */
@@ -32,15 +33,6 @@ void run_add(struct run *run, const struct measurements *interval, size_t index,
 	add_costs(&run->batches[index * BATCHES / count], interval);
 }
 
-/* Student's t at 95%, for n batches. */
-static double t_for(size_t n)
-{
-	static const double t[BATCHES + 1] = { NAN,  NAN,  12.71, 4.30, 3.18, 2.78,
-					       2.57, 2.45, 2.36,  2.31, 2.26 };
-
-	return t[n];
-}
-
 /* A ratio estimate of nanoseconds per byte. Its error comes from the batches' residuals. */
 static struct estimate cost_of(const struct run *run, size_t cost)
 {
@@ -54,8 +46,9 @@ static struct estimate cost_of(const struct run *run, size_t cost)
 	}
 	for_each(b, run->batches, BATCHES)
 		squares += pow(b->ns[cost] - ns / bytes * b->bytes, 2);
-	return (struct estimate){ ns / bytes,
-				  t_for(n) * sqrt(squares * (double)n / ((double)n - 1)) / bytes };
+	return (struct estimate){
+		ns / bytes, student_t(n - 1) * sqrt(squares * (double)n / ((double)n - 1)) / bytes
+	};
 }
 
 /* The confidence interval of before / after - 1, by Fieller's method, which allows for wide margins. */

@@ -133,19 +133,21 @@ static bool carries_local_traffic(const struct interval *in, const struct link_u
 				  (link->rx_bytes + link->tx_bytes) * in->watched_s > 2 * remote);
 }
 
-static double find_overflow_share(const struct interval *in)
+static void find_overflow(struct interval *in)
 {
 	double busy = (double)(interval_class(in, LAWS_CLASS_APP).all +
 			       interval_class(in, LAWS_CLASS_OVERHEAD).all);
-	uint64_t sum = 0;
 
 	for (size_t i = 0; i < in->end->nr_rows; i++) {
 		const struct row_sample *home = row_cgroup_row(in->end, &in->end->rows[i]);
+		double *share = home->kind == LAWS_ROW_OVERFLOW ? &in->overflow_share :
+								  &in->deep_share;
 
-		for (size_t id = 0; id < MAX_STATES && home->kind == LAWS_ROW_OVERFLOW; id++)
-			sum += in->deltas[i].state[id].all;
+		if (!row_hides_cgroups(home))
+			continue;
+		for (size_t id = 0; id < MAX_STATES; id++)
+			*share += (double)in->deltas[i].state[id].all / busy;
 	}
-	return (double)sum / busy;
 }
 
 /* Only snapshots that were taken under a budget have an estimated_ns, which starts at 1. */
@@ -195,13 +197,14 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 		return;
 
 	in->counts.counter[LAWS_C_LOST_PROBES] = delta(start->lost_probes, end->lost_probes);
+	in->some_cpus = chosen->given;
 	add_cpus(in, start, chosen);
 	add_peer_deltas(&in->peer_groups, &in->nr_peer_groups, start, end);
 	rdma_usage_make(&in->rdma, start, end);
 	in->link_is_local = in->nr_links == 1 && carries_local_traffic(in, &in->links[0]);
 	in->deltas = row_deltas(start, end);
 	if (in->deltas)
-		in->overflow_share = find_overflow_share(in);
+		find_overflow(in);
 	if (!chosen->given)
 		interval_find_processes(in, start);
 }

@@ -3,9 +3,12 @@
 #define LAWS_ANALYSIS_INTERVAL_H
 
 /* An interval is what happened between two snapshots: the change in every counter. */
-#include "analysis/history.h"
+#include "analysis/history/history.h"
 #include "analysis/rdma.h"
 #include "snapshot/scope.h"
+
+/* More than this share of the busy time in cgroups without rows deserves a warning. */
+#define MIN_OVERFLOW_SHARE 0.01
 
 /* A link's traffic. Bytes and packets are per second, and unknown if a counter was reset. */
 struct link_usage {
@@ -50,6 +53,7 @@ struct interval {
 
 	/* In a gap the module was absent, reloaded or not watching, and nothing below is known. */
 	bool gap;
+	bool unlisted;	  /* no gap, but the owner may be hidden in another row */
 	bool unwatched;	  /* the gap lies between two of the budget's windows */
 	bool windowed;	  /* the budget left a part of the interval unwatched */
 	double watched_s; /* the time in which the counts were taken */
@@ -65,6 +69,7 @@ struct interval {
 
 	struct counts *deltas; /* one for each row of the end; NULL if owners were not watched */
 	double overflow_share; /* the share of the busy time that is in the overflow row */
+	double deep_share;     /* the share in cgroups at the deepest level that has rows */
 
 	struct process_usage busiest_process; /* among the processes that move bytes */
 	struct process_usage unrelated[3];    /* the busiest processes that move no bytes */
@@ -72,6 +77,7 @@ struct interval {
 	double unrelated_cpus; /* the total for all processes that move no bytes */
 
 	/* These cover the chosen CPUs. A CPU that was online for half the time counts as half. */
+	bool some_cpus; /* the user has chosen them */
 	double cpus, cores;
 	double steal; /* the share of their time that a hypervisor took */
 	unsigned int busiest_cpu;
@@ -85,6 +91,12 @@ struct interval {
 void interval_make(struct interval *interval, const struct snapshot *start,
 		   const struct snapshot *end, const struct cpu_list *chosen);
 void interval_free(struct interval *interval);
+
+/* The history of the recording that the interval sums up, or NULL. A row of --by has none. */
+static inline const struct history *interval_recording(const struct interval *in)
+{
+	return in->history && in->history->path ? in->history : NULL;
+}
 
 /* The total time of the states in one class. */
 struct state_time interval_class(const struct interval *interval, enum laws_class class);

@@ -8,6 +8,8 @@
 #define NOMINAL_ABOVE 1.05 /* a link that exceeds its stated speed by this factor misstates it */
 #define LIMITING_SHARE 0.1 /* a link with a smaller share of all bytes is not the limit */
 
+#define ON_THE_LINE 0.008 /* a share of the application time */
+
 /* Below these, the background traffic of an idle host could be mistaken for its workload. */
 #define MIN_BYTES 16384.0
 #define MIN_O_CPUS 0.001
@@ -159,24 +161,21 @@ static void measure_bytes(struct measurements *m)
 		m->bytes = m->link_bytes + fmax(m->bytes - explained, 0);
 }
 
-/* Subtracts the fitted background work from @cpus, if the fit found any, and returns it. */
-static double subtract_background(double *cpus, struct line line, double bytes)
-{
-	if (line.background > 0 && line.slope * bytes < *cpus)
-		*cpus = line.slope * bytes;
-	else if (line.background > 0)
-		return 0;
-	return line.background;
-}
-
 /* Work that does not grow with the load is not a cost per byte, but it does reduce capacity. */
-static void take_out_background(struct measurements *m, const struct history *history)
+static void take_out_background(struct measurements *m, struct background background)
 {
-	m->background_a = subtract_background(&m->a_cpus, history->a, m->bytes);
-	m->background_o = subtract_background(&m->o_cpus, history->o, m->bytes);
-	m->usable_cpus = fmax(m->usable_cpus - fmax(m->background_a, 0) - fmax(m->background_o, 0),
-			      m->a_cpus + m->o_cpus);
-	measure_transports(m);
+	double on_line = background.slope * m->bytes, rest;
+
+	if (isnan(background.cpus))
+		return;
+	m->background_a = fmin(background.cpus, m->a_cpus);
+	m->background_o = 0;
+	if (m->background_a == 0)
+		return;
+	rest = m->a_cpus - m->background_a;
+	/* The line rests on more intervals, so it is the better figure if the two agree. */
+	m->a_cpus = fabs(on_line - rest) < ON_THE_LINE * m->a_cpus ? on_line : rest;
+	m->usable_cpus = fmax(m->usable_cpus - m->background_a, m->a_cpus + m->o_cpus);
 }
 
 /* The signs are traffic that bypasses the kernel, few completion events, and a busy CPU. */
@@ -327,27 +326,6 @@ double measured_call_bytes(const struct measurements *m)
 	       (double)delta(c->rx_sizes[0], c->counter[LAWS_C_TCP_RX_CALLS]);
 }
 
-struct point measured_point(const struct measurements *m, uint32_t number)
-{
-	bool enough = m->traffic == TRAFFIC_ENOUGH;
-
-	return (struct point){
-		.end_ns = (int64_t)m->interval->end->wall_ns,
-		.number = number,
-		.seconds = (float)m->interval->seconds,
-		.covered_s = (float)(m->interval->windowed ? m->interval->covered_s :
-							     m->interval->seconds),
-		.bytes = (float)m->bytes,
-		.a_cpus = (float)m->a_cpus,
-		.o_cpus = (float)m->o_cpus,
-		.gamma = enough ? (float)m->gamma : NAN,
-		.sigma = enough ? (float)m->sigma : NAN,
-		.link = m->limiting ? (float)m->limiting->utilization : NAN,
-		.known = m->traffic != TRAFFIC_UNKNOWN,
-		.links_known = !isnan(m->link_bytes),
-	};
-}
-
 void measurements_make(struct measurements *m, const struct interval *in,
 		       const struct measurements *host, double link_speed)
 {
@@ -357,14 +335,14 @@ void measurements_make(struct measurements *m, const struct interval *in,
 	m->background_a = m->background_o = NAN;
 
 	measure_links(m, link_speed);
-	if (in->gap || !(in->cpus > 0))
+	if (in->gap || in->unlisted || !(in->cpus > 0))
 		return;
 	measure_cpus(m);
 	measure_transports(m);
 	measure_bytes(m);
 	m->peers = peers_of(in);
 	if (in->history && in->history->path)
-		take_out_background(m, in->history);
+		take_out_background(m, in->history->background);
 	find_ratios(m);
 }
 

@@ -114,7 +114,4 @@ double measured_calls(const struct measurements *m);
 double measured_packets(const struct measurements *m);
 double measured_connections(const struct measurements *m);
 
-/* A summary for a history. @number identifies the snapshot that ended the interval. */
-struct point measured_point(const struct measurements *m, uint32_t number);
-
 #endif /* LAWS_ANALYSIS_MEASUREMENTS_H */

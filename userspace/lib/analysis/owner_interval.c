@@ -114,6 +114,7 @@ void owner_interval_make(struct interval *in, const struct measurements *host,
 	in->host = host->interval;
 	in->owner = owner;
 	in->history = owner->history;
+	in->unlisted = owner->may_be_hidden;
 	in->deltas = NULL;
 	in->counts = owner->counts;
 	in->nr_unrelated = 0;

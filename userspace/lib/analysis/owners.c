@@ -37,7 +37,7 @@ struct owner *add_owner(struct owners *owners, enum owner_kind kind, const char 
 	return owner;
 }
 
-static bool in_scope(const struct snapshot *end, const struct row_sample *row,
+bool row_is_in_scope(const struct snapshot *end, const struct row_sample *row,
 		     const struct scope *scope)
 {
 	if (scope->cgroup)
@@ -96,7 +96,7 @@ static void add_tasks(struct owners *owners, const struct interval *in, enum vie
 	for (size_t i = 0; i < end->nr_rows; i++) {
 		const struct row_sample *row = &end->rows[i];
 
-		if (in_scope(end, row, scope) &&
+		if (row_is_in_scope(end, row, scope) &&
 		    (row->kind == LAWS_ROW_OVERFLOW || !counts_are_zero(&in->deltas[i])))
 			members[count++] = (struct member){ row, view == VIEW_CGROUP ?
 									 row_cgroup_row(end, row) :
@@ -157,11 +157,21 @@ static void name_processes(struct owner *owner, const struct owners *processes,
 	owner->name = must(strdup(name.text));
 }
 
+/* Whether the scope has no row, while the module was counting some work without a row of its own. */
+static bool may_be_hidden(const struct interval *in, const struct scope *scope)
+{
+	if (scope->cgroup ? !(in->overflow_share > 0 || in->deep_share > 0) :
+			    !in->counts.counter[LAWS_C_ROWLESS])
+		return false;
+	return !FIND(row, in->end->rows, in->end->nr_rows, row_is_in_scope(in->end, row, scope));
+}
+
 void owner_of_scope(struct owner *owner, const struct interval *in, const struct scope *scope)
 {
 	struct owners parts;
 
 	*owner = (struct owner){ scope->cgroup ? OWNER_CGROUP : OWNER_PROCESS };
+	owner->may_be_hidden = may_be_hidden(in, scope);
 	owners_make(&parts, in, scope->cgroup ? VIEW_CGROUP : VIEW_PROCESS, scope);
 	for (size_t i = 0; i < parts.count; i++) {
 		counts_add(&owner->counts, &parts.list[i].counts);

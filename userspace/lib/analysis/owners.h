@@ -27,6 +27,7 @@ struct owner {
 	uint32_t pid;	      /* 0 unless it is a process */
 	const char *cgroup;   /* or NULL */
 	bool has_descendants; /* it includes the cgroups below that one */
+	bool may_be_hidden;   /* it has no row, and a full table or its depth may be why */
 	struct limits limits;
 	const struct rdma_device *rdma; /* NULL unless it is an RDMA device */
 	const struct history *history;	/* or NULL */
@@ -43,6 +44,9 @@ struct owners {
 void owners_make(struct owners *owners, const struct interval *interval, enum view view,
 		 const struct scope *scope);
 void owners_free(struct owners *owners);
+
+bool row_is_in_scope(const struct snapshot *end, const struct row_sample *row,
+		     const struct scope *scope);
 
 /* Sums the whole scope into one owner. The caller frees its name. */
 void owner_of_scope(struct owner *owner, const struct interval *interval,

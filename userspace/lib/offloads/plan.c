@@ -158,12 +158,44 @@ static struct prediction predict_card(const struct workload *w, const struct car
 	return p;
 }
 
+/* The distance from @likely, as a factor of peak throughput, of two independent errors together. */
+static double both_errors(double likely, double one, double other)
+{
+	return exp(hypot(log((1 + one) / (1 + likely)), log((1 + other) / (1 + likely))));
+}
+
+/*
+ * Widens the rules' range for the differences between a recording's busy intervals. The result is
+ * never wider than if both errors were at their worst.
+ */
+static struct range add_noise(struct range rules, const struct prediction *likely,
+			      const struct prediction in[NR_SCENARIOS], struct margins margins)
+{
+	struct range noise = prediction_with_margins(likely, margins);
+	double b = likely->likely.benefit;
+
+	if (!isfinite(b + rules.high + noise.high))
+		return rules;
+	return (struct range){
+		fmin(fmax((1 + b) / both_errors(b, rules.low, noise.low) - 1,
+			  prediction_with_margins(&in[SCENARIO_LOW], margins).low),
+		     rules.low),
+		fmax(fmin((1 + b) * both_errors(b, rules.high, noise.high) - 1,
+			  prediction_with_margins(&in[SCENARIO_HIGH], margins).high),
+		     rules.high),
+	};
+}
+
 static void add_card(struct predictions *p, const struct card *card,
 		     struct prediction in[NR_SCENARIOS])
 {
+	const struct history *h = interval_recording(p->measured->interval);
 	struct prediction *likely = &in[SCENARIO_LIKELY];
+	struct prediction before = *likely;
 
 	prediction_widen(likely, &in[SCENARIO_LOW], &in[SCENARIO_HIGH]);
+	if (h)
+		likely->benefit = add_noise(likely->benefit, &before, in, h->margins);
 	likely->kind = PREDICTION_CARD;
 	likely->name = card->name;
 	likely->card = card;

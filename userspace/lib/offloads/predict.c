@@ -6,6 +6,21 @@
 #include "offloads/predict.h"
 #include "offloads/ranking.h"
 
+static struct ratios measured_ratios(const struct measurements *m)
+{
+	return (struct ratios){ m->gamma, m->sigma, .quota = m->interval->quota / m->usable_cpus,
+				.in_tasks = m->in_tasks };
+}
+
+double predict_nic_benefit(const struct measurements *m, const struct what_if *what_if)
+{
+	if (m->traffic != TRAFFIC_ENOUGH)
+		return NAN;
+	return laws_predict(what_if_apply(what_if, measured_ratios(m), m->wire_share,
+					  measured_host_bit_rate(m)))
+		.benefit;
+}
+
 static void add_nics(struct predictions *p, struct ratios measured)
 {
 	const struct measurements *m = p->measured;
@@ -55,8 +70,7 @@ static void add_profile(struct predictions *p, struct ratios measured)
 void predictions_make(struct predictions *p, const struct measurements *m,
 		      const struct what_if *what_if)
 {
-	struct ratios measured = { m->gamma, m->sigma, .quota = m->interval->quota / m->usable_cpus,
-				   .in_tasks = m->in_tasks };
+	struct ratios measured = measured_ratios(m);
 
 	*p = (struct predictions){ m, what_if, .break_even_rate = NAN, .break_even_alpha = NAN };
 	add_nics(p, measured);

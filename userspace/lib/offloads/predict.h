@@ -13,4 +13,7 @@ void predictions_free(struct predictions *p);
 /* For predictions_make(). @measured has the host's ratios, with no NIC. */
 struct prediction predict_rdma(struct predictions *p, struct ratios measured);
 
+/* Only the likely benefit of predictions_nic(), which is much quicker. */
+double predict_nic_benefit(const struct measurements *m, const struct what_if *what_if);
+
 #endif /* LAWS_OFFLOADS_PREDICT_H */

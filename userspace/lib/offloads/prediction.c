@@ -64,6 +64,29 @@ void prediction_widen(struct prediction *p, const struct prediction *low,
 	widen(&p->cpus_freed_range, low->cpus_freed, high->cpus_freed);
 }
 
+struct range prediction_with_margins(const struct prediction *p, struct margins margins)
+{
+	struct range range = p->benefit;
+
+	if (isnan(range.low) || (isnan(margins.gamma) && isnan(margins.sigma)))
+		return range;
+	for (int a = -1; a <= 1; a++) {
+		for (int link = -1; link <= 1; link += 2) {
+			double scale = pow(fmax(margins.gamma, 1), a);
+			struct ratios ratios = p->ratios;
+			struct range corner;
+
+			ratios.gamma *= scale;
+			ratios.sigma *= pow(fmax(margins.sigma, 1), link);
+			/* Work that is taken from the application is a part of gamma. */
+			ratios.added *= ratios.added < 0 ? scale : 1;
+			corner = benefit_range(ratios);
+			widen(&range, corner.low, corner.high);
+		}
+	}
+	return range;
+}
+
 bool prediction_is_bound(const struct prediction *prediction)
 {
 	return isnan(prediction->likely.benefit) && isfinite(prediction->benefit.high);

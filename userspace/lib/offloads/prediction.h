@@ -110,6 +110,9 @@ struct prediction prediction_unknown(enum prediction_kind kind, const char *name
 void prediction_widen(struct prediction *likely, const struct prediction *low,
 		      const struct prediction *high);
 
+/* The range of the benefit, widened for the uncertainty of a recording's gamma and sigma. */
+struct range prediction_with_margins(const struct prediction *prediction, struct margins margins);
+
 /* Whether only an upper bound of the benefit is known, because the link's speed is not. */
 bool prediction_is_bound(const struct prediction *prediction);
 

@@ -18,7 +18,7 @@ static void add_cell(struct row *row, const char *heading, const char *text)
 
 char **fleet_cells(const struct fleet_host *host, struct style style)
 {
-	static const struct fleet_host nobody = { "", "", "" };
+	static const struct fleet_host nobody = { "", "", .tier = "" };
 	const struct fleet_host *h = host ?: &nobody;
 	char **cells = must(calloc(MAX_FLEET_COLUMNS + 1, sizeof(*cells)));
 	struct row row = { cells, !host, style };

@@ -38,22 +38,6 @@ struct sentence describe_host(const struct measurements *m)
 			   in->end->sampled_only ? "   estimated without the module" : "");
 }
 
-struct sentence describe_history(const struct history *h)
-{
-	struct sentence line = {};
-
-	if (!h || !h->path)
-		return line;
-	APPEND(line.text, "Recorded from %s to %s %s", format_local_time(h->from_ns).text,
-	       format_local_time(h->to_ns).text, format_time_zone(h->to_ns).text);
-	if (h->gaps)
-		APPEND(line.text, ", with %zu gap%s", h->gaps, h->gaps == 1 ? "" : "s");
-	if (h->busy_s < h->known_s)
-		APPEND(line.text, ". The figures cover the busiest %s out of %s",
-		       format_duration(h->busy_s).text, format_duration(h->known_s).text);
-	return format_text("%s.", line.text);
-}
-
 const char *describe_state(const struct state_info *state, size_t id)
 {
 	static const char *const words[MAX_STATES] = {

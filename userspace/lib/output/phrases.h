@@ -20,9 +20,8 @@ struct prediction_row {
 	char last[320]; /* what the change needs or, for an imagined NIC, the next limit */
 };
 
-/* The first lines of a report. The second is empty unless the report is on a recording. */
+/* The first line of a report. */
 struct sentence describe_host(const struct measurements *m);
-struct sentence describe_history(const struct history *history);
 
 /* Returns one of the notes under the ranking. A note may be empty. */
 #define NR_RANKING_NOTES 5

@@ -32,6 +32,15 @@ bool cgroup_is_within(const char *path, const char *ancestor)
 	       (length == 1 || !path[length] || path[length] == '/');
 }
 
+bool cgroup_is_deepest(const char *path)
+{
+	int level = 0;
+
+	for (; (path = strchr(path, '/')); path++)
+		level++;
+	return level >= LAWS_MAX_CGROUP_LEVEL;
+}
+
 static const struct row_sample *fixed_row(const struct snapshot *snapshot, enum laws_row_kind kind)
 {
 	return FIND(row, snapshot->rows, snapshot->nr_rows, row->kind == kind);

@@ -38,6 +38,16 @@ bool cgroup_name_matches(const char *last_part, const char *name);
 /* Whether the cgroup at @path, which may be NULL, is @ancestor or one of its descendants. */
 bool cgroup_is_within(const char *path, const char *ancestor);
 
+/* Whether a cgroup is so deep that its row also holds the cgroups below it. */
+bool cgroup_is_deepest(const char *path);
+
+/* Whether the row may hold the counts of cgroups that have no rows of their own. */
+static inline bool row_hides_cgroups(const struct row_sample *row)
+{
+	return row->kind == LAWS_ROW_OVERFLOW ||
+	       (row->kind == LAWS_ROW_CGROUP && cgroup_is_deepest(row->name));
+}
+
 /* Returns @local_share of the local time plus @share of the rest, rounded down. */
 struct state_time state_time_share(struct state_time time, double share, double local_share);
 

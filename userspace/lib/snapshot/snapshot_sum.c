@@ -28,16 +28,15 @@ static bool add_flow(struct flow *sum, struct flow start, struct flow end)
 }
 
 static void add_link(struct snapshot *total, const struct snapshot *start,
-		     const struct link_sample *to)
+		     const struct link_sample *to, uint32_t id)
 {
 	const struct link_sample *from = matching_link(start, to);
-	struct link_sample *link = FIND(l, total->links, total->nr_links,
-					!strcmp(l->name, to->name));
+	struct link_sample *link = FIND(l, total->links, total->nr_links, l->index == id);
 	struct link_sample before = link ? *link : (struct link_sample){ .counted = true };
 
 	link = link ?: PUSH(total->links, total->nr_links);
 	*link = *to;
-	link->index = 0;
+	link->index = id;
 	link->flow = before.flow;
 	link->counted &= before.counted && from && from->counted &&
 			 add_flow(&link->flow, from->flow, to->flow);
@@ -122,9 +121,11 @@ void snapshot_sum_add(struct snapshot_sum *sum, const struct snapshot *start,
 	total->lost_probes += delta(start->lost_probes, end->lost_probes);
 	for_each(cpu, end->cpus, end->nr_cpus)
 		add_cpu(total, matching_cpu(start, cpu->nr), cpu);
-	for_each(link, end->links, end->nr_links)
-		if (!link->spare)
-			add_link(total, start, link);
+	link_tracker_update(&sum->links, start, false);
+	link_tracker_update(&sum->links, end, true);
+	for (size_t i = 0; i < end->nr_links; i++)
+		if (!end->links[i].spare)
+			add_link(total, start, &end->links[i], sum->links.links[i].id);
 	for_each(verbs, end->verbs, end->nr_verbs)
 		add_verbs(total, start, verbs);
 	for_each(port, end->ports, end->nr_ports)

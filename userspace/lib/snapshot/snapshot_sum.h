@@ -6,11 +6,12 @@
  * Adds up separate intervals, such as the busy periods of a recording, so that they can be analyzed
  * as one. The result is a pair of snapshots whose difference is the sum of all the intervals.
  */
-#include "snapshot/snapshot.h"
+#include "snapshot/link_tracker.h"
 
 /* Starts zeroed. */
 struct snapshot_sum {
 	struct snapshot start, end; /* valid after snapshot_sum_finish() */
+	struct link_tracker links;  /* a link in the sum has its id as its index */
 	void *rows;		    /* a tsearch() tree of the rows so far */
 	size_t nr_processes, nr_cgroups;
 	uint64_t last_id;

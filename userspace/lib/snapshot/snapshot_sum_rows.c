@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The rows of a snapshot_sum. The module's row ids do not survive a new watch, so rows are matched
- * by name, or for a process by pid, start time and cgroup. As in the module, their number is
- * bounded: past the limit, the smaller half of the rows of a kind is merged into their heirs.
+ * by name, for a link by its id, and for a process by pid, start time and cgroup. As in the module,
+ * their number is bounded: past the limit, the smaller half of the rows of a kind is merged into
+ * their heirs.
  */
 #include <search.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ struct row_total {
 	struct row_sample row;
 	struct row_total
 		*cgroup;     /* for a process, the entry of its cgroup or of the overflow row */
+	uint32_t link;	     /* for a device, its id as a link, or 0 if it has none */
 	size_t nr_processes; /* the number of entries that have this one as their cgroup */
 	bool has_children;
 };
@@ -33,6 +35,8 @@ static int compare_keys(const void *left, const void *right)
 
 	if (x->row.kind != y->row.kind)
 		return ORDER(y->row.kind, x->row.kind);
+	if (x->link || y->link)
+		return ORDER(x->link, y->link);
 	if (x->row.kind != LAWS_ROW_PROCESS)
 		return strcmp(x->row.name, y->row.name);
 	return ORDER(x->row.start_ns, y->row.start_ns) ?:
@@ -68,11 +72,15 @@ static struct row_total *heir_of(struct snapshot_sum *sum, const struct row_tota
 static struct row_total *find_or_add(struct snapshot_sum *sum, const struct row_sample *row,
 				     struct row_total *cgroup)
 {
+	const struct tracked_link *link = row->kind == LAWS_ROW_DEVICE ?
+						  link_tracker_find(&sum->links, row->name) :
+						  NULL;
 	struct row_total key = { { .kind = row->kind,
 				   .name = row->name,
 				   .pid = row->pid,
 				   .start_ns = row->start_ns },
-				 cgroup };
+				 cgroup,
+				 link ? link->id : 0 };
 	struct row_total *entry = find_entry(sum, &key), *heir;
 
 	if (entry)
@@ -95,7 +103,7 @@ static void add_row(struct snapshot_sum *sum, const struct row_sample *row,
 {
 	struct row_sample *total = &find_or_add(sum, row, cgroup)->row;
 
-	/* A process can change its name. */
+	/* A process or a link can change its name. */
 	if (strcmp(total->name, row->name) != 0) {
 		free(total->name);
 		total->name = must(strdup(row->name));
@@ -249,6 +257,7 @@ void snapshot_sum_free(struct snapshot_sum *sum)
 {
 	snapshot_free(&sum->start);
 	snapshot_free(&sum->end);
+	link_tracker_free(&sum->links);
 	tdestroy(sum->rows, free_entry);
 	*sum = (struct snapshot_sum){};
 }

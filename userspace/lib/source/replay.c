@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The source that reads the intervals of a recording, between --from and --to. */
+#include <stdlib.h>
+
 #include "source/replay.h"
+#include "source/replay_link.h"
 #include "util/format.h"
 #include "util/parse_time.h"
 
 struct replay {
 	const struct source_config *config;
 	struct recording recording;
+	struct link_names link; /* those of the link that --link names */
 	int64_t from_ns, to_ns; /* an interval is in range if its midpoint is */
 	int64_t skip_to_ns;	/* from_ns, or the later time of the last seek */
 	int64_t gap_from_ns;	/* if not 0, the next interval is a gap that starts at this time */
@@ -42,7 +46,7 @@ static void copy_current(const struct replay *r, struct snapshot *to)
 	snapshot_free(to);
 	snapshot_copy(to, &r->recording.now);
 	if (r->config->link)
-		snapshot_choose_link(to, r->config->link);
+		snapshot_choose_link(to, link_name_at(&r->link, r->recording.id));
 }
 
 /* The host may have rebooted in a gap, so no counter can be compared, nor the monotonic clock. */
@@ -189,6 +193,24 @@ static enum status parse_limit(const struct replay *r, const char *flag, const c
 	return STATUS_OK;
 }
 
+static enum status find_link(struct replay *r, struct error *error)
+{
+	enum status status;
+
+	if (!r->config->link)
+		return STATUS_OK;
+	r->recording.skip_rows = true;
+	status = recording_seek(&r->recording, 0, error) ?:
+			 link_names_find(&r->link, &r->recording, r->config->link, error);
+	r->recording.skip_rows = false;
+	if (status || r->link.count)
+		return status;
+	return fail(
+		error, STATUS_USAGE,
+		"--link names '%.80s', but %.300s has no counters for that device; record again, and give 'laws record' the same --link",
+		r->config->link, r->config->path);
+}
+
 static enum status replay_open(struct source *source, struct scope *scope, struct error *error)
 {
 	const struct source_config *config = &source->config;
@@ -199,6 +221,7 @@ static enum status replay_open(struct source *source, struct scope *scope, struc
 	return recording_open(&r->recording, config->path, error)		?:
 		       parse_limit(r, "from", config->from, &r->from_ns, error) ?:
 		       parse_limit(r, "to", config->to, &r->to_ns, error)	?:
+		       find_link(r, error)					?:
 		       seek(r, 0, error)					?:
 		       replay_search(&r->recording, config, scope, error)	?:
 										  seek(r, 0, error);
@@ -209,6 +232,7 @@ static void replay_close(struct source *source)
 	struct replay *r = source->state;
 
 	recording_close(&r->recording);
+	free(r->link.list);
 }
 
 const struct source_ops replay_ops = {

@@ -26,7 +26,7 @@ enum status replay_read(struct source *source, uint32_t number, struct snapshot 
 			struct error *error);
 
 /*
- * A step of opening the source: reads on from the current position until it has found the link,
+ * A step of opening the source: reads on from the current position until it has found the
  * processes or cgroup that the user named, and completes @scope.
  */
 enum status replay_search(struct recording *recording, const struct source_config *config,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Looks in a recording for the link, processes or cgroup that the user named. */
+/* Looks in a recording for the processes or cgroup that the user named. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,11 +9,13 @@
 struct search {
 	const struct source_config *config;
 	struct scope *scope;
-	bool needs_link, needs_pid; /* named, but not found yet */
-	char *cgroup;		    /* the wanted path or name, without a leading slash */
-	char *by_path;		    /* the cgroup that has that path */
-	char *by_name;		    /* the first cgroup whose last component has that name */
-	char ambiguous[256];	    /* a second one with that name */
+	bool needs_pid;			     /* named, but not found yet */
+	bool hides_processes, hides_cgroups; /* some ran without rows of their own */
+	bool hides_traffic;		     /* those cgroups sent or received something */
+	char *cgroup;			     /* the wanted path or name, without a leading slash */
+	char *by_path;			     /* the cgroup that has that path */
+	char *by_name;	     /* the first cgroup whose last component has that name */
+	char ambiguous[256]; /* a second one with that name */
 };
 
 /* Accepts a path as /proc/PID/cgroup or the mount shows it, and removes extra slashes. */
@@ -48,11 +50,15 @@ static void match_cgroup(struct search *s, const char *path)
 
 static void search_snapshot(struct search *s, const struct snapshot *snapshot)
 {
-	for_each(link, snapshot->links, snapshot->nr_links)
-		s->needs_link = s->needs_link && strcmp(link->name, s->config->link) != 0;
+	for_each(cpu, snapshot->cpus, snapshot->nr_cpus)
+		s->hides_processes |= cpu->counts.counter[LAWS_C_ROWLESS] > 0;
 	for_each(row, snapshot->rows, snapshot->nr_rows) {
 		for_each(pid, s->scope->pids, s->scope->nr_pids)
 			s->needs_pid &= row->kind != LAWS_ROW_PROCESS || row->pid != *pid;
+		if (row_hides_cgroups(row_cgroup_row(snapshot, row))) {
+			s->hides_cgroups |= !counts_are_zero(&row->counts);
+			s->hides_traffic |= moved_bytes(row->counts.counter) > 0;
+		}
 		if (s->cgroup && !s->by_path && row->kind == LAWS_ROW_CGROUP && *row->name == '/')
 			match_cgroup(s, row->name);
 	}
@@ -62,16 +68,16 @@ static enum status check_found(const struct search *s, struct error *error)
 {
 	const struct source_config *config = s->config;
 
-	if (s->needs_link)
-		return fail(
-			error, STATUS_USAGE,
-			"--link names '%.80s', but %.300s has no counters for that device; record again, and give 'laws record' the same --link",
-			config->link, config->path);
-	if (s->needs_pid)
+	if (s->needs_pid && !s->hides_processes)
 		return fail(
 			error, STATUS_USAGE,
 			"none of the processes in --pid ran in %.300s; --by process lists those that did",
 			config->path);
+	if (s->cgroup && !s->scope->cgroup && s->hides_cgroups)
+		return fail(
+			error, STATUS_USAGE,
+			"--cgroup names '%.200s', which has no row in %.300s. The module's table of cgroups overflowed, but the cgroups without rows had no traffic; --by cgroup lists the others",
+			config->cgroup, config->path);
 	if (s->cgroup && !s->scope->cgroup)
 		return fail(
 			error, STATUS_USAGE,
@@ -87,18 +93,21 @@ static enum status check_found(const struct search *s, struct error *error)
 enum status replay_search(struct recording *recording, const struct source_config *config,
 			  struct scope *scope, struct error *error)
 {
-	struct search s = { config, scope, config->link, scope->nr_pids,
-			    config->cgroup ? normalize_cgroup(config->cgroup) : NULL };
+	struct search s = { config, scope, scope->nr_pids,
+			    .cgroup = config->cgroup ? normalize_cgroup(config->cgroup) : NULL };
 	enum status status = STATUS_OK;
 
-	while (!status && !recording->ended &&
-	       (s.needs_link || s.needs_pid || (s.cgroup && !s.by_path))) {
+	while (!status && !recording->ended && (s.needs_pid || (s.cgroup && !s.by_path))) {
 		status = recording_next(recording, error);
 		if (!status)
 			search_snapshot(&s, &recording->now);
 	}
 	scope->since_ns = UINT64_MAX;
 	scope->cgroup = s.by_path ?: s.by_name;
+	/* It may have had traffic without a row. The report then says so. */
+	if (s.cgroup && !scope->cgroup && s.hides_traffic &&
+	    asprintf(&scope->cgroup, "/%s", s.cgroup) < 0)
+		must(NULL);
 	status = status ?: check_found(&s, error);
 	if (s.by_path)
 		free(s.by_name);

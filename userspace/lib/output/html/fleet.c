@@ -143,6 +143,10 @@ static void print_warning_counts(FILE *out, const struct fleet *fleet)
 			out, "li", w->flags & MINOR ? "note" : NULL,
 			format_text("%zu host%s: %s", w->nr_hosts, plural(w->nr_hosts), w->summary)
 				.text);
+	for_each(host, fleet->hosts, fleet->count)
+		if (host->changes)
+			page_element(out, "li", "note",
+				     format_text("%.300s: %s", host->file, host->changes).text);
 	fputs("</ul></section>\n", out);
 }
 

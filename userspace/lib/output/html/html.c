@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "output/history_phrases.h"
 #include "output/html/answer.h"
 #include "output/html/page.h"
 #include "output/output.h"
@@ -90,13 +91,12 @@ static void print_costs(FILE *out, const struct measurements *m)
 			format_count(measured_packets(m)).text,
 			format_count(measured_connections(m)).text)
 			.text);
-	if (m->background_a > 0 || m->background_o > 0)
+	if (m->background_a > 0)
 		page_element(
 			out, "p", "note",
 			format_text(
 				"That leaves out an estimated %s CPUs of background work, which does not grow with traffic.",
-				format_cpus(fmax(m->background_a, 0) + fmax(m->background_o, 0))
-					.text)
+				format_cpus(m->background_a).text)
 				.text);
 	fputs("</section>\n", out);
 }
@@ -150,7 +150,9 @@ static void print_bound(FILE *out, const struct report *r)
 		  "γ: application time ÷ network overhead");
 	page_tile(out, NULL, isnan(m->sigma) ? "unknown" : format_number(m->sigma).text,
 		  "σ: the CPUs' speed ÷ the link's speed");
-	fputs("</div></section>\n", out);
+	fputs("</div>", out);
+	page_element(out, "p", "note", describe_margins(r, PAGE_STYLE).text);
+	fputs("</section>\n", out);
 }
 
 static void print_what_if(FILE *out)
@@ -281,6 +283,16 @@ static void print_warning_list(FILE *out, const struct warnings *w)
 	fputs("</ul></section>\n", out);
 }
 
+static void print_periods(FILE *out, const struct history *h)
+{
+	if (!h || !nr_listed_periods(h))
+		return;
+	fputs("<section><h2>When the host's setup changed</h2>\n<ul>", out);
+	for (size_t i = 0; i < nr_listed_periods(h); i++)
+		page_element(out, "li", NULL, describe_period(h, i).text);
+	fputs("</ul></section>\n", out);
+}
+
 static void print_settings(FILE *out, const struct snapshot *end)
 {
 	fputs("<details><summary>The host's settings, as the kernel names them</summary>\n<dl>",
@@ -317,6 +329,7 @@ void html_report(FILE *out, const struct report *r, const struct owner_table *se
 		fputs("</section>\n", out);
 	}
 	print_warning_list(out, &r->advice.warnings);
+	print_periods(out, interval_recording(in));
 	if (m->traffic == TRAFFIC_ENOUGH) {
 		if (predictions_find(&r->predicted, PREDICTION_RULE))
 			print_ranking(out, r);

@@ -116,7 +116,7 @@ void json_add_report(struct json_object *to, const struct report *r)
 	add_body(to, r);
 	json_add_samples(to, r);
 	if (in->history && in->history->path)
-		json_add_recording(group_of(to, "recording"), &r->measured);
+		json_add_recording(group_of(to, "recording"), r);
 }
 
 /* Each row is serialized at once, because thousands of rows would take 100 MB as trees. */

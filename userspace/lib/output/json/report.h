@@ -9,7 +9,7 @@
 /* Adds a whole report, with the keys that say which host and scope it is about. */
 void json_add_report(struct json_object *to, const struct report *report);
 
-void json_add_recording(struct json_object *to, const struct measurements *m);
+void json_add_recording(struct json_object *to, const struct report *r);
 void json_add_samples(struct json_object *to, const struct report *report);
 void json_add_predictions(struct json_object *to, const struct predictions *p);
 void json_add_rdma(struct json_object *to, const struct measurements *m);

@@ -2,6 +2,7 @@
 /* The sections of a report that only --verbose shows. */
 #include <math.h>
 
+#include "output/history_phrases.h"
 #include "output/text/report.h"
 
 #define MIN_SHOWN_SHARE 0.005
@@ -45,6 +46,17 @@ static void print_spread(FILE *out, const struct history *h, struct style style)
 	print_paragraph(out, "  ", format_text("%s.", line.text).text, style);
 }
 
+static void print_history(FILE *out, const struct report *r, struct style style)
+{
+	const struct history *h = r->interval.history;
+	struct sentence margins = describe_margins(r, style);
+
+	if (*margins.text)
+		print_paragraph(out, "  ", margins.text, style);
+	for (size_t i = 0; i < nr_listed_periods(h); i++)
+		print_paragraph(out, "  ", describe_period(h, i).text, style);
+}
+
 void print_details(FILE *out, const struct report *r, struct style style)
 {
 	const struct measurements *m = &r->measured;
@@ -60,6 +72,8 @@ void print_details(FILE *out, const struct report *r, struct style style)
 	fputs(".\n", out);
 	if (h && h->path && h->count > 1 && !isnan(h->gamma.median))
 		print_spread(out, h, style);
+	if (h && h->path)
+		print_history(out, r, style);
 	fputc('\n', out);
 	if (m->traffic != TRAFFIC_NONE)
 		print_breakdown(out, m, style);

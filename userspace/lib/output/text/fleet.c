@@ -10,6 +10,7 @@
 #include "util/escape.h"
 
 #define SHORT_TABLE_ROWS 10
+#define SHORT_CHANGES 3
 #define MAX_OWNER_ROWS 10
 
 static void print_tier(FILE *out, const struct tier *tier, struct style style)
@@ -77,6 +78,17 @@ static size_t print_hosts(FILE *out, const struct fleet *fleet, struct style sty
 	return shown;
 }
 
+static void print_changes(FILE *out, const struct fleet *fleet, struct style style)
+{
+	size_t shown = 0;
+
+	for_each(host, fleet->hosts, fleet->count)
+		if (host->changes && (style.verbose || shown++ < SHORT_CHANGES))
+			print_paragraph(out, "  - ",
+					format_text("%.300s: %s", host->file, host->changes).text,
+					style);
+}
+
 static void print_footnotes(FILE *out, const struct fleet *fleet, size_t shown, struct style style)
 {
 	char note[400] = "";
@@ -89,6 +101,7 @@ static void print_footnotes(FILE *out, const struct fleet *fleet, size_t shown, 
 						    warning->summary)
 						.text,
 					style);
+	print_changes(out, fleet, style);
 	APPEND(note, "The bound is the gain in peak throughput from %s.",
 	       what_if_has_nic(fleet->what_if) ? "the NIC that you described" : "an ideal NIC");
 	if (shown < fleet->count)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "offloads/ranking.h"
+#include "output/history_phrases.h"
 #include "output/output.h"
 #include "output/text/report.h"
 
@@ -19,9 +20,7 @@ static void print_heading(FILE *out, const struct report *r, struct style style)
 	if (h && h->path && style.verbose)
 		print_paragraph(out, "", describe_history(h).text, style);
 	else if (h && h->path)
-		fprintf(out, "The busy periods of %s, recorded until %s %s\n",
-			format_duration(h->known_s).text, format_local_time(h->to_ns).text,
-			format_time_zone(h->to_ns).text);
+		print_paragraph(out, "", describe_history_briefly(h).text, style);
 	fputc('\n', out);
 }
 
@@ -69,7 +68,6 @@ static void print_ratios(FILE *out, const struct report *r, struct style style)
 static void print_costs(FILE *out, const struct report *r, struct style style)
 {
 	const struct measurements *m = &r->measured;
-	double background = fmax(m->background_a, 0) + fmax(m->background_o, 0);
 	struct libscols_table *table = table_new(style.utf8 ?
 							 CELLS(" ", ">CPUs", ">ns/byte", ">µs/call",
 							       ">µs/packet", ">µs/connection") :
@@ -78,8 +76,8 @@ static void print_costs(FILE *out, const struct report *r, struct style style)
 
 	add_cost(table, "application time (a)", m->a_cpus, m->a, m);
 	add_cost(table, "network overhead (o)", m->o_cpus, m->o, m);
-	if (background > 0)
-		table_add(table, CELLS("background, estimated", format_cpus(background).text));
+	if (m->background_a > 0)
+		table_add(table, CELLS("background, estimated", format_cpus(m->background_a).text));
 	table_print_and_free(table, out);
 	if (m->traffic == TRAFFIC_ENOUGH)
 		print_ratios(out, r, style);
