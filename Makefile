@@ -14,7 +14,7 @@ MODULES ?= yes
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := libnl-genl-3.0 json-c smartcols ncursesw sqlite3 libkmod
+LIBRARIES := libnl-genl-3.0 json-c smartcols ncursesw sqlite3 libkmod libelf
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wundef -Wvla \
 	    -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 LAWS_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DLAWS_VERSION='"$(VERSION)"' -Iuserspace/lib -Iuserspace \

@@ -6,6 +6,7 @@
 
 #include "collect/features.h"
 #include "collect/host.h"
+#include "collect/sampler/libraries.h"
 #include "collect/sampler/symbols.h"
 #include "fuzz.h"
 
@@ -65,6 +66,15 @@ static void read_stack(const uint8_t *data, size_t size)
 	assert(library_cache_classify(&libraries, root, 7, 0x10) < NR_PARTS);
 }
 
+static void read_executable(int fd)
+{
+	struct program program;
+
+	program_read(&program, fd);
+	assert(program_classify(&program, 0x1000) < NR_PARTS);
+	program_free(&program);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct nlmsghdr *reply = must(calloc(1, NLMSG_HDRLEN + size));
@@ -75,6 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (ftruncate(fileno(file), 0) || pwrite(fileno(file), data, size, 0) != (ssize_t)size)
 		abort();
 	read_stack(data, size);
+	read_executable(fileno(file));
 	read_stack_counts(root, &snapshot);
 
 	reply->nlmsg_len = NLMSG_HDRLEN + size;

@@ -4,15 +4,20 @@
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-SAMPLING=''
+# 4,000 samples give gamma with a standard error of about 4%.
+SAMPLING='--sample-rate 4000'
 
-# The same load is measured with the module, and then with the module unloaded.
+# The same load is measured with the module, and then with the module unloaded. The load must run
+# under "chrt -b". With the default policy, the cost of the module's hooks changes when tasks preempt
+# each other, so the two measurements would be of different work.
 compare_with_module() {
-	measure -d 2
+	# This keeps the load from doubling the time that laws takes to start.
+	chrt -f -p 1 $BASHPID
+	measure -d 0.3
 	mv facts ledger
 	rmmod laws
-	measure --no-module -d 6
-	insmod "$LAWS_KO"
+	defer insmod "$LAWS_KO"
+	measure --no-module -d 1
 	add_facts_as ledger_ <ledger
 	note "gamma $(value ledger_gamma); by samples $(value 'percent(gamma / ledger_gamma - 1)');" \
 		"unclassified $(value 'percent(ledger_sampler_unclassified_share)')"
@@ -20,14 +25,14 @@ compare_with_module() {
 }
 
 test_nginx() {
-	start-nginx
+	chrt -b 0 start-nginx
 	peer bash -c 'wrk -t 1 -c 16 -d 900s http://192.0.2.2/small >/dev/null 2>&1 & echo $!' >client
+	defer peer kill "$(<client)"
 	compare_with_module
-	peer kill "$(<client)"
 }
 
 test_ping_pong_on_loopback() {
-	exchange pingpong 1000000000 10000 >/dev/null &
+	chrt -b 0 exchange pingpong 1000000000 10000 >/dev/null &
 	compare_with_module
 }
 

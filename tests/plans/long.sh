@@ -8,7 +8,7 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "background" --icount --append init_on_alloc=0
 	guest "$kernel" "ledger bytes commands" --cpus 4 "${long[@]}"
 	guest "$kernel" "watch rdma-life" --cpus 2 "${long[@]}"
-	guest "$kernel" "privacy torture" --cpus 2
+	guest "$kernel" "privacy sampled-cpus torture" --cpus 2
 	guest "$kernel" "nic offloads" --cpus 1 --nic-speed 100000
 	guest "$kernel" "peers" --icount --nic-speed 100000
 	guest "$kernel" "estimate" --icount --nic-speed 100000

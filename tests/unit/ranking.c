@@ -153,6 +153,32 @@ static void subparts_are_shown_apart_and_scale_with_their_parts(void **state)
 	assert_non_null(strstr(printed, "IOMMU 25%"));
 }
 
+static void tls_is_unknown_where_code_without_symbols_could_hide_it(void **state)
+{
+	set("eth0", "tls-hw-tx-offload", "off [fixed]");
+	sample(LAWS_STATE_APP, PART_OPAQUE_CODE, PER_UNKNOWN, 30);
+	assert_int_equal(judge("tls")->effect.applicability, NOT_APPLICABLE);
+	sample(LAWS_STATE_APP, PART_OPAQUE_CODE, PER_UNKNOWN, 500);
+	assert_int_equal(judge("tls")->effect.applicability, APPLICABILITY_UNKNOWN);
+	assert_unknown(breakdown_part(&evaluation.host.measured.breakdown, PART_TLS_LIBRARY));
+	assert_int_equal(judge("sendfile")->effect.applicability, NOT_APPLICABLE);
+}
+
+static void interrupt_entry_does_not_make_other_work_unclassified(void **state)
+{
+	const struct measurements *m = &evaluation.host.measured;
+
+	end.states[LAWS_STATE_NET_IRQ].class = LAWS_CLASS_OVERHEAD;
+	sample(LAWS_STATE_TCP_SEND, PART_COPY, PER_SEND, 0);
+	sample(LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, 0);
+	sample_subpart(PART_COPY, PER_SEND, SUBPART_NONE, 2000);
+	*sample_count_of(&end.samples, &end.nr_samples,
+			 (struct work){ LAWS_STATE_NET_IRQ, PART_DRIVER, PER_INTERRUPT,
+					SUBPART_NONE }) = 600;
+	judge("tso");
+	assert_near(breakdown_part(&m->breakdown, PART_UNCLASSIFIED), 0);
+}
+
 static void some_cpus_do_not_inherit_the_others_tls(void **state)
 {
 	const struct breakdown *b = &evaluation.host.measured.breakdown;
@@ -241,6 +267,8 @@ int main(void)
 		TEST(without_samples_nothing_is_ranked),
 		TEST(time_that_samples_missed_is_unclassified),
 		TEST(subparts_are_shown_apart_and_scale_with_their_parts),
+		TEST(tls_is_unknown_where_code_without_symbols_could_hide_it),
+		TEST(interrupt_entry_does_not_make_other_work_unclassified),
 		TEST(some_cpus_do_not_inherit_the_others_tls),
 		TEST(a_link_s_name_stays_one_word),
 		TEST(names_are_found_as_people_type_them),

@@ -191,22 +191,6 @@ static void addresses_are_looked_up(void **state)
 	symbols_free(&symbols);
 }
 
-static void library_lookups_are_rate_limited(void **state)
-{
-	static struct library_cache libraries;
-
-	put(path_to("proc", "7", "maps"),
-	    "1000-2000 r--p 00000000 fe:00 12   /usr/lib/libssl.so.3\n"
-	    "2000-3000 r-xp 00001000 fe:00 12   /usr/lib/libssl.so.3\n"
-	    "3000-4000 r-xp 00001000 fe:00 13   /a b/libz.so.1 (deleted)\n"
-	    "4000-5000 r-xp 00001000 fe:00 14   /usr/lib/libzmq.so.5");
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000), PART_UNCLASSIFIED);
-	libraries.lookups_left = 1;
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000), PART_TLS_LIBRARY);
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x3000), PART_COMPRESSION);
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x4000), PART_UNCLASSIFIED);
-}
-
 static void snmp_counters_are_read_by_name(void **state)
 {
 	static const char *const counters[] = { "rx_bytes", "tx_bytes", "rx_packets",
@@ -243,7 +227,6 @@ int main(void)
 		cmocka_unit_test(a_subpart_keeps_the_part_and_unit_of_its_caller),
 		cmocka_unit_test(only_the_entry_code_counts_as_system_call_overhead),
 		cmocka_unit_test(addresses_are_looked_up),
-		cmocka_unit_test(library_lookups_are_rate_limited),
 		cmocka_unit_test(snmp_counters_are_read_by_name),
 	};
 

@@ -11,6 +11,9 @@
 /* With more of the application time than this in hidden code, the libraries' time is unknown. */
 #define MAX_HIDDEN_SHARE 0.1
 
+/* Code without symbols that takes less of the busy time than this cannot hide much TLS. */
+#define MIN_OPAQUE_SHARE 0.05
+
 /* The sampler cannot always see interrupt handlers, and RDMA's states are already one part. */
 static bool is_always_sampled(size_t id)
 {
@@ -20,22 +23,29 @@ static bool is_always_sampled(size_t id)
 /*
  * The share of o that the samples missed, after allowing for sampling error. They miss work if its
  * stack was truncated, or if the classifier does not know its code path.
+ *
+ * The module charges the entry to an interrupt to whatever was interrupted, but samples show it as
+ * the NIC's. If the sampler classified interrupts, they are therefore left out on both sides.
  */
-static double unseen_share(const struct mix *mix, const struct interval *host)
+static double unseen_share(const struct mix *mix, const struct interval *host, bool sees_interrupts)
 {
-	double busy = 0, counted = 0, seen = 0, expected;
+	double busy = 0, counted = 0, seen = 0, all = mix->all, expected;
 
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		double ns = mix->states[id].class == LAWS_CLASS_IDLE ? 0 :
 								       interval_state_ns(host, id);
 
+		if (id == LAWS_STATE_NET_IRQ && sees_interrupts) {
+			all -= mix->in_state[id];
+			continue;
+		}
 		busy += ns;
 		if (mix_is_overhead(mix, id) && is_always_sampled(id)) {
 			counted += ns;
 			seen += mix->in_state[id];
 		}
 	}
-	expected = mix->all * counted / busy;
+	expected = all * counted / busy;
 	return fmax(1 - (seen + 2 * sqrt(expected * (1 - counted / busy))) / expected, 0);
 }
 
@@ -56,8 +66,6 @@ static void split_o(struct breakdown *b, const struct mix *mix, const struct int
 {
 	double ns[MAX_STATES] = {}, sample_ns[MAX_STATES] = {}, total = 0;
 
-	b->has_subparts = !FIND(t, mix->entries, mix->count,
-				mix_is_overhead(mix, t->work.state) && !t->work.subpart);
 	for (size_t id = 0; id < MAX_STATES; id++)
 		total += ns[id] = mix_is_overhead(mix, id) ? interval_state_ns(in, id) : 0;
 	for (size_t id = 0; id < MAX_STATES; id++) {
@@ -98,13 +106,13 @@ static double app_sample_ns(const struct mix *mix, const struct interval *in, do
 /* An owner without samples has the host's parts of a per byte, scaled down to fit in its own a. */
 static void split_a(struct breakdown *b, const struct mix *mix, double a, double each)
 {
-	double total = 0, hidden = 0;
+	double total = 0, hidden = 0, opaque = 0;
 
 	for_each(t, mix->entries, mix->count) {
 		if (t->work.state != LAWS_STATE_APP || !t->work.part || t->samples == 0)
 			continue;
-		if (t->work.part == PART_HIDDEN_CODE) {
-			hidden += t->samples;
+		if (t->work.part == PART_HIDDEN_CODE || t->work.part == PART_OPAQUE_CODE) {
+			*(t->work.part == PART_HIDDEN_CODE ? &hidden : &opaque) += t->samples;
 			continue;
 		}
 		b->ns[t->work.part][PER_UNKNOWN] += each * t->samples;
@@ -113,6 +121,7 @@ static void split_a(struct breakdown *b, const struct mix *mix, double a, double
 	for (size_t part = FIRST_PART_OF_A; part < NR_PARTS && total > a; part++)
 		b->ns[part][PER_UNKNOWN] *= a / total;
 
+	b->may_hide_tls = opaque > MIN_OPAQUE_SHARE * mix->all;
 	b->libraries_hidden = hidden > MAX_HIDDEN_SHARE * mix->in_state[LAWS_STATE_APP];
 	if (b->libraries_hidden) {
 		b->unknown_parts |= 1U << PART_TLS_LIBRARY | 1U << PART_COMPRESSION;
@@ -130,8 +139,11 @@ void breakdown_make(struct breakdown *b, const struct interval *in, double a, do
 					(mix.of_o > 0 && mix.all >= ENOUGH_SAMPLES)) &&
 					       host_bytes > 0 };
 	if (b->known) {
-		double unseen = unseen_share(&mix, in->host);
+		double unseen;
 
+		b->has_subparts = !FIND(t, mix.entries, mix.count,
+					mix_is_overhead(&mix, t->work.state) && !t->work.subpart);
+		unseen = unseen_share(&mix, in->host, b->has_subparts);
 		mix_narrow(&mix, in);
 		b->unknown_parts = mix.unknown_parts;
 		split_o(b, &mix, in, o, unseen);
@@ -161,7 +173,7 @@ double breakdown_part(const struct breakdown *b, enum work_part part)
 		sum += b->ns[part][unit];
 	for (size_t subpart = FIRST_SUBPART; subpart < NR_SUBPARTS; subpart++)
 		sum -= subpart_ns(b, part, subpart);
-	return fmax(sum, 0);
+	return part == PART_TLS_LIBRARY && b->may_hide_tls && sum == 0 ? NAN : fmax(sum, 0);
 }
 
 double breakdown_subpart(const struct breakdown *b, enum work_subpart subpart)

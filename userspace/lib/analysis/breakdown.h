@@ -23,6 +23,7 @@ struct breakdown {
 	 */
 	unsigned int unknown_parts;
 	bool libraries_hidden; /* some are unknown because laws could not inspect the processes */
+	bool may_hide_tls;     /* much time is in stripped or JIT-compiled code */
 };
 
 /*

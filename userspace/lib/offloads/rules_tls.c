@@ -7,12 +7,16 @@
 #include <string.h>
 
 #include "offloads/rules.h"
+#include "util/parse.h"
 
 /* Up to this version, net/tls/tls_device.c is known to refuse everything but TLS 1.2. */
 #define LAST_CHECKED_KERNEL "7.3"
 
 /* A smaller share of the traffic, or of the time in TLS, counts as none. */
 #define MIN_SHARE 0.05
+
+/* On their usual ports, applications do not run these over TLS. Databases and Kafka may. */
+#define PLAIN_PROTOCOLS "HTTP, SSH, NVMe/TCP, iSCSI, NFS, SMB, Lustre"
 
 #define FEATURE_TX "tls-hw-tx-offload"
 #define FEATURE_RX "tls-hw-rx-offload"
@@ -95,11 +99,15 @@ static void rule_out_without_time(const struct rule_context *ctx)
 	if (peers->tls >= MIN_SHARE)
 		rule_out(
 			ctx, APPLICABILITY_UNKNOWN,
-			"The traffic is on ports that use TLS, but the samples show no TLS library. The application may have its own TLS code, as Go, Java and Rust programs do, or may only pass the traffic on.");
-	else
+			"The traffic is on ports that use TLS, but the samples show no TLS library. The application may have TLS code of its own that has no symbols, or may only pass the traffic on.");
+	else if (ctx->measured->breakdown.may_hide_tls &&
+		 !is_one_of(peers->protocol ?: "", PLAIN_PROTOCOLS))
 		rule_out(
-			ctx, NOT_APPLICABLE,
-			"No time was spent in kernel TLS or in a shared TLS library. TLS code that is linked into the application cannot be seen.");
+			ctx, APPLICABILITY_UNKNOWN,
+			"The application is stripped or JIT-compiled, so the samples cannot show whether it runs TLS. If it does, measure a build that has its symbols, or use a profiler for its language and 'laws stacks'.");
+	else
+		rule_out(ctx, NOT_APPLICABLE,
+			 "The samples show no time in kernel TLS or in a TLS library.");
 }
 
 static void rule_out_without_gain(const struct rule_context *ctx, bool is_on)

@@ -21,6 +21,7 @@ const struct label part_labels[NR_PARTS] = {
 	[PART_COMPRESSION] = { "compression", "compression" },
 	[PART_MEASURING] = { "measuring", "measuring" },
 	[PART_HIDDEN_CODE] = { "hidden_code", "unidentified user code" },
+	[PART_OPAQUE_CODE] = { "opaque_code", "user code without symbols" },
 };
 
 const struct label subpart_labels[NR_SUBPARTS] = {

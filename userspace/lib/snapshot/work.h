@@ -32,6 +32,7 @@ enum work_part {
 
 	PART_MEASURING = 17,
 	PART_HIDDEN_CODE = 18, /* user code in a process whose libraries laws may not list */
+	PART_OPAQUE_CODE = 19, /* user code that has no symbols, and so may include TLS */
 	NR_PARTS
 };
 

@@ -33,12 +33,13 @@ struct sampled_cpu {
 	struct cpu_sample sample;
 	uint64_t idle_ns, samples[MAX_STATES]; /* at the previous snapshot */
 	bool online;			       /* at the previous snapshot */
+	uint64_t new_samples[MAX_STATES];      /* since then */
 };
 
 struct sampled_source {
 	struct live live;
 	uint64_t epoch, watched_ns;
-	struct sampled_cpu *cpus;
+	struct sampled_cpu *cpus; /* sorted by number */
 	size_t nr_cpus;
 	struct snapshot last; /* only the time and the links of the previous snapshot */
 };
@@ -77,17 +78,25 @@ static void add_payload(uint64_t *counter, struct payload payload)
 	counter[LAWS_C_TCP_RX_LOCAL_BYTES] += payload.loopback;
 }
 
-/* Divides a CPU's busy time by its samples. With no samples, all of it is application time. */
+static uint64_t busy_samples(const uint64_t *samples)
+{
+	uint64_t total = 0;
+
+	for (size_t id = LAWS_STATE_APP; id < ARRAY_SIZE(states); id++)
+		total += samples[id];
+	return total;
+}
+
+/* Divides a CPU's busy time by @samples. If there are none, all of it is application time. */
 static void add_time(struct sampled_cpu *cpu, const uint64_t *samples, uint64_t elapsed_ns,
 		     uint64_t idle_ns, double local_share)
 {
 	struct state_time *time = cpu->sample.counts.state;
-	uint64_t busy_ns = delta(idle_ns, elapsed_ns), left = busy_ns, total = 0;
+	uint64_t busy_ns = delta(idle_ns, elapsed_ns), left = busy_ns,
+		 total = busy_samples(samples);
 
-	for (size_t id = LAWS_STATE_APP; id < ARRAY_SIZE(states); id++)
-		total += samples[id] - cpu->samples[id];
 	for (size_t id = LAWS_STATE_KERNEL; id < ARRAY_SIZE(states) && total; id++) {
-		double share = (double)(samples[id] - cpu->samples[id]) / (double)total;
+		double share = (double)samples[id] / (double)total;
 		uint64_t ns = (uint64_t)(share * (double)busy_ns);
 
 		time[id].all += ns;
@@ -100,31 +109,105 @@ static void add_time(struct sampled_cpu *cpu, const uint64_t *samples, uint64_t 
 	cpu->sample.watched_ns += elapsed_ns;
 }
 
+static int by_number(const void *left, const void *right)
+{
+	const struct sampled_cpu *x = left, *y = right;
+
+	return ORDER(x->sample.nr, y->sample.nr);
+}
+
+static void add_new_cpus(struct sampled_source *s, const struct cpu_time *times, size_t count)
+{
+	size_t known = s->nr_cpus;
+
+	for_each(time, times, count)
+		if (time->nr < MAX_CPUS && !FIND(cpu, s->cpus, known, cpu->sample.nr == time->nr))
+			PUSH(s->cpus, s->nr_cpus)->sample = (struct cpu_sample){ time->nr,
+										 time->nr };
+	if (s->nr_cpus > known)
+		qsort(s->cpus, s->nr_cpus, sizeof(*s->cpus), by_number);
+}
+
+/* Finds each CPU's new samples, and adds them up in @all. */
+static void take_samples(struct sampled_source *s, uint64_t *all)
+{
+	for_each(cpu, s->cpus, s->nr_cpus) {
+		const uint64_t *samples = sampler_states(s->live.sampler, cpu->sample.nr);
+
+		for (size_t id = 0; id < MAX_STATES && samples; id++) {
+			all[id] += cpu->new_samples[id] = samples[id] - cpu->samples[id];
+			cpu->samples[id] = samples[id];
+		}
+	}
+}
+
+static uint64_t samples_in(const uint64_t *samples, uint32_t state_mask)
+{
+	uint64_t total = 0;
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		total += state_mask & 1U << id ? samples[id] : 0;
+	return total;
+}
+
+/*
+ * Takes a CPU's part from the bytes that are @left. The module counts bytes on the CPU that makes
+ * the call, so they are divided by the samples in those calls or, failing that, by all samples.
+ */
+static uint64_t take_bytes(uint64_t *left, const uint64_t *own, const uint64_t *remaining,
+			   uint32_t calls)
+{
+	uint32_t mask = samples_in(remaining, calls) ? calls : ~0U;
+	uint64_t part = samples_in(own, mask), whole = samples_in(remaining, mask);
+	uint64_t bytes = part == whole ? *left :
+					 (uint64_t)((double)*left * (double)part / (double)whole);
+
+	*left -= bytes;
+	return bytes;
+}
+
+static void divide_payload(struct sampled_source *s, struct payload left, const uint64_t *all)
+{
+	const uint32_t sends = 1U << LAWS_STATE_TCP_SEND | 1U << LAWS_STATE_UDP_SEND;
+	const uint32_t receives = 1U << LAWS_STATE_TCP_RECV | 1U << LAWS_STATE_UDP_RECV;
+	uint64_t remaining[MAX_STATES];
+
+	memcpy(remaining, all, sizeof(remaining));
+	for_each(cpu, s->cpus, s->nr_cpus) {
+		const uint64_t *own = cpu->new_samples;
+
+		add_payload(cpu->sample.counts.counter,
+			    (struct payload){
+				    take_bytes(&left.tx, own, remaining, sends),
+				    take_bytes(&left.rx, own, remaining, receives),
+				    take_bytes(&left.loopback, own, remaining, sends | receives) });
+		for (size_t id = 0; id < MAX_STATES; id++)
+			remaining[id] -= own[id];
+	}
+}
+
 static void add_cpus(struct sampled_source *s, uint64_t elapsed_ns, struct payload payload)
 {
 	double local = 2 * (double)payload.loopback;
+	uint64_t all[MAX_STATES] = {};
 	struct cpu_time *times;
 	size_t count = read_cpu_times("", &times);
 
-	/* Only the CPUs that were online at the start are sampled. */
-	for (size_t i = 0; i < count && !s->last.time_ns; i++)
-		if (sampler_states(s->live.sampler, times[i].nr))
-			PUSH(s->cpus, s->nr_cpus)->sample = (struct cpu_sample){ times[i].nr,
-										 times[i].nr };
-
+	add_new_cpus(s, times, count);
+	take_samples(s, all);
 	for_each(cpu, s->cpus, s->nr_cpus) {
-		const uint64_t *samples = sampler_states(s->live.sampler, cpu->sample.nr);
 		const struct cpu_time *now = FIND(t, times, count, t->nr == cpu->sample.nr);
 
-		if (now && cpu->online)
-			add_time(cpu, samples, elapsed_ns, delta(cpu->idle_ns, now->idle_ns),
+		/* A CPU that was busy too briefly to be sampled is taken to be like the others. */
+		if (now && cpu->online) {
+			add_time(cpu, busy_samples(cpu->new_samples) ? cpu->new_samples : all,
+				 elapsed_ns, delta(cpu->idle_ns, now->idle_ns),
 				 local / fmax(local + (double)(payload.tx + payload.rx), 1));
+		}
 		cpu->online = now;
 		cpu->idle_ns = now ? now->idle_ns : 0;
-		memcpy(cpu->samples, samples, sizeof(cpu->samples));
 	}
-	if (s->nr_cpus)
-		add_payload(s->cpus->sample.counts.counter, payload);
+	divide_payload(s, payload, all);
 	free(times);
 }
 

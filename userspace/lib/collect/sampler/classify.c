@@ -26,7 +26,7 @@ static bool matches_one(const char *pattern, size_t length, const char *name)
 	return !fnmatch(copy, name, 0);
 }
 
-static bool matches(const char *patterns, const char *name)
+bool matches_patterns(const char *patterns, const char *name)
 {
 	for (size_t length; *patterns; patterns += length + !!patterns[length]) {
 		length = strcspn(patterns, " ");
@@ -49,7 +49,8 @@ struct frame classify_symbol(const char *symbol, const char *module)
 	for (const struct frame_rule *rule = frame_rules; rule->patterns; rule++) {
 		const struct frame *match = &rule->frame;
 
-		if (!matches(rule->patterns, name) && !(module && matches(rule->patterns, owner)))
+		if (!matches_patterns(rule->patterns, name) &&
+		    !(module && matches_patterns(rule->patterns, owner)))
 			continue;
 		if (!found.work.part) {
 			found.is_app = match->is_app;

@@ -38,6 +38,9 @@ struct frame_rule {
 
 extern const struct frame_rule frame_rules[]; /* ends with a rule whose patterns are NULL */
 
+/* @patterns are as in struct frame_rule. */
+bool matches_patterns(const char *patterns, const char *name);
+
 /* @module may be NULL. */
 struct frame classify_symbol(const char *symbol, const char *module);
 

@@ -145,7 +145,8 @@ const struct frame_rule frame_rules[] = {
 	{ LEAF(SYSCALL),	"entry_SYS* syscall_return_via_sysret do_syscall_64 x64_sys_call el0_svc* "
 				"invoke_syscall" },
 	{ APP(TLS_LIBRARY),	"<libssl*> <libcrypto*> <libgnutls*> <libnettle*> <libfreebl*> "
-				"<libmbedtls*> <libmbedcrypto*> <libwolfssl*>" },
+				"<libmbedtls*> <libmbedcrypto*> <libwolfssl*> <libs2n*> "
+				"<*tcnative*> <*conscrypt*>" },
 	{ APP(COMPRESSION),	"<libz.*> <libz-ng*> <libzstd*> <libbrotli*> <liblz4*> <libdeflate*>" },
 	{},
 };

@@ -27,6 +27,7 @@ int ring_open(struct ring *ring, int cpu, bool cycles, uint64_t period)
 		.config = cycles ? PERF_COUNT_HW_CPU_CYCLES : PERF_COUNT_SW_CPU_CLOCK,
 		.sample_period = period,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CALLCHAIN,
+		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = 1,
 		.exclude_callchain_user = 1,
 	};
@@ -54,6 +55,15 @@ void ring_enable(const struct ring *ring, bool on)
 void ring_set_period(const struct ring *ring, uint64_t period)
 {
 	ioctl(ring->fd, PERF_EVENT_IOC_PERIOD, &period);
+}
+
+uint64_t ring_running_ns(const struct ring *ring)
+{
+	struct {
+		uint64_t count, running_ns;
+	} value;
+
+	return read(ring->fd, &value, sizeof(value)) == sizeof(value) ? value.running_ns : 0;
 }
 
 /* A record may wrap around the end of the ring. */

@@ -27,6 +27,8 @@ typedef void sample_handler(void *data, const struct stack_sample *sample);
 int ring_open(struct ring *ring, int cpu, bool cycles, uint64_t period);
 void ring_enable(const struct ring *ring, bool on);
 void ring_set_period(const struct ring *ring, uint64_t period);
+/* How long the event has counted for, or 0 if that cannot be read. */
+uint64_t ring_running_ns(const struct ring *ring);
 void ring_drain(const struct ring *ring, sample_handler *handle, void *data);
 void ring_close(struct ring *ring);
 

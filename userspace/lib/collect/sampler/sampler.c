@@ -8,47 +8,33 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "collect/host.h"
-#include "collect/sampler/attribution.h"
-#include "collect/sampler/ring.h"
+#include "collect/sampler/cpu_rings.h"
+#include "collect/sampler/libraries.h"
 #include "collect/sampler/row_samples.h"
 #include "collect/sampler/sampler.h"
 #include "collect/sampler/symbols.h"
 
 #define MIN_RATE 20.0 /* samples a second on each CPU */
 #define MAX_RATE 400.0
-#define NOMINAL_HZ 3e9 /* the CPU frequency assumed when a period is in cycles */
-
-/*
- * A fixed period could synchronise with a server's requests and bias the samples, so the
- * period is randomised after this many samples.
- */
-#define SAMPLES_PER_PERIOD 80
 
 #define MAX_LOOKUPS_PER_S 50 /* reads of /proc/PID/maps */
 #define CACHE_LIFETIME_NS (60 * NS_PER_S)
 
-struct sampled_cpu {
-	struct sampler *sampler;
-	unsigned int nr;
-	struct ring ring;
-	struct attribution attribution;
-	uint64_t states[MAX_STATES], last_read[MAX_STATES]; /* sample counts */
-};
+/* Reading executables' symbols may take this share of a CPU, and this long at the start. */
+#define SYMBOLS_CPUS 0.001
+#define SYMBOLS_BURST_NS (NS_PER_S / 2)
 
 struct sampler {
 	enum sampling sampling;
-	double rate;
 	uint32_t pid; /* of this process */
-	struct sampled_cpu *cpus;
-	size_t nr_cpus;
+	struct cpu_rings cpus;
+	struct cpu_ring *draining;
 
 	pthread_t thread;
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
 	bool started, paused, stopping;
 
-	unsigned short seed[3];
 	struct symbols symbols;
 	uint64_t module_hash; /* the loaded modules when the symbols were read */
 	struct library_cache libraries;
@@ -58,19 +44,12 @@ struct sampler {
 	struct row_samples by_row;
 };
 
-static uint64_t random_period(struct sampler *s)
-{
-	double second = s->sampling == SAMPLING_CYCLES ? NOMINAL_HZ : NS_PER_S;
-
-	return (uint64_t)(second / s->rate * (0.8 + 0.4 * erand48(s->seed)));
-}
-
 static void count_sample(void *data, const struct stack_sample *sample)
 {
-	struct sampled_cpu *cpu = data;
-	struct sampler *s = cpu->sampler;
+	struct sampler *s = data;
+	struct cpu_ring *cpu = s->draining;
 	struct stack_class class = symbols_classify(&s->symbols, sample->stack, sample->depth);
-	struct work work = attribution_decide(&cpu->attribution, class, erand48(s->seed));
+	struct work work = attribution_decide(&cpu->attribution, class, erand48(s->cpus.seed));
 
 	work.subpart = work.subpart ?: SUBPART_NONE;
 	if (sample->in_user)
@@ -78,6 +57,7 @@ static void count_sample(void *data, const struct stack_sample *sample)
 	if (work.state == LAWS_STATE_APP && sample->pid == s->pid)
 		work.part = PART_MEASURING;
 
+	cpu->taken++;
 	cpu->states[work.state]++;
 	if (work.state != LAWS_STATE_IDLE)
 		++*sample_count_of(&s->samples, &s->nr_samples, work);
@@ -86,8 +66,11 @@ static void count_sample(void *data, const struct stack_sample *sample)
 
 static void drain(struct sampler *s)
 {
-	for_each(cpu, s->cpus, s->nr_cpus)
-		ring_drain(&cpu->ring, count_sample, cpu);
+	for (size_t i = 0; i < s->cpus.count; i++) {
+		s->draining = s->cpus.list[i];
+		if (s->draining->is_open)
+			ring_drain(&s->draining->ring, count_sample, s);
+	}
 }
 
 /* Cached addresses go stale, because pids are reused and modules are loaded and unloaded. */
@@ -98,7 +81,7 @@ static void refresh_caches(struct sampler *s)
 	if (monotonic_ns() - s->refreshed_ns < CACHE_LIFETIME_NS)
 		return;
 	s->refreshed_ns = monotonic_ns();
-	memset(&s->libraries, 0, sizeof(s->libraries));
+	library_cache_forget_processes(&s->libraries);
 	module_hash = symbols_module_hash("");
 	if (module_hash != s->module_hash)
 		symbols_read(&s->symbols, "");
@@ -108,7 +91,7 @@ static void refresh_caches(struct sampler *s)
 static void *drain_thread(void *data)
 {
 	struct sampler *s = data;
-	double seconds = SAMPLES_PER_PERIOD / s->rate;
+	double seconds = SAMPLES_PER_PERIOD / s->cpus.rate;
 
 	pthread_mutex_lock(&s->mutex);
 	while (!s->stopping) {
@@ -120,41 +103,16 @@ static void *drain_thread(void *data)
 		}
 		refresh_caches(s);
 		s->libraries.lookups_left = (unsigned int)ceil(MAX_LOOKUPS_PER_S * seconds);
+		if (s->libraries.symbols_ns_left < SYMBOLS_BURST_NS)
+			s->libraries.symbols_ns_left +=
+				(int64_t)(SYMBOLS_CPUS * seconds * NS_PER_S);
 		pthread_cond_clockwait(&s->changed, &s->mutex, CLOCK_MONOTONIC,
 				       &(struct timespec){ due / NS_PER_S, due % NS_PER_S });
 		drain(s);
-		for_each(cpu, s->cpus, s->nr_cpus)
-			ring_set_period(&cpu->ring, random_period(s));
+		cpu_rings_update(&s->cpus);
 	}
 	pthread_mutex_unlock(&s->mutex);
 	return NULL;
-}
-
-static void close_rings(struct sampler *s)
-{
-	while (s->nr_cpus)
-		ring_close(&s->cpus[--s->nr_cpus].ring);
-}
-
-/* Returns 0 or an errno. */
-static int open_rings(struct sampler *s, enum sampling sampling, bool everywhere)
-{
-	s->sampling = sampling;
-	for (unsigned int nr = 0; nr < MAX_CPUS && cpu_exists("", nr); nr++) {
-		struct sampled_cpu cpu = { s, nr };
-		int err;
-
-		if (!everywhere && cpu_is_isolated("", nr))
-			continue;
-		err = ring_open(&cpu.ring, (int)nr, sampling == SAMPLING_CYCLES, random_period(s));
-		if (!err) {
-			*PUSH(s->cpus, s->nr_cpus) = cpu;
-		} else if (err != ENODEV) { /* ENODEV means that the CPU is offline */
-			close_rings(s);
-			return err;
-		}
-	}
-	return s->nr_cpus ? 0 : ENODEV;
 }
 
 /* The thread blocks all signals, so that those the program waits for are not delivered to it. */
@@ -183,16 +141,23 @@ struct sampler *sampler_open(double rate, bool everywhere)
 
 	pthread_mutex_init(&s->mutex, NULL);
 	pthread_cond_init(&s->changed, NULL);
-	memcpy(s->seed, &now, sizeof(s->seed));
+	memcpy(s->cpus.seed, &now, sizeof(s->cpus.seed));
 	s->pid = (uint32_t)getpid();
 	s->paused = true;
 	s->refreshed_ns = now;
-	s->rate = rate;
+	s->libraries.symbols_ns_left = SYMBOLS_BURST_NS;
+	s->cpus.root = "";
+	s->cpus.rate = rate;
+	s->cpus.everywhere = everywhere;
 
 	/* Many virtual machines have no cycle counter. */
-	err = open_rings(s, SAMPLING_CYCLES, everywhere);
-	if (err)
-		err = open_rings(s, SAMPLING_CLOCK, everywhere);
+	s->cpus.cycles = true;
+	err = cpu_rings_open(&s->cpus);
+	if (err) {
+		s->cpus.cycles = false;
+		err = cpu_rings_open(&s->cpus);
+	}
+	s->sampling = s->cpus.cycles ? SAMPLING_CYCLES : SAMPLING_CLOCK;
 	if (err)
 		s->sampling = err == EACCES || err == EPERM ? SAMPLING_DENIED : SAMPLING_FAILED;
 	return s;
@@ -209,7 +174,7 @@ void sampler_start(struct sampler *s)
 		s->sampling = SAMPLING_FAILED;
 	s->started = is_sampled(s->sampling);
 	if (!s->started)
-		close_rings(s);
+		cpu_rings_close(&s->cpus);
 }
 
 void sampler_pause(struct sampler *s, bool paused)
@@ -218,8 +183,7 @@ void sampler_pause(struct sampler *s, bool paused)
 		return;
 	pthread_mutex_lock(&s->mutex);
 	if (s->paused != paused) {
-		for_each(cpu, s->cpus, s->nr_cpus)
-			ring_enable(&cpu->ring, !paused);
+		cpu_rings_enable(&s->cpus, !paused);
 		s->paused = paused;
 		pthread_cond_signal(&s->changed);
 	}
@@ -232,8 +196,8 @@ void sampler_read(struct sampler *s, struct snapshot *snapshot)
 		return;
 	pthread_mutex_lock(&s->mutex);
 	drain(s);
-	for_each(cpu, s->cpus, s->nr_cpus)
-		memcpy(cpu->last_read, cpu->states, sizeof(cpu->last_read));
+	for_each(cpu, s->cpus.list, s->cpus.count)
+		memcpy((*cpu)->last_read, (*cpu)->states, sizeof((*cpu)->last_read));
 	snapshot->sampling = s->sampling;
 	snapshot->nr_samples = s->nr_samples;
 	snapshot->samples = duplicate(s->samples, s->nr_samples, sizeof(*s->samples));
@@ -243,7 +207,8 @@ void sampler_read(struct sampler *s, struct snapshot *snapshot)
 
 const uint64_t *sampler_states(const struct sampler *s, unsigned int nr)
 {
-	const struct sampled_cpu *found = FIND(cpu, s->cpus, s->nr_cpus, cpu->nr == nr);
+	const struct cpu_ring *found =
+		nr < MAX_CPUS ? __atomic_load_n(&s->cpus.by_number[nr], __ATOMIC_ACQUIRE) : NULL;
 
 	return found ? found->last_read : NULL;
 }
@@ -259,10 +224,10 @@ void sampler_close(struct sampler *s)
 		pthread_mutex_unlock(&s->mutex);
 		pthread_join(s->thread, NULL);
 	}
-	close_rings(s);
+	cpu_rings_close(&s->cpus);
 	symbols_free(&s->symbols);
 	row_samples_free(&s->by_row);
-	free(s->cpus);
+	library_cache_free(&s->libraries);
 	free(s->samples);
 	free(s);
 }

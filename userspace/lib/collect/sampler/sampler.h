@@ -13,6 +13,7 @@ double sampler_rate(double wanted);
 /*
  * Opens the perf events, which is the only step that needs CAP_PERFMON or CAP_SYS_ADMIN. They take
  * @rate samples a second on each CPU. Isolated CPUs are not sampled unless @everywhere is set.
+ * A CPU that comes online later is sampled too, if the process still has that capability.
  *
  * This never fails: if sampling is impossible, sampler_read() puts the reason in the
  * snapshot.

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "collect/sampler/symbols.h"
 #include "collect/sysfs.h"
 
 #define MAX_SYMBOLS 4000000
 #define MAX_DEPTH 96
-#define MAX_MAPPINGS 70000
 
 /*
  * Code without symbols, such as a trampoline, may follow a module. An address this far past
@@ -148,51 +145,4 @@ uint64_t symbols_module_hash(const char *root)
 	if (file)
 		fclose(file);
 	return hash;
-}
-
-/* "7f00-7f80 r-xp 00001000 fe:00 1234   /usr/lib/libssl.so.3" */
-static void read_mappings(struct process_maps *process, const char *root)
-{
-	FILE *file = open_text("%s/proc/%u/maps", root, process->pid);
-	char line[640];
-
-	/* With the mount option hidepid, a process that may not be inspected seems not to exist. */
-	process->denied = !file && (errno == EACCES || errno == EPERM ||
-				    (!*root && getpgid((pid_t)process->pid) >= 0));
-	for (int i = 0; file && i < MAX_MAPPINGS && process->count < MAX_CACHED_LIBRARIES &&
-			fgets_unlocked(line, sizeof(line), file);
-	     i++) {
-		char *rest, *name = strrchr(line, '/');
-		struct library library = { strtoull(line, &rest, 16) };
-
-		if (!name || *rest != '-')
-			continue;
-		library.end = strtoull(rest + 1, &rest, 16);
-		name[strcspn(name, "\n")] = '\0';
-		library.part = strncmp(rest, " r-x", 4) ? 0 : classify_library(name + 1);
-		if (library.part)
-			process->list[process->count++] = library;
-	}
-	if (file)
-		fclose(file);
-}
-
-enum work_part library_cache_classify(struct library_cache *l, const char *root, uint32_t pid,
-				      uint64_t address)
-{
-	struct process_maps *process = FIND(cached, l->processes, MAX_CACHED_PROCESSES,
-					    cached->pid == pid);
-
-	if (!process) {
-		if (!l->lookups_left)
-			return PART_UNCLASSIFIED;
-		l->lookups_left--;
-		process = &l->processes[l->next++ % MAX_CACHED_PROCESSES];
-		*process = (struct process_maps){ pid };
-		read_mappings(process, root);
-	}
-	for_each(library, process->list, process->count)
-		if (address >= library->start && address < library->end)
-			return library->part;
-	return process->denied ? PART_HIDDEN_CODE : PART_UNCLASSIFIED;
 }

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* This program is its own sample of one that has TLS code linked in. */
+#include "../tree.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "collect/sampler/libraries.h"
+#include "collect/sampler/user_code.h"
+
+static struct library_cache libraries;
+
+static __attribute__((noinline)) int aesni_gcm_encrypt(int x)
+{
+	return 3 * x + 1;
+}
+
+static enum work_part part_in_self(const void *address)
+{
+	library_cache_free(&libraries);
+	libraries.lookups_left = 1;
+	libraries.symbols_ns_left = 1;
+	return library_cache_classify(&libraries, "", (uint32_t)getpid(), (uintptr_t)address);
+}
+
+static void library_lookups_are_rate_limited(void **state)
+{
+	library_cache_free(&libraries);
+	put(path_to("proc", "7", "maps"),
+	    "1000-2000 r--p 00000000 fe:00 12   /usr/lib/libssl.so.3\n"
+	    "2000-3000 r-xp 00001000 fe:00 12   /usr/lib/libssl.so.3\n"
+	    "3000-4000 r-xp 00001000 fe:00 13   /a b/libz.so.1 (deleted)\n"
+	    "4000-5000 r-xp 00001000 fe:00 14   /usr/lib/libzmq.so.5");
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000), PART_UNCLASSIFIED);
+	libraries.lookups_left = 1;
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000), PART_TLS_LIBRARY);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x3000), PART_COMPRESSION);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x4000), PART_UNCLASSIFIED);
+}
+
+static void linked_tls_is_found_by_its_symbols(void **state)
+{
+	assert_int_equal(part_in_self(aesni_gcm_encrypt), PART_TLS_LIBRARY);
+	assert_int_equal(part_in_self(part_in_self), PART_UNCLASSIFIED);
+}
+
+static void generated_code_may_be_anything(void **state)
+{
+	void *code = mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	assert_int_equal(part_in_self(code), PART_OPAQUE_CODE);
+	munmap(code, 4096);
+}
+
+static void a_program_without_symbols_may_hide_tls_unless_it_has_a_library(void **state)
+{
+	char program[1024], maps[4096];
+
+	snprintf(program, sizeof(program), "%s", path_to("usr", "bin", "server"));
+	put(program, "not ELF");
+	library_cache_free(&libraries);
+	libraries.lookups_left = 2;
+	libraries.symbols_ns_left = NS_PER_S;
+
+	snprintf(maps, sizeof(maps), "1000-2000 r-xp 00001000 fe:00 12   %s\n", program);
+	put(path_to("proc", "8", "maps"), maps);
+	assert_int_equal(symlink(program, path_to("proc", "8", "exe")), 0);
+	assert_int_equal(library_cache_classify(&libraries, root, 8, 0x1000), PART_OPAQUE_CODE);
+
+	APPEND(maps, "2000-3000 r-xp 00001000 fe:00 13   /usr/lib/libssl.so.3");
+	put(path_to("proc", "9", "maps"), maps);
+	assert_int_equal(symlink(program, path_to("proc", "9", "exe")), 0);
+	assert_int_equal(library_cache_classify(&libraries, root, 9, 0x1000), PART_UNCLASSIFIED);
+}
+
+static void functions_are_known_in_each_language(void **state)
+{
+	static const char *const tls[] = {
+		"crypto/tls.(*Conn).Write",
+		"crypto/internal/fips140/aes/gcm.gcmAesEnc.abi0",
+		"_ZN6rustls4conn16ConnectionCommon19process_new_packets17h0123456789abcdefE",
+		"ring_core_0_17_8__aesni_gcm_encrypt",
+		"aws_lc_0_21_1_aes_gcm_encrypt_avx512",
+		"_ZN4bssl15tls_seal_recordEP6ssl_st",
+		"_aesni_ctr32_ghash_6x",
+		"Lsun/security/ssl/SSLEngineImpl:::wrap",
+	};
+	static const char *const others[] = { "", "main", "crypto/sha256.block", "tls_get_addr",
+					      "_ZN4core3fmt5write17h0123456789abcdefE" };
+
+	for_each(name, tls, ARRAY_SIZE(tls))
+		assert_int_equal(classify_user_function(*name), PART_TLS_LIBRARY);
+	for_each(name, others, ARRAY_SIZE(others))
+		assert_int_equal(classify_user_function(*name), PART_UNCLASSIFIED);
+	assert_int_equal(classify_user_function("ZSTD_compressBlock_fast"), PART_COMPRESSION);
+}
+
+static bool has_symbols(int fd)
+{
+	struct program program;
+	bool has;
+
+	program_read(&program, fd);
+	has = program.has_symbols;
+	assert_in_range(program_classify(&program, 0x10000), 0, NR_PARTS - 1);
+	program_free(&program);
+	return has;
+}
+
+/* Sets each word of the ELF header, and of the last sections' headers, to extreme values. */
+static void a_damaged_program_is_read_safely(void **state)
+{
+	static const uint32_t values[] = { 0, 0x7fffffff, 0xffffffff };
+	int self = open("/proc/self/exe", O_RDONLY), fd = memfd_create("damaged", 0);
+	unsigned int refused = 0;
+	char buffer[65536];
+	ssize_t size;
+	off_t end;
+
+	while ((size = read(self, buffer, sizeof(buffer))) > 0)
+		assert_int_equal(write(fd, buffer, (size_t)size), size);
+	end = lseek(fd, 0, SEEK_END);
+	assert_true(has_symbols(fd));
+	for (off_t i = -4 * (off_t)sizeof(Elf64_Shdr); i < (off_t)sizeof(Elf64_Ehdr); i += 4) {
+		off_t at = i < 0 ? end + i : i;
+
+		assert_int_equal(pread(fd, buffer, 4, at), 4);
+		for_each(value, values, ARRAY_SIZE(values)) {
+			assert_int_equal(pwrite(fd, value, 4, at), 4);
+			refused += !has_symbols(fd);
+		}
+		assert_int_equal(pwrite(fd, buffer, 4, at), 4);
+	}
+	assert_true(refused > 20);
+	assert_int_equal(ftruncate(fd, end / 2), 0);
+	assert_false(has_symbols(fd));
+	close(self);
+	close(fd);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(library_lookups_are_rate_limited),
+		cmocka_unit_test(linked_tls_is_found_by_its_symbols),
+		cmocka_unit_test(generated_code_may_be_anything),
+		cmocka_unit_test(a_program_without_symbols_may_hide_tls_unless_it_has_a_library),
+		cmocka_unit_test(functions_are_known_in_each_language),
+		cmocka_unit_test(a_damaged_program_is_read_safely),
+	};
+
+	return cmocka_run_group_tests(tests, make_root, remove_root);
+}

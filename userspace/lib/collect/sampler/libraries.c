@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "collect/sampler/classify.h"
+#include "collect/sampler/libraries.h"
+#include "collect/sysfs.h"
+#include "util/format.h"
+
+#define MAX_MAPPINGS 70000
+
+/* "7f00-7f80 r-xp 00001000 fe:00 1234   /usr/lib/libssl.so.3". Returns false unless it is code. */
+static bool parse_mapping(char *line, struct mapping *mapping, const char **path)
+{
+	char *rest;
+
+	line[strcspn(line, "\n")] = '\0';
+	*mapping = (struct mapping){ strtoull(line, &rest, 16) };
+	if (*rest != '-')
+		return false;
+	mapping->end = strtoull(rest + 1, &rest, 16);
+	if (strlen(rest) < 6 || rest[3] != 'x')
+		return false;
+	mapping->offset = strtoull(rest + 5, &rest, 16);
+	*path = rest + strcspn(rest, "/[");
+	return true;
+}
+
+/* Code that no file holds was compiled at run time, as by Java, .NET or Node.js. */
+static bool is_generated(const char *path)
+{
+	return !*path || !strncmp(path, "[anon", 5) || !strncmp(path, "/memfd:", 7);
+}
+
+static void add_mapping(struct process_maps *process, struct mapping mapping)
+{
+	struct mapping *last = process->count ? &process->list[process->count - 1] : NULL;
+
+	/* A compiler may map hundreds of pieces. Nothing of interest lies between two neighbours. */
+	if (last && last->part == PART_OPAQUE_CODE && mapping.part == PART_OPAQUE_CODE)
+		last->end = mapping.end;
+	else if (process->count < MAX_CACHED_MAPPINGS)
+		process->list[process->count++] = mapping;
+	process->has_shared_tls |= mapping.part == PART_TLS_LIBRARY;
+}
+
+static void read_mappings(struct process_maps *process, const char *root)
+{
+	FILE *file = open_text("%s/proc/%u/maps", root, process->pid);
+	char line[PATH_MAX + 128], program[PATH_MAX] = "";
+
+	/* With the mount option hidepid, a process that may not be inspected seems not to exist. */
+	process->denied = !file && (errno == EACCES || errno == EPERM ||
+				    (!*root && getpgid((pid_t)process->pid) >= 0));
+	if (!file)
+		return;
+	if (readlink(format_text("%s/proc/%u/exe", root, process->pid).text, program,
+		     sizeof(program) - 1) < 0)
+		*program = '\0';
+	for (int i = 0; i < MAX_MAPPINGS && fgets_unlocked(line, sizeof(line), file); i++) {
+		struct mapping mapping;
+		const char *path;
+
+		if (!parse_mapping(line, &mapping, &path))
+			continue;
+		if (*path && !strcmp(path, program))
+			mapping.is_program = true;
+		else if (is_generated(path))
+			mapping.part = PART_OPAQUE_CODE;
+		else if (*path == '/')
+			mapping.part = classify_library(strrchr(path, '/') + 1);
+		if (mapping.part || mapping.is_program)
+			add_mapping(process, mapping);
+	}
+	fclose(file);
+}
+
+static struct cached_program *find_program(struct library_cache *l, const struct file_id *id)
+{
+	return FIND(p, l->programs, MAX_CACHED_PROGRAMS,
+		    p->last_used && !memcmp(&p->id, id, sizeof(*id)));
+}
+
+/* The link in procfs works for a deleted file, and for one in a container. */
+static struct cached_program *load_program(struct library_cache *l, struct process_maps *process,
+					   const char *root)
+{
+	int fd = open(format_text("%s/proc/%u/exe", root, process->pid).text,
+		      O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct cached_program *cached;
+	struct stat status = {};
+
+	/* All executables that cannot be opened share one entry, which has no symbols. */
+	if (fd >= 0 && fstat(fd, &status))
+		status = (struct stat){};
+	process->program = (struct file_id){ status.st_dev, status.st_ino ?: 1,
+					     (uint64_t)status.st_ctim.tv_sec * NS_PER_S +
+						     (uint64_t)status.st_ctim.tv_nsec };
+	cached = find_program(l, &process->program);
+	if (!cached) {
+		cached = l->programs;
+		for_each(other, l->programs, MAX_CACHED_PROGRAMS)
+			cached = other->last_used < cached->last_used ? other : cached;
+		program_free(&cached->program);
+		cached->id = process->program;
+		if (S_ISREG(status.st_mode))
+			program_read(&cached->program, fd);
+	}
+	if (fd >= 0)
+		close(fd);
+	return cached;
+}
+
+static enum work_part classify_in_program(struct library_cache *l, struct process_maps *process,
+					  const char *root, uint64_t offset)
+{
+	struct cached_program *cached = find_program(l, &process->program);
+	enum work_part part;
+
+	if (!cached && l->symbols_ns_left > 0) {
+		int64_t before = own_cpu_ns();
+
+		cached = load_program(l, process, root);
+		l->symbols_ns_left -= own_cpu_ns() - before;
+	}
+	if (cached)
+		cached->last_used = ++l->uses;
+	part = cached ? program_classify(&cached->program, offset) : PART_UNCLASSIFIED;
+	/* A program that uses a shared TLS library is taken to have no other. */
+	if (part || process->has_shared_tls || (cached && cached->program.has_symbols))
+		return part;
+	return PART_OPAQUE_CODE;
+}
+
+enum work_part library_cache_classify(struct library_cache *l, const char *root, uint32_t pid,
+				      uint64_t address)
+{
+	struct process_maps *process = FIND(cached, l->processes, MAX_CACHED_PROCESSES,
+					    cached->pid == pid);
+	const struct mapping *mapping;
+
+	if (!process) {
+		if (!l->lookups_left)
+			return PART_UNCLASSIFIED;
+		l->lookups_left--;
+		process = &l->processes[l->next++ % MAX_CACHED_PROCESSES];
+		*process = (struct process_maps){ pid };
+		read_mappings(process, root);
+	}
+	mapping = FIND(m, process->list, process->count, address >= m->start && address < m->end);
+	if (!mapping)
+		return process->denied ? PART_HIDDEN_CODE : PART_UNCLASSIFIED;
+	if (!mapping->is_program)
+		return mapping->part;
+	return classify_in_program(l, process, root, address - mapping->start + mapping->offset);
+}
+
+void library_cache_forget_processes(struct library_cache *l)
+{
+	memset(l->processes, 0, sizeof(l->processes));
+}
+
+void library_cache_free(struct library_cache *l)
+{
+	for_each(cached, l->programs, MAX_CACHED_PROGRAMS)
+		program_free(&cached->program);
+	memset(l, 0, sizeof(*l));
+}
