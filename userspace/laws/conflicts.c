@@ -20,6 +20,10 @@ static const char *check_source(const struct options *o)
 		return "--period and --no-background-fit apply only to a recording; name one, as in 'laws report FILE'";
 	if (o->nr_files && !isnan(o->source.budget))
 		return "--budget applies only to live measuring; leave it out when reading a recording";
+	if (o->command == COMMAND_STACKS && o->nr_files != 1)
+		return "'laws stacks' takes one file of folded stacks, or - for standard input, as in 'perf script | stackcollapse-perf.pl | laws stacks -'";
+	if (o->command == COMMAND_STACKS && !isnan(o->what_if.link_speed))
+		return "a profile has no byte counts to compare with --link-speed; leave it out";
 	if (o->command == COMMAND_COMPARE && o->nr_files != 2)
 		return "'laws compare' takes two recordings, as in 'laws compare before.laws after.laws'";
 	if (o->command == COMMAND_COMPARE && o->what_if.nr_cards > 1)
@@ -41,8 +45,8 @@ static const char *check_scope(const struct options *o)
 		return "--pid, --cgroup, --by and --html use counts that cover all CPUs; leave out --cpus";
 	if (scoped && o->view == VIEW_DEVICE)
 		return "devices are counted only for the whole host; leave out --pid and --cgroup, or use --by process";
-	if (o->source.no_module && (scoped || o->view || o->cpus.given))
-		return "--no-module can measure only the whole host; leave out --pid, --cgroup, --by and --cpus";
+	if (o->source.no_module && (scoped || o->view))
+		return "--no-module cannot tell processes, cgroups or devices apart; leave out --pid, --cgroup and --by, or choose CPUs with --cpus";
 	return NULL;
 }
 

@@ -35,6 +35,9 @@ static const struct {
 	[COMMAND_COMPARE] = { { "compare", "BEFORE AFTER",
 				"show the effect of a change, from two recordings" },
 			      run_compare },
+	[COMMAND_STACKS] = { { "stacks", "FILE",
+			       "give a first answer from a flame graph's folded stacks" },
+			     run_stacks },
 	[COMMAND_MODEL] = { { "model", NULL,
 			      "predict from --gamma and --sigma, without measuring" },
 			    run_model },
@@ -366,7 +369,8 @@ static enum status parse_operands(struct options *o, char **word, char **end, st
 	const char *problem = NULL;
 
 	o->files = word;
-	if (o->command == COMMAND_REPORT || o->command == COMMAND_COMPARE)
+	if (o->command == COMMAND_REPORT || o->command == COMMAND_COMPARE ||
+	    o->command == COMMAND_STACKS)
 		word = end;
 	else if (repeats && word < end && names_recording(*word))
 		word++;

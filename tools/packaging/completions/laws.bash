@@ -77,7 +77,7 @@ _laws() {
 	[ -n "$command" ] || _laws_offer "$commands"
 	case ${program##*/}:$command in
 	laws:) [ ${#COMPREPLY[@]} != 0 ] || _laws_offer_files ;;
-	laws:report | laws:stat | laws:top | laws:compare) _laws_offer_files ;;
+	laws:report | laws:stat | laws:top | laws:compare | laws:stacks) _laws_offer_files ;;
 	esac
 }
 

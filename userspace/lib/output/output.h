@@ -8,6 +8,7 @@
 #include "advice/comparison_report.h"
 #include "advice/fleet.h"
 #include "advice/owner_table.h"
+#include "advice/stacks/stack_advice.h"
 #include "model/sweep.h"
 #include "output/spool.h"
 #include "output/style.h"
@@ -16,6 +17,7 @@ void text_report(FILE *out, const struct report *report, const struct owner_tabl
 		 struct style style);
 void text_sweep(FILE *out, const struct sweep *sweep, const struct warnings *warnings,
 		struct style style);
+void text_stacks(FILE *out, const struct stack_advice *advice, struct style style);
 void text_comparison(FILE *out, const struct comparison_report *report, struct style style);
 
 /* With @timed, the header starts with the date, and each line with the time at which its interval ended. */
@@ -34,6 +36,7 @@ void text_batch(FILE *out, const struct report *report, const struct owner_table
 void json_report(FILE *out, const struct report *report, const struct owner_table *table,
 		 bool stream);
 void json_sweep(FILE *out, const struct sweep *sweep, const struct warnings *warnings);
+void json_stacks(FILE *out, const struct stack_advice *advice);
 void json_comparison(FILE *out, const struct comparison_report *report);
 
 /*

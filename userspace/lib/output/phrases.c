@@ -87,24 +87,30 @@ size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *i
 	return count;
 }
 
-size_t slices_by_part(struct slice slices[NR_PARTS], const struct measurements *m, bool of_a)
+size_t slices_by_share(struct slice slices[NR_PARTS], const double parts[NR_PARTS],
+		       const double subparts[NR_SUBPARTS], bool of_a)
 {
 	size_t count = 0;
 
-	for (size_t part = 0; part < NR_PARTS; part++) {
-		double share = breakdown_part(&m->breakdown, part) / (of_a ? m->a : m->o);
-
-		if ((part >= FIRST_PART_OF_A) == of_a && share > 0)
-			slices[count++] = (struct slice){ part_labels[part].words, share };
-	}
-	for (size_t subpart = FIRST_SUBPART; subpart < NR_SUBPARTS && !of_a; subpart++) {
-		double share = breakdown_subpart(&m->breakdown, subpart) / m->o;
-
-		if (share > 0)
-			slices[count++] = (struct slice){ subpart_labels[subpart].words, share };
-	}
+	for (size_t part = 0; part < NR_PARTS; part++)
+		if ((part >= FIRST_PART_OF_A) == of_a && parts[part] > 0)
+			slices[count++] = (struct slice){ part_labels[part].words, parts[part] };
+	for (size_t i = FIRST_SUBPART; i < NR_SUBPARTS && !of_a; i++)
+		if (subparts[i] > 0)
+			slices[count++] = (struct slice){ subpart_labels[i].words, subparts[i] };
 	qsort(slices, count, sizeof(*slices), largest_first);
 	return count;
+}
+
+size_t slices_by_part(struct slice slices[NR_PARTS], const struct measurements *m, bool of_a)
+{
+	double parts[NR_PARTS], subparts[NR_SUBPARTS];
+
+	for (size_t part = 0; part < NR_PARTS; part++)
+		parts[part] = breakdown_part(&m->breakdown, part) / (of_a ? m->a : m->o);
+	for (size_t subpart = 0; subpart < NR_SUBPARTS; subpart++)
+		subparts[subpart] = breakdown_subpart(&m->breakdown, subpart) / m->o;
+	return slices_by_share(slices, parts, subparts, of_a);
 }
 
 const char *greek(const char *name, struct style style)

@@ -46,6 +46,8 @@ struct prediction_row prediction_row(const struct prediction *prediction,
 /* These return the number of slices, which have the largest first. */
 size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *interval);
 size_t slices_by_part(struct slice slices[NR_PARTS], const struct measurements *m, bool of_a);
+size_t slices_by_share(struct slice slices[NR_PARTS], const double parts[NR_PARTS],
+		       const double subparts[NR_SUBPARTS], bool of_a);
 
 /* A word or two for what limits the throughput, or for why that is unknown. */
 const char *describe_bottleneck(const struct report *report);

@@ -28,7 +28,9 @@ char *plain_text(const char *text)
 	char *plain = must(malloc(strlen(text) + 1)), *out = plain;
 
 	while (*text) {
-		const struct replacement *found = FIND(r, replacements, ARRAY_SIZE(replacements),
+		/* Printable ASCII is never replaced, and is nearly all of a large file. */
+		size_t candidates = *text >= ' ' && *text <= '~' ? 0 : ARRAY_SIZE(replacements);
+		const struct replacement *found = FIND(r, replacements, candidates,
 						       !strncmp(text, r->from, strlen(r->from)));
 
 		if (found) {

@@ -7,9 +7,8 @@
 
 #define MIN_SHOWN_SHARE 0.005
 
-/* Returns whether any slice was large enough to print. */
-static bool print_slices(FILE *out, const char *lead, const struct slice *slices, size_t count,
-			 struct style style)
+bool print_slices(FILE *out, const char *lead, const struct slice *slices, size_t count,
+		  struct style style)
 {
 	char line[512] = "";
 

@@ -14,6 +14,10 @@ void print_predictions(FILE *out, const struct report *report, struct style styl
 void print_explanation(FILE *out, const struct predictions *p, struct style style);
 void print_rdma(FILE *out, const struct measurements *m, struct style style);
 
+/* Returns whether any slice was large enough to print. */
+bool print_slices(FILE *out, const char *lead, const struct slice *slices, size_t count,
+		  struct style style);
+
 /* One line with a, o, the ratios and the payload. */
 struct sentence describe_costs(const struct measurements *m, struct style style);
 
