@@ -40,6 +40,8 @@
  * part of net_rx.
  */
 #define LAWS_SLOT_NAPI 1
+/* This is the slot of perf's sampling timer. User space sees it as part of the kernel state. */
+#define LAWS_SLOT_PROFILER LAWS_SLOT(LAWS_STATE_KERNEL, 1)
 
 /*
  * The nesting levels that can be active on a CPU at once, outermost first. Each level has one byte

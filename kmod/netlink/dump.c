@@ -22,6 +22,17 @@ static void add_to_net_rx(struct laws_counts *counts, unsigned int from, bool lo
 	to->hook_cost += counts->slot[from].hook_cost;
 }
 
+static void report_profiler(struct laws_counts *counts)
+{
+	struct laws_slot *kernel = &counts->slot[LAWS_SLOT(LAWS_STATE_KERNEL, 0)];
+	struct laws_slot *profiler = &counts->slot[LAWS_SLOT_PROFILER];
+
+	/* The counter has all of this time, so SELF_NS leaves out the hooks' part of it. */
+	counts->counter[LAWS_C_PROFILER_NS] = profiler->time;
+	kernel->time += profiler->time;
+	*profiler = (struct laws_slot){};
+}
+
 /*
  * Hooks record whatever is cheapest for them. This adds the internal slots to net_rx, and derives
  * the counters that the protocol has but hooks do not write.
@@ -31,6 +42,7 @@ static void convert_to_uapi(struct laws_counts *counts)
 	u64 *counter = counts->counter;
 	unsigned int i;
 
+	report_profiler(counts);
 	add_to_net_rx(counts, LAWS_SLOT_NAPI, false);
 	for (i = 0; i < 2; i++) {
 		add_to_net_rx(counts, LAWS_SLOT(LAWS_STATE_NOT_TCP, i), i);

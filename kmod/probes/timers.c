@@ -16,7 +16,9 @@ static unsigned int callback_slot(const void *function)
 {
 	const struct laws_hook *hook;
 
-	for (hook = laws_timer_hooks; hook->kind == LAWS_HOOK_CALLBACK; hook++)
+	if (laws_hook_matches(laws_timer_hooks, function))
+		return LAWS_SLOT_PROFILER;
+	for (hook = laws_timer_hooks + 1; hook->kind == LAWS_HOOK_CALLBACK; hook++)
 		if (laws_hook_matches(hook, function))
 			return LAWS_SLOT(LAWS_STATE_NET_TX, 0);
 	return LAWS_SLOT(LAWS_STATE_KERNEL, 0);
@@ -90,8 +92,9 @@ static int on_tsq(struct kretprobe_instance *instance, struct pt_regs *regs)
 }
 #endif
 
-/* callback_slot() needs the LAWS_CALLBACK entries to come first. */
+/* callback_slot() needs the LAWS_CALLBACK entries to come first, and perf's before TCP's. */
 struct laws_hook laws_timer_hooks[] = {
+	LAWS_CALLBACK(perf_swevent_hrtimer),
 	LAWS_CALLBACK(tcp_pace_kick),
 	LAWS_CALLBACK(tcp_compressed_ack_kick),
 	LAWS_CALLBACK(tcp_write_timer),

@@ -189,6 +189,8 @@ enum laws_counter {
 	LAWS_C_LOCAL_PACKETS, /* local segments received and packets queued */
 	LAWS_C_ROWLESS,	      /* context switches to a process that could not get a row */
 
+	LAWS_C_PROFILER_NS, /* the part of KERNEL's time in the timers of perf's CPU clock */
+
 	__LAWS_C_MAX,
 	LAWS_C_MAX = __LAWS_C_MAX - 1
 };

@@ -10,8 +10,9 @@ guest=192.0.2.2
 port=7300
 near=() far=()
 
+# Starts a command at the normal priority, whatever this shell's is.
 here() {
-	"$@" >/dev/null 2>&1 &
+	nice -n $((-$(nice))) "$@" >/dev/null 2>&1 &
 	near+=($!)
 }
 

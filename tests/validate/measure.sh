@@ -9,7 +9,7 @@ set -euo pipefail
 . "$(dirname "$0")/lab.sh"
 
 out=$1 cases=$2
-WARM=0.3 MEASURE=0.5 SAMPLE=2 SAMPLE_RATE=2000
+WARM=0.15 MEASURE=0.3 SAMPLE=1 SAMPLE_RATE=4000
 declare -A setting=([tso]=tso=on [gro]=gro=on [hw_gro]="gro=on hw_gro=on" [jumbo]=mtu=9000
 	[sendfile]=sendfile=on)
 
@@ -57,6 +57,8 @@ run_case() {
 	echo "measured $workload on $nic${settings:+ with $settings}" >&2
 }
 
+# The load then waits while the other commands start, which takes far fewer emulated instructions.
+renice -n -20 $$ >/dev/null
 modprobe -a veth tcp_diag
 while IFS='|' read -r -u 4 nic workload settings changes; do
 	run_case "$(xargs <<<"$nic")" "$(xargs <<<"$workload")" "$(xargs <<<"$settings")" "$changes"

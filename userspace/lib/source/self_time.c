@@ -12,6 +12,15 @@ static struct row_sample *newest_row(const struct snapshot *snapshot, uint32_t p
 	return found;
 }
 
+/* The module counts the CPU clock's interrupts as kernel time, which would add to the application's. */
+static void mark_sampling(struct snapshot *snapshot)
+{
+	for_each(cpu, snapshot->cpus, snapshot->nr_cpus)
+		cpu->counts.state[LAWS_STATE_KERNEL].self += cpu->counts.counter[LAWS_C_PROFILER_NS];
+	for_each(row, snapshot->rows, snapshot->nr_rows)
+		row->counts.state[LAWS_STATE_KERNEL].self += row->counts.counter[LAWS_C_PROFILER_NS];
+}
+
 void self_time_mark(struct self_time *self, struct snapshot *snapshot, uint32_t pid,
 		    unsigned int cpu, uint64_t used_ns)
 {
@@ -25,6 +34,8 @@ void self_time_mark(struct self_time *self, struct snapshot *snapshot, uint32_t 
 	self->last_ns = used_ns;
 	self->cpu = cpu < MAX_CPUS ? cpu : 0;
 
+	if (snapshot->sampling == SAMPLING_CLOCK)
+		mark_sampling(snapshot);
 	snapshot->marked_ns = self->total_ns;
 	for_each(sample, snapshot->cpus, snapshot->nr_cpus)
 		sample->counts.state[LAWS_STATE_APP].self += self->cpu_ns[sample->nr];
