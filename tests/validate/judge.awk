@@ -12,6 +12,11 @@ function median(list, n,    i, j, x) {
 }
 
 function aim(met, text) {
+	if (native) {
+		sub(/ \([^(]*\)$/, "", text)
+		print text
+		return
+	}
 	printf "%s %s\n", met ? "met:   " : "MISSED:", text
 	missed += !met
 }
@@ -64,6 +69,7 @@ $9 == "unknown" || $9 == "" || ($9 == "open" && $10 == "") {
 END {
 	print "\n* outside the range\n"
 	aim(cases + stacked == listed, sprintf("%d of %d changes were measured and predicted", cases + stacked, listed))
+	missed += native && cases != listed
 	if (stacked || whole)
 		aim(stacked && worst_stacked <= 0.15,
 			sprintf("the worst of %d combinations is %.1f%% (at most 15%%)", stacked, 100 * worst_stacked))

@@ -7,6 +7,7 @@
 
 workloads=$(dirname "$(command -v stream)")
 guest=192.0.2.2
+: "${DEVICE:=eth0}" "${PEER_DEVICE:=tap0}"
 port=7300
 near=() far=()
 
@@ -77,13 +78,13 @@ load_upload() {
 load_answers() {
 	for port in $(seq $((port + 1)) $((port + 8))); do
 		here service server $guest "$port" "$1"
-		there "$workloads/service" ask $guest "$port" "$1" 1000000000
+		there "$workloads/service" client $guest "$port" "$1" 1000000000
 	done
 }
 
 load_questions() {
 	for port in $(seq $((port + 1)) $((port + 8))); do
-		there "$workloads/service" serve 192.0.2.1 "$port" "$1"
+		there "$workloads/service" server 192.0.2.1 "$port" "$1"
 		here service client 192.0.2.1 "$port" "$1" 1000000000
 	done
 }
@@ -94,33 +95,39 @@ set_up() {
 
 	sendfile=off
 	[ $# = 0 ] || eval "$*"
-	ethtool -K eth0 tso $tso gro $gro
-	for feature in $(ethtool -k eth0 | sed -nE 's/^(rx-gro-hw|large-receive-offload): o(n|ff)$/\1/p'); do
-		ethtool -K eth0 "${feature/large-receive-offload/lro}" $hw_gro
+	ethtool -K "$DEVICE" tso $tso gro $gro >/dev/null
+	for feature in $(ethtool -k "$DEVICE" | sed -nE 's/^(rx-gro-hw|large-receive-offload): o(n|ff)$/\1/p'); do
+		ethtool -K "$DEVICE" "${feature/large-receive-offload/lro}" $hw_gro >/dev/null
 	done
-	ip link set eth0 mtu $mtu
+	ip link set "$DEVICE" mtu $mtu
 	# A real driver resets its device for some of these changes.
 	until busybox ping -c 1 -W 1 192.0.2.1 &>/dev/null; do
 		sleep 0.05
 	done
 	# With its default queue length, the tap would drop packets that the slow guest has room
 	# for.
-	peer ip link set tap0 mtu $mtu txqueuelen 20000
-	tc qdisc replace dev eth0 root pfifo_fast
+	peer ip link set "$PEER_DEVICE" mtu $mtu txqueuelen 20000
+	tc qdisc replace dev "$DEVICE" root pfifo_fast
 	# An idle guest's timers fire late, so the burst allows 20 ms of traffic.
 	[ -z "$link" ] ||
-		tc qdisc replace dev eth0 root tbf rate "${link}mbit" burst $((link * 2500)) limit 20m
+		tc qdisc replace dev "$DEVICE" root tbf rate "${link}mbit" burst $((link * 2500)) limit 20m
+	${AFTER_SET_UP:-}
 }
 
-# Prints the time, the idle time and the payload bytes so far, from the sockets' own counts.
+# Prints the time, CPU 0's idle time and the payload bytes so far, from the sockets' own counts.
 reading() {
 	chrt -f 1 awk 'BEGIN {
 		while ("ss -Htin" | getline)
 			for (i = 1; i <= NF; i++)
 				if (split($i, pair, ":") == 2 && pair[1] ~ /^bytes_(acked|received)$/)
 					bytes += pair[2]
-		while (getline <"/proc/timer_list")
-			idle += $1 ~ /_sleeptime/ ? $(NF - 1) / 1e9 : 0
+		while (getline <"/proc/timer_list") {
+			cpu = $1 == "cpu:" ? $2 : cpu
+			idle += cpu == 0 && $1 ~ /_sleeptime/ ? $(NF - 1) / 1e9 : 0
+		}
+		# Newer kernels give the idle time only in clock ticks.
+		while (!idle && getline <"/proc/stat")
+			idle = $1 == "cpu0" ? ($5 + $6) / 100 : 0
 		"date +%s.%N" | getline now
 		printf "%s %.6f %.0f\n", now, idle, bytes
 	}'

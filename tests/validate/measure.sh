@@ -1,15 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# measure.sh DIRECTORY CASES
-# Runs in a guest, for tests/validate/run. For each case it makes the recording that laws predicts
-# from, and measures the throughput before and after each change, with laws not running.
+# measure.sh DIRECTORY CASES FLAG...
+# Runs in a guest or a private network namespace. For each case it makes the recording that laws
+# predicts from, with these flags, and measures the throughput before and after each change, with laws
+# not running.
 set -euo pipefail
 # shellcheck source=tests/validate/lab.sh
 . "$(dirname "$0")/lab.sh"
 
-out=$1 cases=$2
-WARM=0.15 MEASURE=0.3 SAMPLE=1 SAMPLE_RATE=4000
+out=$1 cases=$2 record_flags=("${@:3}")
+: "${WARM:=0.15}" "${MEASURE:=0.3}" "${SAMPLE:=1}"
 declare -A setting=([tso]=tso=on [gro]=gro=on [hw_gro]="gro=on hw_gro=on" [jumbo]=mtu=9000
 	[sendfile]=sendfile=on)
 
@@ -17,13 +18,13 @@ declare -A setting=([tso]=tso=on [gro]=gro=on [hw_gro]="gro=on hw_gro=on" [jumbo
 start() {
 	# shellcheck disable=SC2086 # one word each
 	set_up $1 && load_$2
-	sleep $WARM
+	sleep "$WARM"
 }
 
 # record NAME [FLAG...]
 record() {
-	laws record -o /run/new.laws --force --budget 100 --sample-rate $SAMPLE_RATE -d $SAMPLE -i $SAMPLE \
-		"${@:2}" 2>/run/errors || { cat /run/errors >&2 && false; }
+	laws record -o /run/new.laws --force --sample-rate 4000 -d "$SAMPLE" -i "$SAMPLE" \
+		"${record_flags[@]}" "${@:2}" 2>/run/errors || { cat /run/errors >&2 && false; }
 	cp /run/new.laws "$out/$1.laws"
 }
 
@@ -41,7 +42,7 @@ run_case() {
 		stop_load
 		start "$settings" "${workload% paced*}"
 	fi
-	before=$(throughput $MEASURE)
+	before=$(throughput "$MEASURE")
 	stop_load
 
 	for change in $changes; do
@@ -50,7 +51,7 @@ run_case() {
 			after+=" ${setting[$part]}"
 		done
 		start "$after" "${workload% paced*}"
-		echo "$name|$nic|$workload|$settings|$change|$before $(throughput $MEASURE)"
+		echo "$name|$nic|$workload|$settings|$change|$before $(throughput "$MEASURE")"
 		[ -z "${AFTER:-}" ] || record "$name-after-$change" "${flags[@]:0:2}"
 		stop_load
 	done >"$out/$name.measured"
@@ -59,7 +60,7 @@ run_case() {
 
 # The load then waits while the other commands start, which takes far fewer emulated instructions.
 renice -n -20 $$ >/dev/null
-modprobe -a veth tcp_diag
+[ -z "${LAWS_KO:-}" ] || modprobe -a veth tcp_diag
 while IFS='|' read -r -u 4 nic workload settings changes; do
 	run_case "$(xargs <<<"$nic")" "$(xargs <<<"$workload")" "$(xargs <<<"$settings")" "$changes"
 done 4<"$cases"

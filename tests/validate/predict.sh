@@ -22,3 +22,9 @@ predict() {
 				end + [.gamma, .cpu_utilization, .sampler.unclassified_share] | join("|")'
 		done
 }
+
+# judge DIRECTORY [AWK_OPTION...]: prints the table, and fails if a target is missed.
+judge() {
+	predict "$1" | awk -F'|' -v listed="$(cut -d'|' -f4 "$1/cases" | wc -w)" "${@:2}" \
+		-f "$top/tests/validate/judge.awk"
+}
