@@ -172,6 +172,9 @@ test_a_nightly_job_is_not_the_busy_period() {
 	record week run=12 job=14 run=12 job=0 run=120
 	run 0 laws week --json
 	expect_json '(.gamma | near(2; 0.001)) and .payload_bytes_per_s > 0.9e9'
+	record long step=80 run=90 job=14 run=90 job=0 run=900
+	run 0 laws long --json
+	expect_json '(.gamma | near(2; 0.001)) and .payload_bytes_per_s > 0.9e9'
 }
 
 test_the_uncertainty_covers_the_truth_and_shrinks_with_more_intervals() {

@@ -24,7 +24,7 @@ def cpus($cost): (.[$cost] // 0) * .payload_bytes_per_s / 1e9;
 ($truth | add) as $all | .hosts[] | (.recording.file | ltrimstr("./")) as $file
 | ($all[$file] | busy) as $busy | [.warnings[].code] as $warnings
 # Background work is no excuse: it must be announced, and the rest must agree with the truth.
-| (if $warnings | index("background") then .recording.background_cpus.a else 0 end) as $background
+| (.recording.background_cpus.a // 0) as $background
 | ($busy | map(ratios($background))) as $own
 | ([.rows[].time_ns.app] | add / 1e9) as $rows_a | ([.rows[] | cpus("o_ns_per_byte")] | add) as $rows_o
 | [if .gamma | within($own | map(.gamma)) then empty else "gamma" end,
@@ -35,7 +35,8 @@ def cpus($cost): (.[$cost] // 0) * .payload_bytes_per_s / 1e9;
   if $background > 1.01 * $busy[0].job then "wrong background"
   elif (cpus("o_ns_per_byte") | close_to($rows_o)) and ($rows_a / .watched_s | close_to($host_a)) | not
 	then "wrong rows"
-  elif $outside == [] then "agrees"
+  elif $outside == [] then
+	if $background > 0 and ($warnings | index("background") | not) then "wrong silence" else "agrees" end
   elif $warnings | any(IN("mixed_intervals", "few_intervals")) then "excused \($outside)"
   else "wrong \($outside)"
   end

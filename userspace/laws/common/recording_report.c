@@ -23,6 +23,7 @@
 
 #define MUCH_QUIET_WORK 0.1 /* a share of the busy CPU time */
 #define BUSY_THREAD 0.5	    /* CPUs */
+#define QUICK_TO_READ 1000  /* intervals */
 #define LIGHT_INTERVALS 10  /* how many are read for the quiet work at a light load */
 
 struct scan {
@@ -75,6 +76,8 @@ static enum status scan_intervals(struct scan *scan,
 		      replay_position(source));
 	}
 	evaluation_free(&evaluation);
+	snapshot_free(&source->start);
+	snapshot_free(&source->end);
 	return status;
 }
 
@@ -133,47 +136,67 @@ static enum status find_and_sum(struct scan *scan, struct error *error)
 	return sum_busy_intervals(r, &scan->source, error);
 }
 
-static const struct measurements *measure_sum(struct recording_report *r,
-					      const struct snapshot_sum *sum)
+static const struct measurements *measure_between(struct recording_report *r,
+						  const struct snapshot *start,
+						  const struct snapshot *end)
 {
-	return evaluation_measure(&r->evaluation, &sum->start, &sum->end, &r->query);
+	return evaluation_measure(&r->evaluation, start, end, &r->query);
 }
 
 /* Only the rows show whether a job or the service filled the CPUs, or whether a thread was full. */
 static bool rows_could_matter(struct recording_report *r)
 {
-	const struct measurements *m = measure_sum(r, &r->sum);
+	const struct measurements *m = measure_between(r, &r->sum.start, &r->sum.end);
+	const struct history *h = &r->history;
+	double thread = thread_load(m, &r->query.scope);
 
-	return r->history.count > 1 &&
-	       (quiet_cpus(m, &r->query.scope) > MUCH_QUIET_WORK * measured_busy_cpus(m) ||
-		thread_load(m, &r->query.scope) > BUSY_THREAD);
+	if (h->count == 1)
+		return false;
+	if (thread > BUSY_THREAD && thread > 2 * measured_load(m))
+		return true;
+	return quiet_cpus(m, &r->query.scope) > MUCH_QUIET_WORK * measured_busy_cpus(m) &&
+	       (h->count <= QUICK_TO_READ || history_busy_without_traffic(h));
 }
+
+/* The quiet processes' CPUs at a rate of payload. */
+struct quiet_work {
+	double cpus, bytes;
+};
 
 static bool is_light(const struct history *h, const struct point *p)
 {
 	return p->chosen && p->bytes <= h->background.light_bytes;
 }
 
-static enum status sum_light_intervals(const struct history *h, struct source *source,
-				       struct snapshot_sum *sum, struct error *error)
+/* The mean over a few of the intervals with the least traffic. It is unknown if none has rows. */
+static enum status measure_light_load(struct recording_report *r, struct source *source,
+				      struct quiet_work *mean, struct error *error)
 {
 	enum status status = replay_restart(source, false, error);
+	const struct history *h = &r->history;
 	struct snapshot from = {}, to = {};
 	size_t count = 0, seen = 0;
+	double measured = 0;
 
 	for_each(p, h->points, h->count)
 		count += is_light(h, p);
 	for_each(p, h->points, h->count) {
+		double cpus;
+
 		if (status || !is_light(h, p) || seen++ % (1 + count / LIGHT_INTERVALS))
 			continue;
 		status = replay_read(source, p->number - 1, &from, error) ?:
 				 replay_read(source, p->number, &to, error);
-		if (!status && from.has_ledger && to.has_ledger)
-			snapshot_sum_add(sum, &from, &to);
+		cpus = quiet_cpus(measure_between(r, &from, &to), &r->query.scope);
+		evaluation_free(&r->evaluation);
+		if (isnan(cpus))
+			continue;
+		*mean = (struct quiet_work){ mean->cpus + cpus, mean->bytes + p->bytes };
+		measured++;
 	}
+	*mean = (struct quiet_work){ mean->cpus / measured, mean->bytes / measured };
 	snapshot_free(&from);
 	snapshot_free(&to);
-	snapshot_sum_finish(sum);
 	return status;
 }
 
@@ -184,24 +207,18 @@ static enum status sum_light_intervals(const struct history *h, struct source *s
 static enum status limit_background(struct recording_report *r, struct source *source,
 				    struct error *error)
 {
-	const struct measurements *m = measure_sum(r, &r->sum);
-	double most = quiet_cpus(m, &r->query.scope), busy_bytes = m->bytes;
-	struct snapshot_sum light = {};
+	const struct measurements *m = measure_between(r, &r->sum.start, &r->sum.end);
+	struct quiet_work busy = { quiet_cpus(m, &r->query.scope), m->bytes }, light = {};
 	enum status status = STATUS_OK;
+	double most = busy.cpus;
 
-	if (most > 0) {
-		double cpus;
-
-		status = sum_light_intervals(&r->history, source, &light, error);
-		m = measure_sum(r, &light);
-		cpus = quiet_cpus(m, &r->query.scope);
-		if (busy_bytes > m->bytes)
-			most = fmin(most,
-				    cpus - m->bytes * (most - cpus) / (busy_bytes - m->bytes));
-	}
-	history_limit_background(&r->history, most);
 	evaluation_free(&r->evaluation);
-	snapshot_sum_free(&light);
+	if (most > 0)
+		status = measure_light_load(r, source, &light, error);
+	if (most > 0 && busy.bytes > light.bytes)
+		most = fmin(most, light.cpus - light.bytes * (busy.cpus - light.cpus) /
+						       (busy.bytes - light.bytes));
+	history_limit_background(&r->history, most);
 	return status;
 }
 

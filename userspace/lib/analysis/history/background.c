@@ -34,19 +34,6 @@ struct line {
 	double lowest; /* the bytes per second at the lowest level */
 };
 
-static double peak_bytes(const struct history *h)
-{
-	struct sample all = {};
-	double peak;
-
-	for_each(p, h->points, h->count)
-		if (p->chosen)
-			sample_add(&all, p->bytes, p);
-	peak = sample_percentile(&all, 0.99);
-	sample_free(&all);
-	return peak;
-}
-
 /* Returns the number of levels that have enough intervals. */
 static size_t find_levels(const struct history *h, struct level *a, struct level *o)
 {

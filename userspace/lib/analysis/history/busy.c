@@ -10,6 +10,7 @@
 
 #define PEAK_PERCENTILE 0.99
 #define NEAR_PEAK 0.8
+#define NOTICEABLE_TIME 0.02 /* a share of the busy time */
 #define SATURATED (0.9 * FULL_LOAD)
 #define MAX_LINKS 32 /* the bits in a point's carriers */
 
@@ -148,4 +149,26 @@ void find_busy_intervals(struct history *h)
 	}
 	if (!h->shortage && is_spike(h))
 		h->shortage = SHORTAGE_SPIKE;
+}
+
+double peak_bytes(const struct history *h)
+{
+	struct sample all = {};
+	double peak;
+
+	for_each(p, h->points, h->count)
+		if (p->chosen)
+			sample_add(&all, p->bytes, p);
+	peak = sample_percentile(&all, PEAK_PERCENTILE);
+	sample_free(&all);
+	return peak;
+}
+
+bool history_busy_without_traffic(const struct history *h)
+{
+	double low = peak_bytes(h) / 2, seconds = 0;
+
+	for_each(p, h->points, h->count)
+		seconds += p->busy && p->bytes < low ? p->covered_s : 0;
+	return seconds > NOTICEABLE_TIME * h->busy_s;
 }

@@ -120,6 +120,9 @@ void history_finish(struct history *history);
  */
 void history_limit_background(struct history *history, double quiet_cpus);
 
+/* Whether some of the busy time had under half the traffic of the peak, as a nightly job's has. */
+bool history_busy_without_traffic(const struct history *history);
+
 /* Whether the setup changed at any time. */
 bool history_has_changes(const struct history *history);
 

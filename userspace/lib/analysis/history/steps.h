@@ -6,6 +6,7 @@
 #include "analysis/history/history.h"
 
 void find_busy_intervals(struct history *h);
+double peak_bytes(const struct history *h); /* per second, in the chosen intervals */
 void fit_background(struct history *h);
 void find_margins(struct history *h);
 
