@@ -4,6 +4,8 @@
 # recordings.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
+# shellcheck source=tests/recorder-lib.sh
+. "$root/tests/recorder-lib.sh"
 
 intervals_in() {
 	laws stat "$1" --csv | tail -n +2 | wc -l
@@ -53,16 +55,64 @@ test_kill_9_loses_at_most_the_last_interval() {
 	note "$round kills, $journals of them in the middle of a write"
 }
 
-test_a_full_disk_keeps_what_was_written() {
+test_a_full_disk_leaves_a_gap_and_keeps_the_rest() {
 	mkdir disk
-	mount -t tmpfs -o size=64k tmpfs disk
-	run 1 laws record -o disk/day --budget 100 --json 10ms
-	expect_text err 'disk is full; the earlier readings are kept'
-	[ -s out ]
-	laws stat disk/day --json | cmp - out
+	mount -t tmpfs -o size=40k tmpfs disk
+	defer umount "$PWD/disk"
+	laws record -o disk/day --budget 100 --no-sampler --json 0.1 >lines 2>log &
+	wait_until grep -q 'disk is full' log
+	laws stat disk/day --json >kept
+	head -n "$(wc -l <kept)" lines | cmp - kept
 	run 1 laws record -o disk/more
-	[ "$(echo disk/*)" = disk/day ]
-	umount disk
+	[ "$(ls -A disk)" = day ]
+
+	mount -o remount,size=16m disk
+	wait_until grep -q 'written again' log
+	kill $!
+	wait $!
+	laws stat disk/day --json >stored
+	[ "$(tail -n 1 stored)" = "$(tail -n 1 lines)" ]
+	[ "$(grep -c '"verdict_code": \?"gap"' stored)" = 1 ]
+}
+
+# record_and_move_in FOLDER: also with a second recorder, and with a reader that keeps its lock.
+record_and_move_in() {
+	local recorder
+
+	: >lines
+	laws record -o "$1/day" --budget 100 --no-sampler --json 0.3 >lines 2>log &
+	recorder=$!
+	wait_until test -s lines
+	run 1 laws record -o "$1/day" --append
+	expect_text err 'another laws process is recording'
+	mv "$1/day" "$1/moved"
+	wait_until grep -q 'was moved' log
+	rm "$1/moved"
+	wait_until grep -q 'was restored' log
+	hold_read_transaction "$1/moved"
+	wait_until has_lines lines $(($(wc -l <lines) + 5))
+	kill $recorder
+	wait $recorder
+	end_read_transaction
+	laws stat "$1/moved" --json | cmp - lines
+	run 0 laws record -o "$1/moved" --append --budget 100 --no-sampler -d 0.1
+	rm "$1/moved"
+}
+
+test_recording_works_on_nfs() {
+	start-nfs nfs
+	defer start-nfs --stop "$PWD/nfs"
+	record_and_move_in nfs
+}
+
+test_recording_works_on_9p() {
+	local shared folder
+
+	shared=$(awk '$1 == "writable" && $3 == "9p" { print $2 }' /proc/mounts)
+	[ -n "$shared" ] || skip 'this needs tools/vm --writable'
+	folder=$(mktemp -d -p "$shared")
+	defer rm -r "$folder"
+	record_and_move_in "$folder"
 }
 
 test_an_existing_file_is_overwritten_only_with_force() {
@@ -104,5 +154,5 @@ test_the_recorder_survives_a_module_reload() {
 }
 
 watch_throughout --by process
-slow test_kill_9_loses_at_most_the_last_interval
+slow test_kill_9_loses_at_most_the_last_interval test_recording_works_on_{nfs,9p}
 run_tests

@@ -120,6 +120,69 @@ test_a_bad_file_gets_a_clear_message() {
 	done
 }
 
+test_a_copy_that_was_made_during_a_write_opens_with_a_notice() {
+	fake-recording day intervals=60
+	head -c -4096 day >copy
+	run 0 laws stat copy --csv
+	expect_text err 'copy was copied during a write.*from 2026-12-25 00:00:00 to 2026-12-25 00:09'
+	has_lines out 55
+	laws stat day --csv >whole
+	head -n "$(wc -l <out)" whole | cmp - out
+}
+
+test_a_crashed_recording_opens_in_a_folder_that_is_read_only() {
+	mkdir folder
+	fake-recording day intervals=30
+	laws stat day --csv >wanted
+	# With so small a cache, the deletion reaches the file before the commit that never comes.
+	sqlite3 day 'PRAGMA cache_size = 2' BEGIN "UPDATE readings SET host = zeroblob(length(host))" \
+		'.system cp day day-journal folder' ROLLBACK
+	! cmp -s day folder/day || fail 'the copy is not torn'
+	cp day folder/clean
+	chmod -R a-w folder
+	defer chmod u+w "$PWD/folder"
+	unprivileged laws stat folder/day --csv | cmp - wanted
+	unprivileged laws stat folder/clean --csv | cmp - wanted
+	TMPDIR=$PWD/absent run 1 laws folder/day
+	expect_text err 'last write to folder/day was interrupted.*No such file.*TMPDIR'
+}
+
+test_from_and_to_lose_nothing_when_the_clock_steps_back() {
+	local range
+
+	# The second run of the recorder began at midnight, by a clock that had been set back.
+	fake-recording day
+	fake-recording earlier intervals=100
+	sqlite3 day "ATTACH 'earlier' AS e" 'INSERT INTO readings SELECT id + 361, unix_ns, whole, follows, host, owners FROM e.readings'
+	for range in '180 --from 00:30' '121 --to 00:10' '120 --from 00:05 --to 00:15' '461 --from +1s' '60 --from -10m'; do
+		# shellcheck disable=SC2086 # several words
+		run 0 laws day --json ${range#* }
+		expect_json ".recording.intervals == ${range%% *}"
+	done
+}
+
+test_a_fleet_leaks_no_descriptor_for_a_recording_that_it_skips() {
+	local kind files=()
+
+	fake-recording has intervals=3 cgroups=4 cpus=1
+	fake-recording lacks intervals=3 cgroups=1 cpus=1
+	fake-recording single intervals=0
+	for kind in damaged newer other empty-range; do cp has $kind; done
+	sqlite3 damaged "UPDATE readings SET host = x'ff' WHERE id = 2"
+	sqlite3 newer 'PRAGMA user_version = 99'
+	sqlite3 other 'DROP TABLE readings'
+	sqlite3 empty-range 'UPDATE readings SET unix_ns = id'
+	head -c 5000 has >short
+	seq 2000 >text
+	for _ in {1..1100}; do files+=(lacks); done
+	for _ in {1..40}; do files+=(single damaged newer other empty-range short text); done
+	ulimit -n 32
+	run 1 laws "${files[@]}" has --cgroup web3 --from 2026-01-01 --json
+	expect_no_text err 'Too many open files'
+	expect_text err '1380 of the 1381 recordings were skipped'
+	expect_json '[.hosts[].recording.file] == ["has"]'
+}
+
 test_output_never_overwrites_a_recording() {
 	fake-recording day intervals=3
 	cp day copy

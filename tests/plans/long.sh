@@ -15,7 +15,7 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "budget exporter" --icount "${long[@]}"
 	guest "$kernel" "doctor" --cpus 1 --nic
 	guest "$kernel" "doctor-lockdown" --cpus 1 --nic
-	guest "$kernel" "owners top record" --cpus 2 "${long[@]}"
+	guest "$kernel" "owners top record" --cpus 2 --writable "$PWD/build/logs" "${long[@]}"
 	guest "$kernel" "sharing trial" --icount --nic-speed 100000
 	guest "$kernel" "topology" --icount --nic-speed 100000,100000,1000
 done

@@ -195,7 +195,8 @@ int main(int argc, char **argv)
 			pass_interval(0.55 - 0.45 * cos(2 * M_PI * (double)i / day));
 		now.time_ns = now.links_time_ns = (i + 1) * STEP_S * NS_PER_S;
 		now.wall_ns = (MIDNIGHT + i * STEP_S) * NS_PER_S;
-		if (recorder_add(&recorder, i ? &previous : NULL, &now, &error))
+		if (recorder_add(&recorder, i ? &previous : NULL, &now, &error) ||
+		    (recorder.lost && recorder_finish(&recorder, &error)))
 			errx(1, "%s", error.message);
 		sqlite3_exec(recorder.db, "PRAGMA synchronous = OFF", NULL, NULL, NULL);
 		snapshot_free(&previous);

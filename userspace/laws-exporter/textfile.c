@@ -5,7 +5,7 @@
 #include "laws-exporter/prometheus.h"
 #include "laws-exporter/textfile.h"
 #include "store/recording.h"
-#include "store/staged_file.h"
+#include "store/files/staged_file.h"
 
 #define MODE 0644 /* node_exporter runs as another user */
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "laws-rdma/commands.h"
-#include "store/paths.h"
+#include "store/files/paths.h"
 
 #define DEFAULT_PEERS 8
 #define MAX_TIME_NS (1200 * NS_PER_S)

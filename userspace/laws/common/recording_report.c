@@ -94,7 +94,8 @@ static enum status sum_busy_intervals(struct recording_report *r, struct source 
 
 		if (!p->busy)
 			continue;
-		while (p + 1 < end && p[1].busy && p - first + 1 < max_span)
+		while (p + 1 < end && p[1].busy && p[1].number == p->number + 1 &&
+		       p - first + 1 < max_span)
 			p++;
 		status = replay_read(source, first->number - 1, &from, error) ?:
 				 replay_read(source, p->number, &to, error);
@@ -230,7 +231,7 @@ enum status recording_report_make(struct recording_report *r, const struct optio
 
 	*r = (struct recording_report){ options_query(options),
 					{ path, options->period, options->no_background_fit } };
-	status = source_open(&scan.source, session_config(options, path), &r->query.scope, error);
+	status = session_open_source(&scan.source, options, path, &r->query.scope, error);
 	scan.with_rows = !scope_is_host(&r->query.scope);
 	status = status ?: find_and_sum(&scan, error);
 	if (!status && !scan.with_rows && rows_could_matter(r)) {

@@ -37,12 +37,22 @@ struct source_config session_config(const struct options *o, const char *path)
 	return config;
 }
 
+enum status session_open_source(struct source *source, const struct options *options,
+				const char *path, struct scope *scope, struct error *error)
+{
+	enum status status = source_open(source, session_config(options, path), scope, error);
+
+	if (*source->notice)
+		tell_user("laws: ", source->notice);
+	return status;
+}
+
 enum status session_open(struct session *s, const struct options *options, struct error *error)
 {
 	const char *path = options->nr_files ? options->files[0] : NULL;
 
 	*s = (struct session){ options, options_query(options) };
-	return source_open(&s->source, session_config(options, path), &s->query.scope, error);
+	return session_open_source(&s->source, options, path, &s->query.scope, error);
 }
 
 void session_close(struct session *s)

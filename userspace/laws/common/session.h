@@ -15,6 +15,10 @@ struct session {
 /* Completes the configuration for reading @path or, if that is NULL, for measuring this host. */
 struct source_config session_config(const struct options *options, const char *path);
 
+/* Opens a source with that configuration, and shows its notice. Call source_close() in any case. */
+enum status session_open_source(struct source *source, const struct options *options,
+				const char *path, struct scope *scope, struct error *error);
+
 /* Call session_close() even if this fails. */
 enum status session_open(struct session *session, const struct options *options,
 			 struct error *error);

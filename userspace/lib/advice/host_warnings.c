@@ -234,10 +234,11 @@ void warn_about_host(struct warnings *w, const struct predictions *p)
 		return;
 	}
 	if (m->traffic == TRAFFIC_UNKNOWN) {
-		add_warning(w, WARN_gap, "%s",
-			    m->interval->gap ?
-				    "The module was unloaded or reloaded during this interval." :
-				    "The chosen CPUs were offline during this interval.");
+		add_warning(
+			w, WARN_gap, "%s",
+			m->interval->gap ?
+				"The module was unloaded or reloaded during this interval, or a recorder was stopped or could not write." :
+				"The chosen CPUs were offline during this interval.");
 		return;
 	}
 

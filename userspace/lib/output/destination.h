@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #include "output/style.h"
-#include "store/staged_file.h"
+#include "store/files/staged_file.h"
 #include "util/base.h"
 
 enum color {

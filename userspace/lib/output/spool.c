@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "output/spool.h"
-#include "store/paths.h"
+#include "store/files/paths.h"
 
 static enum status cannot_use(struct error *error)
 {

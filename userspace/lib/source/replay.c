@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The source that reads the intervals of a recording, between --from and --to. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "source/replay.h"
 #include "source/replay_link.h"
+#include "source/replay_range.h"
 #include "util/format.h"
-#include "util/parse_time.h"
 
 struct replay {
 	const struct source_config *config;
 	struct recording recording;
 	struct link_names link; /* those of the link that --link names */
-	int64_t from_ns, to_ns; /* an interval is in range if its midpoint is */
-	int64_t skip_to_ns;	/* from_ns, or the later time of the last seek */
-	int64_t gap_from_ns;	/* if not 0, the next interval is a gap that starts at this time */
-	bool primed;		/* the current snapshot can start an interval */
-	bool past_range;	/* nothing in range is left to read */
-	bool found_any;		/* at least one interval has been returned */
+	struct replay_range range;
+	int64_t start_id, end_id; /* of the readings at the ends of the latest interval */
+	int64_t skip_to_id;	  /* no interval that ends before this reading is wanted */
+	int64_t gap_from_ns; /* if not 0, the next interval is a gap that starts at this time */
+	bool past_range;     /* nothing in range is left to read */
+	bool found_any;	     /* at least one interval has been returned */
 };
 
 static enum status fail_empty(const struct replay *r, struct error *error)
@@ -28,17 +29,17 @@ static enum status fail_empty(const struct replay *r, struct error *error)
 			r->recording.path);
 	return fail(error, STATUS_FAILED,
 		    "%.300s has no interval in that range; it runs from %s to %s, local time",
-		    r->recording.path, format_local_time(r->recording.first_ns).text,
-		    format_local_time(r->recording.last_ns).text);
+		    r->recording.path, format_local_time(r->range.earliest_ns).text,
+		    format_local_time(r->range.latest_ns).text);
 }
 
-/* The next interval will be the first one in range after this Unix time. */
-static enum status seek(struct replay *r, int64_t when_ns, struct error *error)
+/* The next interval will be the first one in range that ends at or after the reading with this id. */
+static enum status seek(struct replay *r, int64_t id, struct error *error)
 {
-	r->skip_to_ns = when_ns > r->from_ns ? when_ns : r->from_ns;
+	r->skip_to_id = replay_range_next(&r->range, id) ?: id;
 	r->gap_from_ns = 0;
-	r->primed = r->past_range = false;
-	return recording_seek(&r->recording, r->skip_to_ns, error);
+	r->past_range = false;
+	return recording_seek(&r->recording, r->skip_to_id - 1, error);
 }
 
 static void copy_current(const struct replay *r, struct snapshot *to)
@@ -57,21 +58,29 @@ static void make_gap(struct snapshot *start, const struct snapshot *end)
 	start->time_ns = delta(delta(start->wall_ns, end->wall_ns), end->time_ns);
 }
 
+/* Returns the id of the reading that ends the next interval in range, or 0. */
+static int64_t next_end(const struct replay *r)
+{
+	if (r->recording.id >= r->recording.last_id)
+		return 0;
+	return replay_range_next(&r->range, MAX(r->recording.id + 1, r->skip_to_id));
+}
+
 /* Reads up to the end of the next interval in range. Copies its start to @start, unless NULL. */
 static enum status advance(struct replay *r, struct snapshot *start, struct error *error)
 {
-	const struct snapshot *now = &r->recording.now;
 	enum status status = STATUS_OK;
 
-	for (bool in_range = false; !in_range && !r->past_range; r->primed = true) {
-		int64_t earlier = (int64_t)now->wall_ns, middle;
+	for (bool found = false; !found && !r->past_range;) {
+		int64_t end = next_end(r);
 
-		if (start && r->primed)
+		status = end ? recording_skip(&r->recording, end - 1, error) : STATUS_OK;
+		found = !r->recording.after_seek && r->recording.id == end - 1;
+		if (found && start)
 			copy_current(r, start);
-		status = recording_next(&r->recording, error);
-		middle = earlier / 2 + (int64_t)now->wall_ns / 2;
-		r->past_range = status || r->recording.ended || (r->primed && middle > r->to_ns);
-		in_range = r->primed && middle >= r->skip_to_ns;
+		if (end && !status)
+			status = recording_next(&r->recording, error);
+		r->past_range = !end || status || r->recording.ended;
 	}
 	return status;
 }
@@ -86,7 +95,8 @@ static bool is_gap(const struct replay *r, const struct snapshot *start)
 
 /*
  * Moves @end forward until the interval lasts one period. Snapshots come a little early or late,
- * so it stops at the nearest one. It also stops before a gap, which is an interval of its own.
+ * so it stops at the nearest one. It also stops where the range does, and before a gap, which is an
+ * interval of its own.
  */
 static enum status extend(struct replay *r, const struct snapshot *start, struct snapshot *end,
 			  struct error *error)
@@ -94,7 +104,8 @@ static enum status extend(struct replay *r, const struct snapshot *start, struct
 	uint64_t step = delta(start->time_ns, end->time_ns);
 	enum status status = STATUS_OK;
 
-	while (delta(start->time_ns, end->time_ns) + step / 2 < (uint64_t)r->config->period_ns) {
+	while (delta(start->time_ns, end->time_ns) + step / 2 < (uint64_t)r->config->period_ns &&
+	       next_end(r) - 1 == r->recording.id) {
 		status = advance(r, NULL, error);
 		if (r->past_range)
 			break;
@@ -103,6 +114,7 @@ static enum status extend(struct replay *r, const struct snapshot *start, struct
 			break;
 		}
 		copy_current(r, end);
+		r->end_id = r->recording.id;
 	}
 	return status;
 }
@@ -117,6 +129,8 @@ static enum status replay_next(struct source *source, struct error *error)
 	r->gap_from_ns = 0;
 	source->ended = r->past_range;
 	if (!source->ended) {
+		r->end_id = r->recording.id;
+		r->start_id = r->end_id - 1;
 		copy_current(r, &end);
 		if (gap_is_pending || !r->recording.follows)
 			make_gap(&start, &end);
@@ -137,14 +151,14 @@ static enum status replay_next(struct source *source, struct error *error)
 enum status replay_previous(struct source *source, struct error *error)
 {
 	struct replay *r = source->state;
-	int64_t begun = (int64_t)source->start.wall_ns, step = (int64_t)source->end.wall_ns - begun;
+	int64_t begun = r->start_id, step = r->end_id - begun;
+	int64_t first = replay_range_next(&r->range, 0) - 1;
 	enum status status = STATUS_OK;
 
-	/* The previous interval may be longer than this one, so double the step until it is found. */
-	while (!status && step > 0 && begun > r->from_ns &&
-	       (int64_t)source->start.wall_ns >= begun) {
-		status = seek(r, begun - step, error) ?: replay_next(source, error);
-		step = begun - step > r->recording.first_ns ? 2 * step : 0;
+	/* The range may leave out the readings just before, so double the step until one is found. */
+	while (!status && step > 0 && begun > first && r->start_id >= begun) {
+		status = seek(r, begun - step + 1, error) ?: replay_next(source, error);
+		step = begun - step > first ? 2 * step : 0;
 	}
 	return status;
 }
@@ -180,19 +194,6 @@ enum status replay_read(struct source *source, uint32_t number, struct snapshot 
 	return status;
 }
 
-static enum status parse_limit(const struct replay *r, const char *flag, const char *text,
-			       int64_t *ns, struct error *error)
-{
-	const char *problem = text ? parse_time(text, r->recording.first_ns, r->recording.last_ns,
-						ns == &r->to_ns, ns) :
-				     NULL;
-
-	if (problem)
-		return fail(error, STATUS_USAGE, "cannot use --%s '%.80s': %s", flag, text,
-			    problem);
-	return STATUS_OK;
-}
-
 static enum status find_link(struct replay *r, struct error *error)
 {
 	enum status status;
@@ -215,16 +216,21 @@ static enum status replay_open(struct source *source, struct scope *scope, struc
 {
 	const struct source_config *config = &source->config;
 	struct replay *r = source->state;
+	enum status status;
 
 	r->config = config;
-	r->to_ns = INT64_MAX;
-	return recording_open(&r->recording, config->path, error)		?:
-		       parse_limit(r, "from", config->from, &r->from_ns, error) ?:
-		       parse_limit(r, "to", config->to, &r->to_ns, error)	?:
-		       find_link(r, error)					?:
-		       seek(r, 0, error)					?:
-		       replay_search(&r->recording, config, scope, error)	?:
-										  seek(r, 0, error);
+	status = recording_open(&r->recording, config->path, error);
+	status = status ?:
+			  replay_range_find(&r->range, &r->recording, config->from, config->to,
+					    error);
+	status = status ?: find_link(r, error) ?: seek(r, 0, error);
+	status = status ?: replay_search(&r->recording, config, scope, error);
+	if (!status && r->recording.torn)
+		APPEND(source->notice,
+		       "%.300s was copied during a write, lost its journal or has a damaged end, so only its complete part is used, from %s to %s",
+		       config->path, format_local_time(r->recording.first_ns).text,
+		       format_local_time(r->recording.last_ns).text);
+	return status ?: seek(r, 0, error);
 }
 
 static void replay_close(struct source *source)
@@ -233,6 +239,7 @@ static void replay_close(struct source *source)
 
 	recording_close(&r->recording);
 	free(r->link.list);
+	free(r->range.spans);
 }
 
 const struct source_ops replay_ops = {

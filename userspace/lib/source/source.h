@@ -66,6 +66,8 @@ struct source {
 	bool ended;		    /* a recording has no more intervals */
 	bool finishing; /* the caller sets this before its last interval, which then runs up to now */
 
+	char notice[512]; /* if not empty, the user should be told this once the source is open */
+
 	/* A budgeted source keeps these up to date. */
 	uint64_t nr_windows;
 	uint64_t kernel_ns; /* CPU time for attaching hooks and for the sampler's interrupts */

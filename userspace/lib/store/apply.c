@@ -152,6 +152,8 @@ bool codec_apply(const void *bytes, size_t size, const struct section *sections,
 		const struct section *section = sections;
 		uint64_t id = read_number(&r);
 
+		/* No section has the id 0, but a page that was never written is full of it. */
+		r.damaged |= !id;
 		while (section->id && section->id != id)
 			section++;
 		if (section->id) {

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <endian.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,8 +10,12 @@
 #include <unistd.h>
 
 #include "store/database.h"
+#include "store/files/paths.h"
 
 #define BUSY_TIMEOUT_MS 30000
+
+#define PAGE_COUNT_OFFSET 28
+#define MAX_MISSING_SHARE 16 /* one part in so many */
 
 int database_connect(sqlite3 **db, const char *path, bool writable)
 {
@@ -53,43 +59,73 @@ static enum status not_a_recording(const char *path, struct error *error)
 		path);
 }
 
-enum status database_error(sqlite3 *db, const char *path, struct error *error)
+int database_errno(sqlite3 *db, int code)
 {
-	int code = sqlite3_errcode(db) & 0xff, err = sqlite3_system_errno(db);
+	int err = sqlite3_system_errno(db);
 
-	if (code == SQLITE_NOTADB)
+	if (code == SQLITE_READONLY_DIRECTORY)
+		return EACCES;
+	if ((code & 0xff) == SQLITE_FULL)
+		return ENOSPC;
+	if ((code & 0xff) != SQLITE_IOERR && (code & 0xff) != SQLITE_CANTOPEN)
+		return 0;
+	if (!err)
+		sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &err);
+	return err;
+}
+
+static const char *advice_for(int err)
+{
+	if (err == EACCES || err == EPERM)
+		return "check its permissions, and try again";
+	if (err == EMFILE || err == ENFILE)
+		return "close other files, or raise 'ulimit -n'";
+	return "copy it to a local disk, and read the copy";
+}
+
+enum status database_error(sqlite3 *db, int code, const char *path, struct error *error)
+{
+	int err = database_errno(db, code);
+
+	if ((code & 0xff) == SQLITE_NOTADB)
 		return not_a_recording(path, error);
-	if (code == SQLITE_CORRUPT || code == SQLITE_ERROR)
+	if ((code & 0xff) == SQLITE_CORRUPT || (code & 0xff) == SQLITE_ERROR)
 		return fail(
 			error, STATUS_FAILED,
 			"%.300s is truncated or damaged; copy it again from the host that made it",
 			path);
-	return fail(error, STATUS_FAILED,
-		    "cannot read %.300s: %s; check its permissions, and try again", path,
-		    err ? strerror(err) : sqlite3_errmsg(db));
+	if ((code & 0xff) == SQLITE_BUSY)
+		return fail(
+			error, STATUS_FAILED,
+			"cannot read %.300s: it stayed locked for %d s; resume the program that is writing to it, or read a copy",
+			path, BUSY_TIMEOUT_MS / 1000);
+	return fail(error, STATUS_FAILED, "cannot read %.300s: %s; %s", path,
+		    err ? strerror(err) : sqlite3_errstr(code), advice_for(err));
 }
 
-static int connect_and_identify(sqlite3 **db, const char *path, bool writable, int64_t *id)
+static int identify(sqlite3 *db, int64_t *id, int64_t *version)
 {
-	return database_connect(db, path, writable) ?:
-		       database_query(*db, "PRAGMA application_id", 0, id);
+	return database_query(db, "PRAGMA application_id", 0, id) ?:
+		       database_query(db, "PRAGMA user_version", 0, version);
 }
 
-static bool copy_file(const char *path, const char *suffix, const char *to)
+/* Returns 0 or an errno. */
+static int copy_file(const char *path, const char *suffix, const char *to)
 {
 	char source[PATH_MAX], target[PATH_MAX];
 	ssize_t sent = -1;
-	int in, out;
+	int in, out, err;
 
 	snprintf(source, sizeof(source), "%s%s", path, suffix);
 	snprintf(target, sizeof(target), "%s%s", to, suffix);
 	in = open(source, O_RDONLY | O_CLOEXEC);
-	out = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	out = in < 0 ? -1 : open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	while (in >= 0 && out >= 0 && (sent = sendfile(out, in, NULL, INT_MAX)) > 0)
 		;
+	err = sent ? errno : 0;
 	close(in);
 	close(out);
-	return !sent;
+	return err;
 }
 
 /*
@@ -97,25 +133,54 @@ static bool copy_file(const char *path, const char *suffix, const char *to)
  * write access. Readers must not modify the recording, so this rolls back a temporary copy,
  * which is unlinked once it is open.
  */
-static int open_recovered(sqlite3 **db, const char *path, int64_t *id)
+static enum status open_recovered(sqlite3 **db, const char *path, struct error *error)
 {
-	char dir[PATH_MAX - 32], copy[PATH_MAX], journal[PATH_MAX], *real = realpath(path, NULL);
-	int code = SQLITE_READONLY;
+	char dir[PATH_MAX - 32], copy[PATH_MAX], journal[PATH_MAX];
+	struct path real = path_follow(path);
+	int64_t ignored;
+	int err;
 
-	snprintf(dir, sizeof(dir), "%s/laws-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	if (real && mkdtemp(dir)) {
+	snprintf(dir, sizeof(dir), "%s/laws-XXXXXX", temporary_folder());
+	err = mkdtemp(dir) ? 0 : errno;
+	if (!err) {
 		snprintf(copy, sizeof(copy), "%s/copy", dir);
 		snprintf(journal, sizeof(journal), "%s/copy-journal", dir);
-		if (copy_file(real, "-journal", copy) && copy_file(real, "", copy)) {
-			sqlite3_close(*db);
-			code = connect_and_identify(db, copy, true, id);
-		}
+		err = copy_file(real.text, "-journal", copy);
+		/* If the journal has gone, the file is complete again. */
+		if (err == ENOENT)
+			err = 0;
+		else if (!err && !(err = copy_file(real.text, "", copy)))
+			path = copy;
+		sqlite3_close(*db);
+		if (!database_connect(db, path, path == copy))
+			identify(*db, &ignored, &ignored);
 		unlink(journal);
 		unlink(copy);
 		rmdir(dir);
 	}
-	free(real);
-	return code;
+	if (!err)
+		return STATUS_OK;
+	return fail(
+		error, STATUS_FAILED,
+		"the last write to %.250s was interrupted, and copying it and its journal to %.100s to undo that failed: %s; check that you can read both, or set TMPDIR to a folder that has room",
+		real.text, temporary_folder(), strerror(err));
+}
+
+/*
+ * tar and rsync note a file's size before they read it, so the header in their copy can count pages
+ * that a write added in between. A file that ends within a page, or lacks more, was cut short.
+ */
+static bool lacks_only_newest_pages(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	off_t size = lseek(fd, 0, SEEK_END), missing;
+	uint32_t pages = 0;
+
+	if (pread(fd, &pages, sizeof(pages), PAGE_COUNT_OFFSET) != sizeof(pages))
+		pages = 0;
+	close(fd);
+	missing = (off_t)be32toh(pages) * PAGE_BYTES - size;
+	return size % PAGE_BYTES == 0 && missing > 0 && missing <= size / MAX_MISSING_SHARE;
 }
 
 static enum status check_file(const char *path, struct error *error)
@@ -135,20 +200,30 @@ static enum status check_file(const char *path, struct error *error)
 	return STATUS_OK;
 }
 
-enum status database_open(sqlite3 **db, const char *path, bool writable, struct error *error)
+enum status database_open(sqlite3 **db, const char *path, bool *short_file, struct error *error)
 {
 	enum status status = check_file(path, error);
-	int64_t id, version;
+	int64_t id = 0, version = 0;
 	int code;
 
 	*db = NULL;
+	*short_file = false;
 	if (status)
 		return status;
-	code = connect_and_identify(db, path, writable, &id);
-	if (code == SQLITE_READONLY_ROLLBACK && !writable)
-		code = open_recovered(db, path, &id);
-	if (code || database_query(*db, "PRAGMA user_version", 0, &version))
-		return database_error(*db, path, error);
+	code = database_connect(db, path, false) ?: identify(*db, &id, &version);
+	if (code == SQLITE_READONLY_ROLLBACK) {
+		if (open_recovered(db, path, error))
+			return STATUS_FAILED;
+		code = identify(*db, &id, &version);
+	}
+	if (code == SQLITE_CORRUPT && lacks_only_newest_pages(path)) {
+		/* This also makes SQLite take the file's real size over the header's. */
+		sqlite3_db_config(*db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+		*short_file = true;
+		code = identify(*db, &id, &version);
+	}
+	if (code)
+		return database_error(*db, code, path, error);
 	if (id != APPLICATION_ID || version < 1)
 		return not_a_recording(path, error);
 	if (version > FORMAT_VERSION)

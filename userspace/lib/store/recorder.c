@@ -1,267 +1,290 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A recording uses SQLite's rollback journal, in which a reader blocks the writer. A write-ahead log
+ * would not block, but it grows for as long as a reader stays, is left behind when the file is moved
+ * or copied, and does not work on network file systems or in a read-only folder.
+ */
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/codec.h"
 #include "store/database.h"
-#include "store/recorder.h"
+#include "store/recorder_file.h"
 #include "store/recording.h"
+#include "util/format.h"
 
-/*
- * A keyframe (the column "whole") is a reading that stands alone. The others are deltas
- * from the previous reading. Each keyframe starts a group, the unit in which readings are
- * dropped and sought.
- */
-#define GROUP_READINGS 120
-#define MIN_GROUPS 8
-#define SPARE_PAGES 4
+/* A short wait lets readers finish, and keeps new ones out. It is not repeated at once. */
+#define WAIT_MS 100
+#define WAIT_PAUSE_NS (2 * NS_PER_S)
 
-static const char schema[] =
-	"BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;"
-	"CREATE TABLE readings (id INTEGER PRIMARY KEY, unix_ns INTEGER NOT NULL,"
-	" whole INTEGER NOT NULL, follows INTEGER NOT NULL, host BLOB NOT NULL,"
-	" owners BLOB NOT NULL);"
-	"CREATE INDEX groups ON readings (id, unix_ns) WHERE whole;"
-	"COMMIT";
+/* Readers may block a larger file for longer, so that copying it never writes faster than this. */
+#define MIN_PATIENCE_NS NS_PER_S
+#define COPY_BYTES_PER_S 4e6
 
-struct blob {
-	char *bytes;
-	size_t size;
-};
+#define MAX_QUEUED_BYTES (32 << 20)
 
-static enum status already_exists(const struct recorder *r, struct error *error)
+static void PRINTF_LIKE(2, 3) notify(const struct recorder *r, const char *fmt, ...)
 {
-	return fail(
-		error, STATUS_FAILED,
-		"%.300s already exists; choose another name, add to it with --append, or replace it with --force",
-		r->path);
+	struct sentence message;
+
+	FORMAT_ARGS(message.text, sizeof(message.text), fmt);
+	if (r->notify)
+		r->notify(message.text);
 }
 
-static enum status cannot_create(const struct recorder *r, struct error *error)
+static enum status check_appendable(struct recording *old, const char *host, struct error *error)
 {
-	return fail(error, STATUS_FAILED, "cannot write to %.300s: %m; choose another path with -o",
-		    r->path);
-}
+	enum status status = recording_seek(old, old->last_id, error) ?: recording_next(old, error);
 
-/* Keeps a second recorder out. flock() does not interfere with SQLite's own POSIX locks. */
-static enum status take_lock(struct recorder *r, const char *path, struct error *error)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	if (fd < 0)
-		return cannot_create(r, error);
-	if (r->lock)
-		close(r->lock - 1);
-	r->lock = fd + 1;
-	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+	if (!status && old->torn)
 		return fail(
 			error, STATUS_FAILED,
-			"another laws process is recording to %.300s; stop it, or choose another name",
-			r->path);
-	return STATUS_OK;
+			"%.300s was copied during a write, lost its journal or has a damaged end, so it can be read but not added to; choose another name",
+			old->path);
+	if (!status && strcmp(old->now.host, host) != 0)
+		return fail(
+			error, STATUS_FAILED,
+			"%.300s was recorded on %s, so this host cannot append to it; choose another name",
+			old->path, old->now.host);
+	return status;
 }
 
 static enum status open_for_append(struct recorder *r, const char *host, struct error *error)
 {
-	struct recording recording;
-	enum status status = recording_open(&recording, r->path, error)			  ?:
-				     recording_seek(&recording, recording.last_ns, error) ?:
-				     recording_next(&recording, error);
+	struct recording old = {};
+	enum status status = recorder_file_lock(r, error);
 
-	if (!status && strcmp(recording.now.host, host) != 0)
-		status = fail(
+	status = status ?: recording_open(&old, r->path, error);
+	status = status ?: check_appendable(&old, host, error);
+	r->queue.last_id = old.last_id;
+	r->queue.last_ns = old.last_ns;
+	recording_close(&old);
+	return status ?: recorder_file_connect(r, error);
+}
+
+static enum status find_real_name(struct recorder *r, struct error *error)
+{
+	struct path file = path_follow(r->path);
+
+	if (!realpath(path_folder(file.text).text, r->name.text))
+		return recorder_file_errno(r, errno, error);
+	APPEND(r->name.text, "%s%s", r->name.text[1] ? "/" : "", basename(file.text));
+	if (strlen(basename(file.text)) + strlen("-journal") > NAME_MAX)
+		return fail(
 			error, STATUS_FAILED,
-			"%.300s was recorded on %s, so this host cannot append to it; choose another name",
-			r->path, recording.now.host);
-	recording_close(&recording);
-	if (status)
-		return status;
-	return take_lock(r, r->path, error) ?: database_open(&r->db, r->path, true, error);
+			"the name %.300s leaves no room for the suffix of its journal; choose a shorter one",
+			r->path);
+	return STATUS_OK;
 }
 
 enum status recorder_prepare(struct recorder *r, const char *host, struct error *error)
 {
 	struct stat status;
 
-	if (lstat(r->path, &status))
-		return errno == ENOENT ? STATUS_OK : cannot_create(r, error);
-	if (r->if_present == PRESENT_REFUSE)
-		return already_exists(r, error);
-	if (r->if_present == PRESENT_APPEND)
-		return open_for_append(r, host, error);
+	if (r->if_present == PRESENT_REFUSE && !lstat(r->path, &status))
+		return recorder_file_errno(r, EEXIST, error);
+	if (find_real_name(r, error))
+		return STATUS_FAILED;
+	if (lstat(r->name.text, &status))
+		return errno == ENOENT ? STATUS_OK : recorder_file_errno(r, errno, error);
 	if (!S_ISREG(status.st_mode))
 		return fail(error, STATUS_FAILED,
 			    "%.300s is not a regular file; choose another name", r->path);
-	return take_lock(r, r->path, error);
+	if (r->if_present == PRESENT_APPEND)
+		return open_for_append(r, host, error);
+	return recorder_file_lock(r, error);
 }
 
-static int execute(const struct recorder *r, const char *sql)
+/* What waits in the queue depends on the readings in the file, so it goes too. */
+static enum status abandon_file(struct recorder *r, const char *reason, struct error *error)
 {
-	return sqlite3_exec(r->db, sql, NULL, NULL, NULL);
-}
-
-static struct blob encode(const struct section *sections, const struct snapshot *old,
-			  const struct snapshot *new)
-{
-	struct blob blob = {};
-	FILE *out = must(open_memstream(&blob.bytes, &blob.size));
-
-	codec_encode(out, sections, old, new);
-	if (fclose(out))
-		must(NULL);
-	return blob;
+	recorder_file_close(r);
+	notify(r, "%.300s %s; recording continues in a new file", r->path, reason);
+	return fail(error, STATUS_FAILED, "%.300s %s", r->path, reason);
 }
 
 /*
- * Drops the oldest groups, but never the newest, until @bytes more would fit. SQLite reuses
- * the freed pages, so the file stops growing.
+ * A move to another file system ends with a deletion, and its copy may lack the newest readings.
+ * Without room to restore the file, the recorder lets go of it, which frees its space.
  */
-static int make_room(const struct recorder *r, int64_t bytes)
+static enum status restore_file(struct recorder *r, struct error *error)
 {
-	static const char used_sql[] =
-		"SELECT (page_count - freelist_count + ?1) * page_size"
-		" FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-	static const char second_group_sql[] =
-		"SELECT id FROM readings WHERE whole ORDER BY id LIMIT 1 OFFSET 1";
-	int64_t used, second, ignored;
+	struct path old = {};
+
+	if (access(path_folder(r->name.text).text, W_OK))
+		return recorder_file_errno(r, errno, error);
+	APPEND(old.text, "%s", r->path);
+	recorder_file_choose_free_name(r);
+	if (recorder_file_copy(r, false, 0, error))
+		return abandon_file(
+			r, "was deleted or moved to another file system, and could not be restored",
+			error);
+	notify(r,
+	       "%.300s was deleted, replaced or moved to another file system, so the whole recording was restored as %.300s; to remove a recording, stop the recorder first",
+	       old.text, r->path);
+	return STATUS_OK;
+}
+
+static enum status find_file(struct recorder *r, bool *changed, struct error *error)
+{
+	enum whereabouts where = recorder_file_follow(r);
+
+	*changed = where != FILE_IN_PLACE;
+	if (where == FILE_MOVED)
+		notify(r, "the recording was moved, and continues in %.300s", r->path);
+	return where == FILE_DELETED ? restore_file(r, error) : STATUS_OK;
+}
+
+static int write_queue(struct recorder *r)
+{
+	bool waits = !r->blocked_ns || monotonic_ns() - r->waited_ns > WAIT_PAUSE_NS;
 	int code;
 
-	do {
-		code = database_query(r->db, used_sql, SPARE_PAGES, &used);
-		if (code || used + bytes + bytes / 64 <= r->max_bytes)
-			break;
-		code = database_query(r->db, second_group_sql, 0, &second);
-		if (code || !second)
-			break;
-		code = database_query(r->db, "DELETE FROM readings WHERE id < ?1", second,
-				      &ignored);
-	} while (!code);
-	return code;
-}
-
-static int insert(struct recorder *r, const struct snapshot *previous,
-		  const struct snapshot *snapshot)
-{
-	static const struct snapshot empty;
-	bool keyframe = !previous || r->group_readings >= GROUP_READINGS ||
-			r->group_bytes > r->max_bytes / MIN_GROUPS;
-	struct blob host = encode(host_sections, keyframe ? &empty : previous, snapshot);
-	struct blob rows = encode(row_sections, keyframe ? &empty : previous, snapshot);
-	int64_t bytes = (int64_t)(host.size + rows.size);
-	sqlite3_stmt *statement = NULL;
-	int code = execute(r, "BEGIN IMMEDIATE") ?: make_room(r, bytes);
-
+	sqlite3_busy_timeout(r->db, waits ? WAIT_MS : 0);
+	code = reading_queue_write(&r->queue, r->db, r->max_bytes);
 	if (!code)
-		code = sqlite3_prepare_v2(r->db,
-					  "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?)", -1,
-					  &statement, NULL);
-	if (!code) {
-		sqlite3_bind_int64(statement, 1, (int64_t)snapshot->wall_ns);
-		sqlite3_bind_int(statement, 2, keyframe);
-		sqlite3_bind_int(statement, 3, !!previous);
-		sqlite3_bind_blob64(statement, 4, host.bytes, host.size, SQLITE_STATIC);
-		sqlite3_bind_blob64(statement, 5, rows.bytes, rows.size, SQLITE_STATIC);
-		sqlite3_step(statement);
-		code = sqlite3_finalize(statement) ?: execute(r, "COMMIT");
+		reading_queue_confirm(&r->queue);
+	if ((code & 0xff) != SQLITE_BUSY) {
+		r->blocked_ns = 0;
+		r->copy_failed = false;
+		return code;
 	}
-	r->group_readings = keyframe ? 1 : r->group_readings + 1;
-	r->group_bytes = keyframe ? bytes : r->group_bytes + bytes;
-	free(host.bytes);
-	free(rows.bytes);
-	return code;
+	r->blocked_ns = r->blocked_ns ?: monotonic_ns();
+	r->waited_ns = waits ? monotonic_ns() : r->waited_ns;
+	return SQLITE_BUSY;
 }
 
-static enum status cannot_add(const struct recorder *r, int code, const char *advice,
-			      struct error *error)
+/* The old file takes up space until its reader ends, so a routine copy leaves as much again free. */
+static bool leave_readers_behind(struct recorder *r, bool finishing)
 {
-	return fail(error, STATUS_FAILED, "cannot write to %.300s: %s; %s", r->path,
-		    (code & 0xff) == SQLITE_FULL ? "the disk is full" : sqlite3_errstr(code),
-		    advice);
+	int64_t size = recorder_file_size(r);
+	double patience_ns = MIN_PATIENCE_NS + (double)size / COPY_BYTES_PER_S * NS_PER_S;
+	bool urgent = finishing || (r->queue.bytes > MAX_QUEUED_BYTES / 2 && !r->copy_failed);
+	struct error ignored;
+
+	if (!urgent && (double)(monotonic_ns() - r->blocked_ns) < patience_ns)
+		return false;
+	r->copy_failed = recorder_file_copy(r, true, urgent ? r->queue.bytes : size, &ignored);
+	r->blocked_ns = monotonic_ns();
+	return !r->copy_failed;
 }
 
-/*
- * Gives the finished file its real name. A journal left by an older file of that name is
- * removed first, or SQLite would apply it to the new file.
- */
-static enum status publish(const struct recorder *r, const char *temp_path, struct error *error)
+static bool is_ruined(int code)
 {
-	char journal[PATH_MAX + 16];
+	code &= 0xff;
+	return code == SQLITE_MISMATCH || code == SQLITE_CORRUPT || code == SQLITE_NOTADB ||
+	       code == SQLITE_ERROR;
+}
 
-	snprintf(journal, sizeof(journal), "%s-journal", r->path);
-	if (r->if_present != PRESENT_REPLACE && !access(r->path, F_OK))
-		return already_exists(r, error);
-	unlink(journal);
-	if (r->if_present != PRESENT_REPLACE &&
-	    !renameat2(AT_FDCWD, temp_path, AT_FDCWD, r->path, RENAME_NOREPLACE))
+static enum status add_to_file(struct recorder *r, bool finishing, struct error *error)
+{
+	bool changed;
+	int code;
+
+	if (find_file(r, &changed, error))
+		return STATUS_FAILED;
+	code = write_queue(r);
+	/* A write also fails if the file is moved in the middle of it. */
+	if (code && find_file(r, &changed, error))
+		return STATUS_FAILED;
+	if (code && (changed || (code == SQLITE_BUSY && leave_readers_behind(r, finishing))))
+		code = write_queue(r);
+	if (!code || (code == SQLITE_BUSY && !finishing && r->queue.bytes <= MAX_QUEUED_BYTES))
 		return STATUS_OK;
-	if (r->if_present != PRESENT_REPLACE && errno == EEXIST)
-		return already_exists(r, error);
-	/* This also serves file systems that do not support RENAME_NOREPLACE. */
-	return rename(temp_path, r->path) ? cannot_create(r, error) : STATUS_OK;
+	if (is_ruined(code) && r->started)
+		return abandon_file(r, "was overwritten or damaged by another program", error);
+	return recorder_file_error(r, r->db, code, error);
 }
 
-/*
- * The file is built under a temporary name, so the real name always holds a readable
- * recording.
- */
-static enum status create(struct recorder *r, const struct snapshot *first, struct error *error)
+static enum status create_file(struct recorder *r, bool replace, struct error *error)
 {
-	char temp_path[PATH_MAX + 16], *sql;
-	mode_t mask = umask(0);
+	r->queue.last_id = r->queue.last_ns = 0;
+	if (r->started)
+		recorder_file_choose_free_name(r);
+	if (recorder_file_create(r, replace, false, error))
+		return STATUS_FAILED;
+	reading_queue_confirm(&r->queue);
+	if (r->started)
+		notify(r, "the new file is %.300s", r->path);
+	return STATUS_OK;
+}
+
+/* An old file is kept until there is an interval, in case the run ends before it has really begun. */
+static enum status start(struct recorder *r, const struct snapshot *previous,
+			 const struct snapshot *snapshot, struct error *error)
+{
+	bool replace = r->if_present == PRESENT_REPLACE;
+	enum status status = *r->name.text ? STATUS_OK : find_real_name(r, error);
+
+	reading_queue_add(&r->queue, previous, snapshot, r->max_bytes);
+	if (!status && replace && r->lock && !previous)
+		return recorder_file_create(r, true, true, error);
+	status = status ?: r->db ? add_to_file(r, false, error) : create_file(r, replace, error);
+	r->started = !status;
+	return status;
+}
+
+/* After a loss, the interval is stored with both of its ends, so that it is not part of the gap. */
+static enum status add_interval(struct recorder *r, const struct snapshot *previous,
+				const struct snapshot *snapshot, struct error *error)
+{
+	size_t earlier = r->queue.count;
 	enum status status;
-	int fd, code;
 
-	umask(mask);
-	snprintf(temp_path, sizeof(temp_path), "%s.XXXXXX", r->path);
-	fd = mkostemp(temp_path, O_CLOEXEC);
-	if (fd < 0)
-		return cannot_create(r, error);
-	fchmod(fd, 0666 & ~mask);
-	close(fd);
-
-	sql = must(sqlite3_mprintf(schema, APPLICATION_ID, FORMAT_VERSION));
-	code = database_connect(&r->db, temp_path, true) ?:
-		       execute(r, sql)			 ?:
-							   insert(r, NULL, first);
-	sqlite3_free(sql);
-	sqlite3_close(r->db);
-	r->db = NULL;
-	if (code)
-		status = cannot_add(r, code, "choose another path with -o", error);
-	else
-		status = take_lock(r, temp_path, error) ?: publish(r, temp_path, error);
+	if (previous && (*r->failure.message || !r->db))
+		reading_queue_add(&r->queue, NULL, previous, r->max_bytes);
+	reading_queue_add(&r->queue, previous, snapshot, r->max_bytes);
+	status = r->db ? add_to_file(r, false, error) : create_file(r, false, error);
 	if (status)
-		unlink(temp_path);
-	return status ?: database_open(&r->db, r->path, true, error);
+		reading_queue_truncate(&r->queue, earlier);
+	if (status && !r->db)
+		r->lost += reading_queue_truncate(&r->queue, 0);
+	return status;
 }
 
 enum status recorder_add(struct recorder *r, const struct snapshot *previous,
 			 const struct snapshot *snapshot, struct error *error)
 {
-	int code;
+	bool had_file = r->db;
+	struct error failure;
+	enum status status;
 
-	if (!r->db)
-		return create(r, snapshot, error);
-	code = insert(r, previous, snapshot);
-	if (code)
-		return cannot_add(
-			r, code,
-			"the earlier readings are kept. Free some space or lower --max-size, then continue with --append",
-			error);
+	if (!r->started)
+		return start(r, previous, snapshot, error);
+	status = add_interval(r, previous, snapshot, &failure);
+	if (status && had_file && !r->db)
+		status = add_interval(r, previous, snapshot, &failure);
+
+	if (status && strcmp(failure.message, r->failure.message) != 0)
+		notify(r, "%s. Until then the recording has a gap, and laws keeps trying",
+		       failure.message);
+	if (!status && *r->failure.message)
+		notify(r, "%.300s can be written again; %" PRIu64 " interval%s lost so far",
+		       r->path, r->lost, r->lost == 1 ? " was" : "s were");
+	r->lost += !!status;
+	r->failure = status ? failure : (struct error){};
 	return STATUS_OK;
+}
+
+enum status recorder_finish(struct recorder *r, struct error *error)
+{
+	struct error failure = r->failure;
+
+	if (r->db && r->queue.count)
+		add_to_file(r, true, &failure);
+	r->lost += reading_queue_truncate(&r->queue, 0);
+	if (!*failure.message)
+		return STATUS_OK;
+	return fail(error, STATUS_FAILED,
+		    "%s. The end of the recording is missing; in all, %" PRIu64
+		    " interval%s lost. To continue, use --append",
+		    failure.message, r->lost, r->lost == 1 ? " was" : "s were");
 }
 
 void recorder_close(struct recorder *r)
 {
-	sqlite3_close(r->db);
-	if (r->lock)
-		close(r->lock - 1);
-	r->db = NULL;
-	r->lock = 0;
+	recorder_file_close(r);
+	reading_queue_truncate(&r->queue, 0);
 }

@@ -7,8 +7,9 @@
 
 struct recording {
 	const char *path;
-	/* Unix times of the first and last readings when it was opened. */
-	int64_t first_ns, last_ns;
+	/* The ids and Unix times of the first and last readings when it was opened. */
+	int64_t first_id, last_id, first_ns, last_ns;
+	bool torn;	/* incomplete readings at its ends are left out; see intact.h */
 	bool skip_rows; /* set before a seek to skip the owners' rows */
 	bool scanning;	/* set if the caller will not wait for anything until it closes the file */
 
@@ -20,7 +21,7 @@ struct recording {
 
 	struct sqlite3 *db;
 	struct sqlite3_stmt *next;
-	int64_t last_id;
+	int reconnects;	 /* since the last query that succeeded */
 	bool after_seek; /* nothing has been read since the seek */
 };
 
@@ -28,12 +29,23 @@ struct recording {
 enum status recording_open(struct recording *recording, const char *path, struct error *error);
 void recording_close(struct recording *recording);
 
-/* Seeks to the last keyframe at or before @when_ns, or to the start if there is none. */
-enum status recording_seek(struct recording *recording, int64_t when_ns, struct error *error);
+/* Seeks to the last keyframe at or before the reading with this id, or else to the start. */
+enum status recording_seek(struct recording *recording, int64_t id, struct error *error);
 
 /* Skips forward to the last keyframe at or before the reading with this id, if that is ahead. */
 enum status recording_skip(struct recording *recording, int64_t id, struct error *error);
 enum status recording_next(struct recording *recording, struct error *error);
+
+struct reading_times {
+	struct reading_time {
+		int64_t id, unix_ns;
+	} list[128];
+	size_t count; /* 0 at the end of the recording */
+};
+
+/* Lists some of the readings that follow the id @after, without decoding them. It skips damage. */
+enum status recording_times(struct recording *recording, int64_t after, struct reading_times *times,
+			    struct error *error);
 
 /* Fails if @path is a recording or its journal. Errors call it @name. This does not use SQLite. */
 enum status check_not_recording(const char *path, const char *name, struct error *error);

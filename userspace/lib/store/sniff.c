@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "collect/sysfs.h"
-#include "store/paths.h"
+#include "store/files/paths.h"
 #include "store/recording.h"
 
 #define APPLICATION_ID_OFFSET 68

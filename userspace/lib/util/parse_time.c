@@ -107,6 +107,11 @@ static const char *parse_calendar(const char *text, double first, double last, b
 	return problem;
 }
 
+bool time_is_relative(const char *text)
+{
+	return *skip_blanks(text) == '+' || *skip_blanks(text) == '-';
+}
+
 const char *parse_time(const char *text, int64_t first_ns, int64_t last_ns, bool is_end,
 		       int64_t *ns)
 {
@@ -117,7 +122,7 @@ const char *parse_time(const char *text, int64_t first_ns, int64_t last_ns, bool
 	char *rest;
 
 	text = skip_blanks(text);
-	if (*text == '+' || *text == '-') {
+	if (time_is_relative(text)) {
 		problem = parse_duration(text + 1, &length);
 		if (!problem)
 			seconds = *text == '+' ? first + (double)length / NS_PER_S :

@@ -12,4 +12,7 @@
 const char *parse_time(const char *text, int64_t first_ns, int64_t last_ns, bool is_end,
 		       int64_t *ns);
 
+/* Whether @text counts from the start or the end, as "+10m" and "-1h" do. */
+bool time_is_relative(const char *text);
+
 #endif /* LAWS_UTIL_PARSE_TIME_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_STORE_PATHS_H
-#define LAWS_STORE_PATHS_H
+#ifndef LAWS_STORE_FILES_PATHS_H
+#define LAWS_STORE_FILES_PATHS_H
 
 /* Which file a path really names. */
 #include <limits.h>
@@ -27,4 +27,4 @@ bool path_names_fd(const char *path, int fd);
 
 const char *temporary_folder(void);
 
-#endif /* LAWS_STORE_PATHS_H */
+#endif /* LAWS_STORE_FILES_PATHS_H */

@@ -5,7 +5,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "store/staged_file.h"
+#include "store/files/staged_file.h"
 #include "util/base.h"
 
 #define ACL_ATTRIBUTE "system.posix_acl_access"

@@ -5,7 +5,7 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
-#include "store/paths.h"
+#include "store/files/paths.h"
 #include "util/base.h"
 
 #define MAX_LINKS 40 /* as in the kernel */

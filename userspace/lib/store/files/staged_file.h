@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_STORE_STAGED_FILE_H
-#define LAWS_STORE_STAGED_FILE_H
+#ifndef LAWS_STORE_FILES_STAGED_FILE_H
+#define LAWS_STORE_FILES_STAGED_FILE_H
 
 /*
  * A file that is written under a temporary name and then renamed, so that its real name holds either
  * the old contents or all of the new. The functions set errno if they fail.
  */
-#include "store/paths.h"
+#include "store/files/paths.h"
 
 struct staged_file {
 	struct path target;
@@ -28,4 +28,4 @@ void staged_discard(struct staged_file *file);
 /* The mode that the umask gives a new file. */
 mode_t default_file_mode(void);
 
-#endif /* LAWS_STORE_STAGED_FILE_H */
+#endif /* LAWS_STORE_FILES_STAGED_FILE_H */
