@@ -83,7 +83,7 @@ test_only_the_intervals_with_a_full_disk_are_lost() {
 	expect_text log "written again; $(wc -l <lost) intervals were lost"
 	run 0 laws disk/day --json
 	expect_json '.recording.gaps == 1'
-	run 0 laws disk/day --verbose
+	run 0 laws disk/day
 	expect_text out '1 gap'
 }
 

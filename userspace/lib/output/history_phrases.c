@@ -32,18 +32,21 @@ struct sentence describe_history(const struct history *h)
 struct sentence describe_history_briefly(const struct history *h)
 {
 	const struct period *chosen = NULL;
+	char gaps[32] = "";
 
+	if (h->gaps)
+		APPEND(gaps, ", %zu gap%s", h->gaps, h->gaps == 1 ? "" : "s");
 	for_each(period, h->periods, h->nr_periods)
 		chosen = period->chosen ? period : chosen;
 	if (h->nr_periods == 1 || !chosen)
-		return format_text("The busy periods of %s, recorded until %s %s",
+		return format_text("The busy periods of %s, recorded until %s %s%s",
 				   format_duration(h->known_s).text,
 				   format_local_time(h->to_ns).text,
-				   format_time_zone(h->to_ns).text);
-	return format_text("The busy part of %s until %s %s (period %td of %zu)",
+				   format_time_zone(h->to_ns).text, gaps);
+	return format_text("The busy part of %s until %s %s (period %td of %zu%s)",
 			   format_duration(h->chosen_s).text, format_local_time(chosen->to_ns).text,
 			   format_time_zone(chosen->to_ns).text, chosen - h->periods + 1,
-			   h->nr_periods);
+			   h->nr_periods, gaps);
 }
 
 struct sentence describe_margins(const struct report *r, struct style style)
