@@ -5,8 +5,8 @@ laws-y := kmod/main.o
 laws-y += $(addprefix kmod/core/, calibrate.o ftrace.o hooks.o ledger.o params.o rdma_stats.o \
 				  status.o watch.o)
 laws-y += $(addprefix kmod/owners/, accounts.o gc.o owner_map.o owners.o rows.o)
-laws-y += $(addprefix kmod/probes/, connections.o local_flows.o nics.o packets.o sched.o softirq.o tcp.o \
-				    tcp_read.o timers.o virt.o)
+laws-y += $(addprefix kmod/probes/, calls.o connections.o local_flows.o local_packets.o nics.o \
+				    packets.o sched.o sockmap.o softirq.o tcp_read.o timers.o udp.o virt.o)
 laws-y += $(addprefix kmod/netlink/, dump.o family.o requests.o)
 
 # RDMA support is a separate module, so that laws.ko never depends on ib_core.

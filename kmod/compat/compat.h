@@ -34,6 +34,7 @@
 
 #ifndef HAVE_FTRACE_REGS
 #define ftrace_regs pt_regs
+#define ftrace_get_regs(regs) (regs)
 #endif
 
 /*
@@ -55,6 +56,28 @@
 #define LAWS_FTRACE_OPS(callback) (&(struct ftrace_ops)LAWS_FTRACE_OPS_INIT(callback))
 #else
 #define LAWS_FTRACE_OPS(callback) NULL
+#endif
+
+/* For an ftrace callback that reads arguments. Older kernels must save every register for that. */
+#if defined(HAVE_CALL_EVENTS)
+#define LAWS_FTRACE_OPS_WITH_ARGUMENTS(callback) LAWS_FTRACE_OPS(callback)
+#define laws_ftrace_argument(regs, n) ftrace_regs_get_argument(regs, n)
+#elif defined(CONFIG_DYNAMIC_FTRACE)
+#define LAWS_FTRACE_OPS_WITH_ARGUMENTS(callback)   \
+	(&(struct ftrace_ops){ .func = (callback), \
+			       .flags = FTRACE_OPS_FL_PERMANENT | FTRACE_OPS_FL_SAVE_REGS })
+#else
+#define LAWS_FTRACE_OPS_WITH_ARGUMENTS(callback) NULL
+#endif
+#ifndef laws_ftrace_argument
+#define laws_ftrace_argument(regs, n) regs_get_kernel_argument(ftrace_get_regs(regs), n)
+#endif
+
+/* The bit of sk_user_data that marks a socket in a sockmap. */
+#ifdef HAVE_SOCKMAP_BIT
+#define LAWS_SOCKMAP_BIT SK_USER_DATA_PSOCK
+#else
+#define LAWS_SOCKMAP_BIT 0
 #endif
 
 #ifndef in_hardirq

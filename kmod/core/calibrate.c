@@ -142,8 +142,8 @@ int laws_calibrate(void)
 	costs.clock = measure_total(bench_clock, &sock);
 	costs.task_switch = measure_total(laws_bench_switch, &sock);
 
-	/* The handlers ignore a UDP socket, which gives the cost of a hit that opens no span. */
-	sock.sk->sk_protocol = IPPROTO_UDP;
+	/* The handlers ignore an SCTP socket, which gives the cost of a hit that opens no span. */
+	sock.sk->sk_protocol = IPPROTO_SCTP;
 	costs.event.hit = measure_total(laws_bench_hit, &sock);
 	costs.call.hit = measure_total(laws_bench_call, &sock);
 	costs.probe.hit = measure_total(laws_bench_probe, &sock);

@@ -46,7 +46,7 @@
 #define LAWS_LARGE_POOL_IF_CHEAP (LAWS_PROBE_PINS_POOL ? LAWS_MEDIUM_POOL : LAWS_LARGE_POOL)
 
 /* The sizes of the private data that a kretprobe's entry handler passes to its exit handler. */
-#define LAWS_DATA_SIZE sizeof(void *)
+#define LAWS_DATA_SIZE 16
 #define LAWS_LARGE_DATA_SIZE 32
 
 /* A kretprobe's entry handler returns one of these, to say whether its exit handler runs. */

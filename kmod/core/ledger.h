@@ -52,8 +52,8 @@
  */
 enum laws_level {
 	LAWS_LEVEL_TASK, /* the task itself; this level is never empty */
-	LAWS_LEVEL_WORK, /* a task's work outside TCP calls: verbs, tap, busy polling */
-	LAWS_LEVEL_CALL, /* a call on a TCP socket */
+	LAWS_LEVEL_WORK, /* a task's work outside socket calls: verbs, tap, busy polling */
+	LAWS_LEVEL_CALL, /* a call on a TCP or UDP socket */
 	LAWS_LEVEL_SOFTIRQ,
 	LAWS_LEVEL_CALLBACK, /* a timer or tasklet */
 	LAWS_LEVEL_IRQ,

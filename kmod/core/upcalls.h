@@ -18,10 +18,11 @@ struct socket;
 extern struct laws_hook laws_sched_hooks[];
 extern struct laws_hook laws_softirq_hooks[];
 extern struct laws_hook laws_timer_hooks[];
-extern struct laws_hook laws_tcp_hooks[];
+extern struct laws_hook laws_call_hooks[];
 extern struct laws_hook laws_connection_hooks[];
 extern struct laws_hook laws_packet_hooks[];
 extern struct laws_hook laws_tcp_read_hooks[];
+extern struct laws_hook laws_sockmap_hooks[];
 extern struct laws_hook laws_virt_hooks[];
 extern struct laws_hook laws_owner_hooks[];
 

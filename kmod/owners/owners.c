@@ -102,20 +102,59 @@ static noinline void update_socket_owner(const struct sock *sk, u32 device)
 	 * Leave MPTCP sockets out of the map: no tracepoint reports their destruction, and packets
 	 * refer only to their subflows.
 	 */
-	if (sk->sk_protocol == IPPROTO_TCP)
+	if (sk->sk_protocol != IPPROTO_MPTCP)
 		laws_owner_map_update((unsigned long)sk,
 				      READ_ONCE(__this_cpu_read(laws_owner.row)->ref));
 	set_task_device(device);
 }
 
-void laws_owner_use_socket(const struct sock *sk)
+static __always_inline void use_socket(const struct sock *sk, u32 device)
 {
 	const struct laws_row *row = __this_cpu_read(laws_owner.row);
-	u32 device = route_device_id(sk);
 
 	if (likely(row) && (device != laws_task_device() ||
 			    laws_owner_map_lookup((unsigned long)sk) != READ_ONCE(row->ref)))
 		update_socket_owner(sk, device);
+}
+
+void laws_owner_use_socket(const struct sock *sk)
+{
+	use_socket(sk, route_device_id(sk));
+}
+
+/*
+ * An unconnected socket has no route. A send then gets its device from its packet, and a receive
+ * from laws_owner_use_udp_device() when it returns.
+ */
+void laws_owner_use_udp_socket(const struct sock *sk, bool tx)
+{
+	use_socket(sk, route_device_id(sk) ?: (tx ? 0 : laws_task_device()));
+}
+
+/* The owner map holds the row of the device on which a socket last got a datagram under this key. */
+static __always_inline u64 rx_device_key(const struct sock *sk)
+{
+	return (unsigned long)sk + 1;
+}
+
+void laws_owner_use_udp_device(const struct sock *sk)
+{
+	const struct laws_row *row = laws_row_from_ref(laws_owner_map_lookup(rx_device_key(sk)));
+	u32 device = 0;
+
+	if (row && row->key.kind == LAWS_ROW_DEVICE)
+		device = row->key.object;
+	else if (row && row->key.kind == LAWS_ROW_NAMESPACES)
+		device = LAWS_DEVICE_OTHER_NETNS;
+	if (device != laws_task_device() && __this_cpu_read(laws_owner.row) &&
+	    !laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ))
+		set_task_device(device);
+}
+
+void laws_owner_clear_udp_socket(const struct sock *sk)
+{
+	laws_owner_map_update((unsigned long)sk, 0);
+	laws_owner_map_update(rx_device_key(sk), 0);
 }
 
 static void assign_to_current(u64 key)
@@ -199,10 +238,45 @@ static __always_inline void count_packets(unsigned int slot, unsigned int packet
 	__this_cpu_add(to->slot[slot].hook_cost, laws_costs.owner_packet);
 }
 
+/* The datagrams that reached no socket were for a tunnel or another host, or were dropped. */
+static noinline void count_stray_datagrams(void)
+{
+	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
+	struct laws_counts __percpu *account = laws_account_get(
+		laws_fixed_row(LAWS_ROW_UNOWNED), owner->datagram_device, owner->account);
+
+	__this_cpu_add(account->counter[owner->datagrams_are_local ? LAWS_C_LOCAL_PACKETS :
+								     LAWS_C_PACKETS],
+		       owner->datagrams);
+	owner->datagrams = 0;
+}
+
+/* A NIC's poll passes up a whole batch before any of it is delivered. */
+static __always_inline void expect_datagram(u32 device, bool local, bool in_batch)
+{
+	if (__this_cpu_read(laws_owner.datagrams) &&
+	    (!in_batch || device != __this_cpu_read(laws_owner.datagram_device)))
+		count_stray_datagrams();
+	__this_cpu_inc(laws_owner.datagrams);
+	__this_cpu_write(laws_owner.datagram_device, device);
+	__this_cpu_write(laws_owner.datagrams_are_local, local);
+}
+
+void laws_owner_loopback_datagram(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	expect_datagram(LOOPBACK_IFINDEX, true, false);
+	local_irq_restore(flags);
+}
+
 void laws_owner_end_poll(void)
 {
 	if (!is_deferred())
 		return;
+	if (__this_cpu_read(laws_owner.datagrams))
+		count_stray_datagrams();
 	__this_cpu_write(laws_owner.sk, NULL);
 	switch_account(laws_shared_account, false);
 }
@@ -244,6 +318,46 @@ static void on_tcp_probe(void *data, LAWS_SEGMENT_ARGS)
 	attribute_to_socket(sk, skb_shinfo(skb)->gso_segs ?: 1);
 }
 
+/*
+ * UDP is queueing a datagram to a socket. Until now the datagram had no owner, so the time since it
+ * entered the stack goes to the socket's owner too.
+ */
+static __always_inline void attribute_datagram(const struct sock *sk, const struct sk_buff *skb)
+{
+	unsigned int slot = current_slot();
+	bool expected = __this_cpu_read(laws_owner.datagrams);
+	u32 device = skb->dev ? device_id(skb->dev) : 0;
+
+	__this_cpu_sub(laws_owner.datagrams, expected);
+	if (sk != __this_cpu_read(laws_owner.sk) && is_deferred()) {
+		struct laws_row *row = laws_row_from_ref(laws_owner_map_lookup((unsigned long)sk));
+		struct laws_counts __percpu *account =
+			row ? laws_account_get(row, device, __this_cpu_read(laws_owner.account)) :
+			      laws_shared_account;
+
+		if (expected && !__this_cpu_read(laws_owner.sk))
+			laws_set_account(account);
+		else
+			switch_account(account, is_local(slot));
+		__this_cpu_write(laws_owner.sk, sk);
+		/* Only a socket that has an owner is sure to be cleared from the map. */
+		if (row && device && !rcu_access_pointer(sk->sk_dst_cache))
+			laws_owner_map_update(rx_device_key(sk),
+					      READ_ONCE(laws_netdev_row(device)->ref));
+	}
+	count_packets(slot, skb_shinfo(skb)->gso_segs ?: 1);
+}
+
+/* A preempted task can get here during a later watch, which may not have owners. */
+static __always_inline void traced_datagram(struct ftrace_regs *regs)
+{
+	if (laws_owners_watched())
+		attribute_datagram((struct sock *)laws_ftrace_argument(regs, 0),
+				   (struct sk_buff *)laws_ftrace_argument(regs, 1));
+}
+
+static LAWS_FTRACE_CALLBACK(on_datagram, traced_datagram(regs));
+
 /* skb->sk may be a request or time-wait socket, or of any protocol, so use it only as a key. */
 static void attribute_to_sender(const struct sk_buff *skb, u32 device)
 {
@@ -255,7 +369,7 @@ static void attribute_to_sender(const struct sk_buff *skb, u32 device)
 		      is_local(current_slot()));
 }
 
-void laws_owner_rx_packet(const struct sk_buff *skb, bool tcp)
+void laws_owner_rx_packet(const struct sk_buff *skb, u8 protocol)
 {
 	unsigned long flags;
 
@@ -263,7 +377,11 @@ void laws_owner_rx_packet(const struct sk_buff *skb, bool tcp)
 	if (laws_current_state() == LAWS_STATE_NET_VIRT && is_tap(skb->dev)) {
 		assign_to_current(tap_key(skb->dev));
 		laws_count_owner(LAWS_C_VIRT_TX_BYTES, skb->len + skb->dev->hard_header_len);
-	} else if (is_deferred() && !tcp) {
+	} else if (is_deferred() && protocol == IPPROTO_UDP && !skb->sk) {
+		switch_to_unowned(skb->dev);
+		expect_datagram(device_id(skb->dev), is_local(current_slot()),
+				skb->dev->dev.parent);
+	} else if (is_deferred() && protocol != IPPROTO_TCP && protocol != IPPROTO_UDP) {
 		switch_to_unowned(skb->dev);
 		count_packets(current_slot(), 1);
 	} else if (is_deferred() && skb->sk) {
@@ -379,6 +497,11 @@ static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 
 struct laws_hook laws_owner_hooks[] = {
 	HOOK(tcp_probe, on_tcp_probe),
+	{ .name = "__udp_enqueue_schedule_skb",
+	  .module = "",
+	  .kind = LAWS_HOOK_FTRACE,
+	  .flags = LAWS_EXPECTED,
+	  .ops = LAWS_FTRACE_OPS_WITH_ARGUMENTS(on_datagram) },
 	HOOK(net_dev_queue, on_dev_queue),
 	HOOK(tcp_destroy_sock, on_destroy_sock),
 	HOOK(task_rename, on_rename),

@@ -25,6 +25,10 @@ struct laws_owner {
 	 */
 	const struct sock *sk;
 	const struct sk_buff *skb;
+
+	/* The datagrams that have entered the stack and reached no socket yet, and their device. */
+	u32 datagrams, datagram_device;
+	bool datagrams_are_local;
 };
 
 DECLARE_PER_CPU(struct laws_owner, laws_owner);
@@ -35,6 +39,8 @@ DECLARE_PER_CPU(struct laws_owner, laws_owner);
  */
 void laws_owner_set_task(struct task_struct *task, u32 device);
 void laws_owner_use_socket(const struct sock *sk);
+void laws_owner_use_udp_socket(const struct sock *sk, bool tx);
+void laws_owner_use_udp_device(const struct sock *sk);
 
 static __always_inline u32 laws_task_device(void)
 {
@@ -63,8 +69,11 @@ void laws_owner_end_poll(void);
 void laws_owner_set_port(const struct sock *listener);
 void laws_owner_clear_port(const struct sock *listener);
 
-/* These two attribute deferred work to the owner of a socket or of a received packet. */
+void laws_owner_clear_udp_socket(const struct sock *sk);
+
+/* These attribute deferred work to the owner of a socket or of a received packet. */
 void laws_owner_socket_event(const struct sock *sk);
-void laws_owner_rx_packet(const struct sk_buff *skb, bool tcp);
+void laws_owner_rx_packet(const struct sk_buff *skb, u8 protocol);
+void laws_owner_loopback_datagram(void);
 
 #endif /* LAWS_OWNERS_H */

@@ -4,7 +4,7 @@
 #include <net/tcp_states.h>
 #include <trace/events/sock.h>
 
-#include "probes/tcp_call.h"
+#include "probes/call.h"
 
 static int on_conn_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
@@ -15,8 +15,17 @@ static int on_conn_entry(struct kretprobe_instance *instance, struct pt_regs *re
 		laws_charge_hit(&laws_costs.probe);
 		return LAWS_SKIP_EXIT;
 	}
-	laws_call_enter_irqsave(sk, LAWS_STATE_TCP_CONN, laws_sk_is_local(sk), &laws_costs.probe);
+	laws_tcp_enter_irqsave(sk, LAWS_STATE_TCP_CONN, laws_sk_is_local(sk), &laws_costs.probe);
 	return LAWS_RUN_EXIT;
+}
+
+static int on_release_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct sock *sk = laws_socket_arg(regs, 0)->sk;
+
+	if (laws_owners_watched() && laws_sk_is_udp(sk))
+		laws_owner_clear_udp_socket(sk);
+	return on_conn_entry(instance, regs);
 }
 
 static int on_conn_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -107,7 +116,7 @@ struct laws_hook laws_connection_hooks[] = {
 	LAWS_KRETPROBE(inet_stream_connect, on_conn_entry, on_conn_exit, LAWS_LARGE_POOL_IF_CHEAP),
 	LAWS_KRETPROBE(inet_accept, on_accept_entry, on_accept_exit, LAWS_LARGE_POOL_IF_CHEAP),
 	LAWS_KRETPROBE(inet_shutdown, on_conn_entry, on_conn_exit, 0),
-	LAWS_KRETPROBE(inet_release, on_conn_entry, on_conn_exit, LAWS_MEDIUM_POOL),
+	LAWS_KRETPROBE(inet_release, on_release_entry, on_conn_exit, LAWS_MEDIUM_POOL),
 	LAWS_TRACEPOINT(inet_sock_set_state, on_state_change, 0),
 	{},
 };

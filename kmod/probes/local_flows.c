@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A cache of the TCP flows that local sockets send over veth. A socket's route cannot show whether
- * its peer is local, because a container reaches its neighbours and the outside world through the
- * same device.
+ * A cache of the flows that come from local sockets, for the cases in which a socket's route cannot
+ * show that. A container reaches its neighbours and the outside world through the same device, NAT
+ * can redirect a packet after it was routed, and an unconnected UDP socket has no route.
  *
  * The cache is set-associative and lock-free, and is normally written once for each flow. If an
  * entry is evicted or lost in a race, the flow's next packet adds it again.
@@ -19,7 +19,7 @@
 
 #define WAYS 4
 
-bool laws_flows_seen __read_mostly;
+bool laws_flows_seen __read_mostly, laws_ports_seen __read_mostly;
 static u64 (*buckets)[WAYS] __read_mostly;
 static unsigned int bucket_bits __read_mostly;
 
@@ -40,16 +40,27 @@ bool laws_flow_is_marked(u64 flow)
 	return flow && find(flow, flow);
 }
 
-void laws_flow_mark(u64 flow)
+static __always_inline bool mark(u64 key, bool *seen)
 {
 	u64 *entry;
 
-	if (find(flow, flow))
-		return;
-	entry = find(flow, 0) ?: &buckets[hash_64(flow, bucket_bits)][jiffies % WAYS];
-	WRITE_ONCE(*entry, flow);
-	if (!READ_ONCE(laws_flows_seen))
-		WRITE_ONCE(laws_flows_seen, true);
+	if (find(key, key))
+		return false;
+	entry = find(key, 0) ?: &buckets[hash_64(key, bucket_bits)][jiffies % WAYS];
+	WRITE_ONCE(*entry, key);
+	if (!READ_ONCE(*seen))
+		WRITE_ONCE(*seen, true);
+	return true;
+}
+
+bool laws_flow_mark(u64 flow)
+{
+	return mark(flow, &laws_flows_seen);
+}
+
+void laws_port_mark(__be16 port)
+{
+	mark(laws_port_key(port), &laws_ports_seen);
 }
 
 void laws_flow_unmark(u64 flow)
@@ -62,7 +73,7 @@ void laws_flow_unmark(u64 flow)
 
 int laws_flows_alloc(void)
 {
-	laws_flows_seen = false;
+	laws_flows_seen = laws_ports_seen = false;
 	bucket_bits = order_base_2(laws_max_sockets / WAYS);
 	buckets = kvcalloc(BIT(bucket_bits), sizeof(*buckets), GFP_KERNEL);
 	return buckets ? 0 : -ENOMEM;

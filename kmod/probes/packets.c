@@ -6,111 +6,21 @@
  * TCP and whether it is local. The clock is read only when a packet is of a different class from
  * the one before it.
  */
-#include <linux/if_vlan.h>
-#include <linux/ip.h>
 #include <linux/netdevice.h>
 #include <linux/skbuff.h>
-#include <linux/tcp.h>
-#include <net/ipv6.h>
+#include <linux/udp.h>
 #include <trace/events/napi.h>
 #include <trace/events/net.h>
 
 #include "core/span.h"
 #include "owners/owners.h"
 #include "probes/local_flows.h"
+#include "probes/local_packets.h"
 #include "probes/packets.h"
 
 #define SPIN_SLOT LAWS_SLOT(LAWS_STATE_SPIN, 0)
 
 DEFINE_PER_CPU(bool, laws_nic_poll_pending);
-
-/*
- * The sequence and acknowledgement numbers of the latest packet on this CPU that came from a local
- * socket.
- */
-static DEFINE_PER_CPU(u64, last_local_seq_ack);
-
-struct headers {
-	u32 source, destination; /* the addresses, folded to 32 bits for laws_flow() */
-	unsigned int tcp_offset;
-};
-
-/*
- * Returns true, with @headers filled in, for a TCP packet. skb->data must point past the link-layer
- * header.
- */
-static bool parse_ip_header(const struct sk_buff *skb, struct headers *headers)
-{
-	__be16 protocol = skb->protocol;
-	unsigned int offset = 0;
-	union {
-		struct vlan_hdr vlan;
-		struct iphdr v4;
-		struct ipv6hdr v6;
-	} copy, *header;
-
-	for (; eth_type_vlan(protocol) && offset < 2 * VLAN_HLEN; offset += VLAN_HLEN) {
-		header = skb_header_pointer(skb, offset, sizeof(copy.vlan), &copy);
-		protocol = header ? header->vlan.h_vlan_encapsulated_proto : 0;
-	}
-	if (protocol == htons(ETH_P_IP)) {
-		header = skb_header_pointer(skb, offset, sizeof(copy.v4), &copy);
-		if (!header || header->v4.protocol != IPPROTO_TCP)
-			return false;
-		*headers = (struct headers){ (__force u32)header->v4.saddr,
-					     (__force u32)header->v4.daddr,
-					     offset + header->v4.ihl * 4 };
-		return true;
-	}
-	if (protocol == htons(ETH_P_IPV6)) {
-		header = skb_header_pointer(skb, offset, sizeof(copy.v6), &copy);
-		if (!header)
-			return false;
-		*headers = (struct headers){ ipv6_addr_hash(&header->v6.saddr),
-					     ipv6_addr_hash(&header->v6.daddr),
-					     offset + sizeof(copy.v6) };
-		/* BIG TCP sets payload_len to 0 and puts the length in a hop-by-hop option. */
-		if (header->v6.nexthdr == NEXTHDR_HOP && !header->v6.payload_len) {
-			headers->tcp_offset += 8;
-			return true;
-		}
-		return header->v6.nexthdr == IPPROTO_TCP;
-	}
-	return false;
-}
-
-/*
- * A locally sent packet keeps skb->sk across veths and bridges. A packet from a tap has the tap's
- * socket, which its destructor gives away. Routing clears skb->sk and may rewrite the addresses, so
- * a routed packet is recognised by its sequence numbers.
- */
-static bool is_from_this_host(const struct sk_buff *skb, const struct tcphdr *tcp)
-{
-	u64 seq_ack = (__force u64)tcp->seq << 32 | (__force u32)tcp->ack_seq;
-
-	if (!skb->sk || skb->destructor == sock_wfree)
-		return seq_ack && seq_ack == this_cpu_read(last_local_seq_ack);
-	this_cpu_write(last_local_seq_ack, seq_ack);
-	return true;
-}
-
-/* For a TCP packet on a virtual device, returns whether both ends are sockets on this host. */
-static bool is_local_packet(const struct sk_buff *skb, const struct headers *headers)
-{
-	struct tcphdr copy,
-		*tcp = skb_header_pointer(skb, headers->tcp_offset, sizeof(copy), &copy);
-	u64 flow;
-
-	if (!tcp)
-		return false;
-	flow = laws_flow(headers->source, tcp->source, tcp->dest);
-	if (is_from_this_host(skb, tcp))
-		laws_flow_mark(flow);
-	else if (tcp->syn)
-		laws_flow_unmark(flow);
-	return laws_flow_is_local(laws_flow(headers->destination, tcp->dest, tcp->source)) &&
-	       laws_flow_is_local(flow);
-}
 
 /*
  * Replaces LAWS_SLOT_NAPI at @level with @slot. Interrupts may stay on, because an interrupt leaves
@@ -134,45 +44,72 @@ static bool after_soft_roce(enum laws_level level, unsigned int slot)
 	       (level == LAWS_LEVEL_SOFTIRQ || level == LAWS_LEVEL_TASK);
 }
 
+/* The time since the last transition was for the same packet, on the devices before this one. */
+static void relabel_as_local(enum laws_level level, unsigned int slot)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	laws_set_slot(__this_cpu_read(laws_cpu.context), level, slot);
+	local_irq_restore(flags);
+}
+
 static noinline void classify_packet(const struct sk_buff *skb)
 {
-	bool local = skb->dev->flags & IFF_LOOPBACK;
+	bool loopback = skb->dev->flags & IFF_LOOPBACK;
+	enum laws_locality locality = loopback ? LAWS_LOCAL : LAWS_REMOTE;
 	u64 context = laws_context();
 	enum laws_level level = laws_current_level(context);
 	unsigned int slot, current_slot = laws_slot_at(context, level);
-	struct headers headers;
-	bool tcp = parse_ip_header(skb, &headers);
+	struct laws_headers headers;
+	u8 protocol = laws_parse_ip(skb, &headers);
+	bool tcp = protocol == IPPROTO_TCP, udp = protocol == IPPROTO_UDP;
 
-	if (tcp && !local && !skb->dev->dev.parent)
-		local = is_local_packet(skb, &headers);
-	slot = LAWS_SLOT(tcp ? LAWS_STATE_NET_RX : LAWS_STATE_NOT_TCP, local);
+	if (udp || (tcp && !skb->dev->dev.parent))
+		locality = laws_packet_locality(skb, &headers, udp);
+	slot = LAWS_SLOT(tcp ? LAWS_STATE_NET_RX : LAWS_STATE_NOT_TCP, locality != LAWS_REMOTE);
 	if (current_slot == LAWS_SLOT_NAPI)
 		classify_napi(level, slot);
+	else if (locality == LAWS_FOUND_LOCAL && current_slot == slot - 1)
+		relabel_as_local(level, slot);
 	else if (current_slot != slot && (is_receiving(current_slot) || current_slot == SPIN_SLOT ||
 					  after_soft_roce(level, current_slot)))
 		laws_enter_irqsave(level, slot, &laws_costs.event);
-	if (laws_owners_watched() && !(tcp && skb->dev->flags & IFF_LOOPBACK))
-		laws_owner_rx_packet(skb, tcp);
+	if (laws_owners_watched() && !(tcp && loopback))
+		laws_owner_rx_packet(skb, protocol);
 	laws_charge_hit(&laws_costs.event);
 }
 
+static __always_inline void classify_first_local(enum laws_state state)
+{
+	struct laws_counts __percpu *account = laws_account();
+
+	classify_napi(LAWS_LEVEL_SOFTIRQ, LAWS_SLOT(state, 1));
+	this_cpu_add(account->slot[LAWS_SLOT(state, 1)].hook_cost, laws_costs.event.hit);
+}
+
 /*
- * The fast path is for IPv4 TCP over loopback as a softirq's first packet, where the hook is the
- * largest share of the work.
+ * The fast paths are for IPv4 from an address to itself as a softirq's first packet, where the hook
+ * is the largest share of the work.
  */
 static void on_packet(void *data, struct sk_buff *skb)
 {
-	unsigned int slot = LAWS_SLOT(LAWS_STATE_NET_RX, 1);
+	const struct iphdr *ip = (const struct iphdr *)skb->data;
+	const struct udphdr *udp = (const struct udphdr *)(ip + 1);
+	bool fast = laws_context() >> (LAWS_LEVEL_SOFTIRQ * 8) == LAWS_SLOT_NAPI &&
+		    skb->dev->flags & IFF_LOOPBACK && skb->protocol == htons(ETH_P_IP) &&
+		    skb_headlen(skb) >= sizeof(*ip) + sizeof(*udp) && ip->saddr == ip->daddr &&
+		    !laws_redirection(skb);
 
 	laws_count_host(LAWS_C_RX_PACKETS, 1);
-	if (laws_context() >> (LAWS_LEVEL_SOFTIRQ * 8) == LAWS_SLOT_NAPI &&
-	    skb->dev->flags & IFF_LOOPBACK && skb->protocol == htons(ETH_P_IP) &&
-	    skb_headlen(skb) >= sizeof(struct iphdr) &&
-	    ((const struct iphdr *)skb->data)->protocol == IPPROTO_TCP) {
-		struct laws_counts __percpu *account = laws_account();
-
-		classify_napi(LAWS_LEVEL_SOFTIRQ, slot);
-		this_cpu_add(account->slot[slot].hook_cost, laws_costs.event.hit);
+	if (fast && ip->protocol == IPPROTO_TCP) {
+		classify_first_local(LAWS_STATE_NET_RX);
+	} else if (fast && ip->protocol == IPPROTO_UDP && ipv4_is_loopback(ip->saddr) &&
+		   ip->ihl == sizeof(*ip) / 4 && !(ip->frag_off & htons(IP_OFFSET))) {
+		classify_first_local(LAWS_STATE_NOT_TCP);
+		if (laws_owners_watched())
+			laws_owner_loopback_datagram();
+		laws_port_mark(udp->dest);
 	} else {
 		classify_packet(skb);
 	}

@@ -21,6 +21,7 @@
 #include "core/params.h"
 #include "core/upcalls.h"
 #include "owners/owners.h"
+#include "probes/call.h"
 
 /*
  * The table uses linear probing. It is sized to be at most a quarter full, where probe sequences
@@ -35,6 +36,7 @@ static_assert(LAWS_LEVEL_IRQ == LAWS_LEVEL_TASK + 1 + sizeof(u32));
 
 struct saved_spans {
 	const struct task_struct *task; /* NULL if the entry is free */
+	u64 peer;			/* see struct laws_open_call */
 	u32 spans;
 	u32 device;	  /* the device of the task's call, while owners are watched */
 	u32 probe_length; /* the longest probe sequence that has ever started at this entry */
@@ -57,6 +59,7 @@ static __always_inline bool save_spans(const struct task_struct *task, u32 spans
 		if (READ_ONCE(first[i].task) || cmpxchg(&first[i].task, NULL, task))
 			continue;
 		first[i].spans = spans;
+		first[i].peer = __this_cpu_read(laws_open_call.peer);
 		if (owners)
 			first[i].device = laws_task_device();
 		do {
@@ -77,6 +80,8 @@ static __always_inline u32 restore_spans(const struct task_struct *task, u32 *de
 		if (READ_ONCE(first[i].task) != task)
 			continue;
 		spans = first[i].spans;
+		__this_cpu_write(laws_open_call.peer, first[i].peer);
+		__this_cpu_write(laws_open_call.account, NULL);
 		*device = first[i].device;
 		/* Finish reading the entry before save_spans() on another CPU can take it. */
 		smp_store_release(&first[i].task, NULL);

@@ -26,9 +26,19 @@ static __always_inline bool laws_any_sk_is_tcp(const struct sock *sk)
 	return laws_sk_is_tcp(sk) && (sk->sk_family == AF_INET || sk->sk_family == AF_INET6);
 }
 
+static __always_inline bool laws_sk_is_udp(const struct sock *sk)
+{
+	return likely(sk) && sk->sk_protocol == IPPROTO_UDP && sk->sk_type == SOCK_DGRAM;
+}
+
+static __always_inline bool laws_any_sk_is_udp(const struct sock *sk)
+{
+	return laws_sk_is_udp(sk) && (sk->sk_family == AF_INET || sk->sk_family == AF_INET6);
+}
+
 /*
  * Decides from the addresses whether a socket is local. This is for sockets without a cached route:
- * connecting, listening and MPTCP sockets.
+ * connecting, listening, MPTCP and UDP sockets.
  */
 static __always_inline bool laws_sk_has_own_address(const struct sock *sk)
 {
@@ -53,7 +63,7 @@ static __always_inline u64 laws_sk_rx_flow(const struct sock *sk)
 	return laws_flow((__force u32)sk->sk_daddr, sk->sk_dport, htons(sk->sk_num));
 }
 
-/* Returns whether the socket's peer is on this host. */
+/* Returns whether a TCP socket's peer is on this host. */
 static __always_inline bool laws_sk_is_local(const struct sock *sk)
 {
 	if (likely(sk->sk_route_caps & NETIF_F_LOOPBACK))

@@ -191,6 +191,15 @@ enum laws_counter {
 
 	LAWS_C_PROFILER_NS, /* the part of KERNEL's time in the timers of perf's CPU clock */
 
+	/* These are like TCP's. Each message of sendmmsg() or recvmmsg() is one call. */
+	LAWS_C_UDP_TX_BYTES,
+	LAWS_C_UDP_TX_LOCAL_BYTES,
+	LAWS_C_UDP_RX_BYTES,
+	LAWS_C_UDP_RX_LOCAL_BYTES,
+	LAWS_C_UDP_TX_CALLS,
+	LAWS_C_UDP_RX_CALLS,
+	LAWS_C_UDP_EMPTY_CALLS,
+
 	__LAWS_C_MAX,
 	LAWS_C_MAX = __LAWS_C_MAX - 1
 };
@@ -261,10 +270,10 @@ enum laws_row_kind {
 	 */
 	LAWS_ROW_CGROUP,
 	LAWS_ROW_OVERFLOW, /* cgroups that could not get a row; the heir of their processes */
-	LAWS_ROW_UNOWNED,  /* idle time, forwarded and non-TCP packets, and host-wide counters */
+	LAWS_ROW_UNOWNED,  /* idle time, packets for no TCP or UDP socket, and host-wide counters */
 	LAWS_ROW_SHARED,   /* softirq and NIC interrupt time with no known owner */
 
-	/* Device rows count TCP calls and softirq time a second time, by the route's device. */
+	/* Device rows count socket calls and softirq time a second time, by the route's device. */
 	LAWS_ROW_DEVICE,	  /* in the initial namespace; all loopback devices count as lo */
 	LAWS_ROW_NAMESPACES,	  /* all non-loopback devices of other namespaces */
 	LAWS_ROW_DEVICE_OVERFLOW, /* removed devices, and devices that could not get a row */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Times TCP send and receive calls. The hooks are at the inet layer, through which system calls,
+ * Times TCP and UDP send and receive calls. The hooks are at the inet layer, through which system calls,
  * io_uring, kTLS, MPTCP and kernel sockets all pass.
  *
  * If the kernel has tracepoints at the end of these calls, ftrace marks their start. That costs a
@@ -12,21 +12,71 @@
 #include <trace/events/tcp.h>
 
 #include "core/calibrate.h"
-#include "probes/tcp_call.h"
+#include "probes/sockmap.h"
+#include "probes/udp.h"
 
 #define NON_CONSUMING_FLAGS (MSG_PEEK | MSG_ERRQUEUE)
 
+DEFINE_PER_CPU(struct laws_open_call, laws_open_call);
+
+/* A reader may have emptied the slot since @before was taken. */
+static void move_increase(u64 *from, u64 *to, u64 before)
+{
+	if (*from > before) {
+		*to += *from - before;
+		*from = before;
+	}
+}
+
+void laws_call_change_locality(unsigned int slot)
+{
+	struct laws_open_call *call = this_cpu_ptr(&laws_open_call);
+	struct laws_slot *slots = this_cpu_ptr(laws_account())->slot;
+
+	laws_set_slot(laws_context(), LAWS_LEVEL_CALL, slot);
+	if (call->account != laws_account())
+		return;
+	move_increase(&slots[slot ^ 1].time, &slots[slot].time, call->before.time);
+	move_increase(&slots[slot ^ 1].hook_cost, &slots[slot].hook_cost, call->before.hook_cost);
+}
+
+static __always_inline int probe_entry(struct kretprobe_instance *instance, const struct sock *sk,
+				       const struct msghdr *msg, bool tx, bool consumes)
+{
+	unsigned long flags;
+
+	if (!laws_sk_is_udp(sk))
+		return laws_tcp_probe_entry(
+			instance, sk, tx ? LAWS_STATE_TCP_SEND : LAWS_STATE_TCP_RECV, consumes);
+	*(struct laws_call *)instance->data = (struct laws_call){ sk, .consumes = consumes };
+	local_irq_save(flags);
+	laws_udp_enter(sk, msg, tx ? LAWS_STATE_UDP_SEND : LAWS_STATE_UDP_RECV, &laws_costs.probe);
+	local_irq_restore(flags);
+	return LAWS_RUN_EXIT;
+}
+
+static __always_inline int probe_exit(struct kretprobe_instance *instance, int ret, bool tx)
+{
+	const struct laws_call *call = (struct laws_call *)instance->data;
+
+	if (call->sk->sk_type == SOCK_DGRAM)
+		laws_udp_leave(call->sk, tx ? LAWS_STATE_UDP_SEND : LAWS_STATE_UDP_RECV,
+			       call->consumes, ret, &laws_costs.probe);
+	else
+		laws_tcp_leave(tx ? LAWS_STATE_TCP_SEND : LAWS_STATE_TCP_RECV, *call, ret,
+			       &laws_costs.probe);
+	return 0;
+}
+
 static int on_send_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return laws_call_probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_SEND,
-				     true);
+	return probe_entry(instance, laws_socket_arg(regs, 0)->sk,
+			   (struct msghdr *)regs_get_kernel_argument(regs, 1), true, true);
 }
 
 static int on_send_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	laws_call_leave(LAWS_STATE_TCP_SEND, *(struct laws_call *)instance->data,
-			regs_return_value(regs), &laws_costs.probe);
-	return 0;
+	return probe_exit(instance, regs_return_value(regs), true);
 }
 
 #ifdef HAVE_SENDPAGE
@@ -37,19 +87,38 @@ static int on_sendpage_entry(struct kretprobe_instance *instance, struct pt_regs
 	/* A protocol without sendpage falls back to inet_sendmsg(), which has its own hook. */
 	if (!sk || !READ_ONCE(sk->sk_prot)->sendpage)
 		return LAWS_SKIP_EXIT;
-	return on_send_entry(instance, regs);
+	return probe_entry(instance, sk, NULL, true, true);
 }
 #endif
 
 #ifdef HAVE_CALL_EVENTS
+static __always_inline enum laws_state udp_state(enum laws_state tcp_state)
+{
+	return tcp_state == LAWS_STATE_TCP_SEND ? LAWS_STATE_UDP_SEND : LAWS_STATE_UDP_RECV;
+}
+
 static __always_inline void traced_entry(struct ftrace_regs *regs, enum laws_state state)
 {
 	const struct sock *sk = ((struct socket *)ftrace_regs_get_argument(regs, 0))->sk;
 
 	if (laws_sk_is_tcp(sk) && !laws_in_soft_rdma())
-		laws_call_enter(sk, state, laws_sk_is_local(sk), &laws_costs.call);
+		laws_tcp_enter(sk, state, laws_sk_is_local(sk), &laws_costs.call);
+	else if (laws_sk_is_udp(sk))
+		laws_udp_enter(sk, (struct msghdr *)ftrace_regs_get_argument(regs, 1),
+			       udp_state(state), &laws_costs.call);
 	else
 		laws_charge_hit(&laws_costs.call);
+}
+
+/* An SMC socket has no addresses, so the span's locality stands. */
+static noinline void leave_smc(enum laws_state state, struct laws_call call, int ret)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	laws_count_tcp(state == LAWS_STATE_TCP_SEND, call.local, call.consumes, ret);
+	laws_leave(LAWS_LEVEL_CALL, &laws_costs.call);
+	local_irq_restore(flags);
 }
 
 /*
@@ -59,22 +128,19 @@ static __always_inline void traced_entry(struct ftrace_regs *regs, enum laws_sta
 static __always_inline void traced_exit(const struct sock *sk, enum laws_state state, int ret,
 					bool consumes)
 {
-	unsigned int open;
+	unsigned int open = laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
+	struct laws_call call = { sk, open == LAWS_SLOT(state, 1), consumes };
 
-	if (likely(laws_any_sk_is_tcp(sk)) && !laws_in_soft_rdma()) {
-		laws_call_leave(state, (struct laws_call){ laws_sk_is_local(sk), consumes }, ret,
-				&laws_costs.call);
-		return;
-	}
-
+	if (likely(laws_any_sk_is_tcp(sk)) && !laws_in_soft_rdma())
+		laws_tcp_leave(state, call, ret, &laws_costs.call);
+	else if (laws_any_sk_is_udp(sk))
+		laws_udp_leave(sk, udp_state(state), consumes, ret, &laws_costs.call);
 	/*
 	 * After falling back to TCP, SMC calls its TCP socket directly, so the tracepoint fires
 	 * only for the outer SMC socket.
 	 */
-	open = laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
-	if (unlikely(LAWS_SLOT_STATE(open) == state) && sk && sk->sk_family == AF_SMC)
-		laws_call_leave(state, (struct laws_call){ LAWS_SLOT_IS_LOCAL(open), consumes },
-				ret, &laws_costs.call);
+	else if (unlikely(LAWS_SLOT_STATE(open) == state) && sk && sk->sk_family == AF_SMC)
+		leave_smc(state, call, ret);
 	else if (unlikely(open) && in_task())
 		laws_leave_irqsave(LAWS_LEVEL_CALL, &laws_costs.call);
 	else
@@ -115,8 +181,14 @@ void laws_bench_call(struct socket *sock)
 #else
 static int on_recv_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return laws_call_probe_entry(instance, laws_socket_arg(regs, 0)->sk, LAWS_STATE_TCP_RECV,
-				     !(regs_get_kernel_argument(regs, 3) & NON_CONSUMING_FLAGS));
+	return probe_entry(instance, laws_socket_arg(regs, 0)->sk,
+			   (struct msghdr *)regs_get_kernel_argument(regs, 1), false,
+			   !(regs_get_kernel_argument(regs, 3) & NON_CONSUMING_FLAGS));
+}
+
+static int on_recv_exit(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return probe_exit(instance, regs_return_value(regs), false);
 }
 
 void laws_bench_call(struct socket *sock)
@@ -125,9 +197,8 @@ void laws_bench_call(struct socket *sock)
 
 #define SEND_HOOK(function, flags) \
 	LAWS_KRETPROBE(function, on_send_entry, on_send_exit, (flags) | LAWS_LARGE_POOL)
-#define RECV_HOOK(function, flags)                                         \
-	LAWS_KRETPROBE(function, on_recv_entry, laws_call_probe_recv_exit, \
-		       (flags) | LAWS_LARGE_POOL)
+#define RECV_HOOK(function, flags) \
+	LAWS_KRETPROBE(function, on_recv_entry, on_recv_exit, (flags) | LAWS_LARGE_POOL)
 #endif /* HAVE_CALL_EVENTS */
 
 /*
@@ -138,9 +209,11 @@ void laws_bench_call(struct socket *sock)
 static __always_inline void check_call_is_seen(const struct sock *sk, const struct laws_cost *cost)
 {
 	/*
-	 * Ignore kTLS, which parses records as they arrive, outside any call, and software iWARP.
+	 * Ignore kTLS and sockmaps, which take data as it arrives, outside any call, and software
+	 * iWARP.
 	 */
 	if (unlikely(!laws_in_call()) && !READ_ONCE(inet_csk(sk)->icsk_ulp_ops) &&
+	    !laws_sockmap_is_counted(sk) &&
 	    laws_current_slot(laws_context()) != LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0))
 		laws_count_host(LAWS_C_UNSEEN_STEPS, 1);
 	laws_charge_hit(cost);
@@ -197,7 +270,7 @@ void laws_bench_hit(struct socket *sock)
 	laws_as_tracepoint(laws_opaque(on_rcv_space_adjust)(NULL, sock->sk));
 }
 
-struct laws_hook laws_tcp_hooks[] = {
+struct laws_hook laws_call_hooks[] = {
 #ifdef HAVE_CALL_EVENTS
 	LAWS_TRACEPOINT(sock_send_length, on_sent, LAWS_REQUIRED),
 	LAWS_TRACEPOINT(sock_recv_length, on_received, LAWS_REQUIRED),
