@@ -66,6 +66,17 @@ test_kernel_tls_counts_the_plain_text() {
 	expect 'gone("hooks_tls_sw_splice_read_live") && !warns("missing_hooks")'
 }
 
+test_a_sockmap_counts_each_byte_once() {
+	local way
+
+	for way in egress 'egress parser' ingress pass 'pass parser'; do
+		# shellcheck disable=SC2086 # it may be two arguments
+		measure -- sockmap-relay $way
+		expect_exact_bytes
+		expect 'local_bytes_tcp_rx == rx' '!warns("unseen_calls")'
+	done
+}
+
 # Prints the bytes that the NFS client and server have exchanged, from TCP's own statistics.
 nfs_bytes() {
 	ss -Hti 'sport = 2049 or dport = 2049' | tr ' ' '\n' |
@@ -102,7 +113,8 @@ test_connections_and_calls() {
 test_unix_udp_and_netlink_are_not_tcp() {
 	measure -- transfer others
 	expect 'payload_bytes_tcp_tx + payload_bytes_tcp_rx + calls_tcp_tx + calls_tcp_rx == 0' \
-		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' 'is_null("gamma")'
+		'time_ns_tcp_send + time_ns_tcp_recv == 0' 'packets_rx >= 200' \
+		'calls_udp_tx == 200 && calls_udp_rx == 200'
 }
 
 test_no_events_are_lost_with_many_blocked_threads() {

@@ -10,7 +10,7 @@ test_without_traffic() {
 		'is_null("gamma") && is_null("sigma") && is_null("benefit") && is_null("cpus_freed")' \
 		'is_null("a_ns_per_byte") && is_null("o_ns_per_byte") && is_null("benefit_high")'
 	run 0 laws -d 0.5
-	expect_text out 'no TCP traffic'
+	expect_text out 'no traffic'
 	expect_no_text out '(^|[^a-z])(nan|inf)([^a-z]|$)'
 }
 
@@ -125,7 +125,7 @@ test_a_signal_is_forwarded_to_the_command_and_a_report_is_printed() {
 	kill $!
 	wait $! || status=$?
 	[ $status = 1 ]
-	expect_text out 'no TCP traffic'
+	expect_text out 'no traffic'
 	expect_text err 'killed by a signal'
 }
 

@@ -42,6 +42,23 @@ expect_exact_bytes() {
 		'lost_events_probes + lost_events_tasks + lost_events_exits == 0'
 }
 
+expect_exact_udp_bytes() {
+	expect 'tx > 0' 'payload_bytes_udp_tx == tx' 'payload_bytes_udp_rx == rx' \
+		'lost_events_probes + lost_events_tasks + lost_events_exits == 0'
+}
+
+# wait_for_udp_port PORT [NAMESPACE]
+wait_for_udp_port() {
+	local tries
+
+	for ((tries = 0; tries < 1000; tries++)); do
+		[ -z "$(${2:+ip netns exec "$2"} ss -Hlun "sport = $1")" ] || return 0
+		sleep 0.01
+	done
+	return 1
+}
+export -f wait_for_udp_port
+
 # These two read the kernel's own lists of kprobes and ftrace hooks. It has no list of tracepoint
 # probes, but one that was left on sched_switch would crash the guest when the module is unloaded.
 # Between watches the module keeps one ftrace hook, on laws_parked, which nothing calls.

@@ -10,7 +10,8 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "watch rdma-life" --cpus 2 "${long[@]}"
 	guest "$kernel" "privacy sampled-cpus torture" --cpus 2
 	guest "$kernel" "nic offloads" --cpus 1 --nic-speed 100000
-	guest "$kernel" "peers" --icount --nic-speed 100000
+	guest "$kernel" "peers udp" --icount --nic-speed 100000
+	guest "$kernel" "locality" --icount --nic-speed 100000
 	guest "$kernel" "estimate" --icount --nic-speed 100000
 	guest "$kernel" "budget exporter" --icount "${long[@]}"
 	guest "$kernel" "doctor" --cpus 1 --nic

@@ -68,6 +68,18 @@ static void a_newer_module_can_be_read(void **state)
 	snapshot_free(&snapshot);
 }
 
+static void a_module_without_udp_can_be_read(void **state)
+{
+	struct snapshot snapshot = {};
+
+	assert_true(decode(cpu_message(0, 1, LAWS_C_ROWLESS), &snapshot));
+	assert_false(snapshot.has_udp);
+	snapshot_free(&snapshot);
+	assert_true(decode(cpu_message(0, 1, LAWS_C_MAX), &snapshot));
+	assert_true(snapshot.has_udp);
+	snapshot_free(&snapshot);
+}
+
 static void missing_or_out_of_range_values_are_rejected(void **state)
 {
 	struct snapshot snapshot = {};
@@ -95,6 +107,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_newer_module_can_be_read),
+		cmocka_unit_test(a_module_without_udp_can_be_read),
 		cmocka_unit_test(missing_or_out_of_range_values_are_rejected),
 		cmocka_unit_test(a_truncated_message_never_yields_partial_data),
 	};

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * exchange pingpong|bulk REQUESTS [INSTRUCTIONS]
+ * exchange pingpong|udp|bulk REQUESTS [INSTRUCTIONS]
  *
- * Two processes on loopback: 64 bytes there and back, or 64 KiB one way. For each request the
- * sender runs a loop of about INSTRUCTIONS, and it prints their exact total.
+ * Two processes on loopback: 64 bytes there and back over TCP or connected UDP sockets, or 64 KiB
+ * one way. For each request the sender runs a loop of about INSTRUCTIONS, and it prints their exact total.
  */
 #include <sys/wait.h>
 
@@ -23,22 +23,44 @@ static void get(int fd, long size)
 		errx(1, "short receive");
 }
 
-int main(int argc, char **argv)
+static void connect_tcp(int fds[2])
 {
-	int pingpong = argc > 1 && !strcmp(argv[1], "pingpong");
-	long requests = number_arg(argc, argv, 2, 1000), work = number_arg(argc, argv, 3, 0);
-	long size = pingpong ? 64 : sizeof(buffer), bytes = requests * size * (1 + pingpong);
 	struct listener listener = listen_on_loopback(AF_INET, 0);
-	struct laps laps = { requests / LAPS };
-	int fds[2], on = 1, status;
-	long instructions = 0;
-	long long begun;
-	pid_t server;
+	int on = 1;
 
 	connect_pair(&listener, fds);
 	for (int i = 0; i < 2; i++)
 		CHECK(setsockopt(fds[i], IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));
+}
 
+static void connect_udp(int fds[2])
+{
+	struct sockaddr_in at[2];
+
+	for (int i = 0; i < 2; i++) {
+		at[i] = (struct sockaddr_in){ AF_INET, 0, { htonl(INADDR_LOOPBACK) } };
+		fds[i] = CHECK(socket(AF_INET, SOCK_DGRAM, 0));
+		CHECK(bind(fds[i], (struct sockaddr *)&at[i], sizeof(at[i])));
+		CHECK(getsockname(fds[i], (struct sockaddr *)&at[i],
+				  &(socklen_t){ sizeof(at[i]) }));
+	}
+	for (int i = 0; i < 2; i++)
+		CHECK(connect(fds[i], (struct sockaddr *)&at[!i], sizeof(at[i])));
+}
+
+int main(int argc, char **argv)
+{
+	int udp = argc > 1 && !strcmp(argv[1], "udp");
+	int pingpong = udp || (argc > 1 && !strcmp(argv[1], "pingpong"));
+	long requests = number_arg(argc, argv, 2, 1000), work = number_arg(argc, argv, 3, 0);
+	long size = pingpong ? 64 : sizeof(buffer), bytes = requests * size * (1 + pingpong);
+	struct laps laps = { requests / LAPS };
+	int fds[2], status;
+	long instructions = 0;
+	long long begun;
+	pid_t server;
+
+	(udp ? connect_udp : connect_tcp)(fds);
 	server = CHECK(fork());
 	begun = now_ns();
 	for (long i = 0; i < requests; i++) {

@@ -7,7 +7,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <liburing.h>
 #include <linux/netlink.h>
 #include <linux/rtnetlink.h>
 #include <linux/tls.h>
@@ -15,6 +14,7 @@
 #include <sys/sendfile.h>
 #include <sys/uio.h>
 
+#include "ring.h"
 #include "workload.h"
 
 #define TOTAL 3000017L /* not a multiple of any buffer's size */
@@ -80,26 +80,6 @@ static void send_without_copy(int fd)
 		    errno != EAGAIN)
 			err(1, "recvmsg");
 	}
-}
-
-/* Runs one request, which @prepare sets up as liburing's functions do, and returns its result. */
-#define ON_RING(ring, prepare, ...) (prepare(io_uring_get_sqe(ring), __VA_ARGS__), finish(ring))
-
-static long finish(struct io_uring *ring)
-{
-	struct io_uring_cqe *completion;
-	long result = 0;
-	int more = 1;
-
-	io_uring_submit(ring);
-	while (more && !io_uring_wait_cqe(ring, &completion)) {
-		if (!(completion->flags & IORING_CQE_F_NOTIF))
-			result = completion->res;
-		more = (int)(completion->flags & IORING_CQE_F_MORE);
-		io_uring_cqe_seen(ring, completion);
-	}
-	errno = (int)-result;
-	return result;
 }
 
 static void send_by_ring(int fd)

@@ -35,10 +35,10 @@ static struct cgroup_counters work_of(const struct interval *in, const struct ow
 		.name = owner->kind == OWNER_CGROUP ? escape(owner->name, true) : NULL,
 		.a_s = class_seconds(in, &owner->counts, LAWS_CLASS_APP),
 		.o_s = class_seconds(in, &owner->counts, LAWS_CLASS_OVERHEAD),
-		.bytes.tx = (double)(c[LAWS_C_TCP_TX_BYTES] + c[LAWS_C_RDMA_TX_BYTES] +
-				     c[LAWS_C_VIRT_TX_BYTES]),
-		.bytes.rx = (double)(c[LAWS_C_TCP_RX_BYTES] + c[LAWS_C_RDMA_RX_BYTES] +
-				     c[LAWS_C_VIRT_RX_BYTES]),
+		.bytes.tx = (double)(c[LAWS_C_TCP_TX_BYTES] + c[LAWS_C_UDP_TX_BYTES] +
+				     c[LAWS_C_RDMA_TX_BYTES] + c[LAWS_C_VIRT_TX_BYTES]),
+		.bytes.rx = (double)(c[LAWS_C_TCP_RX_BYTES] + c[LAWS_C_UDP_RX_BYTES] +
+				     c[LAWS_C_RDMA_RX_BYTES] + c[LAWS_C_VIRT_RX_BYTES]),
 	};
 
 	work.weight = (work.o_s + APP_WEIGHT * work.a_s) / in->watched_s;

@@ -45,6 +45,11 @@ static void add_host(struct metric_counters *mc, const struct measurements *m)
 	mc->has_rdma |= in->rdma.tx_bytes + in->rdma.rx_bytes > 0;
 	add_tx_rx(&mc->calls, (double)counter[LAWS_C_TCP_TX_CALLS],
 		  (double)counter[LAWS_C_TCP_RX_CALLS]);
+	mc->has_udp |= in->end->has_udp;
+	add_tx_rx(&mc->udp_bytes, (double)counter[LAWS_C_UDP_TX_BYTES],
+		  (double)counter[LAWS_C_UDP_RX_BYTES]);
+	add_tx_rx(&mc->udp_calls, (double)counter[LAWS_C_UDP_TX_CALLS],
+		  (double)counter[LAWS_C_UDP_RX_CALLS]);
 	mc->connects += (double)counter[LAWS_C_TCP_CONNECTS];
 	mc->accepts += (double)counter[LAWS_C_TCP_ACCEPTS];
 	mc->lost_events += (double)(counter[LAWS_C_LOST_TASKS] + counter[LAWS_C_LOST_EXITS] +

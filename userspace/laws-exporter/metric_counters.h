@@ -43,8 +43,8 @@ struct metric_counters {
 	double state_s[MAX_STATES];
 	double offloadable_s, hooks_s;
 	double bytes; /* the traffic that costs per byte are divided by */
-	struct tx_rx tcp_bytes, rdma_bytes, calls;
-	bool has_rdma;
+	struct tx_rx tcp_bytes, udp_bytes, rdma_bytes, calls, udp_calls;
+	bool has_udp, has_rdma;
 	double connects, accepts, lost_events;
 
 	struct link_counters *links;

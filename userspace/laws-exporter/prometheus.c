@@ -92,9 +92,13 @@ static void print_traffic(FILE *out, const struct metric_counters *t)
 		"Payload bytes sent and received, or the links' bytes on a host that forwards. Divide CPU time by this to get the cost per byte.",
 		round(t->bytes));
 	both_ways(&payload, "transport", "tcp", t->tcp_bytes);
+	if (t->has_udp)
+		both_ways(&payload, "transport", "udp", t->udp_bytes);
 	if (t->has_rdma)
 		both_ways(&payload, "transport", "rdma", t->rdma_bytes);
 	both_ways(&calls, "transport", "tcp", t->calls);
+	if (t->has_udp)
+		both_ways(&calls, "transport", "udp", t->udp_calls);
 	print_sample(&connections, LABELS("side", "client"), round(t->connects));
 	print_sample(&connections, LABELS("side", "server"), round(t->accepts));
 	print_single(out, "lost_events_total",

@@ -76,7 +76,7 @@ static bool is_connection_bound(const struct measurements *m)
 	double connections = measured_connections(m);
 
 	return connections * m->interval->watched_s >= MIN_CONNECTIONS &&
-	       measured_calls(m) < FEW_CALLS * connections &&
+	       measured_socket_calls(m) < FEW_CALLS * connections &&
 	       m->bytes < MAX_PACKET_BYTES * connections;
 }
 

@@ -93,7 +93,7 @@ static void describe_unknown(struct decision *d, const struct predictions *p)
 			"There is no decision. An application appears to busy-poll, so CPU time says nothing about its cost per byte. Measure with polling turned off.");
 	case OBSTACLE_LITTLE_TRAFFIC:
 		return SAY(d, "There is no decision, because there was %s to judge. %s",
-			   m->traffic == TRAFFIC_NONE ? "no TCP traffic" : "too little traffic",
+			   m->traffic == TRAFFIC_NONE ? "no traffic" : "too little traffic",
 			   m->interval->owner && m->interval->host->host_bytes ?
 				   "'laws --by process' shows who has traffic." :
 				   "Measure for longer, at the busiest hour.");
@@ -146,7 +146,7 @@ static void describe_no(struct decision *d, const struct predictions *p)
 	case OBSTACLE_IDLE:
 		return SAY(d, "This %s is nearly idle%s. If it has busier hours, measure then.",
 			   m->interval->owner ? "service" : "host",
-			   m->traffic == TRAFFIC_NONE ? ", with no TCP traffic" : "");
+			   m->traffic == TRAFFIC_NONE ? ", with no traffic" : "");
 	case OBSTACLE_LOCAL_TRAFFIC:
 		return SAY(d, "This traffic never leaves the host.");
 	case OBSTACLE_QUOTA:

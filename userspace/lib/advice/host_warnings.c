@@ -12,7 +12,9 @@
 static double calls_of(const struct interval *in)
 {
 	return (double)(in->counts.counter[LAWS_C_TCP_TX_CALLS] +
-			in->counts.counter[LAWS_C_TCP_RX_CALLS]);
+			in->counts.counter[LAWS_C_TCP_RX_CALLS] +
+			in->counts.counter[LAWS_C_UDP_TX_CALLS] +
+			in->counts.counter[LAWS_C_UDP_RX_CALLS]);
 }
 
 static void check_hooks(struct warnings *w, const struct measurements *m)
@@ -40,7 +42,7 @@ static void check_losses(struct warnings *w, const struct measurements *m)
 		add_warning(
 			w, WARN_lost_events,
 			"%" PRIu64
-			" calls could not be tracked to their end, so the byte count and network overhead may be too low. If many threads sleep in TCP calls, reload the module with a larger max_blocked parameter.%s",
+			" calls could not be tracked to their end, so the byte count and network overhead may be too low. If many threads sleep in socket calls, reload the module with a larger max_blocked parameter.%s",
 			overflowed,
 			m->has_rdma ?
 				" An RDMA call is also missed when it interrupts another hook." :
@@ -143,6 +145,11 @@ static void check_link(struct warnings *w, const struct measurements *m)
 			unreadable->usage->name);
 }
 
+static const char *counted_protocols(const struct measurements *m)
+{
+	return m->interval->end->has_udp ? "TCP or UDP" : "TCP";
+}
+
 static void check_traffic(struct warnings *w, const struct measurements *m)
 {
 	double sockets = measured_remote_bytes(m);
@@ -157,12 +164,21 @@ static void check_traffic(struct warnings *w, const struct measurements *m)
 	if (m->bytes_from_links)
 		add_warning(
 			w, WARN_bytes_from_links,
-			"TCP sockets account for less than half of the bytes on the links, so the links' byte counts are used instead. The other traffic is forwarded or is not TCP, and a TCP offload may not help it. UDP socket calls are counted as application time.");
+			"Less than half of the bytes on the links passed through %s sockets, so the links' byte counts are used instead. The other traffic is forwarded, is dropped or uses another protocol, and a TCP offload may not help it.%s",
+			counted_protocols(m),
+			m->interval->end->has_udp ?
+				"" :
+				" The module that took these measurements counts UDP socket calls as application time. Upgrade it if this host serves UDP or QUIC.");
 	else if (m->link_payload > 1.25 * sockets && m->limiting && !m->interval->link_is_local)
 		add_warning(
 			w, WARN_not_tcp,
-			"About %s of the links' payload did not pass through TCP sockets. The work of receiving it is counted but its bytes are not, so network overhead per byte is too high.",
-			format_percent(1 - sockets / m->link_payload).text);
+			"About %s of the links' payload did not pass through %s sockets. The work of receiving it is counted but its bytes are not, so network overhead per byte is too high.",
+			format_percent(1 - sockets / m->link_payload).text, counted_protocols(m));
+	else if (measured_udp_share(m) > 0.1)
+		add_warning(
+			w, WARN_not_tcp,
+			"About %s of the network overhead is for UDP, which includes QUIC. Offloads for TCP and TLS do not reduce it. Sending and receiving several datagrams in each call, with the socket options UDP_SEGMENT and UDP_GRO, does.",
+			format_percent(measured_udp_share(m)).text);
 	else if (not_tcp > 0.1)
 		add_warning(
 			w, WARN_not_tcp,
@@ -173,8 +189,9 @@ static void check_traffic(struct warnings *w, const struct measurements *m)
 static void check_unit_of_cost(struct warnings *w, const struct measurements *m)
 {
 	const struct interval *in = m->interval;
-	double bytes = (double)tcp_bytes(in->counts.counter);
-	double calls = calls_of(in) - (double)in->counts.counter[LAWS_C_TCP_EMPTY_CALLS];
+	double bytes = (double)socket_bytes(in->counts.counter);
+	double calls = calls_of(in) - (double)(in->counts.counter[LAWS_C_TCP_EMPTY_CALLS] +
+					       in->counts.counter[LAWS_C_UDP_EMPTY_CALLS]);
 	double connections = (double)(in->counts.counter[LAWS_C_TCP_CONNECTS] +
 				      in->counts.counter[LAWS_C_TCP_ACCEPTS]);
 
@@ -186,7 +203,7 @@ static void check_unit_of_cost(struct warnings *w, const struct measurements *m)
 			w, WARN_per_connection_cost,
 			"Connections are short (%s per second, of %s bytes each), so much of the network overhead comes from opening and closing them. Offloads seldom remove that cost. Try keep-alive or connection pooling first.",
 			format_number(connections / in->watched_s).text,
-			format_number(bytes / connections).text);
+			format_number(m->tcp.bytes / connections).text);
 	if (!m->bytes_from_links && bytes < SMALL_CALL_BYTES * calls &&
 	    !(m->rdma.o_ns > m->tcp.o_ns))
 		add_warning(
@@ -243,7 +260,8 @@ void warn_about_host(struct warnings *w, const struct predictions *p)
 	}
 
 	if (m->traffic == TRAFFIC_NONE) {
-		add_warning(w, WARN_no_traffic, "No TCP payload was sent or received.");
+		add_warning(w, WARN_no_traffic, "No %s payload was sent or received.",
+			    counted_protocols(m));
 	} else if (m->traffic == TRAFFIC_LITTLE) {
 		add_warning(w, WARN_little_traffic,
 			    "There was too little traffic to predict from.");

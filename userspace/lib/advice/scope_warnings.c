@@ -25,7 +25,7 @@ static void check_unrelated(struct warnings *w, const struct measurements *m)
 		w, WARN_bystanders,
 		"About %s of the application time belongs to processes that %s: %s. Unless they are part of the service, gamma is too high. Measure the service alone with --cgroup or --pid.",
 		format_percent(fmin(cpus / m->a_cpus, 1)).text,
-		in->deltas ? "send and receive nothing" : "have no TCP socket", names);
+		in->deltas ? "send and receive nothing" : "have no TCP or UDP socket", names);
 }
 
 static void check_full_thread(struct warnings *w, const struct measurements *m)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/breakdown.h"
+#include "analysis/udp.h"
 
 /* Few samples in o will do if there are many in all, because o is then small and so is the error. */
 #define MIN_O_SAMPLES 50
@@ -49,6 +50,12 @@ static double unseen_share(const struct mix *mix, const struct interval *host, b
 	return fmax(1 - (seen + 2 * sqrt(expected * (1 - counted / busy))) / expected, 0);
 }
 
+static void add_cost(struct breakdown *b, const struct interval *in, struct work work, double ns)
+{
+	b->ns[work.part][work.unit] += ns;
+	b->udp_ns[work.part][work.unit] += ns * udp_share_of(in, work);
+}
+
 static void find_subparts(struct breakdown *b, const struct mix *mix, const double *sample_ns)
 {
 	for_each(t, mix->entries, mix->count) {
@@ -80,13 +87,14 @@ static void split_o(struct breakdown *b, const struct mix *mix, const struct int
 			continue;
 		}
 		if (id == LAWS_STATE_NET_IRQ)
-			b->ns[PART_DRIVER][PER_INTERRUPT] += ns[id] * missed;
+			add_cost(b, in, (struct work){ id, PART_DRIVER, PER_INTERRUPT },
+				 ns[id] * missed);
 		else
-			b->ns[PART_UNCLASSIFIED][PER_UNKNOWN] += ns[id] * missed;
+			add_cost(b, in, (struct work){ id }, ns[id] * missed);
 		sample_ns[id] = missed < 1 ? ns[id] * (1 - missed) / mix->in_state[id] : 0;
 	}
 	for_each(t, mix->entries, mix->count)
-		b->ns[t->work.part][t->work.unit] += t->samples * sample_ns[t->work.state];
+		add_cost(b, in, t->work, t->samples * sample_ns[t->work.state]);
 	find_subparts(b, mix, sample_ns);
 }
 
@@ -148,6 +156,10 @@ void breakdown_make(struct breakdown *b, const struct interval *in, double a, do
 		b->unknown_parts = mix.unknown_parts;
 		split_o(b, &mix, in, o, unseen);
 		split_a(b, &mix, a, app_sample_ns(&mix, in, a, host_bytes));
+		for (size_t part = FIRST_PART_OF_A; part < NR_PARTS; part++)
+			b->udp_ns[part][PER_UNKNOWN] =
+				b->ns[part][PER_UNKNOWN] *
+				udp_share_of(in, (struct work){ LAWS_STATE_APP, part });
 	}
 	b->samples = (uint64_t)fmin(round(mix.all), 0x1p63);
 	b->o_samples = (uint64_t)fmin(round(mix.of_o), 0x1p63);

@@ -10,8 +10,9 @@
 
 struct breakdown {
 	bool attempted, known;
-	uint64_t samples, o_samples;   /* all that it rests on, and those in network overhead */
-	double ns[NR_PARTS][NR_UNITS]; /* per byte of payload */
+	uint64_t samples, o_samples;	   /* all that it rests on, and those in network overhead */
+	double ns[NR_PARTS][NR_UNITS];	   /* per byte of payload */
+	double udp_ns[NR_PARTS][NR_UNITS]; /* the part of that which is for UDP sockets */
 
 	/* Each subpart's share of an element of @ns. A change to the element leaves the shares alone. */
 	float subpart_share[FIRST_PART_OF_A][NR_UNITS][NR_SUBPARTS];

@@ -93,11 +93,18 @@ static bool changed(const struct comparison *c, const char *part_of_name)
 	return FIND(s, c->profile.settings, c->profile.nr_settings, strstr(s->name, part_of_name));
 }
 
+static double share_of_transport(const struct measurements *m, const struct transport *transport)
+{
+	return fmax(transport->o_ns, 0) /
+	       (m->tcp.o_ns + fmax(m->udp.o_ns, 0) + fmax(m->rdma.o_ns, 0));
+}
+
 static bool changed_transport(const struct measurements *before, const struct measurements *after)
 {
-	return fabs(before->tcp.o_ns / (before->tcp.o_ns + fmax(before->rdma.o_ns, 0)) -
-		    after->tcp.o_ns / (after->tcp.o_ns + fmax(after->rdma.o_ns, 0))) >
-	       SHARES_DIFFER;
+	return fabs(share_of_transport(before, &before->tcp) -
+		    share_of_transport(after, &after->tcp)) > SHARES_DIFFER ||
+	       fabs(share_of_transport(before, &before->udp) -
+		    share_of_transport(after, &after->udp)) > SHARES_DIFFER;
 }
 
 /* Aggregation and larger frames change how much each receive call returns, which changes a. */

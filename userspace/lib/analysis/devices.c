@@ -42,7 +42,7 @@ static double traffic_of(const struct owner *owner)
 {
 	if (owner->rdma)
 		return fmax(owner->rdma->tx_bytes + owner->rdma->rx_bytes, 0);
-	return fmax((double)tcp_bytes(owner->counts.counter),
+	return fmax((double)socket_bytes(owner->counts.counter),
 		    64 * (double)owner->counts.counter[LAWS_C_PACKETS]);
 }
 

@@ -36,10 +36,16 @@ static uint64_t class_delta(const struct interval *in, const struct cpu_sample *
 static void add_to_host(struct interval *in, const struct cpu_sample *start,
 			const struct cpu_sample *end)
 {
-	uint64_t bytes = delta(tcp_bytes(start->counts.counter), tcp_bytes(end->counts.counter));
-	uint64_t local = delta(tcp_local_bytes(start->counts.counter),
-			       tcp_local_bytes(end->counts.counter));
+	uint64_t bytes = delta(socket_bytes(start->counts.counter),
+			       socket_bytes(end->counts.counter));
+	uint64_t udp = delta(udp_bytes(start->counts.counter), udp_bytes(end->counts.counter));
+	uint64_t local = delta(socket_local_bytes(start->counts.counter),
+			       socket_local_bytes(end->counts.counter));
 
+	in->host_udp_bytes += udp;
+	in->host_udp_remote_bytes += delta(
+		delta(udp_local_bytes(start->counts.counter), udp_local_bytes(end->counts.counter)),
+		udp);
 	in->host_bytes += bytes;
 	in->host_remote_bytes += delta(local, bytes);
 	in->host_overhead_ns += class_delta(in, start, end, LAWS_CLASS_OVERHEAD);

@@ -60,8 +60,9 @@ struct interval {
 	double covered_s; /* the time that they represent, which is longer under a budget */
 
 	/* These cover every CPU, including those that --cpus leaves out. */
-	uint64_t host_bytes;	    /* TCP payload */
+	uint64_t host_bytes;	    /* TCP and UDP payload */
 	uint64_t host_remote_bytes; /* the part of that payload which is not local */
+	uint64_t host_udp_bytes, host_udp_remote_bytes; /* UDP's parts of those two */
 	uint64_t host_overhead_ns;
 	uint64_t host_state_ns[MAX_STATES]; /* the host's time, even in an owner's interval */
 	uint64_t host_work_ns[MAX_STATES];  /* the same without the cost of measuring */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/measurements.h"
+#include "analysis/udp.h"
 
 #define HEADER_BYTES 86	   /* Ethernet, IPv6, and TCP with timestamps */
 #define NOMINAL_ABOVE 1.05 /* a link that exceeds its stated speed by this factor misstates it */
@@ -112,6 +113,19 @@ static const struct link_load *find_limiting_link(const struct measurements *m)
 	return limiting;
 }
 
+static struct transport measure_udp(const struct interval *in, double max_ns)
+{
+	double ns = 0;
+
+	if (!in->end->has_udp)
+		return (struct transport){ "udp", NAN, NAN, NAN };
+	for (size_t id = 0; id < MAX_STATES; id++)
+		if (in->end->states[id].class == LAWS_CLASS_OVERHEAD)
+			ns += interval_state_ns(in, id) * udp_share_of(in, (struct work){ id });
+	return (struct transport){ "udp", (double)udp_bytes(in->counts.counter),
+				   udp_sent(in).calls + udp_received(in).calls, fmin(ns, max_ns) };
+}
+
 static void measure_transports(struct measurements *m)
 {
 	const struct interval *in = m->interval;
@@ -121,11 +135,12 @@ static void measure_transports(struct measurements *m)
 	for (int id = LAWS_STATE_RDMA_POST; id <= LAWS_STATE_RDMA_SOFT; id++)
 		rdma += interval_state_ns(m->interval, id);
 	m->has_rdma = in->rdma.nr_devices || rdma > 0;
+	m->udp = measure_udp(in, fmax(all - rdma, 0));
 	m->tcp = (struct transport){ "tcp", (double)tcp_bytes(counter),
 				     (double)(counter[LAWS_C_TCP_TX_CALLS] +
 					      counter[LAWS_C_TCP_RX_CALLS] -
 					      counter[LAWS_C_TCP_EMPTY_CALLS]),
-				     fmax(all - rdma, 0) };
+				     fmax(all - rdma - fmax(m->udp.o_ns, 0), 0) };
 	m->rdma = (struct transport){ "rdma", in->rdma.tx_bytes + in->rdma.rx_bytes,
 				      in->rdma.messages, in->rdma.counted ? rdma : NAN };
 }
@@ -133,7 +148,8 @@ static void measure_transports(struct measurements *m)
 /* Unknown RDMA bytes make the total unknown, unless RDMA takes very little CPU time. */
 static double rdma_bytes_per_s(const struct measurements *m)
 {
-	bool negligible = isnan(m->rdma.bytes) && !(m->rdma.o_ns > 0.05 * m->tcp.o_ns);
+	bool negligible = isnan(m->rdma.bytes) &&
+			  !(m->rdma.o_ns > 0.05 * (m->tcp.o_ns + fmax(m->udp.o_ns, 0)));
 
 	return negligible ? 0 : m->rdma.bytes / m->interval->watched_s;
 }
@@ -153,7 +169,7 @@ static void measure_bytes(struct measurements *m)
 	const struct interval *in = m->interval;
 	double explained = measured_remote_bytes(m);
 
-	m->bytes = m->tcp.bytes / in->watched_s + rdma_bytes_per_s(m);
+	m->bytes = (double)socket_bytes(in->counts.counter) / in->watched_s + rdma_bytes_per_s(m);
 	m->bytes_from_links = m->link_bytes >= MIN_LINK_BYTES_PER_S &&
 			      (explained == 0 || explained < m->link_payload / 2);
 	/* The links' bytes replace the sockets' remote bytes. Local bytes still count. */
@@ -191,7 +207,9 @@ static bool verbs_are_polled(const struct measurements *m)
 static enum traffic classify_traffic(const struct measurements *m)
 {
 	const uint64_t *counter = m->interval->counts.counter;
-	double calls = (double)(counter[LAWS_C_TCP_TX_CALLS] + counter[LAWS_C_TCP_RX_CALLS]);
+	double calls = (double)(counter[LAWS_C_TCP_TX_CALLS] + counter[LAWS_C_TCP_RX_CALLS] +
+				counter[LAWS_C_UDP_TX_CALLS] + counter[LAWS_C_UDP_RX_CALLS]);
+	double empty = (double)(counter[LAWS_C_TCP_EMPTY_CALLS] + counter[LAWS_C_UDP_EMPTY_CALLS]);
 	double o_ns = (double)interval_class(m->interval, LAWS_CLASS_OVERHEAD).all;
 
 	if (m->bytes == 0)
@@ -202,7 +220,7 @@ static enum traffic classify_traffic(const struct measurements *m)
 		return TRAFFIC_POLLED;
 	if (m->o_cpus < MIN_O_CPUS)
 		return TRAFFIC_LITTLE;
-	if (((double)counter[LAWS_C_TCP_EMPTY_CALLS] > POLLING_EMPTY_SHARE * calls ||
+	if ((empty > POLLING_EMPTY_SHARE * calls ||
 	     (double)counter[LAWS_C_SPIN_NS] > POLLING_SPIN_SHARE * o_ns) &&
 	    m->o_cpus > POLLING_O_CPUS)
 		return TRAFFIC_POLLED;
@@ -312,18 +330,22 @@ bool measured_needs_spreading(const struct measurements *m)
 
 double measured_sent_share(const struct measurements *m)
 {
-	return (double)m->interval->counts.counter[LAWS_C_TCP_TX_BYTES] / m->tcp.bytes;
+	const uint64_t *counter = m->interval->counts.counter;
+
+	return (double)(counter[LAWS_C_TCP_TX_BYTES] + counter[LAWS_C_UDP_TX_BYTES]) /
+	       (double)socket_bytes(counter);
 }
 
 double measured_call_bytes(const struct measurements *m)
 {
 	const struct counts *c = &m->interval->counts;
+	bool sends = measured_sent_share(m) >= 0.5;
+	struct udp_direction udp = sends ? udp_sent(m->interval) : udp_received(m->interval);
+	uint64_t calls = sends ? delta(c->tx_sizes[0], c->counter[LAWS_C_TCP_TX_CALLS]) :
+				 delta(c->rx_sizes[0], c->counter[LAWS_C_TCP_RX_CALLS]);
 
-	if (measured_sent_share(m) >= 0.5)
-		return (double)c->counter[LAWS_C_TCP_TX_BYTES] /
-		       (double)delta(c->tx_sizes[0], c->counter[LAWS_C_TCP_TX_CALLS]);
-	return (double)c->counter[LAWS_C_TCP_RX_BYTES] /
-	       (double)delta(c->rx_sizes[0], c->counter[LAWS_C_TCP_RX_CALLS]);
+	return ((double)c->counter[sends ? LAWS_C_TCP_TX_BYTES : LAWS_C_TCP_RX_BYTES] + udp.bytes) /
+	       ((double)calls + fmax(udp.calls, 0));
 }
 
 void measurements_make(struct measurements *m, const struct interval *in,
@@ -363,6 +385,16 @@ double measured_calls(const struct measurements *m)
 	return m->interval->end->sampled_only || m->traffic == TRAFFIC_UNKNOWN ?
 		       NAN :
 		       m->tcp.messages / m->interval->watched_s;
+}
+
+double measured_socket_calls(const struct measurements *m)
+{
+	return measured_calls(m) + fmax(m->udp.messages, 0) / m->interval->watched_s;
+}
+
+double measured_udp_share(const struct measurements *m)
+{
+	return m->udp.o_ns / (m->o_cpus * m->interval->watched_s * NS_PER_S);
 }
 
 double measured_packets(const struct measurements *m)

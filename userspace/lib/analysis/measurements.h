@@ -22,10 +22,10 @@ struct link_load {
 	double utilization;  /* for an owner, a share of the capacity that others leave */
 };
 
-/* The totals for TCP or for RDMA over the interval. */
+/* The totals for TCP, UDP or RDMA over the interval. */
 struct transport {
 	const char *name;
-	double bytes, messages; /* a TCP message is a call that moved data */
+	double bytes, messages; /* a socket's message is a call that moved data */
 	double o_ns;
 };
 
@@ -64,8 +64,8 @@ struct measurements {
 	double bytes;	       /* payload per second */
 	double a, o;	       /* nanoseconds per byte */
 	double gamma, sigma;
-	struct transport tcp, rdma;
-	bool has_rdma; /* there was RDMA traffic or RDMA work */
+	struct transport tcp, udp, rdma; /* UDP's are unknown if the module did not count them */
+	bool has_rdma;			 /* there was RDMA traffic or RDMA work */
 
 	struct peers peers;
 	struct breakdown breakdown; /* empty until measurements_add_breakdown() */
@@ -96,7 +96,7 @@ bool measured_one_thread_full(const struct measurements *m);
 /* Whether one CPU, or the only thread of a process, is what limits throughput. */
 bool measured_needs_spreading(const struct measurements *m);
 
-/* The TCP and RDMA payload per second that could have crossed the links. */
+/* The sockets' and RDMA's payload per second that could have crossed the links. */
 double measured_remote_bytes(const struct measurements *m);
 
 /* The share of o that the module puts down to traffic with other hosts, whatever the links show. */
@@ -105,7 +105,7 @@ double measured_remote_share(const struct measurements *m);
 /* The bits per second that the CPUs could put through the link if the application took no time. */
 double measured_host_bit_rate(const struct measurements *m);
 
-/* The share of TCP's bytes that were sent, and the mean size of calls in the busier direction. */
+/* The share of the sockets' bytes that were sent, and the mean call size in the busier direction. */
 double measured_sent_share(const struct measurements *m);
 double measured_call_bytes(const struct measurements *m);
 
@@ -113,5 +113,11 @@ double measured_call_bytes(const struct measurements *m);
 double measured_calls(const struct measurements *m);
 double measured_packets(const struct measurements *m);
 double measured_connections(const struct measurements *m);
+
+/* The TCP and UDP calls per second that moved data. */
+double measured_socket_calls(const struct measurements *m);
+
+/* UDP's share of the network overhead. It is partly an estimate, and unknown if UDP is. */
+double measured_udp_share(const struct measurements *m);
 
 #endif /* LAWS_ANALYSIS_MEASUREMENTS_H */

@@ -40,16 +40,17 @@ static void take_rdma(struct rdma_usage *usage, const struct rdma_usage *host,
 static struct both_ways remote_bytes(const struct interval *in)
 {
 	const uint64_t *c = in->counts.counter;
+	uint64_t tx = c[LAWS_C_TCP_TX_BYTES] + c[LAWS_C_UDP_TX_BYTES];
+	uint64_t rx = c[LAWS_C_TCP_RX_BYTES] + c[LAWS_C_UDP_RX_BYTES];
+	uint64_t local_tx = c[LAWS_C_TCP_TX_LOCAL_BYTES] + c[LAWS_C_UDP_TX_LOCAL_BYTES];
+	uint64_t local_rx = c[LAWS_C_TCP_RX_LOCAL_BYTES] + c[LAWS_C_UDP_RX_LOCAL_BYTES];
 
 	if (in->link_is_local)
-		return (struct both_ways){ (double)c[LAWS_C_TCP_TX_LOCAL_BYTES],
-					   (double)c[LAWS_C_TCP_RX_LOCAL_BYTES] };
+		return (struct both_ways){ (double)local_tx, (double)local_rx };
 	return (struct both_ways){
-		(double)(delta(c[LAWS_C_TCP_TX_LOCAL_BYTES], c[LAWS_C_TCP_TX_BYTES]) +
-			 c[LAWS_C_VIRT_TX_BYTES]) +
+		(double)(delta(local_tx, tx) + c[LAWS_C_VIRT_TX_BYTES]) +
 			fmax(in->rdma.tx_bytes, 0),
-		(double)(delta(c[LAWS_C_TCP_RX_LOCAL_BYTES], c[LAWS_C_TCP_RX_BYTES]) +
-			 c[LAWS_C_VIRT_RX_BYTES]) +
+		(double)(delta(local_rx, rx) + c[LAWS_C_VIRT_RX_BYTES]) +
 			fmax(in->rdma.rx_bytes, 0),
 	};
 }
@@ -120,8 +121,10 @@ void owner_interval_make(struct interval *in, const struct measurements *host,
 	in->nr_unrelated = 0;
 	if (!has_busiest_process(owner, host->interval))
 		in->busiest_process = (struct process_usage){};
-	in->host_bytes = tcp_bytes(in->counts.counter);
-	in->host_remote_bytes = delta(tcp_local_bytes(in->counts.counter), in->host_bytes);
+	in->host_bytes = socket_bytes(in->counts.counter);
+	in->host_remote_bytes = delta(socket_local_bytes(in->counts.counter), in->host_bytes);
+	in->host_udp_bytes = udp_bytes(in->counts.counter);
+	in->host_udp_remote_bytes = delta(udp_local_bytes(in->counts.counter), in->host_udp_bytes);
 	in->host_overhead_ns = interval_class(in, LAWS_CLASS_OVERHEAD).all;
 	if (owner->limits.cpus && owner->limits.cpus < in->cpus) {
 		in->cores *= owner->limits.cpus / in->cpus;

@@ -31,8 +31,10 @@ static const char *const protocol_names[NR_PROTOCOLS] = {
 /* The TCP payload that crossed the links, by the module's count. */
 static double counted_bytes(const struct interval *in)
 {
-	return (double)(in->link_is_local ? delta(in->host_remote_bytes, in->host_bytes) :
-					    in->host_remote_bytes);
+	uint64_t remote = delta(in->host_udp_remote_bytes, in->host_remote_bytes);
+
+	return (double)(in->link_is_local ? delta(remote + in->host_udp_bytes, in->host_bytes) :
+					    remote);
 }
 
 static bool is_owners(const struct peer_group *group, const struct owner *owner)

@@ -3,6 +3,7 @@
 
 #include "analysis/settings.h"
 #include "analysis/shape.h"
+#include "analysis/udp.h"
 
 #define USUAL_MTU 1500
 #define MAX_LOOPBACK \
@@ -26,14 +27,37 @@ double share_in_calls_of(const uint64_t sizes[LAWS_SIZES], double min_bytes)
 	return large / all;
 }
 
-static void take_links(struct shape *s, const struct interval *in)
+/* Takes UDP out of a direction's totals, in which the bytes still include the headers. */
+static void take_udp(struct udp_traffic *udp, struct direction *all, struct udp_direction counted,
+		     double seconds, double mtu)
 {
+	udp->bytes = fmin(counted.bytes * counted.on_links / seconds, all->bytes);
+	udp->calls = fmax(counted.calls * counted.on_links / seconds, 0);
+	/* The stack's counts of fragments include loopback's, and those of other protocols. */
+	udp->fragments = clamp(udp->fragments, 0, 2 * udp->bytes / mtu);
+	udp->fragmented = clamp(udp->fragmented, 0, udp->fragments / 2);
+	udp->frames = clamp(udp->calls + udp->fragments - udp->fragmented,
+			    udp->bytes / (mtu - UDP_HEADERS), all->frames);
+	all->frames -= udp->frames;
+	all->bytes -= udp->bytes + (FRAME_HEADERS - TCP_HEADERS + UDP_HEADERS) * udp->frames;
+}
+
+static void take_links(struct shape *s, const struct interval *in, double mtu)
+{
+	const struct stack_counts *c = &in->stack;
+
 	for_each(link, in->links, in->nr_links) {
 		s->out.frames += link->tx_packets;
 		s->in.frames += link->packets - link->tx_packets;
 		s->out.bytes += link->tx_bytes;
 		s->in.bytes += link->rx_bytes;
 	}
+	s->udp_out = (struct udp_traffic){ .fragmented = (double)c->fragmented / in->links_s,
+					   .fragments = (double)c->fragments_out / in->links_s };
+	s->udp_in = (struct udp_traffic){ .fragmented = (double)c->reassembled / in->links_s,
+					  .fragments = (double)c->fragments_in / in->links_s };
+	take_udp(&s->udp_out, &s->out, udp_sent(in), in->watched_s, mtu);
+	take_udp(&s->udp_in, &s->in, udp_received(in), in->watched_s, mtu);
 	s->out.bytes = fmax(s->out.bytes - FRAME_HEADERS * s->out.frames, 0);
 	s->in.bytes = fmax(s->in.bytes - FRAME_HEADERS * s->in.frames, 0);
 }
@@ -42,10 +66,15 @@ static void take_calls(struct shape *s, const struct measurements *host)
 {
 	const struct interval *in = host->interval;
 	const uint64_t *counter = in->counts.counter;
+	struct udp_direction sent = udp_sent(in), received = udp_received(in);
+	double remote = measured_remote_bytes(host) -
+			(sent.bytes * sent.on_links + received.bytes * received.on_links) /
+				in->watched_s;
+	double bytes = host->bytes - (sent.bytes + received.bytes) / in->watched_s;
 	/* Local calls are assumed to be the same size as remote ones. */
 	double rate = in->end->sampled_only || host->bytes_from_links ?
 			      NAN :
-			      fmin(measured_remote_bytes(host) / host->bytes, 1) / in->watched_s;
+			      clamp(remote / bytes, 0, 1) / in->watched_s;
 
 	s->out.calls = rate * (double)delta(in->counts.tx_sizes[0], counter[LAWS_C_TCP_TX_CALLS]);
 	s->in.calls = rate * (double)delta(in->counts.rx_sizes[0], counter[LAWS_C_TCP_RX_CALLS]);
@@ -62,6 +91,8 @@ static bool take_stack(struct shape *s, const struct interval *interval)
 
 	out = (double)delta(c.loopback_packets, c.packets_out) / seconds;
 	in = (double)delta(c.loopback_packets, c.packets_in) / seconds;
+	out = fmax(out - s->udp_out.calls, 0);
+	in = fmax(in - s->udp_in.calls - s->udp_in.fragments + s->udp_in.fragmented, 0);
 	s->ipv6 = c.ipv6_packets_out > c.packets_out / 2;
 	if (!interval->has_stack ||
 	    (double)c.loopback_packets > MAX_LOOPBACK * (double)c.packets_out ||
@@ -99,7 +130,7 @@ void shape_make(struct shape *s, const struct measurements *host)
 	*s = (struct shape){ .mss = (mtu > 2 * TCP_HEADERS ? mtu : USUAL_MTU) - TCP_HEADERS };
 	if (host->peers.mss > 0)
 		s->mss = host->peers.mss;
-	take_links(s, host->interval);
+	take_links(s, host->interval, mtu > 2 * TCP_HEADERS ? mtu : USUAL_MTU);
 	take_calls(s, host);
 	s->exact = take_stack(s, host->interval);
 	if (!s->exact) {

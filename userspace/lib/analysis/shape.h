@@ -18,8 +18,15 @@ struct direction {
 	double acks;	/* the packets that carry no payload */
 };
 
+struct udp_traffic {
+	double bytes, calls, frames;
+	double fragmented,
+		fragments; /* the datagrams that IP splits, and their part of the frames */
+};
+
 struct shape {
-	struct direction out, in;
+	struct direction out, in; /* everything but the traffic of UDP sockets */
+	struct udp_traffic udp_out, udp_in;
 	double mss;
 	double connections;
 	bool ipv6; /* most packets are IPv6 */
@@ -28,6 +35,12 @@ struct shape {
 };
 
 void shape_make(struct shape *shape, const struct measurements *host);
+
+/* The links' payload in both directions, for every protocol. */
+static inline double shape_bytes(const struct shape *s)
+{
+	return s->out.bytes + s->in.bytes + s->udp_out.bytes + s->udp_in.bytes;
+}
 
 /* The share of the bytes that moved in calls of at least @min_bytes, from a histogram of sizes. */
 double share_in_calls_of(const uint64_t sizes[LAWS_SIZES], double min_bytes);

@@ -90,7 +90,10 @@ static bool get_sizes(const struct nlattr *attr, uint64_t sizes[LAWS_SIZES])
 	return nla_memcpy(sizes, attr, LAWS_SIZES * sizeof(*sizes)) == LAWS_SIZES * sizeof(*sizes);
 }
 
-/* A row's message omits the counters that are zero. A CPU's message must have them all. */
+/*
+ * A row's message omits the counters that are zero. A CPU's message must have all those of the first
+ * release, which end with LAWS_C_ROWLESS.
+ */
 static bool decode_counts(struct nlmsghdr *message, struct nlattr **attrs, struct nlattr **counters,
 			  struct counts *counts)
 {
@@ -99,7 +102,7 @@ static bool decode_counts(struct nlmsghdr *message, struct nlattr **attrs, struc
 	int left;
 
 	for (int i = LAWS_C_PAD + 1; i <= LAWS_C_MAX; i++)
-		if (i != LAWS_C_LOST_PROBES && (is_cpu || counters[i]) &&
+		if (i != LAWS_C_LOST_PROBES && ((is_cpu && i <= LAWS_C_ROWLESS) || counters[i]) &&
 		    !get_u64(counters[i], &counts->counter[i]))
 			return false;
 	if (((is_cpu || attrs[LAWS_A_TX_SIZES]) &&
@@ -181,6 +184,7 @@ bool decode_counters(struct nlmsghdr *message, struct snapshot *snapshot)
 		struct counts *counts = attrs[LAWS_A_CPU] ? decode_cpu(attrs, snapshot) :
 							    decode_row(attrs[LAWS_A_ROW], snapshot);
 
+		snapshot->has_udp |= attrs[LAWS_A_CPU] && counters[LAWS_C_UDP_EMPTY_CALLS];
 		return counts && decode_counts(message, attrs, counters, counts);
 	}
 

@@ -70,7 +70,7 @@ static bool is_networking(const char *path)
 		return true;
 	return !strncmp(target, "socket:", 7) &&
 	       (getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1) < 0 ||
-		strstr(protocol, "TCP"));
+		strstr(protocol, "TCP") || strstr(protocol, "UDP"));
 }
 
 static enum sockets find_sockets(const char *root, uint32_t pid)

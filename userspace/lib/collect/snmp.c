@@ -64,6 +64,10 @@ void read_stack_counts(const char *root, struct snapshot *snapshot)
 		add_table_counter(text, "Tcp:", "OutSegs", &c->segments_out);
 	add_table_counter(text, "Ip:", "InDelivers", &c->delivered);
 	add_table_counter(text, "Ip:", "ForwDatagrams", &c->forwarded);
+	add_table_counter(text, "Ip:", "FragOKs", &c->fragmented);
+	add_table_counter(text, "Ip:", "FragCreates", &c->fragments_out);
+	add_table_counter(text, "Ip:", "ReasmOKs", &c->reassembled);
+	add_table_counter(text, "Ip:", "ReasmReqds", &c->fragments_in);
 	read_whole(text, root, "netstat");
 	known = known &&
 		add_table_counter(text, "TcpExt:", "TCPOrigDataSent", &c->data_segments_out) &&
@@ -76,6 +80,10 @@ void read_stack_counts(const char *root, struct snapshot *snapshot)
 	add_list_counter(text, "Ip6OutRequests", &c->ipv6_packets_out);
 	add_list_counter(text, "Ip6InDelivers", &c->delivered);
 	add_list_counter(text, "Ip6OutForwDatagrams", &c->forwarded);
+	add_list_counter(text, "Ip6FragOKs", &c->fragmented);
+	add_list_counter(text, "Ip6FragCreates", &c->fragments_out);
+	add_list_counter(text, "Ip6ReasmOKs", &c->reassembled);
+	add_list_counter(text, "Ip6ReasmReqds", &c->fragments_in);
 	snapshot->has_stack = known && read_netdev_flow(root, "lo", &loopback);
 	c->loopback_packets = loopback.tx_packets;
 	free(text);

@@ -26,12 +26,14 @@ struct effect {
 	enum applicability applicability;
 	enum requirement requirement;
 	double left[NR_PARTS][NR_UNITS]; /* the share of each kind of work that would remain */
-	double added_ns;		 /* new work, per byte */
-	struct work added_as;		 /* the part and unit of the new work, if they are known */
-	struct shape shape;		 /* the calls, packets and frames afterwards */
-	double link_gain, cpu_gain;	 /* new capacity; 1 doubles it */
-	double nic_time;		 /* the NIC's time per byte, in units of the measured o */
-	char command[256];		 /* that makes the change; empty if there is none */
+	bool udp_apart;			 /* UDP's work follows @udp_left instead */
+	double udp_left[NR_PARTS][NR_UNITS];
+	double added_ns;	    /* new work, per byte */
+	struct work added_as;	    /* the part and unit of the new work, if they are known */
+	struct shape shape;	    /* the calls, packets and frames afterwards */
+	double link_gain, cpu_gain; /* new capacity; 1 doubles it */
+	double nic_time;	    /* the NIC's time per byte, in units of the measured o */
+	char command[256];	    /* that makes the change; empty if there is none */
 	char needs[96]; /* what it needs besides the requirement, such as "kTLS; TLS 1.2" */
 	char reason[900];
 };
@@ -40,6 +42,8 @@ struct rule_context;
 
 #define VALIDATED 1 /* "make validate" compares the rule's prediction with the real change */
 #define OPT_IN 2    /* it needs changes to applications, peers or switches, so it needs --allow */
+#define TCP_ONLY 64 /* it does nothing for UDP, so the rule sees and changes only the other work */
+#define UDP_APART 128 /* the same, but the rule says what it does for UDP with scale_udp_cost() */
 
 /* A row of the catalogue. */
 struct offload_rule {

@@ -17,14 +17,29 @@ double time_in(const struct rule_context *ctx, unsigned int parts, unsigned int 
 	return sum;
 }
 
-void scale_cost(const struct rule_context *ctx, unsigned int parts, unsigned int units,
-		double share)
+static void scale(double left[NR_PARTS][NR_UNITS], unsigned int parts, unsigned int units,
+		  double share)
 {
 	for (size_t part = 0; part < NR_PARTS && isfinite(share); part++)
 		for (size_t unit = 0; unit < NR_UNITS && parts & BIT(part); unit++)
-			ctx->effect->left[part][unit] *= units & BIT(unit) ?
-								 (share > 1e-9 ? share : 0) :
-								 1;
+			left[part][unit] *= units & BIT(unit) ? (share > 1e-9 ? share : 0) : 1;
+}
+
+void scale_cost(const struct rule_context *ctx, unsigned int parts, unsigned int units,
+		double share)
+{
+	scale(ctx->effect->left, parts, units, share);
+}
+
+void scale_udp_cost(const struct rule_context *ctx, unsigned int parts, unsigned int units,
+		    double share)
+{
+	scale(ctx->effect->udp_left, parts, units, share);
+}
+
+bool is_all_udp(const struct measurements *m)
+{
+	return m->tcp.o_ns < 0.02 * m->udp.o_ns;
 }
 
 void add_work(const struct rule_context *ctx, double ns)
@@ -32,7 +47,7 @@ void add_work(const struct rule_context *ctx, double ns)
 	const struct measurements *m = ctx->measured;
 
 	ctx->effect->added_ns +=
-		ns / (ctx->shape->out.bytes + ctx->shape->in.bytes) *
+		ns / shape_bytes(ctx->shape) *
 		(m->bytes_from_links ? 1 : fmin(measured_remote_bytes(m) / m->bytes, 1));
 }
 

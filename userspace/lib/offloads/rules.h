@@ -55,6 +55,13 @@ double time_in(const struct rule_context *ctx, unsigned int parts, unsigned int 
 void scale_cost(const struct rule_context *ctx, unsigned int parts, unsigned int units,
 		double share);
 
+/* The same for UDP's work, in a rule that has UDP_APART. */
+void scale_udp_cost(const struct rule_context *ctx, unsigned int parts, unsigned int units,
+		    double share);
+
+/* Whether everything but UDP takes too little of the network overhead to be worth predicting. */
+bool is_all_udp(const struct measurements *m);
+
 /* Adds work, which is given in nanoseconds per second for the whole host's traffic. */
 void add_work(const struct rule_context *ctx, double ns);
 

@@ -23,7 +23,7 @@
 /* Like time_in(), but in nanoseconds per second for the whole host's traffic. */
 static double rate_of(const struct rule_context *ctx, unsigned int parts, unsigned int units)
 {
-	return time_in(ctx, parts, units) * (ctx->shape->out.bytes + ctx->shape->in.bytes);
+	return time_in(ctx, parts, units) * shape_bytes(ctx->shape);
 }
 
 /*
@@ -142,8 +142,7 @@ void rule_sendfile(const struct rule_context *ctx)
 	/* File copying far beyond what the sends explain must be of files that are not sent. */
 	scale_cost(ctx, BIT(PART_FILE_COPY), ANY,
 		   1 - fmin((by_scenario(ctx, 1, 2, 4) * copied +
-			     replies * ctx->calibration->sendfile_call /
-				     (shape->out.bytes + shape->in.bytes)) /
+			     replies * ctx->calibration->sendfile_call / shape_bytes(shape)) /
 				    read,
 			    1));
 	scale_cost(ctx, BY_PACKET, BIT(PER_SEND), 1 - share + replies / shape->out.calls);

@@ -48,7 +48,9 @@ void rule_dpu(const struct rule_context *ctx)
 	double virtio = share_of_overhead(in, LAWS_STATE_NET_VIRT);
 	double in_calls = share_of_overhead(in, LAWS_STATE_TCP_SEND) +
 			  share_of_overhead(in, LAWS_STATE_TCP_RECV) +
-			  share_of_overhead(in, LAWS_STATE_TCP_CONN);
+			  share_of_overhead(in, LAWS_STATE_TCP_CONN) +
+			  share_of_overhead(in, LAWS_STATE_UDP_SEND) +
+			  share_of_overhead(in, LAWS_STATE_UDP_RECV);
 	double forwarded = forwarded_share(m, ctx->shape);
 	double for_others = virtio + fmax(forwarded, 0) * fmax(1 - virtio - in_calls, 0);
 

@@ -226,13 +226,60 @@ void rule_hw_gro(const struct rule_context *ctx)
 }
 
 /* The link capacity that fewer headers would free, in the busier direction. */
-static double link_gain(const struct shape *shape, double sent, double received)
+static double link_gain(const struct rule_context *ctx, double sent, double received)
 {
-	bool sends = shape->out.bytes > shape->in.bytes;
+	const struct shape *shape = ctx->shape, *after = &ctx->effect->shape;
+	bool sends = shape->out.bytes + shape->udp_out.bytes >
+		     shape->in.bytes + shape->udp_in.bytes;
 	const struct direction *d = sends ? &shape->out : &shape->in;
-	double frames = fmin(d->acks + (sends ? sent : received), d->counted);
+	const struct udp_traffic *udp = sends ? &shape->udp_out : &shape->udp_in;
+	double frames = fmin(d->acks + (sends ? sent : received), d->counted) +
+			(sends ? after->udp_out.frames : after->udp_in.frames);
 
-	return (d->bytes + FRAME_HEADERS * d->counted) / (d->bytes + FRAME_HEADERS * frames) - 1;
+	return (d->bytes + udp->bytes + FRAME_HEADERS * (d->counted + udp->frames)) /
+		       (d->bytes + udp->bytes + FRAME_HEADERS * frames) -
+	       1;
+}
+
+/* Returns the share of the frames that would remain. A datagram's last fragment is half full. */
+static double join_fragments(struct udp_traffic *udp, double mtu)
+{
+	double before = udp->frames, bytes = (udp->fragments - udp->fragmented / 2) * mtu;
+	double needed = bytes <= udp->fragmented * JUMBO_MTU ?
+				udp->fragmented :
+				packets_needed(bytes, udp->fragmented, JUMBO_MTU);
+
+	needed = fmin(needed, udp->fragments);
+	udp->frames = fmax(udp->frames - udp->fragments + needed, 0);
+	udp->fragments = needed;
+	return udp->frames / before;
+}
+
+/* The application chooses a datagram's size, so a larger MTU helps only those that IP fragments. */
+static void fragment_less(const struct rule_context *ctx, double mtu)
+{
+	struct shape *after = &ctx->effect->shape;
+	double out = join_fragments(&after->udp_out, mtu), in = join_fragments(&after->udp_in, mtu);
+
+	scale_udp_cost(ctx, BY_PACKET,
+		       BIT(PER_FRAME_OUT) |
+			       (ctx->scenario == SCENARIO_LOW ? 0 : BIT(PER_PACKET_OUT)),
+		       out);
+	scale_udp_cost(ctx, BY_PACKET,
+		       BIT(PER_FRAME_IN) | BIT(PER_BUFFER_IN) |
+			       (ctx->scenario == SCENARIO_LOW ? 0 : BIT(PER_PACKET_IN)),
+		       in);
+	scale_udp_cost(ctx, BY_PACKET, BIT(PER_INTERRUPT),
+		       (after->udp_out.frames + after->udp_in.frames) /
+			       (ctx->shape->udp_out.frames + ctx->shape->udp_in.frames));
+	if (measured_udp_share(ctx->measured) > 0.1)
+		add_reason(
+			ctx,
+			"UDP gains only where IP now fragments its datagrams, which is %s of its frames. QUIC and most other applications keep their datagrams small whatever the MTU is.",
+			format_percent(
+				(ctx->shape->udp_out.fragments + ctx->shape->udp_in.fragments) /
+				(ctx->shape->udp_out.frames + ctx->shape->udp_in.frames))
+				.text);
 }
 
 void rule_jumbo(const struct rule_context *ctx)
@@ -260,12 +307,17 @@ void rule_jumbo(const struct rule_context *ctx)
 	after.buffers = extra_buffers(ctx, &after, mss);
 	scale_to_counts(ctx, after);
 	ctx->effect->shape.mss = mss;
-	ctx->effect->link_gain = link_gain(ctx->shape, sent, received);
+	fragment_less(ctx, mtu);
+	ctx->effect->link_gain = link_gain(ctx, sent, received);
 	add_reason(
 		ctx,
 		"The number of frames that the driver handles would be %s of today's for sending, and %s for receiving. Every switch and peer must support an MTU of 9000. The Internet does not.",
-		format_percent(after.out.frames / out->frames).text,
-		format_percent(after.in.frames / in->frames).text);
+		format_percent((after.out.frames + ctx->effect->shape.udp_out.frames) /
+			       (out->frames + ctx->shape->udp_out.frames))
+			.text,
+		format_percent((after.in.frames + ctx->effect->shape.udp_in.frames) /
+			       (in->frames + ctx->shape->udp_in.frames))
+			.text);
 }
 
 void rule_big_tcp(const struct rule_context *ctx)

@@ -12,31 +12,63 @@ void workload_begin(struct workload *w, const struct predictions *p)
 	shape_make(&w->shape, p->measured->host);
 }
 
+static void hide_udp(struct breakdown *b)
+{
+	for (size_t part = 0; part < NR_PARTS; part++)
+		for (size_t unit = 0; unit < NR_UNITS; unit++)
+			b->ns[part][unit] = fmax(b->ns[part][unit] - b->udp_ns[part][unit], 0);
+}
+
 struct effect workload_effect(const struct workload *w, const struct offload_rule *rule,
 			      enum scenario scenario)
 {
-	struct effect effect = { .requirement = REQUIRES_PURCHASE, .shape = w->shape };
+	struct effect effect = { .requirement = REQUIRES_PURCHASE,
+				 .udp_apart = rule->flags & (TCP_ONLY | UDP_APART),
+				 .shape = w->shape };
+	struct measurements seen = w->measured;
+	const struct rule_context ctx = { &seen,     w->predicted,
+					  &w->shape, &seen.interval->end->calibration,
+					  scenario,  &effect };
 
 	for (size_t part = 0; part < NR_PARTS; part++)
 		for (size_t unit = 0; unit < NR_UNITS; unit++)
-			effect.left[part][unit] = 1;
-	rule->apply(&(struct rule_context){ &w->measured, w->predicted, &w->shape,
-					    &w->measured.interval->end->calibration, scenario,
-					    &effect });
+			effect.left[part][unit] = effect.udp_left[part][unit] = 1;
+	if (effect.udp_apart)
+		hide_udp(&seen.breakdown);
+	if (rule->flags & TCP_ONLY && is_all_udp(&seen))
+		rule_out(&ctx, NOT_APPLICABLE,
+			 "Nearly all of the traffic is UDP or QUIC, and it helps only TCP.");
+	else
+		rule->apply(&ctx);
 	if (!effect.applicability && !isfinite(effect.added_ns + effect.link_gain))
 		effect.applicability = APPLICABILITY_UNKNOWN;
 	return effect;
 }
 
-double effect_left_ns(const struct effect *effect, const struct measurements *m,
-		      enum work_part part, enum work_unit unit)
+/* The share of one kind of work that remains, if the change leaves @left of the links' part of it. */
+static double share_left(const struct measurements *m, enum work_unit unit, double left)
 {
 	/* The change does not help local traffic, but local traffic causes no frames or interrupts. */
 	bool of_nic = unit == PER_FRAME_OUT || unit == PER_FRAME_IN || unit == PER_INTERRUPT;
 
-	return m->breakdown.ns[part][unit] *
-	       (1 - (1 - effect->left[part][unit]) *
-			    (of_nic && m->wire_share > 0.5 ? 1 : m->wire_share));
+	return 1 - (1 - left) * (of_nic && m->wire_share > 0.5 ? 1 : m->wire_share);
+}
+
+static double udp_left_ns(const struct effect *effect, const struct measurements *m,
+			  enum work_part part, enum work_unit unit)
+{
+	return m->breakdown.udp_ns[part][unit] * share_left(m, unit,
+							    effect->udp_apart ?
+								    effect->udp_left[part][unit] :
+								    effect->left[part][unit]);
+}
+
+double effect_left_ns(const struct effect *effect, const struct measurements *m,
+		      enum work_part part, enum work_unit unit)
+{
+	return (m->breakdown.ns[part][unit] - m->breakdown.udp_ns[part][unit]) *
+		       share_left(m, unit, effect->left[part][unit]) +
+	       udp_left_ns(effect, m, part, unit);
 }
 
 /* Two standard errors of the time that was saved, from the number of samples. */
@@ -73,6 +105,7 @@ void workload_apply(struct workload *w, const struct effect *effect, struct savi
 
 			*(part < FIRST_PART_OF_A ? &of_o : &of_a) += m->breakdown.ns[part][unit] -
 								     left;
+			m->breakdown.udp_ns[part][unit] = udp_left_ns(effect, m, part, unit);
 			m->breakdown.ns[part][unit] = left;
 		}
 	}

@@ -45,6 +45,16 @@ static bool has_calls(const struct measurements *m)
 	return has_bytes(m) && !m->interval->end->sampled_only;
 }
 
+static bool has_udp(const struct measurements *m)
+{
+	return has_bytes(m) && m->interval->end->has_udp;
+}
+
+static bool has_udp_calls(const struct measurements *m)
+{
+	return has_udp(m) && has_calls(m);
+}
+
 static double not_tcp_share(const struct measurements *m)
 {
 	const struct counts *counts = &m->interval->counts;

@@ -7,7 +7,7 @@
 #include "uapi/laws.h"
 
 #define MAX_STATES 32 /* the limit on state ids, with room for newer modules */
-#define NR_TASK_SAMPLES 50
+#define NR_TASK_SAMPLES 70
 
 /*
  * Nanoseconds in one state. "self" is the part of "all" that is the cost of measuring. "local" and
@@ -50,11 +50,32 @@ static inline uint64_t tcp_local_bytes(const uint64_t *counter)
 	return counter[LAWS_C_TCP_TX_LOCAL_BYTES] + counter[LAWS_C_TCP_RX_LOCAL_BYTES];
 }
 
-/* The payload through TCP sockets, RDMA verbs and tap devices. */
+static inline uint64_t udp_bytes(const uint64_t *counter)
+{
+	return counter[LAWS_C_UDP_TX_BYTES] + counter[LAWS_C_UDP_RX_BYTES];
+}
+
+static inline uint64_t udp_local_bytes(const uint64_t *counter)
+{
+	return counter[LAWS_C_UDP_TX_LOCAL_BYTES] + counter[LAWS_C_UDP_RX_LOCAL_BYTES];
+}
+
+static inline uint64_t socket_bytes(const uint64_t *counter)
+{
+	return tcp_bytes(counter) + udp_bytes(counter);
+}
+
+static inline uint64_t socket_local_bytes(const uint64_t *counter)
+{
+	return tcp_local_bytes(counter) + udp_local_bytes(counter);
+}
+
+/* The payload through sockets, RDMA verbs and tap devices. */
 static inline uint64_t moved_bytes(const uint64_t *counter)
 {
-	return tcp_bytes(counter) + counter[LAWS_C_RDMA_TX_BYTES] + counter[LAWS_C_RDMA_RX_BYTES] +
-	       counter[LAWS_C_VIRT_TX_BYTES] + counter[LAWS_C_VIRT_RX_BYTES];
+	return socket_bytes(counter) + counter[LAWS_C_RDMA_TX_BYTES] +
+	       counter[LAWS_C_RDMA_RX_BYTES] + counter[LAWS_C_VIRT_TX_BYTES] +
+	       counter[LAWS_C_VIRT_RX_BYTES];
 }
 
 static inline bool is_rdma_state(size_t id)

@@ -112,6 +112,8 @@ struct stack_counts {
 	uint64_t loopback_packets, ipv6_packets_out;
 	uint64_t merged_in; /* packets, with or without data, coalesced in a socket's backlog */
 	uint64_t delivered, forwarded; /* the packets received for this host, and for others */
+	/* The datagrams that IP split or put together, and the fragments that they had. */
+	uint64_t fragmented, fragments_out, reassembled, fragments_in;
 };
 
 /* The CPU time that sendfile and GRO add on this host, in nanoseconds; 0 if not measured. */
@@ -127,6 +129,7 @@ struct snapshot {
 	uint64_t time_ns, watched_ns, lost_probes;
 	uint64_t estimated_ns;	/* the part of watched_ns that is gaps between a budget's windows */
 	bool has_rdma;		/* whether the module was counting RDMA */
+	bool has_udp;		/* whether it counts UDP, which the first release did not */
 	uint64_t links_time_ns; /* when the links were read */
 	uint64_t wall_ns;	/* Unix time */
 	uint64_t reader_ns;	/* this program's own CPU time, without marked_ns */

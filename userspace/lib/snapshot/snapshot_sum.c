@@ -79,6 +79,7 @@ static void add_port(struct snapshot *total, const struct snapshot *start,
 static void copy_metadata(struct snapshot *total, const struct snapshot *end)
 {
 	total->has_rdma = end->has_rdma && (total->has_rdma || !total->has_ledger);
+	total->has_udp = end->has_udp && (total->has_udp || !total->has_ledger);
 	total->has_stack = end->has_stack && (total->has_stack || !total->has_ledger);
 	total->has_ledger = true;
 	total->sampled_only |= end->sampled_only;

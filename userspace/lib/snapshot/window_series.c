@@ -56,6 +56,7 @@ void window_series_add(struct window_series *series, const struct snapshot *star
 	snapshot_sum_add(&series->sum, start, &without_devices);
 	extend_devices(total, start, end);
 	total->has_rdma = end->has_rdma;
+	total->has_udp = end->has_udp;
 	total->has_stack = end->has_stack;
 	/* A nonzero value marks the snapshot as coming from a budgeted source. */
 	total->estimated_ns = total->estimated_ns ?: 1;

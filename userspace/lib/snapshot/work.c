@@ -56,9 +56,10 @@ uint64_t *sample_count_of(struct work_count **samples, size_t *count, struct wor
 
 int task_sample_index(struct work work)
 {
-	static const enum laws_state states[] = { LAWS_STATE_APP, LAWS_STATE_TCP_SEND,
+	static const enum laws_state states[] = { LAWS_STATE_APP,      LAWS_STATE_TCP_SEND,
 						  LAWS_STATE_TCP_RECV, LAWS_STATE_TCP_CONN,
-						  LAWS_STATE_NET_VIRT };
+						  LAWS_STATE_NET_VIRT, LAWS_STATE_UDP_SEND,
+						  LAWS_STATE_UDP_RECV };
 	const enum laws_state *state = FIND(id, states, ARRAY_SIZE(states), *id == work.state);
 	/* A state has either the parts of overhead or those of application time, so both start at 1. */
 	int part = (int)work.part - (work.state == LAWS_STATE_APP ? PART_RDMA : 0);

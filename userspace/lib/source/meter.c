@@ -23,7 +23,8 @@ static struct meter_counters sum_counters(const struct meter *m, const struct sn
 			total.hooks_ns += cpu->counts.state[id].self;
 			total.samples += samples ? samples[id] : 0;
 		}
-		total.calls += counter[LAWS_C_TCP_TX_CALLS] + counter[LAWS_C_TCP_RX_CALLS];
+		total.calls += counter[LAWS_C_TCP_TX_CALLS] + counter[LAWS_C_TCP_RX_CALLS] +
+			       counter[LAWS_C_UDP_TX_CALLS] + counter[LAWS_C_UDP_RX_CALLS];
 		total.unseen += counter[LAWS_C_UNSEEN_STEPS];
 	}
 	return total;

@@ -27,6 +27,8 @@ static const struct state_info states[] = {
 	[LAWS_STATE_NET_TX] = { "net_tx", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_NET_IRQ] = { "net_irq", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_NET_VIRT] = { "net_virt", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_UDP_SEND] = { "udp_send", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_UDP_RECV] = { "udp_recv", LAWS_CLASS_OVERHEAD },
 };
 
 struct sampled_cpu {

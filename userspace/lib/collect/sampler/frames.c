@@ -45,6 +45,8 @@ const struct frame_rule frame_rules[] = {
 	{ STATE(TCP_RECV),	"tcp_recvmsg tcp_bpf_recvmsg* tls_sw_recvmsg mptcp_recvmsg "
 				"tcp_splice_read tls_sw_splice_read tcp_zerocopy_receive tcp_read_sock" },
 	{ STATE(TCP_CONN),	"inet_stream_connect inet_accept inet_shutdown inet_release" },
+	{ STATE(UDP_SEND),	"udp_sendmsg udpv6_sendmsg udp_sendpage" },
+	{ STATE(UDP_RECV),	"udp_recvmsg udpv6_recvmsg udp_bpf_recvmsg" },
 	{ STATE(NET_RX),	"net_rx_action napi_threaded_poll* napi_busy_loop" },
 	{ STATE(NET_TX),	"net_tx_action tcp_tasklet_func tcp_tsq_workfn tcp_write_timer "
 				"tcp_delack_timer tcp_keepalive_timer tcp_pace_kick "
@@ -91,7 +93,8 @@ const struct frame_rule frame_rules[] = {
 				"skb_attempt_defer_free skb_defer_free_flush sock_rfree" },
 	{ PER(PACKET_OUT),	"tcp_write_xmit tcp_transmit_skb tcp_send_ack tcp_stream_alloc_skb "
 				"sk_stream_alloc_skb tcp_skb_entail dev_queue_xmit "
-				"tcp_tasklet_func tcp_tsq_workfn tcp_pace_kick net_tx_action" },
+				"tcp_tasklet_func tcp_tsq_workfn tcp_pace_kick net_tx_action "
+				"udp_send_skb udp_v6_send_skb" },
 	{ PER(FRAME_OUT),	"dev_hard_start_xmit validate_xmit_skb* napi_consume_skb "
 				"dev_kfree_skb_* kfree_skb_flush *_poll_tx* *_tx_poll* *clean_tx* "
 				"*_tx_clean* *_tx_int *_tx_complet* *free_old_xmit* efx_xmit_done* "
@@ -99,9 +102,11 @@ const struct frame_rule frame_rules[] = {
 	{ PER(ACK),		"tcp_clean_rtx_queue tcp_trim_head" },
 	{ PER(BUFFER_IN),	"skb_datagram_iter simple_copy_to_iter" },
 	{ PER(INTERRUPT),	"net_rx_action napi_threaded_poll* napi_complete_done" },
-	{ PER(SEND),		"tcp_sendmsg tcp_sendpage tls_*_sendmsg tls_*_sendpage mptcp_sendmsg" },
+	{ PER(SEND),		"tcp_sendmsg tcp_sendpage tls_*_sendmsg tls_*_sendpage mptcp_sendmsg "
+				"udp_sendmsg udpv6_sendmsg udp_sendpage" },
 	{ PER(RECEIVE),		"tcp_recvmsg tcp_splice_read tcp_read_sock tcp_zerocopy_receive "
-				"tls_sw_recvmsg mptcp_recvmsg copy_to_iter* copyout" },
+				"tls_sw_recvmsg mptcp_recvmsg copy_to_iter* copyout udp_recvmsg "
+				"udpv6_recvmsg" },
 
 	/*
 	 * A poll function both receives and cleans up after transmission. Where the clean-up is

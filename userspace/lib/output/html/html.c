@@ -68,7 +68,7 @@ static void print_cost(FILE *out, const char *const *headings, const char *name,
 {
 	page_row(out, headings,
 		 CELLS(name, format_cpus(cpus).text, format_number(ns_per_byte).text,
-		       microseconds_each(cpus, measured_calls(m)).text,
+		       microseconds_each(cpus, measured_socket_calls(m)).text,
 		       microseconds_each(cpus, measured_packets(m)).text,
 		       microseconds_each(cpus, measured_connections(m)).text));
 }
@@ -87,7 +87,7 @@ static void print_costs(FILE *out, const struct measurements *m)
 		out, "p", "note",
 		format_text(
 			"Each second: %s of payload, %s socket calls, %s packets and %s new connections. A dash means unknown, or none.",
-			format_bytes(m->bytes).text, format_count(measured_calls(m)).text,
+			format_bytes(m->bytes).text, format_count(measured_socket_calls(m)).text,
 			format_count(measured_packets(m)).text,
 			format_count(measured_connections(m)).text)
 			.text);

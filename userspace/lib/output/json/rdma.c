@@ -85,6 +85,8 @@ void json_add_rdma(struct json_object *root, const struct measurements *m)
 	array = add_list(root, "transports");
 	add_transport(array, &m->tcp);
 	add_transport(array, &m->rdma);
+	if (m->udp.bytes > 0)
+		add_transport(array, &m->udp);
 
 	array = add_list(root, "rdma_devices");
 	for_each(device, usage->devices, usage->nr_devices) {

@@ -76,8 +76,8 @@ void print_details(FILE *out, const struct report *r, struct style style)
 	fputc('\n', out);
 	if (m->traffic != TRAFFIC_NONE)
 		print_breakdown(out, m, style);
-	if (m->has_rdma)
-		print_rdma(out, m, style);
+	if (m->has_rdma || m->udp.bytes > 0)
+		print_transports(out, m, style);
 	if (m->traffic == TRAFFIC_ENOUGH)
 		print_predictions(out, r, style);
 }

@@ -39,7 +39,7 @@ static const char *describe_finding(const struct report *r)
 	}
 	if (m->traffic != TRAFFIC_ENOUGH)
 		return m->traffic == TRAFFIC_UNKNOWN ? "Nothing is known about this interval." :
-		       m->traffic == TRAFFIC_NONE    ? "There was no TCP traffic." :
+		       m->traffic == TRAFFIC_NONE    ? "There was no traffic." :
 						       "There was too little traffic to judge.";
 	switch (r->predicted.list->likely.before) {
 	case LIMIT_HOST:

@@ -37,14 +37,17 @@ static void add_device(struct libscols_table *table, const struct rdma_device *d
 	free(name);
 }
 
-void print_rdma(FILE *out, const struct measurements *m, struct style style)
+void print_transports(FILE *out, const struct measurements *m, struct style style)
 {
 	const struct rdma_usage *usage = &m->interval->rdma;
 	struct libscols_table *table =
 		table_new(CELLS(" ", ">payload", ">messages", ">o ns/byte", ">o ns/message"));
 
 	add_transport(table, "TCP", &m->tcp);
-	add_transport(table, "RDMA", &m->rdma);
+	if (m->udp.bytes > 0)
+		add_transport(table, "UDP", &m->udp);
+	if (m->has_rdma)
+		add_transport(table, "RDMA", &m->rdma);
 	table_print_and_free(table, out);
 	fputc('\n', out);
 	if (!usage->nr_devices)

@@ -43,7 +43,7 @@ static void add_cost(struct libscols_table *table, const char *name, double cpus
 		     double ns_per_byte, const struct measurements *m)
 {
 	table_add(table, CELLS(name, format_cpus(cpus).text, format_number(ns_per_byte).text,
-			       microseconds_each(cpus, measured_calls(m)).text,
+			       microseconds_each(cpus, measured_socket_calls(m)).text,
 			       microseconds_each(cpus, measured_packets(m)).text,
 			       microseconds_each(cpus, measured_connections(m)).text));
 }

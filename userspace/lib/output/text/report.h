@@ -12,7 +12,7 @@
 void print_details(FILE *out, const struct report *report, struct style style);
 void print_predictions(FILE *out, const struct report *report, struct style style);
 void print_explanation(FILE *out, const struct predictions *p, struct style style);
-void print_rdma(FILE *out, const struct measurements *m, struct style style);
+void print_transports(FILE *out, const struct measurements *m, struct style style);
 
 /* Returns whether any slice was large enough to print. */
 bool print_slices(FILE *out, const char *lead, const struct slice *slices, size_t count,
