@@ -92,6 +92,20 @@ test_every_output_says_when_the_setup_changed() {
 	expect_json 'warns("setup_changed")'
 }
 
+test_an_interval_in_which_the_speed_changed_says_so() {
+	record week "${link_bound[@]}" run=8 speed=100e9 run=10
+	run 0 laws stat week 1h --json
+	jq -s 'map(any(.warnings[]; .code == "speed_changed"))' out >changed
+	expect_json '. == [false, true, false]' changed
+}
+
+test_a_sum_that_is_like_no_interval_gets_a_warning() {
+	# Without rows, the job cannot be told from the service.
+	record week rows=0 steady=1 run=6 bytes=1 job=5 run=6
+	run 0 laws week --json
+	expect_json '.gamma > 2 * .recording.busy.gamma.high and warns("mixed_intervals")'
+}
+
 test_cpus_settings_and_quotas_begin_periods() {
 	record week steady=1 quota=8 run=9 cpus=8 run=4 tso=0 o=3 run=4 quota=6 run=3
 	run 0 laws week --json --cgroup web0
@@ -181,7 +195,7 @@ test_the_uncertainty_covers_the_truth_and_shrinks_with_more_intervals() {
 	local seed
 
 	for seed in {1..20}; do
-		record short$seed seed="$seed" steady=1 noise=0.05 run=8
+		record "short$seed" seed="$seed" steady=1 noise=0.05 run=8
 	done
 	record long steady=1 noise=0.05 run=200
 	run 0 laws short* long --json

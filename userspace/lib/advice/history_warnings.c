@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Warnings about how a recording's intervals were chosen and added up. */
+/* Warnings about changes over time, and how a recording's intervals were chosen and added up. */
 #include <math.h>
 
 #include "advice/advice.h"
@@ -94,10 +94,24 @@ static void check_margins(struct warnings *w, const struct predictions *p, const
 			h->nr_busy, format_gain(gain.low).text, format_gain(gain.high).text);
 }
 
+/* A single interval cannot be divided into periods. */
+static void check_speed(struct warnings *w, const struct predictions *p)
+{
+	const struct link_usage *link = p->measured->limiting ? p->measured->limiting->usage : NULL;
+
+	if (link && isnan(p->what_if->link_speed) && fabs(link->speed - link->first_speed) > 0)
+		add_warning(
+			w, WARN_speed_changed,
+			"The speed of %s went from %s to %s during this interval. Sigma and the benefit assume the second speed throughout, so do not rely on them.",
+			link->name, format_bit_rate(link->first_speed).text,
+			format_bit_rate(link->speed).text);
+}
+
 void warn_about_history(struct warnings *w, const struct predictions *p)
 {
 	const struct history *h = interval_recording(p->measured->interval);
 
+	check_speed(w, p);
 	if (!h)
 		return;
 	check_periods(w, h);

@@ -123,6 +123,7 @@ static void add_link(struct interval *in, const struct link_sample *from,
 
 	memcpy(link->name, to->name, sizeof(link->name));
 	link->loopback = to->loopback;
+	link->first_speed = from ? from->speed : NAN;
 	link->virtual = to->virtual;
 	link->speed = to->speed;
 	link->rx_bytes = (double)flow.rx_bytes / seconds;

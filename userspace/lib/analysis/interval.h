@@ -14,7 +14,8 @@
 struct link_usage {
 	char name[LINK_NAME_SIZE];
 	bool loopback, virtual;
-	double speed; /* bits per second, as the device states it */
+	double speed;	    /* bits per second, as the device states it */
+	double first_speed; /* the same at the start of the interval */
 	double rx_bytes, tx_bytes;
 	double packets, tx_packets;		 /* in both directions, and those that were sent */
 	double others_rx_bytes, others_tx_bytes; /* in an owner's interval, everyone else's bytes */
