@@ -39,6 +39,21 @@ static void library_lookups_are_rate_limited(void **state)
 	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x4000), PART_UNCLASSIFIED);
 }
 
+static void a_library_that_is_loaded_later_is_found(void **state)
+{
+	unsigned int found = 0;
+
+	library_cache_free(&libraries);
+	libraries.lookups_left = 100;
+	put(path_to("proc", "7", "maps"), "1000-2000 r-xp 00000000 fe:00 12   /usr/lib/libc.so.6");
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x1000), PART_UNCLASSIFIED);
+	put(path_to("proc", "7", "maps"),
+	    "2000-3000 r-xp 00001000 fe:00 12   /usr/lib/libssl.so.3");
+	for (int i = 0; i < 1000; i++)
+		found += library_cache_classify(&libraries, root, 7, 0x2000) == PART_TLS_LIBRARY;
+	assert_true(found > 990 && libraries.lookups_left > 90);
+}
+
 static void linked_tls_is_found_by_its_symbols(void **state)
 {
 	assert_int_equal(part_in_self(aesni_gcm_encrypt), PART_TLS_LIBRARY);
@@ -143,6 +158,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(library_lookups_are_rate_limited),
+		cmocka_unit_test(a_library_that_is_loaded_later_is_found),
 		cmocka_unit_test(linked_tls_is_found_by_its_symbols),
 		cmocka_unit_test(generated_code_may_be_anything),
 		cmocka_unit_test(a_program_without_symbols_may_hide_tls_unless_it_has_a_library),

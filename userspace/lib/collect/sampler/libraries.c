@@ -143,14 +143,18 @@ enum work_part library_cache_classify(struct library_cache *l, const char *root,
 					    cached->pid == pid);
 	const struct mapping *mapping;
 
-	if (!process) {
-		if (!l->lookups_left)
-			return PART_UNCLASSIFIED;
+	/* A process that was first seen as it started may since have loaded libraries, or run exec(). */
+	if (l->lookups_left && (!process || process->samples >= process->reread_at)) {
+		uint64_t samples = process ? process->samples : 0;
+
 		l->lookups_left--;
-		process = &l->processes[l->next++ % MAX_CACHED_PROCESSES];
-		*process = (struct process_maps){ pid };
+		process = process ?: &l->processes[l->next++ % MAX_CACHED_PROCESSES];
+		*process = (struct process_maps){ pid, samples, 4 * samples + 8 };
 		read_mappings(process, root);
 	}
+	if (!process)
+		return PART_UNCLASSIFIED;
+	process->samples++;
 	mapping = FIND(m, process->list, process->count, address >= m->start && address < m->end);
 	if (!mapping)
 		return process->denied ? PART_HIDDEN_CODE : PART_UNCLASSIFIED;

@@ -15,8 +15,9 @@
 struct library_cache {
 	struct process_maps {
 		uint32_t pid;
-		bool denied;	     /* its mappings may not be read */
-		bool has_shared_tls; /* it has mapped a TLS library */
+		uint64_t samples, reread_at; /* its mappings are read again at this many samples */
+		bool denied;		     /* its mappings may not be read */
+		bool has_shared_tls;	     /* it has mapped a TLS library */
 		struct file_id {
 			uint64_t device, inode, changed_ns;
 		} program; /* zero until it is looked up */
