@@ -164,7 +164,7 @@ static void tls_is_unknown_where_code_without_symbols_could_hide_it(void **state
 	assert_int_equal(judge("sendfile")->effect.applicability, NOT_APPLICABLE);
 }
 
-static void interrupt_entry_does_not_make_other_work_unclassified(void **state)
+static void neither_interrupt_entry_nor_self_time_makes_other_work_unclassified(void **state)
 {
 	const struct measurements *m = &evaluation.host.measured;
 
@@ -177,6 +177,18 @@ static void interrupt_entry_does_not_make_other_work_unclassified(void **state)
 					SUBPART_NONE }) = 600;
 	judge("tso");
 	assert_near(breakdown_part(&m->breakdown, PART_UNCLASSIFIED), 0);
+
+	/* Half of the application time is laws's own, but its clock says nine tenths. */
+	end.cpus[0].counts.state[LAWS_STATE_APP].self = 9 * NS_PER_S / 10;
+	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 500);
+	sample(LAWS_STATE_APP, PART_MEASURING, PER_UNKNOWN, 500);
+	judge("tso");
+	assert_near(breakdown_part(&m->breakdown, PART_UNCLASSIFIED), 0);
+
+	sample_subpart(PART_COPY, PER_SEND, SUBPART_NONE, 1000);
+	sample(LAWS_STATE_APP, PART_UNCLASSIFIED, PER_UNKNOWN, 1500);
+	judge("tso");
+	assert_float_equal(breakdown_part(&m->breakdown, PART_UNCLASSIFIED) / m->o, 0.5, 0.03);
 }
 
 static void some_cpus_do_not_inherit_the_others_tls(void **state)
@@ -268,7 +280,7 @@ int main(void)
 		TEST(time_that_samples_missed_is_unclassified),
 		TEST(subparts_are_shown_apart_and_scale_with_their_parts),
 		TEST(tls_is_unknown_where_code_without_symbols_could_hide_it),
-		TEST(interrupt_entry_does_not_make_other_work_unclassified),
+		TEST(neither_interrupt_entry_nor_self_time_makes_other_work_unclassified),
 		TEST(some_cpus_do_not_inherit_the_others_tls),
 		TEST(a_link_s_name_stays_one_word),
 		TEST(names_are_found_as_people_type_them),

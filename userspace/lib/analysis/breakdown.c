@@ -21,33 +21,58 @@ static bool is_always_sampled(size_t id)
 	return id != LAWS_STATE_NET_IRQ && !is_rdma_state(id);
 }
 
+/* The busy time, and the number of samples that were taken in it. */
+struct sampled_time {
+	double ns, samples;
+};
+
+/*
+ * Two things would make the samples seem to miss network overhead. The module charges the entry to
+ * an interrupt to whatever was interrupted, but samples show it as the NIC's, so those are left out.
+ * And this program's CPU clock includes the softirqs that interrupt it, so too much is subtracted
+ * from the application time as self time. Self time is therefore put back, with its samples. Only
+ * the sampler's own timer, which is the kernel state's self time, can never be sampled.
+ */
+static struct sampled_time comparable_time(const struct mix *mix, const struct interval *host)
+{
+	struct sampled_time t = { 0,
+				  mix->all + mix->measuring - mix->in_state[LAWS_STATE_NET_IRQ] };
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		if (id == LAWS_STATE_KERNEL)
+			t.ns += interval_state_ns(host, id);
+		else if (id != LAWS_STATE_NET_IRQ && mix->states[id].class != LAWS_CLASS_IDLE)
+			t.ns += (double)host->counts.state[id].all * (1 - host->steal);
+	return t;
+}
+
+/* Older recordings have samples of neither interrupt handlers nor subparts, and keep their figures. */
+static struct sampled_time busy_time(const struct mix *mix, const struct interval *host)
+{
+	struct sampled_time t = { 0, mix->all };
+
+	for (size_t id = 0; id < MAX_STATES; id++)
+		t.ns += mix->states[id].class == LAWS_CLASS_IDLE ? 0 : interval_state_ns(host, id);
+	return t;
+}
+
 /*
  * The share of o that the samples missed, after allowing for sampling error. They miss work if its
  * stack was truncated, or if the classifier does not know its code path.
- *
- * The module charges the entry to an interrupt to whatever was interrupted, but samples show it as
- * the NIC's. If the sampler classified interrupts, they are therefore left out on both sides.
  */
-static double unseen_share(const struct mix *mix, const struct interval *host, bool sees_interrupts)
+static double unseen_share(const struct mix *mix, const struct interval *host,
+			   struct sampled_time busy)
 {
-	double busy = 0, counted = 0, seen = 0, all = mix->all, expected;
+	double counted = 0, seen = 0, expected;
 
 	for (size_t id = 0; id < MAX_STATES; id++) {
-		double ns = mix->states[id].class == LAWS_CLASS_IDLE ? 0 :
-								       interval_state_ns(host, id);
-
-		if (id == LAWS_STATE_NET_IRQ && sees_interrupts) {
-			all -= mix->in_state[id];
-			continue;
-		}
-		busy += ns;
 		if (mix_is_overhead(mix, id) && is_always_sampled(id)) {
-			counted += ns;
+			counted += interval_state_ns(host, id);
 			seen += mix->in_state[id];
 		}
 	}
-	expected = all * counted / busy;
-	return fmax(1 - (seen + 2 * sqrt(expected * (1 - counted / busy))) / expected, 0);
+	expected = busy.samples * counted / busy.ns;
+	return fmax(1 - (seen + 2 * sqrt(expected * (1 - counted / busy.ns))) / expected, 0);
 }
 
 static void add_cost(struct breakdown *b, const struct interval *in, struct work work, double ns)
@@ -151,7 +176,9 @@ void breakdown_make(struct breakdown *b, const struct interval *in, double a, do
 
 		b->has_subparts = !FIND(t, mix.entries, mix.count,
 					mix_is_overhead(&mix, t->work.state) && !t->work.subpart);
-		unseen = unseen_share(&mix, in->host, b->has_subparts);
+		unseen = unseen_share(
+			&mix, in->host,
+			(b->has_subparts ? comparable_time : busy_time)(&mix, in->host));
 		mix_narrow(&mix, in);
 		b->unknown_parts = mix.unknown_parts;
 		split_o(b, &mix, in, o, unseen);

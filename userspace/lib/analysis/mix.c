@@ -32,6 +32,7 @@ void mix_make(struct mix *mix, const struct interval *in)
 	for_each(count, in->samples, in->nr_samples) {
 		struct work work = count->work;
 
+		mix->measuring += work.part == PART_MEASURING ? (double)count->samples : 0;
 		if ((size_t)work.state >= MAX_STATES || work.part == PART_MEASURING ||
 		    !count->samples)
 			continue;

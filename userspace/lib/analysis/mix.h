@@ -15,6 +15,7 @@ struct mix {
 	} * entries;
 	size_t count;
 	double in_state[MAX_STATES], all, of_o;
+	double measuring;	    /* the samples in laws itself, which the others leave out */
 	bool has_own_app;	    /* the samples of application time are an owner's own */
 	unsigned int unknown_parts; /* as in struct breakdown */
 };

@@ -52,7 +52,7 @@ static void count_sample(void *data, const struct stack_sample *sample)
 	struct work work = attribution_decide(&cpu->attribution, class, erand48(s->cpus.seed));
 
 	work.subpart = work.subpart ?: SUBPART_NONE;
-	if (sample->in_user)
+	if (sample->in_user && sample->pid != s->pid)
 		work.part = library_cache_classify(&s->libraries, "", sample->pid, sample->address);
 	if (work.state == LAWS_STATE_APP && sample->pid == s->pid)
 		work.part = PART_MEASURING;
