@@ -7,6 +7,7 @@ laws-y += $(addprefix kmod/core/, calibrate.o ftrace.o hooks.o ledger.o params.o
 laws-y += $(addprefix kmod/owners/, accounts.o gc.o owner_map.o owners.o rows.o)
 laws-y += $(addprefix kmod/probes/, calls.o connections.o local_flows.o local_packets.o nics.o \
 				    packets.o sched.o sockmap.o softirq.o tcp_read.o timers.o udp.o virt.o)
+laws-y += $(addprefix kmod/probes/, callbacks.o interrupts.o workers.o xdp.o)
 laws-y += $(addprefix kmod/netlink/, dump.o family.o requests.o)
 
 # RDMA support is a separate module, so that laws.ko never depends on ib_core.

@@ -141,6 +141,8 @@ int laws_calibrate(void)
 	costs.probe = measure(laws_bench_probe, &sock, LAWS_STATE_TCP_SEND);
 	costs.clock = measure_total(bench_clock, &sock);
 	costs.task_switch = measure_total(laws_bench_switch, &sock);
+	costs.callback_lookup = measure_total(laws_bench_callback_lookup, &sock);
+	costs.irq_lookup = measure_total(laws_bench_irq_lookup, &sock);
 
 	/* The handlers ignore an SCTP socket, which gives the cost of a hit that opens no span. */
 	sock.sk->sk_protocol = IPPROTO_SCTP;

@@ -25,8 +25,10 @@ static struct table {
 } tables[] = {
 	{ laws_sched_hooks, LAWS_DETAIL_HOST },
 	{ laws_softirq_hooks, LAWS_DETAIL_HOST },
+	{ laws_interrupt_hooks, LAWS_DETAIL_HOST },
 	{ laws_packet_hooks, LAWS_DETAIL_HOST },
 	{ laws_timer_hooks, LAWS_DETAIL_HOST },
+	{ laws_worker_hooks, LAWS_DETAIL_HOST },
 	{ laws_call_hooks, LAWS_DETAIL_HOST },
 	{ laws_tcp_read_hooks, LAWS_DETAIL_HOST },
 	{ laws_sockmap_hooks, LAWS_DETAIL_HOST },
@@ -245,7 +247,7 @@ static bool should_exist(const struct laws_hook *table, const struct laws_hook *
 
 static bool should_attach(const struct laws_hook *hook)
 {
-	return hook->module && !hook->attached &&
+	return hook->module && !hook->attached && (!hook->is_needed || hook->is_needed()) &&
 	       (hook->addr || !(hook->flags & LAWS_BY_ADDRESS)) &&
 	       !(hook->flags & LAWS_FALLBACK && hook[-1].attached);
 }

@@ -60,6 +60,7 @@ struct laws_hook {
 	 * loaded, or is "" if no particular module is known.
 	 */
 	const char *module;
+	bool (*is_needed)(void); /* if set, an optional hook is attached only when this is true */
 	enum laws_hook_kind kind;
 	unsigned int flags;
 	union {

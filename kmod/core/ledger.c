@@ -30,6 +30,8 @@ DEFINE_PER_CPU_ALIGNED(struct laws_cpu, laws_cpu);
 EXPORT_PER_CPU_SYMBOL_GPL(laws_cpu);
 static DEFINE_PER_CPU(struct cpu_ledger, cpu_ledger);
 
+pid_t laws_nic_threads[LAWS_NIC_THREADS] __read_mostly;
+
 /* laws_status_mutex protects this host-wide state. */
 static enum cpuhp_state hotplug_state;
 static bool running;

@@ -76,7 +76,8 @@ struct laws_costs {
 	u32 task_switch;	/* sched_switch without its clock reading; the outgoing task pays */
 	u32 clock;		/* one clock reading */
 	u32 owner_switch;	/* all of sched_switch, while owners are watched */
-	u32 owner_socket, owner_packet; /* the owner lookup for one call, and for one packet */
+	u32 owner_socket, owner_packet;	 /* the owner lookup for one call, and for one packet */
+	u32 callback_lookup, irq_lookup; /* finding whether a function, or an IRQ, is a NIC's */
 };
 
 struct laws_slot {
@@ -140,6 +141,12 @@ static __always_inline unsigned int laws_current_slot(u64 context)
 	return laws_slot_at(context, laws_current_level(context));
 }
 
+static __always_inline bool laws_slot_is_rdma(unsigned int slot)
+{
+	return LAWS_SLOT_STATE(slot) >= LAWS_STATE_RDMA_POST &&
+	       LAWS_SLOT_STATE(slot) <= LAWS_STATE_RDMA_SOFT;
+}
+
 static __always_inline bool laws_in_call(void)
 {
 	return laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
@@ -156,6 +163,14 @@ static __always_inline void laws_charge_hook_cost(u32 hook_cost)
 static __always_inline void laws_charge_hit(const struct laws_cost *cost)
 {
 	laws_charge_hook_cost(cost->hit);
+}
+
+/*
+ * ftrace is not calibrated on every kernel, so use the similar cost of a tracepoint's transition.
+ */
+static __always_inline void laws_charge_ftrace_hit(void)
+{
+	laws_charge_hook_cost(laws_costs.event.outside);
 }
 
 /*
@@ -244,6 +259,18 @@ static __always_inline void laws_leave_irqsave(enum laws_level level, const stru
 	local_irq_restore(flags);
 }
 
+/*
+ * The pids of the threads that handle NICs' interrupts, as on PREEMPT_RT. The hard interrupt sets a
+ * thread's entry just before it wakes the thread.
+ */
+#define LAWS_NIC_THREADS 4096
+extern pid_t laws_nic_threads[LAWS_NIC_THREADS];
+
+static __always_inline pid_t *laws_nic_thread_entry(const struct task_struct *task)
+{
+	return &laws_nic_threads[(u32)task->pid % LAWS_NIC_THREADS];
+}
+
 /* Returns the slot of a task that has no open span. */
 static __always_inline unsigned int laws_task_slot(const struct task_struct *task)
 {
@@ -252,12 +279,16 @@ static __always_inline unsigned int laws_task_slot(const struct task_struct *tas
 	if (!(task->flags & PF_KTHREAD))
 		return LAWS_SLOT(LAWS_STATE_APP, 0);
 	/*
-	 * NAPI threads raise no softirq events, so they are recognised by name. That is reliable
-	 * because user space cannot rename a kernel thread.
+	 * NAPI and XDP cpumap threads raise no softirq events, so they are recognised by name. That
+	 * is reliable because user space cannot rename a kernel thread.
 	 */
 	if (!__builtin_memcmp(task->comm, "napi/", 5) ||
-	    !__builtin_memcmp(task->comm, "backlog_", 8))
+	    !__builtin_memcmp(task->comm, "backlog_", 8) ||
+	    !__builtin_memcmp(task->comm, "cpumap/", 7))
 		return LAWS_SLOT_NAPI;
+	if (!__builtin_memcmp(task->comm, "irq/", 4) &&
+	    READ_ONCE(*laws_nic_thread_entry(task)) == task->pid)
+		return LAWS_SLOT(LAWS_STATE_NET_IRQ, 0);
 	return LAWS_SLOT(LAWS_STATE_KERNEL, 0);
 }
 

@@ -17,7 +17,9 @@ struct socket;
 /* The hook tables, one for each file of handlers. Each ends with an empty entry. */
 extern struct laws_hook laws_sched_hooks[];
 extern struct laws_hook laws_softirq_hooks[];
+extern struct laws_hook laws_interrupt_hooks[];
 extern struct laws_hook laws_timer_hooks[];
+extern struct laws_hook laws_worker_hooks[];
 extern struct laws_hook laws_call_hooks[];
 extern struct laws_hook laws_connection_hooks[];
 extern struct laws_hook laws_packet_hooks[];
@@ -32,6 +34,8 @@ void laws_bench_hit(struct socket *sock);
 void laws_bench_call(struct socket *sock);
 void laws_bench_probe(struct socket *sock);
 void laws_bench_switch(struct socket *sock);
+void laws_bench_callback_lookup(struct socket *sock);
+void laws_bench_irq_lookup(struct socket *sock);
 void laws_bench_owner_socket(struct socket *sock);
 void laws_bench_owner_packet(struct socket *sock);
 
@@ -43,6 +47,9 @@ int laws_sched_alloc(void);
 void laws_sched_free(void);
 int laws_flows_alloc(void);
 void laws_flows_free(void);
+
+/* probes/: call this before a new module runs, because it may reuse the addresses of an old one. */
+void laws_callbacks_forget(void);
 
 /* owners/: true while some watch has LAWS_DETAIL_OWNERS. */
 DECLARE_STATIC_KEY_FALSE(laws_owners_key);

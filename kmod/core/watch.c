@@ -343,7 +343,12 @@ EXPORT_SYMBOL_GPL(laws_watch_module_event);
 
 static int on_module_event(struct notifier_block *block, unsigned long event, void *module)
 {
+	if (event == MODULE_STATE_COMING)
+		laws_callbacks_forget();
 	return laws_watch_module_event(laws_tcp_read_hooks, event, module) |
+	       laws_watch_module_event(laws_interrupt_hooks, event, module) |
+	       laws_watch_module_event(laws_timer_hooks, event, module) |
+	       laws_watch_module_event(laws_worker_hooks, event, module) |
 	       laws_watch_module_event(laws_virt_hooks, event, module);
 }
 

@@ -54,22 +54,31 @@ static void update_locality(const struct sock *sk)
 	local_irq_restore(flags);
 }
 
+/* MPTCP's queue is in a subflow that modules cannot reach. Its poll function takes no lock. */
+static bool has_no_connection(struct socket *listener)
+{
+	if (listener->sk->sk_protocol == IPPROTO_TCP)
+		return reqsk_queue_empty(&inet_csk(listener->sk)->icsk_accept_queue);
+	return READ_ONCE(listener->sk->sk_state) != TCP_LISTEN ||
+	       !(READ_ONCE(listener->ops)->poll(listener->file, listener, NULL) & EPOLLIN);
+}
+
 /*
  * An accept can block for days. On kernels where one outstanding instance keeps a kretprobe's whole
  * pool allocated, a server with many idle acceptors could pin one pool for every past watch. On
  * those kernels an accept that is about to block gets no span, and its time counts as application
  * time.
  */
-static bool accept_would_pin_pool(const struct socket *listener)
+static bool accept_would_pin_pool(struct socket *listener)
 {
 	return LAWS_PROBE_PINS_POOL && laws_sk_is_tcp(listener->sk) &&
 	       !(listener->file && READ_ONCE(listener->file->f_flags) & O_NONBLOCK) &&
-	       reqsk_queue_empty(&inet_csk(listener->sk)->icsk_accept_queue);
+	       has_no_connection(listener);
 }
 
 static int on_accept_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	const struct socket *listener = laws_socket_arg(regs, 0);
+	struct socket *listener = laws_socket_arg(regs, 0);
 
 	if (laws_owners_watched() && laws_sk_is_tcp(listener->sk))
 		laws_owner_set_port(listener->sk);
@@ -115,6 +124,10 @@ static void on_state_change(void *data, const struct sock *sk, int from, int to)
 struct laws_hook laws_connection_hooks[] = {
 	LAWS_KRETPROBE(inet_stream_connect, on_conn_entry, on_conn_exit, LAWS_LARGE_POOL_IF_CHEAP),
 	LAWS_KRETPROBE(inet_accept, on_accept_entry, on_accept_exit, LAWS_LARGE_POOL_IF_CHEAP),
+#ifdef CONFIG_MPTCP
+	/* On newer kernels this function does not call inet_accept(). */
+	LAWS_KRETPROBE(mptcp_stream_accept, on_accept_entry, on_accept_exit, LAWS_MEDIUM_POOL),
+#endif
 	LAWS_KRETPROBE(inet_shutdown, on_conn_entry, on_conn_exit, 0),
 	LAWS_KRETPROBE(inet_release, on_release_entry, on_conn_exit, LAWS_MEDIUM_POOL),
 	LAWS_TRACEPOINT(inet_sock_set_state, on_state_change, 0),

@@ -23,7 +23,14 @@
 
 #include "probes/nics.h"
 
-enum { KEY_NETDEV, KEY_PRIVATE, KEY_DEVICE, KEY_DRIVER_DATA, KEY_MODULE, NR_KEYS };
+enum {
+	KEY_NETDEV,
+	KEY_PRIVATE,
+	KEY_DEVICE,
+	KEY_DRIVER_DATA,
+	KEY_MODULE,
+	NR_KEYS
+};
 
 struct nic_key {
 	struct hlist_node node;
@@ -45,9 +52,8 @@ static bool has_key(unsigned long value)
 {
 	const struct nic_key *key;
 
-	hash_for_each_possible_rcu_notrace(keys, key, node, value)
-		if (key->value == value)
-			return true;
+	hash_for_each_possible_rcu_notrace(keys, key, node,
+					   value) if (key->value == value) return true;
 	return false;
 }
 

@@ -17,6 +17,7 @@
 #include "probes/local_flows.h"
 #include "probes/local_packets.h"
 #include "probes/packets.h"
+#include "probes/xdp.h"
 
 #define SPIN_SLOT LAWS_SLOT(LAWS_STATE_SPIN, 0)
 
@@ -77,6 +78,7 @@ static noinline void classify_packet(const struct sk_buff *skb)
 		laws_enter_irqsave(level, slot, &laws_costs.event);
 	if (laws_owners_watched() && !(tcp && loopback))
 		laws_owner_rx_packet(skb, protocol);
+	laws_xdp_count_packet(skb);
 	laws_charge_hit(&laws_costs.event);
 }
 
@@ -131,6 +133,12 @@ static noinline void end_poll(const struct napi_struct *napi, int work, int budg
 	context = __this_cpu_read(laws_cpu.context);
 	level = laws_current_level(context);
 	current_slot = laws_slot_at(context, level);
+	if (napi->dev && laws_has_xdp(napi->dev)) {
+		if (current_slot == LAWS_SLOT_NAPI || is_receiving(current_slot))
+			laws_xdp_end_poll(current_slot, work);
+		else if (current_slot == SPIN_SLOT && work)
+			laws_xdp_end_poll(slot, work);
+	}
 	if (current_slot == SPIN_SLOT)
 		laws_charge(work ? slot : SPIN_SLOT, laws_clock_delta(), laws_costs.clock);
 	/*

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Times timer and tasklet callbacks. TCP's timers and TCP Small Queues (TSQ) are recognised by
- * their function addresses and count as net_tx.
+ * their function addresses and count as net_tx. callbacks.c recognises the other network work.
  */
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
@@ -10,28 +10,36 @@
 #include <trace/events/timer.h>
 
 #include "core/span.h"
-#include "owners/owners.h"
+#include "probes/callbacks.h"
+#include "probes/interrupts.h"
 
 static unsigned int callback_slot(const void *function)
 {
 	const struct laws_hook *hook;
+	unsigned int state;
 
 	if (laws_hook_matches(laws_timer_hooks, function))
 		return LAWS_SLOT_PROFILER;
 	for (hook = laws_timer_hooks + 1; hook->kind == LAWS_HOOK_CALLBACK; hook++)
 		if (laws_hook_matches(hook, function))
 			return LAWS_SLOT(LAWS_STATE_NET_TX, 0);
-	return LAWS_SLOT(LAWS_STATE_KERNEL, 0);
+	state = laws_callback_state(function);
+	laws_charge_hook_cost(laws_costs.callback_lookup);
+	return LAWS_SLOT(state <= LAWS_STATE_MAX ? state : LAWS_STATE_KERNEL, 0);
 }
 
 /*
- * Callbacks that are not TCP's get a span too, in the kernel state. That keeps the timer tick out
- * of the call or idle time that it interrupts.
+ * Callbacks that do no network work get a span too, in the kernel state. That keeps the timer tick
+ * out of the call or idle time that it interrupts.
  */
 static void callback_begin(const void *function)
 {
-	laws_enter_irqsave(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK,
-			   callback_slot(function), &laws_costs.event);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	laws_enter(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK,
+		   callback_slot(function), &laws_costs.event);
+	local_irq_restore(flags);
 }
 
 /* The timer or tasklet may have been freed by now, so this must not access it. */
@@ -40,7 +48,10 @@ static void callback_end(void)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	laws_leave(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK, &laws_costs.event);
+	if (in_hardirq())
+		laws_leave_interrupt(LAWS_LEVEL_IRQ_CALLBACK, &laws_costs.event);
+	else
+		laws_leave(LAWS_LEVEL_CALLBACK, &laws_costs.event);
 	if (laws_owners_watched() && !in_hardirq())
 		laws_owner_set_shared();
 	/*
@@ -82,6 +93,25 @@ static void on_tasklet_exit(void *data, struct tasklet_struct *tasklet, void *fu
 {
 	callback_end();
 }
+#else
+/*
+ * A kretprobe would cost too much for a tasklet that runs after most interrupts. The tasklet takes
+ * over the span of its softirq instead, and so also gets any tasklet that follows it there.
+ */
+static void take_over_softirq(void)
+{
+	if (laws_current_level(laws_context()) == LAWS_LEVEL_SOFTIRQ)
+		laws_enter(LAWS_LEVEL_SOFTIRQ, LAWS_SLOT(LAWS_STATE_NET_IRQ, 0), &laws_costs.event);
+	laws_charge_ftrace_hit();
+}
+
+static LAWS_FTRACE_CALLBACK(on_nic_tasklet, take_over_softirq());
+
+#define NIC_TASKLET(function, in)                                            \
+	{                                                                    \
+		.name = #function, .module = (in), .kind = LAWS_HOOK_FTRACE, \
+		.ops = LAWS_FTRACE_OPS(on_nic_tasklet)                       \
+	}
 #endif
 
 #if defined(HAVE_SMALL_QUEUE_WORK) || !defined(HAVE_TASKLET_EVENTS)
@@ -116,6 +146,9 @@ struct laws_hook laws_timer_hooks[] = {
 #ifdef HAVE_TASKLET_EVENTS
 	LAWS_TRACEPOINT(tasklet_exit, on_tasklet_exit, 0),
 	LAWS_TRACEPOINT(tasklet_entry, on_tasklet_entry, LAWS_PAIRED),
+#else
+	NIC_TASKLET(mlx4_cq_tasklet_cb, "mlx4_core"),
+	NIC_TASKLET(mlx5_cq_tasklet_cb, "mlx5_core"),
 #endif
 	{},
 };

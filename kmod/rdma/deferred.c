@@ -17,15 +17,18 @@ static DEFINE_PER_CPU(u64, rx_packets_at_last_rxe);
  */
 void laws_on_work(void *data, struct work_struct *work)
 {
-	unsigned int slot = 0;
+	unsigned int slot = 0, previous = laws_slot_at(laws_context(), LAWS_LEVEL_WORK);
 
 	if (laws_hook_matches(&laws_rdma_hooks[LAWS_HOOK_RXE_WORK], work->func))
 		slot = LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0);
 	else if (laws_hook_matches(&laws_rdma_hooks[LAWS_HOOK_CQ_WORK], work->func))
 		slot = LAWS_SLOT(LAWS_STATE_RDMA_CQ, 0);
 
-	/* BH workqueues run in softirq context, on top of an unrelated task. */
-	if (in_task() && slot != laws_slot_at(laws_context(), LAWS_LEVEL_WORK))
+	/*
+	 * BH workqueues run in softirq context, on top of an unrelated task. Spans in other states
+	 * are left to probes/workers.c.
+	 */
+	if (in_task() && slot != previous && (slot || laws_slot_is_rdma(previous)))
 		laws_enter_irqsave(LAWS_LEVEL_WORK, slot, &laws_costs.event);
 	else
 		laws_charge_hit(&laws_costs.event);
@@ -49,14 +52,6 @@ int laws_on_soft_iwarp(struct kretprobe_instance *instance, struct pt_regs *regs
 }
 
 /*
- * ftrace is not calibrated on every kernel, so use the similar cost of a tracepoint's transition.
- */
-static __always_inline void charge_ftrace_hit(void)
-{
-	laws_charge_hit(&(struct laws_cost){ .hit = laws_costs.event.outside });
-}
-
-/*
  * Soft-RoCE runs for every packet, so a kretprobe would cost too much. Its work is the last thing
  * that the enclosing tasklet, posting call or packet does, so it takes over the enclosing span and
  * ends with it. With @retroactive it also gets the time since the last transition.
@@ -71,7 +66,7 @@ static __always_inline void switch_to_soft_rdma(bool retroactive)
 		laws_set_slot(context, level, slot);
 	else if (laws_slot_at(context, level) != slot)
 		laws_enter(level, slot, &laws_costs.event);
-	charge_ftrace_hit();
+	laws_charge_ftrace_hit();
 }
 
 static __always_inline void soft_work(void)
@@ -86,7 +81,7 @@ static __always_inline void soft_work(void)
 	if (state == LAWS_STATE_RDMA_POST || level >= LAWS_LEVEL_SOFTIRQ)
 		switch_to_soft_rdma(level == LAWS_LEVEL_CALLBACK);
 	else
-		charge_ftrace_hit();
+		laws_charge_ftrace_hit();
 }
 
 /*

@@ -137,15 +137,15 @@ enum laws_class {
 
 enum laws_state {
 	LAWS_STATE_UNSPEC,
-	LAWS_STATE_IDLE,      /* the idle task */
-	LAWS_STATE_APP,	      /* user tasks, outside the states below */
-	LAWS_STATE_KERNEL,    /* other kernel threads, softirqs and interrupts */
-	LAWS_STATE_TCP_SEND,  /* send calls and sendfile */
-	LAWS_STATE_TCP_RECV,  /* receive calls */
-	LAWS_STATE_TCP_CONN,  /* connect, accept, shutdown, close */
-	LAWS_STATE_NET_RX,    /* NAPI, for every protocol */
-	LAWS_STATE_NET_TX,    /* the NET_TX softirq, TCP timers and TCP Small Queues */
-	LAWS_STATE_NET_IRQ,   /* interrupt handlers that schedule NAPI */
+	LAWS_STATE_IDLE,     /* the idle task */
+	LAWS_STATE_APP,	     /* user tasks, outside the states below */
+	LAWS_STATE_KERNEL,   /* other kernel threads, softirqs and interrupts */
+	LAWS_STATE_TCP_SEND, /* send calls and sendfile */
+	LAWS_STATE_TCP_RECV, /* receive calls */
+	LAWS_STATE_TCP_CONN, /* connect, accept, shutdown, close */
+	LAWS_STATE_NET_RX,   /* NAPI and XDP, for every protocol */
+	LAWS_STATE_NET_TX,  /* the NET_TX softirq, TCP's and qdiscs' timers, and TCP Small Queues */
+	LAWS_STATE_NET_IRQ, /* NICs' interrupt handlers, and their drivers' deferred work */
 	LAWS_STATE_NET_VIRT,  /* vhost-net's threads, and reads and writes of tun and tap devices */
 	LAWS_STATE_RDMA_POST, /* posting work requests */
 	LAWS_STATE_RDMA_CQ,   /* polling completions, with the callbacks of kernel users */
@@ -177,10 +177,10 @@ enum laws_counter {
 	LAWS_C_LOST_EXITS,	   /* calls still open when their task began another */
 	LAWS_C_LOST_PROBES,	   /* host: calls whose time and bytes a kretprobe missed */
 	LAWS_C_UNSEEN_STEPS,	   /* buffer reads and memory waits in calls with no span */
-	LAWS_C_NOT_TCP_NS,	   /* the part of NET_RX's time that went to other protocols */
-	LAWS_C_SPIN_NS,		   /* the part of NET_RX's time spent in empty busy polls */
-	LAWS_C_RDMA_TX_BYTES,	   /* counted like LAWS_R_TX_BYTES */
-	LAWS_C_RDMA_RX_BYTES,	   /* counted like LAWS_R_RX_BYTES */
+	LAWS_C_NOT_TCP_NS,    /* the part of NET_RX's time that went to other protocols or XDP */
+	LAWS_C_SPIN_NS,	      /* the part of NET_RX's time spent in empty busy polls */
+	LAWS_C_RDMA_TX_BYTES, /* counted like LAWS_R_TX_BYTES */
+	LAWS_C_RDMA_RX_BYTES, /* counted like LAWS_R_RX_BYTES */
 
 	/* These are counted only with LAWS_DETAIL_OWNERS. */
 	LAWS_C_VIRT_TX_BYTES, /* bytes that the host received from a tun or tap device */

@@ -115,6 +115,16 @@ after_test() {
 	wait_until have_exited "-$1"
 }
 
+# start_iperf_peer: runs an iperf3 server at the NIC's other end, until the test or suite ends.
+start_iperf_peer() {
+	peer ip link set tap0 txqueuelen 20000
+	# shellcheck disable=SC2016 # for the peer's shell
+	defer peer kill "$(peer bash -c 'timeout 1800 iperf3 -s -i 0 >/dev/null 2>&1 & echo $!')"
+	wait_until peer bash -c 'ss -Hltn "sport = 5201" | grep -q .'
+	# The first run reads the programs from the host.
+	timeout 60 iperf3 -c 192.0.2.1 -i 0 -n 128K >/dev/null
+}
+
 # reload [PARAMETER...]
 # shellcheck disable=SC2120 # the parameters are optional
 reload() {

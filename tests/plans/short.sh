@@ -15,6 +15,7 @@ guest 6.12 "sharing" --icount --nic-speed 100000
 guest 6.12 "topology" --icount --nic-speed 100000,100000,1000
 guest 6.12 "nic offloads" --cpus 1 --nic-speed 100000
 guest 6.12 "peers udp" --icount --nic-speed 100000
+guest 6.12 "drivers" --icount --driver e1000e --iommu
 guest 6.12 "doctor" --cpus 1 --nic
 guest 6.12 "doctor-lockdown" --cpus 1 --nic
 guest 6.12 "adapter" --cpus 1
