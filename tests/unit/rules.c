@@ -191,6 +191,48 @@ static void a_dpu_takes_virtio_unless_it_is_too_slow(void **state)
 	assert_near(judge("dpu")->likely.benefit, 3 / 4.0 - 1);
 }
 
+/* The CPU that was in the driver is in @state instead. */
+static void replace_driver_with(enum laws_state state, const char *name, enum work_part part)
+{
+	end.states[state].class = LAWS_CLASS_OVERHEAD;
+	snprintf(end.states[state].name, sizeof(end.states[state].name), "%s", name);
+	end.cpus[2].counts = (struct counts){};
+	end.cpus[2].counts.state[state].all = NS_PER_S;
+	sample(LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, 0);
+	sample(state, part, PER_UNKNOWN, 1000);
+}
+
+static double share_that_rdma_moves(void)
+{
+	judge("rdma");
+	return predictions_find(&evaluation.report->predicted, PREDICTION_RDMA)->ratios.share;
+}
+
+static void xdp_is_not_credited_to_rdma_or_a_tcp_engine(void **state)
+{
+	replace_driver_with(LAWS_STATE_NET_RX, "net_rx", PART_FILTERING);
+	assert_near(judge("toe")->cpus_freed, 1);
+	assert_near(share_that_rdma_moves(), 1);
+	end.cpus[2].counts.counter[LAWS_C_NOT_TCP_NS] = NS_PER_S / 4 * 3;
+	assert_near(judge("toe")->cpus_freed, 0.25);
+	assert_near(share_that_rdma_moves(), 1.25 / 2);
+}
+
+static void tunnel_encryption_is_not_credited_to_tls_or_rdma(void **state)
+{
+	set_tls_features(ABSENT, ABSENT);
+	judge("tls");
+	assert_true(isnan(measured_tunnel_share(&evaluation.report->measured)));
+	replace_driver_with(LAWS_STATE_NET_TUNNEL, "net_tunnel", PART_CRYPTO);
+	/* A few handshakes, such as those of a monitoring agent, do not make this a TLS server. */
+	sample(LAWS_STATE_APP, PART_TLS_LIBRARY, PER_UNKNOWN, 10);
+	assert_int_equal(judge("tls")->effect.applicability, NOT_APPLICABLE);
+	assert_near(measured_tunnel_share(&evaluation.report->measured), 0.5);
+	assert_non_null(strstr(printed, "is tunnel encryption"));
+	assert_near(judge("toe")->cpus_freed, 0);
+	assert_near(share_that_rdma_moves(), 0.5);
+}
+
 static void sendfile_is_not_for_databases_or_tls(void **state)
 {
 	read_files();
@@ -244,6 +286,8 @@ int main(void)
 		TEST(a_dpu_does_not_run_the_host_s_sockets),
 		TEST(a_dpu_takes_forwarding_but_not_udp_sockets),
 		TEST(a_dpu_takes_virtio_unless_it_is_too_slow),
+		TEST(xdp_is_not_credited_to_rdma_or_a_tcp_engine),
+		TEST(tunnel_encryption_is_not_credited_to_tls_or_rdma),
 		TEST(sendfile_is_not_for_databases_or_tls),
 		TEST(small_replies_are_files_only_on_a_web_server),
 		TEST(reads_that_the_sends_do_not_explain_are_unknown),

@@ -161,6 +161,11 @@ static void check_traffic(struct warnings *w, const struct measurements *m)
 			w, WARN_local_traffic,
 			"%s of the network overhead is for traffic that stays on this host, which no NIC can offload. To treat a local device as the link, name it with --link and --link-speed.",
 			format_percent(1 - m->wire_share).text);
+	if (measured_tunnel_share(m) > 0.1)
+		add_warning(
+			w, WARN_tunnel,
+			"%s of the network overhead is tunnel encryption, in the workers of WireGuard or IPsec. TLS offload does not reduce it. Some cards can take over IPsec, but Linux cannot offload WireGuard.",
+			format_percent(measured_tunnel_share(m)).text);
 	if (m->bytes_from_links)
 		add_warning(
 			w, WARN_bytes_from_links,

@@ -67,7 +67,7 @@ void add_devices(struct owners *owners, const struct interval *in)
 
 		for (size_t id = 0; id < MAX_STATES; id++)
 			if (in->end->states[id].class == LAWS_CLASS_APP ||
-			    id == LAWS_STATE_NET_VIRT)
+			    id == LAWS_STATE_NET_VIRT || id == LAWS_STATE_NET_TUNNEL)
 				owner->counts.state[id] = state_time_share(in->counts.state[id],
 									   part, part);
 		counts_subtract(&rest, &owner->counts);

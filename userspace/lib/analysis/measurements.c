@@ -328,6 +328,28 @@ bool measured_needs_spreading(const struct measurements *m)
 	       (measured_one_thread_full(m) && m->interval->busiest_process.one_thread);
 }
 
+double measured_tunnel_share(const struct measurements *m)
+{
+	const struct interval *in = m->interval;
+	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);
+	struct state_time tunnel = in->counts.state[LAWS_STATE_NET_TUNNEL];
+
+	if (!*in->end->states[LAWS_STATE_NET_TUNNEL].name)
+		return NAN;
+	return (double)delta(tunnel.self, tunnel.all) / (double)delta(o.self, o.all);
+}
+
+double measured_other_protocols_ns(const struct measurements *m)
+{
+	const struct interval *in = m->interval;
+	double not_tcp = (double)in->counts.counter[LAWS_C_NOT_TCP_NS] /
+			 fmax((double)in->counts.state[LAWS_STATE_NET_RX].all, 1);
+	double udp = udp_share_of(in, (struct work){ LAWS_STATE_NET_RX });
+
+	return interval_state_ns(in, LAWS_STATE_NET_RX) * fmax(fmin(not_tcp, 1) - udp, 0) +
+	       interval_state_ns(in, LAWS_STATE_NET_TUNNEL);
+}
+
 double measured_sent_share(const struct measurements *m)
 {
 	const uint64_t *counter = m->interval->counts.counter;

@@ -105,6 +105,12 @@ double measured_remote_share(const struct measurements *m);
 /* The bits per second that the CPUs could put through the link if the application took no time. */
 double measured_host_bit_rate(const struct measurements *m);
 
+/* The share of the network overhead in tunnels' workers. Older modules did not count it. */
+double measured_tunnel_share(const struct measurements *m);
+
+/* The time for tunnels, for XDP, and for received packets that no socket of this host is given. */
+double measured_other_protocols_ns(const struct measurements *m);
+
 /* The share of the sockets' bytes that were sent, and the mean call size in the busier direction. */
 double measured_sent_share(const struct measurements *m);
 double measured_call_bytes(const struct measurements *m);

@@ -6,7 +6,6 @@
 #include <assert.h>
 #include <math.h>
 
-#include "analysis/udp.h"
 #include "offloads/predict.h"
 #include "offloads/rdma_cost.h"
 
@@ -23,11 +22,8 @@ static double share_of_calls_moved(const struct measurements *m)
 
 static double share_of_o_moved(const struct measurements *m, double o_ns)
 {
-	/* UDP's share of the receive softirq is already outside TCP's overhead. */
-	double udp = interval_state_ns(m->interval, LAWS_STATE_NET_RX) *
-		     udp_share_of(m->interval, (struct work){ LAWS_STATE_NET_RX });
 	double not_tcp = o_ns - m->tcp.o_ns + interval_state_ns(m->interval, LAWS_STATE_NET_VIRT) +
-			 fmax((double)m->interval->counts.counter[LAWS_C_NOT_TCP_NS] - udp, 0);
+			 measured_other_protocols_ns(m);
 
 	return fmax(m->wire_share - not_tcp / o_ns, 0);
 }

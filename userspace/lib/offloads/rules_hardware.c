@@ -7,31 +7,56 @@
 #define CALLS (BIT(PER_SEND) | BIT(PER_RECEIVE))
 #define BELOW_CALLS (~CALLS & ~BIT(PER_CONNECTION))
 
+#define STACK \
+	(BIT(PART_PROTOCOL) | BIT(PART_FILTERING) | BIT(PART_SEGMENTATION) | BIT(PART_CHECKSUM))
+
+/*
+ * The share of the stack's and the driver's work below the calls that is for XDP, tunnels or other
+ * protocols. A tunnel's ciphers are a part of their own.
+ */
+static double share_for_others(const struct rule_context *ctx)
+{
+	const struct measurements *m = ctx->measured;
+	struct state_time o = interval_class(m->interval, LAWS_CLASS_OVERHEAD);
+	double others = m->o * measured_other_protocols_ns(m) / (double)delta(o.self, o.all);
+	double ciphers = fmin(time_in(ctx, BIT(PART_CRYPTO), BELOW_CALLS),
+			      m->o * fmax(measured_tunnel_share(m), 0));
+
+	return fmin(
+		fmax((others - ciphers) / time_in(ctx, STACK | BIT(PART_DRIVER), BELOW_CALLS), 0),
+		1);
+}
+
 /* The driver posts each call to the card, which costs as much as handling one frame. */
-static void keep_driver_for_calls(const struct rule_context *ctx)
+static void keep_driver_for_calls(const struct rule_context *ctx, double others)
 {
 	const struct shape *shape = ctx->shape;
 	double posts = fmax(shape->out.calls + shape->in.calls,
 			    (shape->out.bytes + shape->in.bytes) / MAX_PACKET_BYTES);
+	double left =
+		fmin(by_scenario(ctx, 4, 1, 1) * posts / (shape->out.frames + shape->in.frames), 1);
 
-	scale_cost(ctx, BIT(PART_DRIVER), ANY,
-		   fmin(by_scenario(ctx, 4, 1, 1) * posts / (shape->out.frames + shape->in.frames),
-			1));
+	scale_cost(ctx, BIT(PART_DRIVER), ANY, others + (1 - others) * left);
 }
 
 void rule_toe(const struct rule_context *ctx)
 {
+	double others = share_for_others(ctx);
+
 	if (ctx->measured->bytes_from_links)
 		return rule_out(ctx, NOT_APPLICABLE,
 				"Most of the traffic does not go through this host's TCP sockets.");
 	add_reason(
 		ctx,
 		"The card runs TCP/IP. The CPUs still handle socket calls, with their copies, page allocation and wake-ups, and the driver passes each call to the card. The host's firewall no longer sees the traffic.");
-	scale_cost(ctx,
-		   BIT(PART_PROTOCOL) | BIT(PART_FILTERING) | BIT(PART_SEGMENTATION) |
-			   BIT(PART_CHECKSUM),
-		   ctx->scenario == SCENARIO_HIGH ? ~CALLS : BELOW_CALLS, 0);
-	keep_driver_for_calls(ctx);
+	if (others > 0.05)
+		add_reason(
+			ctx,
+			"About %s of the work below the socket calls is for XDP, tunnels or other protocols, and stays on the CPUs.",
+			format_percent(others).text);
+	scale_cost(ctx, STACK, BELOW_CALLS, others);
+	scale_cost(ctx, STACK, BIT(PER_CONNECTION), by_scenario(ctx, 1, 1, 0));
+	keep_driver_for_calls(ctx, others);
 }
 
 /* This builds on predict_rdma(), and also removes the system calls, which verbs do not need. */

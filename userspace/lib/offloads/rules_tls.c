@@ -215,6 +215,11 @@ void rule_tls(const struct rule_context *ctx)
 
 	if (!require_tls_traffic(ctx))
 		return;
+	if (!in_nic && !(peers->tls >= MIN_SHARE) &&
+	    ns < MIN_SHARE * time_in(ctx, BIT(PART_CRYPTO), ANY))
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			"The kernel's ciphers run for a tunnel, such as WireGuard or IPsec. TLS offload cannot take over tunnel encryption.");
 	if (ns == 0 && !in_nic)
 		return rule_out_without_time(ctx);
 	for_each(d, both, ARRAY_SIZE(both)) {

@@ -29,6 +29,7 @@ static const struct state_info states[] = {
 	[LAWS_STATE_NET_VIRT] = { "net_virt", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_UDP_SEND] = { "udp_send", LAWS_CLASS_OVERHEAD },
 	[LAWS_STATE_UDP_RECV] = { "udp_recv", LAWS_CLASS_OVERHEAD },
+	[LAWS_STATE_NET_TUNNEL] = { "net_tunnel", LAWS_CLASS_OVERHEAD },
 };
 
 struct sampled_cpu {

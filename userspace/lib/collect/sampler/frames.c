@@ -44,13 +44,19 @@ const struct frame_rule frame_rules[] = {
 				"tls_*_sendpage mptcp_sendmsg" },
 	{ STATE(TCP_RECV),	"tcp_recvmsg tcp_bpf_recvmsg* tls_sw_recvmsg mptcp_recvmsg "
 				"tcp_splice_read tls_sw_splice_read tcp_zerocopy_receive tcp_read_sock" },
-	{ STATE(TCP_CONN),	"inet_stream_connect inet_accept inet_shutdown inet_release" },
+	{ STATE(TCP_CONN),	"inet_stream_connect inet_accept inet_shutdown inet_release "
+				"mptcp_stream_accept" },
 	{ STATE(UDP_SEND),	"udp_sendmsg udpv6_sendmsg udp_sendpage" },
 	{ STATE(UDP_RECV),	"udp_recvmsg udpv6_recvmsg udp_bpf_recvmsg" },
-	{ STATE(NET_RX),	"net_rx_action napi_threaded_poll* napi_busy_loop" },
+	{ STATE(NET_RX),	"net_rx_action napi_threaded_poll* napi_busy_loop cpu_map_kthread_run" },
 	{ STATE(NET_TX),	"net_tx_action tcp_tasklet_func tcp_tsq_workfn tcp_write_timer "
 				"tcp_delack_timer tcp_keepalive_timer tcp_pace_kick "
-				"tcp_compressed_ack_kick tw_timer_handler reqsk_timer_handler" },
+				"tcp_compressed_ack_kick tw_timer_handler reqsk_timer_handler "
+				"qdisc_watchdog htb_work_func ifb_ri_tasklet mptcp_worker "
+				"mptcp_retransmit_timer" },
+	{ STATE(NET_IRQ),	"napi_watchdog mlx[45]_cq_tasklet_cb usbnet_bh*" },
+	{ STATE(NET_TUNNEL),	"wg_packet_*_worker padata_parallel_worker padata_serial_worker "
+				"xfrm_trans_reinject" },
 	{ STATE(NET_VIRT),	"handle_[rt]x_kick handle_[rt]x_net tun_chr_*_iter tap_read_iter "
 				"tap_write_iter" },
 	{ STATE(KERNEL),	"kthread" },
@@ -87,12 +93,12 @@ const struct frame_rule frame_rules[] = {
 	/* The unit of work that each cost is paid for. */
 	{ PER(CONNECTION),	"inet_stream_connect inet_accept inet_shutdown inet_release "
 				"tcp_conn_request tcp_check_req tcp_rcv_state_process tcp_time_wait "
-				"tw_timer_handler reqsk_timer_handler" },
+				"mptcp_stream_accept tw_timer_handler reqsk_timer_handler" },
 	{ PER(FRAME_IN),	"*_gro_* gro_* *build_skb* napi_alloc_skb eth_type_trans" },
 	{ PER(PACKET_IN),	"netif_receive_skb* process_backlog tcp_v[46]_do_rcv mptcp_data_ready "
-				"skb_attempt_defer_free skb_defer_free_flush sock_rfree" },
+				"skb_attempt_defer_free skb_defer_free_flush sock_rfree pcrypt_aead_dec" },
 	{ PER(PACKET_OUT),	"tcp_write_xmit tcp_transmit_skb tcp_send_ack tcp_stream_alloc_skb "
-				"sk_stream_alloc_skb tcp_skb_entail dev_queue_xmit "
+				"sk_stream_alloc_skb tcp_skb_entail dev_queue_xmit pcrypt_aead_enc "
 				"tcp_tasklet_func tcp_tsq_workfn tcp_pace_kick net_tx_action "
 				"udp_send_skb udp_v6_send_skb" },
 	{ PER(FRAME_OUT),	"dev_hard_start_xmit validate_xmit_skb* napi_consume_skb "
