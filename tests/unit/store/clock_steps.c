@@ -61,7 +61,7 @@ static void test_times_of_the_clock_select_every_interval_that_had_them(void **s
 					    clock_s[n] - STEP_S / 2 <= to;
 			expect_range(format_text("@%lld", (long long)from).text,
 				     format_text("@%lld", (long long)to).text, wanted,
-				     round % 2 * 7 * STEP_NS);
+				     round % 2 ? 7 * STEP_NS : 0);
 		}
 	}
 }
