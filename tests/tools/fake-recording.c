@@ -5,6 +5,7 @@
  * Records a synthetic host with the real recorder, so that its true costs are known. The load rises
  * and falls like a day's, and the application of service n costs a × (1 + n mod 4) / 2.5 ns per byte.
  * samples=N takes N stack samples in each busy second, and tls is the share of a in a TLS library.
+ * owner_samples=1 also stores each process's own samples.
  * tier=NAME is the one setting that is not a number.
  */
 #include <err.h>
@@ -22,7 +23,7 @@
 
 static struct {
 	double intervals, cgroups, cpus, a, o, peak, background, noise, call, tso, speed, max_size,
-		reload, samples, tls;
+		reload, samples, tls, owner_samples;
 } given = { 360, 4, 16, 3, 1.5, 2e9, 0, 0, 16384, 1, 25e9, 2e9, -1 };
 
 static const char *tier = "";
@@ -31,10 +32,12 @@ static struct snapshot now;
 
 static void take_argument(const char *text)
 {
-	static const char *const names[] = { "intervals=", "cgroups=", "cpus=",	      "a=",
-					     "o=",	   "peak=",    "background=", "noise=",
-					     "call=",	   "tso=",     "speed=",      "max_size=",
-					     "reload=",	   "samples=", "tls=" };
+	static const char *const names[] = {
+		"intervals=", "cgroups=", "cpus=",	 "a=",
+		"o=",	      "peak=",	  "background=", "noise=",
+		"call=",      "tso=",	  "speed=",	 "max_size=",
+		"reload=",    "samples=", "tls=",	 "owner_samples="
+	};
 
 	if (!strncmp(text, "tier=", strlen("tier="))) {
 		tier = text + strlen("tier=");
@@ -119,24 +122,28 @@ static struct counts work_of(int service, double bytes)
 	return work;
 }
 
-static void sample(const struct counts *all, struct work work, double share)
+/* The samples go to @owner or, if that is NULL, to the host. */
+static void sample(const struct counts *all, struct counts *owner, struct work work, double share)
 {
-	*sample_count_of(&now.samples, &now.nr_samples, work) +=
-		llround((double)all->state[work.state].all * share * given.samples / NS_PER_S);
+	double count = (double)all->state[work.state].all * share * given.samples / NS_PER_S;
+
+	if (!owner)
+		*sample_count_of(&now.samples, &now.nr_samples, work) += llround(count);
+	else if (task_sample_index(work) >= 0)
+		owner->samples[task_sample_index(work)] += (uint64_t)(count + drand48());
 }
 
-static void take_samples(const struct counts *all)
+static void take_samples(const struct counts *all, struct counts *owner)
 {
-	now.links[0].flow.tx_packets += all->counter[LAWS_C_PACKETS];
-	sample(all, (struct work){ LAWS_STATE_APP, PART_TLS_LIBRARY }, given.tls);
-	sample(all, (struct work){ LAWS_STATE_APP }, 1 - given.tls);
-	sample(all, (struct work){ LAWS_STATE_TCP_SEND, PART_PROTOCOL, PER_SEND },
+	sample(all, owner, (struct work){ LAWS_STATE_APP, PART_TLS_LIBRARY }, given.tls);
+	sample(all, owner, (struct work){ LAWS_STATE_APP }, 1 - given.tls);
+	sample(all, owner, (struct work){ LAWS_STATE_TCP_SEND, PART_PROTOCOL, PER_SEND },
 	       given.tso ? 1 : 0.5);
-	sample(all, (struct work){ LAWS_STATE_TCP_SEND, PART_SEGMENTATION, PER_FRAME_OUT },
+	sample(all, owner, (struct work){ LAWS_STATE_TCP_SEND, PART_SEGMENTATION, PER_FRAME_OUT },
 	       given.tso ? 0 : 0.5);
-	sample(all, (struct work){ LAWS_STATE_TCP_RECV, PART_PROTOCOL, PER_RECEIVE }, 1);
-	sample(all, (struct work){ LAWS_STATE_TCP_CONN, PART_PROTOCOL, PER_CONNECTION }, 1);
-	sample(all, (struct work){ LAWS_STATE_NET_RX, PART_PROTOCOL, PER_ACK }, 1);
+	sample(all, owner, (struct work){ LAWS_STATE_TCP_RECV, PART_PROTOCOL, PER_RECEIVE }, 1);
+	sample(all, owner, (struct work){ LAWS_STATE_TCP_CONN, PART_PROTOCOL, PER_CONNECTION }, 1);
+	sample(all, owner, (struct work){ LAWS_STATE_NET_RX, PART_PROTOCOL, PER_ACK }, 1);
 }
 
 static void pass_interval(double load)
@@ -155,10 +162,14 @@ static void pass_interval(double load)
 			       load * given.peak * STEP_S / given.cgroups / 2);
 		counts_add(&now.rows[i].counts, &work);
 		counts_add(&all, &work);
+		if (given.owner_samples)
+			take_samples(&work, &now.rows[i].counts);
 	}
 	now.links[0].flow.tx_bytes += all.counter[LAWS_C_TCP_TX_BYTES];
-	if (given.samples)
-		take_samples(&all);
+	if (given.samples) {
+		now.links[0].flow.tx_packets += all.counter[LAWS_C_PACKETS];
+		take_samples(&all, NULL);
+	}
 
 	for (uint64_t *word = (uint64_t *)&all; word < (uint64_t *)(&all + 1); word++)
 		*word /= now.nr_cpus;
