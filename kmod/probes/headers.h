@@ -12,17 +12,17 @@
 struct laws_headers {
 	u32 source, destination; /* the addresses, folded to 32 bits for laws_flow() */
 	bool ipv6;
-	bool from_loopback_address;
+	bool loopback_addresses;       /* both are */
 	unsigned int transport_offset; /* 0 for a fragment that has no transport header */
 };
 
 static __always_inline u8 laws_parse_ipv4(const struct iphdr *ip, unsigned int offset,
 					  struct laws_headers *headers)
 {
-	*headers = (struct laws_headers){ (__force u32)ip->saddr, (__force u32)ip->daddr, false,
-					  ipv4_is_loopback(ip->saddr),
-					  ip->frag_off & htons(IP_OFFSET) ? 0 :
-									    offset + ip->ihl * 4 };
+	*headers =
+		(struct laws_headers){ (__force u32)ip->saddr, (__force u32)ip->daddr, false,
+				       ipv4_is_loopback(ip->saddr) && ipv4_is_loopback(ip->daddr),
+				       ip->frag_off & htons(IP_OFFSET) ? 0 : offset + ip->ihl * 4 };
 	return ip->protocol;
 }
 
@@ -32,8 +32,10 @@ static __always_inline u8 laws_parse_ipv6(const struct sk_buff *skb, const struc
 	struct frag_hdr copy, *fragment;
 
 	offset += sizeof(*ip);
-	*headers = (struct laws_headers){ ipv6_addr_hash(&ip->saddr), ipv6_addr_hash(&ip->daddr),
-					  true, ipv6_addr_loopback(&ip->saddr), offset };
+	*headers = (struct laws_headers){
+		ipv6_addr_hash(&ip->saddr), ipv6_addr_hash(&ip->daddr), true,
+		ipv6_addr_loopback(&ip->saddr) && ipv6_addr_loopback(&ip->daddr), offset
+	};
 	/* BIG TCP sets payload_len to 0 and puts the length in a hop-by-hop option. */
 	if (ip->nexthdr == NEXTHDR_HOP && !ip->payload_len) {
 		headers->transport_offset += 8;

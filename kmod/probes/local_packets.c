@@ -190,7 +190,7 @@ static void on_loopback(const struct sk_buff *skb, const struct laws_headers *he
 	if (p->udp)
 		laws_port_mark(p->to_port);
 	/* These sockets can tell by their addresses or their routes. */
-	if (headers->from_loopback_address || (!p->udp && headers->source == headers->destination))
+	if (headers->loopback_addresses || (!p->udp && headers->source == headers->destination))
 		return;
 	laws_flow_mark(p->flow);
 	laws_flow_mark(p->reply);

@@ -33,7 +33,7 @@ add_row() {
 # For each state's time and each count, the sum over the rows must equal the host's figure.
 expect_rows_add_up() {
 	awk -F= '
-		!match($1, /(time_ns_[a-z_]+|(payload_bytes|calls)_(tcp|udp)_[tr]x)$/) || /local_time_ns_/ { next }
+		!match($1, /(time_ns_[a-z_]+|(payload_bytes|calls)_(tcp|udp)_[tr]x)$/) || /local_time_ns_|=null$/ { next }
 		/^rows_/ { rows[substr($1, RSTART)] += $NF; next }
 		RSTART == 1 { host[$1] = $2 }
 		END {

@@ -13,8 +13,9 @@
 #include "collect/links.h"
 #include "source/live.h"
 
-#define IP_TCP_BYTES 52			 /* the headers of IPv4, and of TCP with timestamps */
-#define HEADER_BYTES (14 + IP_TCP_BYTES) /* with Ethernet */
+#define IP_TCP_BYTES 52 /* the headers of IPv4, and of TCP with timestamps */
+#define IP_UDP_BYTES 28
+#define ETHERNET_BYTES 14
 
 static const struct state_info states[] = {
 	[LAWS_STATE_IDLE] = { "idle", LAWS_CLASS_IDLE },
@@ -51,8 +52,34 @@ struct payload {
 	uint64_t tx, rx, loopback;
 };
 
+/* The share of the payload that is UDP's in each direction. Loopback's is taken to be as for sending. */
+struct udp_shares {
+	double tx, rx;
+};
+
+/* The links do not count protocols, so the samples in socket calls decide. */
+static struct udp_shares find_udp_shares(const uint64_t *samples)
+{
+	double udp_tx = (double)samples[LAWS_STATE_UDP_SEND],
+	       udp_rx = (double)samples[LAWS_STATE_UDP_RECV];
+	double tx = udp_tx + (double)samples[LAWS_STATE_TCP_SEND];
+	double rx = udp_rx + (double)samples[LAWS_STATE_TCP_RECV];
+	double both = (udp_tx + udp_rx) / fmax(tx + rx, 1);
+
+	return (struct udp_shares){ tx > 0 ? udp_tx / tx : both, rx > 0 ? udp_rx / rx : both };
+}
+
+static uint64_t without_headers(uint64_t bytes, uint64_t packets, unsigned int link_header,
+				double udp_share)
+{
+	return delta(packets * (link_header + IP_TCP_BYTES -
+				lround(udp_share * (IP_TCP_BYTES - IP_UDP_BYTES))),
+		     bytes);
+}
+
 /* Estimates the payload as the links' bytes without their headers. */
-static struct payload payload_since(const struct snapshot *last, const struct snapshot *now)
+static struct payload payload_since(const struct snapshot *last, const struct snapshot *now,
+				    struct udp_shares udp)
 {
 	struct payload sum = {};
 
@@ -63,22 +90,34 @@ static struct payload payload_since(const struct snapshot *last, const struct sn
 		if (!from || !to->index || !flow_delta(from->flow, to->flow, &f))
 			continue;
 		if (to->loopback) {
-			sum.loopback += delta(f.tx_packets * IP_TCP_BYTES, f.tx_bytes);
+			sum.loopback += without_headers(f.tx_bytes, f.tx_packets, 0, udp.tx);
 		} else {
-			sum.tx += delta(f.tx_packets * HEADER_BYTES, f.tx_bytes);
-			sum.rx += delta(f.rx_packets * HEADER_BYTES, f.rx_bytes);
+			sum.tx += without_headers(f.tx_bytes, f.tx_packets, ETHERNET_BYTES, udp.tx);
+			sum.rx += without_headers(f.rx_bytes, f.rx_packets, ETHERNET_BYTES, udp.rx);
 		}
 	}
 	return sum;
 }
 
-/* Each byte on loopback is both sent and received by this host. */
-static void add_payload(uint64_t *counter, struct payload payload)
+static void add_bytes(uint64_t *tcp, uint64_t *udp, uint64_t bytes, double udp_share)
 {
-	counter[LAWS_C_TCP_TX_BYTES] += payload.tx + payload.loopback;
-	counter[LAWS_C_TCP_RX_BYTES] += payload.rx + payload.loopback;
-	counter[LAWS_C_TCP_TX_LOCAL_BYTES] += payload.loopback;
-	counter[LAWS_C_TCP_RX_LOCAL_BYTES] += payload.loopback;
+	uint64_t part = (uint64_t)((double)bytes * udp_share);
+
+	*udp += part;
+	*tcp += delta(part, bytes);
+}
+
+/* Each byte on loopback is both sent and received by this host. */
+static void add_payload(uint64_t *c, struct payload payload, struct udp_shares udp)
+{
+	add_bytes(&c[LAWS_C_TCP_TX_BYTES], &c[LAWS_C_UDP_TX_BYTES], payload.tx, udp.tx);
+	add_bytes(&c[LAWS_C_TCP_RX_BYTES], &c[LAWS_C_UDP_RX_BYTES], payload.rx, udp.rx);
+	add_bytes(&c[LAWS_C_TCP_TX_BYTES], &c[LAWS_C_UDP_TX_BYTES], payload.loopback, udp.tx);
+	add_bytes(&c[LAWS_C_TCP_RX_BYTES], &c[LAWS_C_UDP_RX_BYTES], payload.loopback, udp.tx);
+	add_bytes(&c[LAWS_C_TCP_TX_LOCAL_BYTES], &c[LAWS_C_UDP_TX_LOCAL_BYTES], payload.loopback,
+		  udp.tx);
+	add_bytes(&c[LAWS_C_TCP_RX_LOCAL_BYTES], &c[LAWS_C_UDP_RX_LOCAL_BYTES], payload.loopback,
+		  udp.tx);
 }
 
 static uint64_t busy_samples(const uint64_t *samples)
@@ -183,21 +222,25 @@ static void divide_payload(struct sampled_source *s, struct payload left, const 
 			    (struct payload){
 				    take_bytes(&left.tx, own, remaining, sends),
 				    take_bytes(&left.rx, own, remaining, receives),
-				    take_bytes(&left.loopback, own, remaining, sends | receives) });
+				    take_bytes(&left.loopback, own, remaining, sends | receives) },
+			    find_udp_shares(all));
 		for (size_t id = 0; id < MAX_STATES; id++)
 			remaining[id] -= own[id];
 	}
 }
 
-static void add_cpus(struct sampled_source *s, uint64_t elapsed_ns, struct payload payload)
+static void add_cpus(struct sampled_source *s, uint64_t elapsed_ns, const struct snapshot *links)
 {
-	double local = 2 * (double)payload.loopback;
 	uint64_t all[MAX_STATES] = {};
 	struct cpu_time *times;
 	size_t count = read_cpu_times("", &times);
+	struct payload payload;
+	double local;
 
 	add_new_cpus(s, times, count);
 	take_samples(s, all);
+	payload = payload_since(&s->last, links, find_udp_shares(all));
+	local = 2 * (double)payload.loopback;
 	for_each(cpu, s->cpus, s->nr_cpus) {
 		const struct cpu_time *now = FIND(t, times, count, t->nr == cpu->sample.nr);
 
@@ -223,12 +266,12 @@ static void make_ledger(struct sampled_source *s, struct snapshot *snapshot)
 	add_netdev_link("", "lo", &now);
 	now.time_ns = monotonic_ns();
 	elapsed_ns = s->last.time_ns ? now.time_ns - s->last.time_ns : 0;
-	add_cpus(s, elapsed_ns, payload_since(&s->last, &now));
+	add_cpus(s, elapsed_ns, &now);
 	snapshot_move(&s->last, &now);
 	s->epoch = s->epoch ?: (uint64_t)unix_ns();
 	s->watched_ns += elapsed_ns;
 
-	snapshot->has_ledger = snapshot->sampled_only = true;
+	snapshot->has_ledger = snapshot->has_udp = snapshot->sampled_only = true;
 	snapshot->epoch = s->epoch;
 	snapshot->time_ns = s->last.time_ns;
 	snapshot->watched_ns = s->watched_ns;

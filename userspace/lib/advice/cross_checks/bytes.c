@@ -45,7 +45,7 @@ static double refresh_error(const struct interval *in)
 static double header_bytes(const struct measurements *m, double sockets)
 {
 	const struct interval *in = m->interval;
-	double segments = fmax(sockets / MIN_SEGMENT_BYTES + measured_calls(m),
+	double segments = fmax(sockets / MIN_SEGMENT_BYTES + measured_socket_calls(m),
 			       (double)in->stack.segments_out / in->links_s);
 
 	return MAX_HEADER_BYTES *
