@@ -7,7 +7,8 @@
 #define NR_CPUS 8
 
 static struct event {
-	bool is_open, enabled, stopped;
+	int nr_open;
+	bool enabled, stopped;
 	uint64_t period, cycles, running_ns;
 } events[NR_CPUS];
 
@@ -15,8 +16,7 @@ static struct cpu_rings rings;
 
 int ring_open(struct ring *ring, int cpu, bool cycles, uint64_t period)
 {
-	assert_false(events[cpu].is_open);
-	events[cpu] = (struct event){ true, .period = period };
+	events[cpu] = (struct event){ events[cpu].nr_open + 1, .period = period };
 	ring->fd = cpu;
 	return 0;
 }
@@ -40,7 +40,7 @@ uint64_t ring_running_ns(const struct ring *ring)
 
 void ring_close(struct ring *ring)
 {
-	events[ring->fd].is_open = false;
+	events[ring->fd].nr_open--;
 }
 
 static void set_online(const char *list)
@@ -62,7 +62,7 @@ static void run(unsigned int rounds, double busy)
 {
 	while (rounds--) {
 		for_each(e, events, NR_CPUS) {
-			if (!e->is_open || !e->enabled || e->stopped)
+			if (!e->nr_open || !e->enabled || e->stopped)
 				continue;
 			e->running_ns += NS_PER_S / 5;
 			e->cycles += (uint64_t)(busy * 3e9 / 5);
@@ -110,12 +110,12 @@ static void a_cpu_that_comes_back_is_sampled_again(void **state)
 	events[1].stopped = true;
 	set_online("0");
 	run(3, 1);
-	assert_false(events[1].is_open);
 	set_online("0-1");
 	before = rings.by_number[1]->taken;
 	run(2, 1);
 	assert_true(rings.by_number[1]->taken > before);
 	cpu_rings_close(&rings);
+	assert_int_equal(events[1].nr_open, 0);
 }
 
 int main(void)

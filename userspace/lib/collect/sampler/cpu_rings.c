@@ -15,6 +15,7 @@ static uint64_t random_period(struct cpu_rings *r)
 	return (uint64_t)(second / r->rate * (0.8 + 0.4 * erand48(r->seed)));
 }
 
+/* A stopped event is kept until it has a successor, in case it only lacked a free counter. */
 static int open_cpu(struct cpu_rings *r, unsigned int nr)
 {
 	struct cpu_ring *cpu = r->by_number[nr];
@@ -23,15 +24,18 @@ static int open_cpu(struct cpu_rings *r, unsigned int nr)
 
 	if (err)
 		return err;
-	if (!cpu) {
+	if (cpu) {
+		ring_close(&cpu->ring);
+	} else {
 		cpu = must(calloc(1, sizeof(*cpu)));
 		cpu->nr = nr;
-		*PUSH(r->list, r->count) = cpu;
+		cpu->next = r->first;
+		r->first = cpu;
 		/* sampler_states() reads this without the sampler's mutex. */
 		__atomic_store_n(&r->by_number[nr], cpu, __ATOMIC_RELEASE);
 	}
 	cpu->ring = ring;
-	cpu->is_open = true;
+	cpu->stopped = false;
 	cpu->running_ns = 0;
 	if (r->enabled)
 		ring_enable(&ring, true);
@@ -52,7 +56,7 @@ static int open_online_cpus(struct cpu_rings *r)
 		int err;
 
 		if (!count_cpus(online, nr, nr) ||
-		    (r->by_number[nr] && r->by_number[nr]->is_open) ||
+		    (r->by_number[nr] && !r->by_number[nr]->stopped) ||
 		    (!r->everywhere && cpu_is_isolated(r->root, nr)))
 			continue;
 		err = open_cpu(r, nr);
@@ -66,7 +70,7 @@ static int open_online_cpus(struct cpu_rings *r)
 
 int cpu_rings_open(struct cpu_rings *r)
 {
-	int err = open_online_cpus(r) ?: r->count ? 0 : ENODEV;
+	int err = open_online_cpus(r) ?: r->first ? 0 : ENODEV;
 
 	if (err)
 		cpu_rings_close(r);
@@ -76,9 +80,8 @@ int cpu_rings_open(struct cpu_rings *r)
 void cpu_rings_enable(struct cpu_rings *r, bool on)
 {
 	r->enabled = on;
-	for (size_t i = 0; i < r->count; i++)
-		if (r->list[i]->is_open)
-			ring_enable(&r->list[i]->ring, on);
+	for (struct cpu_ring *cpu = r->first; cpu; cpu = cpu->next)
+		ring_enable(&cpu->ring, on);
 }
 
 /* When a CPU goes offline, the kernel stops its event for good, even if the CPU comes back. */
@@ -96,19 +99,17 @@ static bool has_stopped(struct cpu_ring *cpu)
 
 void cpu_rings_update(struct cpu_rings *r)
 {
-	for (size_t i = 0; i < r->count; i++) {
-		struct cpu_ring *cpu = r->list[i];
+	for (struct cpu_ring *cpu = r->first; cpu; cpu = cpu->next) {
+		bool stopped = has_stopped(cpu);
 
-		if (cpu->is_open && has_stopped(cpu)) {
-			ring_close(&cpu->ring);
-			cpu->is_open = false;
+		if (stopped && !cpu->stopped)
 			*r->online = '\0';
-		}
+		cpu->stopped = stopped;
 		/*
 		 * Setting the period discards the count towards the next sample. An idle CPU counts no
 		 * cycles, so a lightly loaded one would never be sampled if this went by time.
 		 */
-		if (cpu->is_open && cpu->taken - cpu->taken_at_period >= SAMPLES_PER_PERIOD / 2) {
+		if (cpu->taken - cpu->taken_at_period >= SAMPLES_PER_PERIOD / 2) {
 			ring_set_period(&cpu->ring, random_period(r));
 			cpu->taken_at_period = cpu->taken;
 		}
@@ -118,15 +119,13 @@ void cpu_rings_update(struct cpu_rings *r)
 
 void cpu_rings_close(struct cpu_rings *r)
 {
-	while (r->count) {
-		struct cpu_ring *cpu = r->list[--r->count];
+	while (r->first) {
+		struct cpu_ring *cpu = r->first;
 
-		if (cpu->is_open)
-			ring_close(&cpu->ring);
+		r->first = cpu->next;
 		r->by_number[cpu->nr] = NULL;
+		ring_close(&cpu->ring);
 		free(cpu);
 	}
-	free(r->list);
-	r->list = NULL;
 	*r->online = '\0';
 }

@@ -15,7 +15,8 @@
 
 struct cpu_ring {
 	unsigned int nr;
-	bool is_open;
+	struct cpu_ring *next;
+	bool stopped; /* its event no longer runs */
 	struct ring ring;
 	uint64_t taken; /* all of its samples; whoever drains it counts them */
 	uint64_t taken_at_period,
@@ -37,8 +38,7 @@ struct cpu_rings {
 	bool enabled;
 	char online[16384]; /* the list of CPUs whose rings have been opened */
 	/* A CPU's entry stays where it is until cpu_rings_close(), even while it is offline. */
-	struct cpu_ring *by_number[MAX_CPUS], **list;
-	size_t count;
+	struct cpu_ring *by_number[MAX_CPUS], *first;
 };
 
 /* Returns 0, or an errno if any online CPU cannot be sampled. The events start disabled. */

@@ -66,11 +66,8 @@ static void count_sample(void *data, const struct stack_sample *sample)
 
 static void drain(struct sampler *s)
 {
-	for (size_t i = 0; i < s->cpus.count; i++) {
-		s->draining = s->cpus.list[i];
-		if (s->draining->is_open)
-			ring_drain(&s->draining->ring, count_sample, s);
-	}
+	for (s->draining = s->cpus.first; s->draining; s->draining = s->draining->next)
+		ring_drain(&s->draining->ring, count_sample, s);
 }
 
 /* Cached addresses go stale, because pids are reused and modules are loaded and unloaded. */
@@ -196,8 +193,8 @@ void sampler_read(struct sampler *s, struct snapshot *snapshot)
 		return;
 	pthread_mutex_lock(&s->mutex);
 	drain(s);
-	for_each(cpu, s->cpus.list, s->cpus.count)
-		memcpy((*cpu)->last_read, (*cpu)->states, sizeof((*cpu)->last_read));
+	for (struct cpu_ring *cpu = s->cpus.first; cpu; cpu = cpu->next)
+		memcpy(cpu->last_read, cpu->states, sizeof(cpu->last_read));
 	snapshot->sampling = s->sampling;
 	snapshot->nr_samples = s->nr_samples;
 	snapshot->samples = duplicate(s->samples, s->nr_samples, sizeof(*s->samples));
