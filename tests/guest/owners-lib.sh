@@ -47,3 +47,20 @@ expect_rows_add_up() {
 		}' flat | add_facts
 	expect 'sums >= 14' 'abs(worst_sum) < 0.001'
 }
+
+# start_outside ARGUMENT...: runs socket-load at the NIC's other end until the test or suite ends.
+start_outside() {
+	local pid
+
+	# shellcheck disable=SC2016 # for the peer's shell
+	pid=$(peer bash -c 'read -r _ < <(exec "$0" "$@" 2>/dev/null) && echo $!' \
+		"$workloads/socket-load" "$@") || exit
+	defer peer kill "$pid"
+}
+
+# measure_file FILE [OPTION...]: like measure, for a recording.
+measure_file() {
+	: >facts
+	run 0 laws report --json -o report.json "$@"
+	add_report report.json
+}

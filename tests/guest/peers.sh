@@ -6,16 +6,6 @@
 
 export far=192.0.2.1
 
-# serve_outside ARGUMENT...: runs socket-load at the NIC's other end until the suite ends.
-serve_outside() {
-	local pid
-
-	# shellcheck disable=SC2016 # for the peer's shell
-	pid=$(peer bash -c 'read -r _ < <(exec "$0" "$@" 2>/dev/null) && echo $!' \
-		"$workloads/socket-load" "$@") || exit
-	defer peer kill "$pid"
-}
-
 # impair NETEM_ARGUMENT...: affects what the guest sends, until the test ends.
 impair() {
 	tc qdisc add dev eth0 root netem "$@"
@@ -107,12 +97,6 @@ test_a_recording_keeps_each_cgroups_evidence_and_no_address() {
 	expect_no_text bytes ' 31 39 32 2e 30 2e 32| c0 00 02 01| 01 02 00 c0| 82 88 80 80 18| 80 83 90 10'
 }
 
-measure_file() {
-	: >facts
-	run 0 laws report --json -o report.json "$@"
-	add_report report.json
-}
-
 test_without_the_module() {
 	socket-load send $far 443 60 pause_us=5000 &
 	run 0 laws --no-module --json -d 2
@@ -120,10 +104,10 @@ test_without_the_module() {
 	expect 'abs(peers_explained_share - 1) < 0.15' 'peers_tls_share == 1'
 }
 
-serve_outside receive 80
-serve_outside receive 443
-serve_outside receive 2049
-serve_outside receive 9001 pause_us=30000
-serve_outside relay 4420 192.0.2.2
+start_outside receive 80
+start_outside receive 443
+start_outside receive 2049
+start_outside receive 9001 pause_us=30000
+start_outside relay 4420 192.0.2.2
 watch_throughout
 run_tests

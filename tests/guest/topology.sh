@@ -67,7 +67,7 @@ set_up() {
 
 # Prints the bytes that the peer has received on the bond's two ports.
 wire_bytes() {
-	peer cat /proc/net/dev | awk -F'[: ]+' '$2 ~ /^tap[01]$/ { sum += $3; print $2 "=" $3 } END { printf "wire=%.0f\n", sum }'
+	peer cat /proc/net/dev | awk -F'[: ]+' '$2 ~ /^tap[01]$/ { print $2 "=" $3 }'
 }
 
 # external_exchange NAMESPACE ADDRESS [PEER_COMMAND]: serves the peer on six connections, so that
@@ -92,7 +92,9 @@ expect_counted_once() {
 	add_facts_as old_ <before
 	expect_exact_bytes
 	expect_rows_add_up
-	echo "truth=$(value '(wire - old_wire) * 8 / interval_s / 200000000000 / (o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000)')" | add_facts
+	# The hash does not spread six connections evenly, and the fuller port is the limit.
+	echo "fuller=$(value 'tap0 - old_tap0 > tap1 - old_tap1 ? tap0 - old_tap0 : tap1 - old_tap1')" | add_facts
+	echo "truth=$(value 'fuller * 8 / interval_s / 100000000000 / (o_ns_per_byte * payload_bytes_per_s / cpus / 1000000000)')" | add_facts
 	note "sigma against the peer's count of bytes: $(value 'percent(sigma / truth - 1)')"
 	expect 'limiting_link == "bond0" && links_bond0_speed_bits_per_s == 200000000000' \
 		'links_length == 2 && links_eth2_name == "eth2"' \

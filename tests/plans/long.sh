@@ -27,6 +27,8 @@ for driver in e1000e vmxnet3 igb; do
 done
 for driver in virtio_net vmxnet3 igb; do
 	guest 6.12 "drivers" --icount --driver $driver --iommu
+	guest "$kernel" "links" --cpus 1 --nic-speed 100000,100000
+	guest "$kernel" "functions" --cpus 1 --driver igb
 done
 guest 6.12 "adapter" --cpus 1
 guest 6.12 "compat" --cpus 2

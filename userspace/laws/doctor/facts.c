@@ -96,7 +96,8 @@ static void read_active_links(struct snapshot *snapshot, const char *only)
 
 	read_links("", only, snapshot);
 	for_each(link, snapshot->links, snapshot->nr_links) {
-		uint64_t carrier = 0;
+		/* The carrier of a port in another namespace cannot be read here. */
+		uint64_t carrier = strchr(link->name, '/') && link->flow.rx_packets;
 
 		if (link->index)
 			read_number(&carrier, NETDEV "/carrier", "", link->name);

@@ -18,6 +18,7 @@ struct advice {
 /* These add the warnings on one subject each. */
 void warn_about_host(struct warnings *w, const struct predictions *p);
 void warn_about_history(struct warnings *w, const struct predictions *p);
+void warn_about_links(struct warnings *w, const struct measurements *m);
 void warn_about_rdma(struct warnings *w, const struct measurements *m);
 void warn_about_scope(struct warnings *w, const struct predictions *p);
 void warn_about_profiles(struct warnings *w, const struct predictions *p);

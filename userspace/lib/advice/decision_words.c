@@ -98,6 +98,10 @@ static void describe_unknown(struct decision *d, const struct predictions *p)
 				   "'laws --by process' shows who has traffic." :
 				   "Measure for longer, at the busiest hour.");
 	default:
+		if (measured_links_are_hidden(m))
+			return SAY(
+				d,
+				"There is no decision, because the traffic may have crossed a network port in another namespace, which laws could not read. Run laws in the host's namespace, as root.");
 		SAY(d, "There is no decision, because %s. Measure again.",
 		    m->traffic == TRAFFIC_UNKNOWN ? "nothing is known about this interval" :
 						    "the traffic on the links is unknown");

@@ -121,30 +121,6 @@ static void check_smt(struct warnings *w, const struct predictions *p)
 		format_number(in->cpus).text, format_number(in->cores).text, effect);
 }
 
-static void check_link(struct warnings *w, const struct measurements *m)
-{
-	const struct link_load *link = m->limiting;
-	const struct link_load *unreadable = FIND(l, m->links, m->interval->nr_links,
-						  isnan(l->bits));
-
-	if (link && isnan(link->stated_speed))
-		add_warning(
-			w, WARN_unknown_link_speed,
-			"The speed of %s is unknown, so sigma and the benefit are unknown too. Give the speed with --link-speed, as in --link-speed 25G.",
-			link->usage->name);
-	else if (link && isnan(link->speed))
-		add_warning(
-			w, WARN_nominal_link_speed,
-			"%s carried %s, which is more than its stated speed of %s, so its speed is treated as unknown. Give the real speed with --link-speed.",
-			link->usage->name, format_bit_rate(link->bits).text,
-			format_bit_rate(link->stated_speed).text);
-	if (unreadable)
-		add_warning(
-			w, WARN_link_unreadable,
-			"The counters of %s were reset or unreadable, so sigma and the benefit are unknown. Measure again.",
-			unreadable->usage->name);
-}
-
 static const char *counted_protocols(const struct measurements *m)
 {
 	return m->interval->end->has_udp ? "TCP or UDP" : "TCP";
@@ -281,7 +257,7 @@ void warn_about_host(struct warnings *w, const struct predictions *p)
 		check_traffic(w, m);
 		check_unit_of_cost(w, m);
 	}
-	check_link(w, m);
+	warn_about_links(w, m);
 	check_cpus(w, m);
 	check_windows(w, m);
 	check_losses(w, m);

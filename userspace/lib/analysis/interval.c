@@ -126,6 +126,7 @@ static void add_link(struct interval *in, const struct link_sample *from,
 	link->first_speed = from ? from->speed : NAN;
 	link->virtual = to->virtual;
 	link->speed = to->speed;
+	link->tx_skew = link->rx_skew = 1;
 	link->rx_bytes = (double)flow.rx_bytes / seconds;
 	link->tx_bytes = (double)flow.tx_bytes / seconds;
 	link->tx_packets = (double)flow.tx_packets / seconds;
@@ -197,6 +198,7 @@ void interval_make(struct interval *in, const struct snapshot *start, const stru
 	for_each(link, end->links, end->nr_links)
 		if (!link->spare)
 			add_link(in, matching_link(start, link), link);
+	path_make(in, start);
 	add_sample_deltas(&in->samples, &in->nr_samples, start, end);
 	add_stack_delta(&in->stack, start, end);
 	in->has_stack = start->has_stack && end->has_stack;
@@ -226,6 +228,7 @@ void interval_free(struct interval *in)
 		if (in->scaled)
 			snapshot_free(in->scaled);
 		free(in->scaled);
+		free(in->devices);
 		free(in->samples);
 		free(in->peer_groups);
 	}

@@ -4,6 +4,7 @@
 
 /* An interval is what happened between two snapshots: the change in every counter. */
 #include "analysis/history/history.h"
+#include "analysis/links/path.h"
 #include "analysis/rdma.h"
 #include "snapshot/scope.h"
 
@@ -19,6 +20,9 @@ struct link_usage {
 	double rx_bytes, tx_bytes;
 	double packets, tx_packets;		 /* in both directions, and those that were sent */
 	double others_rx_bytes, others_tx_bytes; /* in an owner's interval, everyone else's bytes */
+	/* How many times fuller a bond's fullest port is than the whole bond. Otherwise 1. */
+	double tx_skew, rx_skew;
+	const char *fullest_port; /* NULL unless it is fuller than the bond */
 };
 
 /* The CPU time of a process, or of the processes in a cgroup that have no row of their own. */
@@ -43,6 +47,8 @@ struct interval {
 	double links_s; /* the time between the two readings of the links' and the stack's counters */
 	struct link_usage *links;
 	size_t nr_links;
+	struct path_device *devices;
+	size_t nr_devices;
 	bool link_is_local; /* the user has named a device that carries local traffic as the link */
 
 	struct work_count *samples; /* the stack samples that were taken, by kind of work */

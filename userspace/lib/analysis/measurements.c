@@ -67,8 +67,9 @@ static void measure_links(struct measurements *m, double given_speed)
 		const struct link_usage *usage = &in->links[i];
 		struct link_load *link = &m->links[i];
 		double bytes = usage->rx_bytes + usage->tx_bytes;
-		double all_bits = 8 * fmax(usage->rx_bytes + usage->others_rx_bytes,
-					   usage->tx_bytes + usage->others_tx_bytes);
+		double all_bits = 8 *
+				  fmax((usage->rx_bytes + usage->others_rx_bytes) * usage->rx_skew,
+				       (usage->tx_bytes + usage->others_tx_bytes) * usage->tx_skew);
 
 		link->usage = usage;
 		link->bits = 8 * fmax(usage->rx_bytes, usage->tx_bytes);
@@ -79,9 +80,9 @@ static void measure_links(struct measurements *m, double given_speed)
 			isnan(link->speed) ?
 				NAN :
 				fmax(utilization_of(usage->rx_bytes, usage->others_rx_bytes,
-						    link->speed),
+						    link->speed / usage->rx_skew),
 				     utilization_of(usage->tx_bytes, usage->others_tx_bytes,
-						    link->speed));
+						    link->speed / usage->tx_skew));
 		/* One unreadable link makes the total unknown, and with it the limiting link. */
 		m->link_bytes += bytes;
 		m->link_payload += fmax(bytes - HEADER_BYTES * usage->packets, 0);
@@ -246,10 +247,20 @@ double measured_remote_share(const struct measurements *m)
 	return share;
 }
 
+bool measured_links_are_hidden(const struct measurements *m)
+{
+	const struct measurements *host = m->host;
+
+	return host->interval->end->hidden_ports && host->traffic != TRAFFIC_UNKNOWN &&
+	       host->link_bytes + MIN_LINK_BYTES_PER_S < 0.9 * measured_remote_bytes(host);
+}
+
 static double find_wire_share(const struct measurements *m)
 {
 	double share = measured_remote_share(m), remote = measured_remote_bytes(m);
 
+	if (measured_links_are_hidden(m))
+		return share;
 	/* Payload that no link carried went over veth or a bridge. Counters may lag by a tenth. */
 	return !m->bytes_from_links && m->link_bytes < 0.9 * remote ?
 		       share * m->link_bytes / remote :
@@ -267,7 +278,7 @@ static void find_ratios(struct measurements *m)
 	m->a = m->a_cpus * NS_PER_S / m->bytes;
 	m->o = m->o_cpus * NS_PER_S / m->bytes;
 	m->wire_share = find_wire_share(m);
-	if (m->wire_share > 0)
+	if (m->wire_share > 0 && !measured_links_are_hidden(m))
 		m->limiting = find_limiting_link(m);
 	if (m->traffic == TRAFFIC_POLLED)
 		return;
@@ -394,6 +405,11 @@ void measurements_add_breakdown(struct measurements *m)
 {
 	breakdown_make(&m->breakdown, m->interval, m->a, m->o,
 		       m->traffic == TRAFFIC_ENOUGH ? m->host->bytes : NAN);
+	if (m->trusts_flags)
+		m->software =
+			(struct software_work){ .encrypts_packets = m->software.encrypts_packets };
+	else
+		m->software = m->host == m ? software_work_of(m) : m->host->software;
 }
 
 void measurements_free(struct measurements *m)

@@ -8,6 +8,7 @@
  * the time that a hypervisor stole.
  */
 #include "analysis/breakdown.h"
+#include "analysis/links/software_work.h"
 #include "analysis/peers.h"
 
 /* Thresholds for the load, which is a share of the CPUs or of the link. */
@@ -68,7 +69,9 @@ struct measurements {
 	bool has_rdma;			 /* there was RDMA traffic or RDMA work */
 
 	struct peers peers;
-	struct breakdown breakdown; /* empty until measurements_add_breakdown() */
+	struct breakdown breakdown;    /* empty until measurements_add_breakdown() */
+	struct software_work software; /* the same; it is the host's, even for an owner */
+	bool trusts_flags;	       /* the samples may not overrule a device's features */
 };
 
 /*
@@ -101,6 +104,9 @@ double measured_remote_bytes(const struct measurements *m);
 
 /* The share of o that the module puts down to traffic with other hosts, whatever the links show. */
 double measured_remote_share(const struct measurements *m);
+
+/* Whether traffic that no link carried may have crossed a port which laws could not read. */
+bool measured_links_are_hidden(const struct measurements *m);
 
 /* The bits per second that the CPUs could put through the link if the application took no time. */
 double measured_host_bit_rate(const struct measurements *m);

@@ -2,23 +2,25 @@
 #ifndef LAWS_ANALYSIS_SETTINGS_H
 #define LAWS_ANALYSIS_SETTINGS_H
 
-/* Looks up the settings of the host and of its limiting link, such as "kernel" and "tso". */
+/* Looks up the settings of the host and of the devices that carry its traffic, such as "mtu". */
 #include "analysis/measurements.h"
 
-/* The state of an ethtool feature. */
-enum feature {
-	FEATURE_UNKNOWN,
-	FEATURE_ABSENT, /* the NIC cannot do it */
-	FEATURE_OFF,
-	FEATURE_ON,
-};
+/* These return NULL and NAN if the setting was not read. */
+const char *device_setting(const struct measurements *m, const struct path_device *device,
+			   const char *name);
+double device_number(const struct measurements *m, const struct path_device *device,
+		     const char *name);
 
-/* These return NULL, NAN and FEATURE_UNKNOWN if the setting was not read. */
+/* The busiest port of the limiting link, or NULL if there is no such link. */
+const struct path_device *main_port(const struct measurements *m);
+
+/* A setting of the host, such as "kernel", or of the main port. NULL if it was not read. */
 const char *setting_text(const struct measurements *m, const char *name);
-double setting_number(const struct measurements *m, const char *name);
-enum feature setting_feature(const struct measurements *m, const char *name);
 
-/* Turns "eth0 tso" into "tso" if eth0 is the limiting link, and into NULL if it is another link. */
+/* A size limit: the smallest among the devices that carry traffic. NAN if it was not read. */
+double setting_number(const struct measurements *m, const char *name);
+
+/* Turns "eth0 tso" into "tso" if eth0 is the main port, and into NULL if it is another device. */
 const char *setting_short_name(const struct measurements *m, const char *name);
 
 #endif /* LAWS_ANALYSIS_SETTINGS_H */

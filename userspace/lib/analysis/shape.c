@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "analysis/settings.h"
+#include "analysis/links/features.h"
 #include "analysis/shape.h"
 #include "analysis/udp.h"
 
 #define USUAL_MTU 1500
+#define USUAL_MSS (USUAL_MTU - TCP_HEADERS)
+#define LONG_MESSAGE_FRAMES 4
 #define MAX_LOOPBACK \
 	0.1 /* with a larger share of loopback packets, the stack's counts are not used */
 
@@ -93,7 +95,14 @@ static bool take_stack(struct shape *s, const struct interval *interval)
 	in = (double)delta(c.loopback_packets, c.packets_in) / seconds;
 	out = fmax(out - s->udp_out.calls, 0);
 	in = fmax(in - s->udp_in.calls - s->udp_in.fragments + s->udp_in.fragmented, 0);
-	s->ipv6 = c.ipv6_packets_out > c.packets_out / 2;
+	s->ipv6 = path_ipv6_share(interval) > 0.5;
+	/* The stack counts a tunnel's packets twice: inside it, and again with the outer header. */
+	for_each(device, interval->devices, interval->nr_devices) {
+		if (device->is_port || !tunnel_flag(device->sample->kind))
+			continue;
+		out = fmax(out - device->tx_packets, 0);
+		in = fmax(in - device->rx_packets, 0);
+	}
 	if (!interval->has_stack ||
 	    (double)c.loopback_packets > MAX_LOOPBACK * (double)c.packets_out ||
 	    !((double)c.data_segments_out / seconds * s->mss >= s->out.bytes / 2 ||
@@ -123,27 +132,81 @@ static void infer(struct direction *d, double mss, bool joined)
 	d->packets = fmin(d->packets, d->frames);
 }
 
-void shape_make(struct shape *s, const struct measurements *host)
+static double mtu_of(const struct measurements *host)
 {
 	double mtu = setting_number(host, "mtu");
 
-	*s = (struct shape){ .mss = (mtu > 2 * TCP_HEADERS ? mtu : USUAL_MTU) - TCP_HEADERS };
-	if (host->peers.mss > 0)
-		s->mss = host->peers.mss;
-	take_links(s, host->interval, mtu > 2 * TCP_HEADERS ? mtu : USUAL_MTU);
+	return mtu > 2 * TCP_HEADERS ? mtu : USUAL_MTU;
+}
+
+static void count_packets(struct shape *s, const struct measurements *host)
+{
+	take_links(s, host->interval, mtu_of(host));
 	take_calls(s, host);
 	s->exact = take_stack(s, host->interval);
 	if (!s->exact) {
 		infer(&s->out, s->mss, true);
 		infer(&s->in, s->mss, setting_feature(host, "gro") != FEATURE_OFF);
 	}
+}
+
+/*
+ * Jumbo frames need both ends and the whole path, so without a sample of sockets they are believed
+ * only as far as the frames show them. Short messages make small frames too, but then the MSS
+ * hardly matters.
+ */
+static double mss_from_frames(const struct measurements *host, double largest)
+{
+	struct shape s = { .mss = largest };
+	struct direction *d = &s.in;
+	double frames, mean;
+
+	count_packets(&s, host);
+	if (s.out.bytes > s.in.bytes)
+		d = &s.out;
+	if (!s.exact)
+		infer(d, USUAL_MSS, false);
+	frames = d->frames - d->acks;
+	/* TCP counts the segments that it sends, even where the link counts whole packets. */
+	if (d == &s.out && s.exact)
+		frames = fmax(frames, (double)host->interval->stack.data_segments_out /
+					      host->interval->links_s);
+	mean = d->bytes / frames;
+	if (mean <= USUAL_MTU)
+		return USUAL_MSS;
+	/* In long messages, only the last frame is short, and it is half full on average. */
+	return frames > LONG_MESSAGE_FRAMES * d->calls ?
+		       fmin(d->bytes / (frames - d->calls / 2), largest) :
+		       largest;
+}
+
+static double find_mss(const struct measurements *host)
+{
+	double mtu = mtu_of(host), largest = mtu - TCP_HEADERS;
+
+	if (host->peers.mss > 0)
+		return host->peers.mss;
+	return mtu > USUAL_MTU ? mss_from_frames(host, largest) : largest;
+}
+
+/* The frames that the driver handles, if the NIC splits or merges them for a share of the bytes. */
+static double driver_frames(const struct direction *d, double mss, double share)
+{
+	if (share == 0 || share == 1)
+		return share ? d->packets : d->counted;
+	return fmin(share * d->packets + (1 - share) * fmax(d->packets, d->bytes / mss + d->acks),
+		    d->counted);
+}
+
+void shape_make(struct shape *s, const struct measurements *host)
+{
+	*s = (struct shape){ .mss = find_mss(host) };
+	count_packets(s, host);
 
 	/* Most NICs count the wire's frames, even where the driver sees only whole packets. */
 	s->out.counted = s->out.frames;
 	s->in.counted = s->in.frames;
-	if (setting_feature(host, "tso") == FEATURE_ON)
-		s->out.frames = s->out.packets;
-	if (setting_feature(host, "rx-gro-hw") == FEATURE_ON ||
-	    setting_feature(host, "lro") == FEATURE_ON)
-		s->in.frames = s->in.packets;
+	s->out.frames = driver_frames(&s->out, s->mss, feature_share(host, "tso"));
+	s->in.frames = driver_frames(
+		&s->in, s->mss, fmax(feature_share(host, "rx-gro-hw"), feature_share(host, "lro")));
 }

@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <net/if.h>
+
+/* These must follow <net/if.h>. */
 #include <linux/ethtool_netlink.h>
 #include <linux/rtnetlink.h>
+#include <linux/sockios.h>
+#include <math.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "collect/features.h"
+#include "collect/links.h"
 
 /* IFLA_* attributes that older kernel headers lack. */
 #define LINK_GRO_MAX_SIZE 58
@@ -59,8 +67,15 @@ void decode_features(struct nlmsghdr *reply, const char *device, struct snapshot
 		{ "rx-checksum", "rx-checksum" },
 		{ "tx-checksum-ip-generic", "tx-checksum-ip-generic" },
 		{ "tx-checksum-ipv4", "tx-checksum-ipv4" },
+		{ "tx-checksum-ipv6", "tx-checksum-ipv6" },
 		{ "tx-scatter-gather", "sg" },
 		{ "tx-tcp-segmentation", "tso" },
+		{ "tx-tcp6-segmentation", "tx-tcp6-segmentation" },
+		{ "tx-udp_tnl-segmentation", "tx-udp_tnl-segmentation" },
+		{ "tx-udp_tnl-csum-segmentation", "tx-udp_tnl-csum-segmentation" },
+		{ "tx-gre-segmentation", "tx-gre-segmentation" },
+		{ "tx-ipxip4-segmentation", "tx-ipxip4-segmentation" },
+		{ "tx-ipxip6-segmentation", "tx-ipxip6-segmentation" },
 		{ "tx-generic-segmentation", "gso" },
 		{ "rx-gro", "gro" },
 		{ "rx-gro-hw", "rx-gro-hw" },
@@ -68,15 +83,20 @@ void decode_features(struct nlmsghdr *reply, const char *device, struct snapshot
 		{ "tls-hw-tx-offload", "tls-hw-tx-offload" },
 		{ "tls-hw-rx-offload", "tls-hw-rx-offload" },
 	};
-	const struct nlattr *active, *changeable;
+	const struct link_sample *link = find_link(snapshot, device);
+	const struct nlattr *active, *changeable, *requested = NULL;
 
 	if (!nlmsg_valid_hdr(reply, GENL_HDRLEN))
 		return;
 	active = nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_ACTIVE);
 	changeable = nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_HW);
+	/* A stacked device loses a feature while the devices below it lack it. */
+	if (link && link->kind && link->kind != NETDEV_SYNTHETIC)
+		requested = nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_WANTED);
 	for (size_t i = 0; active && i < ARRAY_SIZE(wanted); i++)
 		add_setting(snapshot, device, wanted[i][1],
 			    has_bit(active, wanted[i][0])     ? "on" :
+			    has_bit(requested, wanted[i][0])  ? "off [requested on]" :
 			    has_bit(changeable, wanted[i][0]) ? "off" :
 								"off [fixed]");
 }
@@ -145,25 +165,52 @@ static struct nl_msg *sizes_request(unsigned int index)
 	return request;
 }
 
-void read_features(struct snapshot *snapshot)
+bool ethtool_ioctl(int fd, const char *device, void *command)
 {
-	struct nl_sock *generic = must(nl_socket_alloc()), *route = must(nl_socket_alloc());
-	int family = genl_connect(generic) ?: genl_ctrl_resolve(generic, ETHTOOL_GENL_NAME);
-	bool has_route = !nl_connect(route, NETLINK_ROUTE);
+	struct ifreq request = { .ifr_data = command };
 
-	nl_socket_disable_auto_ack(generic);
-	nl_socket_disable_auto_ack(route);
-	for_each(link, snapshot->links, snapshot->nr_links) {
+	APPEND(request.ifr_name, "%s", device);
+	return ioctl(fd, SIOCETHTOOL, &request) >= 0;
+}
 
-		if (!link->index || link->spare)
-			continue;
-		if (has_route)
-			send_query(route, sizes_request(link->index),
-				   (struct query){ decode_sizes, link->name, snapshot });
-		if (family >= 0)
-			send_query(generic, features_request(family, link->index),
-				   (struct query){ decode_features, link->name, snapshot });
-	}
-	nl_socket_free(generic);
-	nl_socket_free(route);
+double ethtool_speed(const char *device)
+{
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct ethtool_cmd settings = { ETHTOOL_GSET };
+	bool known = ethtool_ioctl(fd, device, &settings);
+
+	if (fd >= 0)
+		close(fd);
+	return known ? stated_speed(ethtool_cmd_speed(&settings)) : NAN;
+}
+
+void feature_reader_open(struct feature_reader *r)
+{
+	r->generic = must(nl_socket_alloc());
+	r->route = must(nl_socket_alloc());
+	r->family = genl_connect(r->generic) ?: genl_ctrl_resolve(r->generic, ETHTOOL_GENL_NAME);
+	r->has_route = !nl_connect(r->route, NETLINK_ROUTE);
+	nl_socket_disable_auto_ack(r->generic);
+	nl_socket_disable_auto_ack(r->route);
+}
+
+void feature_reader_close(struct feature_reader *r)
+{
+	nl_socket_free(r->generic);
+	nl_socket_free(r->route);
+}
+
+void feature_reader_add(struct feature_reader *r, const struct link_sample *link, const char *name,
+			unsigned int ifindex, struct snapshot *snapshot)
+{
+	struct ethtool_drvinfo info = { ETHTOOL_GDRVINFO };
+
+	if (ethtool_ioctl(nl_socket_get_fd(r->route), name, &info))
+		add_setting(snapshot, link->name, "driver", info.driver);
+	if (r->has_route)
+		send_query(r->route, sizes_request(ifindex),
+			   (struct query){ decode_sizes, link->name, snapshot });
+	if (r->family >= 0)
+		send_query(r->generic, features_request(r->family, ifindex),
+			   (struct query){ decode_features, link->name, snapshot });
 }

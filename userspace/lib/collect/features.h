@@ -11,8 +11,22 @@ struct nlmsghdr;
 void add_setting(struct snapshot *snapshot, const char *device, const char *name,
 		 const char *value);
 
-/* Adds the features and size limits of the snapshot's links to its settings. */
-void read_features(struct snapshot *snapshot);
+/* Sockets for asking about the devices of the namespace in which the reader was opened. */
+struct feature_reader {
+	struct nl_sock *generic, *route;
+	int family;
+	bool has_route;
+};
+
+void feature_reader_open(struct feature_reader *reader);
+void feature_reader_close(struct feature_reader *reader);
+
+/* Adds the driver, features and size limits of @link, which has this name and index here. */
+void feature_reader_add(struct feature_reader *reader, const struct link_sample *link,
+			const char *name, unsigned int ifindex, struct snapshot *snapshot);
+
+/* The speed that a device of this namespace states, in bits per second, or NAN. */
+double ethtool_speed(const char *device);
 
 /* Runs one of the ethtool commands in <linux/ethtool.h>. @fd is any socket. */
 bool ethtool_ioctl(int fd, const char *device, void *command);

@@ -10,7 +10,7 @@
 
 #include "snapshot/snapshot.h"
 
-/* Adds the RDMA ports and the links. If @only names a device of any kind, it is the only link. */
+/* Takes one reading of the links and the RDMA ports, as link_reader_read() does, without spares. */
 void read_links(const char *root, const char *only, struct snapshot *snapshot);
 
 /*
@@ -19,7 +19,7 @@ void read_links(const char *root, const char *only, struct snapshot *snapshot);
  */
 void read_spare_links(const char *root, struct snapshot *snapshot);
 
-/* Adds the kernel release, the CPU model, and each link's driver, features and size limits. */
+/* Adds the kernel release and the CPU model. */
 void read_settings(struct snapshot *snapshot);
 
 /* Fills in the core and the steal time of each CPU in the snapshot. */

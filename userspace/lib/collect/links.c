@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Reads network devices from sysfs. A link is a physical port or a bond of ports. Bridges,
- * VLANs and veths are not links, because their traffic would be counted twice.
- */
-#include <limits.h>
+/* Reads single network devices from sysfs. topology/ works out which of them are links. */
 #include <math.h>
 #include <net/if_arp.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "collect/host.h"
 #include "collect/links.h"
-#include "collect/sysfs.h"
+#include "collect/topology/link_reader.h"
 
-#define MAX_NESTING 8
 #define MAX_SPARES 48
 
 bool device_exists(const char *root, const char *name)
@@ -28,7 +22,7 @@ bool device_exists(const char *root, const char *name)
 }
 
 /* An IPoIB partition has its parent's device too, but its iflink points to the parent. */
-static bool is_port(const char *root, const char *name)
+bool netdev_is_port(const char *root, const char *name)
 {
 	uint64_t index, parent;
 
@@ -38,32 +32,19 @@ static bool is_port(const char *root, const char *name)
 	       !read_number(&parent, NETDEV "/iflink", root, name) || index == parent;
 }
 
-/* If the device's master is a bond or a synthetic NIC, replaces @name with the master's. */
-static bool move_to_master(const char *root, char name[LINK_NAME_SIZE])
+/* Drivers report an unknown speed as -1, as 0, or as -1 truncated to 16 or 32 bits. */
+double stated_speed(uint64_t megabits)
 {
-	char path[PATH_MAX], target[PATH_MAX] = "";
-	const char *master;
-
-	snprintf(path, sizeof(path), NETDEV "/master", root, name);
-	if (readlink(path, target, sizeof(target) - 1) < 0)
-		return false;
-	master = basename(target);
-	if (strlen(master) >= LINK_NAME_SIZE ||
-	    (!path_exists(NETDEV "/bonding", root, master) && !is_port(root, master)))
-		return false;
-	memcpy(name, master, strlen(master) + 1);
-	return true;
+	return !megabits || megabits == UINT16_MAX || megabits >= INT32_MAX ?
+		       NAN :
+		       (double)megabits * 1e6;
 }
 
-/* Drivers report an unknown speed as -1, as 0, or as -1 truncated to 16 or 32 bits. */
-static double read_speed(const char *root, const char *name)
+double read_netdev_speed(const char *root, const char *name)
 {
 	uint64_t megabits;
 
-	if (!read_number(&megabits, NETDEV "/speed", root, name) || !megabits ||
-	    megabits == UINT16_MAX || megabits >= INT32_MAX)
-		return NAN;
-	return (double)megabits * 1e6;
+	return read_number(&megabits, NETDEV "/speed", root, name) ? stated_speed(megabits) : NAN;
 }
 
 bool read_netdev_flow(const char *root, const char *name, struct flow *flow)
@@ -79,58 +60,27 @@ struct link_sample *find_link(const struct snapshot *snapshot, const char *name)
 	return FIND(link, snapshot->links, snapshot->nr_links, !strcmp(link->name, name));
 }
 
-void add_netdev_link(const char *root, const char *name, struct snapshot *snapshot)
+bool read_netdev(const char *root, const char *name, struct link_sample *link)
 {
-	struct link_sample *link;
 	uint64_t index, type;
 
-	if (find_link(snapshot, name) || !read_number(&index, NETDEV "/ifindex", root, name))
-		return;
-
-	link = PUSH(snapshot->links, snapshot->nr_links);
+	if (!read_number(&index, NETDEV "/ifindex", root, name))
+		return false;
+	*link = (struct link_sample){ .index = (unsigned int)index, .id = (unsigned int)index };
 	APPEND(link->name, "%s", name);
-	link->index = (unsigned int)index;
 	link->loopback = read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_LOOPBACK;
-	link->virtual = !is_port(root, name) && !path_exists(NETDEV "/bonding", root, name);
-	link->speed = read_speed(root, name);
+	link->virtual = !netdev_is_port(root, name) && !path_exists(NETDEV "/bonding", root, name);
+	link->speed = read_netdev_speed(root, name);
 	link->counted = read_netdev_flow(root, name, &link->flow);
+	return true;
 }
 
-void resolve_link_name(const char *root, char name[LINK_NAME_SIZE])
+void add_netdev_link(const char *root, const char *name, struct snapshot *snapshot)
 {
-	for (int depth = 0; depth < MAX_NESTING && move_to_master(root, name); depth++)
-		;
-}
+	struct link_sample link;
 
-static void add_physical_links(const char *root, struct snapshot *snapshot)
-{
-	struct dirent **devices = dir_list(NETDEV, root, "");
-
-	for (struct dirent **device = devices; *device; device++) {
-		char name[LINK_NAME_SIZE] = "";
-
-		if (!is_port(root, (*device)->d_name))
-			continue;
-		APPEND(name, "%s", (*device)->d_name);
-		resolve_link_name(root, name);
-		add_netdev_link(root, name, snapshot);
-	}
-	dir_list_free(devices);
-}
-
-static void add_named_link(const char *root, const char *name, struct snapshot *snapshot)
-{
-	if (name && !strchr(name, '/'))
-		add_netdev_link(root, name, snapshot);
-}
-
-static void keep_only(const char *name, struct snapshot *snapshot)
-{
-	const struct link_sample *link = find_link(snapshot, name);
-
-	if (link)
-		snapshot->links[0] = *link;
-	snapshot->nr_links = !!link;
+	if (!find_link(snapshot, name) && read_netdev(root, name, &link))
+		*PUSH(snapshot->links, snapshot->nr_links) = link;
 }
 
 void read_spare_links(const char *root, struct snapshot *snapshot)
@@ -149,15 +99,13 @@ void read_spare_links(const char *root, struct snapshot *snapshot)
 
 void read_links(const char *root, const char *only, struct snapshot *snapshot)
 {
-	add_physical_links(root, snapshot);
-	/*
-	 * Add the named device before the RDMA ports, so that a RoCE port can join it. Add it again
-	 * after them, because an InfiniBand port may have replaced it.
-	 */
-	add_named_link(root, only, snapshot);
-	read_rdma_ports(root, snapshot);
-	add_named_link(root, only, snapshot);
-	if (only)
-		keep_only(only, snapshot);
-	snapshot->links_time_ns = monotonic_ns();
+	struct link_reader reader = {};
+	size_t kept = 0;
+
+	link_reader_read(&reader, root, only, snapshot);
+	link_reader_free(&reader);
+	for_each(link, snapshot->links, snapshot->nr_links)
+		if (!link->spare)
+			snapshot->links[kept++] = *link;
+	snapshot->nr_links = kept;
 }

@@ -8,10 +8,15 @@
 /* The format of a device's sysfs directory. It takes the root and the name. */
 #define NETDEV "%s/sys/class/net/%s"
 
+bool netdev_is_port(const char *root, const char *name);
 bool read_netdev_flow(const char *root, const char *name, struct flow *flow);
 
-/* If the device belongs to a bond or a synthetic NIC, replaces @name with that link's name. */
-void resolve_link_name(const char *root, char name[LINK_NAME_SIZE]);
+/* These return bits per second, or NAN if the speed is unknown. */
+double read_netdev_speed(const char *root, const char *name);
+double stated_speed(uint64_t megabits);
+
+/* Reads a device, but not how it is connected to others. Returns false if there is none. */
+bool read_netdev(const char *root, const char *name, struct link_sample *link);
 
 struct link_sample *find_link(const struct snapshot *snapshot, const char *name);
 void add_netdev_link(const char *root, const char *name, struct snapshot *snapshot);

@@ -81,7 +81,8 @@ static struct link_sample *find_ipoib(const char *root, const struct port_sample
 		const char *name = link->name;
 		uint64_t type, index;
 
-		if (path_exists(DEVICES "/%s/device/net/%s", root, port->device, name) &&
+		if (!link->spare &&
+		    path_exists(DEVICES "/%s/device/net/%s", root, port->device, name) &&
 		    read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_INFINIBAND &&
 		    read_number(&index, NETDEV "/dev_port", root, name) &&
 		    index + 1 == port->number)
@@ -126,24 +127,26 @@ static bool is_stacked(const char *root, const char *name)
  * Hardware RDMA traffic bypasses the Ethernet device's counters, so it is added to them.
  * The traffic of a software provider, such as Soft-RoCE, is already in them.
  */
-static void join_ethernet_link(const char *root, const char *dir, char name[LINK_NAME_SIZE],
+static void join_ethernet_link(const char *root, const char *dir, const char *name,
 			       struct port_sample *port, struct snapshot *snapshot)
 {
 	struct link_sample *link;
 
 	if (port->software)
 		port->has_netdev = read_netdev_flow(root, name, &port->netdev);
-	resolve_link_name(root, name);
 	if (!is_stacked(root, name))
 		add_netdev_link(root, name, snapshot);
 
 	link = find_link(snapshot, name);
-	if (!link || port->software)
+	if (port->software)
 		return;
-	if (port->has_bytes)
-		flow_add(&link->flow, port->flow);
-	if (isnan(link->speed))
-		link->speed = read_rate(dir);
+	for (int depth = 0; link && !link->includes_rdma && depth < MAX_NESTING; depth++) {
+		if (port->has_bytes)
+			flow_add(&link->flow, port->flow);
+		if (isnan(link->speed))
+			link->speed = read_rate(dir);
+		link = snapshot_link(snapshot, link->parent);
+	}
 }
 
 static void add_port(const char *root, const char *device, const char *number,

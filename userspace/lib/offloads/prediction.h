@@ -33,7 +33,7 @@ struct effect {
 	struct shape shape;	    /* the calls, packets and frames afterwards */
 	double link_gain, cpu_gain; /* new capacity; 1 doubles it */
 	double nic_time;	    /* the NIC's time per byte, in units of the measured o */
-	char command[256];	    /* that makes the change; empty if there is none */
+	char command[768];	    /* that makes the change; empty if there is none */
 	char needs[96]; /* what it needs besides the requirement, such as "kTLS; TLS 1.2" */
 	char reason[900];
 };

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -73,32 +72,51 @@ void rule_out(const struct rule_context *ctx, enum applicability applicability, 
 	add_reason(ctx, "%s", reason);
 }
 
-/* A device's name may contain any character except a slash, a colon and white space. */
-void set_command(const struct rule_context *ctx, const char *before, const char *after)
+static void explain_absence(const struct rule_context *ctx, const char *feature)
 {
-	const char *name = ctx->measured->limiting->usage->name;
-	char *command = ctx->effect->command;
-	const size_t size = sizeof(ctx->effect->command);
+	const struct measurements *m = ctx->measured;
+	const struct path_device *tunnel = main_tunnel(m), *port = main_port(m);
+	bool is_tso = !strcmp(feature, "tso");
 
-	append(command, size, "%s ", before);
-	for (; *name; name++)
-		append(command, size, "%s%c",
-		       isalnum((unsigned char)*name) || strchr("._-", *name) ? "" : "\\", *name);
-	append(command, size, " %s", after);
+	if (feature_is_overruled(m, feature))
+		add_reason(
+			ctx,
+			"The devices say that it is on, but the samples show the kernel doing the work.");
+	else if (tunnel && (is_tso ? device_flag(m, port, "tso") != FEATURE_ABSENT :
+				     strstr(feature, "checksum") != NULL))
+		add_reason(ctx, "This NIC does not support it for the traffic of the tunnel %s.",
+			   tunnel->sample->name);
+	else if (is_tso && device_flag(m, port, "tso") == FEATURE_ON &&
+		 path_ipv6_share(m->interval) > 0 &&
+		 device_flag(m, port, "tx-tcp6-segmentation") == FEATURE_ABSENT)
+		add_reason(ctx, "This NIC supports it for IPv4, but not for IPv6.");
+	else
+		add_reason(ctx, "This NIC does not support it.");
+	if (*ctx->effect->command)
+		add_reason(
+			ctx,
+			"It is also off on a device that could turn it on, which the command does.");
 }
 
 bool require_feature(const struct rule_context *ctx, const char *feature, const char *arguments)
 {
+	if (!strcmp(feature, "tso") && ctx->measured->software.encrypts_packets) {
+		rule_out(
+			ctx, NOT_APPLICABLE,
+			"The traffic goes through an encrypted tunnel, so the kernel must split each packet before it encrypts it.");
+		return false;
+	}
 	switch (setting_feature(ctx->measured, feature)) {
 	case FEATURE_ON:
 		rule_out(ctx, ALREADY_IN_USE, "It is already on.");
 		return false;
 	case FEATURE_OFF:
 		ctx->effect->requirement = REQUIRES_SETTING;
-		set_command(ctx, "ethtool -K", arguments);
+		set_feature_command(ctx, feature, arguments);
 		return true;
 	case FEATURE_ABSENT:
-		add_reason(ctx, "This NIC does not support it.");
+		set_feature_command(ctx, feature, arguments);
+		explain_absence(ctx, feature);
 		return true;
 	default:
 		rule_out(ctx, APPLICABILITY_UNKNOWN,

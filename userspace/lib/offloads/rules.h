@@ -7,7 +7,7 @@
  * of work its change would leave, and what work it would add. Rules use counts that were measured.
  * They contain no times of their own: those come from the breakdown and the calibration.
  */
-#include "analysis/settings.h"
+#include "analysis/links/features.h"
 #include "analysis/shape.h"
 #include "offloads/prediction.h"
 #include "util/format.h"
@@ -71,8 +71,19 @@ void add_reason(const struct rule_context *ctx, const char *fmt, ...) PRINTF_LIK
 /* Says that the change cannot be predicted or would not help, and why. */
 void rule_out(const struct rule_context *ctx, enum applicability applicability, const char *reason);
 
-/* Sets the command to "@before LINK @after", with the link's name quoted for a shell. */
+/*
+ * These set the command to "@before DEVICE @after" for each device on the traffic's path, or for
+ * each port. Names are quoted for a shell, and a device in another namespace is changed there.
+ */
 void set_command(const struct rule_context *ctx, const char *before, const char *after);
+void set_port_command(const struct rule_context *ctx, const char *before, const char *after);
+
+/* Sets the command to "ethtool -K DEVICE @arguments" for each device on which @feature is off. */
+void set_feature_command(const struct rule_context *ctx, const char *feature,
+			 const char *arguments);
+
+/* Sets the command that raises the MTU of every device on the path. */
+void set_mtu_command(const struct rule_context *ctx, double mtu);
 
 /*
  * For a change that is an ethtool feature. If the feature is on or unknown, this rules the change

@@ -84,21 +84,14 @@ static void scale_to_counts(const struct rule_context *ctx, struct after after)
 void rule_checksum(const struct rule_context *ctx)
 {
 	const struct measurements *m = ctx->measured;
-	enum feature sending = setting_feature(m, "tx-checksum-ip-generic");
-	bool sends = sending == FEATURE_ON || setting_feature(m, "tx-checksum-ipv4") == FEATURE_ON;
-	bool receives = setting_feature(m, "rx-checksum") == FEATURE_ON;
+	bool sends = setting_feature(m, "tx-checksum") == FEATURE_ON;
+	enum feature receiving = setting_feature(m, "rx-checksum");
+	bool receives = receiving == FEATURE_ON;
 
-	if (sending == FEATURE_ABSENT)
-		sending = setting_feature(m, "tx-checksum-ipv4");
-	if (!require_feature(ctx,
-			     sends ? "rx-checksum" :
-			     sending == FEATURE_OFF &&
-					     setting_feature(m, "tx-checksum-ipv4") != FEATURE_OFF ?
-				     "tx-checksum-ip-generic" :
-				     "tx-checksum-ipv4",
-			     sends					      ? "rx on" :
-			     setting_feature(m, "rx-checksum") == FEATURE_OFF ? "tx on rx on" :
-										"tx on"))
+	if (!require_feature(ctx, sends ? "rx-checksum" : "tx-checksum",
+			     sends		      ? "rx on" :
+			     receiving == FEATURE_OFF ? "tx on rx on" :
+							"tx on"))
 		return;
 	add_reason(
 		ctx,
@@ -107,11 +100,17 @@ void rule_checksum(const struct rule_context *ctx)
 		   by_scenario(ctx, 0.5, 0, 0));
 }
 
+/* TSO stays off on a device until these are on. */
+static bool is_ready_for_tso(const struct measurements *m)
+{
+	return !FIND(d, m->interval->devices, m->interval->nr_devices,
+		     path_includes(m->interval, d) && (feature_is_off_on(m, d, "sg") ||
+						       feature_is_off_on(m, d, "tx-checksum")));
+}
+
 void rule_tso(const struct rule_context *ctx)
 {
-	bool ready = setting_feature(ctx->measured, "sg") != FEATURE_OFF &&
-		     setting_feature(ctx->measured, "tx-checksum-ip-generic") != FEATURE_OFF &&
-		     setting_feature(ctx->measured, "tx-checksum-ipv4") != FEATURE_OFF;
+	bool ready = is_ready_for_tso(ctx->measured);
 	const struct direction *out = &ctx->shape->out;
 	struct after after = unchanged(ctx);
 
@@ -292,11 +291,18 @@ void rule_jumbo(const struct rule_context *ctx)
 
 	if (isnan(mtu))
 		return rule_out(ctx, APPLICABILITY_UNKNOWN, "The link's MTU is unknown.");
+	if (mtu > JUMBO_MTU * 0.9 && ctx->shape->mss < mss / 2)
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			format_text(
+				"The link's MTU is already %.0f, but the segments hold only about %.0f bytes. The peers or the path to them set that limit.",
+				mtu, ctx->shape->mss)
+				.text);
 	if (mtu > JUMBO_MTU * 0.9)
 		return rule_out(ctx, ALREADY_IN_USE, "The link already uses jumbo frames.");
 	if (setting_number(ctx->measured, "maxmtu") >= JUMBO_MTU) {
 		ctx->effect->requirement = REQUIRES_NETWORK;
-		set_command(ctx, "ip link set", "mtu 9000");
+		set_mtu_command(ctx, JUMBO_MTU);
 	}
 	set_counts(&after.out, INFINITY, sent, INFINITY);
 	set_counts(&after.in, received, received, INFINITY);

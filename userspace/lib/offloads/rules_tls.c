@@ -165,7 +165,7 @@ static void offload_directions(const struct rule_context *ctx, const struct tls_
 	}
 	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - library * of_library);
 	if (*arguments)
-		set_command(ctx, "ethtool -K", arguments);
+		set_port_command(ctx, "ethtool -K", arguments);
 }
 
 static void offload_tls(const struct rule_context *ctx, const struct tls_direction *both, bool has,

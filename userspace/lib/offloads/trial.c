@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "analysis/settings.h"
+#include "analysis/links/features.h"
 #include "offloads/catalogue.h"
 #include "offloads/plan.h"
 #include "offloads/trial.h"
@@ -15,8 +15,7 @@ static const struct sign {
 	double above;
 } signs[] = {
 	{ "checksum", "rx-checksum" },
-	{ "checksum", "tx-checksum-ip-generic" },
-	{ "checksum", "tx-checksum-ipv4" },
+	{ "checksum", "tx-checksum" },
 	{ "tso", "tso" },
 	{ "gro", "gro" },
 	{ "hw_gro", "rx-gro-hw" },
@@ -35,11 +34,17 @@ static bool is_on(const struct sign *sign, const struct measurements *m)
 			     setting_feature(m, sign->setting) == FEATURE_ON;
 }
 
+static bool is_known(const struct sign *sign, const struct measurements *m)
+{
+	return sign->above ? !isnan(setting_number(m, sign->setting)) :
+			     setting_feature(m, sign->setting) != FEATURE_UNKNOWN;
+}
+
 static bool was_turned_on(const struct offload_rule *rule, const struct measurements *before,
 			  const struct measurements *after)
 {
 	return FIND(sign, signs, ARRAY_SIZE(signs),
-		    !strcmp(sign->rule, rule->name) && setting_text(before, sign->setting) &&
+		    !strcmp(sign->rule, rule->name) && is_known(sign, before) &&
 			    !is_on(sign, before) && is_on(sign, after));
 }
 
@@ -82,7 +87,7 @@ static const char *predict(struct trial *t, const struct predictions *before,
 		return before->measured->limiting ? "the first run has too few stack samples" :
 						    "no link carried the first run's traffic";
 	if (FIND(sign, signs, ARRAY_SIZE(signs),
-		 is_on(sign, before->measured) && setting_text(after->measured, sign->setting) &&
+		 is_on(sign, before->measured) && is_known(sign, after->measured) &&
 			 !is_on(sign, after->measured)) &&
 	    !t->card)
 		return "another offload was turned off at the same time";

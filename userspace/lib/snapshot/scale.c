@@ -160,6 +160,17 @@ static void scale_all(const struct snapshot *start, struct snapshot *end, struct
 		SCALE(snapshot_peer_group(start, to->cgroup), to, counts, f.work);
 }
 
+/* The bits per second that a link, or one port of a bond, can carry. NAN for any other device. */
+static double capacity_of(const struct snapshot *snapshot, const struct link_sample *device)
+{
+	const struct link_sample *bond = snapshot_link(snapshot, device->parent);
+
+	if (!device->spare)
+		return device->speed;
+	return bond && !bond->spare && device->bond_share > 0 ? device->bond_share * bond->speed :
+								NAN;
+}
+
 /* Returns the factor by which the window's work could grow before the CPUs or a link were full. */
 static double headroom(const struct snapshot *start, const struct snapshot *end)
 {
@@ -178,9 +189,10 @@ static double headroom(const struct snapshot *start, const struct snapshot *end)
 		struct flow flow;
 		double room;
 
-		if (!from || to->spare || !flow_delta(from->flow, to->flow, &flow))
+		if (!from || !flow_delta(from->flow, to->flow, &flow))
 			continue;
-		room = to->speed / 8 * seconds / fmax((double)flow.rx_bytes, (double)flow.tx_bytes);
+		room = capacity_of(end, to) / 8 * seconds /
+		       fmax((double)flow.rx_bytes, (double)flow.tx_bytes);
 		/* If a link ran well above its stated speed, that speed is not a real limit. */
 		if (room > 0.95)
 			max_factor = fmin(max_factor, fmax(room, 1));

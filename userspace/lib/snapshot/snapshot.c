@@ -81,11 +81,35 @@ void add_stack_delta(struct stack_counts *sum, const struct snapshot *start,
 	add_deltas(sum, &start->stack, &end->stack, sizeof(*sum));
 }
 
+struct link_sample *snapshot_link(const struct snapshot *snapshot, unsigned int id)
+{
+	return id ? FIND(link, snapshot->links, snapshot->nr_links, link->id == id) : NULL;
+}
+
+struct link_sample *snapshot_named_link(const struct snapshot *snapshot, const char *name)
+{
+	struct link_sample *foreign = NULL;
+	size_t matches = 0;
+
+	for_each(link, snapshot->links, snapshot->nr_links) {
+		const char *slash = strchr(link->name, '/');
+
+		if (!strcmp(link->name, name))
+			return link;
+		if (link->index && slash && !strcmp(slash + 1, name) && !matches++)
+			foreign = link;
+	}
+	return matches == 1 ? foreign : NULL;
+}
+
 void snapshot_choose_link(struct snapshot *snapshot, const char *name)
 {
+	const struct link_sample *chosen = snapshot_named_link(snapshot, name);
+
 	snapshot->link_chosen = true;
 	for_each(link, snapshot->links, snapshot->nr_links)
-		link->spare = strcmp(link->name, name) != 0;
+		link->spare = link != chosen;
+	snapshot->hidden_ports = 0;
 }
 
 #define COPY(array) (to->array = duplicate(from->array, from->nr_##array, sizeof(*from->array)))

@@ -68,6 +68,33 @@ struct flow {
 	uint64_t rx_bytes, tx_bytes, rx_packets, tx_packets;
 };
 
+#define MAX_NESTING 8 /* how deep the kernel stacks devices */
+
+/* Recordings store these values, so never change one. */
+enum netdev_kind {
+	NETDEV_PLAIN = 0,     /* a port, or a device of which nothing more is known */
+	NETDEV_BOND = 1,      /* its ports have it as their parent */
+	NETDEV_SYNTHETIC = 2, /* a hypervisor's NIC, which passes traffic to a VF when it can */
+	NETDEV_UPPER = 3,     /* stacked on a link, as a VLAN, a bridge or a team is */
+	NETDEV_UDP_TUNNEL = 4,
+	NETDEV_GRE_TUNNEL = 5,
+	NETDEV_IPV4_TUNNEL = 6, /* IP of either version directly in IPv4 */
+	NETDEV_IPV6_TUNNEL = 7,
+	NETDEV_ENCRYPTED_TUNNEL = 8,
+};
+
+static inline bool netdev_is_tunnel(enum netdev_kind kind)
+{
+	return kind >= NETDEV_UDP_TUNNEL && kind <= NETDEV_ENCRYPTED_TUNNEL;
+}
+
+/* The index of a device in another namespace. Its top bit is set, which a real index's never is. */
+static inline unsigned int foreign_index(int nsid, unsigned int ifindex)
+{
+	return 1U << 31 | ((unsigned int)nsid << 16 ^ ifindex);
+}
+
+/* A link or, if it is spare, another device. One in another namespace is named "NAMESPACE/NAME". */
 struct link_sample {
 	char name[LINK_NAME_SIZE];
 	unsigned int index; /* 0 for an RDMA port */
@@ -77,7 +104,23 @@ struct link_sample {
 	bool counted; /* false if its counters could not be read */
 	double speed; /* bits per second */
 	struct flow flow;
+
+	/* How it is connected, by ids, or 0. An id is the index, but a sum does not renumber it. */
+	unsigned int id;
+	unsigned int
+		parent; /* the bond, synthetic NIC or wire whose counters include its traffic */
+	unsigned int master; /* the bond, team, bridge or switch that it is a port of */
+	unsigned int lower;  /* a device that it is stacked on */
+	enum netdev_kind kind;
+	double bond_share;  /* its share of the capacity of a bond that spreads traffic; or 0 */
+	bool includes_rdma; /* the driver's counters include RDMA traffic; not recorded */
 };
+
+/* Whether the links' traffic may pass through the device, which is then of use even as a spare. */
+static inline bool link_is_on_path(const struct link_sample *link)
+{
+	return !link->spare || !link->virtual || link->kind;
+}
 
 /* An RDMA device, as the module counts it. */
 struct verbs_sample {
@@ -136,6 +179,7 @@ struct snapshot {
 	uint64_t marked_ns;	/* its CPU time that is marked as self time; not recorded */
 	bool sampled_only;	/* the counters are estimated from samples, without the module */
 	bool link_chosen;	/* the user named the link, so other links may be left out */
+	unsigned int hidden_ports; /* NICs in other namespaces whose counters could not be read */
 	bool has_stack;
 	struct stack_counts stack;
 	enum sampling sampling;
@@ -160,6 +204,9 @@ struct snapshot {
 /* These return NULL if the snapshot has no such CPU or row. */
 struct cpu_sample *snapshot_cpu(const struct snapshot *snapshot, unsigned int nr);
 struct row_sample *snapshot_row(const struct snapshot *snapshot, uint64_t id);
+
+/* Returns NULL if no network device has this id. */
+struct link_sample *snapshot_link(const struct snapshot *snapshot, unsigned int id);
 
 /* Inserts a zeroed CPU, which the snapshot must not have yet. */
 struct cpu_sample *snapshot_add_cpu(struct snapshot *snapshot, unsigned int nr);
@@ -208,6 +255,9 @@ void add_sample_deltas(struct work_count **sum, size_t *count, const struct snap
 /* Adds the increase of the TCP/IP stack's counters between two snapshots to @sum. */
 void add_stack_delta(struct stack_counts *sum, const struct snapshot *start,
 		     const struct snapshot *end);
+
+/* Finds a device by name. One in another namespace may be named without it, if that is unambiguous. */
+struct link_sample *snapshot_named_link(const struct snapshot *snapshot, const char *name);
 
 /* Makes the device with this name the only link, and marks all others as spare. */
 void snapshot_choose_link(struct snapshot *snapshot, const char *name);

@@ -40,6 +40,8 @@ static void add_link(struct snapshot *total, const struct snapshot *start,
 	link->flow = before.flow;
 	link->counted &= before.counted && from && from->counted &&
 			 add_flow(&link->flow, from->flow, to->flow);
+	/* A port or a VF may come and go. What it moved while it was there still counts. */
+	link->counted |= link->spare;
 }
 
 static void add_verbs(struct snapshot *total, const struct snapshot *start,
@@ -84,6 +86,7 @@ static void copy_metadata(struct snapshot *total, const struct snapshot *end)
 	total->has_ledger = true;
 	total->sampled_only |= end->sampled_only;
 	total->link_chosen |= end->link_chosen;
+	total->hidden_ports = end->hidden_ports ?: total->hidden_ports;
 	total->sampling = end->sampling;
 	total->calibration = end->calibration;
 	total->wall_ns = end->wall_ns;
@@ -125,7 +128,7 @@ void snapshot_sum_add(struct snapshot_sum *sum, const struct snapshot *start,
 	link_tracker_update(&sum->links, start, false);
 	link_tracker_update(&sum->links, end, true);
 	for (size_t i = 0; i < end->nr_links; i++)
-		if (!end->links[i].spare)
+		if (link_is_on_path(&end->links[i]))
 			add_link(total, start, &end->links[i], sum->links.links[i].id);
 	for_each(verbs, end->verbs, end->nr_verbs)
 		add_verbs(total, start, verbs);

@@ -58,8 +58,7 @@ void live_read_host(struct source *source, struct snapshot *snapshot)
 	snapshot->reader_ns = self_time_unmarked_ns(&live->self_time, own_cpu_ns());
 	snapshot->calibration = live->calibration;
 	snapshot->wall_ns = unix_ns() - (monotonic_ns() - (int64_t)snapshot->time_ns);
-	read_links("", config->link, snapshot);
-	snapshot->link_chosen = config->link;
+	link_reader_read(&live->links, "", config->link, snapshot);
 	if (live->sampler)
 		read_stack_counts("", snapshot);
 	if (live->sockets && snapshot->has_ledger) {
@@ -72,11 +71,14 @@ void live_read_host(struct source *source, struct snapshot *snapshot)
 	gethostname(snapshot->host, sizeof(snapshot->host) - 1);
 	snprintf(snapshot->tier, sizeof(snapshot->tier), "%s", config->tier ?: "");
 	for (size_t i = 0; i < snapshot->nr_links && config->link_speed > 0; i++)
-		snapshot->links[i].speed = config->link_speed;
+		if (!snapshot->links[i].spare)
+			snapshot->links[i].speed = config->link_speed;
 	if (config->spare_links)
 		read_spare_links("", snapshot);
-	if (config->settings || live->sampler)
+	if (config->settings || live->sampler) {
 		read_settings(snapshot);
+		link_reader_add_settings(&live->links, snapshot);
+	}
 }
 
 enum status live_read_module(struct source *source, struct snapshot *snapshot, struct error *error)
@@ -164,6 +166,8 @@ enum status live_open(struct source *source, struct scope *scope, struct error *
 	status = check_hardware(config, error) ?: resolve_scope(scope, config->cgroup, error);
 
 	/* Each of these steps can take a second, so they come before the first snapshot. */
+	if (!status)
+		link_reader_start(&live->links, "");
 	if (!status && config->calibrate)
 		live->calibration = calibrate();
 	if (!status && config->peers)
@@ -205,4 +209,5 @@ void live_close(struct source *source)
 	if (!source->config.sampler)
 		sampler_close(live->sampler);
 	socket_sampler_close(live->sockets);
+	link_reader_free(&live->links);
 }

@@ -6,12 +6,14 @@
 #include "collect/ledger.h"
 #include "collect/sampler/sampler.h"
 #include "collect/socket_sampler.h"
+#include "collect/topology/link_reader.h"
 #include "source/self_time.h"
 #include "source/source.h"
 
 /* The state of every live source starts with this. */
 struct live {
 	struct ledger ledger;
+	struct link_reader links;
 	struct self_time self_time;
 	struct sampler *sampler; /* NULL if stacks are not sampled */
 	struct calibration calibration;

@@ -29,11 +29,13 @@ enum status link_names_find(struct link_names *names, struct recording *recordin
 
 	while (!(status = recording_next(recording, error)) && !recording->ended) {
 		const struct tracked_link *named;
+		const struct link_sample *sample;
 
 		link_tracker_update(&tracker, &recording->now, recording->follows);
 		if (!tracker.changed)
 			continue;
-		named = link_tracker_find(&tracker, name);
+		sample = snapshot_named_link(&recording->now, name);
+		named = sample ? link_tracker_find(&tracker, sample->name) : NULL;
 		for_each(link, tracker.links, tracker.nr_present) {
 			if (*link->former_name)
 				add_name(names, recording->id, link->id, link->former_name);

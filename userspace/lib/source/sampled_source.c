@@ -87,7 +87,7 @@ static struct payload payload_since(const struct snapshot *last, const struct sn
 		const struct link_sample *from = find_link(last, to->name);
 		struct flow f;
 
-		if (!from || !to->index || !flow_delta(from->flow, to->flow, &f))
+		if (!from || to->spare || !to->index || !flow_delta(from->flow, to->flow, &f))
 			continue;
 		if (to->loopback) {
 			sum.loopback += without_headers(f.tx_bytes, f.tx_packets, 0, udp.tx);
@@ -262,7 +262,7 @@ static void make_ledger(struct sampled_source *s, struct snapshot *snapshot)
 	struct snapshot now = {};
 	uint64_t elapsed_ns;
 
-	read_links("", NULL, &now);
+	link_reader_read(&s->live.links, "", NULL, &now);
 	add_netdev_link("", "lo", &now);
 	now.time_ns = monotonic_ns();
 	elapsed_ns = s->last.time_ns ? now.time_ns - s->last.time_ns : 0;

@@ -39,7 +39,8 @@ static const struct field host[] = {
 	FIELD(9, snapshot, reader_ns),			FIELD(10, snapshot, sampled_only),
 	FIELD(11, snapshot, has_stack),			FIELD(12, snapshot, sampling),
 	FIELD(20, snapshot, estimated_ns),		FIELD(27, snapshot, link_chosen),
-	FIELD(27, snapshot, has_udp),
+	FIELD(28, snapshot, has_udp),
+	FIELD(29, snapshot, hidden_ports),
 	FIELD(32, snapshot, stack.packets_in),		FIELD(33, snapshot, stack.packets_out),
 	FIELD(34, snapshot, stack.segments_out),	FIELD(35, snapshot, stack.data_segments_out),
 	FIELD(36, snapshot, stack.acks_in),		FIELD(37, snapshot, stack.loopback_packets),
@@ -69,7 +70,11 @@ static const struct field link[] = {
 	FIELD(1, link_sample, index),		FIELD(2, link_sample, loopback),
 	FIELD(3, link_sample, virtual),		FIELD(4, link_sample, counted),
 	FIELD(5, link_sample, spare),		FIELD(6, link_sample, speed),
-	FLOW(8, link_sample, flow),		{},
+	FLOW(8, link_sample, flow),
+	FIELD(31, link_sample, id),
+	FIELD(32, link_sample, parent),		FIELD(33, link_sample, master),
+	FIELD(34, link_sample, lower),		FIELD(35, link_sample, kind),
+	FIELD(36, link_sample, bond_share),	{},
 };
 
 static const struct field verbs[] = {

@@ -72,11 +72,22 @@ static void observe(struct setup *s, const struct carrier *link, const char *nam
 	*old = new;
 }
 
+static void observe_settings(struct setup *s, const struct tracked_link *link,
+			     const struct snapshot *snapshot)
+{
+	struct carrier device = { link->id };
+	size_t length = strlen(link->sample.name);
+
+	memcpy(device.name, link->sample.name, sizeof(device.name));
+	for_each(setting, snapshot->settings, snapshot->nr_settings)
+		if (!strncmp(setting->name, device.name, length) && setting->name[length] == ' ')
+			observe(s, &device, setting->name + length + 1, setting->value);
+}
+
 static void observe_link(struct setup *s, struct carrier *carrier, const struct snapshot *snapshot)
 {
 	const struct tracked_link *link = FIND(l, s->tracker.links, s->tracker.nr_present,
 					       l->id == carrier->id && !l->sample.spare);
-	size_t length;
 
 	if (link)
 		memcpy(carrier->name, link->sample.name, sizeof(carrier->name));
@@ -87,10 +98,11 @@ static void observe_link(struct setup *s, struct carrier *carrier, const struct 
 		observe(s, carrier, "speed",
 			isnan(link->sample.speed) ? "unknown" :
 						    format_bit_rate(link->sample.speed).text);
-	length = strlen(carrier->name);
-	for_each(setting, snapshot->settings, snapshot->nr_settings)
-		if (!strncmp(setting->name, carrier->name, length) && setting->name[length] == ' ')
-			observe(s, carrier, setting->name + length + 1, setting->value);
+	observe_settings(s, link, snapshot);
+	/* A bond's features are those of its ports. */
+	for_each(port, s->tracker.links, s->tracker.nr_present)
+		if (port->sample.master && port->sample.master == link->sample.id)
+			observe_settings(s, port, snapshot);
 }
 
 static void observe_snapshot(struct setup *s, const struct snapshot *snapshot)

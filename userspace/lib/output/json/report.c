@@ -55,6 +55,7 @@ static void add_links(struct json_object *root, const struct measurements *m)
 		add_text(row, "name", link->usage->name);
 		add_number(row, "speed_bits_per_s", link->speed);
 		add_number(row, "utilization", link->utilization);
+		add_text(row, "fullest_port", link->usage->fullest_port);
 		add_number(row, "tx_bits_per_s", 8 * link->usage->tx_bytes);
 		add_number(row, "rx_bits_per_s", 8 * link->usage->rx_bytes);
 	}

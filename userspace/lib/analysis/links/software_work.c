@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/measurements.h"
+
+/* With the offloads at work, the kernel still sums some headers and splits the odd packet. */
+#define MIN_SHARE 0.02
+#define MIN_SAMPLES 10
+
+#define MIN_CIPHER_SHARE 0.1
+
+static double share_if_sure(double samples, const struct measurements *host)
+{
+	double share = samples / (double)host->breakdown.o_samples;
+
+	return samples >= MIN_SAMPLES && share >= MIN_SHARE ? fmin(share, 1) : 0;
+}
+
+static bool is_received(enum work_unit unit)
+{
+	return unit == PER_RECEIVE || unit == PER_PACKET_IN || unit == PER_FRAME_IN ||
+	       unit == PER_BUFFER_IN;
+}
+
+struct software_work software_work_of(const struct measurements *host)
+{
+	const struct interval *in = host->interval;
+	double split = 0, udp_split = 0, sums[2] = {}, ciphers = 0;
+
+	/* The features of the links say nothing about the work that is done for local traffic. */
+	if (!host->breakdown.known || !host->limiting || !(host->wire_share > 0.5))
+		return (struct software_work){};
+	for_each(count, in->samples, in->nr_samples) {
+		struct work work = count->work;
+		double samples = (double)count->samples;
+
+		if (work.part == PART_SEGMENTATION && work.unit == PER_FRAME_OUT)
+			*(work.state == LAWS_STATE_UDP_SEND ? &udp_split : &split) += samples;
+		if (work.part == PART_CHECKSUM)
+			sums[is_received(work.unit)] += samples;
+		if (work.state == LAWS_STATE_NET_TUNNEL ||
+		    (work.part == PART_CRYPTO &&
+		     (work.unit == PER_PACKET_OUT || work.unit == PER_FRAME_OUT)))
+			ciphers += samples;
+	}
+	/* TSO does not split UDP, some of which is sent later, from a queue. */
+	return (struct software_work){
+		.segmentation = split > udp_split ? share_if_sure(split, host) : 0,
+		.tx_checksums = share_if_sure(sums[false], host),
+		.rx_checksums = share_if_sure(sums[true], host),
+		.encrypts_packets = path_tunnel_share(in, NETDEV_ENCRYPTED_TUNNEL) > 0.5 ||
+				    share_if_sure(ciphers, host) > MIN_CIPHER_SHARE,
+	};
+}
