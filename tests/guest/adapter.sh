@@ -91,6 +91,55 @@ test_no_rank_leaves_a_barrier_early() {
 	expect 'cases == 8 * 4'
 }
 
+# expect_marks CLIENT-CLASS SERVER-CLASS OPTION...: all RoCE packets of a run have these traffic classes.
+expect_marks() {
+	local n classes=("$1" "$2") counts
+
+	for n in 0 1; do
+		tc qdisc replace dev v$n clsact
+		tc filter add dev v$n egress prio 1 protocol ip u32 match ip dport 4791 0xffff \
+			match ip dsfield "$(printf %#x "${classes[n]}")" 0xff action pass
+		tc filter add dev v$n egress prio 2 protocol ip u32 match ip dport 4791 0xffff action pass
+	done
+	client 0 barrier "$peer" --peers 1 --rounds 3 "${@:3}"
+	expect_empty err
+	for n in 0 1; do
+		counts=$(tc -s filter show dev v$n egress | awk '$1 == "Sent" { printf "%s ", $4 }')
+		tc qdisc del dev v$n clsact
+		[[ $counts =~ ^[1-9][0-9]*\ 0\ $ ]] || fail "packets from v$n in class ${classes[n]}, and in others: $counts"
+	done
+}
+
+test_packets_have_the_traffic_class_of_the_options_or_of_the_host() {
+	local defaults=/sys/kernel/config/rdma_cm/rxe0
+
+	modprobe -a sch_ingress cls_u32 act_gact
+	mountpoint -q /sys/kernel/config || mount -t configfs none /sys/kernel/config
+	serve
+	expect_marks 106 106 --traffic-class 106 --service-level 3
+	mkdir $defaults
+	defer rmdir $defaults
+	defer bash -c "echo 0 >$defaults/ports/1/default_roce_tos"
+	echo 98 >$defaults/ports/1/default_roce_tos
+	expect_marks 98 98
+	expect_marks 0 0 --traffic-class 0
+	serve --traffic-class 0x20
+	expect_marks 98 32
+}
+
+# The kernel maps this traffic class to priority 6, and the VLAN maps that to 5.
+test_the_service_level_follows_from_the_vlan() {
+	modprobe 8021q
+	ip link add link v1 name v1.7 type vlan id 7 egress-qos-map 6:5
+	defer ip link delete v1.7
+	ip address add 203.0.113.2/24 dev v1.7
+	ip link set v1.7 up
+	wait_until grep -qs cb00:7102 /sys/class/infiniband/rxe1/ports/1/gids/{1..3}
+	laws-rdma serve 203.0.113.2:0 --traffic-class 16 --json >out &
+	wait_until test -s out
+	expect_json '.traffic_class == 16 and .service_level == 5'
+}
+
 test_lop_and_barrier_run_and_saved_timings_reproduce_the_fit() {
 	serve
 	client 0 lop "$peer" --peers 3 --rounds 3 --json --save timings --html page

@@ -44,6 +44,8 @@ test_wrong_usage_names_the_cause() {
 		whole percentages|channel 127.0.0.1 --hit-rates 90
 		choose from: event, poll|lop 127.0.0.1 --wait spin
 		at least 1s|lop 127.0.0.1 --timeout 10ms
+		four times the DSCP|lop 127.0.0.1 --traffic-class 256
+		from 0 to 15|serve 127.0.0.1 --service-level=-1
 		give -o FILE|profile 127.0.0.1
 		the same file|lop --from file -o file
 		--rounds does not apply to 'laws-rdma lop --from'|lop --from file --rounds 9

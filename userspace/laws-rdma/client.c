@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
+#include "laws-rdma/base/fatal.h"
 #include "laws-rdma/client.h"
 #include "laws-rdma/transport/watchdog.h"
 
@@ -32,8 +33,40 @@ static void intersect_caps(struct adapter_caps *common, const struct adapter_cap
 	common->software = common->software || peer->software;
 }
 
+/* If any port needs a GRH, all use one. A peer of the first release keeps to its own fixed path. */
+static void share_path(struct client *client, const uint64_t *ud_bits)
+{
+	struct rdma_path *path = &client->comm.adapter->spec.path;
+	bool is_roce = client->comm.adapter->port.link_layer == IBV_LINK_LAYER_ETHERNET;
+	unsigned int peers = client->comm.size - 1;
+	static bool warned;
+
+	for_each(bits, ud_bits, peers)
+		path->global |= !!(*bits & CAP_NEEDS_GRH);
+	for (unsigned int i = 0; i < peers; i++) {
+		struct control *control = &client->controls[i];
+		struct path_request asked = { path->traffic_class, path->service_level,
+					      path->global };
+
+		if (ud_bits[i] & CAP_TAKES_PATH) {
+			control_send(control, &(struct test_spec){ TEST_SET_PATH },
+				     sizeof(struct test_spec));
+			control_send(control, &asked, sizeof(asked));
+		} else if (!warned && (path->traffic_class || path->service_level ||
+				       (path->global && !is_roce))) {
+			log_error(
+				format_text(
+					"%s cannot follow this host's traffic class, service level or need for a GRH, so its packets may be lost; upgrade laws-rdma there",
+					control->peer.text)
+					.text);
+			warned = true;
+		}
+	}
+}
+
 static void exchange_caps(struct client *client)
 {
+	uint64_t ud_bits[MAX_PEERS] = {};
 	uint64_t hosts[MAX_RANKS] = { client->comm.adapter->caps.host };
 
 	client->caps = client->comm.adapter->caps;
@@ -46,9 +79,11 @@ static void exchange_caps(struct client *client)
 		watchdog_feed();
 		intersect_caps(&client->caps, &peer);
 		hosts[rank] = peer.host;
+		ud_bits[rank - 1] = peer.has_ud;
 		for (unsigned int other = 0; other < rank; other++)
 			client->result->shared_host |= peer.host && hosts[other] == peer.host;
 	}
+	share_path(client, ud_bits);
 }
 
 void client_open(struct client *client, const struct request *request, unsigned int peers,

@@ -164,14 +164,36 @@ static const char *set_hit_rates(const char *text)
 	return NULL;
 }
 
+/* A number that may be 0. Switches' manuals often give a traffic class in hexadecimal. */
+static bool parse_field(const char *text, unsigned long max, int *field)
+{
+	const char *digits = text + strspn(text, " \t");
+	char *end;
+	unsigned long value = strtoul(digits, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+
+	*field = (int)value;
+	return isdigit((unsigned char)*digits) && !end[strspn(end, " \t\r\n")] && value <= max;
+}
+
 static const char *set_gid_index(const char *text)
 {
-	uint64_t index = 0;
+	return parse_field(text, UINT8_MAX, &parsed.port.gid_index) ?
+		       NULL :
+		       "write a whole number from 0 to 255";
+}
 
-	if (strcmp(text, "0") != 0 && parse_positive(text, UINT8_MAX, &index))
-		return "write a whole number from 0 to 255";
-	parsed.port.gid_index = (int)index;
-	return NULL;
+static const char *set_traffic_class(const char *text)
+{
+	return parse_field(text, MAX_TRAFFIC_CLASS, &parsed.port.path.traffic_class) ?
+		       NULL :
+		       "write a whole number from 0 to 255: four times the DSCP, plus 2 for ECN, such as 106 for DSCP 26";
+}
+
+static const char *set_service_level(const char *text)
+{
+	return parse_field(text, MAX_SERVICE_LEVEL, &parsed.port.path.service_level) ?
+		       NULL :
+		       "write a whole number from 0 to 15";
 }
 
 static const char *design_at(size_t index)
@@ -191,6 +213,12 @@ static struct cli_option option_table[] = {
 	{ "gid-index", 0, "N", ADAPTER_COMMANDS,
 	  "use this entry in the port's table of RDMA addresses (default: RoCE v2 for the IP address)",
 	  .custom = set_gid_index },
+	{ "traffic-class", 0, "N", ADAPTER_COMMANDS,
+	  "mark packets with this traffic class, which is 4 times the DSCP plus the ECN bits (default: as rdma_cm would)",
+	  .custom = set_traffic_class },
+	{ "service-level", 0, "N", ADAPTER_COMMANDS,
+	  "use this service level, which on RoCE is the VLAN priority (default: as rdma_cm would)",
+	  .custom = set_service_level },
 	{ "timeout", 0, "TIME", ADAPTER_COMMANDS,
 	  "give up if the other end is silent for this long",
 	  .integer = { parse_timeout, &parsed.timeout_ns }, .default_value = "10s" },
@@ -325,7 +353,8 @@ enum status request_parse(struct request *r, int argc, char **argv, struct error
 {
 	const char *conflict;
 
-	parsed = (struct request){ &cli, .port.gid_index = -1, .designs = (1U << NR_DESIGNS) - 1 };
+	parsed = (struct request){ &cli, .port = { .gid_index = -1, .path = PATH_UNCHOSEN },
+				   .designs = (1U << NR_DESIGNS) - 1 };
 	if (cli_parse(&cli, argc, argv, error))
 		return STATUS_USAGE;
 	*r = parsed;

@@ -49,7 +49,22 @@ static void run_test(struct comm *comm, const struct test_spec *test)
 		channel_test_run(comm, test);
 }
 
-static _Noreturn void run_session(const struct port_spec *port, int64_t timeout_ns)
+/* The server's own options override what the client asks for. */
+static void take_path(struct adapter *adapter, struct rdma_path given)
+{
+	struct path_request asked;
+
+	control_receive(&client, &asked, sizeof(asked));
+	if (asked.traffic_class > MAX_TRAFFIC_CLASS || asked.service_level > MAX_SERVICE_LEVEL)
+		fatal("%s requested a traffic class or service level out of range; run the same version of laws-rdma at both ends",
+		      client.peer.text);
+	given.global = adapter->spec.path.global;
+	adapter->spec.path = path_with_defaults(given, (struct rdma_path){ (int)asked.traffic_class,
+									   (int)asked.service_level,
+									   asked.global });
+}
+
+static _Noreturn void run_session(const struct port_spec *port, const struct request *request)
 {
 	struct adapter adapter;
 	struct comm comm = { .adapter = &adapter, .controls = &client };
@@ -58,14 +73,18 @@ static _Noreturn void run_session(const struct port_spec *port, int64_t timeout_
 	alarm(MAX_SESSION_S);
 	control_send_hello(&client);
 	fatal_set_handler(send_error);
-	watchdog_start(&client, 1, timeout_ns);
+	watchdog_start(&client, 1, request->timeout_ns);
 	control_check_hello(&client);
 	adapter_open(&adapter, port);
 	comm.cache = regcache_open(&adapter, true);
 	control_send(&client, &adapter.caps, sizeof(adapter.caps));
 	watchdog_feed();
-	while (control_receive_or_end(&client, &test, sizeof(test)))
-		run_test(&comm, &test);
+	while (control_receive_or_end(&client, &test, sizeof(test))) {
+		if (test.kind == TEST_SET_PATH)
+			take_path(&adapter, request->port.path);
+		else
+			run_test(&comm, &test);
+	}
 	_exit(STATUS_OK);
 }
 
@@ -81,6 +100,8 @@ static void print_address(int listener, const struct port_spec *port, bool json)
 		add_text(root, "device", port->device);
 		add_count(root, "device_port", port->port, true);
 		add_count(root, "gid_index", port->gid_index, true);
+		add_count(root, "traffic_class", port->path.traffic_class, true);
+		add_count(root, "service_level", port->path.service_level, true);
 		document_print_and_free(stdout, root, true);
 	} else {
 		printf("Listening on %s, with %s:%u and GID %d.\n", address_text(&address).text,
@@ -146,7 +167,7 @@ static void accept_client(struct server *server)
 		sigprocmask(SIG_UNBLOCK, &server->handled, NULL);
 		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 			_exit(STATUS_FAILED);
-		run_session(&server->port, server->request->timeout_ns);
+		run_session(&server->port, server->request);
 	}
 	control_close(&client);
 }

@@ -12,6 +12,7 @@ enum test_kind {
 	TEST_LOP,
 	TEST_BARRIER,
 	TEST_CHANNEL,
+	TEST_SET_PATH, /* no test: a struct path_request follows, for all later tests */
 };
 
 enum pattern {
@@ -29,6 +30,11 @@ struct test_spec {
 	uint64_t transport, inlined;  /* TEST_LOP */
 	uint64_t ways;		      /* TEST_BARRIER */
 	uint64_t design, pattern, block, miss_percent, compute_ns; /* TEST_CHANNEL */
+};
+
+/* The client's path, which both directions use, as with rdma_cm. It is sent as 64-bit words. */
+struct path_request {
+	uint64_t traffic_class, service_level, global;
 };
 
 /* All values are per message, or per exchange. */

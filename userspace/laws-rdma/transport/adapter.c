@@ -121,9 +121,29 @@ static int best_gid(struct ibv_context *context, unsigned int port, const union 
 	return best;
 }
 
+static void choose_path(struct ibv_context *context, struct port_spec *spec)
+{
+	struct rdma_path defaults = {};
+	struct ibv_port_attr port;
+	struct ibv_gid_entry gid;
+
+	if (ibv_query_port(context, spec->port, &port) ||
+	    ibv_query_gid_ex(context, spec->port, spec->gid_index, &gid, 0))
+		fatal_verbs_error("set up the RDMA device");
+	if (port.link_layer == IBV_LINK_LAYER_ETHERNET &&
+	    (spec->path.traffic_class < 0 || spec->path.service_level < 0) &&
+	    !path_ask_host(&gid, spec->path, &defaults))
+		log_error(
+			format_text(
+				"cannot ask rdma_cm for this host's traffic class and service level (%m), so their defaults are 0; on a lossless network, give --traffic-class and --service-level")
+				.text);
+	defaults.global = port_needs_grh(&port);
+	spec->path = path_with_defaults(spec->path, defaults);
+}
+
 void adapter_choose(struct port_spec *spec, const struct sockaddr_storage *local)
 {
-	struct port_spec owner = { .gid_index = spec->gid_index };
+	struct port_spec owner = { .gid_index = spec->gid_index, .path = spec->path };
 	struct ibv_context *context;
 	union ibv_gid gid = {};
 
@@ -141,6 +161,7 @@ void adapter_choose(struct port_spec *spec, const struct sockaddr_storage *local
 	    !(gid.global.subnet_prefix | gid.global.interface_id))
 		fatal("%s has no GID %d; choose --gid-index from those in 'ibv_devinfo -v'",
 		      spec->device, spec->gid_index);
+	choose_path(context, spec);
 	ibv_close_device(context);
 }
 
@@ -172,12 +193,14 @@ static void probe_caps(struct adapter *adapter)
 	struct ibv_cq *cq = verbs_must(ibv_create_cq(adapter->context, 2, NULL, NULL, 0),
 				       "create a completion queue");
 	uint32_t vendor = adapter->device.vendor_id, inline_bytes = 128;
+	uint64_t ud_bits = CAP_UD | CAP_TAKES_PATH |
+			   (adapter->spec.path.global ? CAP_NEEDS_GRH : 0);
 
 	while (inline_bytes && !can_create_qp(adapter, cq, IBV_QPT_RC, inline_bytes))
 		inline_bytes /= 2;
 	adapter->caps = (struct adapter_caps){
 		.has_uc = can_create_qp(adapter, cq, IBV_QPT_UC, inline_bytes),
-		.has_ud = can_create_qp(adapter, cq, IBV_QPT_UD, inline_bytes),
+		.has_ud = can_create_qp(adapter, cq, IBV_QPT_UD, inline_bytes) ? ud_bits : 0,
 		.max_inline = inline_bytes,
 		.max_sge = min_u64(adapter->device.max_sge, MAX_SGE),
 		.mtu = 128U << adapter->port.active_mtu,

@@ -6,16 +6,25 @@
 #include <infiniband/verbs.h>
 #include <sys/socket.h>
 
-#include "util/base.h"
+#include "laws-rdma/transport/path.h"
 
 #define MAX_SGE 16 /* scatter/gather entries in one work request */
 
-/* The device, port and GID to use. */
+/* The device, port, GID and path to use. */
 struct port_spec {
 	char device[IBV_SYSFS_NAME_MAX]; /* empty: the device that has the IP address */
 	unsigned int port;		 /* 0: the first active port */
 	int gid_index;			 /* -1: choose automatically */
+	struct rdma_path path;
 };
+
+/*
+ * Bits of has_ud. The first release tests that word only for zero, so a server that has UD, as every
+ * InfiniBand and RoCE adapter should, can say more in it without a new version of the protocol.
+ */
+#define CAP_UD 1
+#define CAP_TAKES_PATH 2 /* the server understands TEST_SET_PATH */
+#define CAP_NEEDS_GRH 4
 
 /* An adapter's capabilities. A server sends these to its client, as 64-bit words. */
 struct adapter_caps {

@@ -14,6 +14,8 @@
  *   2. The client sends a struct test_spec, and both sides run that test.
  *   3. Step 2 repeats until the client sends FRAME_GOODBYE.
  *
+ * If the server has CAP_TAKES_PATH, the first test_spec is of the kind TEST_SET_PATH.
+ *
  * The receiver always knows how many words to expect, and rejects a frame of any other length.
  */
 #include <pthread.h>

@@ -7,8 +7,7 @@
 #include "laws-rdma/base/fatal.h"
 #include "laws-rdma/transport/qp.h"
 
-#define MAX_READS 16 /* outstanding RDMA reads */
-#define HOP_LIMIT 64
+#define MAX_READS 16   /* outstanding RDMA reads */
 #define ACK_TIMEOUT 18 /* 1 s */
 #define RETRIES 7      /* as rnr_retry, 7 means no limit */
 #define RNR_TIMER 12   /* 0.64 ms */
@@ -101,16 +100,14 @@ struct qp_address qp_address(const struct qp *qp)
 static struct ibv_ah_attr address_vector(const struct adapter *adapter,
 					 const struct qp_address *remote)
 {
-	return (struct ibv_ah_attr){
-		.grh = {
-			.dgid.global = { htobe64(remote->gid_high), htobe64(remote->gid_low) },
-			.sgid_index = adapter->spec.gid_index,
-			.hop_limit = HOP_LIMIT,
-		},
-		.dlid = remote->lid,
-		.is_global = adapter->port.link_layer == IBV_LINK_LAYER_ETHERNET,
-		.port_num = adapter->spec.port,
-	};
+	struct ibv_ah_attr vector = path_address_vector(adapter->spec.path);
+
+	vector.grh.dgid.global.subnet_prefix = htobe64(remote->gid_high);
+	vector.grh.dgid.global.interface_id = htobe64(remote->gid_low);
+	vector.grh.sgid_index = adapter->spec.gid_index;
+	vector.dlid = remote->lid;
+	vector.port_num = adapter->spec.port;
+	return vector;
 }
 
 static void check_address(const struct qp_address *a)
