@@ -28,16 +28,32 @@ test_states_add_up_under_load() {
 	sum_error
 }
 
-# The measurement lasts a whole number of periods. Without --icount the periods are longer, because
-# a guest is slow to wake.
+# The measurement lasts a whole number of periods.
 test_a_load_busy_30_percent_reads_70_percent_idle() {
-	local period=$((LAWS_ICOUNT ? 100 : 2000))
-
-	cpu-load 30 $period >load &
+	cpu-load 30 100 >load &
 	wait_until test -s load
-	measure -d $((5 * period))ms
+	measure -d 500ms
 	note "idle: $(value 'sprintf("%.2f", 100 * time_ns_idle / ledger_ns)')%"
 	expect 'abs(time_ns_idle / ledger_ns - 0.7) < 0.01'
+}
+
+# In real time a guest's CPUs wait for the machine outside, so the load is not what was asked for. The
+# kernel's own counts are then the truth. Its idle time leaves out every interrupt, so it is a lower
+# bound, and the time that the load did not use is an upper one.
+test_idle_time_is_what_the_kernel_counted() {
+	cpu-load 30 2000 >load &
+	wait_until test -s load
+	# shellcheck disable=SC2016 # for the inner shell
+	measure -- bash -c 'for at in first last; do
+		read -r -a host </proc/stat && read -r -a load </proc/$0/stat
+		printf "%s_idle=%d\n%s_load=%d\n" $at $((host[4] + host[5])) $at $((load[13] + load[14]))
+		[ $at = last ] || sleep 8
+	done' $!
+	echo "tick=$((1000000000 / $(getconf CLK_TCK)))" | add_facts
+	echo "low=$(value '(last_idle - first_idle) * tick / ledger_ns')" | add_facts
+	echo "high=$(value '1 - (last_load - first_load) * tick / ledger_ns')" | add_facts
+	note "idle: $(value 'percent(time_ns_idle / ledger_ns)'); the kernel's bounds: $(value 'percent(low)') and $(value 'percent(high)')"
+	expect 'low > 0.3 && high < 0.9' 'time_ns_idle / ledger_ns > low - 0.01' 'time_ns_idle / ledger_ns < high + 0.01'
 }
 
 test_receive_work_is_overhead_wherever_it_runs() {
@@ -54,4 +70,9 @@ test_a_blocked_receiver_adds_no_overhead() {
 }
 
 watch_throughout
+if [ -n "$LAWS_ICOUNT" ]; then
+	skip_if yes 'it is for guests in real time' test_idle_time_is_what_the_kernel_counted
+else
+	skip_if yes 'it needs the clock of --icount' test_a_load_busy_30_percent_reads_70_percent_idle
+fi
 run_tests
