@@ -19,6 +19,13 @@ in_cgroup() {
 }
 export -f in_cgroup
 
+# start_service CGROUP [COMMAND...]: a service that would use all the CPU time that it can get.
+start_service() {
+	(in_cgroup "$@" exchange bulk 100000000) &
+	service=$!
+	wait_until grep -qs exchange /proc/$service/comm
+}
+
 cpu_hog() {
 	in_cgroup hog awk 'BEGIN { while (1) ; }'
 }

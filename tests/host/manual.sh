@@ -87,7 +87,7 @@ test_the_manuals_list_the_warnings() {
 
 test_every_warning_in_the_table_is_given_somewhere() {
 	warning_codes | sed 's/^/WARN_/' | sort >table
-	grep -rhoE 'WARN_[a-z_]+' "$root/userspace" | sort -u | diff table -
+	grep -rhoE 'WARN_[a-z_]+|check_[a-z_]+ = \{' "$root/userspace" | sed 's/^check_\([a-z_]*\).*/WARN_\1/' | sort -u | diff table -
 }
 
 test_the_manual_lists_the_verdicts() {

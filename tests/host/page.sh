@@ -197,6 +197,19 @@ test_edited_prices_give_the_decisions_of_a_fleet() {
 	expect_text states 'Servers in this tier: write a whole number'
 }
 
+# The link shows half of the bytes. At the higher price, the card pays for sure only if all crossed it.
+test_a_disagreement_and_whole_servers_count_at_each_price() {
+	local price
+
+	host web/1 samples=2000 tls=0.7 bypass=-0.5
+	price=$(marginal_price web/1)
+	expect_the_decision web/1 //100k/100 "//100k/$price"
+	expect_json '[.[].purchases[0]] == ["trial", "unknown"]'
+	cp web/1 web/2
+	expect_the_decision 'web/1 web/2' //100k/100 "//100k/$price" 3//100k/100
+	expect_json '[.[].purchases[0]] | .[:2] == ["trial", "unknown"] and .[2] != "trial"'
+}
+
 test_the_page_of_a_large_fleet_stays_short() {
 	local n
 

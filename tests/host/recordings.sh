@@ -28,6 +28,7 @@ test_a_scope_is_fitted_on_its_own() {
 	run 0 laws day --json --cgroup /sys/fs/cgroup//system.slice/
 	expect_json '.scope.name == "/system.slice"'
 	expect_usage_error "'mail', which did not run" day --cgroup mail
+	expect_usage_error 'none of the CPUs in --cpus was online in day, whose host has 16 CPUs' day --cpus 16-19
 	expect_usage_error 'none of the processes in --pid ran' day --pid 99999
 	expect_usage_error "'eth9', but day has no counters" day --link eth9
 }

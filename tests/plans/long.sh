@@ -13,10 +13,11 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "peers udp" --icount --nic-speed 100000
 	guest "$kernel" "locality" --icount --nic-speed 100000
 	guest "$kernel" "estimate" --icount --nic-speed 100000
-	guest "$kernel" "budget exporter" --icount "${long[@]}"
+	guest "$kernel" "budget exporter limits" --icount "${long[@]}"
 	guest "$kernel" "doctor" --cpus 1 --nic
 	guest "$kernel" "doctor-lockdown" --cpus 1 --nic
 	guest "$kernel" "owners top record" --cpus 2 --writable "$PWD/build/logs" "${long[@]}"
+	guest "$kernel" "capacity" --cpus 3 --append isolcpus=2
 	guest "$kernel" "sharing trial" --icount --nic-speed 100000
 	guest "$kernel" "topology" --icount --nic-speed 100000,100000,1000
 	guest "$kernel" "deferred tunnels drivers" --icount --nic-speed 100000

@@ -6,6 +6,7 @@
  * and falls like a day's, and the application of service n costs a × (1 + n mod 4) / 2.5 ns per byte.
  * samples=N takes N stack samples in each busy second, and tls is the share of a in a TLS library.
  * owner_samples=1 also stores each process's own samples.
+ * bypass=N sends N bytes without a socket for each byte with one; below 0, the link misses some.
  * tier=NAME is the one setting that is not a number.
  */
 #include <err.h>
@@ -23,7 +24,7 @@
 
 static struct {
 	double intervals, cgroups, cpus, a, o, peak, background, noise, call, tso, speed, max_size,
-		reload, samples, tls, owner_samples;
+		reload, samples, tls, owner_samples, bypass;
 } given = { 360, 4, 16, 3, 1.5, 2e9, 0, 0, 16384, 1, 25e9, 2e9, -1 };
 
 static const char *tier = "";
@@ -33,10 +34,10 @@ static struct snapshot now;
 static void take_argument(const char *text)
 {
 	static const char *const names[] = {
-		"intervals=", "cgroups=", "cpus=",	 "a=",
-		"o=",	      "peak=",	  "background=", "noise=",
-		"call=",      "tso=",	  "speed=",	 "max_size=",
-		"reload=",    "samples=", "tls=",	 "owner_samples="
+		"intervals=",	  "cgroups=",	 "cpus=",   "a=",	"o=",
+		"peak=",	  "background=", "noise=",  "call=",	"tso=",
+		"speed=",	  "max_size=",	 "reload=", "samples=", "tls=",
+		"owner_samples=", "bypass="
 	};
 
 	if (!strncmp(text, "tier=", strlen("tier="))) {
@@ -165,7 +166,8 @@ static void pass_interval(double load)
 		if (given.owner_samples)
 			take_samples(&work, &now.rows[i].counts);
 	}
-	now.links[0].flow.tx_bytes += all.counter[LAWS_C_TCP_TX_BYTES];
+	now.links[0].flow.tx_bytes +=
+		llround((double)all.counter[LAWS_C_TCP_TX_BYTES] * (1 + given.bypass));
 	if (given.samples) {
 		now.links[0].flow.tx_packets += all.counter[LAWS_C_PACKETS];
 		take_samples(&all, NULL);

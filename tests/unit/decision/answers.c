@@ -175,6 +175,38 @@ static void a_host_with_room_pays_by_shrinking_its_tier(void **state)
 	assert_true(says("50 could go without any card"));
 }
 
+static void a_small_tier_must_save_whole_servers(void **state)
+{
+	unsigned int seen[PURCHASE_BUY] = {};
+
+	what_if.server_cost = 1000;
+	what_if.card_price = 100;
+	for (what_if.servers = 1; what_if.servers < 30; what_if.servers++) {
+		seen[decide(&https)]++;
+		assert_int_equal(decision->purchase == PURCHASE_TRIAL,
+				 decision->tier.net_saving.low > 0);
+	}
+	assert_true(seen[PURCHASE_NO] && seen[PURCHASE_TRIAL] > 20);
+	what_if.servers = 1;
+	assert_int_equal(decide(&https), PURCHASE_NO);
+	assert_string_equal(obstacle_name(decision->obstacle), "few_servers");
+}
+
+static void the_servers_that_free_changes_save_are_a_range(void **state)
+{
+	struct host h = https;
+	char words[64] = "";
+
+	h.tso = "off";
+	h.driver = 2.5;
+	what_if.servers = 1000;
+	decide(&h);
+	APPEND(words, "So %.0f to %.0f could go",
+	       floor(1000 * saved_share(decision->free->benefit.low)),
+	       floor(1000 * saved_share(decision->free->likely.benefit)));
+	assert_true(says(words));
+}
+
 static void an_unknown_link_speed_gives_the_cpu_bound_gain(void **state)
 {
 	struct host h = https;
@@ -295,6 +327,8 @@ int main(void)
 		TEST(a_rate_alone_promises_nothing),
 		TEST(a_share_is_of_the_overhead_that_can_be_offloaded),
 		TEST(a_host_with_room_pays_by_shrinking_its_tier),
+		TEST(a_small_tier_must_save_whole_servers),
+		TEST(the_servers_that_free_changes_save_are_a_range),
 		TEST(an_unknown_link_speed_gives_the_cpu_bound_gain),
 		TEST(a_card_s_limits_cap_its_gain),
 		TEST(no_card_lifts_the_link_the_peer_or_handshakes),

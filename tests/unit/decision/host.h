@@ -66,8 +66,8 @@ static inline void add_traffic(const struct host *h)
 	*PUSH(start.links, start.nr_links) = link;
 	link.flow = (struct flow){ 66 * packets, llround(remote) + 66 * frames, packets, frames };
 	*PUSH(end.links, end.nr_links) = link;
-	end.stack = (struct stack_counts){ packets, packets, frames, frames, packets,
-					   .delivered = packets };
+	end.stack = (struct stack_counts){ packets, packets, frames,
+					   frames,  packets, .delivered = packets };
 }
 
 static inline void build(const struct host *h)
@@ -84,6 +84,7 @@ static inline void build(const struct host *h)
 	end.time_ns = end.links_time_ns = end.watched_ns = NS_PER_S;
 	end.states[LAWS_STATE_IDLE].class = LAWS_CLASS_IDLE;
 	end.states[LAWS_STATE_APP].class = LAWS_CLASS_APP;
+	end.states[LAWS_STATE_KERNEL].class = LAWS_CLASS_APP;
 	end.states[LAWS_STATE_TCP_SEND].class = LAWS_CLASS_OVERHEAD;
 	for (unsigned int nr = 0; nr < h->cpus; nr++) {
 		struct cpu_sample cpu = { .nr = nr, .core = nr };

@@ -41,6 +41,7 @@ const char *obstacle_name(enum obstacle obstacle)
 		[OBSTACLE_LINK] = "link",
 		[OBSTACLE_CONNECTIONS] = "connections",
 		[OBSTACLE_SMALL_GAIN] = "small_gain",
+		[OBSTACLE_FEW_SERVERS] = "few_servers",
 	};
 
 	return names[obstacle];
@@ -66,6 +67,7 @@ const char *obstacle_words(enum obstacle obstacle)
 		[OBSTACLE_LINK] = "the link is the limit",
 		[OBSTACLE_CONNECTIONS] = "the work is in opening connections",
 		[OBSTACLE_SMALL_GAIN] = "no card gains enough to pay",
+		[OBSTACLE_FEW_SERVERS] = "there are too few servers for a card to pay",
 	};
 
 	return words[obstacle];
@@ -75,6 +77,8 @@ static bool is_connection_bound(const struct measurements *m)
 {
 	double connections = measured_connections(m);
 
+	if (m->handshakes_only)
+		return true;
 	return connections * m->interval->watched_s >= MIN_CONNECTIONS &&
 	       measured_socket_calls(m) < FEW_CALLS * connections &&
 	       m->bytes < MAX_PACKET_BYTES * connections;
@@ -152,16 +156,16 @@ bool card_is_proven(const struct prediction *card, const struct warnings *w)
 	return card->is_measured;
 }
 
-/* A tier needs 1/(1 + b) of its servers, so a card pays if it costs less than b servers. */
-static enum purchase judge_card(const struct prediction *card, const struct what_if *what_if,
-				const struct warnings *w)
+static enum purchase judge_card(const struct prediction *card, double servers,
+				const struct what_if *what_if, const struct warnings *w)
 {
 	double cost = judged_cost_share(card->card, what_if);
 
 	if (card_is_in_place(card, w))
 		return PURCHASE_NO;
-	if (!(card->benefit.low > cost))
-		return card->likely.benefit > cost ? PURCHASE_MARGINAL : PURCHASE_NO;
+	if (!gain_pays(card->benefit.low, cost, servers))
+		return gain_pays(card->likely.benefit, cost, servers) ? PURCHASE_MARGINAL :
+									PURCHASE_NO;
 	return card_is_proven(card, w) ? PURCHASE_BUY : PURCHASE_TRIAL;
 }
 
@@ -176,7 +180,7 @@ void decision_choose_card(struct decision *d, const struct predictions *p, const
 
 		if (card->kind != PREDICTION_CARD || isnan(card->likely.benefit))
 			continue;
-		purchase = judge_card(card, p->what_if, w);
+		purchase = judge_card(card, d->servers_left, p->what_if, w);
 		margin = (purchase >= PURCHASE_TRIAL ? card->benefit.low : card->likely.benefit) -
 			 judged_cost_share(card->card, p->what_if);
 		if (purchase > d->purchase ||
@@ -212,6 +216,8 @@ static enum obstacle explain_no_card(const struct decision *d, const struct pred
 							  OBSTACLE_NO_SAMPLES;
 	if (FIND(card, p->list, p->count, card->unknown) || unseen_work_could_pay(d, p))
 		return OBSTACLE_UNSEEN_WORK;
+	if (tier_is_too_small(d, p->what_if))
+		return OBSTACLE_FEW_SERVERS;
 	return is_connection_bound(p->measured) ? OBSTACLE_CONNECTIONS : OBSTACLE_SMALL_GAIN;
 }
 
@@ -251,6 +257,7 @@ void decision_make(struct decision *d, const struct predictions *p, const struct
 		d->obstacle = find_limit(p, d->free);
 	}
 	if (!d->obstacle) {
+		d->servers_left = servers_after(p->what_if, servers, measured_load(m), d->free);
 		decision_choose_card(d, p, w);
 		d->obstacle = d->purchase > PURCHASE_NO ? OBSTACLE_NONE : explain_no_card(d, p);
 	}
@@ -279,7 +286,7 @@ bool decision_is_confirmed(const struct decision *d, const struct decision *othe
 	if (!d->card)
 		return true;
 	same = FIND(c, others->list, others->count, c->card == d->card->card);
-	return same && judge_card(same, others->what_if, w) == d->purchase;
+	return same && judge_card(same, other->servers_left, others->what_if, w) == d->purchase;
 }
 
 void decision_withdraw(struct decision *d, const struct what_if *what_if, double load)

@@ -43,6 +43,7 @@ enum obstacle {
 	OBSTACLE_LINK,
 	OBSTACLE_CONNECTIONS,
 	OBSTACLE_SMALL_GAIN,
+	OBSTACLE_FEW_SERVERS, /* a card would pay in a large tier, but not in whole servers here */
 	NR_OBSTACLES
 };
 
@@ -60,9 +61,10 @@ static inline bool obstacle_is_limit(enum obstacle obstacle)
 /* The size of a tier of servers like this one. Every figure is NAN unless --servers was given. */
 struct tier_size {
 	double servers, target_load;
-	double needed;		 /* to carry today's traffic at the target load */
-	double after_free;	 /* the same after the free changes */
-	struct range with_card;	 /* the same with the card too; the low estimate needs the most */
+	double needed;		   /* to carry today's traffic at the target load */
+	double after_free;	   /* the same after the free changes */
+	double after_free_at_most; /* the same at their low estimate */
+	struct range with_card;	   /* the same with the card too; the low estimate needs the most */
 	struct range net_saving; /* servers saved less cards bought, if a server's cost is known */
 };
 
@@ -73,6 +75,8 @@ struct decision {
 	const struct prediction *free; /* all the free changes together, or NULL */
 	const struct prediction *card; /* the card that pays, or NULL */
 	const struct prediction *best; /* the same, or else the card that comes nearest, or NULL */
+
+	double servers_left; /* after the free changes, not rounded; NAN unless --servers was given */
 
 	/* These are NAN without a card. */
 	double cost_share; /* the card's price, as a share of a server's cost */
@@ -90,7 +94,8 @@ struct decision {
 };
 
 #define DECISION_EMPTY                                           \
-	((struct decision){ .cost_share = NAN,                   \
+	((struct decision){ .servers_left = NAN,                 \
+			    .cost_share = NAN,                   \
 			    .servers_saved_share = { NAN, NAN }, \
 			    .break_even_cost_share = NAN,        \
 			    .peak_bits_per_s = NAN,              \
@@ -124,6 +129,16 @@ double peak_growth(const struct measurements *m, const struct prediction *free,
 
 /* The share of the servers that a gain in peak throughput saves. */
 double saved_share(double benefit);
+
+/* The servers that a tier needs after the free changes, not rounded. @free may be NULL. */
+double servers_after(const struct what_if *what_if, double servers, double load,
+		     const struct prediction *free);
+
+/* Whether a gain pays for a card in each server. If @servers is not NAN, only whole servers count. */
+bool gain_pays(double benefit, double cost_share, double servers);
+
+/* Whether the best card fails to pay only because the tier is small. */
+bool tier_is_too_small(const struct decision *d, const struct what_if *what_if);
 
 /* Sizes a tier whose servers have this load. @free and @card may be NULL. */
 struct tier_size tier_size_for(const struct what_if *what_if, double servers, double load,

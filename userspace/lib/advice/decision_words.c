@@ -113,7 +113,11 @@ void decision_describe_small_gain(struct decision *d, const struct predictions *
 	const struct prediction *best = d->best;
 	double cost = card_cost_share(best, p->what_if);
 
-	if (best->likely.benefit < -MIN_MENTIONED_GAIN)
+	if (d->obstacle == OBSTACLE_FEW_SERVERS)
+		SAY(d,
+		    "The best one, %s, would raise peak throughput by about %s, but with so few servers it would not save enough whole ones to pay. It may pay once the load grows.",
+		    best->card->title, format_percent(best->likely.benefit).text);
+	else if (best->likely.benefit < -MIN_MENTIONED_GAIN)
 		SAY(d, "At its speed, %s would lower peak throughput by %s.", best->card->title,
 		    format_percent(-best->likely.benefit).text);
 	else if (best->likely.benefit < MIN_MENTIONED_GAIN)
@@ -141,6 +145,18 @@ static void describe_tls_version(struct decision *d, const struct predictions *p
 		SAY(d, " %s", tls->effect.reason);
 }
 
+static void describe_connections(struct decision *d, const struct measurements *m)
+{
+	if (m->failed_connections > 0)
+		SAY(d,
+		    "The work is in about %s attempts to connect per second, which carry no data, as in a SYN flood. Find their source, and filter them before they reach TCP.",
+		    format_count(m->failed_connections).text);
+	else
+		SAY(d,
+		    "The work is in opening connections (%s per second, each with few calls), and no card takes that over. Reuse connections and TLS sessions instead.",
+		    format_number(measured_connections(m)).text);
+}
+
 static void describe_no(struct decision *d, const struct predictions *p)
 {
 	const struct measurements *m = p->measured;
@@ -150,7 +166,8 @@ static void describe_no(struct decision *d, const struct predictions *p)
 	case OBSTACLE_IDLE:
 		return SAY(d, "This %s is nearly idle%s. If it has busier hours, measure then.",
 			   m->interval->owner ? "service" : "host",
-			   m->traffic == TRAFFIC_NONE ? ", with no traffic" : "");
+			   m->traffic == TRAFFIC_NONE && !m->handshakes_only ? ", with no traffic" :
+									       "");
 	case OBSTACLE_LOCAL_TRAFFIC:
 		return SAY(d, "This traffic never leaves the host.");
 	case OBSTACLE_QUOTA:
@@ -173,10 +190,7 @@ static void describe_no(struct decision *d, const struct predictions *p)
 			"%s link fills before the CPUs do, so only a faster link would raise throughput.",
 			d->free ? "After that, the" : "The");
 	case OBSTACLE_CONNECTIONS:
-		return SAY(
-			d,
-			"The work is in opening connections (%s per second, each with few calls), and no card takes that over. Reuse connections and TLS sessions instead.",
-			format_number(measured_connections(m)).text);
+		return describe_connections(d, m);
 	default:
 		decision_describe_small_gain(d, p);
 		describe_tls_version(d, p);
@@ -211,7 +225,8 @@ void decision_describe_card(struct decision *d, const char *which_servers, bool 
 		    .text,
 	    which_servers);
 	if (d->purchase == PURCHASE_MARGINAL)
-		SAY(d, ", so it probably pays, but not at the low estimate.");
+		SAY(d, ", so it probably pays, but not at the low estimate%s.",
+		    card->benefit.low > d->cost_share ? ", because only whole servers can go" : "");
 	else
 		SAY(d, ", so it pays if it costs less than %s of a server.",
 		    format_percent(d->break_even_cost_share).text);
@@ -235,14 +250,17 @@ void tier_describe(char *text, size_t size, const struct tier_size *t)
 	       t->servers, t->servers == 1 ? "" : "s", format_percent(t->target_load).text,
 	       t->needed);
 	if (t->after_free < t->needed)
-		append(text, size, ", or %.0f after the free changes", t->after_free);
+		append(text, size, ", or %s after the free changes",
+		       format_range(format_whole, t->after_free, t->after_free_at_most).text);
 	if (!isnan(t->with_card.low))
 		append(text, size, ", or %s with the card",
 		       format_range(format_whole, t->with_card.low, t->with_card.high).text);
 	append(text, size, ".");
 	if (t->after_free < t->servers)
-		append(text, size, " So %.0f could go without any card.",
-		       t->servers - t->after_free);
+		append(text, size, " So %s could go without any card.",
+		       format_range(format_whole, fmax(t->servers - t->after_free_at_most, 0),
+				    t->servers - t->after_free)
+			       .text);
 	if (!isnan(t->net_saving.low))
 		append(text, size,
 		       " After paying for the cards, you would save %s in your currency.",

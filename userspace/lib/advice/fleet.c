@@ -143,6 +143,7 @@ static void add_to_total(struct fleet_total *total, const struct decision *d)
 	total->servers += t->servers;
 	total->needed += isnan(t->needed) ? t->servers : t->needed;
 	total->after_free += after_free;
+	total->after_free_at_most += isnan(t->after_free) ? t->servers : t->after_free_at_most;
 	add_range(&total->with_cards, t->with_card, after_free);
 	add_range(&total->cards, t->with_card, 0);
 	add_range(&total->net_saving, t->net_saving, 0);

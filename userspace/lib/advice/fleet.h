@@ -62,7 +62,7 @@ struct tier {
 
 /* The sum over the tiers. A tier without a decision gets no cards. */
 struct fleet_total {
-	double servers, needed, after_free;
+	double servers, needed, after_free, after_free_at_most;
 	struct range with_cards; /* the servers that are left, in all tiers */
 	struct range cards;	 /* to buy: one for each server that is left in a tier that gains */
 	struct range net_saving; /* NAN unless a server's cost is known */

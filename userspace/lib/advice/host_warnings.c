@@ -66,6 +66,11 @@ static void check_cpus(struct warnings *w, const struct measurements *m)
 	const struct interval *in = m->interval;
 	double inside = (double)interval_class(in, LAWS_CLASS_OVERHEAD).all;
 
+	if (in->nr_unusable && !in->owner)
+		add_warning(
+			w, WARN_reserved_cpus,
+			"Tasks cannot use %u of this host's CPUs, because of isolcpus, a cpuset partition or systemd's CPUAffinity, so their idle time is not counted as spare. To count it, name the CPUs with --cpus.",
+			in->nr_unusable);
 	if (in->steal > 0.05)
 		add_warning(
 			w, WARN_steal,

@@ -27,6 +27,28 @@ double judged_cost_share(const struct card *card, const struct what_if *what_if)
 	return isnan(share) ? ASSUMED_COST_SHARE : share;
 }
 
+double servers_after(const struct what_if *what_if, double servers, double load,
+		     const struct prediction *free)
+{
+	return servers * load / (what_if->target_load ?: load) /
+	       (1 + (free ? free->likely.benefit : 0));
+}
+
+/* A tier needs 1/(1 + b) of its servers, so a card pays if it costs less than b servers. */
+bool gain_pays(double benefit, double cost_share, double servers)
+{
+	return benefit > cost_share &&
+	       !(round_up(servers / (1 + benefit)) * (1 + cost_share) >= round_up(servers));
+}
+
+bool tier_is_too_small(const struct decision *d, const struct what_if *what_if)
+{
+	double cost = d->best ? judged_cost_share(d->best->card, what_if) : NAN;
+
+	return d->best && d->best->likely.benefit > cost &&
+	       !gain_pays(d->best->likely.benefit, cost, d->servers_left);
+}
+
 struct tier_size tier_size_for(const struct what_if *what_if, double servers, double load,
 			       const struct prediction *free, const struct prediction *card)
 {
@@ -35,7 +57,8 @@ struct tier_size tier_size_for(const struct what_if *what_if, double servers, do
 	double needed = servers * load / t.target_load, server = what_if->server_cost ?: NAN, price;
 
 	t.needed = round_up(needed);
-	needed /= 1 + (free ? free->likely.benefit : 0);
+	t.after_free_at_most = round_up(needed / (1 + (free ? fmax(free->benefit.low, 0) : 0)));
+	needed = servers_after(what_if, servers, load, free);
 	t.after_free = round_up(needed);
 	if (!card)
 		return t;

@@ -7,6 +7,9 @@
 #include "snapshot/rows.h"
 #include "snapshot/scale.h"
 
+/* A reserved CPU that spends this share of its time in tasks has been given to a service. */
+#define MIN_TASK_SHARE 0.01
+
 struct state_time interval_class(const struct interval *in, enum laws_class class)
 {
 	struct state_time sum = {};
@@ -71,10 +74,34 @@ static void add_to_chosen(struct interval *in, const struct cpu_sample *start,
 				 (double)delta(start->counts.state[LAWS_STATE_APP].all,
 					       end->counts.state[LAWS_STATE_APP].all) /
 					 online_ns);
-	if (busy > in->max_busy_share) {
+	/* A CPU that was online only for a moment was busy starting or stopping. */
+	if (busy > in->max_busy_share && online_ns > in->watched_s * NS_PER_S / 2) {
 		in->max_busy_share = busy;
 		in->busiest_cpu = end->nr;
 	}
+}
+
+static bool is_unusable(const struct cpu_sample *start, const struct cpu_sample *end,
+			double online_ns)
+{
+	return end->reserved &&
+	       (double)delta(start->counts.state[LAWS_STATE_APP].all,
+			     end->counts.state[LAWS_STATE_APP].all) < MIN_TASK_SHARE * online_ns;
+}
+
+/* Time on a CPU that tasks cannot use is not spare. Returns the nanoseconds that it takes out. */
+static double drop_idle_time(struct interval *in, const struct cpu_sample *start,
+			     const struct cpu_sample *end)
+{
+	struct counts idle = {};
+	const struct state_time *from = &start->counts.state[LAWS_STATE_IDLE];
+	const struct state_time *to = &end->counts.state[LAWS_STATE_IDLE];
+
+	idle.state[LAWS_STATE_IDLE] = (struct state_time){ delta(from->all, to->all),
+							   delta(from->self, to->self) };
+	counts_subtract(&in->counts, &idle);
+	in->nr_unusable++;
+	return (double)idle.state[LAWS_STATE_IDLE].all;
 }
 
 /* The CPUs are read one after another, which must not turn 16 CPUs into 15.999. */
@@ -98,6 +125,10 @@ static void add_cpus(struct interval *in, const struct snapshot *start,
 			continue;
 		add_to_chosen(in, from, to, online);
 		online_sum += online;
+		if (!chosen->given && is_unusable(from, to, online)) {
+			online_sum -= fmin(drop_idle_time(in, from, to), online);
+			continue;
+		}
 		/* A CPU that was offline at either end has no reading of steal time there. */
 		if (from->steal_ns)
 			steal_sum += fmin((double)delta(from->steal_ns, to->steal_ns), online);
@@ -105,9 +136,9 @@ static void add_cpus(struct interval *in, const struct snapshot *start,
 		nr_cores += !core_seen[to->core];
 		core_seen[to->core] = true;
 	}
-	if (nr_cpus > 0) {
+	if (online_sum > 0) {
 		in->cpus = round_if_close(online_sum / NS_PER_S / in->watched_s);
-		in->cores = in->cpus * nr_cores / nr_cpus;
+		in->cores = nr_cpus > 0 ? in->cpus * nr_cores / nr_cpus : in->cpus;
 		in->steal = steal_sum / online_sum;
 	}
 }

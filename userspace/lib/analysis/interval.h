@@ -87,7 +87,8 @@ struct interval {
 	/* These cover the chosen CPUs. A CPU that was online for half the time counts as half. */
 	bool some_cpus; /* the user has chosen them */
 	double cpus, cores;
-	double steal; /* the share of their time that a hypervisor took */
+	unsigned int nr_unusable; /* reserved CPUs that run no tasks; only their busy time counts */
+	double steal;		  /* the share of their time that a hypervisor took */
 	unsigned int busiest_cpu;
 	double max_busy_share; /* the share of that CPU's time that was not idle */
 	double max_app_share;  /* the largest share of any CPU's time that was application time */

@@ -40,7 +40,10 @@ static void measure_cpus(struct measurements *m)
 	m->usable_cpus = in->cpus * (1 - in->steal);
 	m->a_cpus = net_of_self(a.all, a.self) * cpus_per_ns;
 	m->o_cpus = net_of_self(o.all, o.self) * cpus_per_ns;
-	m->self_cpus = (double)(a.self + o.self + idle.self) * cpus_per_ns;
+	/* This program's CPU time includes the softirqs that interrupt it, so it can exceed a. */
+	m->self_cpus = (fmin((double)a.self, (double)a.all) + fmin((double)o.self, (double)o.all) +
+			(double)idle.self) *
+		       cpus_per_ns;
 	m->busy = (double)(a.all + o.all) / (double)(a.all + o.all + idle.all);
 	m->task_cpus = m->a_cpus + m->o_cpus -
 		       net_of_self(deferred.all, deferred.self) * cpus_per_ns;
@@ -171,7 +174,9 @@ static void measure_bytes(struct measurements *m)
 	double explained = measured_remote_bytes(m);
 
 	m->bytes = (double)socket_bytes(in->counts.counter) / in->watched_s + rdma_bytes_per_s(m);
-	m->bytes_from_links = m->link_bytes >= MIN_LINK_BYTES_PER_S &&
+	m->traffic = TRAFFIC_NONE;
+	measure_handshakes(m);
+	m->bytes_from_links = !m->handshakes_only && m->link_bytes >= MIN_LINK_BYTES_PER_S &&
 			      (explained == 0 || explained < m->link_payload / 2);
 	/* The links' bytes replace the sockets' remote bytes. Local bytes still count. */
 	if (m->bytes_from_links)
@@ -215,7 +220,7 @@ static enum traffic classify_traffic(const struct measurements *m)
 
 	if (m->bytes == 0)
 		return TRAFFIC_NONE;
-	if (m->bytes * m->interval->watched_s < MIN_BYTES)
+	if (m->bytes * m->interval->watched_s < MIN_BYTES || m->handshakes_only)
 		return TRAFFIC_LITTLE;
 	if (verbs_are_polled(m))
 		return TRAFFIC_POLLED;
@@ -448,8 +453,9 @@ double measured_connections(const struct measurements *m)
 {
 	const uint64_t *counter = m->interval->counts.counter;
 
-	return isnan(measured_calls(m)) ?
-		       NAN :
-		       (double)(counter[LAWS_C_TCP_CONNECTS] + counter[LAWS_C_TCP_ACCEPTS]) /
-			       m->interval->watched_s;
+	if (isnan(measured_calls(m)))
+		return NAN;
+	return (double)(counter[LAWS_C_TCP_CONNECTS] + counter[LAWS_C_TCP_ACCEPTS]) /
+		       m->interval->watched_s +
+	       m->failed_connections;
 }

@@ -62,8 +62,10 @@ struct measurements {
 
 	enum traffic traffic;
 	bool bytes_from_links; /* sockets explain too few of the bytes, as on a router */
-	double bytes;	       /* payload per second */
-	double a, o;	       /* nanoseconds per byte */
+	bool handshakes_only;  /* nearly all packets open or close connections, as in a SYN flood */
+	double failed_connections; /* per second: an estimate, and 0 unless handshakes_only is set */
+	double bytes;		   /* payload per second */
+	double a, o;		   /* nanoseconds per byte */
 	double gamma, sigma;
 	struct transport tcp, udp, rdma; /* UDP's are unknown if the module did not count them */
 	bool has_rdma;			 /* there was RDMA traffic or RDMA work */
@@ -82,6 +84,9 @@ void measurements_make(struct measurements *m, const struct interval *interval,
 		       const struct measurements *host, double link_speed);
 void measurements_add_breakdown(struct measurements *m);
 void measurements_free(struct measurements *m);
+
+/* A step of measurements_make(), once the sockets' bytes are known. */
+void measure_handshakes(struct measurements *m);
 
 /* What measuring cost, in the hooks and in this program, as a share of the busy CPU time. */
 double measured_own_cost(const struct measurements *m);
@@ -121,7 +126,7 @@ double measured_other_protocols_ns(const struct measurements *m);
 double measured_sent_share(const struct measurements *m);
 double measured_call_bytes(const struct measurements *m);
 
-/* Per second: TCP calls that moved data, packets on the links, and new TCP connections. */
+/* Per second: TCP calls that moved data, packets on the links, and attempts at TCP connections. */
 double measured_calls(const struct measurements *m);
 double measured_packets(const struct measurements *m);
 double measured_connections(const struct measurements *m);

@@ -108,6 +108,20 @@ static bool has_busiest_process(const struct owner *owner, const struct interval
 	return owner->pid && owner->pid == host->busiest_process.pid;
 }
 
+/* An owner may have used more CPUs than its tasks can run on, because its softirqs run anywhere. */
+static void limit_cpus(struct interval *in, unsigned int allowed)
+{
+	double used = (double)(interval_class(in, LAWS_CLASS_APP).all +
+			       interval_class(in, LAWS_CLASS_OVERHEAD).all) /
+		      NS_PER_S / in->watched_s;
+	double cpus = used > 1.005 * allowed ? used : allowed;
+
+	if (allowed && cpus < in->cpus) {
+		in->cores *= cpus / in->cpus;
+		in->cpus = cpus;
+	}
+}
+
 void owner_interval_make(struct interval *in, const struct measurements *host,
 			 const struct owner *owner)
 {
@@ -126,10 +140,7 @@ void owner_interval_make(struct interval *in, const struct measurements *host,
 	in->host_udp_bytes = udp_bytes(in->counts.counter);
 	in->host_udp_remote_bytes = delta(udp_local_bytes(in->counts.counter), in->host_udp_bytes);
 	in->host_overhead_ns = interval_class(in, LAWS_CLASS_OVERHEAD).all;
-	if (owner->limits.cpus && owner->limits.cpus < in->cpus) {
-		in->cores *= owner->limits.cpus / in->cpus;
-		in->cpus = owner->limits.cpus;
-	}
+	limit_cpus(in, owner->limits.cpus);
 	in->quota = owner->limits.quota < in->cpus ? owner->limits.quota : 0;
 	take_rdma(&in->rdma, &host->interval->rdma, owner);
 	take_links(in, host, owner);

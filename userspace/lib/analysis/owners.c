@@ -144,6 +144,20 @@ static void merge_limits(struct limits *limits, struct limits more, bool first)
 								 0;
 }
 
+/* Processes that share a cgroup's CPUs do not have those CPUs once each. */
+static void cap_by_common_cgroup(struct limits *limits, const struct owners *processes,
+				 const struct snapshot *end)
+{
+	const char *path = processes->count > 1 ? processes->list->cgroup : NULL;
+
+	if (!path || FIND(p, processes->list, processes->count, strcmp(p->cgroup ?: "", path) != 0))
+		return;
+	for_each(row, end->rows, end->nr_rows)
+		if (row->kind == LAWS_ROW_CGROUP && !strcmp(row->name, path) && row->limits.cpus &&
+		    row->limits.cpus < limits->cpus)
+			limits->cpus = row->limits.cpus;
+}
+
 static void name_processes(struct owner *owner, const struct owners *processes,
 			   const struct scope *scope)
 {
@@ -187,6 +201,8 @@ void owner_of_scope(struct owner *owner, const struct interval *in, const struct
 		name_processes(owner, &parts, scope);
 		owner->pid = scope->nr_pids == 1 ? scope->pids[0] : 0;
 	}
+	if (!scope->cgroup)
+		cap_by_common_cgroup(&owner->limits, &parts, in->end);
 	for_each(row, in->end->rows, in->end->nr_rows)
 		if (scope->cgroup && row->kind == LAWS_ROW_CGROUP &&
 		    !strcmp(row->name, scope->cgroup))

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The cgroup v2 hierarchy: finds the cgroup that a user names, and reads CPU limits. */
+/* The cgroup v2 hierarchy: finds the cgroup that a user names. */
 #include <fts.h>
 #include <limits.h>
-#include <math.h>
 #include <mntent.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "collect/host.h"
 #include "collect/sysfs.h"
 #include "snapshot/rows.h"
-#include "util/format.h"
 
 bool find_cgroup_mount(const char *root, char mount[PATH_MAX])
 {
@@ -89,49 +85,4 @@ enum status find_cgroup(const char *root, const char *given, char **path, struct
 			"--cgroup: '%.200s' is not in %.200s; 'laws --by cgroup' lists the active cgroups",
 			given, mount);
 	return status;
-}
-
-/* These files exist only if their controller is enabled. Otherwise the parent's limit applies. */
-static void read_cgroup_limits(const char *mount, struct row_sample *row)
-{
-	char line[4096], *end;
-	double quota, period;
-
-	if (read_line(line, sizeof(line), "%s%s/cpuset.cpus.effective", mount, row->name))
-		row->limits.cpus = count_cpus(line, 0, MAX_CPUS - 1);
-	read_line(line, sizeof(line), "%s%s/cpu.max", mount, row->name);
-	quota = (double)strtoull(line, &end, 10);
-	period = (double)strtoull(end, NULL, 10);
-	if (quota > 0 && period > 0)
-		row->limits.quota = fmin(quota / period, row->limits.quota ?: INFINITY);
-}
-
-static void read_affinity(struct row_sample *row)
-{
-	cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
-	struct stat tasks;
-
-	/* A directory with exactly one subdirectory has a link count of 3. */
-	row->one_thread = !stat(format_text("/proc/%u/task", row->pid).text, &tasks) &&
-			  tasks.st_nlink == 3;
-	/* Affinity is set for each thread, so it is a known limit only if there is just one. */
-	if (row->one_thread && !sched_getaffinity((pid_t)row->pid, sizeof(sets), sets))
-		row->limits.cpus = CPU_COUNT_S(sizeof(sets), sets);
-}
-
-void read_limits(const char *root, struct snapshot *snapshot)
-{
-	char mount[PATH_MAX];
-	bool mounted = snapshot->nr_rows && find_cgroup_mount(root, mount);
-
-	for_each(row, snapshot->rows, snapshot->nr_rows) {
-		const struct row_sample *heir = snapshot_row(snapshot, row->heir);
-
-		if (heir)
-			row->limits = heir->limits;
-		if (row->kind == LAWS_ROW_CGROUP && mounted)
-			read_cgroup_limits(mount, row);
-		else if (row->kind == LAWS_ROW_PROCESS && row->pid && !*root)
-			read_affinity(row);
-	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads CPU topology, idle time and steal time from sysfs and procfs. */
+/* Reads CPU topology, reservations, idle time and steal time from sysfs and procfs. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +36,46 @@ size_t read_cpu_times(const char *root, struct cpu_time **times)
 	return count;
 }
 
+/*
+ * Tasks inherit their affinity from init, whose own shows isolcpus, cpuset partitions and systemd's
+ * CPUAffinity. In a container pid 1 is not the host's init, and then pid 2 is not kthreadd.
+ */
+static void read_init_affinity(const char *root, char *list, size_t size)
+{
+	static const char key[] = "Cpus_allowed_list:";
+	char name[16];
+	FILE *status = read_line(name, sizeof(name), "%s/proc/2/comm", root) &&
+				       !strcmp(name, "kthreadd") ?
+			       open_text("%s/proc/1/status", root) :
+			       NULL;
+	bool found = false;
+
+	while (status && !found && fgets(list, (int)size, status))
+		found = !strncmp(list, key, strlen(key)) && strchr(list, '\n');
+	if (found) {
+		const char *value = list + strlen(key) + strspn(list + strlen(key), " \t");
+
+		memmove(list, value, strlen(value) + 1);
+	} else {
+		*list = '\0';
+	}
+	if (status)
+		fclose(status);
+}
+
+static void find_reserved_cpus(const char *root, struct snapshot *snapshot)
+{
+	char allowed[4096], isolated[4096], partitions[4096];
+
+	read_init_affinity(root, allowed, sizeof(allowed));
+	read_line(isolated, sizeof(isolated), "%s/sys/devices/system/cpu/isolated", root);
+	read_line(partitions, sizeof(partitions), "%s/sys/fs/cgroup/cpuset.cpus.isolated", root);
+	for_each(cpu, snapshot->cpus, snapshot->nr_cpus)
+		cpu->reserved = (*allowed && !count_cpus(allowed, cpu->nr, cpu->nr)) ||
+				count_cpus(isolated, cpu->nr, cpu->nr) ||
+				count_cpus(partitions, cpu->nr, cpu->nr);
+}
+
 void read_cpus(const char *root, struct snapshot *snapshot)
 {
 	struct cpu_time *times;
@@ -57,6 +97,7 @@ void read_cpus(const char *root, struct snapshot *snapshot)
 			cpu->steal_ns = time->steal_ns;
 	}
 	free(times);
+	find_reserved_cpus(root, snapshot);
 }
 
 bool cpu_exists(const char *root, unsigned int nr)

@@ -22,7 +22,7 @@ void read_spare_links(const char *root, struct snapshot *snapshot);
 /* Adds the kernel release and the CPU model. */
 void read_settings(struct snapshot *snapshot);
 
-/* Fills in the core and the steal time of each CPU in the snapshot. */
+/* Fills in the core and the steal time of each CPU in the snapshot, and whether it is reserved. */
 void read_cpus(const char *root, struct snapshot *snapshot);
 
 struct cpu_time {

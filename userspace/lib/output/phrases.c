@@ -144,6 +144,8 @@ const char *describe_bottleneck(const struct report *r)
 
 	if (m->traffic == TRAFFIC_UNKNOWN)
 		return "no data";
+	if (m->handshakes_only)
+		return "connecting";
 	if (m->traffic == TRAFFIC_NONE)
 		return "no traffic";
 	switch (r->advice.decision.obstacle) {
@@ -180,17 +182,11 @@ struct formatted describe_benefit(const struct prediction *p)
 	return prediction_is_bound(p) ? bound : format_gain(p->likely.benefit);
 }
 
-/* A gain this large comes from a cost that is almost zero, so its digits mean nothing. */
-static struct formatted format_capped_gain(double gain)
-{
-	return gain >= 100 && isfinite(gain) ? (struct formatted){ ">+9999%" } : format_gain(gain);
-}
-
 struct formatted describe_benefit_range(const struct prediction *p)
 {
 	struct range range = isnan(p->ratios.sigma) ? p->cpu_bound : p->benefit;
 
-	return format_range(format_capped_gain, range.low, range.high);
+	return format_range(format_gain, range.low, range.high);
 }
 
 const char *const *prediction_headings(bool ranked)

@@ -29,6 +29,7 @@ struct cpu_sample {
 	uint64_t watched_ns;
 	uint64_t steal_ns;
 	struct counts counts;
+	bool reserved; /* a task runs here only if it was placed here, as with isolcpus */
 };
 
 /* The limits on a cgroup's or a process's CPU time. 0 means no limit. */

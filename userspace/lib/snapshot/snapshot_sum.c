@@ -11,6 +11,7 @@ static void add_cpu(struct snapshot *total, const struct cpu_sample *from,
 
 	add_deltas(&cpu->counts, &from->counts, &to->counts, sizeof(cpu->counts));
 	cpu->core = to->core;
+	cpu->reserved = to->reserved;
 	cpu->watched_ns += delta(from->watched_ns, to->watched_ns);
 	/* A steal time of 0 means unknown, so the sum starts from 1. */
 	cpu->steal_ns = (cpu->steal_ns ?: 1) +

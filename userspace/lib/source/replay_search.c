@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Looks in a recording for the processes or cgroup that the user named. */
+/* Looks in a recording for the CPUs, processes or cgroup that the user named. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,12 +9,13 @@
 struct search {
 	const struct source_config *config;
 	struct scope *scope;
-	bool needs_pid;			     /* named, but not found yet */
+	bool needs_pid, needs_cpu;	     /* named, but not found yet */
 	bool hides_processes, hides_cgroups; /* some ran without rows of their own */
 	bool hides_traffic;		     /* those cgroups sent or received something */
 	char *cgroup;			     /* the wanted path or name, without a leading slash */
 	char *by_path;			     /* the cgroup that has that path */
 	char *by_name;	     /* the first cgroup whose last component has that name */
+	size_t nr_cpus;	     /* the most that any snapshot has */
 	char ambiguous[256]; /* a second one with that name */
 };
 
@@ -50,8 +51,12 @@ static void match_cgroup(struct search *s, const char *path)
 
 static void search_snapshot(struct search *s, const struct snapshot *snapshot)
 {
-	for_each(cpu, snapshot->cpus, snapshot->nr_cpus)
+	for_each(cpu, snapshot->cpus, snapshot->nr_cpus) {
 		s->hides_processes |= cpu->counts.counter[LAWS_C_ROWLESS] > 0;
+		s->needs_cpu = s->needs_cpu && !(cpu->watched_ns && s->config->cpus->has[cpu->nr]);
+	}
+	if (snapshot->nr_cpus > s->nr_cpus)
+		s->nr_cpus = snapshot->nr_cpus;
 	for_each(row, snapshot->rows, snapshot->nr_rows) {
 		for_each(pid, s->scope->pids, s->scope->nr_pids)
 			s->needs_pid &= row->kind != LAWS_ROW_PROCESS || row->pid != *pid;
@@ -68,6 +73,11 @@ static enum status check_found(const struct search *s, struct error *error)
 {
 	const struct source_config *config = s->config;
 
+	if (s->needs_cpu && s->nr_cpus)
+		return fail(
+			error, STATUS_USAGE,
+			"none of the CPUs in --cpus was online in %.300s, whose host has %zu CPU%s, numbered from 0; choose among those, or leave --cpus out",
+			config->path, s->nr_cpus, s->nr_cpus == 1 ? "" : "s");
 	if (s->needs_pid && !s->hides_processes)
 		return fail(
 			error, STATUS_USAGE,
@@ -93,11 +103,12 @@ static enum status check_found(const struct search *s, struct error *error)
 enum status replay_search(struct recording *recording, const struct source_config *config,
 			  struct scope *scope, struct error *error)
 {
-	struct search s = { config, scope, scope->nr_pids,
+	struct search s = { config, scope, scope->nr_pids, config->cpus && config->cpus->given,
 			    .cgroup = config->cgroup ? normalize_cgroup(config->cgroup) : NULL };
 	enum status status = STATUS_OK;
 
-	while (!status && !recording->ended && (s.needs_pid || (s.cgroup && !s.by_path))) {
+	while (!status && !recording->ended &&
+	       (s.needs_pid || s.needs_cpu || (s.cgroup && !s.by_path))) {
 		status = recording_next(recording, error);
 		if (!status)
 			search_snapshot(&s, &recording->now);

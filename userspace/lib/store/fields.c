@@ -63,7 +63,7 @@ static const struct field hook[] = {
 static const struct field cpu[] = {
 	FIELD(1, cpu_sample, nr),		FIELD(2, cpu_sample, core),
 	FIELD(3, cpu_sample, watched_ns),	FIELD(4, cpu_sample, steal_ns),
-	COUNTS(cpu_sample),			{},
+	FIELD(9, cpu_sample, reserved),		COUNTS(cpu_sample),			{},
 };
 
 static const struct field link[] = {

@@ -41,8 +41,9 @@ struct formatted format_gain(double fraction)
 {
 	if (fabs(fraction) < 0.0005)
 		return (struct formatted){ "0%" };
-	if (fraction > 1e6)
-		return print(fraction, "%+.3g%%", fraction * 100);
+	/* A gain this large comes from a cost that is almost zero, so its digits mean nothing. */
+	if (fraction >= 100 && isfinite(fraction))
+		return (struct formatted){ ">+9999%" };
 	return print(fraction, "%+.*f%%", fabs(fraction) < 0.0995, fraction * 100);
 }
 

@@ -78,7 +78,7 @@ static bool can_compare(const struct measurements *host)
 	const struct interval *in = host->interval;
 
 	return !in->end->sampled_only && !in->link_is_local && !host->has_rdma &&
-	       !isnan(host->link_bytes) &&
+	       !host->handshakes_only && !isnan(host->link_bytes) &&
 	       (double)in->host_state_ns[LAWS_STATE_NET_VIRT] <=
 		       MAX_TAP_SHARE * (double)in->host_overhead_ns;
 }

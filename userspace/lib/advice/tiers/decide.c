@@ -124,7 +124,9 @@ static void judge(struct tier *tier, double busy_cpus)
 		return;
 	}
 	unknown = unknown || (tier->unknown_share > 0 && could_pay(tier, busy_cpus));
-	d->obstacle = main_obstacle(tier->sum, unknown);
+	d->obstacle = !unknown && tier_is_too_small(d, tier->predicted.what_if) ?
+			      OBSTACLE_FEW_SERVERS :
+			      main_obstacle(tier->sum, unknown);
 	d->purchase = unknown ? PURCHASE_UNKNOWN : PURCHASE_NO;
 }
 
@@ -132,6 +134,7 @@ static void decide(struct tier *tier, const struct what_if *what_if, double serv
 {
 	struct decision *d = &tier->decision;
 	const struct change_sum *last;
+	double freed;
 
 	tier->predicted = (struct predictions){ .what_if = what_if };
 	*d = DECISION_EMPTY;
@@ -139,7 +142,13 @@ static void decide(struct tier *tier, const struct what_if *what_if, double serv
 	add_predictions(tier, PREDICTION_PROFILE, tier->busy_cpus);
 	add_predictions(tier, PREDICTION_RULE, tier->busy_cpus);
 	add_predictions(tier, PREDICTION_FREE_STEP, tier->busy_cpus);
-	judge(tier, tier->busy_cpus - add_predictions(tier, PREDICTION_FREE, tier->busy_cpus));
+	freed = add_predictions(tier, PREDICTION_FREE, tier->busy_cpus);
+	/* Without --servers the recordings may be a sample, so parts of a server count too. */
+	if (what_if->servers)
+		d->servers_left =
+			servers_after(what_if, servers, tier->load,
+				      predictions_find(&tier->predicted, PREDICTION_FREE));
+	judge(tier, tier->busy_cpus - freed);
 	d->free = predictions_find(&tier->predicted, PREDICTION_FREE);
 
 	last = FIND(c, tier->sum->changes, tier->sum->nr_changes,

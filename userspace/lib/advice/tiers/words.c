@@ -155,7 +155,8 @@ void fleet_total_put_in_words(struct fleet_total *t, const struct fleet *fleet)
 	APPEND(t->message, "In total, you have %.0f server%s. Today's traffic needs %.0f",
 	       t->servers, plural(t->servers), t->needed);
 	if (t->after_free < t->needed)
-		APPEND(t->message, ", or %.0f after the free changes", t->after_free);
+		APPEND(t->message, ", or %s after the free changes",
+		       format_range(format_whole, t->after_free, t->after_free_at_most).text);
 	if (t->cards.high > 0)
 		APPEND(t->message, ", or %s with %s card%s",
 		       format_range(format_whole, t->with_cards.low, t->with_cards.high).text,

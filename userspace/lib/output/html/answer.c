@@ -33,6 +33,13 @@ struct sentence page_amounts(struct range range)
 					     format_text("%s", low.text);
 }
 
+struct sentence page_after_free(const struct tier_size *t)
+{
+	return page_amounts(t->after_free < t->needed ?
+				    (struct range){ t->after_free, t->after_free_at_most } :
+				    (struct range){ NAN, NAN });
+}
+
 void page_figure(FILE *out, const char *tag, const char *key, const char *text)
 {
 	fprintf(out, key ? "<%s data-show=\"%s\">" : "<%s>", tag, key);
@@ -151,8 +158,7 @@ void page_server_tiles(FILE *out, const struct tier_size *t)
 	fputs("<div class=\"tiles\">", out);
 	page_tile(out, "needed", page_amount(t->needed).text,
 		  "servers needed at the target load, with no change");
-	page_tile(out, "afterFree",
-		  page_amount(t->after_free < t->needed ? t->after_free : NAN).text,
+	page_tile(out, "afterFree", page_after_free(t).text,
 		  "servers needed after the free changes");
 	page_tile(out, "withCard", page_amounts(t->with_card).text, "servers needed with cards");
 	fputs("</div>\n", out);

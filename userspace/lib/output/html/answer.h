@@ -14,6 +14,9 @@
 struct formatted page_amount(double value);
 struct sentence page_amounts(struct range range);
 
+/* The servers that the free changes leave, or nothing if they save none. */
+struct sentence page_after_free(const struct tier_size *tier);
+
 /* @key is NULL for a figure that no price changes. */
 void page_figure(FILE *out, const char *tag, const char *key, const char *text);
 void page_tile(FILE *out, const char *key, const char *figure, const char *words);

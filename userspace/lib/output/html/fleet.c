@@ -56,6 +56,7 @@ static void print_total(FILE *out, const struct fleet *fleet)
 	page_server_tiles(out,
 			  &(struct tier_size){ .needed = t->needed,
 					       .after_free = t->after_free,
+					       .after_free_at_most = t->after_free_at_most,
 					       .with_card = has_cards ? t->with_cards : none });
 	fputs("</div>\n", out);
 }
@@ -72,8 +73,7 @@ static void print_tier_row(FILE *out, const struct tier *tier, size_t number)
 	page_servers_input(out, number, t->servers);
 	fputs("</td>", out);
 	page_figure(out, "td", "needed", page_amount(t->needed).text);
-	page_figure(out, "td", "afterFree",
-		    page_amount(t->after_free < t->needed ? t->after_free : NAN).text);
+	page_figure(out, "td", "afterFree", page_after_free(t).text);
 	page_figure(out, "td", "withCard", page_amounts(t->with_card).text);
 	page_figure(out, "td", "netSaving", page_amounts(t->net_saving).text);
 	fputs("</tr>\n", out);

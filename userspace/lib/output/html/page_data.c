@@ -74,6 +74,8 @@ static void add_plan(struct json_object *to, const struct decision *d, const str
 	add_list(to, "secondOpinions");
 	add_number(to, "load", load);
 	add_number(to, "freeBenefit", d->free ? d->free->likely.benefit : 0);
+	add_number(to, "freeBenefitLow", d->free ? fmax(d->free->benefit.low, 0) : 0);
+	add_flag(to, "serversGiven", p->what_if->servers);
 	/* If the cards were not judged, no price changes the decision. */
 	for_each(card, p->list, p->count)
 		if (d->best && card->kind == PREDICTION_CARD && !isnan(card->likely.benefit))

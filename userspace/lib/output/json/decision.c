@@ -48,8 +48,9 @@ static void add_tier_size(struct json_object *to, const struct tier_size *t)
 	add_number(to, "target_load", isnan(t->servers) ? NAN : t->target_load);
 	add_number(to, "servers_needed", t->needed);
 	add_number(to, "servers_after_free_changes", t->after_free);
+	add_number(to, "servers_after_free_changes_high", t->after_free_at_most);
 	add_number(to, "servers_saved_without_card",
-		   t->after_free > t->servers ? 0 : t->servers - t->after_free);
+		   t->after_free_at_most > t->servers ? 0 : t->servers - t->after_free_at_most);
 	add_number(to, "servers_with_card_low", t->with_card.low);
 	add_number(to, "servers_with_card_high", t->with_card.high);
 	add_number(to, "net_saving_low", t->net_saving.low);

@@ -41,6 +41,7 @@ static void add_total(struct json_object *to, const struct fleet *fleet)
 	add_number(to, "servers", t->servers);
 	add_number(to, "servers_needed", t->needed);
 	add_number(to, "servers_after_free_changes", t->after_free);
+	add_number(to, "servers_after_free_changes_high", t->after_free_at_most);
 	add_number(to, "servers_with_card_low", t->with_cards.low);
 	add_number(to, "servers_with_card_high", t->with_cards.high);
 	add_number(to, "cards_low", t->cards.low);

@@ -112,7 +112,8 @@ function describeReason({ answer, best, costShare, assumed, disputed }) {
 	if (answer === UNKNOWN)
 		return 'At these prices no card is known to pay, but laws could not judge all of the work.';
 	if (answer === NO)
-		return `At these prices no card pays. The best one, ${best.title}, ${gain}. ${cost}.`;
+		return `At these prices no card pays. The best one, ${best.title}, ${gain}. ${cost}.` +
+			(best.likely > costShare && best.bestAnswer > NO ? ' With so few servers, it would not save enough whole ones.' : '');
 	return `Fitting ${best.title} ${gain}. ${cost}, so it ` +
 		(answer === MARGINAL ? 'probably pays, but not at the low estimate.' : 'pays even at the low estimate.');
 }
@@ -120,7 +121,7 @@ function describeReason({ answer, best, costShare, assumed, disputed }) {
 /** @param {Size} size */
 function sizeFigures({ needed, afterFree, withCard, netSaving }) {
 	return {
-		needed: asAmount(needed), afterFree: asAmount(afterFree < needed ? afterFree : NaN),
+		needed: asAmount(needed), afterFree: afterFree[0] < needed ? asAmounts(afterFree) : '',
 		withCard: asAmounts(withCard), netSaving: asAmounts(netSaving),
 	};
 }
@@ -177,8 +178,13 @@ function showFigures(part, figures) {
 function readAndDecide(tiers, rules) {
 	const reader = new Reader(), servers = tiers.map((_, i) => reader.read(`servers-${i}`, AMOUNTS.servers));
 	const prices = reader.prices();
+	const given = tiers.some((tier, i) => {
+		const input = /** @type {HTMLInputElement} */ (document.getElementById(`servers-${i}`));
 
-	return { prices, problems: reader.problems, decisions: tiers.map((tier, i) => decide(tier, servers[i], prices, rules)) };
+		return tier.serversGiven || servers[i] !== Number(input.defaultValue);
+	});
+
+	return { prices, problems: reader.problems, decisions: tiers.map((tier, i) => decide(tier, servers[i], given, prices, rules)) };
 }
 
 /** @param {Tier[]} tiers @param {Rules} rules */
@@ -199,7 +205,7 @@ function watchPrices(tiers, rules) {
 			const i = Number(part.getAttribute('data-tier')), d = decisions[i], figures = tierFigures(d, prices, rules);
 
 			// The page's own sentences say more, and stay true until the card's share of the cost changes.
-			if (d.disputed === first[i].disputed &&
+			if (d.answer === first[i].answer && d.disputed === first[i].disputed &&
 				(!d.best || (d.best === first[i].best && d.costShare === first[i].costShare && d.assumed === first[i].assumed)))
 				figures.reason = reasons[at];
 			part.setAttribute('data-purchase', rules.answers[d.answer].name);
