@@ -167,11 +167,11 @@ static void run_services(struct counts *all)
 		char name[16] = "";
 		struct row_sample *row;
 
-		if (!s->bytes)
+		if (s->bytes == 0)
 			continue;
 		APPEND(name, "server%td", s - services);
 		row = row_of(LAWS_ROW_PROCESS, name, cgroup_of(s));
-		row->one_thread = s->single;
+		row->one_thread = s->single > 0;
 		charge(all, row, vary(bytes * s->a / 1e9), vary(bytes * s->o / 1e9), bytes);
 		if (s->backend)
 			charge(all, row_of(LAWS_ROW_PROCESS, "backend", cgroup_of(s)),

@@ -138,8 +138,8 @@ void link_tracker_update(struct link_tracker *t, const struct snapshot *s, bool 
 	t->changed = !is_unchanged(t, s, same_boot);
 	if (t->changed)
 		rebuild(t, s, same_boot);
-	for (size_t i = 0; i < s->nr_links; i++)
-		t->links[i].sample = s->links[i];
+	for_each(link, t->links, t->nr_present)
+		link->sample = s->links[link - t->links];
 	t->time_ns = s->time_ns;
 }
 
