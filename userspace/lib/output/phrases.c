@@ -234,8 +234,9 @@ static struct sentence describe_prediction(const struct prediction *change,
 				   strlen(change->card->title) > MAX_TITLE ? change->name :
 									     change->card->title);
 	case PREDICTION_FREE_STEP:
-		return format_text("%s%s", change[-1].kind == change->kind ? "then " : "",
-				   change->rule->title);
+		return format_text(
+			"%s%s", change > p->list && change[-1].kind == change->kind ? "then " : "",
+			change->rule->title);
 	default:
 		return format_text("%s%s", change->rule->title,
 				   change->rule->flags & VALIDATED ? " *" : "");
