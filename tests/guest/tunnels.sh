@@ -29,6 +29,7 @@ add_far_end() {
 # measure_transfer ADDRESS SIZE [OPTION...]: the far end downloads from this address.
 measure_transfer() {
 	iperf3 -s -i 0 >/dev/null &
+	disown
 	wait_until bash -c 'ss -Hltn "sport = 5201" | grep -q .'
 	far iperf3 -c "$1" -R -i 0 -n 128K >/dev/null
 	measure "${@:3}" -- ip netns exec far iperf3 -c "$1" -R -i 0 -n "$2"
@@ -52,7 +53,8 @@ add_wireguard() {
 
 test_wireguard_is_tunnel_encryption() {
 	add_wireguard
-	SAMPLING='' measure_transfer 10.6.0.2 6M --by process
+	# Starting the client takes as long as a megabyte does, and is application time.
+	SAMPLING='' measure_transfer 10.6.0.2 24M --by process
 	expect 'gamma < 0.2' 'time_ns_net_tunnel > 0.3 * busy_ns' 'time_ns_kernel < 0.05 * busy_ns' \
 		'warns("tunnel")' 'offloads_tls_standing == "no_use"'
 	expect_json '([.rows[].time_ns.net_tunnel] | add) == .time_ns.net_tunnel' report.json
@@ -83,7 +85,8 @@ test_ipsec_under_pcrypt_is_tunnel_encryption() {
 	use-cipher aead 'pcrypt(rfc4309(ccm_base(ctr(aes-generic),cbcmac(aes-generic))))'
 	add_ipsec 'rfc4309(ccm(aes))' 19
 	measure_transfer $NEAR 1M
-	expect 'time_ns_net_tunnel > 0.2 * busy_ns' 'time_ns_kernel < 0.03 * busy_ns'
+	# pcrypt has one work item for each CPU. While those are busy, it encrypts in the caller.
+	expect 'time_ns_net_tunnel > 5 * time_ns_kernel' 'time_ns_kernel < 0.03 * busy_ns'
 }
 
 test_ipsec_under_cryptd_is_tunnel_encryption() {
