@@ -73,6 +73,26 @@ static void a_new_row_gets_only_new_time(void **state)
 	assert_int_equal(self_of(rows[5]), 4);
 }
 
+static void interrupts_in_the_process_clock_are_not_application_time(void **state)
+{
+	module.rows[4].counts.state[LAWS_STATE_APP].all = 500;
+	take_snapshot_on(0, 1000);
+	module.rows[4].counts.state[LAWS_STATE_APP] = (struct state_time){ 522, .self = 2 };
+	take_snapshot_on(0, 1030);
+	assert_int_equal(self_of(cpus[0]), 20);
+	assert_int_equal(self_of(rows[4]), 22);
+}
+
+static void the_cpu_clock_is_not_application_time(void **state)
+{
+	module.cpus[0].counts.counter[LAWS_C_PROFILER_NS] = 70;
+	take_snapshot_on(0, 1000);
+	assert_int_equal(marked.cpus[0].counts.state[LAWS_STATE_KERNEL].self, 0);
+	module.sampling = SAMPLING_CLOCK;
+	take_snapshot_on(0, 1000);
+	assert_int_equal(marked.cpus[0].counts.state[LAWS_STATE_KERNEL].self, 70);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -81,6 +101,8 @@ int main(void)
 		TEST(time_is_charged_to_the_cpu_of_the_previous_snapshot),
 		TEST(time_between_watches_stays_unmarked),
 		TEST(a_new_row_gets_only_new_time),
+		TEST(interrupts_in_the_process_clock_are_not_application_time),
+		TEST(the_cpu_clock_is_not_application_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# shellcheck disable=SC2016 # some commands are for the peer's shell
+# shellcheck disable=SC2016,SC2034 # some commands are for the peer's shell, and variables for callers
 #
-# Workloads, NIC settings and a throughput measurement that is independent of laws, for a guest with
-# a NIC.
+# Workloads and NIC settings, for a server that has a peer.
 
 workloads=$(dirname "$(command -v stream)")
 guest=192.0.2.2
@@ -89,11 +88,18 @@ load_questions() {
 	done
 }
 
+# load_datagrams BYTES INSTRUCTIONS: UDP datagrams, which IP fragments if they are large.
+load_datagrams() {
+	port=$((port + 1)) datagram_bytes=$1
+	there "$workloads/datagrams" receive $port
+	here datagrams send 192.0.2.1 $port "$1" 1000000000 "$2"
+}
+
 # set_up [NAME=VALUE...]: by default the offloads are on, as on a modern NIC, and sendfile is off.
 set_up() {
 	local tso=on gro=on hw_gro=on mtu=1500 link='' feature
 
-	sendfile=off
+	sendfile=off datagram_bytes=0
 	[ $# = 0 ] || eval "$*"
 	ethtool -K "$DEVICE" tso $tso gro $gro >/dev/null
 	for feature in $(ethtool -k "$DEVICE" | sed -nE 's/^(rx-gro-hw|large-receive-offload): o(n|ff)$/\1/p'); do
@@ -112,37 +118,4 @@ set_up() {
 	[ -z "$link" ] ||
 		tc qdisc replace dev "$DEVICE" root tbf rate "${link}mbit" burst $((link * 2500)) limit 20m
 	${AFTER_SET_UP:-}
-}
-
-# Prints the time, CPU 0's idle time and the payload bytes so far, from the sockets' own counts.
-reading() {
-	chrt -f 1 awk 'BEGIN {
-		while ("ss -Htin" | getline)
-			for (i = 1; i <= NF; i++)
-				if (split($i, pair, ":") == 2 && pair[1] ~ /^bytes_(acked|received)$/)
-					bytes += pair[2]
-		while (getline <"/proc/timer_list") {
-			cpu = $1 == "cpu:" ? $2 : cpu
-			idle += cpu == 0 && $1 ~ /_sleeptime/ ? $(NF - 1) / 1e9 : 0
-		}
-		# Newer kernels give the idle time only in clock ticks.
-		while (!idle && getline <"/proc/stat")
-			idle = $1 == "cpu0" ? ($5 + $6) / 100 : 0
-		"date +%s.%N" | getline now
-		printf "%s %.6f %.0f\n", now, idle, bytes
-	}'
-}
-
-# throughput SECONDS: prints bytes a second, and the share of the time that the CPU was busy.
-# A slow load is measured for longer, until the replies in flight are a small part of the bytes.
-throughput() {
-	local first last
-
-	first=$(reading)
-	for _ in {1..12}; do
-		sleep "$1"
-		last=$(reading)
-		[ $((${last##* } - ${first##* })) -lt 16000000 ] || break
-	done
-	echo "$first $last" | awk '{ printf "%.0f %.3f\n", ($6 - $3) / ($4 - $1), 1 - ($5 - $2) / ($4 - $1) }'
 }

@@ -10,7 +10,7 @@ set -euo pipefail
 . "$(dirname "$0")/lab.sh"
 
 out=$1 cases=$2 record_flags=("${@:3}")
-: "${WARM:=0.15}" "${MEASURE:=0.3}" "${SAMPLE:=1}"
+: "${WARM:=0.15}" "${MEASURE:=0.4}" "${SAMPLE:=1}"
 declare -A setting=([tso]=tso=on [gro]=gro=on [hw_gro]="gro=on hw_gro=on" [jumbo]=mtu=9000
 	[sendfile]=sendfile=on)
 
@@ -42,7 +42,7 @@ run_case() {
 		stop_load
 		start "$settings" "${workload% paced*}"
 	fi
-	before=$(throughput "$MEASURE")
+	before=$(throughput "$MEASURE" $datagram_bytes)
 	stop_load
 
 	for change in $changes; do
@@ -51,7 +51,7 @@ run_case() {
 			after+=" ${setting[$part]}"
 		done
 		start "$after" "${workload% paced*}"
-		echo "$name|$nic|$workload|$settings|$change|$before $(throughput "$MEASURE")"
+		echo "$name|$nic|$workload|$settings|$change|$before $(throughput "$MEASURE" $datagram_bytes)"
 		[ -z "${AFTER:-}" ] || record "$name-after-$change" "${flags[@]:0:2}"
 		stop_load
 	done >"$out/$name.measured"

@@ -179,7 +179,9 @@ void breakdown_make(struct breakdown *b, const struct interval *in, double a, do
 		unseen = unseen_share(
 			&mix, in->host,
 			(b->has_subparts ? comparable_time : busy_time)(&mix, in->host));
+		mix_find_late_samples(&mix, in->host);
 		mix_narrow(&mix, in);
+		mix_move_late_samples(&mix);
 		b->unknown_parts = mix.unknown_parts;
 		split_o(b, &mix, in, o, unseen);
 		split_a(b, &mix, a, app_sample_ns(&mix, in, a, host_bytes));

@@ -111,3 +111,59 @@ void mix_narrow(struct mix *mix, const struct interval *in)
 	}
 	add_up(mix);
 }
+
+static bool is_driver_sending(struct work work, enum work_subpart subpart)
+{
+	return work.part == PART_DRIVER && work.unit == PER_FRAME_OUT && work.subpart == subpart;
+}
+
+/*
+ * The CPU clock cannot fire inside an interrupt handler, so such a sample lands on the code that was
+ * interrupted. The CPU clock is used in virtual machines, where a NIC can complete a frame, and
+ * interrupt, while the driver is still ringing its doorbell. The samples that the handlers lack are
+ * then a surplus in the driver, and would make all the other work of sending seem too cheap.
+ */
+void mix_find_late_samples(struct mix *mix, const struct interval *host)
+{
+	double surplus[MAX_STATES] = {}, busy = 0, total = 0, lacking;
+
+	if (host->end->sampling != SAMPLING_CLOCK)
+		return;
+	for (size_t id = 0; id < MAX_STATES; id++)
+		busy += mix->states[id].class == LAWS_CLASS_IDLE ? 0 : interval_state_ns(host, id);
+	for (size_t id = 0; id < MAX_STATES; id++) {
+		if (mix_is_overhead(mix, id))
+			surplus[id] = mix->in_state[id] - mix->all * interval_state_ns(host, id) / busy;
+		total += fmax(surplus[id], 0);
+	}
+	lacking = -surplus[LAWS_STATE_NET_IRQ];
+	for_each(e, mix->entries, mix->count) {
+		double extra = surplus[e->work.state];
+
+		if (lacking > 0 && extra > 0 && is_driver_sending(e->work, SUBPART_NONE))
+			mix->late[e->work.state] = fmin(extra * fmin(lacking / total, 1) / e->samples, 1);
+	}
+}
+
+/* The handler unmaps what the driver mapped, so the IOMMU is given the same share of both. */
+void mix_move_late_samples(struct mix *mix)
+{
+	struct work handler = { LAWS_STATE_NET_IRQ, PART_DRIVER, PER_FRAME_OUT, SUBPART_NONE };
+	double late = 0, driver = 0, iommu = 0, iommu_share;
+
+	for_each(e, mix->entries, mix->count) {
+		if (is_driver_sending(e->work, SUBPART_NONE)) {
+			late += e->samples * mix->late[e->work.state];
+			e->samples *= 1 - mix->late[e->work.state];
+			driver += e->samples;
+		}
+		iommu += is_driver_sending(e->work, SUBPART_IOMMU) ? e->samples : 0;
+	}
+	if (!(late > 0))
+		return;
+	iommu_share = iommu > 0 ? iommu / (iommu + driver) : 0;
+	*PUSH(mix->entries, mix->count) = (struct mix_entry){ handler, late * (1 - iommu_share) };
+	handler.subpart = SUBPART_IOMMU;
+	*PUSH(mix->entries, mix->count) = (struct mix_entry){ handler, late * iommu_share };
+	add_up(mix);
+}

@@ -16,6 +16,8 @@ struct mix {
 	size_t count;
 	double in_state[MAX_STATES], all, of_o;
 	double measuring;	    /* the samples in laws itself, which the others leave out */
+	/* In each state, the share of the driver's sending that was really an interrupt handler. */
+	double late[MAX_STATES];
 	bool has_own_app;	    /* the samples of application time are an owner's own */
 	unsigned int unknown_parts; /* as in struct breakdown */
 };
@@ -25,6 +27,10 @@ void mix_make(struct mix *mix, const struct interval *interval);
 
 /* Narrows the host's mix to the interval's owner or chosen CPUs, if it has any. */
 void mix_narrow(struct mix *mix, const struct interval *interval);
+
+/* Call the first on the host's mix, and the second after narrowing it. */
+void mix_find_late_samples(struct mix *mix, const struct interval *host);
+void mix_move_late_samples(struct mix *mix);
 
 static inline bool mix_is_overhead(const struct mix *mix, size_t id)
 {

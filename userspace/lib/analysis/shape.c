@@ -143,6 +143,8 @@ static void count_packets(struct shape *s, const struct measurements *host)
 {
 	take_links(s, host->interval, mtu_of(host));
 	take_calls(s, host);
+	s->from_files = breakdown_part(&host->breakdown, PART_SPLICE) >
+			host->breakdown.ns[PART_COPY][PER_SEND];
 	s->exact = take_stack(s, host->interval);
 	if (!s->exact) {
 		infer(&s->out, s->mss, true);

@@ -29,6 +29,7 @@ struct shape {
 	struct udp_traffic udp_out, udp_in;
 	double mss;
 	double connections;
+	double from_files; /* the share of the bytes sent that are in files' pages, and not copied */
 	bool ipv6; /* most packets are IPv6 */
 	/* Packets and ACKs come from the stack's counters. If not, as with containers, they are inferred. */
 	bool exact;

@@ -31,7 +31,8 @@ struct effect {
 	double added_ns;	    /* new work, per byte */
 	struct work added_as;	    /* the part and unit of the new work, if they are known */
 	struct shape shape;	    /* the calls, packets and frames afterwards */
-	double link_gain, cpu_gain; /* new capacity; 1 doubles it */
+		double iommu_growth; /* in the IOMMU's share of the driver's sending; 1 doubles it */
+	double link_gain, cpu_gain;	 /* new capacity; 1 doubles it */
 	double nic_time;	    /* the NIC's time per byte, in units of the measured o */
 	char command[768];	    /* that makes the change; empty if there is none */
 	char needs[96]; /* what it needs besides the requirement, such as "kTLS; TLS 1.2" */

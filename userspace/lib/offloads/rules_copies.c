@@ -150,6 +150,7 @@ void rule_sendfile(const struct rule_context *ctx)
 	scale_cost(ctx, BIT(PART_SYSCALL), ANY,
 		   1 - (2 * share * shape->out.calls - replies) /
 				   ((1 + share) * shape->out.calls + shape->in.calls));
+	ctx->effect->shape.from_files = share;
 	send_fewer_packets(ctx, by_scenario(ctx, 0, 0.5, 1) * (share * shape->out.calls - replies),
 			   replies);
 	add_page_passing(ctx, replies, share * shape->out.bytes,

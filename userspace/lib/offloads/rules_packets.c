@@ -7,6 +7,7 @@
 #define JUMBO_MTU 9000
 #define BIG_TCP_BYTES 185000
 #define BUFFER_BYTES 4096 /* a page, which is what most drivers receive into */
+#define SOCKET_PAGE_BYTES 32768 /* the blocks of memory that a socket copies into for sending */
 
 /* The counts after a change. */
 struct after {
@@ -56,6 +57,28 @@ static double buffer_bytes(const struct direction *in, double mss)
 	return fmax(in->bytes, data_frames(in) * mss) + in->acks * mss;
 }
 
+/* A frame needs a DMA mapping for its headers, and one for each block that its payload touches. */
+static double mappings(const struct direction *out, double from_files)
+{
+	return out->frames + data_frames(out) +
+	       out->bytes * (from_files / BUFFER_BYTES + (1 - from_files) / SOCKET_PAGE_BYTES);
+}
+
+/* Of the driver's work for sending, the IOMMU's follows the mappings instead of the frames. */
+static void scale_iommu(const struct rule_context *ctx, const struct direction *after)
+{
+	const struct direction *out = &ctx->shape->out;
+	double share =
+		ctx->measured->breakdown.subpart_share[PART_DRIVER][PER_FRAME_OUT][SUBPART_IOMMU];
+	double growth = mappings(after, ctx->effect->shape.from_files) / after->frames /
+			(mappings(out, ctx->shape->from_files) / out->frames);
+
+	if (!isfinite(growth))
+		return;
+	scale_cost(ctx, BIT(PART_DRIVER), BIT(PER_FRAME_OUT), 1 - share + share * growth);
+	ctx->effect->iommu_growth = growth / (1 - share + share * growth) - 1;
+}
+
 /* Scales each kind of work by the change in the number of the units that it is done for. */
 static void scale_to_counts(const struct rule_context *ctx, struct after after)
 {
@@ -66,6 +89,7 @@ static void scale_to_counts(const struct rule_context *ctx, struct after after)
 		   after.out.packets / out->packets);
 	scale_cost(ctx, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_OUT),
 		   after.out.frames / out->frames);
+	scale_iommu(ctx, &after.out);
 	scale_cost(ctx, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_IN),
 		   after.in.frames / in->frames);
 	scale_cost(ctx, BY_PACKET, BIT(PER_PACKET_IN), after.in.packets / in->packets);
@@ -281,6 +305,19 @@ static void fragment_less(const struct rule_context *ctx, double mtu)
 				.text);
 }
 
+/*
+ * TCP acknowledges every second frame. A receiver that sends fewer ACKs merges whatever arrives
+ * together, which is likely to be as many bytes with larger frames. At best it is as many frames.
+ */
+static double acks_of_larger_frames(const struct rule_context *ctx, double acks, double frames,
+				    double fewer_frames)
+{
+	double in_proportion = acks * fewer_frames / frames;
+
+	return ctx->scenario == SCENARIO_HIGH ? in_proportion :
+						fmax(in_proportion, fewer_frames / 2);
+}
+
 void rule_jumbo(const struct rule_context *ctx)
 {
 	const struct direction *out = &ctx->shape->out, *in = &ctx->shape->in;
@@ -306,10 +343,11 @@ void rule_jumbo(const struct rule_context *ctx)
 	}
 	set_counts(&after.out, INFINITY, sent, INFINITY);
 	set_counts(&after.in, received, received, INFINITY);
-	/* The number of ACKs falls with the number of frames, but not below one per packet. */
-	set_acks(&after.in,
-		 fmax(in->acks * data_frames(&after.out) / data_frames(out), data_packets(out)));
-	set_acks(&after.out, out->acks * data_packets(&after.in) / data_packets(in));
+	set_acks(&after.in, fmax(acks_of_larger_frames(ctx, in->acks, data_frames(out),
+						       data_frames(&after.out)),
+				 data_packets(out)));
+	set_acks(&after.out,
+		 acks_of_larger_frames(ctx, out->acks, data_frames(in), data_frames(&after.in)));
 	after.buffers = extra_buffers(ctx, &after, mss);
 	scale_to_counts(ctx, after);
 	ctx->effect->shape.mss = mss;

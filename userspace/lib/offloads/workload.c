@@ -110,6 +110,8 @@ void workload_apply(struct workload *w, const struct effect *effect, struct savi
 		}
 	}
 	m->breakdown.ns[effect->added_as.part][effect->added_as.unit] += effect->added_ns;
+	m->breakdown.subpart_share[PART_DRIVER][PER_FRAME_OUT][SUBPART_IOMMU] *=
+		(float)(1 + effect->iommu_growth);
 	set_costs(m, fmax(m->a - of_a, 0), fmax(m->o - of_o + effect->added_ns, MIN_SHARE * m->o),
 		  effect->link_gain);
 	w->shape = effect->shape;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/param.h>
+
 #include "source/self_time.h"
 
 /* A process has a row in each cgroup that it has been in. */
@@ -21,15 +23,29 @@ static void mark_sampling(struct snapshot *snapshot)
 		row->counts.state[LAWS_STATE_KERNEL].self += row->counts.counter[LAWS_C_PROFILER_NS];
 }
 
+/*
+ * Most kernels count the interrupts and softirqs that a process suffers in its CPU time. Its row
+ * leaves them out, so where there is one, that limits how much of @ns is application time.
+ */
+static uint64_t application_ns(struct self_time *self, const struct row_sample *row, uint64_t ns)
+{
+	const struct state_time *time = row ? &row->counts.state[LAWS_STATE_APP] : NULL;
+	uint64_t before = row && row->id == self->row_id ? self->row_app_ns : 0;
+
+	self->row_app_ns = time ? delta(time->self, time->all) : 0;
+	return before ? MIN(ns, delta(before, self->row_app_ns)) : ns;
+}
+
 void self_time_mark(struct self_time *self, struct snapshot *snapshot, uint32_t pid,
 		    unsigned int cpu, uint64_t used_ns)
 {
-	uint64_t new_ns = self->watching ? delta(self->last_ns, used_ns) : 0;
+	uint64_t used_since = self->watching ? delta(self->last_ns, used_ns) : 0;
 	struct row_sample *row = newest_row(snapshot, pid);
+	uint64_t new_ns = application_ns(self, row, used_since);
 
 	/* Most work directly follows a snapshot, so charge the CPU that took the previous one. */
 	self->cpu_ns[self->cpu] += new_ns;
-	self->total_ns += new_ns;
+	self->total_ns += used_since;
 	self->watching = true;
 	self->last_ns = used_ns;
 	self->cpu = cpu < MAX_CPUS ? cpu : 0;

@@ -15,6 +15,7 @@ struct self_time {
 	uint64_t last_ns;	   /* this process's CPU time at the previous snapshot */
 	uint64_t total_ns;	   /* the time marked so far */
 	uint64_t row_id, row_ns;   /* this process's row, and the time marked in it */
+	uint64_t row_app_ns;	   /* that row's application time, without the hooks' */
 	uint64_t cpu_ns[MAX_CPUS]; /* the time marked on each CPU */
 };
 

@@ -99,9 +99,9 @@ const struct frame_rule frame_rules[] = {
 				"skb_attempt_defer_free skb_defer_free_flush sock_rfree pcrypt_aead_dec" },
 	{ PER(PACKET_OUT),	"tcp_write_xmit tcp_transmit_skb tcp_send_ack tcp_stream_alloc_skb "
 				"sk_stream_alloc_skb tcp_skb_entail dev_queue_xmit pcrypt_aead_enc "
-				"tcp_tasklet_func tcp_tsq_workfn tcp_pace_kick net_tx_action "
+				"tcp_tasklet_func tcp_tsq_workfn tcp_pace_kick qdisc_run "
 				"udp_send_skb udp_v6_send_skb" },
-	{ PER(FRAME_OUT),	"dev_hard_start_xmit validate_xmit_skb* napi_consume_skb "
+	{ PER(FRAME_OUT),	"dev_hard_start_xmit validate_xmit_skb* napi_consume_skb net_tx_action "
 				"dev_kfree_skb_* kfree_skb_flush *_poll_tx* *_tx_poll* *clean_tx* "
 				"*_tx_clean* *_tx_int *_tx_complet* *free_old_xmit* efx_xmit_done* "
 				"*free_tx_desc *reclaim_completed_tx netvsc_send_completion" },
