@@ -143,8 +143,12 @@ static void subparts_are_shown_apart_and_scale_with_their_parts(void **state)
 	sample_subpart(PART_COPY, PER_SEND, SUBPART_LOCKS, 250);
 	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_NONE, 250);
 	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_LOCKS, 250);
-	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_IOMMU, 500);
+	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_ZEROING, 500);
 	assert_near(gain("tso"), before);
+
+	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_ZEROING, 0);
+	sample_subpart(PART_DRIVER, PER_FRAME_OUT, SUBPART_IOMMU, 500);
+	judge("tso");
 	assert_near(breakdown_subpart(&m->breakdown, SUBPART_IOMMU) / m->o, 0.25);
 	assert_near(breakdown_subpart(&m->breakdown, SUBPART_LOCKS) / m->o, 0.25);
 	assert_near(breakdown_subpart(&m->breakdown, SUBPART_ZEROING), 0);
