@@ -8,6 +8,9 @@ SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitiz
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/unit/*/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
+# These are linked beside the others, so that one folder is on the guests' PATH.
+PACKET_WORKLOADS := $(patsubst tests/workloads/packets/%.c,$(BUILD)/tests/workloads/%, \
+		$(wildcard tests/workloads/packets/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 
 $(BUILD)/sanitized/%.o: %.c Makefile | libraries
@@ -34,12 +37,14 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/sanitized/%.o $(BUILD)/sanitized/tests/lib/s
 		-Wl,--wrap=_cmocka_run_group_tests
 
 $(WORKLOADS): %: %.o
+$(PACKET_WORKLOADS): $(BUILD)/tests/workloads/%: $(BUILD)/tests/workloads/packets/%.o
+$(WORKLOADS) $(PACKET_WORKLOADS):
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $< -pthread -Wl,--as-needed $(LAWS_LIBS) -libverbs -luring
 
 $(TEST_TOOLS): %: %.o $(BUILD)/liblaws.a
 	$(call say,LD)$(CC) $(CFLAGS) -o $@ $^ $(LAWS_LIBS)
 
-workloads: $(WORKLOADS) $(TEST_TOOLS)
+workloads: $(WORKLOADS) $(PACKET_WORKLOADS) $(TEST_TOOLS)
 unit-tests: $(UNIT_TESTS) $(BUILD)/sanitized/laws
 
 # This is a separate target because make expands a whole recipe, pkg-config included, before running

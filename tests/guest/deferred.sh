@@ -136,10 +136,12 @@ test_the_callbacks_names_exist() {
 
 	modprobe -a sch_htb ifb mlx4_core mlx5_core usbnet wireguard cryptd
 	cat /proc/kallsyms >symbols
-	for name in $(sed -n 's/^\t{ "\([a-z0-9_]*\)", LAWS_.*/\1/p' "$root/kmod/probes/callbacks.c"); do
+	sed -n 's/^\t{ "\([a-z0-9_]*\)", LAWS_.*/\1/p' "$root/kmod/probes/callbacks.c" >names
+	has_lines names 10
+	while read -r name; do
 		# Xen's driver loads only under Xen. Newer kernels reorder without a work item.
 		[[ $name == xennet_ || $name == invoke_padata_reorder ]] || matches " [tT] $name" symbols
-	done
+	done <names
 	xzgrep -qa netvsc_channel_cb "$(modinfo -n hv_netvsc)"
 }
 

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <sys/syscall.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 #define ROUNDS 50
 #define SIZE 20001L

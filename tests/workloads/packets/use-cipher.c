@@ -7,7 +7,7 @@
  */
 #include <linux/if_alg.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 int main(int argc, char **argv)
 {

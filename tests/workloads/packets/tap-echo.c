@@ -15,7 +15,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 #define PAYLOAD 1400
 #define HEADERS 42

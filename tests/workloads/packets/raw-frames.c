@@ -8,7 +8,7 @@
 #include <linux/if_packet.h>
 #include <net/if.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 int main(int argc, char **argv)
 {

@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <sys/syscall.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 #define PROTOCOL_OFFSET (ETH_HLEN + offsetof(struct iphdr, protocol))
 
