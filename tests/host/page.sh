@@ -115,7 +115,7 @@ test_a_measured_card_is_bought_until_it_costs_too_much() {
 	fake-recording before intervals=60 o=2 noise=0.1 speed=800e9
 	fake-recording after intervals=60 o=1 noise=0.1 speed=800e9
 	laws compare before after --save profile >/dev/null
-	expect_the_decision 'before --profile profile' 100/60/100k/{10k,"$(marginal_price before --profile profile)",40k}
+	expect_the_decision 'before --profile profile' 100k/60/100k/{10k,"$(marginal_price before --profile profile)",40k}
 	expect_json '[.[].purchases[0]] == ["buy", "marginal", "no"]'
 }
 
