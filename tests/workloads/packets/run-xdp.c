@@ -45,7 +45,7 @@ static int load_program(int cpu)
 		{ BPF_LDX | BPF_MEM | BPF_W, BPF_REG_2, BPF_REG_1, offsetof(struct xdp_md, data) },
 		{ BPF_LDX | BPF_MEM | BPF_W, BPF_REG_3, BPF_REG_1,
 		  offsetof(struct xdp_md, data_end) },
-		{ BPF_ALU64 | BPF_ADD | BPF_K, BPF_REG_2, .imm = PROTOCOL_OFFSET + 1 },
+		{ BPF_ALU64 | BPF_ADD, BPF_REG_2, .imm = PROTOCOL_OFFSET + 1 },
 		{ BPF_JMP | BPF_JGT | BPF_X, BPF_REG_2, BPF_REG_3, 7 },
 		{ BPF_LDX | BPF_MEM | BPF_B, BPF_REG_2, BPF_REG_2, -1 },
 		{ BPF_JMP | BPF_JNE | BPF_K, BPF_REG_2, 0, 5, IPPROTO_UDP },
