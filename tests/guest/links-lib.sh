@@ -5,7 +5,7 @@
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/owners-lib.sh"
 
-SAMPLING='' seconds=2
+SAMPLING='--sample-rate 1000' seconds=2
 
 # measure_sending ADDRESS [PREFIX...]: measures one stream to the peer, which PREFIX starts.
 measure_sending() {

@@ -46,7 +46,7 @@ test_the_ports_of_a_bond_decide_and_the_command_works() {
 	ethtool -K eth0 tso off
 	ethtool -K eth1 tso off
 	tso_is on top
-	run 0 laws record --budget 100 -o file -- socket-load send $far 80 $seconds
+	run 0 laws record --budget 100 --sample-rate 1000 -o file -- socket-load send $far 80 $seconds
 	measure_file file
 	expect 'links_length == 1 && links_top_speed_bits_per_s == 100000000000' \
 		'offloads_tso_needs == "setting" && offloads_tso_benefit_low > 0.05' \
@@ -108,14 +108,12 @@ test_vxlan_that_the_kernel_segments_is_not_in_place() {
 	tso_is on ovl
 }
 
-test_the_samples_overrule_the_flags_for_a_device_in_a_container() {
-	ip netns add pod
-	defer ip netns delete pod
-	ip link add pod0 link eth0 netns pod type macvlan
-	ip -n pod address add 192.0.2.3/24 dev pod0
-	ip -n pod link set pod0 up
-	ip netns exec pod ethtool -K pod0 tso off
-	measure_sending $far ip netns exec pod
+# This qdisc splits every packet that is larger than its burst.
+test_the_samples_overrule_the_flags() {
+	tc qdisc add dev eth0 root tbf rate 10gbit burst 20k limit 2m
+	defer tc qdisc del dev eth0 root
+	tso_is on eth0
+	measure_sending $far
 	expect 'offloads_tso_standing != "in_place"' 'warns("features_disagree")'
 }
 
@@ -190,7 +188,7 @@ test_a_port_that_cannot_be_read_is_not_taken_for_local_traffic() {
 }
 
 modprobe bonding max_bonds=0
-modprobe -a bridge vxlan macvlan
+modprobe -a bridge vxlan
 # Frames from either port reach the same peer, but ARP would not survive that.
 # shellcheck disable=SC2016 # for the peer's shell
 peer bash -ec 'ip link set tap0 address 02:00:00:00:00:01; ip link set tap1 address 02:00:00:00:00:01
@@ -200,5 +198,4 @@ peer bash -ec 'ip link set tap0 address 02:00:00:00:00:01; ip link set tap1 addr
 	ip neighbour replace 192.0.2.2 lladdr 02:00:00:00:00:02 dev tap0' || exit
 restore_ports
 start_outside receive 80
-watch_throughout
 run_tests

@@ -245,6 +245,9 @@ static void a_tunnel_needs_its_own_flag(void **state)
 	assert_string_equal(command("tso"), "ethtool -K eth0 tso on tx-udp_tnl-segmentation on");
 	strcpy(end.settings[2].value, "off [fixed]");
 	expect_purchase("tso", "the tunnel ovl");
+	sample(LAWS_STATE_TCP_SEND, PART_CHECKSUM, PER_FRAME_OUT, 5);
+	set("eth0", "tx-checksum-ip-generic", "on");
+	expect_purchase("checksum", "the tunnel ovl");
 	strcpy(end.settings[2].value, "on");
 	expect_in_place("tso");
 	set("ovl", "tx-checksum-ip-generic", "off");
@@ -267,6 +270,11 @@ static void the_samples_overrule_a_flag(void **state)
 	segment_in_software(LAWS_STATE_TCP_SEND, 400);
 	expect_purchase("tso", "the samples show");
 	assert_true(warns("features_disagree"));
+
+	/* The same work, in a qdisc. */
+	sample(LAWS_STATE_TCP_SEND, PART_SEGMENTATION, PER_FRAME_OUT, 0);
+	sample(LAWS_STATE_TCP_SEND, PART_SEGMENTATION, PER_PACKET_OUT, 400);
+	expect_purchase("tso", "the samples show");
 }
 
 static void the_decision_is_unknown_only_if_it_depends_on_the_flag(void **state)

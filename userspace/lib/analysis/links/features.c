@@ -86,7 +86,7 @@ static enum feature for_version(const struct measurements *m, const struct path_
 
 /*
  * No flag says whether a NIC can sum the packets inside a tunnel. One that cannot split them often
- * cannot, and the samples tell.
+ * cannot, so then any sample of checksum work is enough.
  */
 static enum feature for_tunnel(const struct measurements *m, const struct path_device *port,
 			       const char *name, enum netdev_kind kind)
@@ -95,7 +95,8 @@ static enum feature for_tunnel(const struct measurements *m, const struct path_d
 
 	if (is(name, "tso"))
 		return state;
-	return is(name, "tx-checksum") && state == FEATURE_ABSENT && m->software.tx_checksums > 0 ?
+	return is(name, "tx-checksum") && state == FEATURE_ABSENT &&
+			       breakdown_part(&m->breakdown, PART_CHECKSUM) > 0 ?
 		       FEATURE_ABSENT :
 		       FEATURE_ON;
 }

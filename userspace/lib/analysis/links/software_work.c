@@ -32,7 +32,9 @@ struct software_work software_work_of(const struct measurements *host)
 		struct work work = count->work;
 		double samples = (double)count->samples;
 
-		if (work.part == PART_SEGMENTATION && work.unit == PER_FRAME_OUT)
+		/* A qdisc splits a packet before the part of the path that is paid for each frame. */
+		if (work.part == PART_SEGMENTATION &&
+		    (work.unit == PER_FRAME_OUT || work.unit == PER_PACKET_OUT))
 			*(work.state == LAWS_STATE_UDP_SEND ? &udp_split : &split) += samples;
 		if (work.part == PART_CHECKSUM)
 			sums[is_received(work.unit)] += samples;
