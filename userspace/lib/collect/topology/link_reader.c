@@ -30,18 +30,19 @@ static uint64_t hash_listing(struct dirent **names)
 
 static void find_devices(struct link_reader *r, const char *root, struct dirent **names)
 {
-	struct netdevs old = r->devices;
+	struct netdevs found;
 
-	netdevs_find(&r->devices, root, names, &r->namespaces);
-	for_each(device, r->devices.list, r->devices.count) {
-		const struct netdev *before = netdev_by_index(&old, device->sample.index);
+	netdevs_find(&found, root, names, &r->namespaces);
+	for_each(device, found.list, found.count) {
+		const struct netdev *before = netdev_by_index(&r->devices, device->sample.index);
 
 		if (before && before->sample.counted) {
 			device->sample.flow = before->sample.flow;
 			device->added = before->added;
 		}
 	}
-	free(old.list);
+	free(r->devices.list);
+	r->devices = found;
 }
 
 /* The devices point into the list of foreign ports, so they are found again whenever it changes. */

@@ -170,7 +170,7 @@ bool namespaces_search(struct namespaces *n, int64_t cpu_ns)
 			list_files(n, "/run/docker/netns", "");
 			list_files(n, "/proc", "/ns/net");
 		}
-		if (lacks_a_file(n) && n->next_file < n->nr_files)
+		if (lacks_a_file(n) && n->files && n->next_file < n->nr_files)
 			found |= try_file(n, n->files[n->next_file++]);
 		else
 			end_search(n);
