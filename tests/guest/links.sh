@@ -153,7 +153,8 @@ test_a_port_in_a_pod_is_a_link() {
 test_a_port_in_an_unnamed_namespace_is_found_among_others() {
 	local n pod
 
-	for n in {1..20}; do
+	# Some kernels list only the first 134 of these.
+	for n in {1..150}; do
 		printf 'netns add n%d\nnetns set n%d auto\n' "$n" "$n"
 	done | ip -batch -
 	defer ip -all netns delete

@@ -14,6 +14,10 @@
 #define LINK_PARENT_DEV_NAME 56
 #define LINK_PARENT_DEV_BUS_NAME 57
 
+/* A reply of one page holds over 100 ids. Ids beyond the largest here are not tried. */
+#define IDS_IN_A_PAGE 100
+#define MAX_TRIED_ID 32767
+
 struct id_list {
 	int *ids;
 	size_t count;
@@ -78,6 +82,12 @@ size_t rtnl_namespace_ids(struct nl_sock *route, int **ids)
 {
 	struct id_list list = ask_for_ids(route, -1);
 
+	/* Some kernels, such as 6.12, end the list after one page. It is sorted, so try the rest. */
+	while (list.count >= IDS_IN_A_PAGE && list.ids[list.count - 1] < MAX_TRIED_ID) {
+		int next = list.ids[list.count - 1] + 1;
+
+		*PUSH(list.ids, list.count) = next;
+	}
 	*ids = list.ids;
 	return list.count;
 }

@@ -9,7 +9,7 @@
 struct nl_sock *rtnl_open(void);
 void rtnl_close(struct nl_sock *route);
 
-/* Lists the ids that this namespace has for others. The caller frees @ids. */
+/* Lists the ids that this namespace has for others, and perhaps unused ones. The caller frees @ids. */
 size_t rtnl_namespace_ids(struct nl_sock *route, int **ids);
 
 /* Returns the id of the namespace that @fd refers to, or -1 if it has none. */
