@@ -143,9 +143,10 @@ test_a_port_in_a_pod_is_a_link() {
 	run 0 laws --no-sampler --json --link eth1 -d 0.01
 	expect_json '[.links[].name] == ["pod/eth1"]'
 
-	# Without a command to run, the recorder gives up the right to enter a namespace.
+	# Like the packaged services, this recorder may not enter a namespace.
 	ip netns exec pod socket-load send $second.1 80 60 >/dev/null &
-	run 0 laws record --budget 100 --no-sampler -o file -d 1
+	run 0 setpriv --bounding-set -sys_admin --inh-caps -sys_admin \
+		laws record --budget 100 --no-sampler -o file -d 1
 	measure_file file
 	expect 'limiting_link == "pod/eth1" && offload_share == 1' 'warns("closed_namespace")'
 }
