@@ -60,7 +60,14 @@ run_case() {
 
 # The load then waits while the other commands start, which takes far fewer emulated instructions.
 renice -n -20 $$ >/dev/null
-[ -z "${LAWS_KO:-}" ] || modprobe -a veth tcp_diag
+if [ -n "${LAWS_KO:-}" ]; then
+	modprobe -a veth tcp_diag
+	# The peer and the emulated NIC run in real time. They get a CPU ahead of the guest, so that the
+	# number of ACKs and interrupts depends less on what else this machine is doing.
+	# shellcheck disable=SC2016 # for the peer's shell
+	peer bash -c 'pid=$(<"$QEMU_PID_FILE") && cd "/proc/$pid/task" &&
+		for thread in *; do [ "$thread" = "$pid" ] || chrt -i -p 0 "$thread"; done; true'
+fi
 while IFS='|' read -r -u 4 nic workload settings changes; do
 	run_case "$(xargs <<<"$nic")" "$(xargs <<<"$workload")" "$(xargs <<<"$settings")" "$changes"
 done 4<"$cases"

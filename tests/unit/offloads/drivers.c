@@ -75,12 +75,26 @@ static void jumbo_frames_save_only_the_acks_beyond_one_in_two_frames(void **stat
 	assert_near(acks_with_jumbo_frames(FRAMES / 20), FRAMES / 20.0);
 }
 
+static void a_jumbo_frame_takes_whole_pages_of_buffers(void **state)
+{
+	double frames = PAYLOAD / 8948.0 + 0.5;
+
+	set("eth0", "mtu", "1500");
+	end.cpus[1].counts = (struct counts){ .state[LAWS_STATE_TCP_SEND].all = NS_PER_S };
+	end.cpus[1].counts.counter[LAWS_C_TCP_RX_BYTES] = PAYLOAD;
+	end.links->flow = (struct flow){ PAYLOAD + 66ULL * FRAMES, 66, FRAMES, 1 };
+	end.stack = (struct stack_counts){ FRAMES, 1, 1 };
+	assert_float_equal(judge("jumbo")->effect.left[PART_PAGES][PER_BUFFER_IN],
+			   frames * 3 * 4096 / (FRAMES * 1792.0), 0.001);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(samples_that_a_handler_delayed_do_not_dilute_the_copy),
 		TEST(the_iommu_works_for_each_mapping),
 		TEST(jumbo_frames_save_only_the_acks_beyond_one_in_two_frames),
+		TEST(a_jumbo_frame_takes_whole_pages_of_buffers),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

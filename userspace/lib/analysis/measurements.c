@@ -358,11 +358,10 @@ double measured_tunnel_share(const struct measurements *m)
 double measured_other_protocols_ns(const struct measurements *m)
 {
 	const struct interval *in = m->interval;
-	double not_tcp = (double)in->counts.counter[LAWS_C_NOT_TCP_NS] /
-			 fmax((double)in->counts.state[LAWS_STATE_NET_RX].all, 1);
-	double udp = udp_share_of(in, (struct work){ LAWS_STATE_NET_RX });
+	double net_rx = interval_state_ns(in, LAWS_STATE_NET_RX);
+	double not_tcp = fmin((double)in->counts.counter[LAWS_C_NOT_TCP_NS], net_rx);
 
-	return interval_state_ns(in, LAWS_STATE_NET_RX) * fmax(fmin(not_tcp, 1) - udp, 0) +
+	return fmax(not_tcp - net_rx * udp_share_of(in, (struct work){ LAWS_STATE_NET_RX }), 0) +
 	       interval_state_ns(in, LAWS_STATE_NET_TUNNEL);
 }
 

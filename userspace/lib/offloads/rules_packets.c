@@ -51,10 +51,16 @@ static void set_acks(struct direction *d, double acks)
 	set_counts(d, INFINITY, INFINITY, acks);
 }
 
-/* The receive buffer space in use. Even a pure ACK takes a buffer that fits a full frame. */
-static double buffer_bytes(const struct direction *in, double mss)
+/*
+ * The receive buffer space in use. A driver gives a standard frame, even a pure ACK, between 1.5 KiB
+ * and half a page. A larger frame takes whole pages.
+ */
+static double buffer_bytes(const struct rule_context *ctx, const struct direction *in)
 {
-	return fmax(in->bytes, data_frames(in) * mss) + in->acks * mss;
+	double small = by_scenario(ctx, 1536, 1792, 2048), frame = in->bytes / data_frames(in);
+
+	return in->acks * small +
+	       data_frames(in) * (frame > 2048 ? BUFFER_BYTES * ceil(frame / BUFFER_BYTES) : small);
 }
 
 /* A frame needs a DMA mapping for its headers, and one for each block that its payload touches. */
@@ -97,8 +103,7 @@ static void scale_to_counts(const struct rule_context *ctx, struct after after)
 	scale_cost(ctx, BY_PACKET | BIT(PART_COPY), BIT(PER_BUFFER_IN),
 		   fmin((after.in.frames + after.buffers) / buffers_needed(in), 1));
 	scale_cost(ctx, BIT(PART_PAGES), BIT(PER_BUFFER_IN) | BIT(PER_PACKET_IN),
-		   1 - (in->acks - after.in.acks) * ctx->shape->mss /
-				   buffer_bytes(in, ctx->shape->mss));
+		   buffer_bytes(ctx, &after.in) / buffer_bytes(ctx, in));
 	scale_cost(ctx, BY_PACKET, BIT(PER_INTERRUPT),
 		   (after.in.frames + after.out.frames) / (in->frames + out->frames));
 	ctx->effect->shape.out = after.out;
