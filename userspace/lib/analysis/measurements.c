@@ -359,7 +359,7 @@ double measured_other_protocols_ns(const struct measurements *m)
 {
 	const struct interval *in = m->interval;
 	double net_rx = interval_state_ns(in, LAWS_STATE_NET_RX);
-	double not_tcp = fmin((double)in->counts.counter[LAWS_C_NOT_TCP_NS], net_rx);
+	double not_tcp = (double)in->counts.counter[LAWS_C_NOT_TCP_NS];
 
 	return fmax(not_tcp - net_rx * udp_share_of(in, (struct work){ LAWS_STATE_NET_RX }), 0) +
 	       interval_state_ns(in, LAWS_STATE_NET_TUNNEL);
