@@ -37,7 +37,8 @@ struct sampled_cpu {
 	struct cpu_sample sample;
 	uint64_t idle_ns, samples[MAX_STATES]; /* at the previous snapshot */
 	bool online;			       /* at the previous snapshot */
-	uint64_t new_samples[MAX_STATES];      /* since then */
+	uint64_t since_ns; /* when idle_ns was read, if it came online after that snapshot */
+	uint64_t new_samples[MAX_STATES]; /* since then */
 };
 
 struct sampled_source {
@@ -45,6 +46,7 @@ struct sampled_source {
 	uint64_t epoch, watched_ns;
 	struct sampled_cpu *cpus; /* sorted by number */
 	size_t nr_cpus;
+	long nr_online;	      /* at the last poll */
 	struct snapshot last; /* only the time and the links of the previous snapshot */
 };
 
@@ -247,10 +249,12 @@ static void add_cpus(struct sampled_source *s, uint64_t elapsed_ns, const struct
 		/* A CPU that was busy too briefly to be sampled is taken to be like the others. */
 		if (now && cpu->online) {
 			add_time(cpu, busy_samples(cpu->new_samples) ? cpu->new_samples : all,
-				 elapsed_ns, delta(cpu->idle_ns, now->idle_ns),
+				 cpu->since_ns ? monotonic_ns() - cpu->since_ns : elapsed_ns,
+				 delta(cpu->idle_ns, now->idle_ns),
 				 local / fmax(local + (double)(payload.tx + payload.rx), 1));
 		}
 		cpu->online = now;
+		cpu->since_ns = 0;
 		cpu->idle_ns = now ? now->idle_ns : 0;
 	}
 	divide_payload(s, payload, all);
@@ -300,6 +304,36 @@ static enum status sampled_read(struct source *source, struct snapshot *snapshot
 	return STATUS_OK;
 }
 
+/* A report has only two snapshots, so a CPU that comes online between them is counted from here. */
+static void start_new_cpus(struct sampled_source *s)
+{
+	struct cpu_time *times;
+	size_t count = read_cpu_times("", &times);
+
+	add_new_cpus(s, times, count);
+	for_each(cpu, s->cpus, s->nr_cpus) {
+		const struct cpu_time *now = FIND(t, times, count, t->nr == cpu->sample.nr);
+
+		if (now && !cpu->online) {
+			cpu->online = true;
+			cpu->idle_ns = now->idle_ns;
+			cpu->since_ns = monotonic_ns();
+		}
+	}
+	free(times);
+}
+
+static int64_t sampled_poll(struct source *source)
+{
+	struct sampled_source *s = source->state;
+	long nr_online = sysconf(_SC_NPROCESSORS_ONLN);
+
+	if (nr_online != s->nr_online)
+		start_new_cpus(s);
+	s->nr_online = nr_online;
+	return live_poll(source);
+}
+
 static void sampled_close(struct source *source)
 {
 	struct sampled_source *s = source->state;
@@ -315,5 +349,5 @@ const struct source_ops sampled_source_ops = {
 	.next = live_next,
 	.close = sampled_close,
 	.read = sampled_read,
-	.poll = live_poll,
+	.poll = sampled_poll,
 };
