@@ -9,15 +9,16 @@
 #
 # streaming TSO SIZE WRITES INSTRUCTIONS LAWS-ARGUMENT...: one stream to the peer, under laws.
 streaming() {
-	local give=(bash -c 'in_cgroup trial "$@"' - stream send 192.0.2.1 7200 "$2" "$3" "$4")
+	local give=(stream send 192.0.2.1 7200 "$2" "$3" "$4")
 
 	ethtool -K eth0 tso "$1"
 	shift 4
 	# shellcheck disable=SC2016 # for the peer's shell
 	peer bash -c '"$0" acknowledge 7200 >/dev/null 2>&1 &' "$workloads/stream"
 	if [ "$1" = record ]; then
-		run 0 laws "$@" -- "${give[@]}"
+		run 0 laws "$@" -- bash -c 'in_cgroup trial "$@"' - "${give[@]}"
 	else
+		# No shell starts this stream, because laws would count its start-up and the stream does not.
 		measure "$@" -- "${give[@]}"
 	fi
 }
@@ -38,9 +39,9 @@ test_a_tso_profile_predicts_three_streams_with_more_application_work() {
 		'offload_share_low > 0.1' '!warns("calls_differ") && !warns("a_differs")'
 
 	for work in 80000 250000 600000; do
-		streaming off 65536 200 $work --profile profile
+		streaming off 65536 500 $work --profile profile
 		mv facts predicted
-		streaming on 65536 200 $work --profile profile
+		streaming on 65536 500 $work --profile profile
 		add_facts_as off_ <predicted
 		echo "error=$(value '(1 + off_offloads_profile_benefit) / (off_busy_ns / busy_ns) - 1')" | add_facts
 		note "at gamma $(value 'sprintf("%.2f", off_gamma)'): predicted $(value 'percent(off_offloads_profile_benefit)')," \

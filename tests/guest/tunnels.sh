@@ -32,6 +32,8 @@ measure_transfer() {
 	disown
 	wait_until bash -c 'ss -Hltn "sport = 5201" | grep -q .'
 	far iperf3 -c "$1" -R -i 0 -n 128K >/dev/null
+	# Loading modules and attaching hooks leave work for kernel threads, which is not the tunnel's.
+	sleep 1
 	measure "${@:3}" -- ip netns exec far iperf3 -c "$1" -R -i 0 -n "$2"
 	echo "busy_ns=$(value 'ledger_ns - time_ns_idle')" | add_facts
 	note "gamma $(value gamma); net_tunnel $(value 'percent(time_ns_net_tunnel / busy_ns)') and" \

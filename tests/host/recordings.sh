@@ -83,7 +83,7 @@ test_special_characters_in_names_are_escaped() {
 	grep -qF ",\"'=1+1,\"\"x\"," out
 	grep -qF ',\x1b[2J\x0a\xce,' out
 	expect_no_text out $'\e'
-	sed 's/"[^"]*"//g' out | awk -F, 'NF != 23 { exit 1 }'
+	sed 's/"[^"]*"//g' out | awk -F, 'NR == 1 { columns = NF } NF != columns || NF < 23 { exit 1 }'
 	run 0 laws top day
 	grep -qF ' \x1b[2J\x0a\xce' out
 }
@@ -199,7 +199,8 @@ test_format_version_1_can_be_read() {
 	local fixture=$root/tests/fixtures/version-1.laws
 
 	run 0 laws stat "$fixture" --json --by cgroup
-	jq -c '[.end_time, .time_ns, .payload_bytes, .call_sizes, .links[0].tx_bits_per_s,
+	jq -se 'all(.payload_bytes | .udp_tx == null and .udp_rx == null)' out >/dev/null
+	jq -c '[.end_time, .time_ns, (.payload_bytes | del(.udp_tx, .udp_rx)), .call_sizes, .links[0].tx_bits_per_s,
 		[.rows[] | .name, .time_ns.app, .payload_bytes.tcp_tx]]' out | diff - "${fixture%.laws}.live"
 	run 0 laws "$fixture" --json
 	expect_json '.recording.facts."eth0 driver" == "virtio_net" and (.hooks | length) > 20'
