@@ -22,14 +22,14 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "topology" --icount --nic-speed 100000,100000,1000
 	guest "$kernel" "deferred tunnels drivers" --icount --nic-speed 100000
 	guest "$kernel" "drivers" --icount --driver e1000e --iommu
+	guest "$kernel" "links" --cpus 1 --nic-speed 100000,100000
+	guest "$kernel" "functions" --cpus 1 --driver igb
 done
 for driver in e1000e vmxnet3 igb; do
 	guest 6.12 "drivers" --icount --driver $driver
 done
 for driver in virtio_net vmxnet3 igb; do
 	guest 6.12 "drivers" --icount --driver $driver --iommu
-	guest "$kernel" "links" --cpus 1 --nic-speed 100000,100000
-	guest "$kernel" "functions" --cpus 1 --driver igb
 done
 guest 6.12 "adapter" --cpus 1
 guest 6.12 "compat" --cpus 2
