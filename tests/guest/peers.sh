@@ -32,7 +32,10 @@ test_only_the_bytes_of_the_interval_count_and_local_ones_do_not() {
 }
 
 test_a_slow_reader_is_the_limit() {
-	measure -- socket-load send $far 9001 3
+	socket-load send $far 9001 60 &
+	# The reader does not limit the first megabytes, which only fill the buffers.
+	sleep 1
+	measure -d 2
 	expect 'peers_peer_limited_share > 0.8' 'peers_loss_limited_share == 0' 'is_null("peers_protocol")'
 }
 
