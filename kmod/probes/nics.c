@@ -32,15 +32,21 @@ enum {
 	NR_KEYS
 };
 
+/*
+ * Thousands of interfaces can have the same driver or device. They share one key, because a lookup
+ * for any other value in that bucket would have to walk past every copy.
+ */
 struct nic_key {
 	struct hlist_node node;
-	unsigned long value; /* 0 if the key is unused, and then it is not in the table */
+	unsigned long value; /* never 0 */
+	unsigned int users;
+	struct rcu_head rcu;
 };
 
 struct nic {
-	struct nic_key key[NR_KEYS];
 	struct list_head list;
-	struct rcu_head rcu;
+	const struct net_device *dev;
+	struct nic_key *key[NR_KEYS]; /* NULL if the interface has no such key */
 };
 
 /* Writers hold nics_mutex. Hooks read the table with interrupts off, which is an RCU section. */
@@ -48,13 +54,13 @@ static DEFINE_MUTEX(nics_mutex);
 static DEFINE_READ_MOSTLY_HASHTABLE(keys, 9);
 static LIST_HEAD(nics);
 
-static bool has_key(unsigned long value)
+static struct nic_key *find_key(unsigned long value)
 {
-	const struct nic_key *key;
+	struct nic_key *key;
 
 	hash_for_each_possible_rcu_notrace(keys, key, node,
-					   value) if (key->value == value) return true;
-	return false;
+					   value) if (key->value == value) return key;
+	return NULL;
 }
 
 bool laws_is_nic_irq(unsigned int irq, const struct irqaction *action)
@@ -62,16 +68,16 @@ bool laws_is_nic_irq(unsigned int irq, const struct irqaction *action)
 	const struct msi_desc *msi;
 	struct irq_data *data;
 
-	if (has_key((unsigned long)action->dev_id))
+	if (find_key((unsigned long)action->dev_id))
 		return true;
 	data = irq_get_irq_data(irq);
 	msi = data ? irq_data_get_msi_desc(data) : NULL;
-	return msi && has_key((unsigned long)msi->dev);
+	return msi && find_key((unsigned long)msi->dev);
 }
 
 bool laws_is_nic_driver(u32 module_id)
 {
-	return has_key(module_id);
+	return find_key(module_id);
 }
 
 /*
@@ -97,38 +103,58 @@ static u32 driver_module_id(const struct device *device)
 	return module ? laws_module_id(module->name, strlen(module->name)) : 0;
 }
 
+static struct nic_key *get_key(unsigned long value)
+{
+	struct nic_key *key = find_key(value);
+
+	if (!key) {
+		key = value ? kzalloc(sizeof(*key), GFP_KERNEL) : NULL;
+		if (!key)
+			return NULL;
+		key->value = value;
+		hash_add_rcu(keys, &key->node, value);
+	}
+	key->users++;
+	return key;
+}
+
+static void put_key(struct nic_key *key)
+{
+	if (!key || --key->users)
+		return;
+	hash_del_rcu(&key->node);
+	kfree_rcu(key, rcu);
+}
+
 /* Without memory, the NIC's interrupts are still recognised whenever they schedule NAPI. */
 static void add_nic(const struct net_device *dev)
 {
 	const struct device *source = interrupt_source(dev->dev.parent);
 	struct nic *nic = kzalloc(sizeof(*nic), GFP_KERNEL);
-	struct nic_key *key;
 
 	if (!nic)
 		return;
-	nic->key[KEY_NETDEV].value = (unsigned long)dev;
-	nic->key[KEY_PRIVATE].value = (unsigned long)netdev_priv(dev);
-	nic->key[KEY_DEVICE].value = (unsigned long)source;
-	nic->key[KEY_DRIVER_DATA].value = (unsigned long)dev_get_drvdata(source);
-	nic->key[KEY_MODULE].value = driver_module_id(dev->dev.parent);
+	nic->dev = dev;
+	nic->key[KEY_NETDEV] = get_key((unsigned long)dev);
+	nic->key[KEY_PRIVATE] = get_key((unsigned long)netdev_priv(dev));
+	nic->key[KEY_DEVICE] = get_key((unsigned long)source);
+	nic->key[KEY_DRIVER_DATA] = get_key((unsigned long)dev_get_drvdata(source));
+	nic->key[KEY_MODULE] = get_key(driver_module_id(dev->dev.parent));
 	list_add(&nic->list, &nics);
-	for (key = nic->key; key < nic->key + NR_KEYS; key++)
-		if (key->value)
-			hash_add_rcu(keys, &key->node, key->value);
 }
 
 static void remove_nic(const struct net_device *dev)
 {
 	struct nic *nic;
-	struct nic_key *key;
+	unsigned int i;
 
 	list_for_each_entry(nic, &nics, list) {
-		if (nic->key[KEY_NETDEV].value != (unsigned long)dev)
+		if (nic->dev != dev)
 			continue;
-		for (key = nic->key; key < nic->key + NR_KEYS; key++)
-			hash_del_rcu(&key->node);
+		for (i = 0; i < NR_KEYS; i++)
+			put_key(nic->key[i]);
 		list_del(&nic->list);
-		kfree_rcu(nic, rcu);
+		kfree(nic);
 		return;
 	}
 }
