@@ -89,6 +89,12 @@ static bool is_routed_copy(const struct packet *p, const struct packet *sent)
 }
 
 /*
+ * A device's IPv6 addresses are a plain list, which can have tens of thousands of entries. A flow to
+ * an address beyond this many is recognised from its reply instead.
+ */
+#define MAX_IPV6_ADDRESSES 64
+
+/*
  * Looks for an IPv4 address on any device of the namespace, and for an IPv6 address on @dev. Call
  * under rcu_read_lock(), as the tracepoint is.
  */
@@ -97,11 +103,15 @@ static bool has_arrived(const struct net_device *dev, const struct laws_headers 
 #if IS_ENABLED(CONFIG_IPV6)
 	const struct inet6_dev *v6 = __in6_dev_get(dev);
 	const struct inet6_ifaddr *address;
+	unsigned int seen = 0;
 
 	if (v6 && headers->ipv6)
-		list_for_each_entry_rcu(address, &v6->addr_list, if_list)
+		list_for_each_entry_rcu(address, &v6->addr_list, if_list) {
 			if (ipv6_addr_hash(&address->addr) == headers->destination)
 				return true;
+			if (++seen == MAX_IPV6_ADDRESSES)
+				break;
+		}
 #endif
 	if (headers->ipv6)
 		return false;
