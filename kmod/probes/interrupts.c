@@ -19,8 +19,14 @@
  */
 static DEFINE_PER_CPU(const struct list_head *, last_napi);
 
+/*
+ * On arm64 these tracepoints also fire for pseudo-NMIs. Disabling interrupts does not keep those
+ * out of the ledger or of another handler's span, so both hooks ignore them.
+ */
 static void on_irq_entry(void *data, int irq, struct irqaction *action)
 {
+	if (in_nmi())
+		return;
 	this_cpu_write(last_napi, this_cpu_ptr(&softnet_data)->poll_list.prev);
 	laws_enter_irqsave(LAWS_LEVEL_IRQ, LAWS_SLOT(LAWS_STATE_KERNEL, 0), &laws_costs.event);
 }
@@ -64,6 +70,8 @@ static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 	unsigned long flags;
 	u64 context;
 
+	if (in_nmi())
+		return;
 	/* Interrupts are already off, unless a buggy handler enabled them. */
 	local_irq_save(flags);
 	context = __this_cpu_read(laws_cpu.context);
