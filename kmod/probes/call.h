@@ -49,7 +49,7 @@ static __always_inline void laws_call_may_change(unsigned int slot)
 {
 	struct laws_counts __percpu *account = laws_account();
 
-	__this_cpu_write(laws_open_call.account, account);
+	this_cpu_ptr(&laws_open_call)->account = account;
 	__this_cpu_write(laws_open_call.before.time, __this_cpu_read(account->slot[slot].time));
 	__this_cpu_write(laws_open_call.before.hook_cost,
 			 __this_cpu_read(account->slot[slot].hook_cost));
