@@ -21,7 +21,7 @@ struct packet {
 	u64 flow, reply;
 	u64 id; /* stays the same when the packet is routed or its addresses are translated */
 	__be16 from_port, to_port;
-	bool udp, syn;
+	bool udp, syn, push;
 };
 
 /* The latest packet on this CPU that had a local socket. Its skb may have been freed. */
@@ -65,6 +65,7 @@ static bool read_packet(const struct sk_buff *skb, const struct laws_headers *he
 		.to_port = header->dest,
 		.udp = udp,
 		.syn = !udp && header->syn,
+		.push = !udp && header->psh,
 	};
 	return true;
 }
@@ -140,6 +141,26 @@ static void forget_port(__be16 port)
 		laws_flow_unmark(laws_port_key(port));
 }
 
+/*
+ * Marks the flow of a packet that has a local socket, and returns whether the packet is the flow's
+ * first. An old connection is often first seen by a delayed ACK. Those come in bursts, which
+ * is_routed_copy() cannot follow, so the first packet that pushes data then counts as first too.
+ */
+static bool mark_sender(const struct packet *p)
+{
+	u64 awaits_data = p->flow ^ GOLDEN_RATIO_32;
+
+	if (laws_flow_mark(p->flow)) {
+		if (!p->udp && !p->syn && !p->push)
+			laws_flow_mark(awaits_data);
+		return true;
+	}
+	if (!p->push || !laws_flow_is_marked(awaits_data))
+		return false;
+	laws_flow_unmark(awaits_data);
+	return true;
+}
+
 static enum laws_locality on_virtual_device(const struct sk_buff *skb,
 					    const struct laws_headers *headers,
 					    const struct packet *p)
@@ -148,9 +169,8 @@ static enum laws_locality on_virtual_device(const struct sk_buff *skb,
 	const struct packet *sent = &from->packet;
 
 	if (has_local_socket(skb)) {
-		bool first = laws_flow_mark(p->flow) ||
-			     (from->first && !from->arrived && p->flow == sent->flow &&
-			      p->id == sent->id);
+		bool first = mark_sender(p) || (from->first && !from->arrived &&
+						p->flow == sent->flow && p->id == sent->id);
 
 		*from = (struct origin){ *p, first };
 	} else if (is_routed_copy(p, sent)) {
