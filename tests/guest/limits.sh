@@ -21,6 +21,7 @@ test_an_ancestors_quota_is_the_limit() {
 }
 
 restore_v2() {
+	xargs -r kill <v1/slice/other-name/cgroup.procs || true
 	wait_until rmdir v1/slice/other-name v1/slice
 	umount v1
 	wait_until bash -c "echo +cpu >$cgroups/cgroup.subtree_control"
@@ -31,16 +32,16 @@ test_a_hybrid_host_has_its_quota_on_an_ancestor_in_cgroup_v1() {
 	mkdir v1
 	wait_until mount -t cgroup -o cpu none v1
 	mkdir -p v1/slice/other-name
-	start_service hybrid
-	echo $service >v1/slice/other-name/cgroup.procs
+	defer restore_v2
+	# shellcheck disable=SC2016 # for the inner shell
+	start_service hybrid sh -c 'echo $$ >v1/slice/other-name/cgroup.procs && exec "$@"' -
 	echo 10000 >v1/slice/cpu.cfs_period_us
 	echo 3000 >v1/slice/cpu.cfs_quota_us
 	measure -d 0.2 --cgroup hybrid "${LOOPBACK[@]}"
 	expect_quota 0.3
+	# This is only one of the service's two processes, so it does not use up the quota alone.
 	measure -d 0.2 --pid $service "${LOOPBACK[@]}"
-	expect_quota 0.3
-	kill $service
-	restore_v2
+	expect 'quota_cpus == 0.3'
 }
 
 test_a_raw_socket_leaves_no_decision() {

@@ -85,7 +85,8 @@ const struct frame_rule frame_rules[] = {
 				"*_dst_check br_* <bridge> <openvswitch> tcf_* tc_run <cls_*> <act_*> <bpf> "
 				"sk_filter_trim_cap cgroup_bpf_* security_* xfrm*" },
 	{ PART(DRIVER),		"dev_hard_start_xmit napi_poll net_rx_action net_tx_action "
-				"napi_threaded_poll* napi_busy_loop <tun> <tap> <vhost*>" },
+				"napi_threaded_poll* napi_busy_loop <tun> <tap> <vhost*> "
+				"napi_watchdog mlx[45]_cq_tasklet_cb usbnet_bh*" },
 	{ PART(PROTOCOL),	"tcp_* tcp[46]_* mptcp_* tls_* ip_* ip6_* ipv6_* inet_* inet6_* udp* icmp* "
 				"arp_* neigh_* netif_receive_skb* process_backlog dev_queue_xmit qdisc_* "
 				"sch_direct_xmit validate_xmit_skb* tw_timer_handler reqsk_timer_handler" },
@@ -107,7 +108,8 @@ const struct frame_rule frame_rules[] = {
 				"*free_tx_desc *reclaim_completed_tx netvsc_send_completion" },
 	{ PER(ACK),		"tcp_clean_rtx_queue tcp_trim_head" },
 	{ PER(BUFFER_IN),	"skb_datagram_iter simple_copy_to_iter" },
-	{ PER(INTERRUPT),	"net_rx_action napi_threaded_poll* napi_complete_done" },
+	{ PER(INTERRUPT),	"net_rx_action napi_threaded_poll* napi_complete_done "
+				"napi_watchdog mlx[45]_cq_tasklet_cb" },
 	{ PER(SEND),		"tcp_sendmsg tcp_sendpage tls_*_sendmsg tls_*_sendpage mptcp_sendmsg "
 				"udp_sendmsg udpv6_sendmsg udp_sendpage" },
 	{ PER(RECEIVE),		"tcp_recvmsg tcp_splice_read tcp_read_sock tcp_zerocopy_receive "
