@@ -89,7 +89,7 @@ test_an_input_is_never_overwritten_under_any_name() {
 		ln -s $input $input.symbolic
 		ln $input $input.hard
 	done
-	for name in off.symbolic off.hard here/on profile ./profile.symbolic profile.hard here/card card.hard off-journal; do
+	for name in off.symbolic off.hard here/on profile ./profile.symbolic profile.hard here/card card.hard off-journal off-wal; do
 		run 1 laws off on --profile profile --card ./card --html $name
 		expect_text err "$name is .*would destroy it"
 	done

@@ -192,4 +192,21 @@ test_a_released_recording_can_be_added_to() {
 	tail -n +$((before + 2)) all | cmp - lines
 }
 
+test_a_client_that_turns_on_the_write_ahead_log_loses_nothing() {
+	local measured
+
+	start_recorder day
+	wait_until eval 'sqlite3 day "PRAGMA journal_mode = WAL" 2>/dev/null | grep -q wal'
+	record_more 3
+	measured=$(wc -l <lines)
+	cp day copy
+	mv day moved
+	record_more 2
+	stop_recorder
+	expect_everything_in moved
+	# The copy may have caught the newest interval half written.
+	[ "$(laws stat copy --json | wc -l)" -ge $((measured - 1)) ]
+	expect_no_output find . -name '*-wal'
+}
+
 run_tests

@@ -137,6 +137,17 @@ static enum status find_file(struct recorder *r, bool *changed, struct error *er
 	return where == FILE_DELETED ? restore_file(r, error) : STATUS_OK;
 }
 
+/*
+ * Some SQLite clients turn on the write-ahead log of any file that they open. That cannot be undone
+ * while one is connected, but the readings can still be moved from the log into the file.
+ */
+static void avoid_log(sqlite3 *db)
+{
+	sqlite3_busy_timeout(db, 0);
+	sqlite3_wal_checkpoint(db, NULL);
+	sqlite3_exec(db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+}
+
 static int write_queue(struct recorder *r)
 {
 	bool waits = !r->blocked_ns || monotonic_ns() - r->waited_ns > WAIT_PAUSE_NS;
@@ -144,8 +155,10 @@ static int write_queue(struct recorder *r)
 
 	sqlite3_busy_timeout(r->db, waits ? WAIT_MS : 0);
 	code = reading_queue_write(&r->queue, r->db, r->max_bytes);
-	if (!code)
+	if (!code) {
 		reading_queue_confirm(&r->queue);
+		avoid_log(r->db);
+	}
 	if ((code & 0xff) != SQLITE_BUSY) {
 		r->blocked_ns = 0;
 		r->copy_failed = false;

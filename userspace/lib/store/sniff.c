@@ -26,7 +26,7 @@ static bool is_journal(const char *path)
 	const char *suffix = strrchr(path, '-');
 	struct path recording = {};
 
-	if (!suffix || strcmp(suffix, "-journal") != 0)
+	if (!suffix || (strcmp(suffix, "-journal") != 0 && strcmp(suffix, "-wal") != 0))
 		return false;
 	APPEND(recording.text, "%.*s", (int)(suffix - path), path);
 	return is_recording(recording.text);
