@@ -209,4 +209,13 @@ test_a_client_that_turns_on_the_write_ahead_log_loses_nothing() {
 	expect_no_output find . -name '*-wal'
 }
 
+test_append_starts_a_recording_in_an_empty_file() {
+	install -m 600 /dev/null day
+	start_recorder day --append
+	record_more 2
+	stop_recorder
+	expect_everything_in day
+	[ "$(stat -c %a day)" = 600 ]
+}
+
 run_tests

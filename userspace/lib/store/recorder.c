@@ -92,6 +92,9 @@ enum status recorder_prepare(struct recorder *r, const char *host, struct error 
 	if (!S_ISREG(status.st_mode))
 		return fail(error, STATUS_FAILED,
 			    "%.300s is not a regular file; choose another name", r->path);
+	/* An empty file, such as mktemp makes, has nothing to keep. */
+	if (r->if_present == PRESENT_APPEND && !status.st_size)
+		r->if_present = PRESENT_REPLACE;
 	if (r->if_present == PRESENT_APPEND)
 		return open_for_append(r, host, error);
 	return recorder_file_lock(r, error);
