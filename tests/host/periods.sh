@@ -95,8 +95,15 @@ test_every_output_says_when_the_setup_changed() {
 test_an_interval_in_which_the_speed_changed_says_so() {
 	record week "${link_bound[@]}" run=8 speed=100e9 run=10
 	run 0 laws stat week 1h --json
-	jq -s 'map(any(.warnings[]; .code == "speed_changed"))' out >changed
-	expect_json '. == [false, true, false]' changed
+	jq -s 'map([.interval_s / 600, any(.warnings[]; .code == "speed_changed")])' out >changed
+	expect_json '. == [[6, false], [2, false], [1, true], [6, false], [3, false]]' changed
+}
+
+test_merged_intervals_keep_their_own_speeds() {
+	record week "${link_bound[@]}" speed=100e9 run=2 speed=10e9 run=4 spare=1e9 run=4 speed=100e9 run=2
+	run 0 laws stat week 2h --json
+	jq -s 'map([.interval_s / 600, (.benefit * 100 | round)])' out >lines
+	expect_json '. == [[2, 50], [1, 0], [7, 0], [1, 50], [1, 50]]' lines
 }
 
 test_a_sum_that_is_like_no_interval_gets_a_warning() {

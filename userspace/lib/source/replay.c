@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The source that reads the intervals of a recording, between --from and --to. */
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "source/replay.h"
@@ -93,10 +95,24 @@ static bool is_gap(const struct replay *r, const struct snapshot *start)
 	       start->epoch != now->epoch;
 }
 
+/* Whether a link that has carried traffic since @start has another speed @now. */
+static bool speed_changed(const struct snapshot *start, const struct snapshot *now)
+{
+	for_each(link, now->links, now->nr_links) {
+		const struct link_sample *old = matching_link(start, link);
+
+		if (old && !old->spare &&
+		    memcmp(&old->flow, &link->flow, sizeof(link->flow)) != 0 &&
+		    old->speed != link->speed && !(isnan(old->speed) && isnan(link->speed)))
+			return true;
+	}
+	return false;
+}
+
 /*
  * Moves @end forward until the interval lasts one period. Snapshots come a little early or late,
- * so it stops at the nearest one. It also stops where the range does, and before a gap, which is an
- * interval of its own.
+ * so it stops at the nearest one. It also stops where the range does, and before a gap or a change
+ * of a link's speed, which is an interval of its own.
  */
 static enum status extend(struct replay *r, const struct snapshot *start, struct snapshot *end,
 			  struct error *error)
@@ -104,6 +120,8 @@ static enum status extend(struct replay *r, const struct snapshot *start, struct
 	uint64_t step = delta(start->time_ns, end->time_ns);
 	enum status status = STATUS_OK;
 
+	if (!r->config->period_ns || speed_changed(start, end))
+		return STATUS_OK;
 	while (delta(start->time_ns, end->time_ns) + step / 2 < (uint64_t)r->config->period_ns &&
 	       next_end(r) - 1 == r->recording.id) {
 		status = advance(r, NULL, error);
@@ -113,6 +131,8 @@ static enum status extend(struct replay *r, const struct snapshot *start, struct
 			r->gap_from_ns = (int64_t)end->wall_ns;
 			break;
 		}
+		if (speed_changed(start, &r->recording.now))
+			return seek(r, r->recording.id, error);
 		copy_current(r, end);
 		r->end_id = r->recording.id;
 	}
