@@ -279,4 +279,17 @@ test_a_cgroup_that_had_no_row_for_a_time_gets_a_warning() {
 	expect_json '(.payload_bytes_per_s | near(1e9; 0.001)) and warns("cgroups_overflowed")'
 }
 
+test_compare_names_a_difference_in_cpus_or_speed() {
+	record before steady=1 run=6
+	record after steady=1 cpus=8 speed=25e9 run=6
+	run 0 laws compare before after --json
+	expect_json 'any(.warnings[].message; test("CPUs was 16 before and 8 after.*100 Gb/s before and 25 Gb/s after"))'
+	run 0 laws compare before before --json
+	expect_json 'warns("setup_changed") | not'
+	record first steady=1 run=6 tso=0 run=2
+	record second steady=1 run=6 cpus=8 run=2
+	run 0 laws compare first second --json
+	expect_json 'any(.warnings[].message; startswith("The host'\''s setup changed during first and second,"))'
+}
+
 run_tests

@@ -8,6 +8,7 @@
 #define MIN_DIFFERENCE 0.02
 #define NARROW 0.05 /* a range within this of zero shows that little changed */
 #define THROUGHPUT_DIFFERS 0.1
+#define CPUS_DIFFER 0.75 /* a CPU that was online for a part of the time counts as a fraction */
 
 #define SAY(r, ...) APPEND((r)->about_outcome, __VA_ARGS__)
 
@@ -24,17 +25,43 @@ const char *doubt_name(enum doubt doubt)
 	}[doubt];
 }
 
+static double link_speed_of(const struct measurements *m)
+{
+	return m->limiting ? m->limiting->usage->speed : NAN;
+}
+
+static void warn_about_setup(struct warnings *w, const struct comparison *c)
+{
+	const struct interval *runs[] = { c->before->interval, c->after->interval };
+	struct sentence files = {}, text = {};
+
+	if (fabs(runs[1]->cpus - runs[0]->cpus) > CPUS_DIFFER)
+		APPEND(text.text, " The number of CPUs was %s before and %s after.",
+		       format_number(runs[0]->cpus).text, format_number(runs[1]->cpus).text);
+	if (fabs(link_speed_of(c->after) - link_speed_of(c->before)) > 0)
+		APPEND(text.text, " The link's speed was %s before and %s after.",
+		       format_bit_rate(link_speed_of(c->before)).text,
+		       format_bit_rate(link_speed_of(c->after)).text);
+	if (*text.text)
+		APPEND(text.text,
+		       " The result leaves that out, and covers only the CPU time per byte.");
+	for (size_t i = 0; i < ARRAY_SIZE(runs); i++) {
+		const struct history *h = interval_recording(runs[i]);
+
+		if (h && history_has_changes(h))
+			APPEND(files.text, "%s%.100s", *files.text ? " and " : "", h->path);
+	}
+	if (*files.text)
+		APPEND(text.text,
+		       " The host's setup changed during %s, so only the period that carried the most traffic is compared. 'laws report --verbose' lists the periods. Choose another with --from and --to.",
+		       files.text);
+	if (*text.text)
+		add_warning(w, WARN_setup_changed, "%s", text.text + 1);
+}
+
 static void warn(struct warnings *w, const struct comparison *c)
 {
-	const struct history *before = interval_recording(c->before->interval);
-	const struct history *after = interval_recording(c->after->interval);
-	const struct history *changed = before && history_has_changes(before) ? before : after;
-
-	if (changed && history_has_changes(changed))
-		add_warning(
-			w, WARN_setup_changed,
-			"The host's setup changed during %.200s, so only the period that carried the most traffic is compared. 'laws report --verbose' lists the periods. Choose another with --from and --to.",
-			changed->path);
+	warn_about_setup(w, c);
 	if (c->directions_differ)
 		add_warning(
 			w, WARN_directions_differ,
