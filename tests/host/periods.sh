@@ -292,4 +292,12 @@ test_compare_names_a_difference_in_cpus_or_speed() {
 	expect_json 'any(.warnings[].message; startswith("The host'\''s setup changed during first and second,"))'
 }
 
+test_a_busier_period_that_was_not_judged_is_named() {
+	record week steady=1 bytes=1e8 run=120 cpus=8 bytes=1.5e9 run=6
+	run 0 laws week --json
+	expect_json '.cpus == 16 and any(.warnings[].message; contains("Period 2 was much busier, at 12 Gb/s."))'
+	run 0 laws week --json --period 2
+	expect_json 'all(.warnings[].message; contains("busier") | not)'
+}
+
 run_tests

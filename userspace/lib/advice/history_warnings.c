@@ -7,6 +7,7 @@
 
 #define TOLERANCE 0.01	 /* for rounding, in a ratio or in 1 + the benefit */
 #define WIDE_MARGIN 0.25 /* between the low and the high estimate of peak throughput */
+#define MUCH_BUSIER 1.5	 /* a factor */
 
 static struct sentence describe_chosen(const struct history *h)
 {
@@ -25,7 +26,26 @@ static struct sentence describe_chosen(const struct history *h)
 	return words;
 }
 
-static void check_periods(struct warnings *w, const struct history *h)
+/* A long quiet period can carry more bytes than a short one that holds the real peak. */
+static struct sentence describe_busier(const struct history *h, const struct measurements *m)
+{
+	double rate = MUCH_BUSIER * m->bytes;
+	const struct period *busiest = NULL;
+
+	for_each(period, h->periods, h->nr_periods) {
+		if (!period->chosen && period->known_s > 0 &&
+		    period->bytes / period->known_s > rate) {
+			rate = period->bytes / period->known_s;
+			busiest = period;
+		}
+	}
+	if (!busiest)
+		return (struct sentence){};
+	return format_text(" Period %td was much busier, at %s.", busiest - h->periods + 1,
+			   format_bit_rate(8 * rate).text);
+}
+
+static void check_periods(struct warnings *w, const struct history *h, const struct measurements *m)
 {
 	const struct period *first = FIND(p, h->periods, h->nr_periods, p->change);
 
@@ -33,10 +53,12 @@ static void check_periods(struct warnings *w, const struct history *h)
 		return;
 	add_warning(
 		w, WARN_setup_changed,
-		"The host's setup changed during the recording%s by %s, %s. The verdict is for %s%s.%s",
-		h->periods + h->nr_periods - first > 1 ? ", first" : ":",
+		"The host's setup changed %s by %s, %s. The verdict is for %s%s.%s%s",
+		h->periods + h->nr_periods - first > 1 ? "more than once. First," :
+							 "during the recording:",
 		format_local_time(first->change_ns).text, first->change, describe_chosen(h).text,
 		h->wanted_period || h->nr_periods == 1 ? "" : ", which carried the most traffic",
+		describe_busier(h, m).text,
 		h->nr_periods > 1 ? " Choose another with --period N; --verbose lists them." : "");
 }
 
@@ -114,7 +136,7 @@ void warn_about_history(struct warnings *w, const struct predictions *p)
 	check_speed(w, p);
 	if (!h)
 		return;
-	check_periods(w, h);
+	check_periods(w, h, p->measured);
 	check_links(w, h);
 	if (p->measured->traffic != TRAFFIC_ENOUGH)
 		return;
