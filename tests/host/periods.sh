@@ -300,4 +300,17 @@ test_a_busier_period_that_was_not_judged_is_named() {
 	expect_json 'all(.warnings[].message; contains("busier") | not)'
 }
 
+test_times_that_run_backwards_are_explained() {
+	record week steady=1 run=3 clock=-86400 run=3
+	run 0 laws week --verbose
+	tr -s ' \n' ' ' <out >text
+	expect_text text 'from 2026-12-25 00:00:00 to 2026-12-24 01:00:00 UTC. The host.s clock was set back'
+	run 1 laws week --from '2026-12-24 12:00' --to '2026-12-24 13:00'
+	expect_text err 'no interval in that range.*clock was set back'
+	record forward steady=1 run=3 clock=86400 run=3
+	run 0 laws forward --verbose
+	tr -s ' \n' ' ' <out >text
+	expect_no_text text 'set back'
+}
+
 run_tests

@@ -21,6 +21,8 @@ struct sentence describe_history(const struct history *h)
 	       format_local_time(h->to_ns).text, format_time_zone(h->to_ns).text);
 	if (h->gaps)
 		APPEND(line.text, ", with %zu gap%s", h->gaps, h->gaps == 1 ? "" : "s");
+	if (h->clock_set_back)
+		APPEND(line.text, ". The host's clock was set back in between");
 	if (h->busy_s < h->known_s)
 		APPEND(line.text,
 		       ". The figures cover the busiest %s out of %s%s, by the load on %s",

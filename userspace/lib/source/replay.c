@@ -29,10 +29,14 @@ static enum status fail_empty(const struct replay *r, struct error *error)
 			error, STATUS_FAILED,
 			"%.300s has only one snapshot, and an interval needs two; record for longer",
 			r->recording.path);
-	return fail(error, STATUS_FAILED,
-		    "%.300s has no interval in that range; it runs from %s to %s, local time",
-		    r->recording.path, format_local_time(r->range.earliest_ns).text,
-		    format_local_time(r->range.latest_ns).text);
+	return fail(
+		error, STATUS_FAILED,
+		"%.300s has no interval in that range; it runs from %s to %s, local time%s",
+		r->recording.path, format_local_time(r->range.earliest_ns).text,
+		format_local_time(r->range.latest_ns).text,
+		r->range.clock_set_back ?
+			", but the host's clock was set back. 'laws stat' lists its times; limits such as +10m and -1h count elapsed time" :
+			"");
 }
 
 /* The next interval will be the first one in range that ends at or after the reading with this id. */

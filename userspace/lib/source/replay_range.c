@@ -59,6 +59,7 @@ static int64_t true_length(struct recording *recording, int64_t id, int64_t appa
 
 static void find_steps(struct walk *w, struct reading_time end, int64_t apparent_ns)
 {
+	w->range->clock_set_back |= apparent_ns < 0;
 	if (apparent_ns <= 0 || (apparent_ns - LONG_MARGIN_NS) / LONG_FACTOR > w->length_ns) {
 		apparent_ns = true_length(w->recording, end.id, apparent_ns);
 		*PUSH(w->checked, w->nr_checked) = (struct checked){ end.id, apparent_ns };

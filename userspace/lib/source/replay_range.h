@@ -14,6 +14,7 @@ struct replay_range {
 	} * spans; /* in ascending order; the caller frees them */
 	size_t nr_spans;
 	int64_t earliest_ns, latest_ns; /* of the whole recording, as Unix times */
+	bool clock_set_back;
 };
 
 /* @from and @to are as the user typed them, or NULL. Seek afterwards, because this reads the file. */

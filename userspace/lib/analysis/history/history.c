@@ -112,6 +112,7 @@ void history_finish(struct history *h)
 		h->known_s += p->known ? p->covered_s : 0;
 		h->unlisted_s += p->chosen && p->unlisted ? p->covered_s : 0;
 		h->gaps += !p->known;
+		h->clock_set_back |= p > h->points && p->end_ns < p[-1].end_ns;
 	}
 	h->gamma = spread_of(h, offsetof(struct point, gamma));
 	h->sigma = spread_of(h, offsetof(struct point, sigma));

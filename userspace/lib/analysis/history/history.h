@@ -98,6 +98,7 @@ struct history {
 
 	/* history_finish() fills in the rest. */
 	int64_t from_ns, to_ns;
+	bool clock_set_back;
 	size_t gaps, nr_busy;
 	double known_s, chosen_s, busy_s, unlisted_s;
 	double moved_s;		/* busy time that is left out, as it used other links */
