@@ -222,6 +222,9 @@ static struct cli_option option_table[] = {
 	{ "calibrate", 0, NULL, "report, record",
 	  "first run a short benchmark that makes the predictions for sendfile and GRO more precise",
 	  .set = &parsed.source.calibrate },
+	{ "self-test", 0, NULL, "doctor",
+	  "also check the accuracy and the cost of measuring, with test traffic on loopback",
+	  .set = &parsed.self_test },
 
 	{ .heading = "Predicting" },
 	{ "link-speed", 0, "RATE", NULL, "use this as the link's speed, such as 25G or 3GB/s",

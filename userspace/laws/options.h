@@ -41,6 +41,7 @@ struct options {
 	uint64_t count; /* the number of intervals to show; 0 for no limit */
 	char **program; /* the words after "--" */
 	bool no_sampler;
+	bool self_test;
 
 	/* What to report on. */
 	struct cpu_list cpus;
