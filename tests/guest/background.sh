@@ -16,8 +16,8 @@ record_varying_load() {
 
 test_the_fit_excludes_a_constant_background_job() {
 	record_varying_load alone
-	# At real-time priority it gets its quarter of the CPU whatever the load. It lasts 5 s.
-	chrt -f 1 cpu-load 25 50 >job &
+	# At real-time priority it gets its quarter of the CPU whatever the load.
+	chrt -f 1 cpu-load 25 25 100000 >job &
 	wait_until test -s job
 	record_varying_load beside
 	note "against a run without the job: a $(value 'percent(beside_a_ns_per_byte / alone_a_ns_per_byte - 1)')," \

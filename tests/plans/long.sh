@@ -14,6 +14,7 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "locality" --icount --nic-speed 100000
 	guest "$kernel" "estimate" --icount --nic-speed 100000
 	guest "$kernel" "budget exporter limits" --icount "${long[@]}"
+	guest "$kernel" "cgroup-v1" --icount
 	guest "$kernel" "doctor" --cpus 1 --nic
 	guest "$kernel" "doctor-lockdown" --cpus 1 --nic
 	guest "$kernel" "owners top record" --cpus 2 --writable "$PWD/build/logs" "${long[@]}"

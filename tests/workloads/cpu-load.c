@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * cpu-load PERCENT PERIOD_MS
+ * cpu-load PERCENT PERIOD_MS [PERIODS]
  *
- * Keeps every CPU busy for PERCENT of each of 100 periods. The busy spells are staggered, so that a
- * guest needs fewer real cores than it has CPUs. Prints "ready" once the load is steady.
+ * Keeps every CPU busy for PERCENT of each period, of which there are 100 by default. The busy
+ * spells are staggered, so that a guest needs fewer real cores than it has CPUs. Prints "ready"
+ * once the load is steady.
  */
 #include <sched.h>
 
 #include "workload.h"
 
-#define PERIODS 100
-
-static long long begun, period_ns, busy_ns, cpus;
+static long long begun, periods, period_ns, busy_ns, cpus;
 
 static void sleep_until(long long ns)
 {
@@ -28,7 +27,7 @@ static void *run(void *number)
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
 	CHECK(sched_setaffinity(0, sizeof(set), &set));
-	for (long long i = 0, spent = 0; i < PERIODS; i++) {
+	for (long long i = 0, spent = 0; i < periods; i++) {
 		long long from, now;
 
 		sleep_until(begun + i * period_ns + cpu * (period_ns - busy_ns) / (cpus + 1));
@@ -48,6 +47,7 @@ int main(int argc, char **argv)
 	static pthread_t threads[CPU_SETSIZE];
 	static long numbers[CPU_SETSIZE];
 
+	periods = number_arg(argc, argv, 3, 100);
 	period_ns = number_arg(argc, argv, 2, 100) * 1000000;
 	busy_ns = number_arg(argc, argv, 1, 30) * period_ns / 100;
 	cpus = CHECK(sysconf(_SC_NPROCESSORS_ONLN));
