@@ -10,7 +10,8 @@ predict() {
 		while IFS='|' read -r name nic workload settings change measured; do
 			echo -n "$nic|$workload|$settings|$change|${measured// /|}|"
 			[[ $change == *+jumbo ]] && allow=(--allow jumbo) || allow=()
-			"$top/build/laws" "$1/$name.laws" "${allow[@]}" --json | jq -r --arg name "$change" '
+			"$top/build/laws" "$1/$name.laws" "${allow[@]}" ${PREDICT_CPUS:+--cpus "$PREDICT_CPUS"} --json |
+				jq -r --arg name "$change" '
 				($name | split("+") | sort) as $names |
 				if $names == [$name] then
 					.offloads | map(select(.name == $name))[0] |
