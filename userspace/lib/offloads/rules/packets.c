@@ -2,18 +2,11 @@
 /* Rules for changes that carry the same bytes in fewer packets or frames. */
 #include <math.h>
 
-#include "offloads/rules.h"
+#include "offloads/rules/packets.h"
 
 #define JUMBO_MTU 9000
-#define BIG_TCP_BYTES 185000
-#define BUFFER_BYTES 4096 /* a page, which is what most drivers receive into */
+#define BUFFER_BYTES 4096	/* a page, which is what most drivers receive into */
 #define SOCKET_PAGE_BYTES 32768 /* the blocks of memory that a socket copies into for sending */
-
-/* The counts after a change. */
-struct after {
-	struct direction out, in;
-	double buffers; /* receive buffers, in addition to one for each frame */
-};
 
 /* A frame that is larger than a buffer takes several. */
 static double buffers_needed(const struct direction *in)
@@ -21,24 +14,14 @@ static double buffers_needed(const struct direction *in)
 	return fmax(in->frames, in->bytes / BUFFER_BYTES);
 }
 
-static struct after unchanged(const struct rule_context *ctx)
+struct after unchanged(const struct rule_context *ctx)
 {
 	const struct direction *in = &ctx->shape->in;
 
 	return (struct after){ ctx->shape->out, *in, buffers_needed(in) - in->frames };
 }
 
-static double data_packets(const struct direction *d)
-{
-	return d->packets - d->acks;
-}
-
-static double data_frames(const struct direction *d)
-{
-	return d->frames - d->acks;
-}
-
-static void set_counts(struct direction *d, double packets, double frames, double acks)
+void set_counts(struct direction *d, double packets, double frames, double acks)
 {
 	acks = fmin(acks, d->acks);
 	d->packets = fmin(packets, data_packets(d)) + acks;
@@ -46,7 +29,7 @@ static void set_counts(struct direction *d, double packets, double frames, doubl
 	d->acks = acks;
 }
 
-static void set_acks(struct direction *d, double acks)
+void set_acks(struct direction *d, double acks)
 {
 	set_counts(d, INFINITY, INFINITY, acks);
 }
@@ -86,7 +69,7 @@ static void scale_iommu(const struct rule_context *ctx, const struct direction *
 }
 
 /* Scales each kind of work by the change in the number of the units that it is done for. */
-static void scale_to_counts(const struct rule_context *ctx, struct after after)
+void scale_to_counts(const struct rule_context *ctx, struct after after)
 {
 	const struct direction *out = &ctx->shape->out, *in = &ctx->shape->in;
 
@@ -162,7 +145,7 @@ void rule_tso(const struct rule_context *ctx)
  * clues: each message ends with a frame that is half full on average, and each is a request or a
  * reply, so it pairs with a send.
  */
-static double messages_in(const struct rule_context *ctx)
+double messages_in(const struct rule_context *ctx)
 {
 	const struct direction *in = &ctx->shape->in;
 	double frames = data_frames(in), short_frames = 2 * (frames - in->bytes / ctx->shape->mss);
@@ -172,7 +155,7 @@ static double messages_in(const struct rule_context *ctx)
 }
 
 /* The number of packets of at most @size bytes. Each message ends with a partly filled one. */
-static double packets_needed(double bytes, double messages, double size)
+double packets_needed(double bytes, double messages, double size)
 {
 	return fmax(bytes / size + messages / 2, messages);
 }
@@ -190,7 +173,7 @@ void send_fewer_packets(const struct rule_context *ctx, double fewer, double mes
 }
 
 /* TCP acknowledges a large packet at once, and small ones in pairs. */
-static void merge_received(const struct rule_context *ctx, struct after *after, double frames)
+void merge_received(const struct rule_context *ctx, struct after *after, double frames)
 {
 	const struct direction *in = &ctx->shape->in;
 	double packets = fmin(packets_needed(in->bytes, messages_in(ctx), MAX_PACKET_BYTES),
@@ -229,28 +212,11 @@ void rule_gro(const struct rule_context *ctx)
 }
 
 /* Samples do not show how much buffer work is done only for a frame's first buffer. */
-static double extra_buffers(const struct rule_context *ctx, const struct after *after, double frame)
+double extra_buffers(const struct rule_context *ctx, const struct after *after, double frame)
 {
 	double needed = ctx->shape->in.bytes / frame * ceil(frame / BUFFER_BYTES);
 
 	return by_scenario(ctx, 1, 0.5, 0) * fmax(needed - data_frames(&after->in), 0);
-}
-
-void rule_hw_gro(const struct rule_context *ctx)
-{
-	const struct direction *in = &ctx->shape->in;
-	struct after after = unchanged(ctx);
-
-	if (setting_feature(ctx->measured, "lro") == FEATURE_ON)
-		return rule_out(ctx, ALREADY_IN_USE, "LRO is on, and has the same effect.");
-	if (!require_feature(ctx, "rx-gro-hw", "rx-gro-hw on"))
-		return;
-	merge_received(ctx, &after, packets_needed(in->bytes, messages_in(ctx), MAX_PACKET_BYTES));
-	after.buffers = extra_buffers(ctx, &after, MAX_PACKET_BYTES);
-	scale_to_counts(ctx, after);
-	add_reason(
-		ctx,
-		"The NIC merges the frames, but the driver still handles each page that they fill.");
 }
 
 /* The link capacity that fewer headers would free, in the busier direction. */
@@ -366,50 +332,5 @@ void rule_jumbo(const struct rule_context *ctx)
 			.text,
 		format_percent((after.in.frames + ctx->effect->shape.udp_in.frames) /
 			       (in->frames + ctx->shape->udp_in.frames))
-			.text);
-}
-
-void rule_big_tcp(const struct rule_context *ctx)
-{
-	const struct direction *out = &ctx->shape->out, *in = &ctx->shape->in;
-	const struct counts *counts = &ctx->measured->interval->counts;
-	const char *limit = ctx->shape->ipv6 ? "gso_max_size" : "gso_ipv4_max_size";
-	struct after after = unchanged(ctx);
-	/* Only packets that are at today's limit can grow. */
-	double sent = fmax(2 * out->bytes / MAX_PACKET_BYTES - data_packets(out), 0) *
-		      fmax(share_in_calls_of(counts->tx_sizes, MAX_PACKET_BYTES),
-			   by_scenario(ctx, 0, 0, 1));
-	double received = fmax(2 * in->bytes / MAX_PACKET_BYTES - data_packets(in), 0);
-	double fewer = 1 - MAX_PACKET_BYTES / BIG_TCP_BYTES;
-
-	if (setting_number(ctx->measured, limit) > MAX_PACKET_BYTES)
-		return rule_out(ctx, ALREADY_IN_USE, "It is already on.");
-	if (setting_feature(ctx->measured, "tso") != FEATURE_ON)
-		return rule_out(ctx, NOT_APPLICABLE, "It needs TSO first.");
-	if (isnan(setting_number(ctx->measured, limit)))
-		return rule_out(
-			ctx, NOT_APPLICABLE,
-			"This kernel does not support it for this IP version. IPv6 needs Linux 5.19, and IPv4 needs 6.3.");
-	if (setting_number(ctx->measured, "tso_max_size") >= BIG_TCP_BYTES) {
-		ctx->effect->requirement = REQUIRES_SETTING;
-		set_command(ctx, "ip link set",
-			    ctx->shape->ipv6 ? "gso_max_size 185000 gro_max_size 185000" :
-					       "gso_ipv4_max_size 185000 gro_ipv4_max_size 185000");
-	} else {
-		add_reason(ctx, "This NIC does not support it.");
-	}
-	sent = data_packets(out) - fewer * fmin(sent, data_packets(out));
-	set_counts(&after.out, sent,
-		   data_frames(out) * by_scenario(ctx, 1, 1, sent / data_packets(out)), INFINITY);
-	set_counts(&after.in,
-		   data_packets(in) -
-			   fewer * fmin(received, data_packets(in)) * by_scenario(ctx, 0, 1, 1),
-		   INFINITY, INFINITY);
-	scale_to_counts(ctx, after);
-	add_reason(
-		ctx,
-		"Packets of 64 KiB could grow to 185 kB, so the number of packets would be %s of today's.",
-		format_percent((after.out.packets + after.in.packets) /
-			       (out->packets + in->packets))
 			.text);
 }
