@@ -5,6 +5,7 @@
 #include "offloads/catalogue.h"
 #include "offloads/plan.h"
 #include "offloads/trial.h"
+#include "util/parse.h"
 
 #define MIN_JUMBO_MTU 8000
 #define MAX_PLAIN_GSO_SIZE 65536
@@ -118,4 +119,11 @@ void trial_make(struct trial *t, const struct predictions *before, const struct 
 	for (const struct offload_rule *rule = catalogue; rule->name; rule++)
 		if ((t->changes | t->predicted.credited) & catalogue_bit(rule))
 			t->changes_application |= changes_application(effect_of(rule, before));
+}
+
+bool trial_can_run_live(const struct prediction *p)
+{
+	return p->rule && p->effect.applicability == APPLICABLE &&
+	       p->effect.requirement == REQUIRES_SETTING &&
+	       is_one_of(p->rule->name, LIVE_TRIAL_NAMES);
 }

@@ -5,6 +5,10 @@
 /* The change that was made between two runs, and what the first run predicts for it. */
 #include "offloads/prediction.h"
 
+/* The rows of the catalogue that "laws try" has a recipe for. */
+#define LIVE_TRIAL_NAMES \
+	"checksum, tso, gro, hw_gro, big_tcp, coalescing, flow_steering, udp_gso, tunnel_offload"
+
 struct trial {
 	uint64_t changes;	  /* a bit for each row of the catalogue */
 	const struct card *card;  /* the one that --card names, or NULL */
@@ -18,5 +22,8 @@ struct trial {
 /* Finds the change from the settings, from the samples, and from --offload and --card. */
 void trial_make(struct trial *trial, const struct predictions *before,
 		const struct predictions *after);
+
+/* Whether "laws try NAME" can make a predicted change: it is a setting that can be undone at once. */
+bool trial_can_run_live(const struct prediction *prediction);
 
 #endif /* LAWS_OFFLOADS_TRIAL_H */
