@@ -24,6 +24,7 @@ enum status {
 	STATUS_USAGE,
 	STATUS_NO_MODULE,
 	STATUS_NOT_PERMITTED,
+	STATUS_INCONCLUSIVE, /* the self-test found no fault, but could not complete every check */
 };
 
 /* Why an operation failed: the cause, then the next step. The caller decides whether to show it. */
