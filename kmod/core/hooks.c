@@ -151,11 +151,23 @@ static struct kretprobe *swap_kretprobe(struct laws_hook *hook, struct kretprobe
 	return probe;
 }
 
+/*
+ * Where a pool is one allocation, every CPU gets a ring that can hold all of its instances. A pool
+ * that kept growing with the CPUs would then take memory in proportion to their square.
+ */
+static unsigned int pool_size(const struct laws_hook *hook, unsigned int max_blocked)
+{
+	unsigned int for_cpus = LAWS_PROBE_PINS_POOL ? min(num_possible_cpus(), MEDIUM_POOL_SIZE) :
+						       2 * num_possible_cpus();
+
+	if (hook->flags & LAWS_LARGE_POOL)
+		return max3(for_cpus, MEDIUM_POOL_SIZE, max_blocked);
+	return max(for_cpus, hook->flags & LAWS_MEDIUM_POOL ? MEDIUM_POOL_SIZE : SMALL_POOL_SIZE);
+}
+
 static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 {
 	struct kretprobe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
-	unsigned int pool = hook->flags & (LAWS_MEDIUM_POOL | LAWS_LARGE_POOL) ? MEDIUM_POOL_SIZE :
-										 SMALL_POOL_SIZE;
 	int err;
 
 	if (!probe)
@@ -168,8 +180,7 @@ static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 	probe->entry_handler = hook->entry;
 	probe->handler = hook->exit;
 	probe->data_size = hook->flags & LAWS_LARGE_DATA ? LAWS_LARGE_DATA_SIZE : LAWS_DATA_SIZE;
-	pool = max(pool, 2 * num_possible_cpus());
-	probe->maxactive = hook->flags & LAWS_LARGE_POOL ? max(max_blocked, pool) : pool;
+	probe->maxactive = pool_size(hook, max_blocked);
 
 	err = register_kretprobe(probe);
 	if (err) {
