@@ -96,8 +96,11 @@ struct laws_counts {
 };
 
 struct laws_cpu {
-	u64 context; /* the slot of each enum laws_level, one byte each */
-	u64 last;    /* local_clock() at the latest transition */
+	union {
+		u64 context; /* the slot of each enum laws_level, one byte each */
+		u8 context_bytes[sizeof(u64)];
+	};
+	u64 last; /* local_clock() at the latest transition */
 	/*
 	 * The account that is being charged. It is &counts unless owners are watched; see
 	 * owners/accounts.c.
@@ -113,8 +116,12 @@ struct laws_cpu {
 DECLARE_PER_CPU_ALIGNED(struct laws_cpu, laws_cpu);
 extern struct laws_costs laws_costs;
 
+#define LAWS_LEVEL_BYTE(level) \
+	laws_cpu.context_bytes[IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? 7 - (level) : (level)]
+
 /* The helpers from here to laws_charge_hit() work in any context. */
 #define laws_context() this_cpu_read(laws_cpu.context)
+#define laws_open_slot(level) this_cpu_read(LAWS_LEVEL_BYTE(level)) /* 0 if there is no span */
 #define laws_account() this_cpu_read(laws_cpu.account)
 #define laws_count_host(id, n) this_cpu_add(laws_cpu.counts.counter[id], n) /* never for an owner */
 
@@ -133,12 +140,12 @@ static __always_inline unsigned int laws_slot_at(u64 context, enum laws_level le
 
 static __always_inline enum laws_level laws_current_level(u64 context)
 {
-	return (fls64(context) - 1U) / 8;
+	return __fls(context) / 8;
 }
 
 static __always_inline unsigned int laws_current_slot(u64 context)
 {
-	return laws_slot_at(context, laws_current_level(context));
+	return (u8)(context >> (__fls(context) & 56));
 }
 
 static __always_inline bool laws_slot_is_rdma(unsigned int slot)
@@ -149,7 +156,7 @@ static __always_inline bool laws_slot_is_rdma(unsigned int slot)
 
 static __always_inline bool laws_in_call(void)
 {
-	return laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
+	return laws_open_slot(LAWS_LEVEL_CALL);
 }
 
 static __always_inline void laws_charge_hook_cost(u32 hook_cost)
@@ -186,7 +193,12 @@ static __always_inline u64 laws_clock_delta(void)
 
 	__this_cpu_write(laws_cpu.last, now);
 	/* The clock can step backwards across a suspend. */
-	return likely(elapsed >= 0) ? elapsed : 0;
+	if (unlikely(elapsed < 0)) {
+		elapsed = 0;
+		/* A branch that is never taken is cheaper than a conditional move. */
+		OPTIMIZER_HIDE_VAR(elapsed);
+	}
+	return elapsed;
 }
 
 static __always_inline void laws_set_account(struct laws_counts __percpu *account)
@@ -194,11 +206,12 @@ static __always_inline void laws_set_account(struct laws_counts __percpu *accoun
 	this_cpu_ptr(&laws_cpu)->account = account;
 }
 
-static __always_inline void laws_charge(unsigned int slot, u64 time, u32 hook_cost)
+static __always_inline void laws_charge(unsigned long slot, u64 time, u32 hook_cost)
 {
 	struct laws_slot __percpu *to = __this_cpu_read(laws_cpu.account)->slot + slot;
 
-	__this_cpu_add(to->time, time);
+	if (!__builtin_constant_p(time) || time)
+		__this_cpu_add(to->time, time);
 	__this_cpu_add(to->hook_cost, hook_cost);
 }
 
@@ -208,8 +221,11 @@ static __always_inline void laws_charge(unsigned int slot, u64 time, u32 hook_co
  */
 static __always_inline void laws_set_slot(u64 context, enum laws_level level, unsigned int slot)
 {
-	__this_cpu_write(laws_cpu.context,
-			 (context & ~(0xffULL << (level * 8))) | (u64)slot << (level * 8));
+	if (__builtin_constant_p(level))
+		__this_cpu_write(LAWS_LEVEL_BYTE(level), slot);
+	else
+		__this_cpu_write(laws_cpu.context,
+				 (context & ~(0xffULL << (level * 8))) | (u64)slot << (level * 8));
 }
 
 /* Opens a span. Returns the level's previous slot, which is 0 unless an exit was missed. */
@@ -219,8 +235,13 @@ static __always_inline unsigned int laws_enter(enum laws_level level, unsigned i
 	u64 time = laws_clock_delta();
 	u64 context = __this_cpu_read(laws_cpu.context);
 
-	laws_charge(laws_current_slot(context), time, cost->outside);
 	laws_set_slot(context, level, slot);
+	/* A call nearly always begins with no span open. */
+	if (level == LAWS_LEVEL_CALL && likely(context <= U8_MAX)) {
+		laws_charge(context, time, cost->outside);
+		return 0;
+	}
+	laws_charge(laws_current_slot(context), time, cost->outside);
 	return laws_slot_at(context, level);
 }
 
@@ -228,13 +249,12 @@ static __always_inline unsigned int laws_enter(enum laws_level level, unsigned i
 static __always_inline void laws_leave(enum laws_level level, const struct laws_cost *cost)
 {
 	u64 time = laws_clock_delta();
-	u64 context = __this_cpu_read(laws_cpu.context);
-	unsigned int slot = laws_slot_at(context, level);
+	unsigned long slot = __this_cpu_read(LAWS_LEVEL_BYTE(level));
 
 	if (unlikely(!slot))
-		slot = laws_current_slot(context);
+		slot = laws_current_slot(__this_cpu_read(laws_cpu.context));
 	laws_charge(slot, time, cost->inside);
-	laws_set_slot(context, level, 0);
+	__this_cpu_write(LAWS_LEVEL_BYTE(level), 0);
 }
 
 /* These two wrap laws_enter() and laws_leave() for callers that may have interrupts on. */

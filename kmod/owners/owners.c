@@ -96,7 +96,7 @@ static void set_task_device(u32 device)
 
 static noinline void update_socket_owner(const struct sock *sk, u32 device)
 {
-	if (laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ))
+	if (laws_open_slot(LAWS_LEVEL_SOFTIRQ))
 		return;
 	/*
 	 * Leave MPTCP sockets out of the map: no tracepoint reports their destruction, and packets
@@ -147,7 +147,7 @@ void laws_owner_use_udp_device(const struct sock *sk)
 	else if (row && row->key.kind == LAWS_ROW_NAMESPACES)
 		device = LAWS_DEVICE_OTHER_NETNS;
 	if (device != laws_task_device() && __this_cpu_read(laws_owner.row) &&
-	    !laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ))
+	    !laws_open_slot(LAWS_LEVEL_SOFTIRQ))
 		set_task_device(device);
 }
 
@@ -186,7 +186,7 @@ void laws_owner_clear_port(const struct sock *listener)
  */
 static __always_inline bool is_deferred(void)
 {
-	return laws_slot_at(laws_context(), LAWS_LEVEL_SOFTIRQ) ||
+	return laws_open_slot(LAWS_LEVEL_SOFTIRQ) ||
 	       __this_cpu_read(laws_owner.account) == laws_shared_account;
 }
 

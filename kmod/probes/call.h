@@ -24,7 +24,7 @@ struct laws_open_call {
 	 * The account, and its slot as it was when the call began. The account is cleared when
 	 * a task resumes its call, because other tasks have added to the slot meanwhile.
 	 */
-	struct laws_counts __percpu *account;
+	unsigned long account;
 	struct laws_slot before;
 };
 
@@ -36,8 +36,7 @@ DECLARE_PER_CPU(struct laws_open_call, laws_open_call);
  */
 static __always_inline bool laws_in_soft_rdma(void)
 {
-	return unlikely(laws_slot_at(laws_context(), LAWS_LEVEL_WORK) ==
-			LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0));
+	return unlikely(laws_open_slot(LAWS_LEVEL_WORK) == LAWS_SLOT(LAWS_STATE_RDMA_SOFT, 0));
 }
 
 /*
@@ -49,7 +48,7 @@ static __always_inline void laws_call_may_change(unsigned int slot)
 {
 	struct laws_counts __percpu *account = laws_account();
 
-	this_cpu_ptr(&laws_open_call)->account = account;
+	__this_cpu_write(laws_open_call.account, (__force unsigned long)account);
 	__this_cpu_write(laws_open_call.before.time, __this_cpu_read(account->slot[slot].time));
 	__this_cpu_write(laws_open_call.before.hook_cost,
 			 __this_cpu_read(account->slot[slot].hook_cost));
@@ -60,7 +59,7 @@ void laws_call_change_locality(unsigned int slot);
 /* Corrects the open span, if it is in @state, and moves the time that it has been charged. */
 static __always_inline void laws_call_set_local(enum laws_state state, bool local)
 {
-	if (unlikely(laws_slot_at(laws_context(), LAWS_LEVEL_CALL) == LAWS_SLOT(state, !local)))
+	if (unlikely(laws_open_slot(LAWS_LEVEL_CALL) == LAWS_SLOT(state, !local)))
 		laws_call_change_locality(LAWS_SLOT(state, local));
 }
 

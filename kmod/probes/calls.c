@@ -34,7 +34,7 @@ void laws_call_change_locality(unsigned int slot)
 	struct laws_slot *slots = this_cpu_ptr(laws_account())->slot;
 
 	laws_set_slot(laws_context(), LAWS_LEVEL_CALL, slot);
-	if (call->account != laws_account())
+	if (call->account != (__force unsigned long)laws_account())
 		return;
 	move_increase(&slots[slot ^ 1].time, &slots[slot].time, call->before.time);
 	move_increase(&slots[slot ^ 1].hook_cost, &slots[slot].hook_cost, call->before.hook_cost);
@@ -128,7 +128,7 @@ static noinline void leave_smc(enum laws_state state, struct laws_call call, int
 static __always_inline void traced_exit(const struct sock *sk, enum laws_state state, int ret,
 					bool consumes)
 {
-	unsigned int open = laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
+	unsigned int open = laws_open_slot(LAWS_LEVEL_CALL);
 	struct laws_call call = { sk, open == LAWS_SLOT(state, 1), consumes };
 
 	if (likely(laws_any_sk_is_tcp(sk)) && !laws_in_soft_rdma())
@@ -150,12 +150,12 @@ static __always_inline void traced_exit(const struct sock *sk, enum laws_state s
 static LAWS_FTRACE_CALLBACK(on_sendmsg, traced_entry(regs, LAWS_STATE_TCP_SEND));
 static LAWS_FTRACE_CALLBACK(on_recvmsg, traced_entry(regs, LAWS_STATE_TCP_RECV));
 
-static void on_sent(void *data, struct sock *sk, int ret, int flags)
+static void notrace on_sent(void *data, struct sock *sk, int ret, int flags)
 {
 	traced_exit(sk, LAWS_STATE_TCP_SEND, ret, true);
 }
 
-static void on_received(void *data, struct sock *sk, int ret, int flags)
+static void notrace on_received(void *data, struct sock *sk, int ret, int flags)
 {
 	traced_exit(sk, LAWS_STATE_TCP_RECV, ret, !(flags & NON_CONSUMING_FLAGS));
 }
@@ -219,7 +219,7 @@ static __always_inline void check_call_is_seen(const struct sock *sk, const stru
 	laws_charge_hit(cost);
 }
 
-static void on_rcv_space_adjust(void *data, struct sock *sk)
+static void notrace on_rcv_space_adjust(void *data, struct sock *sk)
 {
 	check_call_is_seen(sk, &laws_costs.event);
 }

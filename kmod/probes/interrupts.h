@@ -14,8 +14,7 @@ static __always_inline void laws_leave_interrupt(enum laws_level level,
 {
 	struct laws_counts __percpu *interrupted = laws_account();
 
-	if (laws_owners_watched() &&
-	    LAWS_SLOT_STATE(laws_slot_at(laws_context(), level)) > LAWS_STATE_KERNEL)
+	if (laws_owners_watched() && LAWS_SLOT_STATE(laws_open_slot(level)) > LAWS_STATE_KERNEL)
 		laws_set_account(laws_shared_account);
 	laws_leave(level, cost);
 	laws_set_account(interrupted);

@@ -7,6 +7,7 @@
  * The cache is set-associative and lock-free, and is normally written once for each flow. If an
  * entry is evicted or lost in a race, the flow's next packet adds it again.
  */
+#include <linux/bitmap.h>
 #include <linux/hash.h>
 #include <linux/jiffies.h>
 #include <linux/log2.h>
@@ -19,7 +20,8 @@
 
 #define WAYS 4
 
-bool laws_flows_seen __read_mostly, laws_ports_seen __read_mostly;
+bool laws_flows_seen __read_mostly;
+DECLARE_BITMAP(laws_local_ports, U16_MAX + 1) __read_mostly;
 static u64 (*buckets)[WAYS] __read_mostly;
 static unsigned int bucket_bits __read_mostly;
 
@@ -40,27 +42,17 @@ bool laws_flow_is_marked(u64 flow)
 	return flow && find(flow, flow);
 }
 
-static __always_inline bool mark(u64 key, bool *seen)
+bool laws_flow_mark(u64 flow)
 {
 	u64 *entry;
 
-	if (find(key, key))
+	if (find(flow, flow))
 		return false;
-	entry = find(key, 0) ?: &buckets[hash_64(key, bucket_bits)][jiffies % WAYS];
-	WRITE_ONCE(*entry, key);
-	if (!READ_ONCE(*seen))
-		WRITE_ONCE(*seen, true);
+	entry = find(flow, 0) ?: &buckets[hash_64(flow, bucket_bits)][jiffies % WAYS];
+	WRITE_ONCE(*entry, flow);
+	if (!READ_ONCE(laws_flows_seen))
+		WRITE_ONCE(laws_flows_seen, true);
 	return true;
-}
-
-bool laws_flow_mark(u64 flow)
-{
-	return mark(flow, &laws_flows_seen);
-}
-
-void laws_port_mark(__be16 port)
-{
-	mark(laws_port_key(port), &laws_ports_seen);
 }
 
 void laws_flow_unmark(u64 flow)
@@ -73,7 +65,8 @@ void laws_flow_unmark(u64 flow)
 
 int laws_flows_alloc(void)
 {
-	laws_flows_seen = laws_ports_seen = false;
+	laws_flows_seen = false;
+	bitmap_zero(laws_local_ports, U16_MAX + 1);
 	bucket_bits = order_base_2(laws_max_sockets / WAYS);
 	buckets = kvcalloc(BIT(bucket_bits), sizeof(*buckets), GFP_KERNEL);
 	return buckets ? 0 : -ENOMEM;

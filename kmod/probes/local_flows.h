@@ -2,7 +2,9 @@
 #ifndef LAWS_LOCAL_FLOWS_H
 #define LAWS_LOCAL_FLOWS_H
 
+#include <linux/bitops.h>
 #include <linux/compiler.h>
+#include <linux/kernel.h>
 #include <linux/types.h>
 
 /*
@@ -24,10 +26,9 @@ static __always_inline u64 laws_udp_flow(u64 flow)
 bool laws_flow_mark(u64 flow);
 void laws_flow_unmark(u64 flow);
 bool laws_flow_is_marked(u64 flow);
-void laws_port_mark(__be16 port);
 
-/* Each is false until its first mark, so that a host without such traffic skips the lookup. */
-extern bool laws_flows_seen, laws_ports_seen;
+/* This is false until the first mark, so that a host without such traffic skips the lookup. */
+extern bool laws_flows_seen;
 
 /* Returns whether @flow comes from a socket on this host, although no route says so. */
 static __always_inline bool laws_flow_is_local(u64 flow)
@@ -35,18 +36,22 @@ static __always_inline bool laws_flow_is_local(u64 flow)
 	return READ_ONCE(laws_flows_seen) && laws_flow_is_marked(flow);
 }
 
-static __always_inline u64 laws_port_key(__be16 port)
-{
-	return laws_udp_flow(laws_flow(0, 0, port));
-}
+/* A bit for each UDP port, in host byte order. It is written only when it changes. */
+extern DECLARE_BITMAP(laws_local_ports, U16_MAX + 1);
 
 /*
  * Returns whether the latest datagram for a UDP port came from this host. That is all that is known
  * about a receive call which does not ask for the source.
  */
-static __always_inline bool laws_port_is_local(__be16 port)
+static __always_inline bool laws_port_is_local(u16 port)
 {
-	return READ_ONCE(laws_ports_seen) && laws_flow_is_marked(laws_port_key(port));
+	return test_bit(port, laws_local_ports);
+}
+
+static __always_inline void laws_port_set_local(__be16 port, bool local)
+{
+	if (unlikely(laws_port_is_local(ntohs(port)) != local))
+		assign_bit(ntohs(port), laws_local_ports, local);
 }
 
 #endif /* LAWS_LOCAL_FLOWS_H */

@@ -135,12 +135,6 @@ static void forget(const struct packet *p)
 	}
 }
 
-static void forget_port(__be16 port)
-{
-	if (READ_ONCE(laws_ports_seen))
-		laws_flow_unmark(laws_port_key(port));
-}
-
 /*
  * Marks the flow of a packet that has a local socket, and returns whether the packet is the flow's
  * first. An old connection is often first seen by a delayed ACK. Those come in bursts, which
@@ -178,7 +172,7 @@ static enum laws_locality on_virtual_device(const struct sk_buff *skb,
 	} else {
 		forget(p);
 		if (p->udp)
-			forget_port(p->to_port);
+			laws_port_set_local(p->to_port, false);
 		return laws_flow_is_local(p->flow) && laws_flow_is_local(p->reply) ? LAWS_LOCAL :
 										     LAWS_REMOTE;
 	}
@@ -190,13 +184,13 @@ static enum laws_locality on_virtual_device(const struct sk_buff *skb,
 		laws_flow_mark(sent->reply);
 		laws_flow_mark(in_advance(sent->reply));
 		if (p->udp)
-			laws_port_mark(p->to_port);
+			laws_port_set_local(p->to_port, true);
 		return LAWS_FOUND_LOCAL;
 	}
 	if (!laws_flow_is_local(p->reply))
 		return LAWS_REMOTE;
 	if (p->udp)
-		laws_port_mark(p->to_port);
+		laws_port_set_local(p->to_port, true);
 	return LAWS_LOCAL;
 }
 
@@ -218,7 +212,7 @@ static void on_loopback(const struct sk_buff *skb, const struct laws_headers *he
 	if (redirection)
 		mark_redirected(redirection, headers->ipv6, p->udp);
 	if (p->udp)
-		laws_port_mark(p->to_port);
+		laws_port_set_local(p->to_port, true);
 	/* These sockets can tell by their addresses or their routes. */
 	if (headers->loopback_addresses || (!p->udp && headers->source == headers->destination))
 		return;
@@ -241,6 +235,6 @@ enum laws_locality laws_packet_locality(const struct sk_buff *skb,
 	if (!skb->dev->dev.parent)
 		return on_virtual_device(skb, headers, &p);
 	this_cpu_write(origin.packet.id, 0);
-	forget_port(p.to_port);
+	laws_port_set_local(p.to_port, false);
 	return LAWS_REMOTE;
 }

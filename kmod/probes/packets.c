@@ -94,7 +94,7 @@ static __always_inline void classify_first_local(enum laws_state state)
  * The fast paths are for IPv4 from an address to itself as a softirq's first packet, where the hook
  * is the largest share of the work.
  */
-static void on_packet(void *data, struct sk_buff *skb)
+static void notrace on_packet(void *data, struct sk_buff *skb)
 {
 	const struct iphdr *ip = (const struct iphdr *)skb->data;
 	const struct udphdr *udp = (const struct udphdr *)(ip + 1);
@@ -107,11 +107,12 @@ static void on_packet(void *data, struct sk_buff *skb)
 	if (fast && ip->protocol == IPPROTO_TCP) {
 		classify_first_local(LAWS_STATE_NET_RX);
 	} else if (fast && ip->protocol == IPPROTO_UDP && ipv4_is_loopback(ip->saddr) &&
-		   ip->ihl == sizeof(*ip) / 4 && !(ip->frag_off & htons(IP_OFFSET))) {
+		   ip->version == 4 && ip->ihl == sizeof(*ip) / 4 &&
+		   !(ip->frag_off & htons(IP_OFFSET))) {
 		classify_first_local(LAWS_STATE_NOT_TCP);
 		if (laws_owners_watched())
 			laws_owner_loopback_datagram();
-		laws_port_mark(udp->dest);
+		laws_port_set_local(udp->dest, true);
 	} else {
 		classify_packet(skb);
 	}
@@ -159,7 +160,7 @@ static noinline void end_poll(const struct napi_struct *napi, int work, int budg
 	local_irq_restore(flags);
 }
 
-static void on_poll_end(void *data, struct napi_struct *napi, int work, int budget)
+static void notrace on_poll_end(void *data, struct napi_struct *napi, int work, int budget)
 {
 	laws_charge_hit(&laws_costs.event);
 	if (napi->dev || this_cpu_read(laws_nic_poll_pending))

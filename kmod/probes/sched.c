@@ -43,11 +43,11 @@ struct saved_spans {
 };
 
 static struct saved_spans *table __read_mostly;
-static unsigned int table_bits __read_mostly;
+static unsigned int table_shift __read_mostly;
 
 static __always_inline struct saved_spans *hash_entry(const struct task_struct *task)
 {
-	return &table[hash_ptr(task, table_bits)];
+	return &table[(unsigned long)task * GOLDEN_RATIO_64 >> table_shift];
 }
 
 static __always_inline bool save_spans(const struct task_struct *task, u32 spans, bool owners)
@@ -81,7 +81,7 @@ static __always_inline u32 restore_spans(const struct task_struct *task, u32 *de
 			continue;
 		spans = first[i].spans;
 		__this_cpu_write(laws_open_call.peer, first[i].peer);
-		this_cpu_ptr(&laws_open_call)->account = NULL;
+		__this_cpu_write(laws_open_call.account, 0);
 		*device = first[i].device;
 		/* Finish reading the entry before save_spans() on another CPU can take it. */
 		smp_store_release(&first[i].task, NULL);
@@ -115,7 +115,7 @@ static noinline void switch_with_owners(const struct task_struct *prev, struct t
 }
 
 /* The scheduler calls this with interrupts off. */
-static void on_switch(void *data, LAWS_SWITCH_ARGS)
+static void notrace on_switch(void *data, LAWS_SWITCH_ARGS)
 {
 	unsigned int slot;
 	u64 context;
@@ -150,8 +150,10 @@ void laws_bench_switch(struct socket *sock)
 
 int laws_sched_alloc(void)
 {
-	table_bits = order_base_2(laws_max_blocked * ENTRIES_PER_TASK);
-	table = kvcalloc(BIT(table_bits) + MAX_PROBE_LENGTH, sizeof(*table), GFP_KERNEL);
+	unsigned int bits = order_base_2(laws_max_blocked * ENTRIES_PER_TASK);
+
+	table_shift = 64 - bits;
+	table = kvcalloc(BIT(bits) + MAX_PROBE_LENGTH, sizeof(*table), GFP_KERNEL);
 	return table ? 0 : -ENOMEM;
 }
 

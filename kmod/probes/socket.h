@@ -17,8 +17,8 @@
 /* @sk must be NULL or an IPv4 or IPv6 socket, as it always is in the inet layer. */
 static __always_inline bool laws_sk_is_tcp(const struct sock *sk)
 {
-	return likely(sk) && (sk->sk_protocol == IPPROTO_TCP || sk->sk_protocol == IPPROTO_MPTCP) &&
-	       sk->sk_type == SOCK_STREAM;
+	return likely(sk) && sk->sk_type == SOCK_STREAM &&
+	       (sk->sk_protocol == IPPROTO_TCP || sk->sk_protocol == IPPROTO_MPTCP);
 }
 
 static __always_inline bool laws_any_sk_is_tcp(const struct sock *sk)

@@ -8,15 +8,14 @@
 #include "core/ledger.h"
 #include "owners/owners.h"
 
-static void on_softirq_entry(void *data, unsigned int vector)
+static void notrace on_softirq_entry(void *data, unsigned int vector)
 {
-	unsigned int slot = LAWS_SLOT(LAWS_STATE_KERNEL, 0);
+	unsigned int slot = LAWS_SLOT_NAPI;
 	unsigned long flags;
 
-	if (vector == NET_RX_SOFTIRQ)
-		slot = LAWS_SLOT_NAPI;
-	else if (vector == NET_TX_SOFTIRQ)
-		slot = LAWS_SLOT(LAWS_STATE_NET_TX, 0);
+	if (vector != NET_RX_SOFTIRQ)
+		slot = LAWS_SLOT(vector == NET_TX_SOFTIRQ ? LAWS_STATE_NET_TX : LAWS_STATE_KERNEL,
+				 0);
 	local_irq_save(flags);
 	laws_enter(LAWS_LEVEL_SOFTIRQ, slot, &laws_costs.event);
 	if (laws_owners_watched())
@@ -24,7 +23,7 @@ static void on_softirq_entry(void *data, unsigned int vector)
 	local_irq_restore(flags);
 }
 
-static void on_softirq_exit(void *data, unsigned int vector)
+static void notrace on_softirq_exit(void *data, unsigned int vector)
 {
 	unsigned long flags;
 

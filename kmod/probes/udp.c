@@ -4,10 +4,9 @@
  *
  * A send names its peer at the start, and a receive at the end. Between the two hooks,
  * laws_open_call.peer holds the destination of a send, or the buffer that a receive will put the
- * source in. It is 0 if the call has neither.
+ * source in. It is 0 if the call has neither, and is not used for a send that began as local.
  */
 #include <linux/uaccess.h>
-#include <linux/udp.h>
 #include <net/inet_sock.h>
 
 #include "probes/udp.h"
@@ -74,24 +73,22 @@ static bool is_local(u64 peer, const struct sock *sk)
 	if (laws_udp_is_connected(sk))
 		return laws_sk_has_own_address(sk) ||
 		       laws_flow_is_local(laws_udp_flow(laws_sk_rx_flow(sk)));
-	return laws_port_is_local(htons(sk->sk_num));
+	return laws_port_is_local(sk->sk_num);
 }
 
 bool laws_udp_begin(const struct sock *sk, const struct msghdr *msg, bool tx)
 {
 	u64 peer = tx ? destination_of(sk, msg) : 0;
 
-	if (tx || laws_udp_is_connected(sk))
+	if (tx)
 		__this_cpu_write(laws_open_call.peer, peer);
-	else
-		__this_cpu_write(laws_open_call.peer, (unsigned long)msg->msg_name);
 	return is_local(peer, sk);
 }
 
 bool laws_udp_end(const struct sock *sk, bool tx, bool moved)
 {
 	enum laws_state state = tx ? LAWS_STATE_UDP_SEND : LAWS_STATE_UDP_RECV;
-	unsigned int open = laws_slot_at(laws_context(), LAWS_LEVEL_CALL);
+	unsigned int open = laws_open_slot(LAWS_LEVEL_CALL);
 	u64 peer = __this_cpu_read(laws_open_call.peer);
 	bool local;
 

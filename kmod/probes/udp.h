@@ -6,6 +6,9 @@
 #ifndef LAWS_UDP_H
 #define LAWS_UDP_H
 
+#include <linux/sched/task_stack.h>
+#include <linux/udp.h>
+
 #include "probes/call.h"
 
 /*
@@ -20,27 +23,71 @@ static __always_inline bool laws_udp_is_connected(const struct sock *sk)
 	return READ_ONCE(sk->sk_state) == TCP_ESTABLISHED;
 }
 
-/* This is the case in which the hooks are the largest share of the work. */
+/* The inline code handles loopback addresses, for which the hooks are the largest share of the work. */
 static __always_inline bool laws_udp_is_on_loopback(const struct sock *sk)
 {
 	return ipv4_is_loopback(sk->sk_daddr) && sk->sk_family == AF_INET;
 }
 
-/* Call with interrupts off. @msg may be NULL. */
+static __always_inline bool laws_name_is_loopback(const void *name, int length)
+{
+	const struct sockaddr_in6 *v6 = name;
+	const struct sockaddr_in *v4 = name;
+
+	if (length >= (int)sizeof(*v4) && v4->sin_family == AF_INET)
+		return ipv4_is_loopback(v4->sin_addr.s_addr);
+	return length >= SIN6_LEN_RFC2133 && v6->sin6_family == AF_INET6 &&
+	       (ipv6_addr_v4mapped_loopback(&v6->sin6_addr) || ipv6_addr_loopback(&v6->sin6_addr));
+}
+
+/* A send that continues a corked datagram goes where the first one went. */
+static __always_inline bool laws_udp_sends_to_loopback(const struct sock *sk,
+						       const struct msghdr *msg)
+{
+	if (!msg || !msg->msg_name)
+		return laws_udp_is_on_loopback(sk);
+	return laws_name_is_loopback(msg->msg_name, msg->msg_namelen) &&
+	       !READ_ONCE(((const struct udp_sock *)sk)->pending);
+}
+
+/*
+ * The buffer for the source may be left over from a call whose exit was missed. It is safe to read
+ * all the same if it is on this task's stack, which is where system calls keep it.
+ */
+static __always_inline bool laws_udp_received_from_loopback(void)
+{
+	unsigned long name = __this_cpu_read(laws_open_call.peer);
+
+	return name - (unsigned long)task_stack_page(current) <= THREAD_SIZE - SIN6_LEN_RFC2133 &&
+	       laws_name_is_loopback((const void *)name, SIN6_LEN_RFC2133);
+}
+
+static __always_inline void laws_udp_open(const struct sock *sk, enum laws_state state, bool local,
+					  bool certain, const struct laws_cost *cost)
+{
+	laws_call_open(LAWS_SLOT(state, local), cost);
+	if (laws_owners_watched())
+		laws_owner_use_udp_socket(sk, state == LAWS_STATE_UDP_SEND);
+	if (!certain)
+		laws_call_may_change(LAWS_SLOT(state, local));
+}
+
+/* Call with interrupts off. For a send, @msg may be NULL. */
 static __always_inline void laws_udp_enter(const struct sock *sk, const struct msghdr *msg,
 					   enum laws_state state, const struct laws_cost *cost)
 {
-	bool tx = state == LAWS_STATE_UDP_SEND;
-	bool certain = laws_udp_is_on_loopback(sk) && !(tx && msg && msg->msg_name);
-	unsigned int slot = LAWS_SLOT(state, certain || laws_udp_begin(sk, msg, tx));
+	bool tx = state == LAWS_STATE_UDP_SEND, any_source = !tx && !laws_udp_is_connected(sk);
 
-	laws_call_open(slot, cost);
-	if (laws_owners_watched())
-		laws_owner_use_udp_socket(sk, tx);
-	if (certain)
+	if (any_source)
+		__this_cpu_write(laws_open_call.peer, (unsigned long)msg->msg_name);
+	else if (!tx)
 		__this_cpu_write(laws_open_call.peer, 0);
+	if (any_source && laws_port_is_local(sk->sk_num))
+		laws_udp_open(sk, state, true, false, cost);
+	else if (tx ? laws_udp_sends_to_loopback(sk, msg) : laws_udp_is_on_loopback(sk))
+		laws_udp_open(sk, state, true, true, cost);
 	else
-		laws_call_may_change(slot);
+		laws_udp_open(sk, state, laws_udp_begin(sk, msg, tx), false, cost);
 }
 
 /* Counts a call that returned @ret. Call with interrupts off. */
@@ -68,7 +115,8 @@ static __always_inline void laws_udp_leave(const struct sock *sk, enum laws_stat
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (!laws_udp_is_on_loopback(sk) || (tx && __this_cpu_read(laws_open_call.peer)))
+	if (laws_open_slot(LAWS_LEVEL_CALL) != LAWS_SLOT(state, 1) ||
+	    !(tx || ret <= 0 || laws_udp_received_from_loopback() || laws_udp_is_on_loopback(sk)))
 		local = laws_udp_end(sk, tx, consumes && ret > 0);
 	if (laws_owners_watched() && !tx && !rcu_access_pointer(sk->sk_dst_cache))
 		laws_owner_use_udp_device(sk);
