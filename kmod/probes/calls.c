@@ -152,6 +152,13 @@ static LAWS_FTRACE_CALLBACK(on_recvmsg, traced_entry(regs, LAWS_STATE_TCP_RECV))
 
 static void notrace on_sent(void *data, struct sock *sk, int ret, int flags)
 {
+#ifdef HAVE_SENDPAGE
+	/* This also fires after sendfile or splice has sent a page, which is already counted. */
+	if (unlikely(!laws_in_call())) {
+		laws_charge_hit(&laws_costs.event);
+		return;
+	}
+#endif
 	traced_exit(sk, LAWS_STATE_TCP_SEND, ret, true);
 }
 
