@@ -10,6 +10,7 @@
 #include <linux/preempt.h>
 
 #include "features.h"
+#include "ftrace_argument.h"
 
 #ifdef HAVE_SWITCH_PREV_STATE
 #define LAWS_SWITCH_ARGS \

@@ -8,6 +8,8 @@
 #error "no arguments without saving every register"
 #endif
 
+#include "../ftrace_argument.h"
+
 static inline bool test(struct ftrace_regs *regs)
 {
 	return ftrace_regs_get_argument(regs, 0) && trace_sock_send_length_enabled();
