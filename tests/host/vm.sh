@@ -33,6 +33,18 @@ test_a_guest_that_gives_no_result_fails() {
 	expect_text err 'without a result'
 }
 
+test_a_kernel_build_that_cannot_boot_is_explained() {
+	run 125 vm --kernel ./linux true
+	expect_text err "linux is not a kernel's build directory"
+	mkdir linux
+	grep -v 9P "$("$root/tools/kernel" 6.1)/build/.config" >linux/.config
+	run 125 vm --kernel ./linux true
+	expect_text err 'build it again with CONFIG_9P_FS CONFIG_NET_9P_VIRTIO $'
+	printf 'CONFIG_%s=m\n' 9P_FS NET_9P_VIRTIO >>linux/.config
+	run 125 vm --kernel ./linux true
+	expect_text err 'not fully built'
+}
+
 slow test_a_hang_fails
 slow test_a_guest_that_gives_no_result_fails
 run_tests
