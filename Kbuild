@@ -15,6 +15,19 @@ ifneq ($(CONFIG_INFINIBAND),)
 obj-m += laws_rdma.o
 laws_rdma-y := $(addprefix kmod/rdma/, main.o targets.o verbs.o deferred.o)
 
+# kmod/build-modules sets LAWS_PLACEHOLDER and LAWS_OFED.
+ifneq ($(LAWS_PLACEHOLDER),)
+laws_rdma-y := kmod/rdma/placeholder.o
+else ifneq ($(LAWS_OFED),)
+# An OFED's structures must have the layout that they had in its own build. So its headers come
+# before the kernel's, where ccflags-y cannot put them, and its compatibility header is read first.
+ofed_objects := $(addprefix $(obj)/, $(laws_rdma-y))
+$(ofed_objects): private NOSTDINC_FLAGS += -I$(LAWS_OFED)/include -I$(LAWS_OFED)/include/uapi
+$(ofed_objects): private ccflags-y += \
+	$(addprefix -include ,$(wildcard $(LAWS_OFED)/include/linux/compat-2.6.h))
+KBUILD_EXTRA_SYMBOLS += $(LAWS_OFED)/Module.symvers
+endif
+
 # An in-kernel verbs client for the tests. It is never installed.
 obj-$(LAWS_TESTS) += tests/kmod/laws_test_client.o
 endif

@@ -70,20 +70,24 @@ $(addsuffix userspace/lib/offloads/card_file.o,$(BUILD)/ $(BUILD)/sanitized/): \
 	$(wildcard userspace/cards/*.card)
 
 module_sources = find Kbuild $1 -name features.h -o -name '*.mod.c' -o \
-		 \( -name Kbuild -o -name detect -o -name '*.[ch]' \) -print
+		 \( -name Kbuild -o -name detect -o -name build-modules -o -name '*.[ch]' \) -print
 
-# Kbuild writes beside its sources, so each kernel gets a tree of links to them.
+# Kbuild writes beside its sources, so each kernel gets a tree of links to them. Two builds of
+# a kernel can have the same release, so the tree also remembers whose it is.
 module: ## build laws.ko and laws_rdma.ko for KDIR, into build/kmod/RELEASE/
 ifeq ($(KRELEASE),)
 	@printf "Cannot build laws.ko: $(NO_HEADERS)\n" >&2; exit 1
 else
+	@[ ! -L $(KBUILD)/.kernel ] || [ $(KBUILD)/.kernel -ef '$(KDIR)' ] || rm -r $(KBUILD)
 	@mkdir -p $(KBUILD)
+	@ln -sfn '$(abspath $(KDIR))' $(KBUILD)/.kernel
 	@find $(KBUILD) -xtype l -delete
 	@$(call module_sources,kmod tests/kmod) | \
 		while read -r file; do [ -L $(KBUILD)/$$file ] || { \
 			mkdir -p $(KBUILD)/$$(dirname $$file) && \
 			ln -sr $$file $(KBUILD)/$$file; } || exit; done
-	@$(MAKE) --no-print-directory -C '$(KDIR)' M='$(abspath $(KBUILD))' modules
+	@kmod/build-modules $(KRELEASE) \
+		$(MAKE) --no-print-directory -C '$(KDIR)' M='$(abspath $(KBUILD))' modules
 endif
 
 # Headers that the user named must be there; the running kernel's may be absent.
