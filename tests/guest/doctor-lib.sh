@@ -7,6 +7,7 @@
 
 release=$(uname -r)
 stock=$(readlink -f "/lib/modules/$release")
+headers=${stock%/root/*}/build
 modules=/lib/modules/$release
 
 # expect_doctor STATUS "CODE..." [WRAPPER...]: expects this exit status and exactly these codes.

@@ -77,10 +77,48 @@ test_missing_capabilities() {
 	expect_doctor 0 symbols_hidden setpriv --bounding-set -syslog
 }
 
+# install_rdma_modules: installs laws.ko, the kernel's ib_core, and any modules in this directory.
+install_rdma_modules() {
+	rm -rf /lib/modules/*
+	install -D -t "$modules/extra" "$LAWS_KO"
+	install -D -t "$modules/kernel" "$stock"/kernel/drivers/infiniband/core/ib_core.ko*
+	install -D -t "$modules/updates" ./*.ko
+	touch "$modules"/modules.{order,builtin,builtin.modinfo}
+	depmod
+}
+
+# change_rdma_version: copies a module, with another version of the symbol ib_register_client.
+change_rdma_version() {
+	local crc
+
+	crc=$(awk '$2 == "ib_register_client" { print $1 }' "$headers/Module.symvers")
+	perl -0777 -pe "my \$crc = pack 'V', $crc; s/\\Q\$crc\\E/XXXX/g; s/intree=Y/vendor=Y/"
+}
+
 test_rdma_that_is_not_counted() {
 	start-rxe
 	expect_doctor 0 rdma_not_counted
-	insmod "${LAWS_KO%.ko}_rdma.ko"
+	expect_text facts 'modprobe knows no laws_rdma.ko'
+
+	defer restore_modules
+	change_rdma_version <"${LAWS_KO%.ko}_rdma.ko" >laws_rdma.ko
+	install_rdma_modules
+	expect_doctor 0 rdma_not_counted
+	expect_text facts "another RDMA core than .*/kernel/ib_core.ko.*, which is the kernel's own"
+	run 1 modprobe laws_rdma
+	expect_text err 'Invalid argument'
+
+	cp "${LAWS_KO%.ko}_rdma.ko" .
+	xz -dcf "$stock"/kernel/drivers/infiniband/core/ib_core.ko* | change_rdma_version >ib_core.ko
+	install_rdma_modules
+	expect_doctor 0 rdma_not_counted
+	expect_text facts "updates/ib_core.ko, which is a vendor's.*headers of the vendor's OFED"
+
+	rm ib_core.ko
+	install_rdma_modules
+	expect_doctor 0 rdma_not_counted
+	expect_no_text facts 'another RDMA core'
+	apply_fix rdma_not_counted
 	expect_doctor 0 ''
 	rmmod laws_rdma
 	ip link delete v0
@@ -136,8 +174,12 @@ test_a_compressed_or_damaged_module() {
 
 test_a_module_that_is_not_loaded() {
 	defer restore_modules
-	install_module
-	cp "$LAWS_KO" "$modules/extra"
+	install_module "$LAWS_KO"
+	rm "$modules/extra/laws.ko"
+	expect_doctor 3 not_built
+
+	# The index still has the old path.
+	install -D -t "$modules/updates" "$LAWS_KO"
 	expect_doctor 3 not_loaded
 	apply_fix not_loaded
 	module_is_loaded

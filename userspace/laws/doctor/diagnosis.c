@@ -217,22 +217,6 @@ static void check_links(struct check *check, const struct host_facts *facts)
 	}
 }
 
-static void check_rdma(struct check *check, const struct host_facts *facts)
-{
-	if (facts->rdma_loaded) {
-		check_pass(check, "The laws_rdma module is loaded.");
-	} else if (!facts->snapshot.nr_ports) {
-		check_pass(check, "This host has no RDMA device.");
-	} else {
-		check_set(
-			check, CHECK_WARNING, "rdma_not_counted",
-			"%s is an RDMA device, but the laws_rdma module is not loaded, so RDMA work will count as application time.",
-			facts->snapshot.ports[0].device);
-		check_fix(check, "If this host uses RDMA, load laws_rdma.");
-		check_command(check, "sudo modprobe laws_rdma");
-	}
-}
-
 #define NO_RANKING ", so reports cannot rank individual offloads."
 
 static void check_sampler(struct check *check, const struct host_facts *facts)

@@ -66,5 +66,6 @@ void check_command(struct check *check, const char *fmt, ...) PRINTF_LIKE(2, 3);
 
 void check_module(struct check *check, const struct host_facts *facts);
 void check_signature(struct check *check, const struct host_facts *facts);
+void check_rdma(struct check *check, const struct host_facts *facts);
 
 #endif /* LAWS_DOCTOR_DIAGNOSIS_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The checks that explain why the module is not loaded: not built, refused, or never asked for. */
+/* The checks that explain why a module is not loaded: not built, refused, or never asked for. */
 #include "laws/doctor/diagnosis.h"
 
 static void suggest_build(struct check *check, const struct host_facts *facts)
@@ -116,6 +116,17 @@ static void report_rejection(struct check *check, const struct module_file *file
 	suggest_signing(check, file);
 }
 
+static const char *why_trust_is_unknown(const struct module_file *file)
+{
+	if (*file->signer)
+		return "The module is signed, but only root on the host can see which keys the kernel trusts.";
+	if (file->is_signed == TRISTATE_YES)
+		return "The module is signed, but this host's kmod cannot read the signature. Old versions cannot read SHA-3.";
+	if (*file->path)
+		return "This host's kmod cannot tell whether the module is signed.";
+	return "There is no readable laws.ko to check.";
+}
+
 void check_signature(struct check *check, const struct host_facts *facts)
 {
 	const struct module_file *file = &facts->file;
@@ -130,9 +141,70 @@ void check_signature(struct check *check, const struct host_facts *facts)
 	else if (file->trusted == TRISTATE_NO)
 		report_rejection(check, file);
 	else
+		check_set(check, CHECK_UNKNOWN, NULL, "This kernel requires signed modules. %s",
+			  why_trust_is_unknown(file));
+}
+
+static void suggest_rdma_rebuild(struct check *check, const struct host_facts *facts)
+{
+	check_fix(check,
+		  "Then load laws_rdma. See \"A vendor's OFED\" in install.md in the manual.");
+	if (facts->file.has_dkms_source) {
+		check_command(check, "sudo dkms build --force laws/" LAWS_VERSION " -k %s",
+			      facts->release);
+		check_command(check, "sudo dkms install --force laws/" LAWS_VERSION " -k %s",
+			      facts->release);
+	} else {
+		check_command(check, "make && sudo make install");
+	}
+}
+
+static void explain_rdma_file(struct check *check, const struct host_facts *facts)
+{
+	const struct rdma_file *file = &facts->rdma_file;
+
+	switch (file->state) {
+	case RDMA_FILE_USABLE:
+		check_fix(check, "If this host uses RDMA, load laws_rdma.");
+		return;
+	case RDMA_FILE_MISSING:
+		APPEND(check->message, " modprobe knows no laws_rdma.ko for Linux %s.",
+		       facts->release);
+		check_fix(check, "If this host uses RDMA, build and install the modules.");
+		break;
+	case RDMA_FILE_PLACEHOLDER:
+		APPEND(check->message,
+		       " It failed to build for this kernel, and only a placeholder is installed.");
+		check_fix(
+			check,
+			"Find the first error in the output of make, or in DKMS's make.log under /var/lib/dkms/laws. Correct its cause, and build the modules again.");
+		break;
+	case RDMA_FILE_MISMATCH:
+		APPEND(check->message,
+		       " The installed laws_rdma.ko was built against another RDMA core than %s, which is %s. modprobe will fail with \"Invalid argument\".",
+		       file->core_path, file->vendor_core ? "a vendor's" : "the kernel's own");
+		check_fix(
+			check,
+			file->vendor_core ?
+				"Install the kernel headers of the vendor's OFED (NVIDIA's are in mlnx-ofed-kernel-dkms or mlnx-ofa_kernel-devel), and build the modules again." :
+				"Build the modules again.");
+		break;
+	}
+	suggest_rdma_rebuild(check, facts);
+}
+
+void check_rdma(struct check *check, const struct host_facts *facts)
+{
+	if (facts->rdma_loaded) {
+		check_pass(check, "The laws_rdma module is loaded.");
+	} else if (!facts->snapshot.nr_ports) {
+		check_pass(check, "This host has no RDMA device.");
+	} else {
 		check_set(
-			check, CHECK_UNKNOWN, NULL, "This kernel requires signed modules. %s",
-			file->is_signed == TRISTATE_YES ?
-				"The module is signed, but only root on the host can see which keys the kernel trusts." :
-				"There is no readable laws.ko to check.");
+			check, CHECK_WARNING, "rdma_not_counted",
+			"%s is an RDMA device, but the laws_rdma module is not loaded, so RDMA work will count as application time.",
+			facts->snapshot.ports[0].device);
+		explain_rdma_file(check, facts);
+		check_command(check, "sudo modprobe laws_rdma");
+	}
 }

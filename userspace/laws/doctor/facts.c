@@ -136,8 +136,7 @@ void host_facts_read(struct host_facts *facts, const char *link)
 	APPEND(facts->release, "%s", system.release);
 	read_privileges(facts);
 	try_watch(facts);
-	if (!facts->loaded)
-		module_file_read(facts->release, &facts->file);
+	module_files_read(facts);
 	read_clock_source(facts);
 	read_active_links(&facts->snapshot, link);
 	try_sampling(facts);

@@ -21,7 +21,7 @@ struct module_file {
 	char path[256];			  /* of laws.ko in that directory, or "" */
 	bool indexed;			  /* depmod has listed it, so modprobe would find it */
 	char built_for[RELEASE_SIZE];	  /* its kernel release, if that is not the running one */
-	char signer[128];		  /* "" if it is unsigned */
+	char signer[128];		  /* "" if it is unsigned, or libkmod cannot say */
 	char certificate[64];		  /* the path of the signer's certificate, or "" */
 	enum tristate is_signed, trusted; /* unknown unless the kernel requires a signature */
 
@@ -29,10 +29,23 @@ struct module_file {
 	char lockdown[24]; /* the lockdown mode, or "" */
 };
 
+/* laws_rdma.ko on disk, and the RDMA core that modprobe would load with it. */
+struct rdma_file {
+	enum rdma_file_state {
+		RDMA_FILE_USABLE, /* or nothing is known against it */
+		RDMA_FILE_MISSING,
+		RDMA_FILE_PLACEHOLDER, /* the real module failed to build */
+		RDMA_FILE_MISMATCH,    /* it was built against another RDMA core */
+	} state;
+	char core_path[256];
+	bool vendor_core; /* the core is not the kernel's own */
+};
+
 struct host_facts {
 	char host[72], release[RELEASE_SIZE];
 	bool loaded, rdma_loaded;
-	struct module_file file; /* read only if the module is not loaded */
+	struct module_file file;    /* only its has_ members are read if the module is loaded */
+	struct rdma_file rdma_file; /* read only if laws_rdma is not loaded */
 
 	bool other_net_ns, other_pid_ns, other_user_ns; /* this process is not in the host's */
 	bool has_net_admin;
@@ -57,7 +70,7 @@ struct host_facts {
  */
 void host_facts_read(struct host_facts *facts, const char *link);
 
-/* @release is the running kernel's, and @file must be zeroed. */
-void module_file_read(const char *release, struct module_file *file);
+/* Fills in facts->file and facts->rdma_file, given the release and which modules are loaded. */
+void module_files_read(struct host_facts *facts);
 
 #endif /* LAWS_DOCTOR_FACTS_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds laws.ko on disk, and works out whether the kernel would accept it, without loading it. */
+/* Finds the modules on disk, and works out whether the kernel would accept them, without loading. */
 #include <glob.h>
 #include <libkmod.h>
 #include <stdlib.h>
@@ -14,6 +14,8 @@
 #define KEY_ID_TAG "\x06\x03\x55\x1d\x0e\x04\x16\x04\x14"
 #define TAG_BYTES (sizeof(KEY_ID_TAG) - 1)
 #define KEY_ID_BYTES 20
+
+#define SIGNATURE_MARK "~Module signature appended~\n"
 
 /* Returns a field of the module, as "modinfo -F" would print it, or "". */
 static const char *info_field(const struct kmod_list *info, const char *key)
@@ -44,17 +46,31 @@ static void search_directories(const char *release, struct module_file *file)
 	globfree(&found);
 }
 
-static void find_module(struct kmod_ctx *kmod, const char *release, struct module_file *file)
+/* Returns the module that modprobe would load, or NULL. The index may list a file that is gone. */
+static struct kmod_module *find_indexed(struct kmod_ctx *kmod, const char *name)
 {
 	struct kmod_module *module = NULL;
+	const char *path;
 
 	/* This succeeds for any name. The path then comes from depmod's index, or is NULL. */
-	kmod_module_new_from_name(kmod, "laws", &module);
-	APPEND(file->path, "%s", kmod_module_get_path(module) ?: "");
+	kmod_module_new_from_name(kmod, name, &module);
+	path = kmod_module_get_path(module);
+	if (path && path_exists("%s", path))
+		return module;
 	kmod_module_unref(module);
-	file->indexed = *file->path;
-	if (!file->indexed)
+	return NULL;
+}
+
+static void find_module(struct kmod_ctx *kmod, const char *release, struct module_file *file)
+{
+	struct kmod_module *module = find_indexed(kmod, "laws");
+
+	file->indexed = module;
+	if (module)
+		APPEND(file->path, "%s", kmod_module_get_path(module));
+	else
 		search_directories(release, file);
+	kmod_module_unref(module);
 }
 
 static void read_vermagic(const char *vermagic, const char *release, struct module_file *file)
@@ -114,13 +130,41 @@ static enum tristate kernel_has_key(const char *id)
 	return found;
 }
 
-static void read_signature(const struct kmod_list *info, struct module_file *file)
+/*
+ * Version 30 of libkmod reports no signature if its hash is SHA-3. The file still ends in the
+ * kernel's mark. That is hidden in a compressed file, so then ask what the kernel's own build uses.
+ */
+static enum tristate has_unreadable_signature(const char *release, const char *path)
+{
+	char end[sizeof(SIGNATURE_MARK)] = "";
+	FILE *module;
+
+	if (strcmp(strrchr(path, '.') ?: "", ".ko")) {
+		for (int bits = 256; bits <= 512; bits += 128)
+			if (path_exists("/lib/modules/%s/build/include/config/MODULE_SIG_SHA3_%d",
+					release, bits))
+				return TRISTATE_UNKNOWN;
+		return TRISTATE_NO;
+	}
+	module = fopen(path, "re");
+	if (!module)
+		return TRISTATE_UNKNOWN;
+	if (fseek(module, -(long)strlen(SIGNATURE_MARK), SEEK_END) ||
+	    !fgets(end, sizeof(end), module))
+		*end = '\0';
+	fclose(module);
+	return strcmp(end, SIGNATURE_MARK) ? TRISTATE_NO : TRISTATE_YES;
+}
+
+static void read_signature(const struct kmod_list *info, const char *release,
+			   struct module_file *file)
 {
 	char id[sizeof(file->signer) + 8];
 
 	APPEND(file->signer, "%s", info_field(info, "signer"));
 	if (!*file->signer) {
-		file->is_signed = file->trusted = TRISTATE_NO;
+		file->is_signed = has_unreadable_signature(release, file->path);
+		file->trusted = file->is_signed == TRISTATE_NO ? TRISTATE_NO : TRISTATE_UNKNOWN;
 		return;
 	}
 	file->is_signed = TRISTATE_YES;
@@ -138,7 +182,7 @@ static void read_module(struct kmod_ctx *kmod, const char *release, struct modul
 		kmod_module_get_info(module, &info);
 	read_vermagic(info_field(info, "vermagic"), release, file);
 	if (info && (file->signatures_enforced || *file->lockdown))
-		read_signature(info, file);
+		read_signature(info, release, file);
 	kmod_module_info_free_list(info);
 	kmod_module_unref(module);
 }
@@ -161,18 +205,76 @@ static void read_loading_rules(struct module_file *file)
 	file->secure_boot = read_text(text, sizeof(text), SECURE_BOOT) == 5 && text[4] == 1;
 }
 
-void module_file_read(const char *release, struct module_file *file)
+/* Whether @user needs a symbol of @core in another version. The kernel would then refuse it. */
+static bool versions_differ(const struct kmod_module *user, const struct kmod_module *core)
+{
+	struct kmod_list *needs = NULL, *exports = NULL, *need, *export;
+	bool differ = false;
+
+	kmod_module_get_versions(user, &needs);
+	kmod_module_get_symbols(core, &exports);
+	kmod_list_foreach(need, needs) {
+		kmod_list_foreach(export, exports) {
+			uint32_t crc = (uint32_t)kmod_module_symbol_get_crc(export);
+
+			differ |= crc && crc != (uint32_t)kmod_module_version_get_crc(need) &&
+				  !strcmp(kmod_module_symbol_get_symbol(export),
+					  kmod_module_version_get_symbol(need));
+		}
+	}
+	kmod_module_versions_free_list(needs);
+	kmod_module_symbols_free_list(exports);
+	return differ;
+}
+
+static bool has_field(const struct kmod_module *module, const char *key)
+{
+	struct kmod_list *info = NULL;
+	bool found;
+
+	kmod_module_get_info(module, &info);
+	found = *info_field(info, key);
+	kmod_module_info_free_list(info);
+	return found;
+}
+
+static void read_rdma_file(struct kmod_ctx *kmod, struct rdma_file *file)
+{
+	struct kmod_module *module = find_indexed(kmod, "laws_rdma");
+	struct kmod_module *core = module ? find_indexed(kmod, "ib_core") : NULL;
+
+	if (!module) {
+		file->state = RDMA_FILE_MISSING;
+	} else if (has_field(module, "placeholder")) {
+		file->state = RDMA_FILE_PLACEHOLDER;
+	} else if (core && versions_differ(module, core)) {
+		file->state = RDMA_FILE_MISMATCH;
+		APPEND(file->core_path, "%s", kmod_module_get_path(core));
+		file->vendor_core = !has_field(core, "intree");
+	}
+	kmod_module_unref(module);
+	kmod_module_unref(core);
+}
+
+void module_files_read(struct host_facts *facts)
 {
 	/* Use the running kernel's directory and, as modinfo does, none of modprobe.d. */
 	struct kmod_ctx *kmod = must(kmod_new(NULL, &(const char *){ NULL }));
+	struct module_file *file = &facts->file;
+	const char *release = facts->release;
 
 	kmod_set_log_fn(kmod, NULL, NULL);
 	file->has_directory = path_exists("/lib/modules/%s", release);
 	file->has_headers = path_exists("/lib/modules/%s/build/Makefile", release);
 	file->has_dkms_source = path_exists("/usr/src/laws-" LAWS_VERSION "/dkms.conf");
-	read_loading_rules(file);
-	find_module(kmod, release, file);
+	if (!facts->loaded) {
+		read_loading_rules(file);
+		find_module(kmod, release, file);
+	}
 	if (*file->path)
 		read_module(kmod, release, file);
+	/* A container has no directory, and cannot tell what its host has installed. */
+	if (!facts->rdma_loaded && file->has_directory)
+		read_rdma_file(kmod, &facts->rdma_file);
 	kmod_unref(kmod);
 }
