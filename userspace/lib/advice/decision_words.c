@@ -115,7 +115,7 @@ void decision_describe_small_gain(struct decision *d, const struct predictions *
 
 	if (d->obstacle == OBSTACLE_FEW_SERVERS)
 		SAY(d,
-		    "The best one, %s, would raise peak throughput by about %s, but with so few servers it would not save enough whole ones to pay. It may pay once the load grows.",
+		    "The best one, %s, would raise peak throughput by about %s, but you have too few servers for that to save more than the cards cost. It may pay once the load grows.",
 		    best->card->title, format_percent(best->likely.benefit).text);
 	else if (best->likely.benefit < -MIN_MENTIONED_GAIN)
 		SAY(d, "At its speed, %s would lower peak throughput by %s.", best->card->title,

@@ -41,7 +41,7 @@ struct sentence describe_history_briefly(const struct history *h)
 	for_each(period, h->periods, h->nr_periods)
 		chosen = period->chosen ? period : chosen;
 	if (h->nr_periods == 1 || !chosen)
-		return format_text("The busy periods of %s, recorded until %s %s%s",
+		return format_text("The busy part of %s, recorded until %s %s%s",
 				   format_duration(h->known_s).text,
 				   format_local_time(h->to_ns).text,
 				   format_time_zone(h->to_ns).text, gaps);

@@ -113,7 +113,7 @@ function describeReason({ answer, best, costShare, assumed, disputed }) {
 		return 'At these prices no card is known to pay, but laws could not judge all of the work.';
 	if (answer === NO)
 		return `At these prices no card pays. The best one, ${best.title}, ${gain}. ${cost}.` +
-			(best.likely > costShare && best.bestAnswer > NO ? ' With so few servers, it would not save enough whole ones.' : '');
+			(best.likely > costShare && best.bestAnswer > NO ? ' You have too few servers for it to save more than the cards cost.' : '');
 	return `Fitting ${best.title} ${gain}. ${cost}, so it ` +
 		(answer === MARGINAL ? 'probably pays, but not at the low estimate.' : 'pays even at the low estimate.');
 }
