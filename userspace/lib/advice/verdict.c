@@ -79,7 +79,7 @@ void verdict_make(struct advice *a, const struct predictions *p)
 	struct decision *d = &a->decision;
 
 	a->verdict_code = verdict_code(p->measured, nic);
-	a->try_first = best && ranking_is_free_gain(best, p->measured, MIN_RECOMMENDED) ?
+	a->try_first = best && *best->effect.command && ranking_is_free_gain(best, p->measured, MIN_RECOMMENDED) ?
 			       best->effect.command :
 			       NULL;
 	decision_make(d, p, &a->warnings);

@@ -148,11 +148,12 @@ static void split_a(struct breakdown *b, const struct mix *mix, double a, double
 			*(t->work.part == PART_HIDDEN_CODE ? &hidden : &opaque) += t->samples;
 			continue;
 		}
-		b->ns[t->work.part][PER_UNKNOWN] += each * t->samples;
+		b->ns[t->work.part][t->work.unit] += each * t->samples;
 		total += each * t->samples;
 	}
 	for (size_t part = FIRST_PART_OF_A; part < NR_PARTS && total > a; part++)
-		b->ns[part][PER_UNKNOWN] *= a / total;
+		for_each(ns, b->ns[part], NR_UNITS)
+			*ns *= a / total;
 
 	b->may_hide_tls = opaque > MIN_OPAQUE_SHARE * mix->all;
 	b->libraries_hidden = hidden > MAX_HIDDEN_SHARE * mix->in_state[LAWS_STATE_APP];

@@ -36,6 +36,23 @@ static uint64_t class_delta(const struct interval *in, const struct cpu_sample *
 	return sum;
 }
 
+static double socket_call_ns(const uint64_t ns[MAX_STATES])
+{
+	return (double)ns[LAWS_STATE_TCP_SEND] + (double)ns[LAWS_STATE_TCP_RECV] +
+	       (double)ns[LAWS_STATE_UDP_SEND] + (double)ns[LAWS_STATE_UDP_RECV];
+}
+
+double interval_crossing_share(const struct interval *in)
+{
+	return 1 - in->rx_by_calls / (double)in->host_state_ns[LAWS_STATE_NET_RX] /
+			   socket_call_ns(in->host_state_ns);
+}
+
+double interval_receiving_cpus(const struct interval *in)
+{
+	return pow((double)in->host_state_ns[LAWS_STATE_NET_RX], 2) / in->rx_squared;
+}
+
 static void add_to_host(struct interval *in, const struct cpu_sample *start,
 			const struct cpu_sample *end)
 {
@@ -44,6 +61,7 @@ static void add_to_host(struct interval *in, const struct cpu_sample *start,
 	uint64_t udp = delta(udp_bytes(start->counts.counter), udp_bytes(end->counts.counter));
 	uint64_t local = delta(socket_local_bytes(start->counts.counter),
 			       socket_local_bytes(end->counts.counter));
+	uint64_t ns[MAX_STATES];
 
 	in->host_udp_bytes += udp;
 	in->host_udp_remote_bytes += delta(
@@ -56,10 +74,12 @@ static void add_to_host(struct interval *in, const struct cpu_sample *start,
 		const struct state_time *from = &start->counts.state[id],
 					*to = &end->counts.state[id];
 
-		in->host_state_ns[id] += delta(from->all, to->all);
-		in->host_work_ns[id] += delta(delta(from->self, to->self),
-					      delta(from->all, to->all));
+		ns[id] = delta(from->all, to->all);
+		in->host_state_ns[id] += ns[id];
+		in->host_work_ns[id] += delta(delta(from->self, to->self), ns[id]);
 	}
+	in->rx_by_calls += (double)ns[LAWS_STATE_NET_RX] * socket_call_ns(ns);
+	in->rx_squared += pow((double)ns[LAWS_STATE_NET_RX], 2);
 }
 
 static void add_to_chosen(struct interval *in, const struct cpu_sample *start,

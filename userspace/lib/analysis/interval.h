@@ -73,6 +73,8 @@ struct interval {
 	uint64_t host_overhead_ns;
 	uint64_t host_state_ns[MAX_STATES]; /* the host's time, even in an owner's interval */
 	uint64_t host_work_ns[MAX_STATES];  /* the same without the cost of measuring */
+	/* Sums over the CPUs of the receive softirq's time, multiplied by the calls' time and by itself. */
+	double rx_by_calls, rx_squared;
 	struct rdma_usage rdma;
 
 	struct counts *deltas; /* one for each row of the end; NULL if owners were not watched */
@@ -112,6 +114,15 @@ struct state_time interval_class(const struct interval *interval, enum laws_clas
 
 /* A state's time in nanoseconds, without the hooks' own cost and stolen time. */
 double interval_state_ns(const struct interval *interval, enum laws_state id);
+
+/*
+ * The chance that a packet is received on another CPU than its socket is used on, if nothing steers
+ * it. NAN if the host does not do both.
+ */
+double interval_crossing_share(const struct interval *interval);
+
+/* The number of CPUs that receive packets. One with a small part of that work counts for little. */
+double interval_receiving_cpus(const struct interval *interval);
 
 /* Fills in busiest_process and the unrelated processes, for interval_make(). */
 void interval_find_processes(struct interval *interval, const struct snapshot *start);

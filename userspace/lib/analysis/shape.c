@@ -16,17 +16,27 @@ static double clamp(double value, double low, double high)
 	return fmin(fmax(value, low), high);
 }
 
-double share_in_calls_of(const uint64_t sizes[LAWS_SIZES], double min_bytes)
+static double share_of_large(const uint64_t sizes[LAWS_SIZES], double min_bytes, bool by_bytes)
 {
 	double all = 0, large = 0;
 
 	for (int i = 1; i < LAWS_SIZES; i++) {
-		double size = ldexp(1, i - 1);
+		double size = ldexp(1, i - 1), weight = (by_bytes ? size : 1) * (double)sizes[i];
 
-		all += size * (double)sizes[i];
-		large += size >= min_bytes ? size * (double)sizes[i] : 0;
+		all += weight;
+		large += size >= min_bytes ? weight : 0;
 	}
 	return large / all;
+}
+
+double share_in_calls_of(const uint64_t sizes[LAWS_SIZES], double min_bytes)
+{
+	return share_of_large(sizes, min_bytes, true);
+}
+
+double share_of_calls_of(const uint64_t sizes[LAWS_SIZES], double min_bytes)
+{
+	return share_of_large(sizes, min_bytes, false);
 }
 
 /* Takes UDP out of a direction's totals, in which the bytes still include the headers. */

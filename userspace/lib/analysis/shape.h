@@ -30,6 +30,7 @@ struct shape {
 	double mss;
 	double connections;
 	double from_files; /* the share of the bytes sent that are in files' pages, and not copied */
+	bool gained_ktls; /* a predicted change turned kTLS on, so the sockets do not show it */
 	bool ipv6; /* most packets are IPv6 */
 	/* Packets and ACKs come from the stack's counters. If not, as with containers, they are inferred. */
 	bool exact;
@@ -45,5 +46,8 @@ static inline double shape_bytes(const struct shape *s)
 
 /* The share of the bytes that moved in calls of at least @min_bytes, from a histogram of sizes. */
 double share_in_calls_of(const uint64_t sizes[LAWS_SIZES], double min_bytes);
+
+/* The same for the share of the calls. */
+double share_of_calls_of(const uint64_t sizes[LAWS_SIZES], double min_bytes);
 
 #endif /* LAWS_ANALYSIS_SHAPE_H */

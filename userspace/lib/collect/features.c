@@ -13,11 +13,13 @@
 
 #include "collect/features.h"
 #include "collect/links.h"
+#include "util/format.h"
 
 /* IFLA_* attributes that older kernel headers lack. */
 #define LINK_GRO_MAX_SIZE 58
 #define LINK_TSO_MAX_SIZE 59
 #define LINK_GSO_IPV4_MAX_SIZE 63
+#define LINK_GRO_IPV4_MAX_SIZE 64
 
 struct query {
 	void (*decode)(struct nlmsghdr *reply, const char *device, struct snapshot *snapshot);
@@ -76,29 +78,36 @@ void decode_features(struct nlmsghdr *reply, const char *device, struct snapshot
 		{ "tx-gre-segmentation", "tx-gre-segmentation" },
 		{ "tx-ipxip4-segmentation", "tx-ipxip4-segmentation" },
 		{ "tx-ipxip6-segmentation", "tx-ipxip6-segmentation" },
+		{ "tx-udp-segmentation", "tx-udp-segmentation" },
 		{ "tx-generic-segmentation", "gso" },
 		{ "rx-gro", "gro" },
 		{ "rx-gro-hw", "rx-gro-hw" },
 		{ "rx-lro", "lro" },
 		{ "tls-hw-tx-offload", "tls-hw-tx-offload" },
 		{ "tls-hw-rx-offload", "tls-hw-rx-offload" },
+		{ "esp-hw-offload", "esp-hw-offload" },
 	};
 	const struct link_sample *link = find_link(snapshot, device);
-	const struct nlattr *active, *changeable, *requested = NULL;
+	const struct nlattr *active, *changeable, *requested;
+	/* A stacked device loses a feature while the devices below it lack it. */
+	bool is_stacked = link && link->kind && link->kind != NETDEV_SYNTHETIC;
 
 	if (!nlmsg_valid_hdr(reply, GENL_HDRLEN))
 		return;
 	active = nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_ACTIVE);
 	changeable = nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_HW);
-	/* A stacked device loses a feature while the devices below it lack it. */
-	if (link && link->kind && link->kind != NETDEV_SYNTHETIC)
-		requested = nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_WANTED);
-	for (size_t i = 0; active && i < ARRAY_SIZE(wanted); i++)
+	requested = nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_WANTED);
+	for (size_t i = 0; active && i < ARRAY_SIZE(wanted); i++) {
+		const char *name = wanted[i][0];
+		/* A driver may keep merging off, as mlx5 does under XDP. */
+		bool is_held = is_stacked || !strcmp(name, "rx-gro-hw") || !strcmp(name, "rx-lro");
+
 		add_setting(snapshot, device, wanted[i][1],
-			    has_bit(active, wanted[i][0])     ? "on" :
-			    has_bit(requested, wanted[i][0])  ? "off [requested on]" :
-			    has_bit(changeable, wanted[i][0]) ? "off" :
-								"off [fixed]");
+			    has_bit(active, name)		? "on" :
+			    is_held && has_bit(requested, name) ? "off [requested on]" :
+			    has_bit(changeable, name)		? "off" :
+								  "off [fixed]");
+	}
 }
 
 void decode_sizes(struct nlmsghdr *reply, const char *device, struct snapshot *snapshot)
@@ -113,6 +122,7 @@ void decode_sizes(struct nlmsghdr *reply, const char *device, struct snapshot *s
 		{ LINK_GSO_IPV4_MAX_SIZE, "gso_ipv4_max_size" },
 		{ LINK_TSO_MAX_SIZE, "tso_max_size" },
 		{ LINK_GRO_MAX_SIZE, "gro_max_size" },
+		{ LINK_GRO_IPV4_MAX_SIZE, "gro_ipv4_max_size" },
 	};
 
 	if (!nlmsg_valid_hdr(reply, sizeof(struct ifinfomsg)))
@@ -200,6 +210,18 @@ void feature_reader_close(struct feature_reader *r)
 	nl_socket_free(r->route);
 }
 
+/* An adaptive delay is not recorded, because some drivers report its value of the moment. */
+static void add_coalescing(int fd, const char *device, const char *name, struct snapshot *snapshot)
+{
+	struct ethtool_coalesce delays = { ETHTOOL_GCOALESCE };
+
+	if (ethtool_ioctl(fd, name, &delays))
+		add_setting(snapshot, device, "rx-usecs",
+			    delays.use_adaptive_rx_coalesce ?
+				    "adaptive" :
+				    format_whole(delays.rx_coalesce_usecs).text);
+}
+
 void feature_reader_add(struct feature_reader *r, const struct link_sample *link, const char *name,
 			unsigned int ifindex, struct snapshot *snapshot)
 {
@@ -207,6 +229,7 @@ void feature_reader_add(struct feature_reader *r, const struct link_sample *link
 
 	if (ethtool_ioctl(nl_socket_get_fd(r->route), name, &info))
 		add_setting(snapshot, link->name, "driver", info.driver);
+	add_coalescing(nl_socket_get_fd(r->route), link->name, name, snapshot);
 	if (r->has_route)
 		send_query(r->route, sizes_request(ifindex),
 			   (struct query){ decode_sizes, link->name, snapshot });

@@ -17,6 +17,14 @@ static void add_cpu_model(struct snapshot *snapshot)
 		add_setting(snapshot, "", "cpu", strsep(&(char *){ strchr(name, ':') + 2 }, "\n"));
 }
 
+static void add_line(struct snapshot *snapshot, const char *name, const char *path)
+{
+	char line[sizeof(snapshot->settings->value)];
+
+	if (read_line(line, sizeof(line), "%s", path))
+		add_setting(snapshot, "", name, line);
+}
+
 void read_settings(struct snapshot *snapshot)
 {
 	struct utsname system;
@@ -25,4 +33,6 @@ void read_settings(struct snapshot *snapshot)
 	add_setting(snapshot, "", "kernel", system.release);
 	add_setting(snapshot, "", "machine", system.machine);
 	add_cpu_model(snapshot);
+	add_line(snapshot, "numa_nodes", "/sys/devices/system/node/has_cpu");
+	add_line(snapshot, "rps_sock_flow_entries", "/proc/sys/net/core/rps_sock_flow_entries");
 }

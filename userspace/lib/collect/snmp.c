@@ -50,6 +50,24 @@ static void read_whole(char *text, const char *root, const char *name)
 		fclose(file);
 }
 
+/* The line has a count for each CPU. Each wraps at 32 bits, and the sum then falls once. */
+static uint64_t read_polls(const char *root)
+{
+	FILE *file = open_text("%s/proc/softirqs", root);
+	char *line = NULL, *at = NULL;
+	uint64_t sum = 0;
+	size_t size;
+
+	while (file && !at && getline(&line, &size, file) > 0)
+		at = strstr(line, "NET_RX:");
+	while (at && (at = strpbrk(at, "0123456789")))
+		sum += strtoull(at, &at, 10);
+	free(line);
+	if (file)
+		fclose(file);
+	return sum;
+}
+
 void read_stack_counts(const char *root, struct snapshot *snapshot)
 {
 	struct stack_counts *c = &snapshot->stack;
@@ -86,5 +104,6 @@ void read_stack_counts(const char *root, struct snapshot *snapshot)
 	add_list_counter(text, "Ip6ReasmReqds", &c->fragments_in);
 	snapshot->has_stack = known && read_netdev_flow(root, "lo", &loopback);
 	c->loopback_packets = loopback.tx_packets;
+	c->polls = read_polls(root);
 	free(text);
 }

@@ -16,7 +16,8 @@
 #define MAX_FILE_BYTES 65536
 
 /* The entries of the catalogue that no card brings with it. */
-#define NOT_ON_CARDS "sendfile, ktls_sendfile, batching, connection_reuse, faster_link, more_cpus"
+#define NOT_ON_CARDS \
+	"sendfile, coalescing, flow_steering, iommu_passthrough, notrack, ktls_sendfile, batching, connection_reuse, faster_link, more_cpus"
 
 #define CLASS(name) EMBED(name##_card, EMBEDDED_FILE("cards/" #name ".card"))
 CLASS(modern);

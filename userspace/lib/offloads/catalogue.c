@@ -8,7 +8,7 @@
 #include "util/plain_text.h"
 
 const struct offload_rule catalogue[] = {
-#define OFFLOAD(name, title, flags) { #name, title, rule_##name, flags },
+#define OFFLOAD(name, title, flags) { #name, title, rule_##name, &remedy_##name, flags },
 #include "offloads/catalogue.def"
 	{},
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes the shell commands that make a change, one for each device that needs it. */
+/* Writes the shell commands that make and undo a change, one for each device that needs it. */
 #include <ctype.h>
 #include <math.h>
 
@@ -31,46 +31,98 @@ static void append_namespace(struct sentence *line, const char *file)
 	APPEND(line->text, " ");
 }
 
-/* Adds "@before DEVICE @after". A command is never cut short, since half of one may do harm. */
-static void add_command(const struct rule_context *ctx, const struct path_device *device,
-			const char *before, const char *after)
+static struct sentence command_for(const struct measurements *m, const struct path_device *device,
+				   const char *before, const char *after)
 {
-	const char *netns = device_setting(ctx->measured, device, "netns");
+	const char *netns = device_setting(m, device, "netns");
 	const char *name = device->sample->name, *slash = strchr(name, '/');
-	struct effect *effect = ctx->effect;
 	struct sentence line = {};
 
-	if (ctx->scenario != SCENARIO_LIKELY || strstr(effect->command, NO_ROOM))
-		return;
 	if (netns)
 		append_namespace(&line, netns);
 	APPEND(line.text, "%s", before);
 	append_word(&line, slash ? slash + 1 : name);
 	APPEND(line.text, " %s", after);
-	if ((slash && !netns) ||
-	    strlen(effect->command) + strlen(line.text) + sizeof("; " NO_ROOM) >
-		    sizeof(effect->command))
-		APPEND(effect->command, "%s", *effect->command ? NO_ROOM : "");
-	else
-		APPEND(effect->command, "%s%s", *effect->command ? "; " : "", line.text);
+	return line;
 }
 
-void set_port_command(const struct rule_context *ctx, const char *before, const char *after)
+/* A command is never cut short, since half of one may do harm. Undoing goes in reverse order. */
+void add_command(const struct rule_context *ctx, const struct path_device *device,
+		 const char *before, const char *after, const char *undo)
+{
+	const struct measurements *m = ctx->measured;
+	struct effect *effect = ctx->effect;
+	struct sentence line, back;
+
+	if (ctx->scenario != SCENARIO_LIKELY || strstr(effect->command, NO_ROOM))
+		return;
+	line = command_for(m, device, before, after);
+	back = command_for(m, device, before, undo);
+	if ((strchr(device->sample->name, '/') && !device_setting(m, device, "netns")) ||
+	    strlen(effect->command) + strlen(line.text) + sizeof("; " NO_ROOM) >
+		    sizeof(effect->command) ||
+	    strlen(effect->undo) + strlen(back.text) + sizeof("; " NO_ROOM) > sizeof(effect->undo)) {
+		APPEND(effect->command, "%s", *effect->command ? NO_ROOM : "");
+		APPEND(effect->undo, "%s", *effect->undo ? NO_ROOM : "");
+		return;
+	}
+	APPEND(effect->command, "%s%s", *effect->command ? "; " : "", line.text);
+	APPEND(back.text, "%s%s", *effect->undo ? "; " : "", effect->undo);
+	*effect->undo = '\0';
+	APPEND(effect->undo, "%s", back.text);
+}
+
+void set_port_command(const struct rule_context *ctx, const char *before, const char *after,
+		      const char *undo)
 {
 	const struct interval *in = ctx->measured->interval;
 
 	for_each(device, in->devices, in->nr_devices)
 		if (device->is_port && path_includes(in, device))
-			add_command(ctx, device, before, after);
+			add_command(ctx, device, before, after, undo);
 }
 
-void set_command(const struct rule_context *ctx, const char *before, const char *after)
-{
-	const struct interval *in = ctx->measured->interval;
+/* Some of ethtool's names stand for several flags. Each has its recorded name, and the kernel's. */
+static const struct flag_group {
+	const char *name, *flags[3][2];
+} flag_groups[] = {
+	{ "rx", { { "rx-checksum" } } },
+	{ "tx", { { "tx-checksum-ip-generic" }, { "tx-checksum-ipv4" }, { "tx-checksum-ipv6" } } },
+	{ "tso", { { "tso", "tx-tcp-segmentation" }, { "tx-tcp6-segmentation" } } },
+};
 
-	for_each(device, in->devices, in->nr_devices)
-		if (path_includes(in, device))
-			add_command(ctx, device, before, after);
+/* Adds the arguments that turn @name off again, but leave on whichever of its flags are on today. */
+static void add_undoing(struct sentence *undo, const struct measurements *m,
+			const struct path_device *device, const char *name)
+{
+	const struct flag_group single = { name, { { name } } };
+	const struct flag_group *group =
+		FIND(g, flag_groups, ARRAY_SIZE(flag_groups), !strcmp(g->name, name)) ?: &single;
+	struct sentence flags = {};
+	bool any_on = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(group->flags) && *group->flags[i]; i++) {
+		enum feature state = device_flag(m, device, *group->flags[i]);
+
+		any_on |= state == FEATURE_ON;
+		if (state == FEATURE_OFF)
+			APPEND(flags.text, " %s off", group->flags[i][1] ?: group->flags[i][0]);
+	}
+	APPEND(undo->text, "%s", any_on ? flags.text : format_text(" %s off", name).text);
+}
+
+static void add_feature_command(const struct rule_context *ctx, const struct path_device *device,
+				const char *arguments)
+{
+	struct sentence words = format_text("%s", arguments), undo = {};
+
+	for (char *rest = words.text, *word; (word = strsep(&rest, " "));)
+		if (strcmp(word, "on") != 0)
+			add_undoing(&undo, ctx->measured, device, word);
+	add_command(ctx, device, "ethtool -K", arguments, undo.text + !!*undo.text);
+	/* A driver may reset its device for any other feature. */
+	if (device->is_port && strcmp(arguments, "tso on") != 0 && strcmp(arguments, "gro on") != 0)
+		ctx->effect->risks |= RISK_INTERRUPTS;
 }
 
 /* "tso on" covers both IP versions, but no tunnel. */
@@ -99,7 +151,7 @@ void set_feature_command(const struct rule_context *ctx, const char *feature, co
 			continue;
 		if (device->is_port && !strcmp(feature, "tso"))
 			add_tunnel_flags(&all, m, device);
-		add_command(ctx, device, "ethtool -K", all.text);
+		add_feature_command(ctx, device, all.text);
 	}
 }
 
@@ -137,6 +189,7 @@ void set_mtu_command(const struct rule_context *ctx, double mtu)
 		if ((path_includes(in, device) || is_wire_of_path(in, device)) &&
 		    !(now >= wanted) && !gets_mtu_from_master(m, device))
 			add_command(ctx, device, "ip link set",
-				    format_text("mtu %.0f", wanted).text);
+				    format_text("mtu %.0f", wanted).text,
+				    format_text("mtu %s", device_setting(m, device, "mtu") ?: "OLD_MTU").text);
 	}
 }

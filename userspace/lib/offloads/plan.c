@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "offloads/card_file.h"
@@ -10,9 +11,19 @@
 
 #define MAX_FREE_STEPS 8
 
-static bool is_allowed(const struct workload *w, const struct offload_rule *rule)
+/* An option must free this share of the busy time to be worth a mention. */
+#define MIN_OPTION_SHARE 0.05
+
+static bool is_allowed(const struct workload *w, const struct offload_rule *rule,
+		       const struct effect *effect)
 {
-	return !(rule->flags & OPT_IN) || w->predicted->what_if->allowed & catalogue_bit(rule);
+	return !effect->opt_in || w->predicted->what_if->allowed & catalogue_bit(rule);
+}
+
+static bool is_free(const struct prediction *ranked)
+{
+	return ranked->kind == PREDICTION_RULE && !ranked->effect.applicability &&
+	       ranked->effect.requirement != REQUIRES_PURCHASE;
 }
 
 /* Returns the free change that would save most, or one with no rule if none is worth making. */
@@ -24,9 +35,8 @@ static struct prediction best_free_step(const struct workload *w, uint64_t made)
 	for_each(ranked, w->predicted->list, w->predicted->count) {
 		struct prediction step;
 
-		if (ranked->kind != PREDICTION_RULE || ranked->effect.applicability ||
-		    ranked->effect.requirement == REQUIRES_PURCHASE ||
-		    made & catalogue_bit(ranked->rule) || !is_allowed(w, ranked->rule))
+		if (!is_free(ranked) || made & catalogue_bit(ranked->rule) ||
+		    !is_allowed(w, ranked->rule, &ranked->effect))
 			continue;
 		step = workload_predict_rule(w, ranked->rule, PREDICTION_FREE_STEP);
 		if (step.cpus_freed_range.low > 0 && step.cpus_freed > best.cpus_freed)
@@ -107,16 +117,16 @@ static void apply_offload(struct workload *w, const struct offload_rule *rule,
 			  enum scenario scenario, struct saving *saving, struct prediction *notes)
 {
 	struct effect effect = workload_effect(w, rule, scenario);
-	bool is_rdma = rule->apply == rule_rdma;
+	bool is_rdma = rule->apply == rule_rdma, allowed = is_allowed(w, rule, &effect);
 
-	if (!is_allowed(w, rule) && !(is_rdma && w->measured.peers.rdma_ready > 0)) {
-		notes->not_allowed |= effect.applicability ? 0 : catalogue_bit(rule);
+	if (!allowed && !(is_rdma && w->measured.peers.rdma_ready > 0)) {
+		notes->not_allowed |= effect.applicability || effect.requirement != REQUIRES_PURCHASE ? 0 : catalogue_bit(rule);
 		return;
 	}
 	notes->unknown |= effect.applicability == APPLICABILITY_UNKNOWN ? catalogue_bit(rule) : 0;
 	if (effect.applicability || effect.requirement != REQUIRES_PURCHASE)
 		return;
-	if (!is_allowed(w, rule))
+	if (!allowed)
 		limit_to_share(&effect, w->measured.peers.rdma_ready);
 	workload_apply(w, &effect, saving);
 	notes->credited |= catalogue_bit(rule);
@@ -199,6 +209,7 @@ static void add_card(struct predictions *p, const struct card *card,
 	likely->kind = PREDICTION_CARD;
 	likely->name = card->name;
 	likely->card = card;
+	likely->benefit_after_options = NAN;
 	predictions_add(p, *likely);
 }
 
@@ -243,6 +254,44 @@ static void add_share_card(struct predictions *p, const struct workload *w,
 	/* A profile without a margin of error has no low end to buy on. */
 	in[SCENARIO_LIKELY].is_measured = kind == PREDICTION_PROFILE && !isnan(share.margin);
 	add_card(p, kind == PREDICTION_PROFILE ? &profiled : &described, in);
+}
+
+static int most_freed_first(const void *left, const void *right)
+{
+	const struct prediction *x = left, *y = right;
+
+	return ORDER(y->cpus_freed, x->cpus_freed) ?: ORDER(x->rule, y->rule);
+}
+
+/* Adds the free changes that were left out of the plan, and what each card would gain after them. */
+static void add_options(struct predictions *p, const struct workload *w, uint64_t made)
+{
+	double min_cpus = MIN_OPTION_SHARE * (w->measured.a_cpus + w->measured.o_cpus);
+	struct workload after = *w;
+	size_t first = p->count;
+
+	for (size_t i = 0; i < first; i++) {
+		struct prediction option;
+
+		if (!is_free(&p->list[i]) || made & catalogue_bit(p->list[i].rule))
+			continue;
+		option = workload_predict_rule(w, p->list[i].rule, PREDICTION_OPTION);
+		/* What the user has allowed is left out only because its gain is uncertain. */
+		option.effect.opt_in = !is_allowed(w, option.rule, &option.effect);
+		if (option.cpus_freed >= min_cpus)
+			predictions_add(p, option);
+	}
+	qsort(p->list + first, p->count - first, sizeof(*p->list), most_freed_first);
+	for_each(option, p->list + first, p->count - first) {
+		struct effect effect = workload_effect(&after, option->rule, SCENARIO_LIKELY);
+
+		if (!effect.applicability)
+			workload_apply(&after, &effect, &(struct saving){});
+	}
+	for_each(card, p->list, first)
+		if (p->count > first && card->card && card->card->nr_offloads)
+			card->benefit_after_options =
+				predict_card(&after, card->card, made, SCENARIO_LIKELY).likely.benefit;
 }
 
 static struct prediction predict_trial(const struct workload *today, uint64_t changes,
@@ -321,4 +370,5 @@ void plan_add(struct predictions *p)
 			       (struct estimate){ what_if->share, MODEL_ERROR * what_if->share });
 	if (what_if->change_profile && profile_is_of_a_card(what_if->change_profile))
 		add_share_card(p, &w, PREDICTION_PROFILE, what_if->change_profile->share);
+	add_options(p, &w, made);
 }

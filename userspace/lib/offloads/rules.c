@@ -6,14 +6,37 @@
 
 #include "offloads/rules.h"
 
-double time_in(const struct rule_context *ctx, unsigned int parts, unsigned int units)
+/* A cost below this share of the busy time may be a few stray samples. */
+#define MIN_NOTICEABLE 0.005
+
+static double sum_of(const double ns[NR_PARTS][NR_UNITS], unsigned int parts, unsigned int units)
 {
 	double sum = 0;
 
 	for (size_t part = 0; part < NR_PARTS; part++)
 		for (size_t unit = 0; unit < NR_UNITS && parts & BIT(part); unit++)
-			sum += units & BIT(unit) ? ctx->measured->breakdown.ns[part][unit] : 0;
+			sum += units & BIT(unit) ? ns[part][unit] : 0;
 	return sum;
+}
+
+double time_in(const struct rule_context *ctx, unsigned int parts, unsigned int units)
+{
+	return sum_of(ctx->measured->breakdown.ns, parts, units);
+}
+
+double udp_time_in(const struct rule_context *ctx, unsigned int parts, unsigned int units)
+{
+	return sum_of(ctx->measured->breakdown.udp_ns, parts, units);
+}
+
+double own_work(const struct rule_context *ctx)
+{
+	return ctx->measured->a - time_in(ctx, ~(BIT(FIRST_PART_OF_A) - 1), ANY);
+}
+
+bool is_noticeable(const struct rule_context *ctx, double ns)
+{
+	return ns > MIN_NOTICEABLE * (ctx->measured->a + ctx->measured->o);
 }
 
 static void scale(double left[NR_PARTS][NR_UNITS], unsigned int parts, unsigned int units,
@@ -34,6 +57,17 @@ void scale_udp_cost(const struct rule_context *ctx, unsigned int parts, unsigned
 		    double share)
 {
 	scale(ctx->effect->udp_left, parts, units, share);
+}
+
+void scale_subpart(const struct rule_context *ctx, enum work_subpart subpart, double share)
+{
+	const struct breakdown *b = &ctx->measured->breakdown;
+
+	ctx->effect->subpart_saved[subpart] = 1 - share;
+	for (size_t part = 0; part < FIRST_PART_OF_A; part++)
+		for (size_t unit = 0; unit < NR_UNITS; unit++)
+			ctx->effect->left[part][unit] *=
+				fmax(1 - (1 - share) * b->subpart_share[part][unit][subpart], 0);
 }
 
 bool is_all_udp(const struct measurements *m)
@@ -68,7 +102,7 @@ void add_reason(const struct rule_context *ctx, const char *fmt, ...)
 void rule_out(const struct rule_context *ctx, enum applicability applicability, const char *reason)
 {
 	ctx->effect->applicability = applicability;
-	*ctx->effect->command = '\0';
+	*ctx->effect->command = *ctx->effect->undo = '\0';
 	add_reason(ctx, "%s", reason);
 }
 
@@ -123,6 +157,14 @@ bool require_feature(const struct rule_context *ctx, const char *feature, const 
 			 "The NIC's offload features could not be read.");
 		return false;
 	}
+}
+
+bool require_calls(const struct rule_context *ctx)
+{
+	if (isnan(ctx->shape->out.calls))
+		rule_out(ctx, APPLICABILITY_UNKNOWN,
+			 "No socket calls were counted for the links' traffic.");
+	return !ctx->effect->applicability;
 }
 
 bool require_known_parts(const struct rule_context *ctx, unsigned int parts)

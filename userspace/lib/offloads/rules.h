@@ -24,6 +24,9 @@
 #define SENDING (BIT(PER_SEND) | BIT(PER_PACKET_OUT) | BIT(PER_FRAME_OUT) | BIT(PER_ACK))
 #define RECEIVING (BIT(PER_RECEIVE) | BIT(PER_PACKET_IN) | BIT(PER_FRAME_IN) | BIT(PER_BUFFER_IN))
 
+/* IPsec runs its ciphers on packets, while kTLS runs them in calls, and WireGuard in its driver. */
+#define IPSEC_UNITS (BIT(PER_PACKET_OUT) | BIT(PER_PACKET_IN) | BIT(PER_FRAME_IN))
+
 /* A rule runs once for each scenario, which gives the range of its estimate. */
 enum scenario {
 	SCENARIO_LOW,
@@ -59,6 +62,24 @@ void scale_cost(const struct rule_context *ctx, unsigned int parts, unsigned int
 void scale_udp_cost(const struct rule_context *ctx, unsigned int parts, unsigned int units,
 		    double share);
 
+/* Like time_in(), for UDP's work alone. */
+double udp_time_in(const struct rule_context *ctx, unsigned int parts, unsigned int units);
+
+/* Multiplies the cost of a subpart by @share, wherever it is. A rule may do this for only one. */
+void scale_subpart(const struct rule_context *ctx, enum work_subpart subpart, double share);
+
+/* The application time, in nanoseconds per byte, that is in no part. */
+double own_work(const struct rule_context *ctx);
+
+/* Whether @ns per byte is enough of the busy time to be sure that the host has that cost. */
+bool is_noticeable(const struct rule_context *ctx, double ns);
+
+/* If socket calls were not counted, this rules the change out and returns false. */
+bool require_calls(const struct rule_context *ctx);
+
+/* The share of the TLS libraries' time that is spent on records, and not on handshakes. */
+double tls_bulk_share(const struct rule_context *ctx);
+
 /* Whether everything but UDP takes too little of the network overhead to be worth predicting. */
 bool is_all_udp(const struct measurements *m);
 
@@ -72,11 +93,13 @@ void add_reason(const struct rule_context *ctx, const char *fmt, ...) PRINTF_LIK
 void rule_out(const struct rule_context *ctx, enum applicability applicability, const char *reason);
 
 /*
- * These set the command to "@before DEVICE @after" for each device on the traffic's path, or for
- * each port. Names are quoted for a shell, and a device in another namespace is changed there.
+ * These add "@before DEVICE @after" to the command, and "@before DEVICE @undo" to the one that undoes
+ * it. Names are quoted for a shell, and a device in another namespace is changed there.
  */
-void set_command(const struct rule_context *ctx, const char *before, const char *after);
-void set_port_command(const struct rule_context *ctx, const char *before, const char *after);
+void add_command(const struct rule_context *ctx, const struct path_device *device,
+		 const char *before, const char *after, const char *undo);
+void set_port_command(const struct rule_context *ctx, const char *before, const char *after,
+		      const char *undo);
 
 /* Sets the command to "ethtool -K DEVICE @arguments" for each device on which @feature is off. */
 void set_feature_command(const struct rule_context *ctx, const char *feature,

@@ -23,6 +23,8 @@ struct effect workload_effect(const struct workload *w, const struct offload_rul
 			      enum scenario scenario)
 {
 	struct effect effect = { .requirement = REQUIRES_PURCHASE,
+				 .opt_in = rule->flags & OPT_IN,
+				 .remedy = rule->remedy,
 				 .udp_apart = rule->flags & (TCP_ONLY | UDP_APART),
 				 .shape = w->shape };
 	struct measurements seen = w->measured;
@@ -42,6 +44,9 @@ struct effect workload_effect(const struct workload *w, const struct offload_rul
 		rule->apply(&ctx);
 	if (!effect.applicability && !isfinite(effect.added_ns + effect.link_gain))
 		effect.applicability = APPLICABILITY_UNKNOWN;
+	effect.risks |= effect.remedy->risks;
+	if (effect.requirement == REQUIRES_PURCHASE)
+		effect.risks |= RISK_INTERRUPTS | RISK_REBOOT;
 	return effect;
 }
 
@@ -94,10 +99,27 @@ static void set_costs(struct measurements *m, double a, double o, double link_ga
 	m->o_cpus = o_cpus;
 }
 
+/* Work that leaves a subpart changes the shares of all the subparts in what remains. */
+static void remove_subparts(struct measurements *m, const struct effect *effect,
+			    enum work_subpart gone)
+{
+	for (size_t part = 0; part < FIRST_PART_OF_A; part++) {
+		for (size_t unit = 0; unit < NR_UNITS; unit++) {
+			float *shares = m->breakdown.subpart_share[part][unit];
+			double saved = shares[gone] *
+				       (1 - share_left(m, unit, 1 - effect->subpart_saved[gone]));
+
+			shares[gone] -= (float)saved;
+			for_each(share, shares, NR_SUBPARTS)
+				*share = saved < 1 ? fminf(*share / (float)(1 - saved), 1) : 0;
+		}
+	}
+}
+
 void workload_apply(struct workload *w, const struct effect *effect, struct saving *saving)
 {
 	struct measurements *m = &w->measured;
-	double of_o = 0, of_a = 0;
+	double of_o = 0, of_a = effect->own_saved_ns;
 
 	for (size_t part = 0; part < NR_PARTS; part++) {
 		for (size_t unit = 0; unit < NR_UNITS; unit++) {
@@ -109,7 +131,12 @@ void workload_apply(struct workload *w, const struct effect *effect, struct savi
 			m->breakdown.ns[part][unit] = left;
 		}
 	}
-	m->breakdown.ns[effect->added_as.part][effect->added_as.unit] += effect->added_ns;
+	m->breakdown.ns[effect->added_as.part][effect->added_as.unit] +=
+		effect->added_ns - effect->cipher_ns;
+	m->breakdown.ns[PART_CRYPTO][PER_SEND] += effect->cipher_ns;
+	for (size_t subpart = FIRST_SUBPART; subpart < NR_SUBPARTS; subpart++)
+		if (effect->subpart_saved[subpart] > 0)
+			remove_subparts(m, effect, subpart);
 	m->breakdown.subpart_share[PART_DRIVER][PER_FRAME_OUT][SUBPART_IOMMU] *=
 		(float)(1 + effect->iommu_growth);
 	set_costs(m, fmax(m->a - of_a, 0), fmax(m->o - of_o + effect->added_ns, MIN_SHARE * m->o),

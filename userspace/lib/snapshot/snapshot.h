@@ -158,6 +158,7 @@ struct stack_counts {
 	uint64_t delivered, forwarded; /* the packets received for this host, and for others */
 	/* The datagrams that IP split or put together, and the fragments that they had. */
 	uint64_t fragmented, fragments_out, reassembled, fragments_in;
+	uint64_t polls; /* runs of the receive softirq, in all namespaces; 0 in older recordings */
 };
 
 /* The CPU time that sendfile and GRO add on this host, in nanoseconds; 0 if not measured. */

@@ -50,7 +50,8 @@ static const struct field host[] = {
 	FIELD(62, snapshot, stack.reassembled),		FIELD(63, snapshot, stack.fragments_in),
 	FIELD(64, snapshot, calibration.sendfile_call),
 	FIELD(65, snapshot, calibration.sendfile_byte),
-	FIELD(66, snapshot, calibration.gro_frame),	{},
+	FIELD(66, snapshot, calibration.gro_frame),
+	FIELD(72, snapshot, stack.polls),		{},
 };
 
 static const struct field state[] = { FIELD(1, state_info, class), {} };

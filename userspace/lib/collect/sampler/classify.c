@@ -161,5 +161,8 @@ struct stack_class classify_stack(const struct frame *frames, size_t count)
 		if (frame->work.state)
 			return (struct stack_class){ { frame->work.state, w.app_part } };
 	}
+	/* Of the application's system calls, only those for connections are told apart. */
+	if (w.app_part == PART_SYSCALL && w.work.unit == PER_CONNECTION)
+		return (struct stack_class){ { LAWS_STATE_APP, PART_SYSCALL, PER_CONNECTION } };
 	return (struct stack_class){ { LAWS_STATE_APP, w.app_part } };
 }

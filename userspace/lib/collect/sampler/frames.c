@@ -17,6 +17,7 @@
 #define STATE(name)	{ .work.state = LAWS_STATE_##name }
 #define PART(name)	{ .work.part = PART_##name }
 #define APP(name)	{ .work.part = PART_##name, .is_app = true }
+#define CALL(name)	{ .work = { .part = PART_SYSCALL, .unit = PER_##name }, .is_app = true }
 #define LEAF(name)	{ .work.part = PART_##name, .is_app = true, .leaf = true }
 #define PER(name)	{ .work.unit = PER_##name }
 #define POLLED(name)	{ .polled_unit = PER_##name }
@@ -152,6 +153,8 @@ const struct frame_rule frame_rules[] = {
 	{ APP(FILE_COPY),	"filemap_read generic_file_read_iter *_file_read_iter *_file_buffered_read "
 				"*sys_pread64 *sys_preadv*" },
 	{ APP(SPLICE),		"do_sendfile do_splice *sys_sendfile* *sys_splice" },
+	{ CALL(CONNECTION),	"*sys_accept* *sys_connect *sys_socket *sys_shutdown sock_close "
+				"sock_free_inode" },
 	{ APP(EPOLL),		"*sys_epoll_* do_epoll_* *sys_poll *sys_ppoll *sys_select *sys_pselect6" },
 	{ APP(SYSCALL),		"sock_write_iter sock_read_iter sock_sendmsg sock_recvmsg *sys_sendto "
 				"*sys_recvfrom *sys_sendmsg *sys_recvmsg syscall_enter_* syscall_exit_*" },

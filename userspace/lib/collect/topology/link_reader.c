@@ -208,6 +208,15 @@ static bool needs_settings(const struct link_sample *link, const struct netdev *
 	return device && (link->master || link->flow.rx_packets || link->flow.tx_packets);
 }
 
+/* RFS is set for each queue, and the first stands for all. */
+static void add_flow_steering(const struct link_sample *link, struct snapshot *snapshot)
+{
+	char flows[16];
+
+	if (read_line(flows, sizeof(flows), NETDEV "/queues/rx-0/rps_flow_cnt", "", link->name))
+		add_setting(snapshot, link->name, "rps_flow_cnt", flows);
+}
+
 void link_reader_add_settings(struct link_reader *r, struct snapshot *snapshot)
 {
 	struct feature_reader features;
@@ -223,6 +232,8 @@ void link_reader_add_settings(struct link_reader *r, struct snapshot *snapshot)
 					 &(struct foreign_query){ link, snapshot });
 		else
 			feature_reader_add(&features, link, link->name, link->index, snapshot);
+		if (!device || !device->foreign)
+			add_flow_steering(link, snapshot);
 	}
 	feature_reader_close(&features);
 }

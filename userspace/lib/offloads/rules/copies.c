@@ -6,8 +6,11 @@
 #include "offloads/rules.h"
 #include "util/parse.h"
 
-/* Below this, pinning pages and notifying the application cost more than a copy. */
-#define MIN_ZEROCOPY_BYTES 16384
+/* Zero-copy works on whole pages. */
+#define PAGE_BYTES 4096
+
+/* These drivers can put a frame's headers and its payload in separate buffers. */
+#define HEADER_SPLIT_DRIVERS "mlx5_core, bnxt_en, gve, idpf"
 
 /* A reply that is smaller than a page is taken to be composed, not a file that is sent whole. */
 #define MIN_FILE_BYTES 4096
@@ -26,6 +29,14 @@ static double rate_of(const struct rule_context *ctx, unsigned int parts, unsign
 	return time_in(ctx, parts, units) * shape_bytes(ctx->shape);
 }
 
+/* The nanoseconds that one of this host's socket calls takes, apart from its bytes. */
+static double call_ns(const struct rule_context *ctx)
+{
+	return (rate_of(ctx, BY_PACKET, BIT(PER_SEND) | BIT(PER_RECEIVE)) +
+		rate_of(ctx, BIT(PART_SYSCALL), BIT(PER_UNKNOWN))) /
+	       (ctx->shape->out.calls + ctx->shape->in.calls);
+}
+
 /*
  * Passing pages instead of copying bytes costs an extra call, and some work for each page. Without
  * a calibration, the call is estimated from this host's other calls, and the pages as up to a
@@ -35,9 +46,7 @@ static void add_page_passing(const struct rule_context *ctx, double calls, doubl
 			     double saved_ns)
 {
 	const struct calibration *c = ctx->calibration;
-	double call = (rate_of(ctx, BY_PACKET, BIT(PER_SEND) | BIT(PER_RECEIVE)) +
-		       rate_of(ctx, BIT(PART_SYSCALL), ANY)) /
-		      (ctx->shape->out.calls + ctx->shape->in.calls);
+	double call = call_ns(ctx);
 
 	if (c->sendfile_call) {
 		add_work(ctx, (calls * c->sendfile_call + bytes * c->sendfile_byte) *
@@ -58,10 +67,7 @@ static void add_page_passing(const struct rule_context *ctx, double calls, doubl
 static bool lacks_calls(const struct rule_context *ctx)
 {
 	ctx->effect->requirement = REQUIRES_APPLICATION;
-	if (isnan(ctx->shape->out.calls))
-		rule_out(ctx, APPLICABILITY_UNKNOWN,
-			 "No socket calls were counted for the links' traffic.");
-	return ctx->effect->applicability;
+	return !require_calls(ctx);
 }
 
 /* With sendfile, a reply's header goes out in its own packet, which must be acknowledged too. */
@@ -79,12 +85,13 @@ static void add_header_packets(const struct rule_context *ctx, double replies)
  * Samples show that files are read, but not that those bytes are the ones sent. Databases and
  * caches read files too. If the evidence is against it, this rules sendfile out and returns false.
  */
-static bool require_sent_files(const struct rule_context *ctx, double read, double copied)
+static bool require_sent_files(const struct rule_context *ctx, double read, double copied,
+			       bool with_ktls)
 {
 	const struct measurements *m = ctx->measured;
 	const char *protocol = m->peers.protocol ?: "";
 	bool small = share_in_calls_of(m->interval->counts.tx_sizes, MIN_FILE_BYTES) < 0.1;
-	double own_work = m->a - time_in(ctx, ~(BIT(FIRST_PART_OF_A) - 1), ANY);
+	unsigned int transforms = BIT(PART_COMPRESSION) | (with_ktls ? 0 : BIT(PART_TLS_LIBRARY));
 
 	if (is_one_of(protocol, NOT_FILE_SERVERS))
 		rule_out(
@@ -93,8 +100,8 @@ static bool require_sent_files(const struct rule_context *ctx, double read, doub
 				"Most of the traffic is %s, whose replies are not files that sendfile could send.",
 				protocol)
 				.text);
-	else if (time_in(ctx, BIT(PART_COMPRESSION) | BIT(PART_TLS_LIBRARY), ANY) > read ||
-		 m->peers.tls - fmax(m->peers.ktls_tx, 0) > 0.9)
+	else if (time_in(ctx, transforms, ANY) > read ||
+		 (!with_ktls && m->peers.tls - fmax(m->peers.ktls_tx, 0) > 0.9))
 		rule_out(
 			ctx, NOT_APPLICABLE,
 			"The application compresses or encrypts what it reads, so the data must pass through the application.");
@@ -107,7 +114,7 @@ static bool require_sent_files(const struct rule_context *ctx, double read, doub
 		rule_out(
 			ctx, APPLICABILITY_UNKNOWN,
 			"The application seems to read far more from files than it sends, as a database does. The samples cannot tell whether any of it is sent unchanged.");
-	else if (!small && own_work > FAR_MORE * (read + copied))
+	else if (!small && own_work(ctx) > FAR_MORE * (read + copied))
 		rule_out(
 			ctx, APPLICABILITY_UNKNOWN,
 			"The application spends far longer on its own work than on reading and sending, so it may transform what it reads. The samples cannot tell whether any of it is sent unchanged.");
@@ -115,87 +122,173 @@ static bool require_sent_files(const struct rule_context *ctx, double read, doub
 	       require_known_parts(ctx, BIT(PART_COMPRESSION) | BIT(PART_TLS_LIBRARY));
 }
 
-void rule_sendfile(const struct rule_context *ctx)
+/* What the samples say about the files that the application reads and then sends. */
+struct sent_files {
+	double read, copied; /* nanoseconds per byte, out of files and into sockets */
+	double share;	     /* of the bytes that are sent */
+	double replies;	     /* per second */
+};
+
+/* Returns false if sendfile does not apply, and then rules the change out. */
+static bool find_sent_files(const struct rule_context *ctx, struct sent_files *f, bool with_ktls)
 {
 	const struct shape *shape = ctx->shape;
-	double read = time_in(ctx, BIT(PART_FILE_COPY), ANY);
-	double copied = time_in(ctx, BIT(PART_COPY), SENDING);
+
+	f->read = time_in(ctx, BIT(PART_FILE_COPY), ANY);
+	f->copied = time_in(ctx, BIT(PART_COPY), SENDING);
 	/* The same bytes take about as long to copy out of a file as into a socket. */
-	double share = fmin(read / copied * by_scenario(ctx, 1, 1.25, 1.5), 1);
-	double replies = share * fmin(shape->out.calls, fmax(shape->in.calls, shape->connections));
+	f->share = fmin(f->read / f->copied * by_scenario(ctx, 1, 1.25, 1.5), 1);
+	f->replies = f->share * fmin(shape->out.calls, fmax(shape->in.calls, shape->connections));
 
 	if (lacks_calls(ctx) || !require_known_parts(ctx, BIT(PART_FILE_COPY) | BIT(PART_SPLICE)))
-		return;
-	if (time_in(ctx, BIT(PART_SPLICE), ANY) > read)
-		return rule_out(ctx, ALREADY_IN_USE, "It is already in use.");
-	if (!(read > 0 && copied > 0))
-		return rule_out(ctx, NOT_APPLICABLE,
-				"The data that is sent is not read from files.");
-	if (!require_sent_files(ctx, read, copied))
-		return;
+		return false;
+	if (time_in(ctx, BIT(PART_SPLICE), ANY) > f->read)
+		rule_out(ctx, ALREADY_IN_USE, "It is already in use.");
+	else if (!(f->read > 0 && f->copied > 0))
+		rule_out(ctx, NOT_APPLICABLE, "The data that is sent is not read from files.");
+	return !ctx->effect->applicability &&
+	       require_sent_files(ctx, f->read, f->copied, with_ktls);
+}
 
+/* The files are no longer read and written, but passed to the socket with a call for each reply. */
+static void skip_reading(const struct rule_context *ctx, const struct sent_files *f)
+{
+	const struct shape *shape = ctx->shape;
+
+	/* File copying far beyond what the sends explain must be of files that are not sent. */
+	scale_cost(ctx, BIT(PART_FILE_COPY), ANY,
+		   1 - fmin((by_scenario(ctx, 1, 2, 4) * f->copied +
+			     f->replies * ctx->calibration->sendfile_call / shape_bytes(shape)) /
+				    f->read,
+			    1));
+	/* Each write had a read. */
+	scale_cost(ctx, BIT(PART_SYSCALL), BIT(PER_UNKNOWN),
+		   1 - (2 * f->share * shape->out.calls - f->replies) /
+				   ((1 + f->share) * shape->out.calls + shape->in.calls));
+	add_page_passing(ctx, f->replies, f->share * shape->out.bytes,
+			 f->share * rate_of(ctx, BUFFERING, SENDING));
+	add_header_packets(ctx, f->replies);
+	ctx->effect->shape.out.calls = (1 - f->share) * shape->out.calls + f->replies;
+}
+
+void rule_sendfile(const struct rule_context *ctx)
+{
+	const struct direction *out = &ctx->shape->out;
+	struct sent_files f;
+
+	if (!find_sent_files(ctx, &f, false))
+		return;
 	add_reason(
 		ctx,
 		"From the time spent on reading files, up to %s of the data that is sent comes from them, in replies of %s. Sendfile removes the copy from the file, the copy into the socket, and the socket's page allocation. Each reply needs one more call, and an extra packet for its header unless the application uses TCP_CORK.",
-		format_percent(share).text, format_bytes(share * shape->out.bytes / replies).text);
-	scale_cost(ctx, BUFFERING, SENDING, 1 - share);
-	/* File copying far beyond what the sends explain must be of files that are not sent. */
-	scale_cost(ctx, BIT(PART_FILE_COPY), ANY,
-		   1 - fmin((by_scenario(ctx, 1, 2, 4) * copied +
-			     replies * ctx->calibration->sendfile_call / shape_bytes(shape)) /
-				    read,
-			    1));
-	scale_cost(ctx, BY_PACKET, BIT(PER_SEND), 1 - share + replies / shape->out.calls);
-	/* Each write had a read, and ended a packet that was half full on average. */
-	scale_cost(ctx, BIT(PART_SYSCALL), ANY,
-		   1 - (2 * share * shape->out.calls - replies) /
-				   ((1 + share) * shape->out.calls + shape->in.calls));
-	ctx->effect->shape.from_files = share;
-	send_fewer_packets(ctx, by_scenario(ctx, 0, 0.5, 1) * (share * shape->out.calls - replies),
-			   replies);
-	add_page_passing(ctx, replies, share * shape->out.bytes,
-			 share * rate_of(ctx, BUFFERING, SENDING));
-	add_header_packets(ctx, replies);
-	ctx->effect->shape.out.calls = (1 - share) * shape->out.calls + replies;
+		format_percent(f.share).text, format_bytes(f.share * out->bytes / f.replies).text);
+	scale_cost(ctx, BUFFERING, SENDING, 1 - f.share);
+	scale_cost(ctx, BY_PACKET, BIT(PER_SEND), 1 - f.share + f.replies / out->calls);
+	ctx->effect->shape.from_files = f.share;
+	/* Each write ended a packet that was half full on average. */
+	send_fewer_packets(ctx, by_scenario(ctx, 0, 0.5, 1) * (f.share * out->calls - f.replies),
+			   f.replies);
+	skip_reading(ctx, &f);
 }
 
+/* The kernel encrypts from the file's pages into new ones, and passes each record to TCP. */
+void rule_ktls_sendfile(const struct rule_context *ctx)
+{
+	const struct measurements *m = ctx->measured;
+	const struct shape *shape = ctx->shape;
+	double library = time_in(ctx, BIT(PART_TLS_LIBRARY), ANY), moved;
+	struct sent_files f;
+
+	if (!require_known_parts(ctx, BIT(PART_TLS_LIBRARY)))
+		return;
+	if (m->peers.ktls_tx > m->peers.tls / 2 ||
+	    time_in(ctx, BIT(PART_CRYPTO), BIT(PER_SEND)) > library)
+		return rule_out(ctx, ALREADY_IN_USE,
+				"kTLS is already on. 'laws --offload sendfile' covers the rest.");
+	if (!is_noticeable(ctx, library) || time_in(ctx, BIT(PART_SPLICE), ANY) > library)
+		return rule_out(ctx, NOT_APPLICABLE,
+				"The samples show no TLS library that encrypts what is sent.");
+	if (!find_sent_files(ctx, &f, true))
+		return;
+	add_reason(
+		ctx,
+		"Up to %s of the data that is sent comes from files, and passes through a TLS library. With kTLS the kernel encrypts it straight from the file, which removes two copies. The kernel's cipher is assumed to be as fast as the library's, and a quarter slower in the low estimate.",
+		format_percent(f.share).text);
+	moved = f.share * tls_bulk_share(ctx) * shape->out.bytes / (shape->out.bytes + shape->in.bytes);
+	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - moved);
+	scale_cost(ctx, BIT(PART_COPY), SENDING, 1 - f.share);
+	skip_reading(ctx, &f);
+	ctx->effect->cipher_ns = moved * library * m->wire_share * by_scenario(ctx, 1.25, 1, 0.8);
+	ctx->effect->added_ns += ctx->effect->cipher_ns;
+	ctx->effect->shape.gained_ktls = true;
+}
+
+/* An application avoids the copy only in calls for which that likely saves more than it adds. */
 static void avoid_copy(const struct rule_context *ctx, const struct direction *d,
 		       const uint64_t *sizes, unsigned int parts, unsigned int units)
 {
-	double share = share_in_calls_of(sizes, MIN_ZEROCOPY_BYTES);
+	const struct calibration *c = ctx->calibration;
+	double byte = rate_of(ctx, parts, units) / d->bytes;
+	double even = c->sendfile_call ? c->sendfile_call / fmax(byte - c->sendfile_byte, 0) :
+					 2 * call_ns(ctx) / byte;
+	double min_bytes = exp2(ceil(log2(fmax(even, PAGE_BYTES))));
+	double share = share_in_calls_of(sizes, min_bytes);
 
 	if (!(share > 0))
-		return rule_out(ctx, NOT_APPLICABLE,
-				"It helps only calls of 16 KiB or more, and there were none.");
-	add_reason(ctx, "%s of the bytes are in calls of 16 KiB or more, and need not be copied.",
-		   format_percent(share).text);
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			isfinite(min_bytes) ?
+				format_text(
+					"On this host it helps only calls of %s or more, and there were none.",
+					format_size(min_bytes).text)
+					.text :
+				"On this host, handing pages to a socket costs more than copying them.");
+	add_reason(
+		ctx,
+		"On this host it helps calls of %s or more. They hold %s of the bytes, which need not be copied.",
+		format_size(min_bytes).text, format_percent(share).text);
 	scale_cost(ctx, parts, units, 1 - share * by_scenario(ctx, 0.5, 1, 1));
-	add_page_passing(ctx,
-			 fmin(d->calls, d->bytes / MIN_ZEROCOPY_BYTES) * share *
-				 (time_in(ctx, parts, units) > 0),
-			 share * d->bytes, share * rate_of(ctx, parts, units));
+	add_page_passing(ctx, d->calls * share_of_calls_of(sizes, min_bytes), share * d->bytes,
+			 share * rate_of(ctx, parts, units));
 }
 
 void rule_zerocopy_send(const struct rule_context *ctx)
 {
+	const struct measurements *m = ctx->measured;
+	enum feature checksums = setting_feature(m, "tx-checksum"), sg = setting_feature(m, "sg");
+
 	if (lacks_calls(ctx))
 		return;
 	if (time_in(ctx, BIT(PART_COPY), SENDING) == 0)
 		return rule_out(ctx, NOT_APPLICABLE, "No time was spent on copying data to send.");
-	avoid_copy(ctx, &ctx->shape->out, ctx->measured->interval->counts.tx_sizes, BUFFERING,
-		   SENDING);
+	if (m->interval->link_is_local)
+		return rule_out(ctx, NOT_APPLICABLE,
+				"The kernel always copies data that is for a socket on this host.");
+	if (m->peers.ktls_tx > 0.5 || m->software.encrypts_packets)
+		return rule_out(ctx, NOT_APPLICABLE,
+				"The kernel encrypts this data, which takes a copy.");
+	if ((checksums && checksums != FEATURE_ON) || (sg && sg != FEATURE_ON))
+		return rule_out(ctx, NOT_APPLICABLE,
+				"It needs checksum offload and scatter-gather first.");
+	avoid_copy(ctx, &ctx->shape->out, m->interval->counts.tx_sizes, BUFFERING, SENDING);
 }
 
 void rule_zerocopy_receive(const struct rule_context *ctx)
 {
+	const struct measurements *m = ctx->measured;
+
 	if (lacks_calls(ctx))
 		return;
 	if (time_in(ctx, BIT(PART_COPY), RECEIVING) == 0)
 		return rule_out(ctx, NOT_APPLICABLE, "No time was spent on copying received data.");
-	ctx->effect->requirement = REQUIRES_PURCHASE;
+	if (ctx->shape->mss < PAGE_BYTES)
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			"Each frame's payload must fill whole pages, so it needs jumbo frames first.");
+	if (!is_one_of(setting_text(m, "driver") ?: "", HEADER_SPLIT_DRIVERS))
+		ctx->effect->requirement = REQUIRES_PURCHASE;
 	add_reason(
 		ctx,
 		"It needs a NIC that splits headers from payload, and support in the application.");
-	avoid_copy(ctx, &ctx->shape->in, ctx->measured->interval->counts.rx_sizes, BIT(PART_COPY),
-		   RECEIVING);
+	avoid_copy(ctx, &ctx->shape->in, m->interval->counts.rx_sizes, BIT(PART_COPY), RECEIVING);
 }

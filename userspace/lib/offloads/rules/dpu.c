@@ -9,9 +9,6 @@
 
 #define IN_SOCKETS (BIT(PER_SEND) | BIT(PER_RECEIVE) | BIT(PER_CONNECTION))
 
-/* IPsec runs its ciphers on packets, while kTLS runs them in calls, and WireGuard in its driver. */
-#define IPSEC_UNITS (BIT(PER_PACKET_OUT) | BIT(PER_PACKET_IN) | BIT(PER_FRAME_IN))
-
 static double share_of_overhead(const struct interval *in, enum laws_state state)
 {
 	struct state_time o = interval_class(in, LAWS_CLASS_OVERHEAD);

@@ -103,10 +103,24 @@ void rule_faster_link(const struct rule_context *ctx)
 	ctx->effect->link_gain = next / speed - 1;
 }
 
+/*
+ * With twice the CPUs, each one waits for a lock behind twice as many others. At worst the lock's
+ * cache line also travels twice as often while it waits.
+ */
 void rule_more_cpus(const struct rule_context *ctx)
 {
+	const struct measurements *m = ctx->measured;
+	double locks = breakdown_subpart(&m->breakdown, SUBPART_LOCKS);
+
 	add_reason(
 		ctx,
 		"The work is assumed to spread evenly over the new CPUs. The low estimate assumes that they add only 75%% more capacity.");
 	ctx->effect->cpu_gain = by_scenario(ctx, 0.75, 1, 1);
+	if (!is_noticeable(ctx, locks))
+		return;
+	add_reason(
+		ctx,
+		"Lock contention takes %s of the busy time. Its cost per byte is likely to double with the CPUs, and may quadruple, so more CPUs can lower throughput.",
+		format_percent(locks / (m->a + m->o)).text);
+	ctx->effect->added_ns = locks * by_scenario(ctx, 3, 1, 0);
 }

@@ -44,8 +44,7 @@ static double share_of(double part, double whole)
 	return part > 0 && whole > 0 ? fmin(part / whole, 1) : 0;
 }
 
-/* The share of the TLS libraries' time that is spent on records, and not on handshakes. */
-static double bulk_share(const struct rule_context *ctx)
+double tls_bulk_share(const struct rule_context *ctx)
 {
 	const struct shape *shape = ctx->shape;
 	double bytes = (shape->out.bytes + shape->in.bytes) / shape->connections;
@@ -59,14 +58,15 @@ static void assess(const struct rule_context *ctx, struct tls_direction *d)
 {
 	const struct peers *peers = &ctx->measured->peers;
 	double ciphers = time_in(ctx, BIT(PART_CRYPTO), d->unit);
+	bool gained = ctx->shape->gained_ktls && d->unit == BIT(PER_SEND);
 	/* Without evidence from the sockets, kernel ciphers suggest that this direction uses kTLS. */
-	double uses_ktls = isnan(d->ktls) ? ciphers > 0 : share_of(d->ktls, peers->tls);
+	double uses_ktls = isnan(d->ktls) || gained ? ciphers > 0 : share_of(d->ktls, peers->tls);
 	/* Only a socket with kTLS in one direction at least reveals its version. */
 	double uses_13 = share_of(peers->ktls_13, peers->tls);
 
 	d->feature = setting_feature(ctx->measured, d->feature_name);
 	/* If the feature is on, the ciphers that still run are those that the NIC has refused. */
-	d->of_kernel = d->feature == FEATURE_ON ?
+	d->of_kernel = d->feature == FEATURE_ON && !gained ?
 			       0 :
 			       1 - share_of(peers->ktls_13, d->ktls - fmax(d->in_nic, 0));
 	d->of_library = d->bytes * (1 - fmax(uses_ktls, uses_13));
@@ -147,7 +147,7 @@ static bool require_tls_traffic(const struct rule_context *ctx)
 static void offload_directions(const struct rule_context *ctx, const struct tls_direction *both,
 			       bool has, double of_library)
 {
-	char arguments[64] = "";
+	char arguments[64] = "", undo[64] = "";
 	double library = 0;
 
 	for_each(d, both, 2) {
@@ -156,8 +156,10 @@ static void offload_directions(const struct rule_context *ctx, const struct tls_
 				   has ? "cannot offload" : "can already offload");
 			continue;
 		}
-		if (d->feature == FEATURE_OFF)
+		if (d->feature == FEATURE_OFF) {
 			APPEND(arguments, "%s%s on", *arguments ? " " : "", d->feature_name);
+			APPEND(undo, "%s%s off", *undo ? " " : "", d->feature_name);
+		}
 		/* The kernel encrypts as it copies, so with offload a plain copy takes its place. */
 		scale_cost(ctx, BIT(PART_CRYPTO), d->unit,
 			   1 - d->of_kernel * by_scenario(ctx, 0.5, 0.75, 1));
@@ -165,7 +167,7 @@ static void offload_directions(const struct rule_context *ctx, const struct tls_
 	}
 	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - library * of_library);
 	if (*arguments)
-		set_port_command(ctx, "ethtool -K", arguments);
+		set_port_command(ctx, "ethtool -K", arguments, undo);
 }
 
 static void offload_tls(const struct rule_context *ctx, const struct tls_direction *both, bool has,
@@ -174,8 +176,8 @@ static void offload_tls(const struct rule_context *ctx, const struct tls_directi
 	struct effect *effect = ctx->effect;
 	/* A setting is credited only with what it does by itself. */
 	bool needs_ktls = gain.library_ns > (has ? 1 : MIN_SHARE) * gain.kernel_ns;
-	bool version_known = !needs_ktls && !isnan(ctx->measured->peers.ktls_13);
-	double bulk = bulk_share(ctx);
+	bool version_known = !needs_ktls && !ctx->shape->gained_ktls && !isnan(ctx->measured->peers.ktls_13);
+	double bulk = tls_bulk_share(ctx);
 
 	if (has)
 		effect->requirement = needs_ktls ? REQUIRES_APPLICATION : REQUIRES_SETTING;

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Rules for changes to the application that move the same bytes in fewer calls or connections. */
+#include <math.h>
+
+#include "offloads/rules/packets.h"
+
+/* A batch is this many calls, and a call is small if a batch of them fits in one packet. */
+#define BATCH_CALLS 16
+#define SMALL_CALL_BYTES (MAX_PACKET_BYTES / BATCH_CALLS)
+
+/* A connection that is reused does the work of this many of today's. */
+#define REUSES 100
+
+#define WAITING_AND_CALLING (BIT(PART_SYSCALL) | BIT(PART_EPOLL))
+
+/* Scales the costs to new counts. Freeing what was sent follows the packets, not the pure ACKs. */
+static void scale_to_messages(const struct rule_context *ctx, struct after after)
+{
+	const struct shape *shape = ctx->shape;
+
+	scale_to_counts(ctx, after);
+	for (size_t part = 0; part < NR_PARTS; part++)
+		ctx->effect->left[part][PER_ACK] = 1;
+	scale_cost(ctx, BY_PACKET, BIT(PER_ACK),
+		   data_packets(&after.out) / data_packets(&shape->out));
+	scale_cost(ctx, BY_PACKET, BIT(PER_SEND), after.out.calls / shape->out.calls);
+	scale_cost(ctx, BY_PACKET, BIT(PER_RECEIVE), after.in.calls / shape->in.calls);
+	scale_cost(ctx, WAITING_AND_CALLING, BIT(PER_UNKNOWN),
+		   (after.out.calls + after.in.calls) / (shape->out.calls + shape->in.calls));
+}
+
+/* The samples cannot tell how much of the application's own code runs for each call or connection. */
+static void save_own_work(const struct rule_context *ctx, double share_at_best)
+{
+	ctx->effect->own_saved_ns = by_scenario(ctx, 0, 0, share_at_best) * fmax(own_work(ctx), 0) *
+				    ctx->measured->wire_share;
+}
+
+/* Joins the small calls of one direction, @depth at a time. Each had a packet of its own. */
+static void batch(const struct rule_context *ctx, struct direction *d, const uint64_t *sizes,
+		  double depth)
+{
+	double small = d->calls * (1 - share_of_calls_of(sizes, SMALL_CALL_BYTES));
+	double fewer = fmax(small * (1 - 1 / depth), 0);
+	double packets = fmax(data_packets(d) * (1 - fewer / fmax(d->calls, data_packets(d))),
+			      d->bytes / MAX_PACKET_BYTES);
+	double frames = fmax(packets, packets_needed(d->bytes, packets, ctx->shape->mss));
+
+	d->calls -= fewer;
+	set_counts(d, packets, frames, d->acks * fmin(packets / data_packets(d), 1));
+}
+
+void rule_batching(const struct rule_context *ctx)
+{
+	const struct counts *counts = &ctx->measured->interval->counts;
+	const struct shape *shape = ctx->shape;
+	double calls = shape->out.calls + shape->in.calls;
+	double each = fmax(shape->out.calls, shape->in.calls) / shape->connections;
+	double depth = fmin(by_scenario(ctx, sqrt(BATCH_CALLS), BATCH_CALLS, BATCH_CALLS), each);
+	struct after after = unchanged(ctx);
+
+	ctx->effect->requirement = REQUIRES_APPLICATION;
+	if (!require_calls(ctx))
+		return;
+	if (share_in_calls_of(counts->tx_sizes, SMALL_CALL_BYTES) > 0.5 ||
+	    share_in_calls_of(counts->rx_sizes, SMALL_CALL_BYTES) > 0.5 || !(calls > 0))
+		return rule_out(ctx, NOT_APPLICABLE,
+				"Most of the bytes already move in calls of 4 KiB or more.");
+	if (each < BATCH_CALLS)
+		return rule_out(ctx, NOT_APPLICABLE,
+				"A connection makes too few calls to batch. Reuse connections first.");
+	batch(ctx, &after.out, counts->tx_sizes, depth);
+	batch(ctx, &after.in, counts->rx_sizes, depth);
+	scale_to_messages(ctx, after);
+	save_own_work(ctx, (1 - (after.out.calls + after.in.calls) / calls) / 2);
+	add_reason(
+		ctx,
+		"The host makes %s socket calls a second, of %s on average. Batches of %d need fewer calls, packets and wake-ups. The low estimate has batches of 4. Only the high estimate saves any of the application's own code, up to half of it.",
+		format_count(calls).text, format_bytes((shape->out.bytes + shape->in.bytes) / calls).text,
+		BATCH_CALLS);
+}
+
+/* Takes @fewer small packets out of one direction, starting with those that carry nothing. */
+static void drop_packets(struct direction *d, double fewer)
+{
+	double acks = fmin(fewer, d->acks);
+	double spare = data_packets(d) - fmax(d->calls, d->bytes / MAX_PACKET_BYTES);
+	double others = fmax(fmin(fewer - acks, spare), 0);
+
+	set_counts(d, data_packets(d) - others, data_frames(d) - others, d->acks - acks);
+}
+
+void rule_connection_reuse(const struct rule_context *ctx)
+{
+	const struct shape *shape = ctx->shape;
+	/* What is low for the share of TLS records is high for the share of handshakes. */
+	const struct rule_context reversed = { .shape = shape,
+					       .scenario = SCENARIO_HIGH - ctx->scenario };
+	double left = 1 / by_scenario(ctx, sqrt(REUSES), REUSES, REUSES);
+	double handshakes = shape->connections > 0 ? 1 - tls_bulk_share(&reversed) : 0;
+	double tls = handshakes * time_in(ctx, BIT(PART_TLS_LIBRARY), ANY);
+	double ns = time_in(ctx, ANY, BIT(PER_CONNECTION));
+	/* Opening and closing take three to five packets each way, with the ACKs that they provoke. */
+	double packets = (1 - left) * shape->connections * by_scenario(ctx, 3, 4, 5);
+	struct after after = unchanged(ctx);
+
+	ctx->effect->requirement = REQUIRES_APPLICATION;
+	if (!require_calls(ctx))
+		return;
+	if (!(shape->connections > 0) || !is_noticeable(ctx, ns + tls))
+		return rule_out(ctx, NOT_APPLICABLE,
+				"Opening and closing connections takes next to no time on this host.");
+	drop_packets(&after.out, packets);
+	drop_packets(&after.in, packets);
+	scale_to_messages(ctx, after);
+	scale_cost(ctx, ANY, BIT(PER_CONNECTION), left);
+	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - handshakes * (1 - left));
+	save_own_work(ctx, fmin(shape->connections / (shape->out.calls + shape->in.calls), 0.5));
+	ctx->effect->shape.connections *= left;
+	add_reason(
+		ctx,
+		"The host opens %s connections a second, and each moves %s. If one served %d times as long, most of the work and the packets of opening and closing would go. The low estimate has 10 times.",
+		format_count(shape->connections).text,
+		format_bytes((shape->out.bytes + shape->in.bytes) / shape->connections).text, REUSES);
+	if (tls > 0)
+		add_reason(
+			ctx,
+			"From the bytes per connection, handshakes are estimated at %s of the TLS libraries' time.",
+			format_percent(handshakes).text);
+}
