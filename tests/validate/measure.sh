@@ -6,19 +6,30 @@
 # predicts from, with these flags, and measures the throughput before and after each change, with laws
 # not running.
 set -euo pipefail
-# shellcheck source=tests/validate/lab.sh
-. "$(dirname "$0")/lab.sh"
+# shellcheck source=tests/validate/remedy_lab.sh
+. "$(dirname "$0")/remedy_lab.sh"
 
 out=$1 cases=$2 record_flags=("${@:3}")
 : "${WARM:=0.15}" "${MEASURE:=0.4}" "${SAMPLE:=1}"
 declare -A setting=([tso]=tso=on [gro]=gro=on [hw_gro]="gro=on hw_gro=on" [jumbo]=mtu=9000
-	[sendfile]=sendfile=on)
+	[sendfile]=sendfile=on [iommu_passthrough]=iommu=identity [notrack]=firewall=untracked
+	[ktls_sendfile]="ktls=on sendfile=on" [batching]=pipeline=16 [connection_reuse]=reuses=100
+	[udp_gso]=segments=16)
 
 # start "SETTINGS" "WORKLOAD"
 start() {
 	# shellcheck disable=SC2086 # one word each
-	set_up $1 && load_$2
+	set_up_host $1 && set_up $1 && load_$2
 	sleep "$WARM"
+}
+
+# Prints the work done each second, and the share of the time that the CPU was busy.
+rate() {
+	if [ -n "$counter" ]; then
+		counted_rate "$MEASURE"
+	else
+		throughput "$MEASURE" "$datagram_bytes"
+	fi
 }
 
 # record NAME [FLAG...]
@@ -42,7 +53,7 @@ run_case() {
 		stop_load
 		start "$settings" "${workload% paced*}"
 	fi
-	before=$(throughput "$MEASURE" $datagram_bytes)
+	before=$(rate)
 	stop_load
 
 	for change in $changes; do
@@ -51,7 +62,7 @@ run_case() {
 			after+=" ${setting[$part]}"
 		done
 		start "$after" "${workload% paced*}"
-		echo "$name|$nic|$workload|$settings|$change|$before $(throughput "$MEASURE" $datagram_bytes)"
+		echo "$name|$nic|$workload|$settings|$change|$before $(rate)"
 		[ -z "${AFTER:-}" ] || record "$name-after-$change" "${flags[@]:0:2}"
 		stop_load
 	done >"$out/$name.measured"
