@@ -2,7 +2,7 @@
 
 .PHONY: validate validate-native check-decisions
 
-validate: deps-validate ## predict real offloads in a guest, make them, and compare; CASES=REGEX picks
+validate: deps-validate deps-decisions ## predict real offloads in a guest, make them, and compare; CASES=REGEX picks
 	@tests/validate/run '$(CASES)'
 
 validate-native: deps-validate programs workloads ## the same on this machine's CPUs, without the module; needs root

@@ -46,10 +46,15 @@ $9 == "unknown" || $9 == "" || ($9 == "open" && $10 == "") {
 	printf "| %s | %s | %s | %s | %.0f%% | %.2f | %.2f | %.2f to %.2f | %.2f%s | %+.1f%% |\n",
 		$4, $1, $2, $3, 100 * $14, $13, likely, low, high, measured, inside ? "" : " *", 100 * error
 
-	# Combinations have a target of their own. The other targets are for single changes.
+	# Combinations have a target of their own, and so do changes to the host or the application.
 	if ($4 ~ /\+/) {
 		stacked++
 		worst_stacked = abs(error) > worst_stacked ? abs(error) : worst_stacked
+		next
+	}
+	if ($4 ~ /^(iommu_passthrough|notrack|ktls_sendfile|batching|connection_reuse|udp_gso)$/) {
+		remedies++
+		worst_remedy = abs(error) > worst_remedy ? abs(error) : worst_remedy
 		next
 	}
 	widths[++cases] = (high - low) / 2 / likely
@@ -68,11 +73,16 @@ $9 == "unknown" || $9 == "" || ($9 == "open" && $10 == "") {
 
 END {
 	print "\n* outside the range\n"
-	aim(cases + stacked == listed, sprintf("%d of %d changes were measured and predicted", cases + stacked, listed))
+	judged = cases + stacked + remedies
+	aim(judged == listed, sprintf("%d of %d changes were measured and predicted", judged, listed))
 	missed += native && cases != listed
 	if (stacked || whole)
 		aim(stacked && worst_stacked <= 0.15,
 			sprintf("the worst of %d combinations is %.1f%% (at most 15%%)", stacked, 100 * worst_stacked))
+	if (remedies || whole)
+		aim(remedies && worst_remedy <= 0.15,
+			sprintf("the worst of %d changes to the host or the application is %.1f%% (at most 15%%)",
+				remedies, 100 * worst_remedy))
 	if (!cases)
 		exit missed > 0
 	if (whole)

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2154 # lab.sh and measure.sh share these variables
 #
-# The workloads and the settings of tests/validate/remedy_cases.
+# Workloads and settings for the changes that are made to the host or the application, not the NIC.
 
 # shellcheck source=tests/decisions/loads.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../decisions/loads.sh"
