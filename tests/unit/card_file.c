@@ -228,7 +228,8 @@ static void servers_are_whole(void **state)
 static void each_class_adds_its_own_offload_to_the_stateless_ones(void **state)
 {
 	static const char *const names[] = { "modern", "tls", "rdma", "dpu", "toe" };
-	static const char *const stateless[] = { "checksum", "tso", "gro", "hw_gro", "big_tcp" };
+	static const char *const stateless[] = { "checksum", "tso",	"gro",		 "hw_gro",
+						 "big_tcp",  "udp_gso", "tunnel_offload" };
 	size_t count;
 	const struct card *classes = card_classes(&count);
 

@@ -237,8 +237,10 @@ static void any_mix_gives_ordered_ranges(void **state)
 	static const char *const features[] = { "tso", "gro", "rx-gro-hw", "rx-checksum",
 						"tls-hw-tx-offload" };
 	unsigned short seed[3] = { 7 };
-	size_t judged = 0;
+	size_t judged = 0, nr_rules = 0;
 
+	while (catalogue[nr_rules].name)
+		nr_rules++;
 	for (int round = 0; round < 300; round++) {
 		tear_down(state);
 		set_up(state);
@@ -252,7 +254,7 @@ static void any_mix_gives_ordered_ranges(void **state)
 		end.links->flow.rx_bytes *= 1 + nrand48(seed) % 900;
 		end.stack.acks_in = nrand48(seed) % PACKETS;
 		end.has_stack = nrand48(seed) % 4;
-		judge(catalogue[round % 15].name);
+		judge(catalogue[round % nr_rules].name);
 		for (size_t i = 0; i < evaluation.report->predicted.count; i++) {
 			const struct prediction *change = &evaluation.report->predicted.list[i];
 			double likely = change->likely.benefit;

@@ -33,7 +33,13 @@ static inline void sample(enum laws_state state, enum work_part part, enum work_
 
 static inline void set(const char *device, const char *name, const char *value)
 {
+	struct setting *first;
+
 	add_setting(&end, device, name, value);
+	first = FIND(s, end.settings, end.nr_settings,
+		     !strcmp(s->name, end.settings[end.nr_settings - 1].name));
+	if (first < end.settings + end.nr_settings - 1)
+		*first = end.settings[--end.nr_settings];
 }
 
 static inline int set_up(void **unused)

@@ -86,6 +86,26 @@ static void udp_beside_tcp_does_not_change_what_tcp_saves(void **state)
 	}
 }
 
+static void udp_segmentation_is_first_the_application_s_and_then_the_nic_s(void **state)
+{
+	const struct prediction *gso;
+
+	use_only_udp();
+	set("eth0", "tx-udp-segmentation", "off");
+	gso = judge("udp_gso");
+	assert_near(gso->cpus_freed, 0.25 * (15 / 16.0 - 0.25));
+	assert_int_equal(gso->effect.requirement, REQUIRES_APPLICATION);
+	assert_true(gso->effect.opt_in);
+
+	end.cpus[3].counts.counter[LAWS_C_UDP_TX_CALLS] = end.stack.packets_out = DATAGRAMS / 20;
+	gso = judge("udp_gso");
+	assert_true(gso->cpus_freed > 0.45);
+	assert_string_equal(gso->effect.command, "ethtool -K eth0 tx-udp-segmentation on");
+	assert_false(gso->effect.opt_in);
+	set("eth0", "tx-udp-segmentation", "on");
+	assert_int_equal(judge("udp_gso")->effect.applicability, ALREADY_IN_USE);
+}
+
 static void a_quic_server_is_offered_nothing_for_tcp(void **state)
 {
 	use_only_udp();
@@ -132,6 +152,7 @@ int main(void)
 		TEST(udp_has_its_own_bytes_and_time),
 		TEST(udp_is_unknown_if_the_module_did_not_count_it),
 		TEST(udp_beside_tcp_does_not_change_what_tcp_saves),
+		TEST(udp_segmentation_is_first_the_application_s_and_then_the_nic_s),
 		TEST(a_quic_server_is_offered_nothing_for_tcp),
 		TEST(softirq_time_is_udps_if_there_is_no_tcp),
 		TEST(checksum_offload_helps_udp),

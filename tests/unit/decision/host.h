@@ -17,6 +17,7 @@ struct host {
 	unsigned int cpus;
 	double app, tls, file_copy;		  /* application time */
 	double copy, protocol, driver, filtering; /* network overhead */
+	double iommu, conntrack; /* more of it; with either, the samples know subparts */
 	double bytes, calls, connections, speed;
 	double local_share;
 	const char *tso;
@@ -34,19 +35,26 @@ static const struct host https = { 16,		 .app = 3,	  .tls = 7,
 				   .bytes = 1e9, .calls = 6e4,	  .speed = 100e9,
 				   .tso = "on" };
 
-static inline void spend(enum laws_state state, enum work_part part, enum work_unit unit,
-			 double cpus, const struct host *h)
+static inline void spend_on(struct work work, double cpus, const struct host *h)
 {
 	uint64_t ns = llround(cpus * NS_PER_S / h->cpus);
 
 	for_each(cpu, end.cpus, end.nr_cpus) {
-		cpu->counts.state[state].all += ns;
-		cpu->counts.state[state].local += llround((double)ns * h->local_share);
+		cpu->counts.state[work.state].all += ns;
+		cpu->counts.state[work.state].local += llround((double)ns * h->local_share);
 		cpu->counts.state[LAWS_STATE_IDLE].all -= ns;
 	}
 	if (!h->unsampled)
-		*sample_count_of(&end.samples, &end.nr_samples,
-				 (struct work){ state, part, unit }) = llround(cpus * 1e4);
+		*sample_count_of(&end.samples, &end.nr_samples, work) = llround(cpus * 1e4);
+}
+
+static inline void spend(enum laws_state state, enum work_part part, enum work_unit unit,
+			 double cpus, const struct host *h)
+{
+	bool has_subparts = state != LAWS_STATE_APP && h->iommu + h->conntrack > 0;
+
+	spend_on((struct work){ state, part, unit, has_subparts ? SUBPART_NONE : SUBPART_UNKNOWN },
+		 cpus, h);
 }
 
 static inline void add_traffic(const struct host *h)
@@ -100,6 +108,11 @@ static inline void build(const struct host *h)
 	spend(LAWS_STATE_TCP_SEND, PART_PROTOCOL, PER_PACKET_OUT, h->protocol, h);
 	spend(LAWS_STATE_TCP_SEND, PART_FILTERING, PER_PACKET_OUT, h->filtering, h);
 	spend(LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, h->driver, h);
+	spend_on((struct work){ LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, SUBPART_IOMMU },
+		 h->iommu, h);
+	spend_on((struct work){ LAWS_STATE_TCP_SEND, PART_FILTERING, PER_PACKET_OUT,
+				SUBPART_CONNTRACK },
+		 h->conntrack, h);
 	add_traffic(h);
 
 	for (size_t i = 0; i < ARRAY_SIZE(on); i++)

@@ -23,12 +23,12 @@ static struct host random_host(void)
 {
 	struct host h = { (unsigned int)between(1, 64), .bytes = between(1e6, 3e9),
 			  .local_share = perhaps(0.2, erand48(seed)) };
-	double *work[] = { &h.app,	&h.tls,	   &h.file_copy, &h.copy,
-			   &h.protocol, &h.driver, &h.filtering };
+	double *work[] = { &h.app,    &h.tls,	    &h.file_copy, &h.copy,     &h.protocol,
+			   &h.driver, &h.filtering, &h.iommu,	  &h.conntrack };
 	double busy = h.cpus * between(0.08, 0.99), sum = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(work); i++)
-		sum += *work[i] = perhaps(i == 1 || i == 2 ? 0.5 : 1, between(0.02, 1));
+		sum += *work[i] = perhaps(i == 1 || i == 2 || i > 6 ? 0.5 : 1, between(0.02, 1));
 	for (size_t i = 0; i < ARRAY_SIZE(work); i++)
 		*work[i] *= busy / sum;
 	h.calls = fmax(round(h.bytes / between(100, 60000)), 1);
@@ -57,8 +57,11 @@ static void no_combination_frees_more_than_the_time_that_it_acts_on(void **state
 	for (int i = 0; i < 400; i++) {
 		struct host h = random_host();
 		const struct predictions *p = &evaluation.host.predicted;
+		/* Only batching and reusing connections act on the application's own work. */
+		bool own = what_if.allowed & (catalogue_bit(catalogue_find("batching")) |
+					      catalogue_bit(catalogue_find("connection_reuse")));
 		double touched = (h.tls + h.file_copy + h.copy + h.protocol + h.driver +
-				  h.filtering) *
+				  h.filtering + h.iommu + h.conntrack + own * h.app) *
 				 (1 + 1e-3),
 		       steps = 0;
 		const struct prediction *free;
@@ -111,6 +114,32 @@ static void a_dearer_or_slower_card_never_gets_a_better_decision(void **state)
 		worse += decision->purchase < before;
 	}
 	assert_true(worse > 10);
+}
+
+static void nothing_that_weakens_security_is_advised_unless_it_is_allowed(void **state)
+{
+	unsigned int listed = 0, advised = 0;
+
+	reseed();
+	for (int i = 0; i < 300; i++) {
+		struct host h = random_host();
+		const struct predictions *p = &evaluation.host.predicted;
+
+		decide(&h);
+		for_each(x, p->list, p->count) {
+			if (!x->rule || !(x->effect.risks & RISK_SECURITY))
+				continue;
+			listed += x->kind == PREDICTION_OPTION;
+			if (x->kind == PREDICTION_FREE_STEP && decision->free) {
+				assert_true(what_if.allowed & catalogue_bit(x->rule));
+				assert_true(says("weakens security"));
+				advised++;
+			} else if (x->kind == PREDICTION_OPTION) {
+				assert_false(says(x->rule->title));
+			}
+		}
+	}
+	assert_true(listed > 50 && advised > 10);
 }
 
 static char *printed(bool verbose)
@@ -184,6 +213,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(no_combination_frees_more_than_the_time_that_it_acts_on),
 		TEST(a_dearer_or_slower_card_never_gets_a_better_decision),
+		TEST(nothing_that_weakens_security_is_advised_unless_it_is_allowed),
 		TEST(no_sentence_contradicts_the_decision),
 		TEST(the_report_fits_one_screen),
 	};

@@ -8,7 +8,7 @@
 struct advice {
 	struct decision decision;
 	char notes[400]; /* about a NIC or a setting that the user described; starts with a space */
-	char verdict[2000];	  /* the decision's sentences and the notes */
+	char verdict[3000];	  /* the decision's sentences and the notes */
 	const char *verdict_code; /* the LAWS result for the ideal or described NIC */
 	const char *try_first;	  /* the command that makes a free change worth trying, or NULL */
 	struct warnings warnings;

@@ -255,6 +255,7 @@ void decision_make(struct decision *d, const struct predictions *p, const struct
 	if (!d->obstacle) {
 		d->free = predictions_find(p, PREDICTION_FREE);
 		d->obstacle = find_limit(p, d->free);
+		d->has_options = !obstacle_is_outside(d->obstacle);
 	}
 	if (!d->obstacle) {
 		d->servers_left = servers_after(p->what_if, servers, measured_load(m), d->free);
@@ -297,6 +298,7 @@ void decision_withdraw(struct decision *d, const struct what_if *what_if, double
 	d->obstacle = OBSTACLE_DISAGREEMENT;
 	d->first_obstacle = first.obstacle;
 	d->free = first.free;
+	d->has_options = first.has_options;
 	d->best = first.best;
 	d->tier = tier_size_for(what_if, first.tier.servers, load, d->free, NULL);
 }

@@ -58,6 +58,12 @@ static inline bool obstacle_is_limit(enum obstacle obstacle)
 	return obstacle >= OBSTACLE_IDLE && obstacle < OBSTACLE_CONNECTIONS;
 }
 
+/* Whether it is a limit that freeing CPU time would not lift. */
+static inline bool obstacle_is_outside(enum obstacle obstacle)
+{
+	return obstacle == OBSTACLE_PEER || obstacle == OBSTACLE_LOSS || obstacle == OBSTACLE_LINK;
+}
+
 /* The size of a tier of servers like this one. Every figure is NAN unless --servers was given. */
 struct tier_size {
 	double servers, target_load;
@@ -73,6 +79,7 @@ struct decision {
 	enum obstacle obstacle;
 	enum obstacle first_obstacle;  /* the same before any second opinion was heard */
 	const struct prediction *free; /* all the free changes together, or NULL */
+	bool has_options;	       /* whether the plan's options are worth showing */
 	const struct prediction *card; /* the card that pays, or NULL */
 	const struct prediction *best; /* the same, or else the card that comes nearest, or NULL */
 
@@ -90,7 +97,7 @@ struct decision {
 	struct tier_size tier;
 
 	/* Sentences for people. Each may be empty, except for the one about the card. */
-	char about_free[400], about_card[700], about_tier[400];
+	char about_free[800], about_card[700], about_option[400], about_tier[400];
 };
 
 #define DECISION_EMPTY                                           \

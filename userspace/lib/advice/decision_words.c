@@ -5,10 +5,14 @@
 #include "advice/decision_words.h"
 #include "analysis/owners.h"
 #include "offloads/catalogue.h"
+#include "offloads/plan.h"
 #include "util/format.h"
 
 #define SMALL_PACKET_BYTES 512
 #define MIN_MENTIONED_GAIN 0.005
+
+/* An option is to be tried before a card if it leaves less than this share of the card's gain. */
+#define OPTION_OVERLAP 0.75
 
 #define SAY(d, ...) APPEND((d)->about_card, __VA_ARGS__)
 
@@ -24,8 +28,8 @@ static void describe_free(struct decision *d, const struct predictions *p)
 	for_each(step, p->list, p->count) {
 		if (step->kind != PREDICTION_FREE_STEP)
 			continue;
-		APPEND(d->about_free, "%s%s %s", before, verbs[step->effect.requirement],
-		       step->rule->title);
+		APPEND(d->about_free, "%s%s %s%s", before, verbs[step->effect.requirement],
+		       step->rule->title, remedy_risk_aside(&step->effect).text);
 		before = step[1].kind == PREDICTION_FREE_STEP &&
 					 step[2].kind == PREDICTION_FREE_STEP ?
 				 ", " :
@@ -35,6 +39,26 @@ static void describe_free(struct decision *d, const struct predictions *p)
 	       format_range(format_cpus, d->free->cpus_freed_range.low,
 			    d->free->cpus_freed_range.high)
 		       .text);
+}
+
+void decision_describe_option(struct decision *d, const struct predictions *p)
+{
+	const struct prediction *option = d->has_options ? plan_best_option(p) : NULL;
+
+	if (!option)
+		return;
+	APPEND(d->about_option,
+	       "Without a purchase, %s would likely free %s CPUs. That is not counted, because it %s.",
+	       option->rule->title, format_cpus(option->cpus_freed).text,
+	       !option->effect.opt_in			      ? "may gain nothing" :
+	       option->effect.requirement == REQUIRES_NETWORK ? "changes the switches and peers" :
+								"changes the application");
+	if (d->card && d->card->benefit_after_option < OPTION_OVERLAP * d->card->likely.benefit)
+		APPEND(d->about_option,
+		       " Try it first, because the card would then gain about %s instead of %s.",
+		       format_percent(fmax(d->card->benefit_after_option, 0)).text,
+		       format_percent(d->card->likely.benefit).text);
+	APPEND(d->about_option, " Add '--offload %s' to see how.", option->name);
 }
 
 static struct sentence describe_bound(const struct predictions *p)
@@ -135,14 +159,15 @@ void decision_describe_small_gain(struct decision *d, const struct predictions *
 		    catalogue[__builtin_ctzll(best->not_allowed)].name);
 }
 
-/* A server that encrypts in bulk would expect a TLS card, so say why it gets none. */
-static void describe_tls_version(struct decision *d, const struct predictions *p)
+const char *tls_version_obstacle(const struct predictions *p)
 {
 	const struct prediction *tls = FIND(x, p->list, p->count,
 					    x->kind == PREDICTION_RULE && !strcmp(x->name, "tls"));
 
-	if (tls && tls->effect.applicability == NOT_APPLICABLE && p->measured->peers.ktls_13 > 0.5)
-		SAY(d, " %s", tls->effect.reason);
+	return tls && tls->effect.applicability == NOT_APPLICABLE &&
+			       p->measured->peers.ktls_13 > 0.5 ?
+		       tls->effect.reason :
+		       NULL;
 }
 
 static void describe_connections(struct decision *d, const struct measurements *m)
@@ -193,7 +218,9 @@ static void describe_no(struct decision *d, const struct predictions *p)
 		return describe_connections(d, m);
 	default:
 		decision_describe_small_gain(d, p);
-		describe_tls_version(d, p);
+		/* A server that encrypts in bulk would expect a TLS card, so say why it gets none. */
+		if (tls_version_obstacle(p))
+			SAY(d, " %s", tls_version_obstacle(p));
 	}
 }
 
@@ -237,6 +264,8 @@ void decision_describe_card(struct decision *d, const char *which_servers, bool 
 	/* The TLS rule lists the version among its needs only if it could not see the version. */
 	if (strstr(card->effect.needs, "TLS 1.2"))
 		SAY(d, " The gain assumes TLS 1.2, so check the version first.");
+	if (card->effect.risks & RISK_SECURITY)
+		SAY(d, " The host's firewall would not see that traffic.");
 	if (small_packets)
 		SAY(d, " It must handle %s packets per second.",
 		    format_count(d->peak_packets_per_s).text);
@@ -284,5 +313,6 @@ void decision_describe(struct decision *d, const struct predictions *p,
 	if (isnan(p->measured->sigma) && isfinite(d->peak_bits_per_s))
 		SAY(d, " The link would need to carry %s; give its speed with --link-speed.",
 		    format_bit_rate(d->peak_bits_per_s).text);
+	decision_describe_option(d, p);
 	tier_describe(d->about_tier, sizeof(d->about_tier), &d->tier);
 }

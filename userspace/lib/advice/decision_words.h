@@ -6,13 +6,19 @@
 #include "advice/cross_checks/cross_check.h"
 #include "advice/decision.h"
 
-/* Fills in about_free, about_card and about_tier. @disagreement is NULL unless it is the obstacle. */
+/* Fills in all of the sentences. @disagreement is NULL unless it is the obstacle. */
 void decision_describe(struct decision *d, const struct predictions *p,
 		       const struct disagreement *disagreement);
 
 /* Parts of that, which a tier shares. They append to about_card, and need no measurements. */
 void decision_describe_card(struct decision *d, const char *which_servers, bool small_packets);
 void decision_describe_small_gain(struct decision *d, const struct predictions *p);
+
+/* Fills in about_option, which also needs no measurements. */
+void decision_describe_option(struct decision *d, const struct predictions *p);
+
+/* If TLS 1.3 keeps a host from using TLS offload, returns a sentence about that; otherwise NULL. */
+const char *tls_version_obstacle(const struct predictions *p);
 
 /* Whether a card's packet rate matters more than its bit rate. */
 bool has_small_packets(const struct measurements *m);

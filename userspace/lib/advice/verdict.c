@@ -79,7 +79,8 @@ void verdict_make(struct advice *a, const struct predictions *p)
 	struct decision *d = &a->decision;
 
 	a->verdict_code = verdict_code(p->measured, nic);
-	a->try_first = best && *best->effect.command && ranking_is_free_gain(best, p->measured, MIN_RECOMMENDED) ?
+	a->try_first = best && *best->effect.command &&
+				       ranking_is_free_gain(best, p->measured, MIN_RECOMMENDED) ?
 			       best->effect.command :
 			       NULL;
 	decision_make(d, p, &a->warnings);
@@ -94,6 +95,7 @@ void verdict_make(struct advice *a, const struct predictions *p)
 	if (profile && p->measured->traffic == TRAFFIC_ENOUGH &&
 	    !FIND(x, p->list, p->count, x->card && !strcmp(x->name, profile->name)))
 		note_profile(a, profile);
-	APPEND(a->verdict, "%s%s%s%s%s%s", d->about_free, *d->about_free ? " " : "", d->about_card,
+	APPEND(a->verdict, "%s%s%s%s%s%s%s%s", d->about_free, *d->about_free ? " " : "",
+	       d->about_card, *d->about_option ? " " : "", d->about_option,
 	       *d->about_tier ? " " : "", d->about_tier, a->notes);
 }

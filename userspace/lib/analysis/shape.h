@@ -30,8 +30,8 @@ struct shape {
 	double mss;
 	double connections;
 	double from_files; /* the share of the bytes sent that are in files' pages, and not copied */
-	bool gained_ktls; /* a predicted change turned kTLS on, so the sockets do not show it */
-	bool ipv6; /* most packets are IPv6 */
+	bool gained_ktls;  /* a predicted change turned kTLS on, so the sockets do not show it */
+	bool ipv6;	   /* most packets are IPv6 */
 	/* Packets and ACKs come from the stack's counters. If not, as with containers, they are inferred. */
 	bool exact;
 };

@@ -61,7 +61,8 @@ void add_command(const struct rule_context *ctx, const struct path_device *devic
 	if ((strchr(device->sample->name, '/') && !device_setting(m, device, "netns")) ||
 	    strlen(effect->command) + strlen(line.text) + sizeof("; " NO_ROOM) >
 		    sizeof(effect->command) ||
-	    strlen(effect->undo) + strlen(back.text) + sizeof("; " NO_ROOM) > sizeof(effect->undo)) {
+	    strlen(effect->undo) + strlen(back.text) + sizeof("; " NO_ROOM) >
+		    sizeof(effect->undo)) {
 		APPEND(effect->command, "%s", *effect->command ? NO_ROOM : "");
 		APPEND(effect->undo, "%s", *effect->undo ? NO_ROOM : "");
 		return;
@@ -188,8 +189,9 @@ void set_mtu_command(const struct rule_context *ctx, double mtu)
 										 TUNNEL_HEADERS;
 		if ((path_includes(in, device) || is_wire_of_path(in, device)) &&
 		    !(now >= wanted) && !gets_mtu_from_master(m, device))
-			add_command(ctx, device, "ip link set",
-				    format_text("mtu %.0f", wanted).text,
-				    format_text("mtu %s", device_setting(m, device, "mtu") ?: "OLD_MTU").text);
+			add_command(
+				ctx, device, "ip link set", format_text("mtu %.0f", wanted).text,
+				format_text("mtu %s", device_setting(m, device, "mtu") ?: "OLD_MTU")
+					.text);
 	}
 }

@@ -7,23 +7,29 @@
 #include "offloads/catalogue.h"
 #include "offloads/plan.h"
 #include "offloads/ranking.h"
-#include "offloads/workload.h"
+#include "offloads/sequence.h"
 
 #define MAX_FREE_STEPS 8
 
 /* An option must free this share of the busy time to be worth a mention. */
 #define MIN_OPTION_SHARE 0.05
 
-static bool is_allowed(const struct workload *w, const struct offload_rule *rule,
-		       const struct effect *effect)
+static bool is_free(const struct prediction *change)
 {
-	return !effect->opt_in || w->predicted->what_if->allowed & catalogue_bit(rule);
+	return !change->effect.applicability && change->effect.requirement != REQUIRES_PURCHASE;
 }
 
-static bool is_free(const struct prediction *ranked)
+/* Predicts a change from the ranking again on @w. It has no rule unless it is free both times. */
+static struct prediction predict_if_free(const struct workload *w, const struct prediction *ranked,
+					 uint64_t made, enum prediction_kind kind)
 {
-	return ranked->kind == PREDICTION_RULE && !ranked->effect.applicability &&
-	       ranked->effect.requirement != REQUIRES_PURCHASE;
+	struct prediction again;
+
+	if (ranked->kind != PREDICTION_RULE || !is_free(ranked) ||
+	    made & catalogue_bit(ranked->rule))
+		return (struct prediction){};
+	again = workload_predict_rule(w, ranked->rule, kind);
+	return is_free(&again) ? again : (struct prediction){};
 }
 
 /* Returns the free change that would save most, or one with no rule if none is worth making. */
@@ -33,139 +39,37 @@ static struct prediction best_free_step(const struct workload *w, uint64_t made)
 						 (w->measured.a_cpus + w->measured.o_cpus) };
 
 	for_each(ranked, w->predicted->list, w->predicted->count) {
-		struct prediction step;
+		struct prediction step = predict_if_free(w, ranked, made, PREDICTION_FREE_STEP);
 
-		if (!is_free(ranked) || made & catalogue_bit(ranked->rule) ||
-		    !is_allowed(w, ranked->rule, &ranked->effect))
-			continue;
-		step = workload_predict_rule(w, ranked->rule, PREDICTION_FREE_STEP);
-		if (step.cpus_freed_range.low > 0 && step.cpus_freed > best.cpus_freed)
+		if (step.rule &&
+		    change_is_allowed(w->predicted->what_if, step.rule, &step.effect) &&
+		    step.cpus_freed_range.low > 0 && step.cpus_freed > best.cpus_freed)
 			best = step;
 	}
 	return best;
 }
 
-static struct prediction predict_steps(const struct workload *today,
-				       const struct offload_rule *const *steps, size_t count,
-				       enum scenario scenario)
-{
-	struct workload after = *today;
-	struct saving saving = {};
-
-	for (size_t i = 0; i < count; i++) {
-		struct effect effect = workload_effect(&after, steps[i], scenario);
-
-		if (!effect.applicability)
-			workload_apply(&after, &effect, &saving);
-	}
-	return workload_predict(today, saving, scenario);
-}
-
 /* Leaves @w as the free changes would, and returns the set of them. */
 static uint64_t add_free_changes(struct predictions *p, struct workload *w)
 {
-	const struct offload_rule *steps[MAX_FREE_STEPS];
 	struct prediction step, in[NR_SCENARIOS], *all = &in[SCENARIO_LIKELY];
 	const struct workload today = *w;
-	uint64_t made = 0;
-	size_t count = 0;
+	struct sequence steps = {};
 
-	while (count < MAX_FREE_STEPS && (step = best_free_step(w, made)).rule) {
+	while (steps.nr_steps < MAX_FREE_STEPS && (step = best_free_step(w, steps.made)).rule) {
 		workload_apply(w, &step.effect, &(struct saving){});
 		predictions_add(p, step);
-		made |= catalogue_bit(steps[count++] = step.rule);
+		sequence_add(&steps, step.rule);
 	}
-	if (!count)
+	if (!steps.nr_steps)
 		return 0;
-	for (enum scenario scenario = 0; scenario < NR_SCENARIOS; scenario++)
-		in[scenario] = predict_steps(&today, steps, count, scenario);
+	sequence_predict(&steps, &today, in);
 	prediction_widen(all, &in[SCENARIO_LOW], &in[SCENARIO_HIGH]);
 	all->kind = PREDICTION_FREE;
 	all->name = "free_changes";
+	all->unknown = 0;
 	predictions_add(p, *all);
-	return made;
-}
-
-/* A kernel protocol that moves to its RDMA transport takes only its share, and leaves the application alone. */
-static void limit_to_share(struct effect *effect, double share)
-{
-	for (size_t part = 0; part < NR_PARTS; part++)
-		for (size_t unit = 0; unit < NR_UNITS; unit++)
-			effect->left[part][unit] =
-				part < FIRST_PART_OF_A ?
-					1 - share * (1 - effect->left[part][unit]) :
-					1;
-	effect->added_ns *= share;
-	effect->nic_time *= share;
-	*effect->needs = '\0';
-	APPEND(effect->needs, "RDMA on the peers");
-}
-
-/* The card's time per byte, in units of the measured o, at the first of its limits to be reached. */
-static double card_time(const struct predictions *p, const struct card *card)
-{
-	const struct measurements *m = p->measured;
-	double bits = m->limiting->bits / fmin(card->bits_per_s, p->what_if->nic_rate);
-	double packets = measured_packets(m) / card->packets_per_s;
-	double connections = measured_connections(m) / card->connections_per_s;
-
-	return fmax(fmax(fmax(bits, packets), connections), 0) / (m->o_cpus / m->usable_cpus);
-}
-
-/* A card is credited only with what today's NIC cannot do, and what the user can deploy. */
-static void apply_offload(struct workload *w, const struct offload_rule *rule,
-			  enum scenario scenario, struct saving *saving, struct prediction *notes)
-{
-	struct effect effect = workload_effect(w, rule, scenario);
-	bool is_rdma = rule->apply == rule_rdma, allowed = is_allowed(w, rule, &effect);
-
-	if (!allowed && !(is_rdma && w->measured.peers.rdma_ready > 0)) {
-		notes->not_allowed |= effect.applicability || effect.requirement != REQUIRES_PURCHASE ? 0 : catalogue_bit(rule);
-		return;
-	}
-	notes->unknown |= effect.applicability == APPLICABILITY_UNKNOWN ? catalogue_bit(rule) : 0;
-	if (effect.applicability || effect.requirement != REQUIRES_PURCHASE)
-		return;
-	if (!allowed)
-		limit_to_share(&effect, w->measured.peers.rdma_ready);
-	workload_apply(w, &effect, saving);
-	notes->credited |= catalogue_bit(rule);
-	if (*effect.needs)
-		APPEND(notes->effect.needs, "%s%s", *notes->effect.needs ? "; " : "", effect.needs);
-	if (is_rdma && w->predicted->what_if->rdma_profile)
-		notes->is_measured = !w->predicted->what_if->rdma_profile->software;
-}
-
-static uint64_t offloads_of(const struct card *card)
-{
-	uint64_t set = 0;
-
-	for (size_t i = 0; card && i < card->nr_offloads; i++) {
-		const struct offload_rule *rule = catalogue_find(card->offloads[i]);
-
-		set |= rule ? catalogue_bit(rule) : 0;
-	}
-	return set;
-}
-
-static struct prediction predict_card(const struct workload *w, const struct card *card,
-				      uint64_t made, enum scenario scenario)
-{
-	struct saving saving = { .nic_time = card_time(w->predicted, card) };
-	uint64_t offloads = offloads_of(card) & ~made;
-	struct prediction notes = {}, p;
-	struct workload after = *w;
-
-	for (const struct offload_rule *rule = catalogue; rule->name; rule++)
-		if (offloads & catalogue_bit(rule))
-			apply_offload(&after, rule, scenario, &saving, &notes);
-	p = workload_predict(w, saving, scenario);
-	p.effect = notes.effect;
-	p.credited = notes.credited;
-	p.not_allowed = notes.not_allowed;
-	p.unknown = notes.unknown;
-	p.is_measured = notes.is_measured;
-	return p;
+	return steps.made;
 }
 
 /* The distance from @likely, as a factor of peak throughput, of two independent errors together. */
@@ -209,7 +113,6 @@ static void add_card(struct predictions *p, const struct card *card,
 	likely->kind = PREDICTION_CARD;
 	likely->name = card->name;
 	likely->card = card;
-	likely->benefit_after_options = NAN;
 	predictions_add(p, *likely);
 }
 
@@ -263,75 +166,68 @@ static int most_freed_first(const void *left, const void *right)
 	return ORDER(y->cpus_freed, x->cpus_freed) ?: ORDER(x->rule, y->rule);
 }
 
-/* Adds the free changes that were left out of the plan, and what each card would gain after them. */
+/* Adds the free changes that need --allow, or that may gain nothing. */
 static void add_options(struct predictions *p, const struct workload *w, uint64_t made)
 {
 	double min_cpus = MIN_OPTION_SHARE * (w->measured.a_cpus + w->measured.o_cpus);
-	struct workload after = *w;
 	size_t first = p->count;
 
 	for (size_t i = 0; i < first; i++) {
-		struct prediction option;
+		struct prediction option = predict_if_free(w, &p->list[i], made, PREDICTION_OPTION);
 
-		if (!is_free(&p->list[i]) || made & catalogue_bit(p->list[i].rule))
+		if (!option.rule || !(option.cpus_freed >= min_cpus))
 			continue;
-		option = workload_predict_rule(w, p->list[i].rule, PREDICTION_OPTION);
-		/* What the user has allowed is left out only because its gain is uncertain. */
-		option.effect.opt_in = !is_allowed(w, option.rule, &option.effect);
-		if (option.cpus_freed >= min_cpus)
-			predictions_add(p, option);
+		/* Nobody can change the settings of the Internet. */
+		if (option.effect.requirement == REQUIRES_NETWORK && w->measured.peers.nearby < 0.5)
+			continue;
+		option.effect.opt_in = !change_is_allowed(p->what_if, option.rule, &option.effect);
+		predictions_add(p, option);
 	}
 	qsort(p->list + first, p->count - first, sizeof(*p->list), most_freed_first);
-	for_each(option, p->list + first, p->count - first) {
-		struct effect effect = workload_effect(&after, option->rule, SCENARIO_LIKELY);
-
-		if (!effect.applicability)
-			workload_apply(&after, &effect, &(struct saving){});
-	}
-	for_each(card, p->list, first)
-		if (p->count > first && card->card && card->card->nr_offloads)
-			card->benefit_after_options =
-				predict_card(&after, card->card, made, SCENARIO_LIKELY).likely.benefit;
 }
 
-static struct prediction predict_trial(const struct workload *today, uint64_t changes,
-				       const struct card *card, enum scenario scenario)
+const struct prediction *plan_best_option(const struct predictions *p)
 {
-	struct saving saving = { .nic_time = card ? card_time(today->predicted, card) : 0 };
-	uint64_t offloads = offloads_of(card);
-	struct prediction notes = {}, p;
-	struct workload after = *today;
+	const struct prediction *best = NULL;
 
-	for (const struct offload_rule *rule = catalogue; rule->name; rule++) {
-		if (changes & catalogue_bit(rule)) {
-			struct effect effect = workload_effect(&after, rule, scenario);
+	for_each(x, p->list, p->count)
+		if (x->kind == PREDICTION_OPTION && !(x->effect.risks & RISK_SECURITY) &&
+		    (!best || x->cpus_freed > best->cpus_freed))
+			best = x;
+	return best;
+}
 
-			if (effect.applicability == APPLICABILITY_UNKNOWN)
-				notes.unknown |= catalogue_bit(rule);
-			if (effect.applicability)
-				continue;
-			workload_apply(&after, &effect, &saving);
-			notes.credited |= catalogue_bit(rule);
-		} else if (offloads & catalogue_bit(rule)) {
-			apply_offload(&after, rule, scenario, &saving, &notes);
-		}
+/* A card must not get all the credit for work that the best option would remove at no cost. */
+static void predict_cards_after_option(struct predictions *p, struct workload w, uint64_t made)
+{
+	const struct prediction *option = plan_best_option(p);
+	struct prediction in[NR_SCENARIOS];
+
+	if (!option)
+		return;
+	workload_apply(&w, &option->effect, &(struct saving){});
+	made |= catalogue_bit(option->rule);
+	for_each(card, p->list, p->count) {
+		if (!card->card || !card->card->nr_offloads)
+			continue;
+		sequence_predict(&(struct sequence){ .card = card->card, .made = made }, &w, in);
+		card->benefit_after_option = in[SCENARIO_LIKELY].likely.benefit;
 	}
-	p = workload_predict(today, saving, scenario);
-	p.credited = notes.credited;
-	p.unknown = notes.unknown;
-	return p;
 }
 
 struct prediction plan_predict_trial(const struct predictions *p, uint64_t changes,
 				     const struct card *card)
 {
+	struct sequence trial = { .card = card };
 	struct prediction in[NR_SCENARIOS];
 	struct workload today;
 
+	for (const struct offload_rule *rule = catalogue; rule->name; rule++)
+		if (changes & catalogue_bit(rule))
+			sequence_add(&trial, rule);
 	workload_begin(&today, p);
 	today.measured.sigma = 0;
-	for (enum scenario scenario = 0; scenario < NR_SCENARIOS; scenario++)
-		in[scenario] = predict_trial(&today, changes, card, scenario);
+	sequence_predict(&trial, &today, in);
 	prediction_widen(&in[SCENARIO_LIKELY], &in[SCENARIO_LOW], &in[SCENARIO_HIGH]);
 	return in[SCENARIO_LIKELY];
 }
@@ -360,8 +256,7 @@ void plan_add(struct predictions *p)
 	for_each(card, cards, nr_cards) {
 		struct prediction in[NR_SCENARIOS];
 
-		for (enum scenario scenario = 0; scenario < NR_SCENARIOS; scenario++)
-			in[scenario] = predict_card(&w, card, made, scenario);
+		sequence_predict(&(struct sequence){ .card = card, .made = made }, &w, in);
 		add_card(p, card, in);
 	}
 	if (!isnan(what_if->share))
@@ -371,4 +266,5 @@ void plan_add(struct predictions *p)
 	if (what_if->change_profile && profile_is_of_a_card(what_if->change_profile))
 		add_share_card(p, &w, PREDICTION_PROFILE, what_if->change_profile->share);
 	add_options(p, &w, made);
+	predict_cards_after_option(p, w, made);
 }

@@ -8,6 +8,9 @@
 /* Appends the plan's predictions. The measurements must have enough traffic and a limiting link. */
 void plan_add(struct predictions *p);
 
+/* The option that would free the most without weakening security, or NULL. */
+const struct prediction *plan_best_option(const struct predictions *p);
+
 /*
  * Predicts the gain, if the CPUs are the limit, of making a set of changes from the catalogue and
  * fitting a @card, which may be NULL. The measurements must have samples and a limiting link.

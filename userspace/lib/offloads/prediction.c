@@ -16,7 +16,7 @@ struct prediction prediction_unknown(enum prediction_kind kind, const char *name
 {
 	return (struct prediction){ kind,	  name,		{ NAN, NAN, NAN, NAN, NAN },
 				    { NAN },	  { NAN, NAN }, NAN,
-				    { NAN, NAN }, { NAN, NAN } };
+				    { NAN, NAN }, { NAN, NAN }, .benefit_after_option = NAN };
 }
 
 struct prediction prediction_make(const struct measurements *m, enum prediction_kind kind,

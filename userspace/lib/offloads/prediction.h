@@ -26,31 +26,31 @@ enum applicability {
 struct effect {
 	enum applicability applicability;
 	enum requirement requirement;
-	bool opt_in; /* it enters the decision only with --allow */
+	bool opt_in;			 /* it enters the decision only with --allow */
 	double left[NR_PARTS][NR_UNITS]; /* the share of each kind of work that would remain */
 	bool udp_apart;			 /* UDP's work follows @udp_left instead */
 	double udp_left[NR_PARTS][NR_UNITS];
-	double added_ns;	    /* new work, per byte */
-	struct work added_as;	    /* the part and unit of the new work, if they are known */
-	double cipher_ns; /* the part of the new work that is in kTLS's ciphers instead */
-	double own_saved_ns; /* per byte, of the application's own work, which is in no part */
+	double added_ns;      /* new work, per byte */
+	struct work added_as; /* the part and unit of the new work, if they are known */
+	double cipher_ns;     /* the part of the new work that is in kTLS's ciphers instead */
+	double own_saved_ns;  /* per byte, of the application's own work, which is in no part */
 	double subpart_saved[NR_SUBPARTS]; /* the share of each that goes; @left includes this */
-	struct shape shape;	    /* the calls, packets and frames afterwards */
-		double iommu_growth; /* in the IOMMU's share of the driver's sending; 1 doubles it */
-	double link_gain, cpu_gain;	 /* new capacity; 1 doubles it */
+	struct shape shape;		   /* the calls, packets and frames afterwards */
+	double iommu_growth;	    /* in the IOMMU's share of the driver's sending; 1 doubles it */
+	double link_gain, cpu_gain; /* new capacity; 1 doubles it */
 	double nic_time;	    /* the NIC's time per byte, in units of the measured o */
 	char command[768];	    /* that makes the change; empty if there is none */
-	char undo[768]; /* the command that restores what that one changes */
+	char undo[768];		    /* the command that restores what that one changes */
 	const struct remedy *remedy;
-	unsigned int risks;
-	char needs[96]; /* what it needs besides the requirement, such as "kTLS; TLS 1.2" */
+	unsigned int risks; /* a set of enum risk */
+	char needs[96];	    /* what it needs besides the requirement, such as "kTLS; TLS 1.2" */
 	char reason[900];
 };
 
 struct rule_context;
 
 #define VALIDATED 1 /* "make validate" compares the rule's prediction with the real change */
-#define OPT_IN 2    /* it weakens security, or changes applications, peers or switches */
+#define OPT_IN 2    /* it changes applications, peers or switches */
 #define TCP_ONLY 64 /* it does nothing for UDP, so the rule sees and changes only the other work */
 #define UDP_APART 128 /* the same, but the rule says what it does for UDP with scale_udp_cost() */
 
@@ -74,7 +74,7 @@ enum prediction_kind {
 	PREDICTION_FREE_STEP, /* a free change that is worth making */
 	PREDICTION_FREE,      /* all those steps together, against the measured costs */
 	PREDICTION_CARD,      /* a card, on the costs that the free changes leave */
-	PREDICTION_OPTION, /* a free change that needs --allow or a test, on the same costs; best first */
+	PREDICTION_OPTION,    /* a free change that needs --allow or a test, on the same costs */
 };
 
 struct prediction {
@@ -93,11 +93,11 @@ struct prediction {
 
 	/* Only a card has these. The sets have a bit for each row of the catalogue. */
 	const struct card *card;
-	uint64_t credited;    /* its offloads that were applied */
-	uint64_t not_allowed; /* those that would apply, but need --allow */
-	uint64_t unknown;     /* those that could not be predicted */
-	bool is_measured;     /* the prediction comes from a profile of real hardware */
-	double benefit_after_options; /* the likely one if every option is taken first */
+	uint64_t credited;	     /* its offloads that were applied */
+	uint64_t not_allowed;	     /* those that would apply, but need --allow */
+	uint64_t unknown;	     /* those that could not be predicted */
+	bool is_measured;	     /* the prediction comes from a profile of real hardware */
+	double benefit_after_option; /* the likely one after plan_best_option(), or NAN */
 };
 
 struct predictions {

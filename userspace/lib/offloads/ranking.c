@@ -31,8 +31,7 @@ bool ranking_is_free_gain(const struct prediction *p, const struct measurements 
 			  double min_share)
 {
 	return !p->effect.applicability && p->effect.requirement == REQUIRES_SETTING &&
-	       !p->effect.opt_in &&
-	       p->cpus_freed_range.low > 0 && freed_share(p, m) >= min_share;
+	       !p->effect.opt_in && p->cpus_freed_range.low > 0 && freed_share(p, m) >= min_share;
 }
 
 static int best_first(const void *left, const void *right, void *m)

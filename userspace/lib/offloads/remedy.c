@@ -133,7 +133,7 @@ const struct remedy remedy_batching = {
 
 const struct remedy remedy_connection_reuse = {
 	0,
-	"Turn keep-alive or connection pooling on in the server, its clients and any proxy between them. For clients that must reconnect, turn TLS session resumption on, which saves less.",
+	"Turn keep-alive or connection pooling on in the server, its clients and any proxy between them, and reload them. For clients that must reconnect, turn TLS session resumption on, which saves less.",
 	RESTORE_APPLICATION,
 	"Open connections hold memory, and a load balancer can move them less often.",
 };
@@ -201,6 +201,12 @@ struct sentence remedy_risk_text(const struct effect *effect)
 			   effect->risks & RISK_INTERRUPTS ? "It may interrupt traffic." :
 							     "It does not interrupt traffic.",
 			   caution ? " " : "", caution ?: "");
+}
+
+struct sentence remedy_risk_aside(const struct effect *effect)
+{
+	return effect->risks ? format_text(" (this %s)", risk_words(effect->risks)) :
+			       (struct sentence){};
 }
 
 const char *risk_words(unsigned int risks)

@@ -5,6 +5,11 @@
 /* How to make each change of the catalogue, how to undo it, and what can go wrong. */
 #include "util/format.h"
 
+/* The values that the rules predict for, and that "laws try" sets. */
+#define BIG_TCP_BYTES 185000
+#define COALESCING_USECS 50
+#define STEERED_FLOWS 32768
+
 enum risk {
 	RISK_INTERRUPTS = 1, /* the link may be reset, or the application restarted */
 	RISK_REBOOT = 2,
@@ -29,6 +34,9 @@ struct effect;
 /* Whole sentences about a change that applies. They allow for a purchase that must come first. */
 struct sentence remedy_apply_text(const struct effect *effect);
 struct sentence remedy_risk_text(const struct effect *effect);
+
+/* The worst risk in brackets, to follow the change's title. It is empty if there is none. */
+struct sentence remedy_risk_aside(const struct effect *effect);
 
 /* A clause about the worst of @risks, such as "needs a reboot", or NULL if there is none. */
 const char *risk_words(unsigned int risks);

@@ -45,6 +45,8 @@ struct effect workload_effect(const struct workload *w, const struct offload_rul
 	if (!effect.applicability && !isfinite(effect.added_ns + effect.link_gain))
 		effect.applicability = APPLICABILITY_UNKNOWN;
 	effect.risks |= effect.remedy->risks;
+	/* Nothing that weakens security is recommended unless the user asks for it. */
+	effect.opt_in |= !!(effect.risks & RISK_SECURITY);
 	if (effect.requirement == REQUIRES_PURCHASE)
 		effect.risks |= RISK_INTERRUPTS | RISK_REBOOT;
 	return effect;
@@ -131,8 +133,8 @@ void workload_apply(struct workload *w, const struct effect *effect, struct savi
 			m->breakdown.ns[part][unit] = left;
 		}
 	}
-	m->breakdown.ns[effect->added_as.part][effect->added_as.unit] +=
-		effect->added_ns - effect->cipher_ns;
+	m->breakdown.ns[effect->added_as.part][effect->added_as.unit] += effect->added_ns -
+									 effect->cipher_ns;
 	m->breakdown.ns[PART_CRYPTO][PER_SEND] += effect->cipher_ns;
 	for (size_t subpart = FIRST_SUBPART; subpart < NR_SUBPARTS; subpart++)
 		if (effect->subpart_saved[subpart] > 0)

@@ -237,6 +237,8 @@ static struct sentence describe_prediction(const struct prediction *change,
 		return format_text(
 			"%s%s", change > p->list && change[-1].kind == change->kind ? "then " : "",
 			change->rule->title);
+	case PREDICTION_OPTION:
+		return format_text("option: %s", change->rule->title);
 	default:
 		return format_text("%s%s", change->rule->title,
 				   change->rule->flags & VALIDATED ? " *" : "");
@@ -252,13 +254,17 @@ static struct sentence describe_needs(const struct prediction *change, const str
 		[REQUIRES_PURCHASE] = "new hardware",
 	};
 	const char *more = change->effect.needs;
+	const char *risk = risk_words(change->effect.risks & RISK_SECURITY);
 
 	if (change->kind < PREDICTION_RULE)
 		return format_text("%s", describe_limit(change->likely.after));
 	if (change->kind == PREDICTION_FREE)
 		return format_text("no purchase");
-	return format_text("%s%s%s", change->card ? "a card" : needs[change->effect.requirement],
-			   *more ? "; " : "", more);
+	if (change->card || change->effect.requirement == REQUIRES_PURCHASE)
+		risk = NULL;
+	return format_text("%s%s%s%s%s",
+			   change->card ? "a card" : needs[change->effect.requirement],
+			   *more ? "; " : "", more, risk ? "; " : "", risk ?: "");
 }
 
 struct prediction_row prediction_row(const struct prediction *change, const struct predictions *p,
@@ -271,6 +277,23 @@ struct prediction_row prediction_row(const struct prediction *change, const stru
 	       change->cpus_freed == 0 ? "0" : format_cpus(fabs(change->cpus_freed)).text);
 	APPEND(row.last, "%s", describe_needs(change, p).text);
 	return row;
+}
+
+bool is_free_change(const struct prediction *change, const struct decision *d)
+{
+	return change->kind == PREDICTION_FREE_STEP ?
+		       d->free != NULL :
+		       change->kind == PREDICTION_OPTION && d->has_options;
+}
+
+void describe_remedy(struct instruction lines[NR_INSTRUCTIONS], const struct prediction *change)
+{
+	const struct effect *effect = &change->effect;
+
+	lines[0] = (struct instruction){ "Apply", remedy_apply_text(effect), effect->command };
+	lines[1] = (struct instruction){ "Undo", format_text("%s", effect->remedy->undo),
+					 effect->undo };
+	lines[2] = (struct instruction){ "Risk", remedy_risk_text(effect), "" };
 }
 
 /* The notes list the changes that the table leaves out, for each reason, and then explain the mark. */

@@ -20,6 +20,12 @@ struct prediction_row {
 	char last[320]; /* what the change needs or, for an imagined NIC, the next limit */
 };
 
+struct instruction {
+	const char *heading;
+	struct sentence words;
+	const char *command; /* may be empty */
+};
+
 /* The first line of a report. */
 struct sentence describe_host(const struct measurements *m);
 
@@ -42,6 +48,13 @@ bool prediction_is_listed(const struct prediction *prediction, const struct pred
 			  bool ranked);
 struct prediction_row prediction_row(const struct prediction *prediction,
 				     const struct predictions *p, struct style style);
+
+/* Whether a prediction is one of the decision's free steps or options. */
+bool is_free_change(const struct prediction *change, const struct decision *d);
+
+/* How to apply a change from the catalogue, how to undo it, and its risk. */
+#define NR_INSTRUCTIONS 3
+void describe_remedy(struct instruction lines[NR_INSTRUCTIONS], const struct prediction *change);
 
 /* These return the number of slices, which have the largest first. */
 size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *interval);

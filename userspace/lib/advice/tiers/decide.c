@@ -143,6 +143,8 @@ static void decide(struct tier *tier, const struct what_if *what_if, double serv
 	add_predictions(tier, PREDICTION_RULE, tier->busy_cpus);
 	add_predictions(tier, PREDICTION_FREE_STEP, tier->busy_cpus);
 	freed = add_predictions(tier, PREDICTION_FREE, tier->busy_cpus);
+	add_predictions(tier, PREDICTION_OPTION, tier->busy_cpus - freed);
+	d->has_options = true;
 	/* Without --servers the recordings may be a sample, so parts of a server count too. */
 	if (what_if->servers)
 		d->servers_left =

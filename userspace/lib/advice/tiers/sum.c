@@ -40,6 +40,9 @@ static void merge_notes(struct prediction *all, const struct prediction *one)
 {
 	if (strcmp(all->effect.command, one->effect.command) != 0)
 		*all->effect.command = '\0';
+	if (!*all->effect.command || strcmp(all->effect.undo, one->effect.undo) != 0)
+		*all->effect.undo = '\0';
+	all->effect.risks |= one->effect.risks;
 	if (all->likely.after != one->likely.after)
 		all->likely.after = LIMIT_UNKNOWN;
 	if (strlen(one->effect.needs) > strlen(all->effect.needs))
@@ -149,11 +152,16 @@ static void add_plan(struct tier *tier, const struct host_plan *h)
 	sum->loads += load;
 	sum->nr_loads++;
 	sum->nr_without_speed += (d->free || d->best) && isnan(m->sigma);
+	sum->nr_with_tls_13 += d->best && tls_version_obstacle(h->predicted);
 	sum->has_small_packets |= d->best && has_small_packets(m);
 
 	add_asked(sum, predictions_find(h->predicted, PREDICTION_PROFILE), busy_cpus);
 	add_asked(sum, predictions_explained(h->predicted), busy_cpus);
-	add_cards(sum, h, add_free_changes(sum, h, busy_cpus));
+	busy_cpus = add_free_changes(sum, h, busy_cpus);
+	add_cards(sum, h, busy_cpus);
+	for_each(option, h->predicted->list, h->predicted->count)
+		if (option->kind == PREDICTION_OPTION && d->has_options)
+			add_change(sum, option, busy_cpus, true);
 }
 
 void tier_add_host(struct tier *tier, const struct report *r)

@@ -34,6 +34,7 @@ struct tier_sum {
 	double loads;
 	size_t nr_loads;
 	size_t nr_without_speed; /* hosts that would gain, but whose link states no speed */
+	size_t nr_with_tls_13;	 /* hosts on which only the version rules TLS offload out */
 	bool has_small_packets;
 };
 

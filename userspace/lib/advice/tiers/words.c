@@ -29,8 +29,9 @@ static void describe_free(struct tier *tier)
 	for_each(c, tier->sum->changes, tier->sum->nr_changes) {
 		if (c->change.kind != PREDICTION_FREE_STEP)
 			continue;
-		APPEND(d->about_free, "%s%s on %s", before, c->change.rule->title,
-		       count_hosts(c->nr_hosts, tier).text);
+		APPEND(d->about_free, "%s%s on %s%s", before, c->change.rule->title,
+		       count_hosts(c->nr_hosts, tier).text,
+		       remedy_risk_aside(&c->change.effect).text);
 		before = ", and ";
 	}
 	APPEND(d->about_free, ". That would free %s CPUs in all.",
@@ -103,6 +104,11 @@ static void describe_hosts(struct tier *tier)
 			APPEND(tier->about_hosts, "%sOn %s, %s.", *tier->about_hosts ? " " : "",
 			       count_hosts(tier->sum->reported[obstacle], tier).text,
 			       obstacle_words(obstacle));
+	if (tier->sum->nr_with_tls_13)
+		APPEND(tier->about_hosts,
+		       "%sOn %s, the traffic uses TLS 1.3, and the kernel can offload only TLS 1.2.",
+		       *tier->about_hosts ? " " : "",
+		       count_hosts(tier->sum->nr_with_tls_13, tier).text);
 	if (tier->nr_unknown)
 		name_unknown_hosts(tier);
 }
@@ -131,13 +137,14 @@ void tier_put_in_words(struct tier *tier)
 {
 	const struct what_if *what_if = tier->predicted.what_if;
 	struct decision *d = &tier->decision;
-	const char *const parts[] = { d->about_free, d->about_card, tier->about_hosts,
-				      d->about_tier, tier->notes };
+	const char *const parts[] = { d->about_free,	 d->about_card, d->about_option,
+				      tier->about_hosts, d->about_tier, tier->notes };
 	char message[sizeof(*d) + sizeof(*tier)] = "";
 
 	if (d->free)
 		describe_free(tier);
 	describe_purchase(tier);
+	decision_describe_option(d, &tier->predicted);
 	describe_hosts(tier);
 	describe_size(d, what_if);
 	if (what_if->change_profile && !FIND(x, tier->predicted.list, tier->predicted.count,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "offloads/rules/packets.h"
+#include "util/parse.h"
 
 /* A batch is this many calls, and a call is small if a batch of them fits in one packet. */
 #define BATCH_CALLS 16
@@ -29,11 +30,16 @@ static void scale_to_messages(const struct rule_context *ctx, struct after after
 		   (after.out.calls + after.in.calls) / (shape->out.calls + shape->in.calls));
 }
 
-/* The samples cannot tell how much of the application's own code runs for each call or connection. */
-static void save_own_work(const struct rule_context *ctx, double share_at_best)
+/*
+ * The samples cannot tell how much of the application's own code runs for each call or connection.
+ * It is taken to cost as much as the kernel's code for that call or connection, of which @kernel_ns
+ * would go. Some of it must be for the requests, so it is never all of the application's own work.
+ */
+static void save_own_work(const struct rule_context *ctx, double kernel_ns)
 {
-	ctx->effect->own_saved_ns = by_scenario(ctx, 0, 0, share_at_best) * fmax(own_work(ctx), 0) *
-				    ctx->measured->wire_share;
+	ctx->effect->own_saved_ns =
+		fmin(by_scenario(ctx, 0, 1, 2) * kernel_ns * ctx->measured->wire_share,
+		     by_scenario(ctx, 0, 0.5, 0.75) * fmax(own_work(ctx), 0));
 }
 
 /* Joins the small calls of one direction, @depth at a time. Each had a packet of its own. */
@@ -66,18 +72,25 @@ void rule_batching(const struct rule_context *ctx)
 	    share_in_calls_of(counts->rx_sizes, SMALL_CALL_BYTES) > 0.5 || !(calls > 0))
 		return rule_out(ctx, NOT_APPLICABLE,
 				"Most of the bytes already move in calls of 4 KiB or more.");
+	if (is_one_of(ctx->measured->peers.protocol ?: "", "HTTP, HTTPS"))
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			"Most of the traffic is HTTP, whose servers answer each request with a call of its own.");
 	if (each < BATCH_CALLS)
-		return rule_out(ctx, NOT_APPLICABLE,
-				"A connection makes too few calls to batch. Reuse connections first.");
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			"A connection makes too few calls to batch. Reuse connections first.");
 	batch(ctx, &after.out, counts->tx_sizes, depth);
 	batch(ctx, &after.in, counts->rx_sizes, depth);
 	scale_to_messages(ctx, after);
-	save_own_work(ctx, (1 - (after.out.calls + after.in.calls) / calls) / 2);
+	save_own_work(ctx, (1 - (after.out.calls + after.in.calls) / calls) *
+				   (time_in(ctx, BY_PACKET, BIT(PER_SEND) | BIT(PER_RECEIVE)) +
+				    time_in(ctx, WAITING_AND_CALLING, BIT(PER_UNKNOWN))));
 	add_reason(
 		ctx,
-		"The host makes %s socket calls a second, of %s on average. Batches of %d need fewer calls, packets and wake-ups. The low estimate has batches of 4. Only the high estimate saves any of the application's own code, up to half of it.",
-		format_count(calls).text, format_bytes((shape->out.bytes + shape->in.bytes) / calls).text,
-		BATCH_CALLS);
+		"The host makes %s socket calls a second, of %s on average. Batches of %d need fewer calls, packets and wake-ups. The application's own code for a call is assumed to cost as much as the kernel's. The low estimate has batches of 4, and saves none of that code.",
+		format_count(calls).text,
+		format_bytes((shape->out.bytes + shape->in.bytes) / calls).text, BATCH_CALLS);
 }
 
 /* Takes @fewer small packets out of one direction, starting with those that carry nothing. */
@@ -108,20 +121,22 @@ void rule_connection_reuse(const struct rule_context *ctx)
 	if (!require_calls(ctx))
 		return;
 	if (!(shape->connections > 0) || !is_noticeable(ctx, ns + tls))
-		return rule_out(ctx, NOT_APPLICABLE,
-				"Opening and closing connections takes next to no time on this host.");
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			"Opening and closing connections takes next to no time on this host.");
 	drop_packets(&after.out, packets);
 	drop_packets(&after.in, packets);
 	scale_to_messages(ctx, after);
 	scale_cost(ctx, ANY, BIT(PER_CONNECTION), left);
 	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - handshakes * (1 - left));
-	save_own_work(ctx, fmin(shape->connections / (shape->out.calls + shape->in.calls), 0.5));
+	save_own_work(ctx, (1 - left) * ns);
 	ctx->effect->shape.connections *= left;
 	add_reason(
 		ctx,
-		"The host opens %s connections a second, and each moves %s. If one served %d times as long, most of the work and the packets of opening and closing would go. The low estimate has 10 times.",
+		"The host opens %s connections a second, and each moves %s. If one served %d times as long, most of the work and the packets of opening and closing would go. The application's own code for a connection is assumed to cost as much as the kernel's. The low estimate has 10 times, and saves none of that code.",
 		format_count(shape->connections).text,
-		format_bytes((shape->out.bytes + shape->in.bytes) / shape->connections).text, REUSES);
+		format_bytes((shape->out.bytes + shape->in.bytes) / shape->connections).text,
+		REUSES);
 	if (tls > 0)
 		add_reason(
 			ctx,

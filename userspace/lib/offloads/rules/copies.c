@@ -214,7 +214,8 @@ void rule_ktls_sendfile(const struct rule_context *ctx)
 		ctx,
 		"Up to %s of the data that is sent comes from files, and passes through a TLS library. With kTLS the kernel encrypts it straight from the file, which removes two copies. The kernel's cipher is assumed to be as fast as the library's, and a quarter slower in the low estimate.",
 		format_percent(f.share).text);
-	moved = f.share * tls_bulk_share(ctx) * shape->out.bytes / (shape->out.bytes + shape->in.bytes);
+	moved = f.share * tls_bulk_share(ctx) * shape->out.bytes /
+		(shape->out.bytes + shape->in.bytes);
 	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - moved);
 	scale_cost(ctx, BIT(PART_COPY), SENDING, 1 - f.share);
 	skip_reading(ctx, &f);

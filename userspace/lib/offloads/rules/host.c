@@ -4,8 +4,6 @@
 
 #include "offloads/rules.h"
 
-#define COALESCING_USECS 50
-
 /* Fewer packets than this change CPUs on a host that has nothing to steer. */
 #define MIN_CROSSING_SHARE 0.1
 
@@ -34,6 +32,24 @@ static bool require_subpart(const struct rule_context *ctx, enum work_subpart su
 	return !ctx->effect->applicability;
 }
 
+/*
+ * The CPU clock cannot sample inside interrupt handlers, where some drivers unmap what they have
+ * sent. At most, the IOMMU has the same share of the handlers as of the driver's work for sending.
+ */
+static void save_in_handlers(const struct rule_context *ctx)
+{
+	const struct measurements *m = ctx->measured;
+	struct state_time o = interval_class(m->interval, LAWS_CLASS_OVERHEAD);
+	double handlers = m->o * interval_state_ns(m->interval, LAWS_STATE_NET_IRQ) /
+			  (double)delta(o.self, o.all);
+	double hidden = fmin(handlers / time_in(ctx, BIT(PART_DRIVER), BIT(PER_INTERRUPT)), 1);
+	double share = m->breakdown.subpart_share[PART_DRIVER][PER_FRAME_OUT][SUBPART_IOMMU];
+
+	if (m->interval->end->sampling == SAMPLING_CLOCK)
+		scale_cost(ctx, BIT(PART_DRIVER), BIT(PER_INTERRUPT),
+			   1 - hidden * share * by_scenario(ctx, 0, 0.5, 1));
+}
+
 void rule_iommu_passthrough(const struct rule_context *ctx)
 {
 	if (!require_subpart(ctx, SUBPART_IOMMU, "The IOMMU"))
@@ -42,6 +58,7 @@ void rule_iommu_passthrough(const struct rule_context *ctx)
 		ctx,
 		"In passthrough mode the NIC uses physical addresses, so buffers need no mapping. If the IOMMU is in strict mode, iommu.strict=0 saves a part of this and keeps most of the protection.");
 	scale_subpart(ctx, SUBPART_IOMMU, by_scenario(ctx, 0.25, 0, 0));
+	save_in_handlers(ctx);
 }
 
 void rule_notrack(const struct rule_context *ctx)
@@ -117,9 +134,9 @@ void rule_flow_steering(const struct rule_context *ctx)
 	ctx->effect->requirement = REQUIRES_SETTING;
 	add_reason(
 		ctx,
-		"Unless the application follows its packets, %s of them are received on another CPU than their socket is used on. Lock contention takes %s of the busy time, and receiving %s. The samples cannot show how much of receiving is cache misses, so the range is wide, and its low end counts only a part of the contention.",
+		"Unless the application follows its packets, %s of them are received on another CPU than their socket is used on. Lock contention takes %s of the busy time, and receiving %s. The samples cannot show how much of receiving is cache misses, so the range is wide. Its low end is no gain, because steering has a cost of its own.",
 		format_percent(crossing).text, share_of_busy(ctx, locks).text,
 		share_of_busy(ctx, time_in(ctx, OF_O, RECEIVING)).text);
-	scale_subpart(ctx, SUBPART_LOCKS, 1 - crossing * by_scenario(ctx, 0.25, 0.5, 1));
+	scale_subpart(ctx, SUBPART_LOCKS, 1 - crossing * by_scenario(ctx, 0, 0.5, 1));
 	scale_cost(ctx, OF_O, RECEIVING, 1 - crossing * misses * by_scenario(ctx, 0, 0.5, 1));
 }

@@ -4,8 +4,6 @@
 
 #include "offloads/rules/packets.h"
 
-#define BIG_TCP_BYTES 185000
-
 /* A packet holds at most 17 fragments (MAX_SKB_FRAGS), and each page of a file is one. */
 #define MAX_FILE_PACKET_BYTES (17 * 4096.0)
 
@@ -22,7 +20,8 @@ static bool may_use_lro(const struct measurements *m)
 	return setting_feature(m, "lro") == FEATURE_OFF && in->has_stack && in->stack.delivered &&
 	       !in->stack.forwarded && !m->host->bytes_from_links && !main_tunnel(m) &&
 	       !FIND(d, in->devices, in->nr_devices,
-		     d->sample->master && d->sample->master != d->sample->parent && path_includes(in, d));
+		     d->sample->master && d->sample->master != d->sample->parent &&
+			     path_includes(in, d));
 }
 
 /* Returns false if the NIC cannot be made to merge frames, and then rules the change out. */
@@ -44,11 +43,13 @@ static bool require_merging(const struct rule_context *ctx)
 	}
 	if (only_lro && may_use_lro(m)) {
 		ctx->effect->remedy = &remedy_lro;
-		add_reason(ctx, "This NIC has LRO instead, which suits a host that forwards nothing.");
+		add_reason(ctx,
+			   "This NIC has LRO instead, which suits a host that forwards nothing.");
 		return require_feature(ctx, "lro", "lro on");
 	}
 	if (only_lro)
-		add_reason(ctx, "This NIC has only LRO, which is unsafe on a host that may forward.");
+		add_reason(ctx,
+			   "This NIC has only LRO, which is unsafe on a host that may forward.");
 	return require_feature(ctx, "rx-gro-hw", "rx-gro-hw on");
 }
 
@@ -64,7 +65,8 @@ void rule_hw_gro(const struct rule_context *ctx)
 	by_frame = ctx->effect->requirement == REQUIRES_PURCHASE ?
 			   ctx->scenario == SCENARIO_LOW :
 			   ctx->effect->remedy != &remedy_lro &&
-				   !strcmp(setting_text(ctx->measured, "driver") ?: "", "mlx5_core");
+				   !strcmp(setting_text(ctx->measured, "driver") ?: "",
+					   "mlx5_core");
 	merge_received(ctx, &after, packets_needed(in->bytes, messages_in(ctx), MAX_PACKET_BYTES));
 	after.buffers = by_frame ? after.buffers + in->frames - after.in.frames :
 				   extra_buffers(ctx, &after, MAX_PACKET_BYTES);
@@ -113,9 +115,9 @@ static double fewer_packets(const struct direction *d, double share, double size
 static double fewer_sent(const struct rule_context *ctx, double size)
 {
 	double files = ctx->shape->from_files;
-	double share = fmax(share_in_calls_of(ctx->measured->interval->counts.tx_sizes,
-					      MAX_PACKET_BYTES),
-			    by_scenario(ctx, 0, 0, 1));
+	double share =
+		fmax(share_in_calls_of(ctx->measured->interval->counts.tx_sizes, MAX_PACKET_BYTES),
+		     by_scenario(ctx, 0, 0, 1));
 
 	return fewer_packets(&ctx->shape->out, share * (1 - files), size) +
 	       fewer_packets(&ctx->shape->out, share * files, fmin(size, MAX_FILE_PACKET_BYTES));
@@ -131,7 +133,8 @@ static bool require_big_tcp(const struct rule_context *ctx, struct size_limits n
 	if (setting_number(m, by_receive ? names.receive : names.send) > MAX_PACKET_BYTES)
 		rule_out(ctx, ALREADY_IN_USE, "It is already on.");
 	else if (setting_feature(m, sends ? "tso" : "gro") != FEATURE_ON)
-		rule_out(ctx, NOT_APPLICABLE, sends ? "It needs TSO first." : "It needs GRO first.");
+		rule_out(ctx, NOT_APPLICABLE,
+			 sends ? "It needs TSO first." : "It needs GRO first.");
 	else if (isnan(setting_number(m, names.send)))
 		rule_out(
 			ctx, NOT_APPLICABLE,

@@ -176,7 +176,8 @@ static void offload_tls(const struct rule_context *ctx, const struct tls_directi
 	struct effect *effect = ctx->effect;
 	/* A setting is credited only with what it does by itself. */
 	bool needs_ktls = gain.library_ns > (has ? 1 : MIN_SHARE) * gain.kernel_ns;
-	bool version_known = !needs_ktls && !ctx->shape->gained_ktls && !isnan(ctx->measured->peers.ktls_13);
+	bool version_known = !needs_ktls && !ctx->shape->gained_ktls &&
+			     !isnan(ctx->measured->peers.ktls_13);
 	double bulk = tls_bulk_share(ctx);
 
 	if (has)

@@ -10,8 +10,9 @@ void rule_tunnel_offload(const struct rule_context *ctx)
 	enum feature state;
 
 	if (!tunnel)
-		return rule_out(ctx, NOT_APPLICABLE,
-				"The traffic does not go through a VXLAN, Geneve, GRE or IP tunnel.");
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			"The traffic does not go through a VXLAN, Geneve, GRE or IP tunnel.");
 	state = device_flag(m, port, tunnel_flag(tunnel->sample->kind));
 	if (state == FEATURE_UNKNOWN)
 		return rule_out(ctx, APPLICABILITY_UNKNOWN,
@@ -35,8 +36,9 @@ void rule_ipsec(const struct rule_context *ctx)
 		return;
 	/* A little of WireGuard's work is done for each packet too. */
 	if (!is_noticeable(ctx, ciphers) || ciphers < all / 2)
-		return rule_out(ctx, NOT_APPLICABLE,
-				"The samples show no time in IPsec's ciphers. No NIC offloads WireGuard.");
+		return rule_out(
+			ctx, NOT_APPLICABLE,
+			"The samples show no time in IPsec's ciphers. No NIC offloads WireGuard.");
 	if (feature == FEATURE_UNKNOWN)
 		return rule_out(ctx, APPLICABILITY_UNKNOWN,
 				"The NIC's features for IPsec could not be read.");

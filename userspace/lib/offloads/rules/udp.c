@@ -50,11 +50,13 @@ static void split_in_nic(const struct rule_context *ctx)
 static void join(const struct rule_context *ctx, struct udp_traffic *udp, unsigned int units,
 		 bool in_nic)
 {
-	double left = 1 / fmin(by_scenario(ctx, 4, 16, 64), MAX_PACKET_BYTES * udp->calls / udp->bytes);
+	double left = 1 /
+		      fmin(by_scenario(ctx, 4, 16, 64), MAX_PACKET_BYTES * udp->calls / udp->bytes);
 
 	scale_udp_cost(ctx, BY_PACKET, units | (in_nic ? BIT(PER_FRAME_OUT) : 0), left);
 	if (!in_nic)
-		ctx->effect->added_ns += by_scenario(ctx, 0.5, 0.25, 0) * ctx->measured->wire_share *
+		ctx->effect->added_ns += by_scenario(ctx, 0.5, 0.25, 0) *
+					 ctx->measured->wire_share *
 					 udp_time_in(ctx, BY_PACKET, units);
 	udp->calls *= left;
 }

@@ -69,6 +69,8 @@ void page_advice(FILE *out, const struct decision *d, const struct predictions *
 		if (d->free && step->kind == PREDICTION_FREE_STEP && *step->effect.command)
 			page_element(out, "pre", NULL, step->effect.command);
 	page_figure(out, "p", "reason", d->about_card);
+	if (*d->about_option)
+		page_element(out, "p", NULL, d->about_option);
 }
 
 static double hundredths(double share)
@@ -171,7 +173,7 @@ static bool is_in_plan(const struct prediction *change, const struct decision *d
 		return !isnan(change->likely.benefit);
 	if (change->kind == PREDICTION_FREE)
 		return d->free && change - p->list >= 2 && change[-2].kind == PREDICTION_FREE_STEP;
-	return d->free && change->kind == PREDICTION_FREE_STEP;
+	return is_free_change(change, d);
 }
 
 /* Says what a card's prediction leaves out, so that a small figure is not taken for all that it can do. */
@@ -206,4 +208,24 @@ void page_plan(FILE *out, const struct decision *d, const struct predictions *p)
 		page_row(out, headings, CELLS(row.name, row.benefit.text, row.freed, row.last));
 	}
 	page_table_end(out);
+	for_each(change, p->list, p->count)
+		if (is_free_change(change, d))
+			page_remedy(out, change);
+}
+
+void page_remedy(FILE *out, const struct prediction *change)
+{
+	struct instruction lines[NR_INSTRUCTIONS];
+
+	describe_remedy(lines, change);
+	fprintf(out, "<details class=\"remedy\"%s>",
+		change->kind == PREDICTION_FREE_STEP ? " open" : "");
+	page_element(out, "summary", NULL, format_text("How to use %s", change->rule->title).text);
+	for_each(line, lines, NR_INSTRUCTIONS) {
+		page_element(out, "b", NULL, line->heading);
+		page_element(out, "p", NULL, line->words.text);
+		if (*line->command)
+			page_element(out, "pre", NULL, line->command);
+	}
+	fputs("</details>\n", out);
 }

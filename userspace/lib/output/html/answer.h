@@ -39,7 +39,10 @@ void page_prices(FILE *out, const struct what_if *what_if, bool with_servers);
 /* The tiles that count servers, from today's to those that are left with cards. */
 void page_server_tiles(FILE *out, const struct tier_size *size);
 
-/* The table of the free changes and of the cards. */
+/* The table of the free changes and of the cards, and how to make the free changes. */
 void page_plan(FILE *out, const struct decision *d, const struct predictions *p);
+
+/* How to apply and undo one change from the catalogue, and its risk. */
+void page_remedy(FILE *out, const struct prediction *change);
 
 #endif /* LAWS_OUTPUT_HTML_ANSWER_H */

@@ -55,7 +55,7 @@ static void print_plan(FILE *out, const struct report *r)
 	page_element(
 		out, "p", "note",
 		format_text(
-			"Each card is an alternative to the others, and is judged on the work that the free changes leave. An offload that needs changed applications or peers counts only with --allow. The ranges run from the low to the high estimate.%s",
+			"Each card is an alternative to the others, and is judged on the work that the free changes leave. So is each option, which is free but is not counted. A change that weakens security, or needs changed applications or peers, counts only with --allow. The ranges run from the low to the high estimate.%s",
 			isnan(r->measured.sigma) ?
 				" The link's speed is unknown, so they assume that the CPUs are the limit." :
 				"")
@@ -207,13 +207,20 @@ static void print_nics(FILE *out, const struct predictions *p)
 
 static void print_ranking(FILE *out, const struct report *r)
 {
+	const struct predictions *p = &r->predicted;
+
 	fputs("<section><h2>Every change by itself</h2>\n", out);
 	page_element(
 		out, "p", "note",
 		"These include changes that you may be unable to deploy. Their gains overlap, so do not add them up.");
-	print_predictions_table(out, &r->predicted, true);
+	print_predictions_table(out, p, true);
 	for (size_t i = 0; i < NR_RANKING_NOTES; i++)
-		page_element(out, "p", "note", describe_ranking_note(&r->predicted, i).text);
+		page_element(out, "p", "note", describe_ranking_note(p, i).text);
+	for_each(change, p->list, p->count)
+		if (prediction_is_listed(change, p, true) &&
+		    !FIND(x, p->list, p->count,
+			  x->rule == change->rule && is_free_change(x, &r->advice.decision)))
+			page_remedy(out, change);
 	fputs("</section>\n", out);
 }
 

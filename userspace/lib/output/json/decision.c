@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The decision and the plan behind it, in JSON. */
 #include "offloads/catalogue.h"
+#include "offloads/plan.h"
 #include "output/json/report.h"
+#include "output/phrases.h"
 
 static void add_name(struct json_object *list, const char *name)
 {
@@ -29,6 +31,30 @@ void json_add_gain(struct json_object *to, const struct prediction *change)
 	add_text(to, "limit_after", limit_name(change->likely.after));
 }
 
+static void add_known_flag(struct json_object *to, const char *key, bool value, bool known)
+{
+	if (known)
+		add_flag(to, key, value);
+	else
+		add_text(to, key, NULL);
+}
+
+void json_add_remedy(struct json_object *to, const struct effect *effect)
+{
+	bool applies = !effect->applicability;
+
+	add_text(to, "needs", applies ? requirement_name(effect->requirement) : NULL);
+	add_known_flag(to, "needs_allow", effect->opt_in, applies);
+	add_text(to, "apply", applies ? remedy_apply_text(effect).text : NULL);
+	add_text(to, "command", *effect->command ? effect->command : NULL);
+	add_text(to, "undo", applies ? effect->remedy->undo : NULL);
+	add_text(to, "undo_command", *effect->undo ? effect->undo : NULL);
+	add_text(to, "risk", applies ? remedy_risk_text(effect).text : NULL);
+	add_known_flag(to, "interrupts_traffic", effect->risks & RISK_INTERRUPTS, applies);
+	add_known_flag(to, "needs_reboot", effect->risks & RISK_REBOOT, applies);
+	add_known_flag(to, "weakens_security", effect->risks & RISK_SECURITY, applies);
+}
+
 static void add_card(struct json_object *to, const struct prediction *card,
 		     const struct what_if *what_if)
 {
@@ -38,6 +64,8 @@ static void add_card(struct json_object *to, const struct prediction *card,
 	json_add_offload_names(to, "not_allowed", card->not_allowed);
 	json_add_offload_names(to, "unknown", card->unknown);
 	add_text(to, "needs", *card->effect.needs ? card->effect.needs : NULL);
+	add_flag(to, "weakens_security", card->effect.risks & RISK_SECURITY);
+	add_number(to, "benefit_after_option", card->benefit_after_option);
 	add_flag(to, "measured", card->is_measured);
 	add_number(to, "cost_share", card_cost_share(card, what_if));
 }
@@ -62,9 +90,12 @@ void json_add_decision(struct json_object *root, const struct decision *d,
 {
 	struct json_object *to = group_of(root, "decision"), *names = add_list(to, "free_changes");
 	struct json_object *steps = add_list(root, "free_steps"), *cards = add_list(root, "cards");
+	struct json_object *options = add_list(root, "options");
+	const struct prediction *option = d->has_options ? plan_best_option(p) : NULL;
 
 	add_text(to, "purchase", purchase_name(d->purchase));
 	add_text(to, "card", d->card ? d->card->name : NULL);
+	add_text(to, "option", option ? option->name : NULL);
 	add_text(to, "reason", obstacle_name(d->obstacle));
 	add_text(to, "message", message);
 	add_number(to, "free_benefit", d->free ? d->free->likely.benefit : NAN);
@@ -83,13 +114,14 @@ void json_add_decision(struct json_object *root, const struct decision *d,
 	for_each(change, p->list, p->count) {
 		if (change->kind == PREDICTION_CARD) {
 			add_card(add_row(cards), change, p->what_if);
-		} else if (change->kind == PREDICTION_FREE_STEP && d->free) {
-			struct json_object *step = add_row(steps);
+		} else if (is_free_change(change, d)) {
+			bool is_step = change->kind == PREDICTION_FREE_STEP;
+			struct json_object *row = add_row(is_step ? steps : options);
 
-			add_name(names, change->name);
-			json_add_gain(step, change);
-			add_text(step, "command",
-				 *change->effect.command ? change->effect.command : NULL);
+			if (is_step)
+				add_name(names, change->name);
+			json_add_gain(row, change);
+			json_add_remedy(row, &change->effect);
 		}
 	}
 }

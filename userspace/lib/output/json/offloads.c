@@ -62,6 +62,7 @@ static void add_working(struct json_object *to, const struct effect *effect,
 		}
 	}
 	add_number(to, "added_ns_per_byte", effect->added_ns);
+	add_number(to, "own_saved_ns_per_byte", effect->own_saved_ns);
 }
 
 static void add_rule(struct json_object *row, const struct prediction *change,
@@ -72,9 +73,7 @@ static void add_rule(struct json_object *row, const struct prediction *change,
 	add_number(row, "cpus_freed_low", change->cpus_freed_range.low);
 	add_number(row, "cpus_freed_high", change->cpus_freed_range.high);
 	add_text(row, "standing", applicability_name(effect->applicability));
-	add_text(row, "needs",
-		 effect->applicability ? NULL : requirement_name(effect->requirement));
-	add_text(row, "command", *effect->command ? effect->command : NULL);
+	json_add_remedy(row, effect);
 	add_flag(row, "validated", change->rule->flags & VALIDATED);
 	add_text(row, "reason", effect->reason);
 	if (change == predictions_explained(p) && !effect->applicability)

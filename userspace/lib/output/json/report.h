@@ -17,6 +17,7 @@ void json_add_rdma(struct json_object *to, const struct measurements *m);
 /* Adds "decision", "free_steps" and "cards". */
 void json_add_decision(struct json_object *to, const struct decision *decision,
 		       const struct predictions *p, const char *message);
+void json_add_remedy(struct json_object *to, const struct effect *effect);
 void json_add_gain(struct json_object *to, const struct prediction *change);
 
 /* Adds what the model says about one NIC. */

@@ -63,6 +63,7 @@ void print_details(FILE *out, const struct report *r, struct style style)
 
 	if (m->traffic == TRAFFIC_UNKNOWN)
 		return;
+	print_remedies(out, &r->advice.decision, &r->predicted, style);
 	fputc('\n', out);
 	fprintf(out, "  The figures leave out %s CPUs spent on measuring",
 		format_cpus(m->self_cpus).text);

@@ -29,6 +29,8 @@ static void print_tier(FILE *out, const struct tier *tier, struct style style)
 		if (step->kind == PREDICTION_FREE_STEP && *step->effect.command)
 			print_line(out, "      ", step->effect.command, style);
 	print_paragraph(out, "  ", tier->message + free_length + !!free_length, style);
+	if (style.verbose)
+		print_remedies(out, &tier->decision, &tier->predicted, style);
 	fputc('\n', out);
 }
 

@@ -22,6 +22,32 @@ static void print_table(FILE *out, const struct predictions *p, bool ranked, str
 	fputc('\n', out);
 }
 
+static void print_remedy(FILE *out, const struct prediction *change, struct style style)
+{
+	struct instruction lines[NR_INSTRUCTIONS];
+
+	describe_remedy(lines, change);
+	for_each(line, lines, NR_INSTRUCTIONS) {
+		print_paragraph(out, format_text("    %-7s", line->heading).text, line->words.text,
+				style);
+		if (*line->command)
+			print_line(out, "           ", line->command, style);
+	}
+}
+
+void print_remedies(FILE *out, const struct decision *d, const struct predictions *p,
+		    struct style style)
+{
+	for_each(change, p->list, p->count) {
+		if (!is_free_change(change, d))
+			continue;
+		fprintf(out, "\n  How to use %s%s:\n", change->rule->title,
+			change->kind == PREDICTION_OPTION ? ", which the decision does not count" :
+							    "");
+		print_remedy(out, change, style);
+	}
+}
+
 void print_predictions(FILE *out, const struct report *r, struct style style)
 {
 	const struct predictions *p = &r->predicted;
@@ -43,8 +69,7 @@ void print_predictions(FILE *out, const struct report *r, struct style style)
 		if (*note.text)
 			print_paragraph(out, "  ", note.text, style);
 	}
-	fputs("  To see how a prediction is made, add --offload NAME; --help lists the names.\n",
-	      out);
+	fputs("  To see how a change is predicted and made, add --offload NAME.\n", out);
 	fputc('\n', out);
 }
 
@@ -74,6 +99,9 @@ static void print_arithmetic(FILE *out, const struct effect *effect, const struc
 			after += left;
 		}
 	}
+	if (effect->own_saved_ns > 0)
+		add_cost(table, "the application's own work that goes", effect->own_saved_ns, 0);
+	before += effect->own_saved_ns;
 	if (effect->added_ns != 0)
 		add_cost(table, "added by the change", 0, effect->added_ns);
 	add_cost(table, "all other work", all - before, all - before);
@@ -100,8 +128,6 @@ static void print_outcome(FILE *out, const struct prediction *change, struct sty
 		       "was checked against the real change, in emulation" :
 		       "is only modelled, and was never checked against the real change");
 	print_paragraph(out, "", line, style);
-	if (*change->effect.command)
-		print_line(out, "\n    ", change->effect.command, style);
 }
 
 void print_explanation(FILE *out, const struct predictions *p, struct style style)
@@ -124,4 +150,6 @@ void print_explanation(FILE *out, const struct predictions *p, struct style styl
 	fputc('\n', out);
 	print_arithmetic(out, &change->effect, m);
 	print_outcome(out, change, style);
+	fputc('\n', out);
+	print_remedy(out, change, style);
 }

@@ -10,7 +10,18 @@
 #include "output/text/report.h"
 
 #define REPORT_ROWS 20
+#define SHORT_OPTIONS 2
 #define SCREEN_LINES 23 /* of 24, which leaves one for the shell's prompt */
+
+/* From the most to the least complete. A report takes the first that fits the screen. */
+enum detail {
+	INSTRUCTIONS,
+	FULL_WARNINGS,
+	WARNING_SUMMARIES,
+	NO_SPACING,
+	NO_OPTION,
+	WARNING_COUNT,
+};
 
 static void print_heading(FILE *out, const struct report *r, struct style style)
 {
@@ -24,19 +35,26 @@ static void print_heading(FILE *out, const struct report *r, struct style style)
 	fputc('\n', out);
 }
 
-static void print_decision(FILE *out, const struct report *r, struct style style)
+static void print_decision(FILE *out, const struct report *r, enum detail detail,
+			   struct style style)
 {
 	const struct decision *d = &r->advice.decision;
 
-	if (d->free) {
+	if (d->free)
 		print_verdict(out, d->about_free, style);
-		for_each(step, r->predicted.list, r->predicted.count)
-			if (step->kind == PREDICTION_FREE_STEP && *step->effect.command)
-				print_line(out, "    ", step->effect.command, style);
+	for_each(step, r->predicted.list, r->predicted.count) {
+		if (!d->free || step->kind != PREDICTION_FREE_STEP)
+			continue;
+		if (*step->effect.command)
+			print_line(out, "    ", step->effect.command, style);
+		else if (detail == INSTRUCTIONS && !style.verbose)
+			print_paragraph(out, "    ", step->effect.remedy->apply, style);
 	}
 	print_verdict(out, format_text("%s%s", d->about_card, r->advice.notes).text, style);
 	if (*d->about_tier)
 		print_verdict(out, d->about_tier, style);
+	if (*d->about_option && detail < NO_OPTION)
+		print_paragraph(out, "", d->about_option, style);
 }
 
 static void add_cost(struct libscols_table *table, const char *name, double cpus,
@@ -83,34 +101,38 @@ static void print_costs(FILE *out, const struct report *r, struct style style)
 		print_ratios(out, r, style);
 }
 
-/* A short report has the free changes and one card. A verbose one has every card that would gain. */
+/* A short report has the free changes, one card and the best options. A verbose one has every card that would gain. */
 static bool is_in_plan(const struct prediction *change, const struct report *r, bool verbose,
-		       bool by_step)
+		       enum detail detail)
 {
 	const struct decision *d = &r->advice.decision;
+	bool by_step = detail < NO_SPACING || (d->free && d->free[-2].kind != PREDICTION_FREE_STEP);
 
 	if (change->kind == PREDICTION_FREE_STEP)
 		return d->free && (by_step || verbose);
 	if (change->kind == PREDICTION_FREE)
 		return d->free && change[-2].kind == PREDICTION_FREE_STEP && (!by_step || verbose);
+	if (change->kind == PREDICTION_OPTION)
+		return d->has_options &&
+		       (verbose ||
+			(detail < NO_SPACING &&
+			 change - predictions_find(&r->predicted, change->kind) < SHORT_OPTIONS));
 	if (change->kind != PREDICTION_CARD)
 		return false;
 	return change == d->card ||
 	       ((change == d->best || verbose) && fabs(change->likely.benefit) >= MIN_SHOWN_GAIN);
 }
 
-static void print_plan(FILE *out, const struct report *r, bool by_step, struct style style)
+static void print_plan(FILE *out, const struct report *r, enum detail detail, struct style style)
 {
 	const struct predictions *p = &r->predicted;
-	const struct prediction *free = r->advice.decision.free;
 	struct libscols_table *table = table_new(
 		CELLS("change", isnan(r->measured.sigma) ? ">CPU-bound gain" : ">peak throughput",
 		      ">CPUs freed", "needs"));
 	struct prediction_row row;
 
-	by_step |= free && free[-2].kind != PREDICTION_FREE_STEP;
 	for_each(change, p->list, p->count) {
-		if (!is_in_plan(change, r, style.verbose, by_step))
+		if (!is_in_plan(change, r, style.verbose, detail))
 			continue;
 		row = prediction_row(change, p, style);
 		table_add(table, CELLS(row.name, row.benefit.text, row.freed, row.last));
@@ -126,14 +148,6 @@ static void print_plan(FILE *out, const struct report *r, bool by_step, struct s
 	table_print_and_free(table, out);
 }
 
-/* From the most to the least complete. A report takes the first that fits the screen. */
-enum detail {
-	FULL_WARNINGS,
-	WARNING_SUMMARIES,
-	NO_SPACING,
-	WARNING_COUNT,
-};
-
 static void print_main_warnings(FILE *out, const struct warnings *warnings, enum detail detail,
 				struct style style)
 {
@@ -144,7 +158,7 @@ static void print_main_warnings(FILE *out, const struct warnings *warnings, enum
 			hidden += !(warning->flags & MINOR);
 		else
 			print_paragraph(out, "  - ",
-					detail == FULL_WARNINGS ? warning->message :
+					detail <= FULL_WARNINGS ? warning->message :
 								  warning->summary,
 					style);
 	}
@@ -160,14 +174,14 @@ static void print_summary(FILE *out, const struct report *r, enum detail detail,
 	const char *spacing = detail < NO_SPACING ? "\n" : "";
 
 	print_heading(out, r, style);
-	print_decision(out, r, style);
+	print_decision(out, r, detail, style);
 	if (r->measured.traffic != TRAFFIC_UNKNOWN) {
 		fputs(spacing, out);
 		print_costs(out, r, style);
 	}
 	if (r->measured.traffic == TRAFFIC_ENOUGH) {
 		fputs(spacing, out);
-		print_plan(out, r, detail < NO_SPACING, style);
+		print_plan(out, r, detail, style);
 	}
 	if (!style.verbose) {
 		fputs(spacing, out);
@@ -192,7 +206,7 @@ static bool fits_screen(const struct report *r, enum detail detail, struct style
 void text_report(FILE *out, const struct report *r, const struct owner_table *table,
 		 struct style style)
 {
-	enum detail detail = FULL_WARNINGS;
+	enum detail detail = INSTRUCTIONS;
 
 	while (!style.verbose && detail < WARNING_COUNT && !fits_screen(r, detail, style))
 		detail++;

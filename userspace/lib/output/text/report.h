@@ -11,6 +11,8 @@
 
 void print_details(FILE *out, const struct report *report, struct style style);
 void print_predictions(FILE *out, const struct report *report, struct style style);
+void print_remedies(FILE *out, const struct decision *d, const struct predictions *p,
+		    struct style style);
 void print_explanation(FILE *out, const struct predictions *p, struct style style);
 void print_transports(FILE *out, const struct measurements *m, struct style style);
 
