@@ -222,7 +222,7 @@ void page_remedy(FILE *out, const struct prediction *change)
 		change->kind == PREDICTION_FREE_STEP ? " open" : "");
 	page_element(out, "summary", NULL, format_text("How to use %s", change->rule->title).text);
 	for_each(line, lines, NR_INSTRUCTIONS) {
-		page_element(out, "b", NULL, line->heading);
+		page_element(out, "strong", NULL, line->heading);
 		page_element(out, "p", NULL, line->words.text);
 		if (*line->command)
 			page_element(out, "pre", NULL, line->command);
