@@ -17,6 +17,8 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "cgroup-v1" --icount
 	guest "$kernel" "doctor" --cpus 1 --nic
 	guest "$kernel" "doctor-lockdown" --cpus 1 --nic
+	guest "$kernel" "self-test" --icount
+	guest "$kernel" "self-test-bounds" --cpus 4 --append isolcpus=3
 	guest "$kernel" "owners top record" --cpus 2 --writable "$PWD/build/logs" "${long[@]}"
 	guest "$kernel" "capacity" --cpus 3 --append isolcpus=2
 	guest "$kernel" "sharing trial" --icount --nic-speed 100000

@@ -192,7 +192,8 @@ static const char *parse_output(const char *text, const char **path)
 
 static struct cli_option option_table[] = {
 	{ .heading = "Measuring" },
-	{ "duration", 'd', "TIME", "report, record", "measure for this long, such as 5, 90s or 10m",
+	{ "duration", 'd', "TIME", "report, record, doctor",
+	  "measure for this long, such as 5, 90s or 10m",
 	  .integer = { parse_duration, &parsed.duration_ns } },
 	{ "interval", 'i', "TIME", "stat, top, record",
 	  "the time between measurements; the same as giving INTERVAL",
@@ -200,8 +201,8 @@ static struct cli_option option_table[] = {
 	{ "link", 0, "NAME", "report, stat, top, record, compare, doctor",
 	  "treat this network device as the host's only link, even if it is lo",
 	  .text = { parse_text, &parsed.source.link } },
-	{ "cpus", 0, "LIST", "report, stat, compare", "count only these CPUs, such as 0-3,8",
-	  .custom = set_cpus },
+	{ "cpus", 0, "LIST", "report, stat, compare, doctor",
+	  "count only these CPUs, such as 0-3,8; for a self-test, load them", .custom = set_cpus },
 	{ "pid", 0, "LIST", "report, stat, top", "report only on these processes, such as 812,813",
 	  .custom = add_pids },
 	{ "cgroup", 0, "PATH", "report, stat, top, compare",

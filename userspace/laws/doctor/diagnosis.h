@@ -53,7 +53,7 @@ extern const char *const check_status_names[];
 void diagnose(struct diagnosis *diagnosis, const struct host_facts *facts);
 
 void diagnosis_print_text(FILE *out, const struct diagnosis *diagnosis, struct style style);
-void diagnosis_print_json(FILE *out, const struct diagnosis *diagnosis);
+struct json_object *diagnosis_to_json(const struct diagnosis *diagnosis);
 
 /* The rest is shared by diagnosis.c and diagnosis_module.c. */
 void check_set(struct check *check, enum check_status status, const char *code, const char *fmt,

@@ -23,7 +23,7 @@ static void add_check(struct json_object *to, const struct check *check)
 	}
 }
 
-void diagnosis_print_json(FILE *out, const struct diagnosis *d)
+struct json_object *diagnosis_to_json(const struct diagnosis *d)
 {
 	struct json_object *root = document_new(NULL), *checks;
 
@@ -34,5 +34,5 @@ void diagnosis_print_json(FILE *out, const struct diagnosis *d)
 	checks = add_list(root, "checks");
 	for (enum check_id i = 0; i < NR_CHECKS; i++)
 		add_check(add_row(checks), &d->checks[i]);
-	document_print_and_free(out, root, false);
+	return root;
 }

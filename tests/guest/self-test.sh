@@ -1,0 +1,62 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Tests the results of "laws doctor --self-test". It needs a guest started with --icount.
+# shellcheck source=tests/guest/self-test-lib.sh
+. "$(dirname "$0")/self-test-lib.sh"
+
+doctor=(laws doctor --self-test --json)
+
+# The truth comes from another program, with no module loaded and then under an ordinary watch.
+test_the_measured_cost_is_the_true_one() {
+	self_test 0 "${doctor[@]}" -d 10
+	expect 'status == "passed"' 'cost_many_status == "skipped"' 'duration_s < 11' \
+		'bytes_moved_bytes > 100000' 'pause_added_ns_low > 0'
+	expect_text err 'takes up to 10 s\. It keeps CPU 0 busy .* 127\.0\.0\.1'
+
+	rmmod laws
+	defer reload
+	chrt -b 0 exchange pingpong 1000 | add_facts_as bare_
+	reload
+	laws --no-sampler --by process -o report -- chrt -b 0 exchange pingpong 1000 | add_facts_as watched_
+	echo "# measured $(value cost_one_measured_ns), stated $(value cost_one_stated_ns)," \
+		"true $(value 'watched_request_ns - bare_request_ns'); longest pause $(value pause_longest_ns)"
+	expect 'rel_error(cost_one_round_trip_ns, bare_request_ns) < 0.02' \
+		'rel_error(cost_one_measured_ns, watched_request_ns - bare_request_ns) < 0.05'
+}
+
+test_the_hosts_own_traffic_changes_nothing() {
+	chrt -b 0 exchange pingpong 100000000 2000000 >/dev/null &
+	self_test '0|5' "${doctor[@]}" -d 3
+	expect 'bytes_status == "passed"' 'time_status != "failed"'
+}
+
+test_another_client_makes_the_cost_inconclusive() {
+	hold_watch --by process
+	wait_for_all_hooks
+	self_test 5 "${doctor[@]}" -d 1
+	expect 'bytes_status == "passed"' 'time_status == "passed"' 'cost_one_code == "other_client"' \
+		'pause_code == "other_client"' 'is_null("cost_one_measured_ns")'
+	release_watch
+}
+
+test_without_the_module_or_permission_the_doctor_explains() {
+	cp "$(command -v laws)" /run/laws
+	run 4 setpriv --reuid 65534 --regid 65534 --clear-groups /run/laws doctor --self-test
+	expect_text out 'To fix permission .*The self-test could not run\. $'
+	rmmod laws
+	defer reload
+	run 3 "${doctor[@]}"
+	expect_text out '"self_test": null'
+	expect_no_text err 'self-test takes'
+}
+
+test_a_loopback_that_is_down_is_named() {
+	ip link set lo down
+	defer ip link set lo up
+	run 1 laws doctor --self-test
+	expect_text err 'cannot send its traffic on 127\.0\.0\.1: .*check that lo is up'
+}
+
+slow test_the_hosts_own_traffic_changes_nothing test_another_client_makes_the_cost_inconclusive \
+	test_without_the_module_or_permission_the_doctor_explains test_a_loopback_that_is_down_is_named
+run_tests
