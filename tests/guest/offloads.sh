@@ -28,10 +28,15 @@ test_tso_is_recommended_only_while_it_is_off() {
 		'offloads_gro_standing == "in_place" && offloads_sendfile_standing == "in_place"' \
 		'offloads_tls_standing == "no_use" && offloads_toe_validated == "false"' \
 		'calibration_sendfile_ns_per_call > 0 && calibration_gro_ns_per_frame > 0' \
-		'!warns("packets_inferred")'
+		'offloads_iommu_passthrough_standing == "no_use" && offloads_notrack_standing == "no_use"' \
+		'offloads_flow_steering_standing == "no_use" && offloads_ktls_sendfile_standing == "no_use"' \
+		'offloads_coalescing_standing != "unknown"' '!warns("packets_inferred")'
 
 	# The suggested command must work as printed, and a recording must keep the sampled
 	# breakdown.
+	eval "$(value try_first)"
+	eval "$(value offloads_tso_undo_command)"
+	settings | diff before -
 	eval "$(value try_first)"
 	run 0 laws record --budget 100 -o file -- "${download[@]}"
 	run 0 laws file --offload TSO --html page --verbose

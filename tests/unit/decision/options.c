@@ -72,7 +72,7 @@ static void no_option_is_offered_behind_a_full_link(void **state)
 	decide(&h);
 	assert_int_equal(decision->obstacle, OBSTACLE_LINK);
 	assert_false(says("batched"));
-	assert_false(prints(TEXT, "option: "));
+	assert_false(prints(TEXT, "or batched"));
 }
 
 static void jumbo_frames_are_no_option_with_distant_peers(void **state)
@@ -91,6 +91,28 @@ static void jumbo_frames_are_no_option_with_distant_peers(void **state)
 	peers.nearby = 0.1;
 	decide_with_peers(peers);
 	assert_null(find(PREDICTION_OPTION, "jumbo"));
+}
+
+static void a_tier_adds_up_its_options_and_names_tls_13(void **state)
+{
+	struct fleet fleet = { &what_if };
+	struct peers peers = PEERS_UNKNOWN;
+	double freed;
+
+	peers.tls = peers.ktls_tx = peers.ktls_13 = 1;
+	decide(&https);
+	decide_with_peers(peers);
+	fleet_add(&fleet, evaluation.report, "tier");
+	decide(&cache);
+	freed = find(PREDICTION_OPTION, "batching")->cpus_freed;
+	fleet_add(&fleet, evaluation.report, "tier");
+	fleet_add(&fleet, evaluation.report, "tier");
+	fleet_finish(&fleet);
+	assert_near(plan_best_option(&fleet.tiers->predicted)->cpus_freed, 2 * freed);
+	assert_non_null(strstr(fleet.tiers->message, "batched calls"));
+	assert_non_null(
+		strstr(fleet.tiers->message, "On 1 of the 3 hosts, the traffic uses TLS 1.3"));
+	fleet_free(&fleet);
 }
 
 static void every_format_says_how_to_apply_and_undo_and_the_risk(void **state)
@@ -124,6 +146,7 @@ int main(void)
 		TEST(an_option_that_would_make_a_card_pointless_comes_before_it),
 		TEST(no_option_is_offered_behind_a_full_link),
 		TEST(jumbo_frames_are_no_option_with_distant_peers),
+		TEST(a_tier_adds_up_its_options_and_names_tls_13),
 		TEST(every_format_says_how_to_apply_and_undo_and_the_risk),
 	};
 

@@ -147,6 +147,29 @@ static void a_vlan_can_turn_tso_off_but_one_that_follows_its_port_is_not_named(v
 	assert_string_equal(command("tso"), "ethtool -K eth0 tso on");
 }
 
+static void a_tunnel_s_offload_is_a_setting_or_a_purchase_and_counts_once(void **state)
+{
+	const struct decision *decision = &evaluation.host.advice.decision;
+	double freed;
+
+	add((struct link_sample){ "ovl", .kind = NETDEV_UDP_TUNNEL }, 0.95);
+	end.stack.packets_out += FRAMES * 0.95;
+	set("eth0", "tso", "on");
+	set("eth0", "tx-udp_tnl-segmentation", "off");
+	freed = judge("tunnel_offload")->cpus_freed;
+	assert_true(freed > 0.8);
+	assert_near(decision->free->cpus_freed, freed);
+	assert_string_equal(command("tunnel_offload"),
+			    "ethtool -K eth0 tso on tx-udp_tnl-segmentation on");
+	assert_null(strstr(judge("tunnel_offload")->effect.undo, "tso off"));
+	assert_non_null(
+		strstr(judge("tunnel_offload")->effect.undo, "tx-udp_tnl-segmentation off"));
+	set("eth0", "tx-udp_tnl-segmentation", "off [fixed]");
+	expect_purchase("tunnel_offload", "the tunnel ovl");
+	set("eth0", "tx-udp_tnl-segmentation", "on");
+	assert_int_equal(judge("tunnel_offload")->effect.applicability, ALREADY_IN_USE);
+}
+
 static void an_mtu_is_raised_from_the_bottom_up(void **state)
 {
 	make_bond(0.5, 0.5);
@@ -160,6 +183,9 @@ static void an_mtu_is_raised_from_the_bottom_up(void **state)
 	assert_string_equal(
 		command("jumbo"),
 		"ip link set bond0 mtu 9000; ip link set vlan7 mtu 9000; ip link set ovl mtu 8950");
+	assert_string_equal(
+		judge("jumbo")->effect.undo,
+		"ip link set ovl mtu 1450; ip link set vlan7 mtu 1500; ip link set bond0 mtu 1500");
 }
 
 static void a_vf_in_a_pod_is_changed_there(void **state)
@@ -360,6 +386,7 @@ int main(void)
 		TEST(the_fullest_port_limits_a_hashed_bond),
 		TEST(the_sum_of_a_recording_keeps_the_ports),
 		TEST(a_vlan_can_turn_tso_off_but_one_that_follows_its_port_is_not_named),
+		TEST(a_tunnel_s_offload_is_a_setting_or_a_purchase_and_counts_once),
 		TEST(an_mtu_is_raised_from_the_bottom_up),
 		TEST(a_vf_in_a_pod_is_changed_there),
 		TEST(a_port_that_could_not_be_entered_has_unknown_features),

@@ -158,6 +158,7 @@ static void a_subpart_keeps_the_part_and_unit_of_its_caller(void **state)
 static void only_the_entry_code_counts_as_system_call_overhead(void **state)
 {
 	assert_work("do_syscall_64 entry_SYSCALL_64", APP, SYSCALL, UNKNOWN);
+	assert_work("alloc_file do_accept __sys_accept4 do_syscall_64", APP, SYSCALL, CONNECTION);
 	assert_work("do_mmap do_syscall_64 entry_SYSCALL_64", APP, UNCLASSIFIED, UNKNOWN);
 	assert_work("ktime_get enter[laws]" SEND, APP, MEASURING, UNKNOWN);
 }

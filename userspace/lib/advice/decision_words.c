@@ -47,18 +47,18 @@ void decision_describe_option(struct decision *d, const struct predictions *p)
 
 	if (!option)
 		return;
-	APPEND(d->about_option,
-	       "Without a purchase, %s would likely free %s CPUs. That is not counted, because it %s.",
+	APPEND(d->about_option, "Without a purchase, %s would likely free %s CPUs, %s.",
 	       option->rule->title, format_cpus(option->cpus_freed).text,
-	       !option->effect.opt_in			      ? "may gain nothing" :
-	       option->effect.requirement == REQUIRES_NETWORK ? "changes the switches and peers" :
-								"changes the application");
+	       !option->effect.opt_in ? "but the gain is uncertain" :
+	       option->effect.requirement == REQUIRES_NETWORK ?
+					"if you can change the switches and peers" :
+					"if you can change the application");
 	if (d->card && d->card->benefit_after_option < OPTION_OVERLAP * d->card->likely.benefit)
 		APPEND(d->about_option,
 		       " Try it first, because the card would then gain about %s instead of %s.",
 		       format_percent(fmax(d->card->benefit_after_option, 0)).text,
 		       format_percent(d->card->likely.benefit).text);
-	APPEND(d->about_option, " Add '--offload %s' to see how.", option->name);
+	APPEND(d->about_option, " See '--offload %s'.", option->name);
 }
 
 static struct sentence describe_bound(const struct predictions *p)

@@ -238,7 +238,7 @@ static struct sentence describe_prediction(const struct prediction *change,
 			"%s%s", change > p->list && change[-1].kind == change->kind ? "then " : "",
 			change->rule->title);
 	case PREDICTION_OPTION:
-		return format_text("option: %s", change->rule->title);
+		return format_text("or %s", change->rule->title);
 	default:
 		return format_text("%s%s", change->rule->title,
 				   change->rule->flags & VALIDATED ? " *" : "");

@@ -212,14 +212,14 @@ void rule_ktls_sendfile(const struct rule_context *ctx)
 		return;
 	add_reason(
 		ctx,
-		"Up to %s of the data that is sent comes from files, and passes through a TLS library. With kTLS the kernel encrypts it straight from the file, which removes two copies. The kernel's cipher is assumed to be as fast as the library's, and a quarter slower in the low estimate.",
+		"Up to %s of the data that is sent comes from files, and passes through a TLS library. With kTLS the kernel encrypts it straight from the file, which removes two copies. The kernel's cipher is assumed to be as fast as the library's, and half as fast in the low estimate, since a library may use newer CPU instructions.",
 		format_percent(f.share).text);
 	moved = f.share * tls_bulk_share(ctx) * shape->out.bytes /
 		(shape->out.bytes + shape->in.bytes);
 	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - moved);
 	scale_cost(ctx, BIT(PART_COPY), SENDING, 1 - f.share);
 	skip_reading(ctx, &f);
-	ctx->effect->cipher_ns = moved * library * m->wire_share * by_scenario(ctx, 1.25, 1, 0.8);
+	ctx->effect->cipher_ns = moved * library * m->wire_share * by_scenario(ctx, 2, 1, 0.8);
 	ctx->effect->added_ns += ctx->effect->cipher_ns;
 	ctx->effect->shape.gained_ktls = true;
 }

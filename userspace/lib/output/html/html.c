@@ -55,7 +55,7 @@ static void print_plan(FILE *out, const struct report *r)
 	page_element(
 		out, "p", "note",
 		format_text(
-			"Each card is an alternative to the others, and is judged on the work that the free changes leave. So is each option, which is free but is not counted. A change that weakens security, or needs changed applications or peers, counts only with --allow. The ranges run from the low to the high estimate.%s",
+			"Each card is an alternative to the others, and is judged on the work that the free changes leave. So is each row that starts with 'or', which is free but is not counted. A change that weakens security, or needs changed applications or peers, counts only with --allow. The ranges run from the low to the high estimate.%s",
 			isnan(r->measured.sigma) ?
 				" The link's speed is unknown, so they assume that the CPUs are the limit." :
 				"")

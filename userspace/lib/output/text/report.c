@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "offloads/plan.h"
 #include "offloads/ranking.h"
 #include "output/history_phrases.h"
 #include "output/output.h"
 #include "output/text/report.h"
 
 #define REPORT_ROWS 20
-#define SHORT_OPTIONS 2
 #define SCREEN_LINES 23 /* of 24, which leaves one for the shell's prompt */
 
 /* From the most to the least complete. A report takes the first that fits the screen. */
@@ -18,6 +18,7 @@ enum detail {
 	INSTRUCTIONS,
 	FULL_WARNINGS,
 	WARNING_SUMMARIES,
+	NO_OPTION_ROWS,
 	NO_SPACING,
 	NO_OPTION,
 	WARNING_COUNT,
@@ -101,7 +102,10 @@ static void print_costs(FILE *out, const struct report *r, struct style style)
 		print_ratios(out, r, style);
 }
 
-/* A short report has the free changes, one card and the best options. A verbose one has every card that would gain. */
+/*
+ * A short report has the free changes, one card, the best option, and the options that its sentences
+ * never name. A verbose one has every option, and every card that would gain.
+ */
 static bool is_in_plan(const struct prediction *change, const struct report *r, bool verbose,
 		       enum detail detail)
 {
@@ -113,10 +117,9 @@ static bool is_in_plan(const struct prediction *change, const struct report *r, 
 	if (change->kind == PREDICTION_FREE)
 		return d->free && change[-2].kind == PREDICTION_FREE_STEP && (!by_step || verbose);
 	if (change->kind == PREDICTION_OPTION)
-		return d->has_options &&
-		       (verbose ||
-			(detail < NO_SPACING &&
-			 change - predictions_find(&r->predicted, change->kind) < SHORT_OPTIONS));
+		return d->has_options && (verbose || (detail < NO_OPTION_ROWS &&
+						      (change->effect.risks & RISK_SECURITY ||
+						       change == plan_best_option(&r->predicted))));
 	if (change->kind != PREDICTION_CARD)
 		return false;
 	return change == d->card ||
