@@ -120,8 +120,12 @@ int laws_calibrate_owners(void)
 {
 	struct socket sock = { .sk = alloc_dummy_sock() };
 
-	if (!sock.sk)
+	if (!sock.sk || laws_bench_eviction_alloc()) {
+		kfree(sock.sk);
 		return -ENOMEM;
+	}
+	laws_costs.eviction = measure_total(laws_bench_eviction, &sock);
+	laws_bench_eviction_free();
 	laws_costs.owner_switch = measure_total(laws_bench_switch, &sock);
 	laws_costs.owner_socket = measure_total(laws_bench_owner_socket, &sock);
 	laws_costs.owner_packet = measure_total(laws_bench_owner_packet, &sock);

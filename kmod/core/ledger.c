@@ -19,7 +19,10 @@
 #include "core/ledger.h"
 #include "core/upcalls.h"
 
-/* A CPU writes its own copy with interrupts off. Other CPUs read it under cpus_read_lock(). */
+/*
+ * This changes only during a flush, which holds laws_status_mutex and cpus_read_lock(), and in the
+ * hotplug callbacks, which cpus_read_lock() excludes.
+ */
 struct cpu_ledger {
 	bool running;
 	u64 flushed_at; /* CLOCK_MONOTONIC at the latest start or flush */
@@ -38,26 +41,31 @@ static bool running;
 static u64 flushed_at;
 static u64 watched_ns;
 
-bool laws_ledger_add(const struct laws_counts *counts)
+bool laws_ledger_is_running(void)
 {
-	struct cpu_ledger *ledger = this_cpu_ptr(&cpu_ledger);
-
-	if (ledger->running)
-		laws_add_counts(&ledger->totals.counts, counts);
-	return ledger->running;
+	return __this_cpu_read(cpu_ledger.running);
 }
 
+/* While owners are watched, collect_counts() must follow. */
 static void flush_counts(void)
 {
 	struct laws_counts *counts = this_cpu_ptr(&laws_cpu.counts);
 
+	__this_cpu_write(laws_cpu.unsettled, NULL);
 	if (laws_owners_watched()) {
-		laws_accounts_flush();
+		laws_accounts_swap();
 		laws_owner_refresh();
-	} else {
-		laws_ledger_add(counts);
-		memset(counts, 0, sizeof(*counts));
+		return;
 	}
+	if (laws_ledger_is_running())
+		laws_add_counts(this_cpu_ptr(&cpu_ledger.totals.counts), counts);
+	memset(counts, 0, sizeof(*counts));
+}
+
+static void collect_counts(unsigned int nr)
+{
+	if (laws_owners_watched())
+		laws_accounts_collect(nr, &per_cpu(cpu_ledger, nr).totals.counts);
 }
 
 static void start_cpu(void *unused)
@@ -68,6 +76,7 @@ static void start_cpu(void *unused)
 	laws_set_slot(cpu->context, LAWS_LEVEL_TASK, laws_task_slot(current));
 	flush_counts();
 	cpu->last = local_clock();
+	cpu->hook_cost = 0;
 	ledger->flushed_at = ktime_get_ns();
 	ledger->running = true;
 }
@@ -102,6 +111,7 @@ static int on_cpu_online(unsigned int nr)
 	__this_cpu_write(laws_cpu.context, laws_task_slot(current));
 	start_cpu(NULL);
 	local_irq_restore(flags);
+	collect_counts(nr);
 	return 0;
 }
 
@@ -112,6 +122,7 @@ static int on_cpu_offline(unsigned int nr)
 	local_irq_save(flags);
 	stop_cpu(NULL);
 	local_irq_restore(flags);
+	collect_counts(nr);
 	return 0;
 }
 
@@ -125,6 +136,7 @@ static u64 run_on_each_cpu(smp_call_func_t fn)
 	u64 start = ktime_get_ns(), delay = 0;
 	unsigned int nr, seen = 0;
 
+	laws_accounts_end_period();
 	on_each_cpu(fn, NULL, 1);
 	for_each_cpu(nr, cpu_online_mask) {
 		u64 at = per_cpu(cpu_ledger, nr).flushed_at;
@@ -133,6 +145,7 @@ static u64 run_on_each_cpu(smp_call_func_t fn)
 			delay += at - start;
 			seen++;
 		}
+		collect_counts(nr);
 	}
 	return start + div_u64(delay, max(seen, 1U));
 }
@@ -155,7 +168,8 @@ void laws_ledger_prepare(void)
 
 	for_each_possible_cpu(nr) {
 		per_cpu(laws_cpu, nr).context = LAWS_SLOT(LAWS_STATE_KERNEL, 0);
-		per_cpu(laws_cpu, nr).account = &laws_cpu.counts;
+		per_cpu(laws_cpu, nr).account = &per_cpu(laws_cpu, nr).counts;
+		per_cpu(laws_cpu, nr).unsettled = NULL;
 	}
 }
 
@@ -203,17 +217,13 @@ void laws_snapshot_free(struct laws_snapshot *snap)
 	kvfree(snap);
 }
 
-/*
- * Returns false if the row list is too small. While the accounts are frozen a busy CPU may have to
- * charge the overflow row, so nothing here may wait for memory.
- */
+/* Returns false if the row list is too small. */
 static bool fill_snapshot(struct laws_snapshot *snap)
 {
 	unsigned int nr;
 	bool fits;
 
 	cpus_read_lock();
-	laws_accounts_freeze();
 	if (running)
 		flush(flush_cpu);
 	snap->time_ns = running ? flushed_at : ktime_get_ns();
@@ -221,7 +231,6 @@ static bool fill_snapshot(struct laws_snapshot *snap)
 	for_each_possible_cpu(nr)
 		snap->cpu[nr] = per_cpu(cpu_ledger, nr).totals;
 	fits = !snap->rows || laws_rows_read(snap->rows);
-	laws_accounts_thaw();
 	cpus_read_unlock();
 	return fits;
 }

@@ -7,9 +7,10 @@
  * up to elapsed time even when events are lost. A span is the stretch between the hook that enters
  * a state and the hook that leaves it.
  *
- * A CPU's ledger is accessed only on that CPU, with interrupts off or by a this_cpu operation.
+ * A CPU's ledger is accessed only on that CPU: accounts with interrupts off, and the rest either so
+ * or by a this_cpu operation.
  * Readers send an IPI. No hook allocates memory, wakes a task or prints, and only the hooks in
- * owners/ take locks (see owners/rows.c).
+ * owners/ take locks, when they meet a new owner or run out of accounts.
  */
 #ifndef LAWS_LEDGER_H
 #define LAWS_LEDGER_H
@@ -77,6 +78,7 @@ struct laws_costs {
 	u32 clock;		/* one clock reading */
 	u32 owner_switch;	/* all of sched_switch, while owners are watched */
 	u32 owner_socket, owner_packet;	 /* the owner lookup for one call, and for one packet */
+	u32 eviction;			 /* emptying an account to make room for another */
 	u32 callback_lookup, irq_lookup; /* finding whether a function, or an IRQ, is a NIC's */
 };
 
@@ -100,12 +102,15 @@ struct laws_cpu {
 		u64 context; /* the slot of each enum laws_level, one byte each */
 		u8 context_bytes[sizeof(u64)];
 	};
-	u64 last; /* local_clock() at the latest transition */
+	u64 last;      /* local_clock() at the latest transition */
+	u64 hook_cost; /* of the hooks since then; it is charged together with that time */
 	/*
 	 * The account that is being charged. It is &counts unless owners are watched; see
-	 * owners/accounts.c.
+	 * owners/accounts.h.
 	 */
-	struct laws_counts __percpu *account;
+	struct laws_counts *account;
+	/* The account of a send that may yet prove local. It is cleared when accounts are emptied. */
+	struct laws_counts *unsettled;
 	/*
 	 * Hooks write here whenever they are attached. ledger.c discards what they wrote while the
 	 * ledger was stopped.
@@ -122,15 +127,16 @@ extern struct laws_costs laws_costs;
 /* The helpers from here to laws_charge_hit() work in any context. */
 #define laws_context() this_cpu_read(laws_cpu.context)
 #define laws_open_slot(level) this_cpu_read(LAWS_LEVEL_BYTE(level)) /* 0 if there is no span */
-#define laws_account() this_cpu_read(laws_cpu.account)
 #define laws_count_host(id, n) this_cpu_add(laws_cpu.counts.counter[id], n) /* never for an owner */
 
 /* Adds to a counter of the host and, while owners are watched, of the current owner. */
 static __always_inline void laws_count_owner(enum laws_counter id, u64 n)
 {
-	struct laws_counts __percpu *account = laws_account();
+	unsigned long flags;
 
-	this_cpu_add(account->counter[id], n);
+	local_irq_save(flags);
+	__this_cpu_read(laws_cpu.account)->counter[id] += n;
+	local_irq_restore(flags);
 }
 
 static __always_inline unsigned int laws_slot_at(u64 context, enum laws_level level)
@@ -161,9 +167,7 @@ static __always_inline bool laws_in_call(void)
 
 static __always_inline void laws_charge_hook_cost(u32 hook_cost)
 {
-	struct laws_counts __percpu *account = laws_account();
-
-	this_cpu_add(account->slot[laws_current_slot(laws_context())].hook_cost, hook_cost);
+	this_cpu_add(laws_cpu.hook_cost, hook_cost);
 }
 
 /* Records the cost of a hook that fired without changing the state. */
@@ -201,18 +205,23 @@ static __always_inline u64 laws_clock_delta(void)
 	return elapsed;
 }
 
-static __always_inline void laws_set_account(struct laws_counts __percpu *account)
+static __always_inline struct laws_counts *laws_account(void)
 {
-	this_cpu_ptr(&laws_cpu)->account = account;
+	return __this_cpu_read(laws_cpu.account);
+}
+
+static __always_inline void laws_set_account(struct laws_counts *account)
+{
+	__this_cpu_write(laws_cpu.account, account);
 }
 
 static __always_inline void laws_charge(unsigned long slot, u64 time, u32 hook_cost)
 {
-	struct laws_slot __percpu *to = __this_cpu_read(laws_cpu.account)->slot + slot;
+	struct laws_slot *to = laws_account()->slot + slot;
 
-	if (!__builtin_constant_p(time) || time)
-		__this_cpu_add(to->time, time);
-	__this_cpu_add(to->hook_cost, hook_cost);
+	to->time += time;
+	to->hook_cost += hook_cost + __this_cpu_read(laws_cpu.hook_cost);
+	__this_cpu_write(laws_cpu.hook_cost, 0);
 }
 
 /*
@@ -337,11 +346,8 @@ void laws_ledger_flush(void);
 
 void laws_snapshot_free(struct laws_snapshot *snap);
 
-/*
- * Adds @counts to this CPU's totals. If the ledger is stopped on this CPU, adds nothing and returns
- * false.
- */
-bool laws_ledger_add(const struct laws_counts *counts);
+/* Returns whether what this CPU counts now will be kept. Call with interrupts off. */
+bool laws_ledger_is_running(void);
 
 static inline void laws_add_words(u64 *sum, const u64 *delta, size_t count)
 {

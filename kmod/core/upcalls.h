@@ -11,6 +11,7 @@
 
 #include "core/hooks.h"
 
+struct laws_counts;
 struct laws_row_list;
 struct socket;
 
@@ -38,6 +39,9 @@ void laws_bench_callback_lookup(struct socket *sock);
 void laws_bench_irq_lookup(struct socket *sock);
 void laws_bench_owner_socket(struct socket *sock);
 void laws_bench_owner_packet(struct socket *sock);
+void laws_bench_eviction(struct socket *sock); /* only between the next two */
+int laws_bench_eviction_alloc(void);
+void laws_bench_eviction_free(void);
 
 /* Calls a dummy function that has a kretprobe on it, and returns whether the probe fired. */
 bool laws_kretprobes_work(void);
@@ -68,15 +72,14 @@ void laws_gc_start(void);
 void laws_gc_stop(void);
 
 /*
- * Call these with interrupts off, in this order. The first empties this CPU's accounts into the
- * rows and the CPU's totals, and the second selects an account for the current task again.
+ * These are the steps of a flush. The first is called once. Each CPU then calls the next two with
+ * interrupts off, to retire its accounts and to select one for its current task again. The last
+ * empties a CPU's retired accounts into the rows and @totals, and may sleep.
  */
-void laws_accounts_flush(void);
+void laws_accounts_end_period(void);
+void laws_accounts_swap(void);
 void laws_owner_refresh(void);
-
-/* Between these two, a CPU that has flushed its accounts adds nothing more to any total. */
-void laws_accounts_freeze(void);
-void laws_accounts_thaw(void);
+void laws_accounts_collect(unsigned int cpu, struct laws_counts *totals);
 
 /*
  * Returns a list to free with kvfree(), or NULL. It has space for every row if @for_all is set,
@@ -84,7 +87,7 @@ void laws_accounts_thaw(void);
  */
 struct laws_row_list *laws_row_list_alloc(bool for_all);
 
-/* Call with the accounts frozen. Returns false if the list is too small. */
+/* Copies the rows as of the latest flush. Returns false if the list is too small. */
 bool laws_rows_read(struct laws_row_list *list);
 
 #endif /* LAWS_UPCALLS_H */

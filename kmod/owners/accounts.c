@@ -1,36 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An account holds one CPU's counts for one pair of row and device. Each CPU has a small
- * set-associative cache of them, so that hooks write only to their own CPU's memory. An account is
- * flushed to its rows and to the CPU's totals when it is evicted, and at each snapshot.
+ * Finds accounts for the hooks, in this CPU's active bank.
+ *
+ * A bank grows until it holds every owner that its CPU works for in a period. Only if it cannot
+ * grow is an account evicted. That writes to the row of the account's own process. What is due to
+ * the device, which all CPUs share, stays in the bank.
  */
 #include <linux/hash.h>
-#include <linux/string.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <net/flow.h>
 
+#include "core/calibrate.h"
+#include "core/params.h"
 #include "core/upcalls.h"
 #include "owners/accounts.h"
 #include "owners/rows.h"
 
-#define SET_BITS 4
-#define WAYS 3 /* must be at least 3, because two accounts of a set can be in use */
-#define NR_ACCOUNTS (WAYS << SET_BITS)
+#define NR_WORDS (sizeof(struct laws_counts) / sizeof(u64))
 
-struct cache {
-	struct tag {
-		struct laws_row *row; /* NULL if the account is free */
-		u32 device;
-	} tag[NR_ACCOUNTS];
-	unsigned int next_victim;  /* eviction is round-robin */
-	unsigned long flushed_seq; /* snapshot_seq when all accounts were last flushed */
-};
-
-static struct cache __percpu *caches __read_mostly;
-static struct laws_counts __percpu *accounts[NR_ACCOUNTS] __read_mostly;
-static struct laws_counts __percpu *overflow_account __read_mostly;
-struct laws_counts __percpu *laws_shared_account __read_mostly;
-
-/* This is odd while a snapshot is being taken. It is written under laws_status_mutex. */
-static unsigned long snapshot_seq;
+/* A block must always have an account that can be evicted. Two others can be in use. */
+#define MAX_REMAINDERS (LAWS_BLOCK_ACCOUNTS / 2)
+static_assert(MAX_REMAINDERS + 2 < LAWS_BLOCK_ACCOUNTS);
 
 /*
  * The states and counters that a device's row receives. An account keeps its device after a call
@@ -62,136 +53,215 @@ static void add_state(struct laws_counts *sum, const struct laws_counts *delta, 
 		       2 * sizeof(*sum->slot) / sizeof(u64));
 }
 
-static void add_to_device(u32 device, const struct laws_counts *counts)
+void laws_add_to_device(u32 device, const struct laws_counts *counts, u64 period)
 {
 	struct laws_row *row = laws_netdev_row(device);
+	struct laws_counts *sum;
 	unsigned int i;
 
 	raw_spin_lock(&row->lock);
+	sum = laws_row_counts(row, period);
 	for (i = 0; i < ARRAY_SIZE(device_states); i++)
-		add_state(&row->counts, counts, device_states[i]);
+		add_state(sum, counts, device_states[i]);
 	for (i = 0; i < ARRAY_SIZE(device_counters); i++)
-		laws_add_words(row->counts.counter + device_counters[i],
+		laws_add_words(sum->counter + device_counters[i],
 			       counts->counter + device_counters[i], 1);
-	laws_add_words((u64 *)row->counts.sizes, (const u64 *)counts->sizes, 2 * LAWS_SIZES);
+	laws_add_words((u64 *)sum->sizes, (const u64 *)counts->sizes, 2 * LAWS_SIZES);
 	raw_spin_unlock(&row->lock);
 }
 
-static void flush_account(struct laws_counts __percpu *account, struct laws_row *row, u32 device)
+static __always_inline void move_word(u64 *from, u64 *first, u64 *second, unsigned long i)
 {
-	struct laws_counts *counts = this_cpu_ptr(account);
-
-	if (!memchr_inv(counts, 0, sizeof(*counts)))
+	if (!from[i])
 		return;
-	if (laws_ledger_add(counts)) {
-		raw_spin_lock(&row->lock);
-		laws_add_counts(&row->counts, counts);
-		raw_spin_unlock(&row->lock);
-		if (device)
-			add_to_device(device, counts);
+	first[i] += from[i];
+	if (second)
+		second[i] += from[i];
+	from[i] = 0;
+}
+
+void laws_move_counts(struct laws_counts *counts, struct laws_counts *first,
+		      struct laws_counts *second)
+{
+	u64 *from = (u64 *)counts, *to = (u64 *)first, *also = (u64 *)second;
+	unsigned long i;
+
+	/* About nine words in ten are zero, so test four at a time. */
+	for (i = 0; i + 4 <= NR_WORDS; i += 4) {
+		if (likely(!(from[i] | from[i + 1] | from[i + 2] | from[i + 3])))
+			continue;
+		move_word(from, to, also, i);
+		move_word(from, to, also, i + 1);
+		move_word(from, to, also, i + 2);
+		move_word(from, to, also, i + 3);
 	}
-	memset(counts, 0, sizeof(*counts));
+	for (; i < NR_WORDS; i++)
+		move_word(from, to, also, i);
+}
+
+static __always_inline struct hlist_head *bucket_of(const struct laws_bank *bank,
+						    const struct laws_row *row, u32 device)
+{
+	return &bank->buckets[((unsigned long)row + device) * GOLDEN_RATIO_64 >> laws_bank_shift];
+}
+
+static __always_inline struct laws_account *find(const struct laws_bank *bank,
+						 const struct laws_row *row, u32 device)
+{
+	struct laws_account *account;
+
+	hlist_for_each_entry(account, bucket_of(bank, row, device),
+			     link) if (account->row == row && account->device == device) break;
+	return account;
+}
+
+static void assign(struct laws_bank *bank, struct laws_account *account, struct laws_row *row,
+		   u32 device)
+{
+	account->row = row;
+	account->device = device;
+	hlist_add_head(&account->link, bucket_of(bank, row, device));
+}
+
+/* Returns where the accounts of @device leave their remainder, or NULL if there is no such place. */
+static struct laws_counts *find_remainder(struct laws_bank *bank, u32 device)
+{
+	struct laws_account *account = device ? find(bank, NULL, device) : NULL;
+
+	if (account)
+		return &account->counts;
+	return device ? NULL : &bank->remainder;
+}
+
+/* Returns false if the account has become its device's remainder, and so is not free. */
+static bool evict(struct laws_bank *bank, struct laws_account *account)
+{
+	struct laws_counts *remainder = find_remainder(bank, account->device);
+	struct laws_row *row = account->row;
+
+	hlist_del(&account->link);
+	if (!remainder && bank->nr_remainders == MAX_REMAINDERS) {
+		laws_add_to_device(account->device, &account->counts, bank->period);
+		remainder = &bank->remainder;
+	}
+	raw_spin_lock(&row->lock);
+	if (remainder)
+		laws_move_counts(&account->counts, laws_row_counts(row, bank->period), remainder);
+	else
+		laws_add_counts(laws_row_counts(row, bank->period), &account->counts);
+	raw_spin_unlock(&row->lock);
+	if (!remainder) {
+		bank->nr_remainders++;
+		assign(bank, account, NULL, account->device);
+	}
+	return remainder;
 }
 
 /*
- * Once a CPU has flushed for a snapshot, it must not evict until the snapshot has been copied, or
- * the rows and the CPU totals would disagree.
+ * Victims come from the last block only. The owners that came first in the period tend to be the
+ * busiest, and those that keep their accounts cost nothing, whatever the order in which they run.
  */
-static bool is_frozen(const struct cache *cache)
+static struct laws_account *free_an_account(struct laws_bank *bank, const struct laws_counts *keep)
 {
-	/* Pairs with laws_accounts_thaw(). */
-	return cache->flushed_seq & 1 && cache->flushed_seq == smp_load_acquire(&snapshot_seq);
-}
+	struct laws_account *victim;
 
-static noinline struct laws_counts __percpu *assign_account(unsigned int first, struct tag tag,
-							    const struct laws_counts __percpu *keep)
-{
-	struct cache *cache = this_cpu_ptr(caches);
-	unsigned int i;
-
-	for (i = first; i < first + WAYS && cache->tag[i].row; i++)
-		;
-	if (i == first + WAYS) {
-		if (is_frozen(cache))
-			return overflow_account;
-		do {
-			i = first + cache->next_victim++ % WAYS;
-		} while (accounts[i] == keep || accounts[i] == laws_account());
-		flush_account(accounts[i], cache->tag[i].row, cache->tag[i].device);
+	laws_charge_hook_cost(laws_costs.eviction);
+	__this_cpu_write(laws_cpu.unsettled, NULL);
+	for (;;) {
+		victim = &bank->filling->account[bank->next_victim++ % LAWS_BLOCK_ACCOUNTS];
+		if (!victim->row || &victim->counts == keep || &victim->counts == laws_account())
+			continue;
+		if (!laws_ledger_is_running())
+			break;
+		if (evict(bank, victim))
+			return victim;
 	}
-	cache->tag[i] = tag;
-	return accounts[i];
+	/* These counts are not wanted, and their row may have been recycled. */
+	hlist_del(&victim->link);
+	memset(&victim->counts, 0, sizeof(victim->counts));
+	return victim;
 }
 
-struct laws_counts __percpu *laws_account_get(struct laws_row *row, u32 device,
-					      const struct laws_counts __percpu *keep)
+/* A process has about two accounts on a CPU. The limit keeps the hash chains short. */
+static bool move_to_next_block(struct laws_bank *bank)
 {
-	unsigned int i, first = WAYS * hash_32((u32)(unsigned long)row + device, SET_BITS);
-	const struct tag *tag = this_cpu_ptr(caches)->tag;
+	struct laws_block *full = bank->filling;
 
-	for (i = first; i < first + WAYS; i++)
-		if (tag[i].row == row && tag[i].device == device)
-			return accounts[i];
-	return assign_account(first, (struct tag){ row, device }, keep);
-}
-
-/*
- * Flushes and frees all of this CPU's accounts. The caller must then select the current account
- * again.
- */
-void laws_accounts_flush(void)
-{
-	struct cache *cache = this_cpu_ptr(caches);
-	unsigned int i;
-
-	for (i = 0; i < NR_ACCOUNTS; i++) {
-		if (cache->tag[i].row)
-			flush_account(accounts[i], cache->tag[i].row, cache->tag[i].device);
-		cache->tag[i].row = NULL;
+	if (!full->next && bank->nr_blocks * LAWS_BLOCK_ACCOUNTS < 2 * laws_max_processes) {
+		full->next = laws_block_take();
+		bank->nr_blocks += !!full->next;
 	}
-	flush_account(laws_unowned_account, laws_fixed_row(LAWS_ROW_UNOWNED), 0);
-	flush_account(laws_shared_account, laws_fixed_row(LAWS_ROW_SHARED), 0);
-	flush_account(overflow_account, laws_fixed_row(LAWS_ROW_OVERFLOW), 0);
-	cache->flushed_seq = READ_ONCE(snapshot_seq);
+	if (!full->next)
+		return false;
+	bank->filling = full->next;
+	bank->nr_used = 0;
+	return true;
 }
 
-void laws_accounts_freeze(void)
+static noinline struct laws_counts *open_account(struct laws_row *row, u32 device,
+						 const struct laws_counts *keep)
 {
-	WRITE_ONCE(snapshot_seq, snapshot_seq + 1);
+	struct laws_bank *bank = __this_cpu_read(laws_active_bank);
+	struct laws_account *account;
+
+	if (bank->nr_used < LAWS_BLOCK_ACCOUNTS || move_to_next_block(bank))
+		account = &bank->filling->account[bank->nr_used++];
+	else
+		account = free_an_account(bank, keep);
+	assign(bank, account, row, device);
+	return &account->counts;
 }
 
-void laws_accounts_thaw(void)
+struct laws_counts *laws_account_get(struct laws_row *row, u32 device,
+				     const struct laws_counts *keep)
 {
-	/* A CPU that sees the new value may change the totals, so finish reading them first. */
-	smp_store_release(&snapshot_seq, snapshot_seq + 1);
+	struct laws_account *account = find(__this_cpu_read(laws_active_bank), row, device);
+
+	return likely(account) ? &account->counts : open_account(row, device, keep);
 }
 
-/* If this fails, the caller must call laws_accounts_free(). */
-int laws_accounts_alloc(void)
-{
-	unsigned int i;
+/* Calibration evicts from a bank of its own to a row of its own. */
+static struct trial {
+	struct laws_row row;
+	struct laws_bank bank;
+	struct laws_account account, remainder;
+} * trial;
 
-	for (i = 0; i < NR_ACCOUNTS; i++) {
-		accounts[i] = alloc_percpu(struct laws_counts);
-		if (!accounts[i])
-			return -ENOMEM;
+int laws_bench_eviction_alloc(void)
+{
+	trial = kzalloc(sizeof(*trial), GFP_KERNEL);
+	if (!trial)
+		return -ENOMEM;
+	trial->bank.buckets = kvcalloc(BIT(64 - laws_bank_shift), sizeof(struct hlist_head),
+				       GFP_KERNEL);
+	if (!trial->bank.buckets) {
+		kfree(trial);
+		return -ENOMEM;
 	}
-	caches = alloc_percpu(struct cache);
-	laws_shared_account = alloc_percpu(struct laws_counts);
-	overflow_account = alloc_percpu(struct laws_counts);
-	return caches && laws_shared_account && overflow_account ? 0 : -ENOMEM;
+	raw_spin_lock_init(&trial->row.lock);
+	trial->bank.period = 1;
+	assign(&trial->bank, &trial->remainder, NULL, LOOPBACK_IFINDEX);
+	return 0;
 }
 
-void laws_accounts_free(void)
+void laws_bench_eviction_free(void)
 {
+	kvfree(trial->bank.buckets);
+	kfree(trial);
+}
+
+/* The account holds what one request leaves in it. */
+void laws_bench_eviction(struct socket *sock)
+{
+	static const u8 states[] = { LAWS_STATE_APP, LAWS_STATE_TCP_SEND, LAWS_STATE_TCP_RECV,
+				     LAWS_STATE_NET_RX };
+	struct laws_counts *counts = &trial->account.counts;
 	unsigned int i;
 
-	for (i = 0; i < NR_ACCOUNTS; i++)
-		free_percpu(accounts[i]);
-	free_percpu(caches);
-	free_percpu(laws_shared_account);
-	free_percpu(overflow_account);
-	memset(accounts, 0, sizeof(accounts));
-	caches = NULL;
-	laws_shared_account = overflow_account = NULL;
+	for (i = 0; i < ARRAY_SIZE(states); i++)
+		counts->slot[LAWS_SLOT(states[i], 0)] = (struct laws_slot){ 1, 1 };
+	counts->counter[LAWS_C_TCP_TX_BYTES] = counts->counter[LAWS_C_TCP_RX_BYTES] = 1;
+	counts->counter[LAWS_C_PACKETS] = counts->sizes[0][1] = counts->sizes[1][1] = 1;
+	assign(&trial->bank, &trial->account, &trial->row, LOOPBACK_IFINDEX);
+	laws_opaque(evict)(&trial->bank, &trial->account);
 }

@@ -15,6 +15,7 @@
 #include "core/params.h"
 #include "core/status.h"
 #include "core/upcalls.h"
+#include "owners/accounts.h"
 #include "owners/rows.h"
 
 #define GC_PERIOD (HZ / 10)
@@ -144,10 +145,11 @@ static void merge_unlinked_rows(void)
 		row->parent = live_ancestor(row);
 		if (!is_unlinked(row))
 			continue;
+		/* Nothing else can reach this row any more, so it needs no lock. */
+		laws_row_settle(row);
 		raw_spin_lock_irq(&row->parent->lock);
-		laws_add_counts(&row->parent->counts, &row->counts);
+		laws_move_counts(&row->counts, &row->parent->counts, NULL);
 		raw_spin_unlock_irq(&row->parent->lock);
-		memset(&row->counts, 0, sizeof(row->counts));
 		cond_resched();
 	}
 	for_each_row(row)
@@ -180,6 +182,7 @@ static void gc_work_fn(struct work_struct *work)
 	if (gc_is_due())
 		collect_garbage();
 	mutex_unlock(&laws_status_mutex);
+	laws_blocks_replenish();
 	queue_delayed_work(system_unbound_wq, &gc_work, GC_PERIOD);
 }
 

@@ -204,7 +204,7 @@ static noinline void charge_elapsed(void)
  * Charges the elapsed time to the old account and switches to @account. No driver work precedes a
  * local packet, so in that case the time so far in the shared account goes to @account instead.
  */
-static __always_inline void switch_account(struct laws_counts __percpu *account, bool local)
+static __always_inline void switch_account(struct laws_counts *account, bool local)
 {
 	if (account != laws_account() && (!local || laws_account() != laws_shared_account))
 		charge_elapsed();
@@ -231,23 +231,21 @@ static void switch_to_unowned(const struct net_device *dev)
 
 static __always_inline void count_packets(unsigned int slot, unsigned int packets)
 {
-	struct laws_counts __percpu *to = laws_account();
+	struct laws_counts *to = laws_account();
 
-	__this_cpu_add(to->counter[is_local(slot) ? LAWS_C_LOCAL_PACKETS : LAWS_C_PACKETS],
-		       packets);
-	__this_cpu_add(to->slot[slot].hook_cost, laws_costs.owner_packet);
+	to->counter[is_local(slot) ? LAWS_C_LOCAL_PACKETS : LAWS_C_PACKETS] += packets;
+	to->slot[slot].hook_cost += laws_costs.owner_packet;
 }
 
 /* The datagrams that reached no socket were for a tunnel or another host, or were dropped. */
 static noinline void count_stray_datagrams(void)
 {
 	struct laws_owner *owner = this_cpu_ptr(&laws_owner);
-	struct laws_counts __percpu *account = laws_account_get(
-		laws_fixed_row(LAWS_ROW_UNOWNED), owner->datagram_device, owner->account);
+	struct laws_counts *account = laws_account_get(laws_fixed_row(LAWS_ROW_UNOWNED),
+						       owner->datagram_device, owner->account);
 
-	__this_cpu_add(account->counter[owner->datagrams_are_local ? LAWS_C_LOCAL_PACKETS :
-								     LAWS_C_PACKETS],
-		       owner->datagrams);
+	account->counter[owner->datagrams_are_local ? LAWS_C_LOCAL_PACKETS : LAWS_C_PACKETS] +=
+		owner->datagrams;
 	owner->datagrams = 0;
 }
 
@@ -331,7 +329,7 @@ static __always_inline void attribute_datagram(const struct sock *sk, const stru
 	__this_cpu_sub(laws_owner.datagrams, expected);
 	if (sk != __this_cpu_read(laws_owner.sk) && is_deferred()) {
 		struct laws_row *row = laws_row_from_ref(laws_owner_map_lookup((unsigned long)sk));
-		struct laws_counts __percpu *account =
+		struct laws_counts *account =
 			row ? laws_account_get(row, device, __this_cpu_read(laws_owner.account)) :
 			      laws_shared_account;
 
@@ -395,10 +393,10 @@ void laws_owner_rx_packet(const struct sk_buff *skb, u8 protocol)
 /* The tap's owner is credited with the bytes, even if another task sends them. */
 static void attribute_to_tap(const struct sk_buff *skb, struct laws_row *row)
 {
-	struct laws_counts __percpu *account;
+	struct laws_counts *account;
 
 	account = laws_account_get(row, device_id(skb->dev), __this_cpu_read(laws_owner.account));
-	__this_cpu_add(account->counter[LAWS_C_VIRT_RX_BYTES], skb->len);
+	account->counter[LAWS_C_VIRT_RX_BYTES] += skb->len;
 	if (is_deferred()) {
 		__this_cpu_write(laws_owner.sk, NULL);
 		switch_account(account, false);
@@ -532,14 +530,15 @@ int laws_owners_start(void)
 	int err;
 
 	if (!laws_rows) {
-		err = laws_rows_alloc() ?: laws_accounts_alloc() ?: laws_owner_map_alloc();
+		err = laws_rows_alloc() ?: laws_banks_alloc() ?: laws_owner_map_alloc();
 		if (err) {
 			laws_owners_free();
 			return err;
 		}
 	}
 	for_each_possible_cpu(nr)
-		per_cpu(laws_owner, nr) = (struct laws_owner){ .account = laws_unowned_account };
+		per_cpu(laws_owner,
+			nr) = (struct laws_owner){ .account = &per_cpu(laws_cpu, nr).counts };
 	static_branch_enable(&laws_owners_key);
 	return laws_calibrate_owners();
 }
@@ -552,6 +551,6 @@ void laws_owners_stop(void)
 void laws_owners_free(void)
 {
 	laws_owner_map_free();
-	laws_accounts_free();
+	laws_banks_free();
 	laws_rows_free();
 }

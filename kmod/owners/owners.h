@@ -15,7 +15,7 @@ struct sock;
 /* Per-CPU state, accessed only on its own CPU. */
 struct laws_owner {
 	/* These three describe the current task. */
-	struct laws_counts __percpu *account;
+	struct laws_counts *account;
 	struct laws_row *row; /* NULL for the idle task and NAPI threads */
 	u32 device;	      /* the device that its latest call used, or 0 */
 

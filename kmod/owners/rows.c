@@ -18,6 +18,7 @@
 
 #include "core/params.h"
 #include "core/upcalls.h"
+#include "owners/accounts.h"
 #include "owners/rows.h"
 
 /*
@@ -184,6 +185,29 @@ struct laws_row *laws_task_row(struct task_struct *task)
 	return lookup_row(&key) ?: create_process_row(key.pid, key.start, cgroup, name);
 }
 
+static void settle_before(struct laws_row *row, u64 period)
+{
+	if (row->recent_period && row->recent_period < period) {
+		laws_move_counts(&row->recent, &row->counts, NULL);
+		row->recent_period = 0;
+	}
+}
+
+void laws_row_settle(struct laws_row *row)
+{
+	settle_before(row, laws_period);
+}
+
+/* During a flush, one CPU can still be in the old period after another has begun the new one. */
+struct laws_counts *laws_row_counts(struct laws_row *row, u64 period)
+{
+	settle_before(row, period);
+	if (!period || period < row->recent_period)
+		return &row->counts;
+	row->recent_period = period;
+	return &row->recent;
+}
+
 /* This takes no lock, so a reader can see a mix of two names. The last byte is always NUL. */
 void laws_process_rename(struct laws_row *row, const char *name)
 {
@@ -260,14 +284,11 @@ struct laws_row_list *laws_row_list_alloc(bool for_all)
 
 bool laws_rows_read(struct laws_row_list *list)
 {
-	const struct laws_row *row;
+	struct laws_row *row;
 	unsigned int count;
 	u64 newest;
 
-	/*
-	 * Rows that are created after this point get no counts until the thaw, so they can be left
-	 * out.
-	 */
+	/* Rows that are created after this point have no counts from before the flush. */
 	raw_spin_lock_irq(&table_lock);
 	count = nr_used;
 	newest = last_id;
@@ -286,8 +307,11 @@ bool laws_rows_read(struct laws_row_list *list)
 		copy->key = row->key;
 		copy->parent = row->parent ? row->parent->id : 0;
 		strscpy(copy->name, row->name ?: "", name_size(row->key.kind));
+		raw_spin_lock_irq(&row->lock);
+		laws_row_settle(row);
 		copy->counts = row->counts;
-		if (!(++list->count % 4096))
+		raw_spin_unlock_irq(&row->lock);
+		if (!(++list->count % 1024))
 			cond_resched();
 	}
 	return true;

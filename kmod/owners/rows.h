@@ -33,8 +33,14 @@ struct laws_row {
 		*parent; /* inherits the counts when this row is recycled (LAWS_A_ROW_HEIR) */
 	char *name;
 
-	raw_spinlock_t lock ____cacheline_aligned; /* protects counts */
+	raw_spinlock_t lock ____cacheline_aligned; /* protects the rest */
 	struct laws_counts counts;
+	/*
+	 * What CPUs have evicted in one period, which is 0 if there is nothing. It is kept apart
+	 * while the period lasts, because the CPUs' totals do not have it yet.
+	 */
+	u64 recent_period;
+	struct laws_counts recent;
 };
 
 struct laws_row_list {
@@ -88,6 +94,15 @@ static __always_inline struct laws_row *laws_fixed_row(enum laws_row_kind kind)
  */
 struct laws_row *laws_task_row(struct task_struct *task);
 struct laws_row *laws_netdev_row(u32 device);
+
+/*
+ * Returns where to add counts from @period, or from any period that has ended if that is 0. Call
+ * under the row's lock.
+ */
+struct laws_counts *laws_row_counts(struct laws_row *row, u64 period);
+
+/* Adds the recent counts to the others if their period has ended. Call under the row's lock. */
+void laws_row_settle(struct laws_row *row);
 
 void laws_process_rename(struct laws_row *row, const char *name);
 void laws_cgroup_removed(struct cgroup *cgroup);

@@ -24,7 +24,7 @@ struct laws_open_call {
 	 * The account, and its slot as it was when the call began. The account is cleared when
 	 * a task resumes its call, because other tasks have added to the slot meanwhile.
 	 */
-	unsigned long account;
+	const struct laws_counts *account;
 	struct laws_slot before;
 };
 
@@ -46,12 +46,11 @@ static __always_inline bool laws_in_soft_rdma(void)
  */
 static __always_inline void laws_call_may_change(unsigned int slot)
 {
-	struct laws_counts __percpu *account = laws_account();
+	struct laws_counts *account = laws_account();
 
-	__this_cpu_write(laws_open_call.account, (__force unsigned long)account);
-	__this_cpu_write(laws_open_call.before.time, __this_cpu_read(account->slot[slot].time));
-	__this_cpu_write(laws_open_call.before.hook_cost,
-			 __this_cpu_read(account->slot[slot].hook_cost));
+	__this_cpu_write(laws_open_call.account, account);
+	__this_cpu_write(laws_open_call.before.time, account->slot[slot].time);
+	__this_cpu_write(laws_open_call.before.hook_cost, account->slot[slot].hook_cost);
 }
 
 void laws_call_change_locality(unsigned int slot);
@@ -68,11 +67,8 @@ static __always_inline void laws_call_open(unsigned int slot, const struct laws_
 	/* Calls do not nest, so a span whose exit was missed ends when the next call begins. */
 	if (unlikely(laws_enter(LAWS_LEVEL_CALL, slot, cost)))
 		laws_count_host(LAWS_C_LOST_EXITS, 1);
-	if (laws_owners_watched()) {
-		struct laws_counts __percpu *to = laws_account();
-
-		__this_cpu_add(to->slot[slot].hook_cost, laws_costs.owner_socket);
-	}
+	if (laws_owners_watched())
+		laws_charge_hook_cost(laws_costs.owner_socket);
 }
 
 static __always_inline void laws_tcp_enter(const struct sock *sk, enum laws_state state, bool local,
@@ -88,19 +84,17 @@ static __always_inline void laws_tcp_enter(const struct sock *sk, enum laws_stat
 /* Counts a call that returned @ret. */
 static __always_inline void laws_count_tcp(bool tx, bool local, bool consumes, int ret)
 {
-	struct laws_counts __percpu *to = __this_cpu_read(laws_cpu.account);
+	struct laws_counts *to = laws_account();
 
 	if (ret <= 0) {
-		__this_cpu_inc(to->sizes[tx][0]);
+		to->sizes[tx][0]++;
 		return;
 	}
-	__this_cpu_inc(to->sizes[tx][__fls(ret) + 1]);
+	to->sizes[tx][__fls(ret) + 1]++;
 	if (consumes)
-		__this_cpu_add(to->counter[tx ? LAWS_C_TCP_TX_BYTES : LAWS_C_TCP_RX_BYTES], ret);
+		to->counter[tx ? LAWS_C_TCP_TX_BYTES : LAWS_C_TCP_RX_BYTES] += ret;
 	if (consumes && local)
-		__this_cpu_add(
-			to->counter[tx ? LAWS_C_TCP_TX_LOCAL_BYTES : LAWS_C_TCP_RX_LOCAL_BYTES],
-			ret);
+		to->counter[tx ? LAWS_C_TCP_TX_LOCAL_BYTES : LAWS_C_TCP_RX_LOCAL_BYTES] += ret;
 }
 
 static __always_inline void laws_tcp_enter_irqsave(const struct sock *sk, enum laws_state state,
@@ -123,6 +117,8 @@ static __always_inline void laws_tcp_leave(enum laws_state state, struct laws_ca
 	local_irq_save(flags);
 	if (local && !call.local)
 		laws_call_set_local(state, true);
+	if (!local && state == LAWS_STATE_TCP_SEND && ret > 0 && laws_packets_are_waiting())
+		laws_send_is_unsettled(laws_sk_rx_flow(call.sk), LAWS_C_TCP_TX_LOCAL_BYTES, ret);
 	laws_count_tcp(state == LAWS_STATE_TCP_SEND, local, call.consumes, ret);
 	laws_leave(LAWS_LEVEL_CALL, cost);
 	local_irq_restore(flags);

@@ -31,10 +31,10 @@ static void move_increase(u64 *from, u64 *to, u64 before)
 void laws_call_change_locality(unsigned int slot)
 {
 	struct laws_open_call *call = this_cpu_ptr(&laws_open_call);
-	struct laws_slot *slots = this_cpu_ptr(laws_account())->slot;
+	struct laws_slot *slots = laws_account()->slot;
 
 	laws_set_slot(laws_context(), LAWS_LEVEL_CALL, slot);
-	if (call->account != (__force unsigned long)laws_account())
+	if (call->account != laws_account())
 		return;
 	move_increase(&slots[slot ^ 1].time, &slots[slot].time, call->before.time);
 	move_increase(&slots[slot ^ 1].hook_cost, &slots[slot].hook_cost, call->before.hook_cost);

@@ -12,7 +12,7 @@
 static __always_inline void laws_leave_interrupt(enum laws_level level,
 						 const struct laws_cost *cost)
 {
-	struct laws_counts __percpu *interrupted = laws_account();
+	struct laws_counts *interrupted = laws_account();
 
 	if (laws_owners_watched() && LAWS_SLOT_STATE(laws_open_slot(level)) > LAWS_STATE_KERNEL)
 		laws_set_account(laws_shared_account);

@@ -14,6 +14,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
+#include "core/ledger.h"
 #include "core/params.h"
 #include "core/upcalls.h"
 #include "probes/local_flows.h"
@@ -21,7 +22,7 @@
 #define WAYS 4
 
 bool laws_flows_seen __read_mostly;
-DECLARE_BITMAP(laws_local_ports, U16_MAX + 1) __read_mostly;
+DECLARE_BITMAP(laws_local_ports, U16_MAX + 1) __cacheline_aligned;
 static u64 (*buckets)[WAYS] __read_mostly;
 static unsigned int bucket_bits __read_mostly;
 
@@ -61,6 +62,60 @@ void laws_flow_unmark(u64 flow)
 
 	if (entry)
 		WRITE_ONCE(*entry, 0);
+}
+
+/*
+ * A busy port with both local and remote senders would change at every other datagram, in a cache
+ * line that all CPUs read. Each CPU may therefore make only so many changes in a tenth of a second.
+ */
+#define MAX_PORT_CHANGES 64
+
+static DEFINE_PER_CPU(unsigned long, port_changes_since);
+static DEFINE_PER_CPU(unsigned int, port_changes);
+
+void laws_port_change(__be16 port, bool local)
+{
+	if (jiffies - this_cpu_read(port_changes_since) >= HZ / 10) {
+		this_cpu_write(port_changes_since, jiffies);
+		this_cpu_write(port_changes, 0);
+	}
+	if (this_cpu_inc_return(port_changes) <= MAX_PORT_CHANGES)
+		assign_bit((__force u16)port, laws_local_ports, local);
+}
+
+/* This describes the send that laws_cpu.unsettled is the account of. */
+struct unsettled_send {
+	u64 flow, bytes;
+	enum laws_counter local_counter;
+};
+
+static DEFINE_PER_CPU(struct unsettled_send, unsettled_send);
+
+void laws_send_is_unsettled(u64 flow, enum laws_counter local_counter, u32 bytes)
+{
+	struct unsettled_send *send = this_cpu_ptr(&unsettled_send);
+
+	if (__this_cpu_read(laws_cpu.unsettled) == laws_account() && send->flow == flow)
+		send->bytes += bytes;
+	else
+		*send = (struct unsettled_send){ flow, bytes, local_counter };
+	__this_cpu_write(laws_cpu.unsettled, laws_account());
+}
+
+void laws_settle_send(void)
+{
+	const struct unsettled_send *send;
+	struct laws_counts *account;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	send = this_cpu_ptr(&unsettled_send);
+	account = __this_cpu_read(laws_cpu.unsettled);
+	if (account && laws_flow_is_local(send->flow)) {
+		account->counter[send->local_counter] += send->bytes;
+		__this_cpu_write(laws_cpu.unsettled, NULL);
+	}
+	local_irq_restore(flags);
 }
 
 int laws_flows_alloc(void)

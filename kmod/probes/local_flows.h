@@ -4,8 +4,11 @@
 
 #include <linux/bitops.h>
 #include <linux/compiler.h>
+#include <linux/interrupt.h>
 #include <linux/kernel.h>
 #include <linux/types.h>
+
+#include "uapi/laws.h"
 
 /*
  * Returns the key for one direction of a TCP connection. The caller folds an IPv6 address to 32
@@ -36,22 +39,37 @@ static __always_inline bool laws_flow_is_local(u64 flow)
 	return READ_ONCE(laws_flows_seen) && laws_flow_is_marked(flow);
 }
 
-/* A bit for each UDP port, in host byte order. It is written only when it changes. */
+/* A bit for each UDP port, in network byte order. */
 extern DECLARE_BITMAP(laws_local_ports, U16_MAX + 1);
 
 /*
  * Returns whether the latest datagram for a UDP port came from this host. That is all that is known
  * about a receive call which does not ask for the source.
  */
-static __always_inline bool laws_port_is_local(u16 port)
+static __always_inline bool laws_port_is_local(__be16 port)
 {
-	return test_bit(port, laws_local_ports);
+	return test_bit((__force u16)port, laws_local_ports);
 }
+
+void laws_port_change(__be16 port, bool local);
 
 static __always_inline void laws_port_set_local(__be16 port, bool local)
 {
-	if (unlikely(laws_port_is_local(ntohs(port)) != local))
-		assign_bit(ntohs(port), laws_local_ports, local);
+	if (unlikely(laws_port_is_local(port) != local))
+		laws_port_change(port, local);
+}
+
+/*
+ * A send can return before its packet has shown that the flow is local, if the softirq is left to
+ * ksoftirqd. The first function remembers such a send, and needs interrupts off. The second adds
+ * its bytes to @local_counter if @flow has been marked since.
+ */
+void laws_send_is_unsettled(u64 flow, enum laws_counter local_counter, u32 bytes);
+void laws_settle_send(void);
+
+static __always_inline bool laws_packets_are_waiting(void)
+{
+	return unlikely(local_softirq_pending() & BIT(NET_RX_SOFTIRQ));
 }
 
 #endif /* LAWS_LOCAL_FLOWS_H */

@@ -31,7 +31,25 @@ struct origin {
 	bool arrived; /* it has reached a namespace that has its destination address */
 };
 
-static DEFINE_PER_CPU(struct origin, origin);
+/*
+ * Each kind of packet has its own origin. A timer can send delayed ACKs while a segment with data is
+ * between two devices.
+ */
+enum {
+	ORIGIN_CONTROL,
+	ORIGIN_DATA,
+	ORIGIN_DATAGRAM,
+	NR_ORIGINS
+};
+
+static DEFINE_PER_CPU(struct origin[NR_ORIGINS], origins);
+
+static struct origin *origin_of(const struct packet *p)
+{
+	if (p->udp)
+		return raw_cpu_ptr(&origins[ORIGIN_DATAGRAM]);
+	return raw_cpu_ptr(&origins[p->push ? ORIGIN_DATA : ORIGIN_CONTROL]);
+}
 
 static u64 key_of(bool udp, u32 source, __be16 from_port, __be16 to_port)
 {
@@ -159,7 +177,7 @@ static enum laws_locality on_virtual_device(const struct sk_buff *skb,
 					    const struct laws_headers *headers,
 					    const struct packet *p)
 {
-	struct origin *from = raw_cpu_ptr(&origin);
+	struct origin *from = origin_of(p);
 	const struct packet *sent = &from->packet;
 
 	if (has_local_socket(skb)) {
@@ -224,17 +242,21 @@ enum laws_locality laws_packet_locality(const struct sk_buff *skb,
 					const struct laws_headers *headers, bool udp)
 {
 	bool loopback = skb->dev->flags & IFF_LOOPBACK;
+	enum laws_locality locality = LAWS_LOCAL;
 	struct packet p;
 
 	if (!read_packet(skb, headers, udp, &p))
 		return loopback ? LAWS_LOCAL : LAWS_REMOTE;
-	if (loopback) {
-		on_loopback(skb, headers, &p);
-		return LAWS_LOCAL;
+	if (!loopback && skb->dev->dev.parent) {
+		origin_of(&p)->packet.id = 0;
+		laws_port_set_local(p.to_port, false);
+		return LAWS_REMOTE;
 	}
-	if (!skb->dev->dev.parent)
-		return on_virtual_device(skb, headers, &p);
-	this_cpu_write(origin.packet.id, 0);
-	laws_port_set_local(p.to_port, false);
-	return LAWS_REMOTE;
+	if (loopback)
+		on_loopback(skb, headers, &p);
+	else
+		locality = on_virtual_device(skb, headers, &p);
+	if (unlikely(this_cpu_read(laws_cpu.unsettled)))
+		laws_settle_send();
+	return locality;
 }

@@ -84,10 +84,8 @@ static noinline void classify_packet(const struct sk_buff *skb)
 
 static __always_inline void classify_first_local(enum laws_state state)
 {
-	struct laws_counts __percpu *account = laws_account();
-
 	classify_napi(LAWS_LEVEL_SOFTIRQ, LAWS_SLOT(state, 1));
-	this_cpu_add(account->slot[LAWS_SLOT(state, 1)].hook_cost, laws_costs.event.hit);
+	laws_charge_hit(&laws_costs.event);
 }
 
 /*

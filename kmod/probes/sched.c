@@ -81,7 +81,7 @@ static __always_inline u32 restore_spans(const struct task_struct *task, u32 *de
 			continue;
 		spans = first[i].spans;
 		__this_cpu_write(laws_open_call.peer, first[i].peer);
-		__this_cpu_write(laws_open_call.account, 0);
+		__this_cpu_write(laws_open_call.account, NULL);
 		*device = first[i].device;
 		/* Finish reading the entry before save_spans() on another CPU can take it. */
 		smp_store_release(&first[i].task, NULL);

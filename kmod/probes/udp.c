@@ -73,7 +73,7 @@ static bool is_local(u64 peer, const struct sock *sk)
 	if (laws_udp_is_connected(sk))
 		return laws_sk_has_own_address(sk) ||
 		       laws_flow_is_local(laws_udp_flow(laws_sk_rx_flow(sk)));
-	return laws_port_is_local(sk->sk_num);
+	return laws_port_is_local(laws_sk_port(sk));
 }
 
 bool laws_udp_begin(const struct sock *sk, const struct msghdr *msg, bool tx)
@@ -85,7 +85,7 @@ bool laws_udp_begin(const struct sock *sk, const struct msghdr *msg, bool tx)
 	return is_local(peer, sk);
 }
 
-bool laws_udp_end(const struct sock *sk, bool tx, bool moved)
+bool laws_udp_end(const struct sock *sk, bool tx, int moved)
 {
 	enum laws_state state = tx ? LAWS_STATE_UDP_SEND : LAWS_STATE_UDP_RECV;
 	unsigned int open = laws_open_slot(LAWS_LEVEL_CALL);
@@ -94,11 +94,15 @@ bool laws_udp_end(const struct sock *sk, bool tx, bool moved)
 
 	if (LAWS_SLOT_STATE(open) != state)
 		peer = 0;
-	else if (!moved || (tx && LAWS_SLOT_IS_LOCAL(open)))
+	else if (moved <= 0 || (tx && LAWS_SLOT_IS_LOCAL(open)))
 		return LAWS_SLOT_IS_LOCAL(open);
 	else if (peer && !tx)
 		peer = source_in(sk, (const void *)(unsigned long)peer);
 	local = is_local(peer, sk);
 	laws_call_set_local(state, local);
+	if (!local && tx && moved > 0 && laws_packets_are_waiting())
+		laws_send_is_unsettled(peer ? flow_from(peer, sk) :
+					      laws_udp_flow(laws_sk_rx_flow(sk)),
+				       LAWS_C_UDP_TX_LOCAL_BYTES, moved);
 	return local;
 }

@@ -13,10 +13,16 @@
 
 /*
  * One socket can have a different peer in each call. These decide whether it is local, for the
- * calls that the socket alone does not decide. Call them with interrupts off.
+ * calls that the socket alone does not decide. Call them with interrupts off. @moved is the
+ * number of bytes that the call sent or consumed, or its error.
  */
 bool laws_udp_begin(const struct sock *sk, const struct msghdr *msg, bool tx);
-bool laws_udp_end(const struct sock *sk, bool tx, bool moved);
+bool laws_udp_end(const struct sock *sk, bool tx, int moved);
+
+static __always_inline __be16 laws_sk_port(const struct sock *sk)
+{
+	return ((const struct inet_sock *)sk)->inet_sport;
+}
 
 static __always_inline bool laws_udp_is_connected(const struct sock *sk)
 {
@@ -63,13 +69,11 @@ static __always_inline bool laws_udp_received_from_loopback(void)
 }
 
 static __always_inline void laws_udp_open(const struct sock *sk, enum laws_state state, bool local,
-					  bool certain, const struct laws_cost *cost)
+					  const struct laws_cost *cost)
 {
 	laws_call_open(LAWS_SLOT(state, local), cost);
 	if (laws_owners_watched())
 		laws_owner_use_udp_socket(sk, state == LAWS_STATE_UDP_SEND);
-	if (!certain)
-		laws_call_may_change(LAWS_SLOT(state, local));
 }
 
 /* Call with interrupts off. For a send, @msg may be NULL. */
@@ -82,46 +86,58 @@ static __always_inline void laws_udp_enter(const struct sock *sk, const struct m
 		__this_cpu_write(laws_open_call.peer, (unsigned long)msg->msg_name);
 	else if (!tx)
 		__this_cpu_write(laws_open_call.peer, 0);
-	if (any_source && laws_port_is_local(sk->sk_num))
-		laws_udp_open(sk, state, true, false, cost);
-	else if (tx ? laws_udp_sends_to_loopback(sk, msg) : laws_udp_is_on_loopback(sk))
-		laws_udp_open(sk, state, true, true, cost);
-	else
-		laws_udp_open(sk, state, laws_udp_begin(sk, msg, tx), false, cost);
+	if (any_source && laws_port_is_local(laws_sk_port(sk))) {
+		laws_udp_open(sk, state, true, cost);
+		/* If this guess is wrong, only the time since the last transition is corrected. */
+		__this_cpu_write(laws_open_call.account, NULL);
+	} else if (tx ? laws_udp_sends_to_loopback(sk, msg) : laws_udp_is_on_loopback(sk)) {
+		laws_udp_open(sk, state, true, cost);
+	} else {
+		bool local = laws_udp_begin(sk, msg, tx);
+
+		laws_udp_open(sk, state, local, cost);
+		laws_call_may_change(LAWS_SLOT(state, local));
+	}
 }
 
 /* Counts a call that returned @ret. Call with interrupts off. */
 static __always_inline void laws_count_udp(bool tx, bool local, bool consumes, int ret)
 {
-	struct laws_counts __percpu *to = __this_cpu_read(laws_cpu.account);
+	struct laws_counts *to = laws_account();
 
-	__this_cpu_inc(to->counter[tx ? LAWS_C_UDP_TX_CALLS : LAWS_C_UDP_RX_CALLS]);
+	to->counter[tx ? LAWS_C_UDP_TX_CALLS : LAWS_C_UDP_RX_CALLS]++;
 	if (ret <= 0) {
-		__this_cpu_inc(to->counter[LAWS_C_UDP_EMPTY_CALLS]);
+		to->counter[LAWS_C_UDP_EMPTY_CALLS]++;
 		return;
 	}
 	if (consumes)
-		__this_cpu_add(to->counter[tx ? LAWS_C_UDP_TX_BYTES : LAWS_C_UDP_RX_BYTES], ret);
+		to->counter[tx ? LAWS_C_UDP_TX_BYTES : LAWS_C_UDP_RX_BYTES] += ret;
 	if (consumes && local)
-		__this_cpu_add(
-			to->counter[tx ? LAWS_C_UDP_TX_LOCAL_BYTES : LAWS_C_UDP_RX_LOCAL_BYTES],
-			ret);
+		to->counter[tx ? LAWS_C_UDP_TX_LOCAL_BYTES : LAWS_C_UDP_RX_LOCAL_BYTES] += ret;
+}
+
+static __always_inline void laws_udp_close(const struct sock *sk, bool tx, bool local,
+					   bool consumes, int ret, const struct laws_cost *cost)
+{
+	if (laws_owners_watched() && !tx && !rcu_access_pointer(sk->sk_dst_cache))
+		laws_owner_use_udp_device(sk);
+	laws_count_udp(tx, local, consumes, ret);
+	laws_leave(LAWS_LEVEL_CALL, cost);
 }
 
 static __always_inline void laws_udp_leave(const struct sock *sk, enum laws_state state,
 					   bool consumes, int ret, const struct laws_cost *cost)
 {
-	bool local = true, tx = state == LAWS_STATE_UDP_SEND;
+	bool tx = state == LAWS_STATE_UDP_SEND;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (laws_open_slot(LAWS_LEVEL_CALL) != LAWS_SLOT(state, 1) ||
-	    !(tx || ret <= 0 || laws_udp_received_from_loopback() || laws_udp_is_on_loopback(sk)))
-		local = laws_udp_end(sk, tx, consumes && ret > 0);
-	if (laws_owners_watched() && !tx && !rcu_access_pointer(sk->sk_dst_cache))
-		laws_owner_use_udp_device(sk);
-	laws_count_udp(tx, local, consumes, ret);
-	laws_leave(LAWS_LEVEL_CALL, cost);
+	if (laws_open_slot(LAWS_LEVEL_CALL) == LAWS_SLOT(state, 1) && ret > 0 &&
+	    (tx || laws_udp_received_from_loopback() || laws_udp_is_on_loopback(sk)))
+		laws_udp_close(sk, tx, true, consumes, ret, cost);
+	else
+		laws_udp_close(sk, tx, laws_udp_end(sk, tx, consumes ? ret : 0), consumes, ret,
+			       cost);
 	local_irq_restore(flags);
 }
 

@@ -50,13 +50,14 @@ is_listening() {
 	[ -n "$(${2:+ip netns exec "$2"} ss -Hltn "sport = $1")" ]
 }
 
-# measure_old_connections SERVER_NAMESPACE CLIENT_NAMESPACE ADDRESS: the namespace "" is the host's.
+# measure_old_connections SERVER_NAMESPACE CLIENT_NAMESPACE ADDRESS [REAL_TIME_PRIORITY]
+# The namespace "" is the host's.
 # Measures one request on each of 300 connections, which had carried others before.
 measure_old_connections() {
-	${1:+ip netns exec "$1"} keep-alive serve 7300 300 &
+	${1:+ip netns exec "$1"} ${4:+chrt -f "$4"} keep-alive serve 7300 300 &
 	wait_until is_listening 7300 "$1"
 	mkfifo go counts
-	${2:+ip netns exec "$2"} keep-alive ask "$3" 7300 300 <go >counts &
+	${2:+ip netns exec "$2"} ${4:+chrt -f "$4"} keep-alive ask "$3" 7300 300 <go >counts &
 	exec 7>go 8<counts
 	printf '\n\n\n' >&7
 	for _ in {1..8}; do read -r -u 8; done
@@ -80,6 +81,12 @@ test_old_connections_over_a_veth_are_local() {
 test_old_connections_between_routed_containers_are_local() {
 	measure_old_connections near far 198.51.100.2
 	expect_local_tcp
+}
+
+# Real-time tasks keep ksoftirqd waiting, and on 6.1 their packets then wait for it.
+test_sends_that_return_before_their_packets_are_delivered_are_local() {
+	measure_old_connections near far 198.51.100.2 1
+	expect 'local_bytes_tcp_tx == payload_bytes_tcp_tx' 'local_bytes_tcp_rx == payload_bytes_tcp_rx'
 }
 
 test_old_connections_to_a_service_address_are_local() {
@@ -139,7 +146,8 @@ test_a_port_of_the_host_that_is_forwarded_elsewhere_is_not_local() {
 
 (set -e && set_up) || exit
 defer tear_down
-slow test_old_connections_between_routed_containers_are_local \
+slow test_sends_that_return_before_their_packets_are_delivered_are_local \
+	test_old_connections_between_routed_containers_are_local \
 	test_a_sidecar_behind_dnat_to_the_hosts_address_is_local \
 	test_a_containers_datagrams_to_another_host_are_not_local
 run_tests

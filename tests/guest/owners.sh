@@ -101,7 +101,7 @@ test_a_busy_process_without_traffic_is_named() {
 	cpu_hog &
 	exchange pingpong 100000000 &
 	run 0 laws -d 1 --link lo --verbose
-	expect_text out 'processes that have no TCP socket: awk[,.] .*--cgroup'
+	expect_text out 'processes that have no TCP or UDP socket: awk[,.] .*--cgroup'
 	run 0 laws -d 1 --link lo --by cgroup --verbose
 	expect_text out 'processes that send and receive nothing: awk[,.] '
 	measure -d 0.5 --link lo --pid $!
@@ -162,6 +162,36 @@ test_rows_add_up_when_the_tables_overflow() {
 	expect 'row_payload_bytes_tcp_tx == tx' '!warns("cgroups_overflowed")'
 }
 
+# relay_in_cgroups PROCESSES ROUNDS: checks every row's bytes, while another client reads the counters
+# 20 times a second. The process at the end of the chain has only one connection.
+relay_in_cgroups() {
+	mkdir -p $cgroups/relay
+	defer bash -c "rmdir $cgroups/relay/*/"
+	laws stat --json --by device 0.05 >lines &
+	wait_until test -s lines
+	measure --by cgroup -- relay "$1" "$2" $cgroups/relay
+	kill $!
+	wait $!
+	expect_exact_bytes
+	expect_rows_add_up
+	echo "exact=$(grep -cE "^rows_/relay/[0-9]+_payload_bytes_tcp_[tr]x=$((128 * $2))$" flat)" | add_facts
+	expect "exact == 2 * ($1 - 2)"
+	jq -es --argjson tx "$(value tx)" '
+		def on_lo: [.rows[] | select(.name == "lo") | .payload_bytes.tcp_tx] | add // 0;
+		(map(.payload_bytes.tcp_tx) | add > $tx / 2) and all(on_lo == .payload_bytes.tcp_tx)' lines
+}
+
+test_many_busy_processes_have_exact_rows() {
+	relay_in_cgroups 100 $((LONG ? 100 : 20))
+}
+
+# A CPU then has 44 accounts.
+test_evicted_accounts_lose_nothing() {
+	defer reload
+	reload max_processes=16
+	relay_in_cgroups 150 $((LONG ? 100 : 20))
+}
+
 # Each worker can get a row before it renames itself.
 test_workers_renamed_while_the_hooks_attach_have_their_new_names() {
 	local workers=()
@@ -185,5 +215,6 @@ slow test_a_busy_process_without_traffic_is_named
 slow test_a_cgroup_scope_includes_only_its_descendants
 slow test_short_lived_processes_are_counted_in_their_cgroup
 slow test_a_cgroup_that_is_too_deep_is_unknown
+slow test_many_busy_processes_have_exact_rows test_evicted_accounts_lose_nothing
 slow test_rows_add_up_when_the_tables_overflow
 run_tests

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * relay PROCESSES ROUNDS
+ * relay PROCESSES ROUNDS [CGROUP]
  *
  * A chain of processes on loopback. In each round, 64 bytes go over TCP to the end of the chain and
  * back. Each connection carries a ping-pong, and a process runs again only after all the others
  * have, which is the worst case for any cache of processes. One request is one such ping-pong.
+ *
+ * With CGROUP, each process but the first has its own cgroup under that directory.
  */
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "workload.h"
@@ -26,6 +31,16 @@ static long get(int fd)
 	return CHECK(recv(fd, message, MESSAGE, MSG_WAITALL));
 }
 
+static void join_cgroup(const char *parent, long number)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%ld", parent, number);
+	mkdir(path, 0755);
+	CHECK(chdir(path));
+	CHECK(write(CHECK(open("cgroup.procs", O_WRONLY)), "0", 1));
+}
+
 /* The last process has no @next. */
 static void relay(int previous, int next)
 {
@@ -40,7 +55,7 @@ static void relay(int previous, int next)
 }
 
 /* Starts the chain from its end, and returns the socket that leads to the rest of it. */
-static int start_chain(long count)
+static int start_chain(long count, const char *cgroup)
 {
 	struct listener listener = listen_on_loopback(AF_INET, 0);
 	int fds[2], next = -1, on = 1;
@@ -51,6 +66,8 @@ static int start_chain(long count)
 			CHECK(setsockopt(fds[i], IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));
 		if (!CHECK(fork())) {
 			close(fds[0]);
+			if (cgroup)
+				join_cgroup(cgroup, count);
 			relay(fds[1], next);
 		}
 		close(fds[1]);
@@ -68,8 +85,8 @@ int main(int argc, char **argv)
 	int next, status;
 
 	if (hops < 1 || rounds < 1)
-		errx(2, "usage: relay PROCESSES ROUNDS");
-	next = start_chain(hops);
+		errx(2, "usage: relay PROCESSES ROUNDS [CGROUP]");
+	next = start_chain(hops, argc > 3 ? argv[3] : NULL);
 	for (long i = 0; i < rounds; i++) {
 		mark_request(&laps, i * hops);
 		put(next);
