@@ -73,7 +73,11 @@ load_web() {
 	make_certificate
 	modprobe -a tls gcm aesni_intel
 	serve_https "$1" "ssl_protocols $2; ${ktls:+ssl_conf_command Options KTLS;} $server"
-	there "${wrk[@]}" -c 16 "https://$guest/file"
+	there "${wrk[@]}" -c 4 "https://$guest/file"
+	# The first handshakes are slow, and are no part of a steady load.
+	until [ "$(nginx_requests)" -gt 40 ]; do
+		sleep 0.05
+	done
 }
 
 nginx_requests() {
@@ -81,7 +85,7 @@ nginx_requests() {
 	awk '/^ [0-9]/ { print $3 }' <&3
 } 3<>/dev/tcp/127.0.0.1/81
 
-# load_cache get|set: Redis, with values of 100 bytes.
+# load_cache get|set|incr: Redis, with values of 100 bytes.
 load_cache() {
 	counter=redis_commands
 	here redis-server --protected-mode no --save '' --dir /run

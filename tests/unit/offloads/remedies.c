@@ -190,16 +190,39 @@ static void batching_saves_the_calls_and_at_most_half_of_the_application(void **
 	assert_int_equal(applicability("batching"), NOT_APPLICABLE);
 }
 
+static void requests_that_tcp_counts_as_acks_are_batched_too(void **state)
+{
+	struct counts *counts = &end.cpus[1].counts;
+
+	send_small_calls();
+	counts->counter[LAWS_C_TCP_RX_BYTES] = 50ULL * FRAMES;
+	counts->counter[LAWS_C_TCP_RX_CALLS] = counts->rx_sizes[6] = FRAMES;
+	end.links->flow.rx_bytes = (66 + 50ULL) * FRAMES;
+	end.links->flow.rx_packets = end.stack.packets_in = end.stack.acks_in = FRAMES;
+	assert_near(judge("batching")->effect.shape.in.packets, FRAMES / 16.0);
+}
+
 static void reuse_saves_the_connections_and_the_handshakes(void **state)
 {
 	struct effect effect;
 
 	end.cpus[1].counts.counter[LAWS_C_TCP_ACCEPTS] = PAYLOAD / 1000000;
 	replace_driver(PART_PROTOCOL, PER_CONNECTION, SUBPART_NONE);
-	assert_near(judge("connection_reuse")->cpus_freed, 0.99 + 0.5);
+	assert_near(judge("connection_reuse")->cpus_freed, 0.99);
+	assert_true(judge("connection_reuse")->cpus_freed_range.high > 1.7);
 	sample(LAWS_STATE_APP, PART_TLS_LIBRARY, PER_UNKNOWN, 1000);
 	effect = judge("connection_reuse")->effect;
 	assert_near(effect.left[PART_TLS_LIBRARY][PER_UNKNOWN], 1 - 0.99 / 2);
+}
+
+static void reuse_also_saves_the_packets_of_slow_start(void **state)
+{
+	/* Each connection sends one reply, in ten packets. */
+	end.cpus[1].counts.counter[LAWS_C_TCP_ACCEPTS] = PACKETS;
+	end.stack.packets_out = 10 * PACKETS;
+	set("eth0", "tso", "on");
+	replace_driver(PART_PROTOCOL, PER_CONNECTION, SUBPART_NONE);
+	assert_near(judge("connection_reuse")->effect.shape.out.packets, PACKETS);
 }
 
 static void ipsec_offload_is_not_for_wireguard_or_ktls(void **state)
@@ -325,6 +348,8 @@ int main(void)
 		TEST(ktls_moves_the_cipher_and_removes_both_copies),
 		TEST(batching_saves_the_calls_and_at_most_half_of_the_application),
 		TEST(reuse_saves_the_connections_and_the_handshakes),
+		TEST(reuse_also_saves_the_packets_of_slow_start),
+		TEST(requests_that_tcp_counts_as_acks_are_batched_too),
 		TEST(ipsec_offload_is_not_for_wireguard_or_ktls),
 		TEST(mlx5_keeps_a_completion_for_each_frame),
 		TEST(lro_is_only_for_a_host_that_forwards_nothing),

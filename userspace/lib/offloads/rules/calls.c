@@ -12,6 +12,9 @@
 /* A connection that is reused does the work of this many of today's. */
 #define REUSES 100
 
+/* Linux acknowledges this many packets of a new connection at once (TCP_MAX_QUICKACKS). */
+#define QUICK_ACKS 16
+
 #define WAITING_AND_CALLING (BIT(PART_SYSCALL) | BIT(PART_EPOLL))
 
 /* Scales the costs to new counts. Freeing what was sent follows the packets, not the pure ACKs. */
@@ -44,21 +47,25 @@ static void save_own_work(const struct rule_context *ctx, double kernel_ns)
 
 /* Joins the small calls of one direction, @depth at a time. Each had a packet of its own. */
 static void batch(const struct rule_context *ctx, struct direction *d, const uint64_t *sizes,
-		  double depth)
+		  double depth, bool nic_joins)
 {
 	double small = d->calls * (1 - share_of_calls_of(sizes, SMALL_CALL_BYTES));
-	double fewer = fmax(small * (1 - 1 / depth), 0);
-	double packets = fmax(data_packets(d) * (1 - fewer / fmax(d->calls, data_packets(d))),
-			      d->bytes / MAX_PACKET_BYTES);
-	double frames = fmax(packets, packets_needed(d->bytes, packets, ctx->shape->mss));
+	double fewer = fmax(small * (1 - 1 / depth), 0), packets;
 
+	/* TCP counts some small packets of data as ACKs too. */
+	d->acks = fmin(d->acks, fmax(d->packets - d->calls, 0));
+	packets = fmax(data_packets(d) * (1 - fewer / fmax(d->calls, data_packets(d))),
+		       d->bytes / MAX_PACKET_BYTES);
 	d->calls -= fewer;
-	set_counts(d, packets, frames, d->acks * fmin(packets / data_packets(d), 1));
+	set_counts(d, packets,
+		   nic_joins ? packets : packets_needed(d->bytes, packets, ctx->shape->mss),
+		   d->acks * fmin(packets / data_packets(d), 1));
 }
 
 void rule_batching(const struct rule_context *ctx)
 {
-	const struct counts *counts = &ctx->measured->interval->counts;
+	const struct measurements *m = ctx->measured;
+	const struct counts *counts = &m->interval->counts;
 	const struct shape *shape = ctx->shape;
 	double calls = shape->out.calls + shape->in.calls;
 	double each = fmax(shape->out.calls, shape->in.calls) / shape->connections;
@@ -72,7 +79,7 @@ void rule_batching(const struct rule_context *ctx)
 	    share_in_calls_of(counts->rx_sizes, SMALL_CALL_BYTES) > 0.5 || !(calls > 0))
 		return rule_out(ctx, NOT_APPLICABLE,
 				"Most of the bytes already move in calls of 4 KiB or more.");
-	if (is_one_of(ctx->measured->peers.protocol ?: "", "HTTP, HTTPS"))
+	if (is_one_of(m->peers.protocol ?: "", "HTTP, HTTPS"))
 		return rule_out(
 			ctx, NOT_APPLICABLE,
 			"Most of the traffic is HTTP, whose servers answer each request with a call of its own.");
@@ -80,8 +87,10 @@ void rule_batching(const struct rule_context *ctx)
 		return rule_out(
 			ctx, NOT_APPLICABLE,
 			"A connection makes too few calls to batch. Reuse connections first.");
-	batch(ctx, &after.out, counts->tx_sizes, depth);
-	batch(ctx, &after.in, counts->rx_sizes, depth);
+	batch(ctx, &after.out, counts->tx_sizes, depth, setting_feature(m, "tso") == FEATURE_ON);
+	batch(ctx, &after.in, counts->rx_sizes, depth,
+	      setting_feature(m, "rx-gro-hw") == FEATURE_ON ||
+		      setting_feature(m, "lro") == FEATURE_ON);
 	scale_to_messages(ctx, after);
 	save_own_work(ctx, (1 - (after.out.calls + after.in.calls) / calls) *
 				   (time_in(ctx, BY_PACKET, BIT(PER_SEND) | BIT(PER_RECEIVE)) +
@@ -93,14 +102,31 @@ void rule_batching(const struct rule_context *ctx)
 		format_bytes((shape->out.bytes + shape->in.bytes) / calls).text, BATCH_CALLS);
 }
 
+/* The packets of data beyond those that the calls and the bytes need. */
+static double spare_packets(const struct direction *d)
+{
+	return fmax(data_packets(d) - fmax(d->calls, d->bytes / MAX_PACKET_BYTES), 0);
+}
+
 /* Takes @fewer small packets out of one direction, starting with those that carry nothing. */
 static void drop_packets(struct direction *d, double fewer)
 {
 	double acks = fmin(fewer, d->acks);
-	double spare = data_packets(d) - fmax(d->calls, d->bytes / MAX_PACKET_BYTES);
-	double others = fmax(fmin(fewer - acks, spare), 0);
+	double others = fmin(fewer - acks, spare_packets(d));
 
 	set_counts(d, data_packets(d) - others, data_frames(d) - others, d->acks - acks);
+}
+
+/* A new connection's small window splits its first messages, and the peer acknowledges each piece. */
+static void skip_slow_start(struct direction *d, struct direction *back, double connections)
+{
+	double before = data_packets(d);
+	double fewer = fmin(connections * QUICK_ACKS, spare_packets(d));
+
+	if (!(fewer > 0))
+		return;
+	set_counts(d, before - fewer, data_frames(d) - fewer, INFINITY);
+	set_acks(back, back->acks * data_packets(d) / before);
 }
 
 void rule_connection_reuse(const struct rule_context *ctx)
@@ -126,14 +152,21 @@ void rule_connection_reuse(const struct rule_context *ctx)
 			"Opening and closing connections takes next to no time on this host.");
 	drop_packets(&after.out, packets);
 	drop_packets(&after.in, packets);
+	/* A connection that pauses starts slowly again, which the low estimate assumes. */
+	if (ctx->scenario != SCENARIO_LOW) {
+		skip_slow_start(&after.out, &after.in, (1 - left) * shape->connections);
+		skip_slow_start(&after.in, &after.out, (1 - left) * shape->connections);
+	}
 	scale_to_messages(ctx, after);
 	scale_cost(ctx, ANY, BIT(PER_CONNECTION), left);
 	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - handshakes * (1 - left));
-	save_own_work(ctx, (1 - left) * ns);
+	/* The samples tell the calls that open and close apart, so little else is likely to go. */
+	if (ctx->scenario == SCENARIO_HIGH)
+		save_own_work(ctx, (1 - left) * ns);
 	ctx->effect->shape.connections *= left;
 	add_reason(
 		ctx,
-		"The host opens %s connections a second, and each moves %s. If one served %d times as long, most of the work and the packets of opening and closing would go. The application's own code for a connection is assumed to cost as much as the kernel's. The low estimate has 10 times, and saves none of that code.",
+		"The host opens %s connections a second, and each moves %s. If one served %d times as long, most of the work and the packets of opening, closing and slow start would go. The low estimate has 10 times, and keeps slow start. Only the high estimate saves any of the application's own code.",
 		format_count(shape->connections).text,
 		format_bytes((shape->out.bytes + shape->in.bytes) / shape->connections).text,
 		REUSES);
