@@ -136,6 +136,19 @@ static void checksum_offload_helps_udp(void **state)
 	assert_near(judge("checksum")->cpus_freed, 0.25);
 }
 
+static void no_nic_is_offered_for_the_checksums_of_fragments(void **state)
+{
+	use_only_udp();
+	set("eth0", "tx-checksum-ipv4", "on");
+	set("eth0", "rx-checksum", "on");
+	sample(LAWS_STATE_UDP_SEND, PART_COPY, PER_SEND, 0);
+	sample(LAWS_STATE_UDP_SEND, PART_CHECKSUM, PER_SEND, 250);
+	assert_near(judge("checksum")->cpus_freed, 0.25);
+	end.cpus[3].counts.counter[LAWS_C_UDP_TX_CALLS] = end.stack.fragmented = DATAGRAMS / 5;
+	end.stack.fragments_out = DATAGRAMS;
+	assert_int_equal(judge("checksum")->effect.applicability, ALREADY_IN_USE);
+}
+
 /* Each datagram now takes five frames, and would take one. */
 static void jumbo_frames_help_fragmented_datagrams(void **state)
 {
@@ -156,6 +169,7 @@ int main(void)
 		TEST(a_quic_server_is_offered_nothing_for_tcp),
 		TEST(softirq_time_is_udps_if_there_is_no_tcp),
 		TEST(checksum_offload_helps_udp),
+		TEST(no_nic_is_offered_for_the_checksums_of_fragments),
 		TEST(jumbo_frames_help_fragmented_datagrams),
 	};
 

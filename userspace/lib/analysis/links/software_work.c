@@ -6,6 +6,7 @@
 #define MIN_SAMPLES 10
 
 #define MIN_CIPHER_SHARE 0.1
+#define MAX_FRAGMENT_SHARE 0.1
 
 static double share_if_sure(double samples, const struct measurements *host)
 {
@@ -18,6 +19,19 @@ static bool is_received(enum work_unit unit)
 {
 	return unit == PER_RECEIVE || unit == PER_PACKET_IN || unit == PER_FRAME_IN ||
 	       unit == PER_BUFFER_IN;
+}
+
+/* No NIC can sum a datagram that IP has split, so beside fragments the samples say nothing of it. */
+static double checksum_share(double samples, const struct measurements *host, bool received)
+{
+	const struct interval *in = host->interval;
+	double fragments = (double)(received ? in->stack.fragments_in : in->stack.fragments_out);
+	double frames = 0;
+
+	for_each(link, in->links, in->nr_links)
+		frames += received ? link->packets - link->tx_packets : link->tx_packets;
+	return fragments / in->links_s > MAX_FRAGMENT_SHARE * frames ? 0 :
+								       share_if_sure(samples, host);
 }
 
 struct software_work software_work_of(const struct measurements *host)
@@ -46,8 +60,8 @@ struct software_work software_work_of(const struct measurements *host)
 	/* TSO does not split UDP, some of which is sent later, from a queue. */
 	return (struct software_work){
 		.segmentation = split > udp_split ? share_if_sure(split, host) : 0,
-		.tx_checksums = share_if_sure(sums[false], host),
-		.rx_checksums = share_if_sure(sums[true], host),
+		.tx_checksums = checksum_share(sums[false], host, false),
+		.rx_checksums = checksum_share(sums[true], host, true),
 		.encrypts_packets = path_tunnel_share(in, NETDEV_ENCRYPTED_TUNNEL) > 0.5 ||
 				    share_if_sure(ciphers, host) > MIN_CIPHER_SHARE,
 	};
