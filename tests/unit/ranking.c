@@ -12,8 +12,8 @@ static void a_free_setting_comes_first_with_its_command(void **state)
 
 	set("eth0", "tso", "off");
 	tso = judge("tso");
-	assert_near(tso->likely.benefit, 3 / (2 + 1 / 40.0) - 1);
-	assert_near(tso->cpus_freed, 1 - 1 / 40.0);
+	assert_near(tso->likely.benefit, 3 / (2 + LEFT_BY_TSO) - 1);
+	assert_near(tso->cpus_freed, 1 - LEFT_BY_TSO);
 	assert_true(tso->benefit.low < tso->likely.benefit - 0.02);
 	assert_true(tso->benefit.high > tso->likely.benefit + 0.02);
 	assert_ptr_equal(tso, predictions_find(&evaluation.report->predicted, PREDICTION_RULE));
@@ -58,7 +58,8 @@ static void the_link_caps_the_gain(void **state)
 static void jumbo_frames_shrink_the_driver_s_work(void **state)
 {
 	set("eth0", "mtu", "1500");
-	assert_near(gain("jumbo"), 3 / (2 + (PAYLOAD / 8948.0 + PACKETS / 2.0) / FRAMES) - 1);
+	assert_near(gain("jumbo"),
+		    3 / (2 + driver_left(FRAMES, PAYLOAD / 8948.0 + PACKETS / 2.0, 32768)) - 1);
 	/* With TSO the link still counts the wire's frames, but the driver never saw them. */
 	set("eth0", "tso", "on");
 	assert_near(gain("jumbo"), 0);
@@ -77,15 +78,17 @@ static void gro_leaves_the_receive_buffers_of_jumbo_frames(void **state)
 
 static void calibration_can_make_sendfile_slower(void **state)
 {
+	double driver = driver_left(FRAMES, FRAMES, 4096);
+
 	assert_int_equal(judge("sendfile")->effect.applicability, NOT_APPLICABLE);
 	read_files();
 	/* Both copies go, and a frame for each header comes. Then 25,000 calls of 4 us, or 120. */
 	end.calibration.sendfile_call = 4000;
-	assert_near(judge("sendfile")->cpus_freed, 2 - 1 / 40.0 - 0.1);
+	assert_near(judge("sendfile")->cpus_freed, 3 - driver - 1 / 40.0 - 0.1);
 	end.calibration.sendfile_call = 120000;
-	assert_near(judge("sendfile")->cpus_freed, 2 - 1 / 40.0 - 3);
+	assert_near(judge("sendfile")->cpus_freed, 3 - driver - 1 / 40.0 - 3);
 	assert_true(judge("sendfile")->benefit.high < 0);
-	assert_non_null(strstr(printed, "costs 1.0"));
+	assert_non_null(strstr(printed, "costs 1.1"));
 }
 
 static void compression_makes_sendfile_useless(void **state)

@@ -19,6 +19,18 @@
 #define PACKETS 25000
 #define PAYLOAD (1448ULL * FRAMES)
 
+/*
+ * The likely share of the driver's work that is left when @before frames become @after. Half of it
+ * follows the descriptors: two a frame, and one more for each @block of the payload's memory.
+ */
+static inline double driver_left(double before, double after, double block)
+{
+	return (after / before + (2 * after + PAYLOAD / block) / (2 * before + PAYLOAD / 32768.0)) /
+	       2;
+}
+
+#define LEFT_BY_TSO driver_left(FRAMES, PACKETS, 32768)
+
 static struct snapshot start, end;
 static struct cpu_list chosen;
 static struct what_if what_if;

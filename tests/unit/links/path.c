@@ -74,7 +74,7 @@ static void a_bonds_ports_decide_and_the_standby_is_named_too(void **state)
 	set_ports("rx-checksum", "on");
 	set_ports("tx-checksum-ip-generic", "on");
 	assert_string_equal(command("tso"), "ethtool -K p0 tso on; ethtool -K p1 tso on");
-	assert_near(judge("tso")->cpus_freed, 1 - 1 / 40.0);
+	assert_near(judge("tso")->cpus_freed, 1 - LEFT_BY_TSO);
 	expect_in_place("checksum");
 }
 
@@ -92,7 +92,8 @@ static void only_the_port_without_tso_has_frames_to_save(void **state)
 	set("p0", "tso", "on");
 	set("p1", "tso", "off");
 	assert_string_equal(command("tso"), "ethtool -K p1 tso on");
-	assert_near(judge("tso")->cpus_freed, 1 - PACKETS / (0.75 * PACKETS + 0.25 * FRAMES));
+	assert_near(judge("tso")->cpus_freed,
+		    1 - driver_left(0.75 * PACKETS + 0.25 * FRAMES, PACKETS, 32768));
 }
 
 static void the_fullest_port_limits_a_hashed_bond(void **state)

@@ -36,7 +36,7 @@ static void samples_that_a_handler_delayed_do_not_dilute_the_copy(void **state)
 	end.cpus[3].counts.state[LAWS_STATE_IDLE].all = 0;
 	end.cpus[3].counts.state[LAWS_STATE_NET_IRQ].all = NS_PER_S;
 	send_with(2000, 0);
-	assert_near(judge("tso")->cpus_freed, 2 * (1 - 1 / 40.0));
+	assert_near(judge("tso")->cpus_freed, 2 * (1 - LEFT_BY_TSO));
 	assert_near(cpus_in(PART_COPY), 1);
 	assert_near(cpus_in(PART_DRIVER), 2);
 

@@ -53,17 +53,23 @@ static double mappings(const struct direction *out, double from_files)
 	       out->bytes * (from_files / BUFFER_BYTES + (1 - from_files) / SOCKET_PAGE_BYTES);
 }
 
-/* Of the driver's work for sending, the IOMMU's follows the mappings instead of the frames. */
-static void scale_iommu(const struct rule_context *ctx, const struct direction *after)
+/*
+ * A driver fills and cleans one descriptor for each mapping. All of the IOMMU's work follows the
+ * mappings, and the samples do not show how much of the driver's own work does.
+ */
+static void scale_mappings(const struct rule_context *ctx, const struct direction *after)
 {
 	const struct direction *out = &ctx->shape->out;
-	double share =
+	double iommu =
 		ctx->measured->breakdown.subpart_share[PART_DRIVER][PER_FRAME_OUT][SUBPART_IOMMU];
+	double share = iommu + (1 - iommu) * by_scenario(ctx, 1, 0.5, 0);
 	double growth = mappings(after, ctx->effect->shape.from_files) / after->frames /
 			(mappings(out, ctx->shape->from_files) / out->frames);
 
 	if (!isfinite(growth))
 		return;
+	if (growth < 1)
+		share = iommu;
 	scale_cost(ctx, BIT(PART_DRIVER), BIT(PER_FRAME_OUT), 1 - share + share * growth);
 	ctx->effect->iommu_growth = growth / (1 - share + share * growth) - 1;
 }
@@ -78,7 +84,7 @@ void scale_to_counts(const struct rule_context *ctx, struct after after)
 		   after.out.packets / out->packets);
 	scale_cost(ctx, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_OUT),
 		   after.out.frames / out->frames);
-	scale_iommu(ctx, &after.out);
+	scale_mappings(ctx, &after.out);
 	scale_cost(ctx, BY_PACKET | BIT(PART_PAGES), BIT(PER_FRAME_IN),
 		   after.in.frames / in->frames);
 	scale_cost(ctx, BY_PACKET, BIT(PER_PACKET_IN), after.in.packets / in->packets);
@@ -87,8 +93,10 @@ void scale_to_counts(const struct rule_context *ctx, struct after after)
 		   fmin((after.in.frames + after.buffers) / buffers_needed(in), 1));
 	scale_cost(ctx, BIT(PART_PAGES), BIT(PER_BUFFER_IN) | BIT(PER_PACKET_IN),
 		   buffer_bytes(ctx, &after.in) / buffer_bytes(ctx, in));
-	scale_cost(ctx, BY_PACKET, BIT(PER_INTERRUPT),
-		   (after.in.frames + after.out.frames) / (in->frames + out->frames));
+	/* A NIC times its interrupts, and a poll takes whatever has come, however few frames it is. */
+	if (ctx->scenario == SCENARIO_HIGH)
+		scale_cost(ctx, BY_PACKET, BIT(PER_INTERRUPT),
+			   (after.in.frames + after.out.frames) / (in->frames + out->frames));
 	ctx->effect->shape.out = after.out;
 	ctx->effect->shape.in = after.in;
 }
@@ -263,9 +271,10 @@ static void fragment_less(const struct rule_context *ctx, double mtu)
 		       BIT(PER_FRAME_IN) | BIT(PER_BUFFER_IN) |
 			       (ctx->scenario == SCENARIO_LOW ? 0 : BIT(PER_PACKET_IN)),
 		       in);
-	scale_udp_cost(ctx, BY_PACKET, BIT(PER_INTERRUPT),
-		       (after->udp_out.frames + after->udp_in.frames) /
-			       (ctx->shape->udp_out.frames + ctx->shape->udp_in.frames));
+	if (ctx->scenario == SCENARIO_HIGH)
+		scale_udp_cost(ctx, BY_PACKET, BIT(PER_INTERRUPT),
+			       (after->udp_out.frames + after->udp_in.frames) /
+				       (ctx->shape->udp_out.frames + ctx->shape->udp_in.frames));
 	if (measured_udp_share(ctx->measured) > 0.1)
 		add_reason(
 			ctx,
