@@ -45,13 +45,13 @@ static inline void sample(enum laws_state state, enum work_part part, enum work_
 
 static inline void set(const char *device, const char *name, const char *value)
 {
-	struct setting *first;
+	struct setting *last;
 
 	add_setting(&end, device, name, value);
-	first = FIND(s, end.settings, end.nr_settings,
-		     !strcmp(s->name, end.settings[end.nr_settings - 1].name));
-	if (first < end.settings + end.nr_settings - 1)
-		*first = end.settings[--end.nr_settings];
+	last = &end.settings[end.nr_settings - 1];
+	for (struct setting *s = end.settings; s < last; s++)
+		if (!strcmp(s->name, last->name))
+			*s = end.settings[--end.nr_settings];
 }
 
 static inline int set_up(void **unused)

@@ -72,7 +72,7 @@ static void no_option_is_offered_behind_a_full_link(void **state)
 	decide(&h);
 	assert_int_equal(decision->obstacle, OBSTACLE_LINK);
 	assert_false(says("batched"));
-	assert_false(prints(TEXT, "or batched"));
+	assert_false(prints(TEXT, "How to use batched"));
 }
 
 static void jumbo_frames_are_no_option_with_distant_peers(void **state)

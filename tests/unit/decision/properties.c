@@ -57,8 +57,9 @@ static void no_combination_frees_more_than_the_time_that_it_acts_on(void **state
 	for (int i = 0; i < 400; i++) {
 		struct host h = random_host();
 		const struct predictions *p = &evaluation.host.predicted;
-		/* Only batching and reusing connections act on the application's own work. */
-		bool own = what_if.allowed & (catalogue_bit(catalogue_find("batching")) |
+		/* Only kTLS, batching and reusing connections act on the application's own work. */
+		bool own = h.tls * h.file_copy > 0 ||
+			   what_if.allowed & (catalogue_bit(catalogue_find("batching")) |
 					      catalogue_bit(catalogue_find("connection_reuse")));
 		double touched = (h.tls + h.file_copy + h.copy + h.protocol + h.driver +
 				  h.filtering + h.iommu + h.conntrack + own * h.app) *

@@ -154,7 +154,7 @@ static void a_tunnel_s_offload_is_a_setting_or_a_purchase_and_counts_once(void *
 	double freed;
 
 	add((struct link_sample){ "ovl", .kind = NETDEV_UDP_TUNNEL }, 0.95);
-	end.stack.packets_out += FRAMES * 0.95;
+	end.stack.packets_out += FRAMES - FRAMES / 20;
 	set("eth0", "tso", "on");
 	set("eth0", "tx-udp_tnl-segmentation", "off");
 	freed = judge("tunnel_offload")->cpus_freed;

@@ -85,18 +85,21 @@ static void passthrough_removes_the_iommu_and_may_shorten_the_handlers(void **st
 	assert_near(judge("iommu_passthrough")->cpus_freed, 1);
 }
 
-static void notrack_and_a_dpu_do_not_both_save_the_tracking(void **state)
+static const struct prediction *dpu_card(void)
 {
 	const struct predictions *p = &evaluation.host.predicted;
 
+	return must((void *)FIND(x, p->list, p->count, x->card && !strcmp(x->name, "dpu")));
+}
+
+static void notrack_and_a_dpu_do_not_both_save_the_tracking(void **state)
+{
 	replace_driver(PART_FILTERING, PER_PACKET_OUT, SUBPART_CONNTRACK);
 	assert_near(judge("notrack")->cpus_freed, 0.75);
-	assert_near(FIND(x, p->list, p->count, x->card && !strcmp(x->name, "dpu"))->cpus_freed,
-		    0.5);
+	assert_near(dpu_card()->cpus_freed, 0.5);
 	what_if.allowed = catalogue_bit(catalogue_find("notrack"));
 	judge("notrack");
-	assert_near(FIND(x, p->list, p->count, x->card && !strcmp(x->name, "dpu"))->cpus_freed,
-		    0.5 * 0.25);
+	assert_near(dpu_card()->cpus_freed, 0.5 * 0.25);
 }
 
 static void coalescing_spreads_interrupts_that_are_closer_than_its_delay(void **state)
@@ -200,6 +203,7 @@ static void requests_that_tcp_counts_as_acks_are_batched_too(void **state)
 	end.links->flow.rx_bytes = (66 + 50ULL) * FRAMES;
 	end.links->flow.rx_packets = end.stack.packets_in = end.stack.acks_in = FRAMES;
 	assert_near(judge("batching")->effect.shape.in.packets, FRAMES / 16.0);
+	assert_true(judge("batching")->effect.left[PART_PAGES][PER_BUFFER_IN] < 0.1);
 }
 
 static void reuse_saves_the_connections_and_the_handshakes(void **state)
@@ -219,7 +223,7 @@ static void reuse_also_saves_the_packets_of_slow_start(void **state)
 {
 	/* Each connection sends one reply, in ten packets. */
 	end.cpus[1].counts.counter[LAWS_C_TCP_ACCEPTS] = PACKETS;
-	end.stack.packets_out = 10 * PACKETS;
+	end.stack.packets_out = 10ULL * PACKETS;
 	set("eth0", "tso", "on");
 	replace_driver(PART_PROTOCOL, PER_CONNECTION, SUBPART_NONE);
 	assert_near(judge("connection_reuse")->effect.shape.out.packets, PACKETS);

@@ -127,7 +127,8 @@ static bool take_stack(struct shape *s, const struct interval *interval)
 	/* Packets that were merged in a backlog are assumed to have the same share of ACKs. */
 	s->in.acks = s->in.packets *
 		     fmin((double)c.acks_in / seconds / (in - (double)c.merged_in / seconds), 1);
-	s->in.acks = fmax(s->in.acks, 0);
+	/* TCP also counts a packet of data that acknowledges something, as a request does. */
+	s->in.acks = fmax(fmin(s->in.acks, s->in.packets - s->in.bytes / MAX_PACKET_BYTES), 0);
 	return true;
 }
 

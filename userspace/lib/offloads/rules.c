@@ -34,6 +34,13 @@ double own_work(const struct rule_context *ctx)
 	return ctx->measured->a - time_in(ctx, ~(BIT(FIRST_PART_OF_A) - 1), ANY);
 }
 
+void save_own_work(const struct rule_context *ctx, double kernel_ns)
+{
+	ctx->effect->own_saved_ns =
+		fmin(by_scenario(ctx, 0, 1, 2) * kernel_ns * ctx->measured->wire_share,
+		     by_scenario(ctx, 0, 0.5, 0.75) * fmax(own_work(ctx), 0));
+}
+
 bool is_noticeable(const struct rule_context *ctx, double ns)
 {
 	return ns > MIN_NOTICEABLE * (ctx->measured->a + ctx->measured->o);

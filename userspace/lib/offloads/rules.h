@@ -71,6 +71,13 @@ void scale_subpart(const struct rule_context *ctx, enum work_subpart subpart, do
 /* The application time, in nanoseconds per byte, that is in no part. */
 double own_work(const struct rule_context *ctx);
 
+/*
+ * The samples cannot tell how much of the application's own code runs for each call or connection.
+ * It is taken to cost as much as the kernel's code for that call or connection, of which @kernel_ns
+ * would go. Some of it must be for the requests, so it is never all of the application's own work.
+ */
+void save_own_work(const struct rule_context *ctx, double kernel_ns);
+
 /* Whether @ns per byte is enough of the busy time to be sure that the host has that cost. */
 bool is_noticeable(const struct rule_context *ctx, double ns);
 

@@ -33,18 +33,6 @@ static void scale_to_messages(const struct rule_context *ctx, struct after after
 		   (after.out.calls + after.in.calls) / (shape->out.calls + shape->in.calls));
 }
 
-/*
- * The samples cannot tell how much of the application's own code runs for each call or connection.
- * It is taken to cost as much as the kernel's code for that call or connection, of which @kernel_ns
- * would go. Some of it must be for the requests, so it is never all of the application's own work.
- */
-static void save_own_work(const struct rule_context *ctx, double kernel_ns)
-{
-	ctx->effect->own_saved_ns =
-		fmin(by_scenario(ctx, 0, 1, 2) * kernel_ns * ctx->measured->wire_share,
-		     by_scenario(ctx, 0, 0.5, 0.75) * fmax(own_work(ctx), 0));
-}
-
 /* Joins the small calls of one direction, @depth at a time. Each had a packet of its own. */
 static void batch(const struct rule_context *ctx, struct direction *d, const uint64_t *sizes,
 		  double depth, bool nic_joins)

@@ -212,13 +212,16 @@ void rule_ktls_sendfile(const struct rule_context *ctx)
 		return;
 	add_reason(
 		ctx,
-		"Up to %s of the data that is sent comes from files, and passes through a TLS library. With kTLS the kernel encrypts it straight from the file, which removes two copies. The kernel's cipher is assumed to be as fast as the library's, and half as fast in the low estimate, since a library may use newer CPU instructions.",
+		"Up to %s of the data that is sent comes from files, and passes through a TLS library. With kTLS the kernel encrypts it straight from the file, which removes two copies and usually one more in the library. The kernel's cipher is assumed to be as fast as the library's, and half as fast in the low estimate, since a library may use newer CPU instructions.",
 		format_percent(f.share).text);
 	moved = f.share * tls_bulk_share(ctx) * shape->out.bytes /
 		(shape->out.bytes + shape->in.bytes);
 	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - moved);
 	scale_cost(ctx, BIT(PART_COPY), SENDING, 1 - f.share);
 	skip_reading(ctx, &f);
+	/* OpenSSL copies each record before it encrypts it, with the C library's memcpy(). */
+	ctx->effect->own_saved_ns = by_scenario(ctx, 0, 1, 1) * moved * m->wire_share *
+				    fmin(f.copied, fmax(own_work(ctx), 0));
 	ctx->effect->cipher_ns = moved * library * m->wire_share * by_scenario(ctx, 2, 1, 0.8);
 	ctx->effect->added_ns += ctx->effect->cipher_ns;
 	ctx->effect->shape.gained_ktls = true;

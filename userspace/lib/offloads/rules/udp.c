@@ -66,6 +66,7 @@ void rule_udp_gso(const struct rule_context *ctx)
 	const struct measurements *m = ctx->measured;
 	const struct udp_traffic *out = &ctx->shape->udp_out, *in = &ctx->shape->udp_in;
 	struct shape *after = &ctx->effect->shape;
+	double left;
 
 	if (isnan(m->udp.bytes))
 		return rule_out(ctx, APPLICABILITY_UNKNOWN, "These measurements do not count UDP.");
@@ -89,8 +90,11 @@ void rule_udp_gso(const struct rule_context *ctx)
 		     setting_feature(m, FEATURE) == FEATURE_ON);
 	if (could_be_joined(in))
 		join(ctx, &after->udp_in, ABOVE_AGGREGATION, false);
-	scale_udp_cost(ctx, CALL_PARTS, ANY,
-		       (after->udp_out.calls + after->udp_in.calls) / (out->calls + in->calls));
+	left = (after->udp_out.calls + after->udp_in.calls) / (out->calls + in->calls);
+	scale_udp_cost(ctx, CALL_PARTS, ANY, left);
+	/* Most of the application's code still runs for each datagram. */
+	if (ctx->scenario == SCENARIO_HIGH)
+		save_own_work(ctx, (1 - left) * udp_time_in(ctx, CALL_PARTS, ANY));
 	add_reason(
 		ctx,
 		"The application makes a call for each datagram, %s times a second. With UDP_SEGMENT and UDP_GRO, the calls and most of the stack's work are done once for 16 datagrams, or for 4 to 64 in the range. That needs runs of datagrams for the same peer, which the samples cannot show.",

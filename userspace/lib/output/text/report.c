@@ -133,12 +133,17 @@ static void print_plan(FILE *out, const struct report *r, enum detail detail, st
 		CELLS("change", isnan(r->measured.sigma) ? ">CPU-bound gain" : ">peak throughput",
 		      ">CPUs freed", "needs"));
 	struct prediction_row row;
+	size_t rows = 0;
 
 	for_each(change, p->list, p->count) {
 		if (!is_in_plan(change, r, style.verbose, detail))
 			continue;
 		row = prediction_row(change, p, style);
-		table_add(table, CELLS(row.name, row.benefit.text, row.freed, row.last));
+		/* An option's row starts with "or", unless it is the first. */
+		table_add(table,
+			  CELLS(!rows++ && change->kind == PREDICTION_OPTION ? change->rule->title :
+									       row.name,
+				row.benefit.text, row.freed, row.last));
 	}
 	row = prediction_row(p->list, p, style);
 	table_add(table, CELLS(p->list->ratios.share > 0.995 ?
