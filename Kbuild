@@ -8,7 +8,8 @@ laws-y += $(addprefix kmod/owners/, accounts.o banks.o blocks.o gc.o owner_map.o
 laws-y += $(addprefix kmod/probes/, calls.o connections.o local_flows.o local_packets.o nics.o \
 				    packets.o sched.o sockmap.o softirq.o tcp_read.o timers.o udp.o virt.o)
 laws-y += $(addprefix kmod/probes/, callbacks.o interrupts.o workers.o xdp.o)
-laws-y += $(addprefix kmod/netlink/, dump.o family.o requests.o)
+laws-y += $(addprefix kmod/core/, gate.o kretprobes.o)
+laws-y += $(addprefix kmod/netlink/, clients.o dump.o family.o requests.o)
 
 # RDMA support is a separate module, so that laws.ko never depends on ib_core.
 ifneq ($(CONFIG_INFINIBAND),)

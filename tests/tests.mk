@@ -63,6 +63,7 @@ check-long: deps-check ## the same at full length, and all of them on both 6.1 a
 
 bench: deps-bench ## measure what the hooks cost, in a guest
 	@tools/bench/hooks
+	@tools/bench/windows
 	@tools/bench/sampler
 	@tools/bench/sockets
 	@tools/bench/size

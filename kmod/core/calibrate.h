@@ -27,8 +27,9 @@
 	} while (0)
 
 /*
- * Call both with the hooks attached and the ledger stopped: laws_calibrate() before owner
- * accounting is enabled, and laws_calibrate_owners() after.
+ * Call both with the hooks attached: laws_calibrate() with the ledger stopped and before owner
+ * accounting is enabled, and laws_calibrate_owners() after. The ledger may be running for the second,
+ * so its benchmarks must count nothing but their own time and cost.
  */
 int laws_calibrate(void);
 int laws_calibrate_owners(void);

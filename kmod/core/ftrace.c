@@ -7,18 +7,8 @@
  * by its CPU quota can prolong that wait without limit. Between watches an ops therefore stays
  * registered and is parked: its filter is moved to a function that nothing calls.
  */
-#include <linux/export.h>
-
+#include "compat/patching.h"
 #include "core/ftrace.h"
-
-bool laws_ftrace_enabled __read_mostly;
-EXPORT_SYMBOL_GPL(laws_ftrace_enabled);
-
-void laws_ftrace_set_enabled(bool live)
-{
-	/* A callback that sees true must also see the tables that the watch has allocated. */
-	smp_store_release(&laws_ftrace_enabled, live);
-}
 
 static noinline void laws_parked(void)
 {
@@ -26,9 +16,9 @@ static noinline void laws_parked(void)
 }
 
 /* An ops with an empty filter traces every function, so set the filter before registering it. */
-int laws_ftrace_add(struct ftrace_ops *ops, void *function, bool first)
+int laws_ftrace_attach(struct ftrace_ops *ops, unsigned long *functions, unsigned int count)
 {
-	int err = laws_ftrace_filter(ops, (unsigned long)function, first);
+	int err = laws_ftrace_set_filter(ops, functions, count);
 
 	if (err || laws_ftrace_started(ops))
 		return err;

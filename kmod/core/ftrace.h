@@ -5,15 +5,15 @@
 #include <linux/irqflags.h>
 
 #include "compat/compat.h"
-
-extern bool laws_ftrace_enabled;
+#include "core/gate.h"
 
 /*
- * Defines an ftrace callback that evaluates @work with interrupts off. @work may use "regs".
+ * Defines an ftrace callback that evaluates @work with interrupts off. @work may use "ip" and
+ * "regs".
  *
  * A task that was preempted in the ftrace trampoline can reach the callback long after the watch
- * has ended, so the callback first checks that it is enabled. With interrupts off, the check and
- * the work are one RCU read-side critical section.
+ * has ended, so the callback first checks the gate. With interrupts off, the check and the
+ * work are one RCU read-side critical section.
  */
 #define LAWS_FTRACE_CALLBACK(name, work)                                                     \
 	void notrace name(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops, \
@@ -21,20 +21,13 @@ extern bool laws_ftrace_enabled;
 	{                                                                                    \
 		unsigned long flags;                                                         \
 		local_irq_save(flags);                                                       \
-		/* Pairs with laws_ftrace_set_enabled(). */                                  \
-		if (likely(smp_load_acquire(&laws_ftrace_enabled)))                          \
+		if (laws_gate_pass(&laws_costs.event.outside))                               \
 			work;                                                                \
 		local_irq_restore(flags);                                                    \
 	}
 
-/* Enables or disables all callbacks. After disabling them, wait for an RCU grace period. */
-void laws_ftrace_set_enabled(bool live);
-
-/*
- * The caller serialises these. With @first, @function replaces the filter instead of being added to
- * it.
- */
-int laws_ftrace_add(struct ftrace_ops *ops, void *function, bool first);
+/* The caller serialises these. The @count @functions, at least one, replace the filter. */
+int laws_ftrace_attach(struct ftrace_ops *ops, unsigned long *functions, unsigned int count);
 int laws_ftrace_park(struct ftrace_ops *ops);
 
 /*

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Attaches and detaches the hooks that the tables in probes/, owners/ and rdma/ describe. */
 #include <linux/module.h>
-#include <linux/slab.h>
 #include <linux/string.h>
 
+#include "compat/patching.h"
 #include "core/calibrate.h"
+#include "core/gate.h"
 #include "core/hooks.h"
+#include "core/kretprobes.h"
 #include "core/upcalls.h"
 
-/*
- * The number of kretprobe instances for calls that wait only for a lock or a CPU, and for calls
- * that can sleep longer.
- */
-#define SMALL_POOL_SIZE 256U
-#define MEDIUM_POOL_SIZE 512U
+#define MAX_SHARERS 8 /* of one ftrace ops */
 
 /*
  * Hooks are attached in this order. sched_switch must be first, so that no span opens before a
@@ -46,17 +43,61 @@ static DEFINE_MUTEX(missed_mutex);
 static u64 missed;
 
 static bool stuck; /* the kernel failed to remove a hook; never cleared */
+static u64 interrupts;
+
+#define for_each_table(table) \
+	for ((table) = tables; (table) < tables + ARRAY_SIZE(tables); (table)++)
+#define for_each_hook_in(table, hook) \
+	for ((hook) = (table)->hooks; (hook) && (hook)->name; (hook)++)
 
 struct laws_hook *laws_hook_at(unsigned int index)
 {
+	const struct table *table;
 	struct laws_hook *hook;
-	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(tables); i++)
-		for (hook = tables[i].hooks; hook && hook->name; hook++)
+	for_each_table(table)
+		for_each_hook_in(table, hook)
 			if (!index--)
 				return hook;
 	return NULL;
+}
+
+static bool times_send_or_receive(const struct laws_hook *hook)
+{
+	const struct laws_hook *call;
+
+	for (call = laws_call_hooks; call->name; call++)
+		if (call == hook)
+			return hook->exit;
+	return false;
+}
+
+/*
+ * Returns whether a hook stays attached during standby, behind the closed gate. Those that fire for
+ * every send, receive or TCP packet do not, because even a hit that does nothing would cost too much.
+ */
+static bool stays_attached(const struct laws_hook *hook)
+{
+	switch (hook->kind) {
+	case LAWS_HOOK_TRACEPOINT:
+		return hook->flags & LAWS_GATED;
+	case LAWS_HOOK_FTRACE:
+		return hook->module;
+	case LAWS_HOOK_KRETPROBE:
+		return hook->flags & LAWS_CALIBRATION || !times_send_or_receive(hook);
+	default:
+		return true;
+	}
+}
+
+static void count_interrupts(unsigned int per_cpu)
+{
+	WRITE_ONCE(interrupts, interrupts + per_cpu * (num_online_cpus() - 1));
+}
+
+u64 laws_hooks_interrupts(void)
+{
+	return READ_ONCE(interrupts);
 }
 
 static void match_tracepoint(struct tracepoint *tracepoint, void *data)
@@ -87,7 +128,10 @@ static int attach_tracepoint(struct laws_hook *hook)
 {
 	if (!hook->addr && hook->probe)
 		for_each_kernel_tracepoint(match_tracepoint, hook);
-	return hook->addr ? tracepoint_probe_register(hook->addr, hook->probe, NULL) : -ENOENT;
+	if (!hook->addr)
+		return -ENOENT;
+	count_interrupts(LAWS_TRACEPOINT_INTERRUPTS);
+	return tracepoint_probe_register(hook->addr, hook->probe, NULL);
 }
 
 static struct laws_hook *first_user(const struct ftrace_ops *ops)
@@ -101,16 +145,38 @@ static struct laws_hook *first_user(const struct ftrace_ops *ops)
 	return NULL;
 }
 
-static int attach_ftrace(struct laws_hook *hook)
+/*
+ * Each change of a filter makes several passes over all the kernel's functions. The first hook of an
+ * ops therefore attaches the others too, and leaves their results in their error fields.
+ */
+static int attach_ftrace(struct laws_hook *first)
 {
-	int err = find_function(hook);
+	unsigned long functions[MAX_SHARERS];
+	unsigned int i, count = 0;
+	struct laws_hook *hook;
+	int err;
 
-	return err ?: laws_ftrace_add(hook->ops, hook->addr, !first_user(hook->ops));
+	if (first_user(first->ops))
+		return first->error;
+	err = find_function(first);
+	if (err)
+		return err;
+	functions[count++] = (unsigned long)first->addr;
+	for_each_hook(hook, i) {
+		if (hook == first || hook->module || hook->kind != LAWS_HOOK_FTRACE ||
+		    hook->ops != first->ops)
+			continue;
+		hook->error = count < MAX_SHARERS ? find_function(hook) : -E2BIG;
+		if (!hook->error)
+			functions[count++] = (unsigned long)hook->addr;
+	}
+	count_interrupts(LAWS_PATCH_INTERRUPTS);
+	return laws_ftrace_attach(first->ops, functions, count);
 }
 
 /*
  * The kernel's miss counts are 32 bits wide and updated without a lock, so they can wrap or step
- * backwards.
+ * backwards. They also rise while the gate is closed, when no call is wanted.
  */
 static void count_missed(struct laws_hook *hook)
 {
@@ -122,7 +188,7 @@ static void count_missed(struct laws_hook *hook)
 	delta = READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed) - hook->missed;
 	if (delta > 0) {
 		hook->missed += delta;
-		missed += delta;
+		missed += READ_ONCE(laws_gate) ? delta : 0;
 	}
 }
 
@@ -151,42 +217,15 @@ static struct kretprobe *swap_kretprobe(struct laws_hook *hook, struct kretprobe
 	return probe;
 }
 
-/*
- * Where a pool is one allocation, every CPU gets a ring that can hold all of its instances. A pool
- * that kept growing with the CPUs would then take memory in proportion to their square.
- */
-static unsigned int pool_size(const struct laws_hook *hook, unsigned int max_blocked)
-{
-	unsigned int for_cpus = LAWS_PROBE_PINS_POOL ? min(num_possible_cpus(), MEDIUM_POOL_SIZE) :
-						       2 * num_possible_cpus();
-
-	if (hook->flags & LAWS_LARGE_POOL)
-		return max3(for_cpus, MEDIUM_POOL_SIZE, max_blocked);
-	return max(for_cpus, hook->flags & LAWS_MEDIUM_POOL ? MEDIUM_POOL_SIZE : SMALL_POOL_SIZE);
-}
-
+/* Only this module calls a calibration's function, and only while the gate is open. */
 static int attach_kretprobe(struct laws_hook *hook, unsigned int max_blocked)
 {
-	struct kretprobe *probe = kzalloc(sizeof(*probe), GFP_KERNEL);
-	int err;
+	bool gated = stays_attached(hook) && !(hook->flags & LAWS_CALIBRATION);
+	struct kretprobe *probe = laws_kretprobe_register(hook, max_blocked, gated);
 
-	if (!probe)
-		return -ENOMEM;
-
-	if (hook->addr)
-		probe->kp.addr = hook->addr;
-	else
-		probe->kp.symbol_name = hook->name;
-	probe->entry_handler = hook->entry;
-	probe->handler = hook->exit;
-	probe->data_size = hook->flags & LAWS_LARGE_DATA ? LAWS_LARGE_DATA_SIZE : LAWS_DATA_SIZE;
-	probe->maxactive = pool_size(hook, max_blocked);
-
-	err = register_kretprobe(probe);
-	if (err) {
-		kfree(probe);
-		return err;
-	}
+	if (IS_ERR(probe))
+		return PTR_ERR(probe);
+	count_interrupts(LAWS_KPROBE_INTERRUPTS);
 	WRITE_ONCE(hook->addr, (void *)probe->kp.addr);
 	swap_kretprobe(hook, probe);
 	return 0;
@@ -210,27 +249,28 @@ static int attach(struct laws_hook *hook, unsigned int max_blocked)
 }
 
 /*
- * Attaches the hooks that are not optional. If a required one fails, everything is detached again
- * and @failed names that hook.
+ * Attaches the hooks that are not optional and not yet attached, and then opens the gate. If a
+ * required hook fails, @failed names it, and the caller must detach the others.
  */
 int laws_hooks_attach(unsigned int max_blocked, const char **failed)
 {
 	struct laws_hook *hook;
 	unsigned int i;
 
-	laws_ftrace_set_enabled(true);
 	for_each_hook(hook, i) {
-		if (hook->module)
+		if (hook->module || hook->attached || hook->absent)
 			continue;
 		hook->error = attach(hook, max_blocked);
 		hook->attached = !hook->error;
 		if (hook->error && hook->flags & LAWS_REQUIRED) {
 			*failed = hook->name;
-			laws_hooks_detach();
 			return hook->error;
 		}
+		hook->absent = hook->error == -ENOENT && stays_attached(hook);
 		cond_resched();
 	}
+	laws_hooks_missed();
+	laws_gate_open();
 	return 0;
 }
 
@@ -283,11 +323,11 @@ static void attach_optional(struct laws_hook *table)
 /* Attaches the optional hooks of the @detail bits that are not attached yet. */
 void laws_hooks_attach_optional(u32 detail)
 {
-	unsigned int i;
+	const struct table *table;
 
-	for (i = 0; i < ARRAY_SIZE(tables); i++)
-		if (tables[i].hooks && tables[i].detail & detail)
-			attach_optional(tables[i].hooks);
+	for_each_table(table)
+		if (table->hooks && table->detail & detail)
+			attach_optional(table->hooks);
 }
 
 /*
@@ -332,23 +372,18 @@ bool laws_hooks_stuck(void)
 
 static void remove_kretprobes(struct kretprobe **probes, unsigned int count)
 {
-	unregister_kretprobes(probes, count);
-	while (count--) {
-		/*
-		 * unregister_kretprobes() reports failure only by clearing the address. The kernel
-		 * then still uses the probe, so it must not be freed.
-		 */
-		if (probes[count]->kp.addr)
-			kfree(probes[count]);
-		else
-			mark_stuck();
-	}
+	count_interrupts(count * LAWS_KPROBE_INTERRUPTS);
+	if (!laws_kretprobes_unregister(probes, count))
+		mark_stuck();
 }
 
 /* Clear hook->attached first. The ops is parked when its last hook is detached. */
 static void detach_ftrace(struct laws_hook *hook)
 {
-	if (!first_user(hook->ops) && laws_ftrace_park(hook->ops))
+	if (first_user(hook->ops))
+		return;
+	count_interrupts(LAWS_PATCH_INTERRUPTS);
+	if (laws_ftrace_park(hook->ops))
 		mark_stuck();
 }
 
@@ -370,50 +405,77 @@ void laws_hook_remove(struct laws_hook *hook)
 	hook->error = 0;
 }
 
-/* Each call to unregister_kretprobes() waits for a grace period, so remove probes in batches. */
-static void detach_kretprobes(void)
+/* On newer kernels, tracepoints no longer use plain RCU, as the other kinds of hook do. */
+void laws_hooks_synchronize(void)
 {
-	struct kretprobe *batch[32];
-	struct laws_hook *hook;
-	unsigned int i, n;
+	tracepoint_synchronize_unregister();
+	synchronize_rcu();
+}
 
-	do {
-		n = 0;
-		for_each_hook(hook, i)
-			if (hook->kretprobe && n < ARRAY_SIZE(batch))
-				batch[n++] = swap_kretprobe(hook, NULL);
-		remove_kretprobes(batch, n);
-	} while (n);
+static void detach_hook(struct laws_hook *hook)
+{
+	if (hook->module)
+		hook->error = 0;
+	else
+		hook->absent = false;
+	if (!hook->attached)
+		return;
+	WRITE_ONCE(hook->attached, false);
+	if (hook->kind == LAWS_HOOK_TRACEPOINT) {
+		count_interrupts(LAWS_TRACEPOINT_INTERRUPTS);
+		tracepoint_probe_unregister(hook->addr, hook->probe, NULL);
+	} else if (hook->kind == LAWS_HOOK_FTRACE) {
+		detach_ftrace(hook);
+	}
 }
 
 /*
- * Detaches every hook. On return no handler is doing any work and none will start, so their tables
- * can be freed.
+ * Detaches the hooks of the @detail bits, except for those that stay attached on @standby.
+ * Each call to unregister_kretprobes() waits for a grace period, so probes are removed in batches.
+ */
+static void detach_tables(u32 detail, bool standby)
+{
+	struct kretprobe *batch[32];
+	const struct table *table;
+	struct laws_hook *hook;
+	unsigned int n = 0;
+
+	for_each_table(table) {
+		for_each_hook_in(table, hook) {
+			if (!(table->detail & detail) || (standby && stays_attached(hook)))
+				continue;
+			detach_hook(hook);
+			if (hook->kretprobe)
+				batch[n++] = swap_kretprobe(hook, NULL);
+			if (n == ARRAY_SIZE(batch)) {
+				remove_kretprobes(batch, n);
+				n = 0;
+			}
+		}
+	}
+	remove_kretprobes(batch, n);
+	laws_hooks_synchronize();
+}
+
+/*
+ * Closes the gate, and detaches every hook or, for @standby, those that cannot stay. On return no
+ * handler is doing any work and none will start, so their tables can be freed.
  *
  * A call that is asleep under a kretprobe later returns through the kernel's trampoline without
  * running its exit handler. An entry handler must therefore never take a lock or reference that its
  * exit handler would release.
  */
-void laws_hooks_detach(void)
+void laws_hooks_detach(bool standby)
 {
-	struct laws_hook *hook;
-	unsigned int i;
+	laws_hooks_missed();
+	laws_gate_close();
+	detach_tables(~0U, standby);
+}
 
-	laws_ftrace_set_enabled(false);
-	synchronize_rcu();
-	detach_kretprobes();
-	for_each_hook(hook, i) {
-		if (hook->module)
-			hook->error = 0;
-		if (!hook->attached)
-			continue;
-		hook->attached = false;
-		if (hook->kind == LAWS_HOOK_TRACEPOINT)
-			tracepoint_probe_unregister(hook->addr, hook->probe, NULL);
-		else if (hook->kind == LAWS_HOOK_FTRACE)
-			detach_ftrace(hook);
-	}
-	tracepoint_synchronize_unregister();
+/* Detaches only the hooks of the @detail bits. None of them may open a span. */
+void laws_hooks_detach_detail(u32 detail)
+{
+	detach_tables(detail, false);
 }
 
 /*
@@ -425,8 +487,9 @@ void laws_hooks_release(u32 detail)
 	const struct table *table;
 	struct laws_hook *hook;
 
-	for (table = tables; table < tables + ARRAY_SIZE(tables); table++)
-		for (hook = table->hooks; table->detail & detail && hook && hook->name; hook++)
-			if (hook->kind == LAWS_HOOK_FTRACE && laws_ftrace_release(hook->ops))
+	for_each_table(table)
+		for_each_hook_in(table, hook)
+			if (table->detail & detail && hook->kind == LAWS_HOOK_FTRACE &&
+			    laws_ftrace_release(hook->ops))
 				mark_stuck();
 }

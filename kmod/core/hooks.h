@@ -26,6 +26,8 @@
  * LAWS_BY_ADDRESS    The entry is unused until its address is set.
  * LAWS_MEDIUM_POOL   The kretprobe needs instances for some hundreds of sleeping threads.
  * LAWS_LARGE_DATA    The kretprobe needs LAWS_LARGE_DATA_SIZE bytes of private data.
+ * LAWS_GATED         The tracepoint's handler checks laws_gate_is_closed(), so it can stay attached
+ *                    between watches. Use it for events that are much rarer than packets.
  */
 #define LAWS_REQUIRED BIT(0)
 #define LAWS_PAIRED BIT(1)
@@ -37,6 +39,7 @@
 #define LAWS_BY_ADDRESS BIT(7)
 #define LAWS_MEDIUM_POOL BIT(8)
 #define LAWS_LARGE_DATA BIT(9)
+#define LAWS_GATED BIT(10)
 
 /*
  * Use this for calls in which it is rare for many threads to sleep. On some kernels one sleeping
@@ -64,9 +67,10 @@ struct laws_hook {
 	enum laws_hook_kind kind;
 	unsigned int flags;
 	union {
-		void *probe;		/* LAWS_HOOK_TRACEPOINT */
-		struct ftrace_ops *ops; /* LAWS_HOOK_FTRACE; several hooks may share one */
-		struct {		/* LAWS_HOOK_KRETPROBE */
+		void *probe; /* LAWS_HOOK_TRACEPOINT */
+		struct ftrace_ops
+			*ops; /* LAWS_HOOK_FTRACE; hooks that are not optional may share it */
+		struct {      /* LAWS_HOOK_KRETPROBE */
 			kretprobe_handler_t entry, exit;
 		};
 	};
@@ -82,7 +86,7 @@ struct laws_hook {
 	struct kretprobe *kretprobe; /* changes under missed_mutex as well */
 	u32 missed;		     /* the kretprobe's count of misses when it was last read */
 	bool attached;
-	bool absent; /* the slow lookup failed; it is retried when the module loads */
+	bool absent; /* the slow lookup failed, and is not repeated for every watch */
 	int error;   /* why the hook is not attached, or is attached but does not fire */
 };
 
@@ -129,11 +133,19 @@ void laws_hooks_set_extension(struct laws_hook *table);
 void laws_hooks_attach_optional(u32 detail);
 void laws_hook_remove(struct laws_hook *hook);
 int laws_hooks_verify(const char **failed);
-void laws_hooks_detach(void);
+void laws_hooks_detach(bool standby);
+void laws_hooks_detach_detail(u32 detail);
 void laws_hooks_release(u32 detail);
 bool laws_hooks_stuck(void);
 
-/* Returns how many calls kretprobes have missed. It does not need laws_watch_lock(). */
+/* Waits for every handler that is running now. */
+void laws_hooks_synchronize(void);
+
+/*
+ * These do not need laws_watch_lock(). They return how many calls kretprobes have missed, and about
+ * how many interrupts attaching and detaching have sent to other CPUs.
+ */
 u64 laws_hooks_missed(void);
+u64 laws_hooks_interrupts(void);
 
 #endif /* LAWS_HOOKS_H */

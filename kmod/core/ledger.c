@@ -40,21 +40,33 @@ static enum cpuhp_state hotplug_state;
 static bool running;
 static u64 flushed_at;
 static u64 watched_ns;
+/*
+ * Flushes test this instead of laws_owners_watched(), which can change in the middle of one. It
+ * changes under cpus_read_lock() too, so the hotplug callbacks can read it.
+ */
+static enum {
+	NO_ACCOUNTS,
+	ACCOUNTS,
+	LAST_ACCOUNTS /* this flush empties them, and selects no new one */
+} accounts;
 
 bool laws_ledger_is_running(void)
 {
 	return __this_cpu_read(cpu_ledger.running);
 }
 
-/* While owners are watched, collect_counts() must follow. */
+/* While there are accounts, collect_counts() must follow. */
 static void flush_counts(void)
 {
 	struct laws_counts *counts = this_cpu_ptr(&laws_cpu.counts);
 
 	__this_cpu_write(laws_cpu.unsettled, NULL);
-	if (laws_owners_watched()) {
+	if (accounts != NO_ACCOUNTS) {
 		laws_accounts_swap();
-		laws_owner_refresh();
+		if (accounts == ACCOUNTS)
+			laws_owner_refresh();
+		else
+			laws_set_account(counts);
 		return;
 	}
 	if (laws_ledger_is_running())
@@ -64,7 +76,7 @@ static void flush_counts(void)
 
 static void collect_counts(unsigned int nr)
 {
-	if (laws_owners_watched())
+	if (accounts != NO_ACCOUNTS)
 		laws_accounts_collect(nr, &per_cpu(cpu_ledger, nr).totals.counts);
 }
 
@@ -158,6 +170,12 @@ static void flush(smp_call_func_t fn)
 	flushed_at = now;
 }
 
+static void select_own_counts(unsigned int nr)
+{
+	per_cpu(laws_cpu, nr).account = &per_cpu(laws_cpu, nr).counts;
+	per_cpu(laws_cpu, nr).unsettled = NULL;
+}
+
 /*
  * Resets every CPU's context before hooks are attached, because the previous watch may have ended
  * inside a span.
@@ -168,8 +186,7 @@ void laws_ledger_prepare(void)
 
 	for_each_possible_cpu(nr) {
 		per_cpu(laws_cpu, nr).context = LAWS_SLOT(LAWS_STATE_KERNEL, 0);
-		per_cpu(laws_cpu, nr).account = &per_cpu(laws_cpu, nr).counts;
-		per_cpu(laws_cpu, nr).unsettled = NULL;
+		select_own_counts(nr);
 	}
 }
 
@@ -207,6 +224,33 @@ void laws_ledger_flush(void)
 	cpus_read_lock();
 	if (running)
 		flush(flush_cpu);
+	cpus_read_unlock();
+}
+
+void laws_ledger_use_accounts(void)
+{
+	cpus_read_lock();
+	accounts = ACCOUNTS;
+	cpus_read_unlock();
+}
+
+/*
+ * An offline CPU is not flushed, and its hooks start to fire before on_cpu_online() runs, so it must
+ * not keep pointing to an account. If the ledger is stopped, laws_ledger_prepare() sees to that.
+ */
+void laws_ledger_leave_accounts(void)
+{
+	unsigned int nr;
+
+	cpus_read_lock();
+	if (running && accounts != NO_ACCOUNTS) {
+		accounts = LAST_ACCOUNTS;
+		flush(flush_cpu);
+		for_each_possible_cpu(nr)
+			if (!cpu_online(nr))
+				select_own_counts(nr);
+	}
+	accounts = NO_ACCOUNTS;
 	cpus_read_unlock();
 }
 

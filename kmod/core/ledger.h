@@ -337,12 +337,19 @@ struct laws_snapshot {
 	struct laws_cpu_totals cpu[]; /* nr_cpu_ids entries */
 };
 
-/* Call laws_ledger_prepare() with no hook attached, and the other four under laws_status_mutex. */
+/* Call laws_ledger_prepare() while no hook can count, and the others under laws_status_mutex. */
 void laws_ledger_prepare(void);
 int laws_ledger_start(void);
 void laws_ledger_stop(void);
 struct laws_snapshot *laws_ledger_read(bool with_rows);
 void laws_ledger_flush(void);
+
+/*
+ * Flushes include the owners' accounts from the first of these calls to the second. No hook may
+ * select an account outside that time. Call them under laws_status_mutex.
+ */
+void laws_ledger_use_accounts(void);
+void laws_ledger_leave_accounts(void);
 
 void laws_snapshot_free(struct laws_snapshot *snap);
 

@@ -8,6 +8,7 @@
 
 DEFINE_MUTEX(laws_status_mutex);
 struct laws_status laws_status;
+static u64 read_interrupts; /* written under the mutex */
 
 static bool is_listed(const struct laws_hook *hook)
 {
@@ -26,7 +27,7 @@ void laws_status_publish(u32 detail, u32 states)
 			continue;
 		strscpy(to->name, hook->name, sizeof(to->name));
 		to->kind = hook->kind;
-		to->live = hook->attached && !hook->error;
+		to->live = detail && hook->attached && !hook->error;
 		to->error = hook->error;
 		to++;
 	}
@@ -54,6 +55,13 @@ struct laws_snapshot *laws_status_read(u32 detail)
 		snap->detail = laws_status.detail;
 		snap->states = laws_status.states;
 	}
+	if (laws_status.detail)
+		WRITE_ONCE(read_interrupts, read_interrupts + num_online_cpus() - 1);
 	mutex_unlock(&laws_status_mutex);
 	return snap;
+}
+
+u64 laws_status_interrupts(void)
+{
+	return READ_ONCE(read_interrupts) + laws_hooks_interrupts();
 }

@@ -41,4 +41,7 @@ void laws_status_clear_detail(u32 detail);
  */
 struct laws_snapshot *laws_status_read(u32 detail);
 
+/* Returns about how many interrupts snapshots and changes to the hooks have sent to other CPUs. */
+u64 laws_status_interrupts(void);
+
 #endif /* LAWS_STATUS_H */

@@ -60,8 +60,9 @@ DECLARE_STATIC_KEY_FALSE(laws_owners_key);
 #define laws_owners_watched() static_branch_unlikely(&laws_owners_key)
 
 /*
- * The caller serialises these. Call start after the host's hooks are attached and stop after they
- * are detached, both with the ledger stopped. The rows survive a stop, until they are freed.
+ * The caller serialises these. Call start before the owners' hooks are attached, and stop after they
+ * are detached. The ledger may be running, and loses nothing. The rows survive a stop, until they
+ * are freed.
  */
 int laws_owners_start(void);
 void laws_owners_stop(void);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A watch is a netlink client's request to have the hooks attached. They stay attached for as long
- * as there is at least one watch.
+ * as there is at least one watch. A client that will watch again can be on standby meanwhile. The
+ * hooks that seldom fire then stay attached behind the closed gate, which makes its next watch cheap.
  *
  * The module's lock order, outermost first:
  *
@@ -30,8 +31,9 @@ static_assert(LAWS_STATE_MAX < 32);
 
 static DEFINE_MUTEX(watch_mutex);
 
-/* watch_mutex protects these three. */
+/* watch_mutex protects these four. */
 static u32 attached; /* the LAWS_DETAIL_* bits that are being counted */
+static u32 held;     /* the bits, except owners, that have hooks attached, if only for standby */
 static u32 available = LAWS_DETAIL_HOST | LAWS_DETAIL_OWNERS;
 static u32 states = ALL_STATES & ~RDMA_STATES; /* a bit for each state that is reported */
 
@@ -42,7 +44,7 @@ static u32 states = ALL_STATES & ~RDMA_STATES; /* a bit for each state that is r
 static DEFINE_SPINLOCK(ports_lock);
 static struct port {
 	u32 id;
-	u32 detail;
+	u32 detail; /* 0 on standby */
 } ports[LAWS_MAX_WATCHES];
 static unsigned int nr_ports;
 
@@ -92,12 +94,24 @@ bool laws_watch_drop(u32 portid)
 	return found;
 }
 
-unsigned int laws_watch_count(void)
+void laws_watch_standby(u32 portid)
 {
-	unsigned int count;
+	unsigned int i;
 
 	spin_lock(&ports_lock);
-	count = nr_ports;
+	i = find_port(portid);
+	if (i < nr_ports)
+		ports[i].detail = 0;
+	spin_unlock(&ports_lock);
+}
+
+unsigned int laws_watch_count(void)
+{
+	unsigned int i, count = 0;
+
+	spin_lock(&ports_lock);
+	for (i = 0; i < nr_ports; i++)
+		count += !!ports[i].detail;
 	spin_unlock(&ports_lock);
 	return count;
 }
@@ -114,7 +128,7 @@ u32 laws_watch_detail(u32 portid)
 	return detail;
 }
 
-static u32 wanted_detail(void)
+static u32 wanted_detail(bool *has_clients)
 {
 	unsigned int i;
 	u32 detail = 0;
@@ -122,6 +136,7 @@ static u32 wanted_detail(void)
 	spin_lock(&ports_lock);
 	for (i = 0; i < nr_ports; i++)
 		detail |= ports[i].detail;
+	*has_clients = nr_ports;
 	spin_unlock(&ports_lock);
 	return detail;
 }
@@ -148,10 +163,12 @@ static void free_tables(void)
 	laws_sched_free();
 }
 
-static void detach(void)
+static void detach(bool standby)
 {
 	attached = 0;
-	laws_hooks_detach();
+	if (!standby)
+		held = 0;
+	laws_hooks_detach(standby);
 	laws_owners_stop();
 	free_tables();
 }
@@ -175,15 +192,11 @@ static int start(u32 detail, const char **failed_hook)
 	if (laws_hooks_stuck())
 		return -EIO;
 	laws_ledger_prepare();
+	attached = detail;
+	held = detail & ~LAWS_DETAIL_OWNERS;
 	err = laws_sched_alloc() ?: laws_flows_alloc();
 	if (!err)
-		err = laws_hooks_attach(laws_max_blocked, failed_hook);
-	if (err) {
-		free_tables();
-		return err;
-	}
-	attached = detail;
-	err = laws_calibrate();
+		err = laws_hooks_attach(laws_max_blocked, failed_hook) ?: laws_calibrate();
 	if (!err && detail & LAWS_DETAIL_OWNERS)
 		err = laws_owners_start();
 	if (!err) {
@@ -191,43 +204,74 @@ static int start(u32 detail, const char **failed_hook)
 		err = start_counting();
 	}
 	if (err)
-		detach();
+		detach(false);
 	return err;
 }
 
-static void stop(void)
+static void stop(bool standby)
 {
 	laws_gc_stop();
 	mutex_lock(&laws_status_mutex);
 	laws_ledger_stop();
 	mutex_unlock(&laws_status_mutex);
-	detach();
+	detach(standby);
+}
+
+static void drop_owners(void)
+{
+	laws_gc_stop();
+	laws_status_clear_detail(LAWS_DETAIL_OWNERS);
+	laws_hooks_detach_detail(LAWS_DETAIL_OWNERS);
+	laws_owners_stop();
+	attached &= ~LAWS_DETAIL_OWNERS;
+}
+
+/* Adds the @detail bits while the ledger runs. If that fails, nothing has been added. */
+static int add_detail(u32 detail)
+{
+	int err = detail & LAWS_DETAIL_OWNERS ? laws_owners_start() : 0;
+
+	if (err) {
+		laws_owners_stop();
+		return err;
+	}
+	laws_hooks_attach_optional(detail);
+	if (detail & LAWS_DETAIL_OWNERS)
+		laws_gc_start();
+	attached |= detail;
+	held |= detail & ~LAWS_DETAIL_OWNERS;
+	return 0;
 }
 
 /*
- * Makes the hooks match the watches. Two changes restart all the hooks:
+ * Makes the hooks match the watches, without stopping the ledger while any watch remains.
  *
- * - Dropping a detail, because a task that is asleep in one of its calls would otherwise never
- *   close that span.
- * - Adding owners, so that all CPUs start to account by owner at the same moment.
- *
- * The rows survive a restart.
+ * A task that is asleep in an RDMA call would never close its span if only the RDMA hooks were
+ * detached. They therefore stay for as long as any hook does, and unloading laws_rdma.ko restarts
+ * all the hooks. The rows survive that restart.
  */
 static int reconcile(const char **failed_hook)
 {
-	u32 wanted = wanted_detail() & available;
+	bool standby;
+	u32 wanted = wanted_detail(&standby);
 
-	if (attached & ~wanted || (attached && wanted & ~attached & LAWS_DETAIL_OWNERS))
-		stop();
+	if (wanted)
+		wanted = (wanted | held) & available;
+	standby &= !(held & ~available);
+	if (attached & ~wanted & ~LAWS_DETAIL_OWNERS)
+		stop(standby);
+	else if (attached & ~wanted)
+		drop_owners();
+	else if (held && !attached && !standby)
+		detach(false);
+
 	if (!(wanted & LAWS_DETAIL_OWNERS) && !laws_hooks_stuck()) {
 		laws_status_clear_detail(LAWS_DETAIL_OWNERS);
 		laws_owners_free();
 	}
 	if (wanted && !attached)
 		return start(wanted, failed_hook);
-	laws_hooks_attach_optional(wanted & ~attached);
-	attached = wanted;
-	return 0;
+	return add_detail(wanted & ~attached);
 }
 
 /* If a restart fails, the remaining watchers get the error from their next LAWS_CMD_WATCH. */
@@ -262,7 +306,7 @@ int laws_watch_add(const struct sock *sk, u32 portid, u32 detail, const char **f
 void laws_watch_release_ftrace(void)
 {
 	laws_watch_lock();
-	if (!attached)
+	if (!held)
 		laws_hooks_release(~0U);
 	laws_watch_unlock();
 }

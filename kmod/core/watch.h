@@ -24,11 +24,12 @@ int laws_watch_add(const struct sock *sk, u32 portid, u32 detail, const char **f
 /* Attaches or detaches hooks to match the current watches. */
 void laws_watch_reconcile(void);
 
-/* Unregisters the parked ftrace ops, unless a watch is active. */
+/* Unregisters the parked ftrace ops, unless any hook is attached. */
 void laws_watch_release_ftrace(void);
 
-/* These three never sleep. Call laws_watch_reconcile() after dropping a watch. */
+/* These four never wait for the lock. Call laws_watch_reconcile() after either of the first two. */
 bool laws_watch_drop(u32 portid);
+void laws_watch_standby(u32 portid);
 u32 laws_watch_detail(u32 portid);
 unsigned int laws_watch_count(void);
 

@@ -5,10 +5,12 @@
  */
 #include <net/genetlink.h>
 
+#include "core/gate.h"
 #include "core/ledger.h"
 #include "core/rdma_stats.h"
 #include "core/status.h"
 #include "core/watch.h"
+#include "netlink/clients.h"
 #include "netlink/dump.h"
 #include "netlink/family.h"
 #include "netlink/requests.h"
@@ -57,6 +59,15 @@ static void convert_to_uapi(struct laws_counts *counts)
 	}
 }
 
+/* The first message is built in the sender's context, while its request is being handled. */
+static bool put_costs(struct sk_buff *skb)
+{
+	return nla_put_u64_64bit(skb, LAWS_A_ATTACH_NS, laws_requests_cost_ns(), LAWS_A_PAD) ||
+	       nla_put_u64_64bit(skb, LAWS_A_STANDBY_NS, laws_gate_cost_ns(), LAWS_A_PAD) ||
+	       nla_put_u64_64bit(skb, LAWS_A_INTERRUPTS, laws_status_interrupts(), LAWS_A_PAD) ||
+	       nla_put_u64_64bit(skb, LAWS_A_OTHERS_NS, laws_other_clients_ns(), LAWS_A_PAD);
+}
+
 static bool put_host(struct sk_buff *skb, const struct laws_snapshot *snap)
 {
 	struct nlattr *nest;
@@ -65,7 +76,7 @@ static bool put_host(struct sk_buff *skb, const struct laws_snapshot *snap)
 	    nla_put_u32(skb, LAWS_A_DETAIL, snap->detail) ||
 	    nla_put_u64_64bit(skb, LAWS_A_TIME_NS, snap->time_ns, LAWS_A_PAD) ||
 	    nla_put_u64_64bit(skb, LAWS_A_WATCHED_NS, snap->watched_ns, LAWS_A_PAD) ||
-	    nla_put_u64_64bit(skb, LAWS_A_ATTACH_NS, laws_requests_cost_ns(), LAWS_A_PAD))
+	    put_costs(skb))
 		return true;
 	nest = nla_nest_start(skb, LAWS_A_COUNTERS);
 	if (!nest || nla_put_u64_64bit(skb, LAWS_C_LOST_PROBES, snap->lost_probes, LAWS_C_PAD))

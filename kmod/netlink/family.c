@@ -7,6 +7,7 @@
 
 #include "core/status.h"
 #include "core/watch.h"
+#include "netlink/clients.h"
 #include "netlink/dump.h"
 #include "netlink/family.h"
 #include "netlink/requests.h"
@@ -72,9 +73,14 @@ static int do_watch(struct sk_buff *skb, struct genl_info *info)
 	return laws_request(skb, info, LAWS_DETAIL_HOST | (detail ? nla_get_u32(detail) : 0));
 }
 
-static int do_unwatch(struct sk_buff *skb, struct genl_info *info)
+static int do_end_watch(struct sk_buff *skb, struct genl_info *info)
 {
 	return check_namespace(info->extack) ?: laws_request(skb, info, 0);
+}
+
+static int do_exclude(struct sk_buff *skb, struct genl_info *info)
+{
+	return check_namespace(info->extack) ?: laws_client_add(info->snd_portid);
 }
 
 /* The put_*() functions return true if the message is full. */
@@ -155,7 +161,9 @@ static const struct nla_policy policy[LAWS_A_DETAIL + 1] = {
 
 static const struct genl_ops ops[] = {
 	{ .cmd = LAWS_CMD_WATCH, .flags = GENL_ADMIN_PERM, .doit = do_watch },
-	{ .cmd = LAWS_CMD_UNWATCH, .flags = GENL_ADMIN_PERM, .doit = do_unwatch },
+	{ .cmd = LAWS_CMD_UNWATCH, .flags = GENL_ADMIN_PERM, .doit = do_end_watch },
+	{ .cmd = LAWS_CMD_STANDBY, .flags = GENL_ADMIN_PERM, .doit = do_end_watch },
+	{ .cmd = LAWS_CMD_EXCLUDE, .flags = GENL_ADMIN_PERM, .doit = do_exclude },
 	{ .cmd = LAWS_CMD_GET_INFO, .flags = GENL_ADMIN_PERM, .doit = do_get_info },
 	{
 		.cmd = LAWS_CMD_GET_COUNTERS,

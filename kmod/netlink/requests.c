@@ -14,6 +14,7 @@
 
 #include "core/params.h"
 #include "core/watch.h"
+#include "netlink/clients.h"
 #include "netlink/requests.h"
 #include "uapi/laws.h"
 
@@ -21,6 +22,7 @@
 struct laws_request {
 	struct sk_buff *skb;
 	struct nlmsghdr *header;
+	enum laws_cmd command;
 	u32 detail;
 };
 
@@ -39,7 +41,8 @@ static void release(const struct laws_request *request)
 
 int laws_request(struct sk_buff *skb, struct genl_info *info, u32 detail)
 {
-	struct laws_request request = { skb_get(skb), (struct nlmsghdr *)info->nlhdr, detail };
+	struct laws_request request = { skb_get(skb), (struct nlmsghdr *)info->nlhdr,
+					info->genlhdr->cmd, detail };
 
 	sock_hold(NETLINK_CB(skb).sk);
 	if (!kfifo_in_spinlocked(&requests, &request, 1, &requests_lock)) {
@@ -80,8 +83,11 @@ static void serve(const struct laws_request *request)
 	const char *failed_hook = NULL;
 	int err = 0;
 
-	if (request->detail) {
+	if (request->command == LAWS_CMD_WATCH) {
 		err = laws_watch_add(sender->sk, sender->portid, request->detail, &failed_hook);
+	} else if (request->command == LAWS_CMD_STANDBY) {
+		laws_watch_standby(sender->portid);
+		laws_watch_reconcile();
 	} else {
 		laws_watch_drop(sender->portid);
 		laws_watch_reconcile();
@@ -125,8 +131,11 @@ static int on_netlink_event(struct notifier_block *block, unsigned long event, v
 {
 	const struct netlink_notify *closed = data;
 
-	if (event == NETLINK_URELEASE && closed->protocol == NETLINK_GENERIC &&
-	    net_eq(closed->net, &init_net) && laws_watch_drop(closed->portid)) {
+	if (event != NETLINK_URELEASE || closed->protocol != NETLINK_GENERIC ||
+	    !net_eq(closed->net, &init_net))
+		return NOTIFY_DONE;
+	laws_client_drop(closed->portid);
+	if (laws_watch_drop(closed->portid)) {
 		atomic_xchg(&watcher_closed, 1);
 		wake_up(&wakeup);
 	}
@@ -157,6 +166,7 @@ void laws_requests_exit(void)
 	struct laws_request request;
 
 	netlink_unregister_notifier(&netlink_notifier);
+	laws_clients_exit();
 	kthread_stop(thread);
 	while (dequeue(&request))
 		acknowledge(&request, -ENOENT, NULL);

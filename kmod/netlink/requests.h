@@ -8,8 +8,8 @@ struct genl_info;
 struct sk_buff;
 
 /*
- * Queues a request to set the sender's watch to @detail, or to end it if @detail is 0. The netlink
- * handler must return the result.
+ * Queues a WATCH for @detail, an UNWATCH or a STANDBY. The netlink handler must return the
+ * result.
  */
 int laws_request(struct sk_buff *skb, struct genl_info *info, u32 detail);
 

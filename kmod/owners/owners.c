@@ -20,6 +20,7 @@
 
 #include "core/calibrate.h"
 #include "core/span.h"
+#include "core/status.h"
 #include "owners/owner_map.h"
 #include "owners/owners.h"
 #include "owners/rows.h"
@@ -536,16 +537,31 @@ int laws_owners_start(void)
 			return err;
 		}
 	}
-	for_each_possible_cpu(nr)
-		per_cpu(laws_owner,
-			nr) = (struct laws_owner){ .account = &per_cpu(laws_cpu, nr).counts };
+	/* Until a CPU's next context switch or flush, its time has no owner. */
+	for_each_possible_cpu(nr) {
+		struct laws_counts *unowned = &per_cpu(laws_cpu, nr).counts;
+
+		per_cpu(laws_owner, nr) = (struct laws_owner){ .account = unowned };
+	}
+	mutex_lock(&laws_status_mutex);
+	laws_ledger_use_accounts();
+	mutex_unlock(&laws_status_mutex);
+	/* Patching can wait a long time for text_mutex, which readers must not. */
 	static_branch_enable(&laws_owners_key);
 	return laws_calibrate_owners();
 }
 
 void laws_owners_stop(void)
 {
+	if (!static_key_enabled(&laws_owners_key))
+		return;
 	static_branch_disable(&laws_owners_key);
+	/* Some hooks test the key with interrupts on, so a flush would not wait for them. */
+	if (READ_ONCE(laws_gate))
+		laws_hooks_synchronize();
+	mutex_lock(&laws_status_mutex);
+	laws_ledger_leave_accounts();
+	mutex_unlock(&laws_status_mutex);
 }
 
 void laws_owners_free(void)

@@ -17,12 +17,22 @@
  *	no watch.
  *
  * LAWS_CMD_UNWATCH
- *	Ends this socket's watch, if it has one. If that was the last watch, the hooks are
- *	detached when the acknowledgement arrives.
+ *	Ends this socket's watch or standby, if it has one. If no other socket has either, the
+ *	hooks are detached when the acknowledgement arrives.
  *
- *	A kernel thread serves WATCH and UNWATCH in order, so wait for the acknowledgement,
+ * LAWS_CMD_STANDBY
+ *	Ends this socket's watch, if it has one, and prepares for its next. Until the socket
+ *	sends UNWATCH or closes, the hooks that seldom fire stay attached but do nothing.
+ *	STANDBY_NS is their cost. The socket still counts towards LAWS_MAX_WATCHES.
+ *
+ *	A kernel thread serves these three commands in order, so wait for the acknowledgement,
  *	which comes after send() has returned. While LAWS_MAX_REQUESTS are queued, another
  *	request gets EBUSY and changes nothing. The other commands never wait for that thread.
+ *
+ * LAWS_CMD_EXCLUDE
+ *	Declares that the sending process does nothing but measure. Until this socket closes, its
+ *	CPU time is added to the OTHERS_NS that other processes read, so that they can subtract
+ *	it from the application's. Errors: EUSERS (LAWS_MAX_WATCHES processes have done so).
  *
  * LAWS_CMD_GET_INFO
  *	Reply: EPOCH, WATCHES, a STATE {ID, NAME, CLASS} for each state, and a HOOK for each hook.
@@ -30,8 +40,9 @@
  *
  * LAWS_CMD_GET_COUNTERS (dump only)
  *	A dump is one consistent snapshot, taken before its first message. The messages are:
- *	1. One for the host: EPOCH, TIME_NS, WATCHED_NS, ATTACH_NS, DETAIL (what is being
- *	   counted now), and the COUNTERS that are marked "host" below.
+ *	1. One for the host: EPOCH, TIME_NS, WATCHED_NS, ATTACH_NS, STANDBY_NS, INTERRUPTS,
+ *	   OTHERS_NS, DETAIL (what is being counted now), and the COUNTERS that are marked "host"
+ *	   below.
  *	2. One for each CPU that has ever been watched: CPU, WATCHED_NS and its counts. The
  *	   counts are the other COUNTERS, TX_SIZES, RX_SIZES, and for each state a
  *	   STATE {ID, TIME_NS, SELF_NS, LOCAL_NS, LOCAL_SELF_NS}.
@@ -73,6 +84,8 @@ enum laws_cmd {
 	LAWS_CMD_UNWATCH,
 	LAWS_CMD_GET_INFO,
 	LAWS_CMD_GET_COUNTERS,
+	LAWS_CMD_STANDBY,
+	LAWS_CMD_EXCLUDE,
 };
 
 #define LAWS_DETAIL_HOST 0x1   /* per-CPU totals; part of every watch */
@@ -109,6 +122,9 @@ enum laws_attr {
 	LAWS_A_RX_SIZES,    /* histogram: TCP receive calls, in the same way */
 	LAWS_A_ROW,	    /* nest of enum laws_row_attr */
 	LAWS_A_ATTACH_NS,   /* u64: CPU time spent on attaching and detaching hooks */
+	LAWS_A_STANDBY_NS,  /* u64: the estimated cost of hooks that fired between watches */
+	LAWS_A_INTERRUPTS,  /* u64: other CPUs' interrupts, for patching and dumps; an estimate */
+	LAWS_A_OTHERS_NS,   /* u64: CPU time of the other processes that have sent EXCLUDE */
 
 	__LAWS_A_MAX,
 	LAWS_A_MAX = __LAWS_A_MAX - 1

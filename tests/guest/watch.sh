@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Checks who may start a watch, that hooks are attached only during one, and that none is left
 # behind.
-# shellcheck source=tests/guest/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/guest/standby-lib.sh
+. "$(dirname "$0")/standby-lib.sh"
 
 keep_traffic_flowing() {
 	exchange pingpong 100000000 >/dev/null &
@@ -31,6 +31,83 @@ test_killing_a_watcher_leaves_no_hook() {
 	wait_for_all_hooks
 	kill -KILL "$holder"
 	wait_until no_hooks
+}
+
+# Prints the kernel's lists of kprobes and of functions that ftrace has hooked.
+list_hooks() {
+	cat /sys/kernel/debug/kprobes/list /sys/kernel/tracing/enabled_functions
+}
+
+test_standby_keeps_only_the_rare_hooks_and_ends_with_its_client() {
+	start_client
+	steer standby
+	no_hooks
+	steer 'watch 7' standby
+	list_hooks >between
+	expect_text between inet_accept
+	! matches -E 'inet6?_(send|recv)msg' between || fail "$(<between)"
+
+	netlink-access watched >before
+	steer costs
+	echo "cost_before=${answer%% *}" | add_facts
+	exchange connections 20 >/dev/null
+	steer costs
+	echo "cost_after=${answer%% *}" | add_facts
+	expect 'cost_after > cost_before'
+	netlink-access watched | cmp - before
+
+	measure --by process -- transfer plain
+	expect_exact_bytes
+	list_hooks | cmp - between
+	stop_client
+	wait_until no_hooks
+}
+
+# The traffic lasts until the other clients have finished, with every mix of details and endings.
+come_and_go_under_traffic() {
+	{
+		cycle-watches 3 "$1"
+		laws --no-sampler --by process -d 0.01
+		touch finished
+	} >others &
+	until [ -e finished ]; do
+		exchange pingpong 200
+	done | awk -F= '$1 == "tx" { sum += $2 } END { printf "tx=%d\nrx=%d\n", sum, sum }'
+	wait $!
+}
+export -f come_and_go_under_traffic
+
+test_clients_that_come_and_go_never_interrupt_a_measurement() {
+	local rows=() watches=$((LONG ? 60 : 12))
+
+	for _ in host owners; do
+		rm -f finished
+		measure "${rows[@]}" -- bash -ec "come_and_go_under_traffic $watches"
+		expect_text others "watches=$watches"
+		expect_exact_bytes
+		expect 'rel_error(watched_s, interval_s) < 0.000001' 'lost_events_unseen_steps == 0'
+		note "$(value tx) bytes beside $watches watches"
+		[ "$LONG" = 1 ] || break
+		rows=(--by process)
+	done
+}
+
+# The threads enter their calls in one watch, and leave them in the next.
+test_calls_that_sleep_through_standby_disturb_no_later_watch() {
+	start_client
+	steer 'watch 7'
+	mkfifo go
+	blocked-threads 20 20 stop <>go >counts &
+	wait_until grep -q blocked counts
+	steer standby
+	measure -- bash -c "echo >go; wait_until grep -q accepted counts"
+	add_facts <counts
+	expect 'payload_bytes_tcp_tx == tx' 'connections_incoming == 20' \
+		'payload_bytes_tcp_rx >= rx - 20 * 100 && payload_bytes_tcp_rx <= rx' \
+		'lost_events_probes + lost_events_tasks + lost_events_exits == 0'
+	rmmod laws
+	no_hooks
+	insmod "$LAWS_KO"
 }
 
 test_loads_and_unloads_under_traffic_leave_no_hook() {
@@ -257,6 +334,7 @@ test_with_kprobes_switched_off() {
 	fi
 }
 
+slow test_calls_that_sleep_through_standby_disturb_no_later_watch
 slow test_a_reload_is_a_gap_and_never_a_spike
 slow test_loads_and_unloads_under_traffic_leave_no_hook
 run_tests

@@ -24,7 +24,7 @@ static void watch_once(unsigned int *seed)
 	must(watch(&client, rand_r(seed) & EVERY_DETAIL), "a watch");
 	watches++;
 	must(dump(&client), "a dump");
-	switch (rand_r(seed) % 4) {
+	switch (rand_r(seed) % 6) {
 	case 0:
 		must(ask(&client, LAWS_CMD_UNWATCH, 0, NULL, 0), "ending a watch");
 		break;
@@ -33,6 +33,14 @@ static void watch_once(unsigned int *seed)
 		break;
 	case 2:
 		must(post(&client, LAWS_CMD_GET_COUNTERS, NLM_F_DUMP, NULL, 0), "an unread dump");
+		break;
+	case 3:
+		must(ask(&client, LAWS_CMD_STANDBY, 0, NULL, 0), "going on standby");
+		must(watch(&client, rand_r(seed) & EVERY_DETAIL), "a watch after standby");
+		break;
+	case 4:
+		must(ask(&client, LAWS_CMD_EXCLUDE, 0, NULL, 0), "excluding this process");
+		must(ask(&client, LAWS_CMD_STANDBY, 0, NULL, 0), "going on standby");
 		break;
 	default:
 		break;

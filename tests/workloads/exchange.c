@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * exchange pingpong|udp|bulk REQUESTS [INSTRUCTIONS]
+ * exchange pingpong|udp|bulk|connections REQUESTS [INSTRUCTIONS]
  *
  * Two processes on loopback: 64 bytes there and back over TCP or connected UDP sockets, or 64 KiB
  * one way. For each request the sender runs a loop of about INSTRUCTIONS, and it prints their exact total.
+ * With "connections", one process opens and closes a connection for each 64 bytes.
  */
 #include <sys/wait.h>
 
@@ -48,6 +49,26 @@ static void connect_udp(int fds[2])
 		CHECK(connect(fds[i], (struct sockaddr *)&at[!i], sizeof(at[i])));
 }
 
+static int use_short_connections(long requests)
+{
+	struct listener listener = listen_on_loopback(AF_INET, 0);
+	struct laps laps = { requests / LAPS };
+	int fds[2];
+
+	for (long i = 0; i < requests; i++) {
+		mark_request(&laps, i);
+		connect_pair(&listener, fds);
+		put(fds[0], 64);
+		get(fds[1], 64);
+		close(fds[1]);
+		close(fds[0]);
+	}
+	mark_request(&laps, requests);
+	printf("tx=%ld\nrx=%ld\n", 64 * requests, 64 * requests);
+	print_typical(&laps);
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	int udp = argc > 1 && !strcmp(argv[1], "udp");
@@ -60,6 +81,8 @@ int main(int argc, char **argv)
 	long long begun;
 	pid_t server;
 
+	if (argc > 1 && !strcmp(argv[1], "connections"))
+		return use_short_connections(requests);
 	(udp ? connect_udp : connect_tcp)(fds);
 	server = CHECK(fork());
 	begun = now_ns();
