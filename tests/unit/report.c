@@ -372,6 +372,33 @@ static void ipoib_is_not_rdma(void **state)
 	assert_false(report.measured.has_rdma);
 }
 
+static void kretprobes_on_many_cpus_are_said_to_cost_more(void **state)
+{
+	struct hook_info *hook = PUSH(end.hooks, end.nr_hooks);
+
+	*hook = (struct hook_info){ "inet_sendmsg", LAWS_HOOK_KRETPROBE, true };
+	add_link("eth0", 200e9, 8e9);
+	add_cpus(8, 0.6, 0.3, 4e9);
+	for_each(cpu, end.cpus, end.nr_cpus)
+		cpu->counts.counter[LAWS_C_TCP_TX_CALLS] = 250000;
+	judge();
+	assert_false(warns("shared_probes"));
+
+	add_cpus(8, 0.6, 0.3, 4e9);
+	judge();
+	assert_true(warns("shared_probes"));
+
+	hook->kind = LAWS_HOOK_FTRACE;
+	judge();
+	assert_false(warns("shared_probes"));
+
+	hook->kind = LAWS_HOOK_KRETPROBE;
+	for_each(cpu, end.cpus, end.nr_cpus)
+		cpu->counts.counter[LAWS_C_TCP_TX_CALLS] = 5000;
+	judge();
+	assert_false(warns("shared_probes"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -405,6 +432,8 @@ int main(void)
 			rdma_bytes_come_from_the_kernel_or_the_port_never_both, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(user_verbs_poll_unless_they_wait_for_events, set_up,
 						tear_down),
+		cmocka_unit_test_setup_teardown(kretprobes_on_many_cpus_are_said_to_cost_more,
+						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(ipoib_is_not_rdma, set_up, tear_down),
 	};
 

@@ -3,11 +3,21 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "advice/advice.h"
 #include "util/format.h"
 
 #define SMALL_CALL_BYTES 1024
+
+/*
+ * A call takes a kretprobe's instance from a list and puts it back. Each step moves the cache lines
+ * of the list's head and of the instance from another CPU. Sends and receives have a list each.
+ */
+#define CACHE_LINE_S 100e-9 /* typical of a large server; not measured */
+#define SHARED_LIST_S (4 * CACHE_LINE_S)
+#define SHARED_LIST_MAX_CALLS (1 / CACHE_LINE_S)
+#define MANY_CPUS 16
 
 static double calls_of(const struct interval *in)
 {
@@ -30,6 +40,24 @@ static void check_hooks(struct warnings *w, const struct measurements *m)
 			w, WARN_missing_hooks,
 			"The module could not hook %s on this kernel. That work is counted as application time, so network overhead and the benefit may be too low.",
 			names);
+}
+
+static void check_shared_lists(struct warnings *w, const struct measurements *m)
+{
+	const struct interval *host = m->interval->host;
+	const struct snapshot *snapshot = m->interval->end;
+	double calls = calls_of(m->interval) / host->watched_s;
+
+	if (snapshot->nr_cpus < MANY_CPUS ||
+	    !(calls * SHARED_LIST_S > 0.02 * (m->a_cpus + m->o_cpus)) ||
+	    !FIND(hook, snapshot->hooks, snapshot->nr_hooks,
+		  hook->kind == LAWS_HOOK_KRETPROBE && !strcmp(hook->name, "inet_sendmsg")))
+		return;
+	add_warning(
+		w, WARN_shared_probes,
+		"On this kernel, sends and receives are timed with kretprobes, whose lists all %zu CPUs share. At %s calls per second, using those lists may take about %s CPUs while laws measures, and near %s calls per second they would limit throughput. That estimate is not in the stated cost of measuring, and the time is counted as application time. Measure briefly or with --budget, or use Linux 6.3 or later.",
+		snapshot->nr_cpus, format_count(calls).text,
+		format_cpus(calls * SHARED_LIST_S).text, format_count(SHARED_LIST_MAX_CALLS).text);
 }
 
 static void check_losses(struct warnings *w, const struct measurements *m)
@@ -267,4 +295,5 @@ void warn_about_host(struct warnings *w, const struct predictions *p)
 	check_windows(w, m);
 	check_losses(w, m);
 	check_hooks(w, m);
+	check_shared_lists(w, m);
 }
