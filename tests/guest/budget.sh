@@ -63,9 +63,31 @@ test_windows_agree_with_continuous_measurement() {
 		'rel_error(metric_cgroup_payload_bytes_web_tx / metric_covered_seconds, sent_per_s) < 0.05'
 }
 
+test_other_laws_programs_are_not_the_application() {
+	# shellcheck disable=SC2016 # for the inner shell
+	local script='for _ in 1 2 3; do "$@"; done >/dev/null; exec chrt -b 0 exchange pingpong 2000 40000'
+
+	hold_watch
+	laws --no-sampler --by process -- chrt -b 0 exchange pingpong 10 >/dev/null
+	measure -- bash -c "$script" - /bin/true
+	mv facts alone
+	measure -- bash -c "$script" - laws --no-sampler --by process -d 0.01
+	release_watch
+	add_facts_as alone_ <alone
+	note "application time against the load's alone: $(value 'percent(a_ns_per_byte / alone_a_ns_per_byte - 1)');" \
+		"with measuring counted in: $(value 'percent((time_ns_app + time_ns_kernel) / (alone_time_ns_app + alone_time_ns_kernel) - 1)')"
+	expect_exact_bytes
+	expect 'time_ns_app + time_ns_kernel > 1.5 * (alone_time_ns_app + alone_time_ns_kernel)' \
+		'rel_error(a_ns_per_byte, alone_a_ns_per_byte) < 0.2' '!warns("bystanders")'
+}
+
 # The scheduler's count of the time that the module's thread has taken, in nanoseconds.
 thread_time() {
 	cut -d ' ' -f 1 "/proc/$(pgrep -x klawsd)/schedstat"
+}
+
+is_on_standby() {
+	[ "$(steer-watch <<<watches)" = '0 OK' ]
 }
 
 # Two readings a second cost several times the minimum budget, which is 0.25% of a CPU. On 6.1 a gap
@@ -76,7 +98,7 @@ test_an_idle_host_stays_within_the_minimum_budget() {
 	before=$(thread_time)
 	{ time run 0 laws record -o day --no-sampler 0.5 -d 1200; } 2>facts &
 	wait_until hooks_attached
-	WAIT_LIMIT=1200 WAIT_STEP=10 wait_until no_hooks
+	WAIT_LIMIT=1200 WAIT_STEP=10 wait_until is_on_standby
 	wait $!
 	expect_text err 'within its budget'
 	echo "thread=$(($(thread_time) - before))" | add_facts
@@ -128,6 +150,7 @@ test_stat_prints_no_line_until_a_window_has_been_measured() {
 	expect 'interval_s > 10 + watched_s' 'watched_s >= 1'
 }
 
+slow test_other_laws_programs_are_not_the_application
 very_slow test_an_idle_host_stays_within_the_minimum_budget
 very_slow test_stat_prints_no_line_until_a_window_has_been_measured
 run_tests

@@ -19,15 +19,18 @@ struct host {
 	double switching; /* the CPU seconds that each attach and each detach costs */
 	double reader;	  /* the program's own constant load, in CPUs */
 	double sleepers;  /* calls that are in progress when a window opens */
+	double standby;	  /* what standby costs, in CPUs */
 
 	/* Results. */
 	struct usage now;
 	double watched, windows, min_gap, max_gap, worst_hour;
+	double worst_so_far; /* the share of busy time spent since the start, after any later window */
 	double network, estimated_network, estimated_busy;
 
 	struct budget budget;
 	struct usage closed, opened, hour;
 	double window_network;
+	bool on_standby;
 };
 
 static void pass_tick(struct host *h)
@@ -38,6 +41,10 @@ static void pass_tick(struct host *h)
 	h->now.time += TICK;
 	h->now.busy += load.busy * TICK;
 	h->now.cost += (h->reader + (h->budget.open ? load.hooks : 0)) * TICK;
+	if (h->on_standby) {
+		h->now.standby += h->standby * TICK;
+		h->now.cost += h->standby * TICK;
+	}
 	h->network += load.network * TICK;
 	if (h->budget.open) {
 		h->now.unseen += fmin(calls / 4, h->sleepers - (h->now.unseen - h->opened.unseen));
@@ -73,6 +80,9 @@ static void switch_window(struct host *h)
 		h->opened = h->now;
 	}
 	h->now.cost += h->switching;
+	h->on_standby = h->budget.open;
+	if (h->budget.open && h->windows > 1)
+		h->worst_so_far = fmax(h->worst_so_far, h->now.cost / h->now.busy);
 	budget_switched(&h->budget, h->now);
 }
 
@@ -85,7 +95,11 @@ static void simulate(struct host *h, double seconds)
 	budget_begin(&h->budget, h->now, h->switching);
 	while (h->now.time < seconds) {
 		pass_tick(h);
-		if (h->now.time >= h->budget.due && budget_step(&h->budget, h->now))
+		if (h->now.time < h->budget.due)
+			continue;
+		if (budget_standby_is_costly(&h->budget, h->now))
+			h->on_standby = false;
+		if (budget_step(&h->budget, h->now))
 			switch_window(h);
 	}
 	if (h->budget.open)
@@ -135,6 +149,30 @@ static void expensive_loads_stay_within_any_budget(void **state)
 		assert_between(h.min_gap, 10, DAY);
 		assert_estimates_are_accurate(&h);
 	}
+}
+
+static void the_budget_holds_from_the_start(void **state)
+{
+	for (size_t i = 0; i < 4; i++) {
+		struct host h = { i % 2 ? ping_pong : ping_pong_on_64, 0.01, i / 2 ? 0.15 : 0.02 };
+
+		simulate(&h, 600);
+		assert_between(h.windows, 3, 60);
+		assert_between(h.worst_so_far, 0.005, 0.01);
+	}
+}
+
+static void standby_is_kept_only_while_it_is_cheap(void **state)
+{
+	struct host cheap = { ping_pong, 0.01, 0.02, .standby = 0.002 }, costly = cheap;
+
+	costly.standby = 0.03;
+	simulate(&cheap, HOUR);
+	simulate(&costly, HOUR);
+	assert_between(cheap.now.standby / (cheap.now.time - cheap.watched), 0.00199, 0.00201);
+	assert_between(cheap.now.cost / cheap.now.busy, 0.007, 0.0085);
+	assert_between(costly.now.standby / costly.windows, 0.02, 0.04);
+	assert_between(costly.now.cost / costly.now.busy, 0.007, 0.0085);
 }
 
 static void a_cheap_load_is_watched_all_the_time(void **state)
@@ -256,6 +294,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(expensive_loads_stay_within_any_budget),
+		cmocka_unit_test(the_budget_holds_from_the_start),
+		cmocka_unit_test(standby_is_kept_only_while_it_is_cheap),
 		cmocka_unit_test(a_cheap_load_is_watched_all_the_time),
 		cmocka_unit_test(no_limit_means_no_gap),
 		cmocka_unit_test(a_quiet_host_is_still_watched),

@@ -95,9 +95,43 @@ static void the_cpu_clock_is_not_application_time(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+static void mark_with_others(uint64_t programs_ns, uint64_t thread_ns)
+{
+	snapshot_free(&marked);
+	snapshot_copy(&marked, &module);
+	self_time_mark_others(&self, &marked, programs_ns, thread_ns);
+	self_time_mark(&self, &marked, PID, 0, 0);
+}
+
+static void other_programs_are_marked_within_the_time_that_was_counted(void **state)
+{
+	mark_with_others(5000, 700);
+	assert_int_equal(self_of(cpus[0]), 0);
+
+	module.cpus[0].counts.state[LAWS_STATE_APP].all += 300;
+	module.cpus[1].counts.state[LAWS_STATE_APP].all += 100;
+	module.cpus[1].counts.state[LAWS_STATE_KERNEL].all += 80;
+	mark_with_others(5200, 720);
+	assert_int_equal(self_of(cpus[0]), 150);
+	assert_int_equal(self_of(cpus[1]), 50);
+	assert_int_equal(marked.cpus[1].counts.state[LAWS_STATE_KERNEL].self, 20);
+
+	module.cpus[0].counts.state[LAWS_STATE_APP].all += 64;
+	mark_with_others(5328, 720);
+	assert_int_equal(self_of(cpus[0]), 214);
+
+	self_time_pause(&self);
+	module.cpus[0].counts.state[LAWS_STATE_APP].all += 64;
+	mark_with_others(9000, 720);
+	assert_int_equal(self_of(cpus[0]), 214);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup_teardown(
+			other_programs_are_marked_within_the_time_that_was_counted, set_up,
+			tear_down),
 		TEST(time_is_charged_to_the_cpu_of_the_previous_snapshot),
 		TEST(time_between_watches_stays_unmarked),
 		TEST(a_new_row_gets_only_new_time),

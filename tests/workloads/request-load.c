@@ -13,14 +13,15 @@
  * On SIGUSR1 it prints its counts of requests and loop instructions, and the host's total task time.
  * It also prints them at its first request, to show that it is ready for signals.
  *
- * After SIGUSR2, it replaces each request with blocks of no-ops while no kprobe is registered. With
- * --icount they keep the CPU equally busy, but take the emulator almost no time.
+ * After SIGUSR2, it replaces each request with blocks of no-ops while no client watches. With
+ * --icount they keep the CPU equally busy, but take the emulator almost no time. For that,
+ * KLAWSD_SCHEDSTAT must name the schedstat file of the module's thread.
  */
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "workload.h"
+#include "netlink_client.h"
 
 #define MESSAGE 64
 #define MAX_WORK 8000 /* instructions a request */
@@ -69,18 +70,46 @@ static long long time_in_tasks(void)
 	return sum;
 }
 
+static long watches;
+
+static void keep_watches(struct client *client, char *attributes, long size)
+{
+	for_each_attribute(attr, attributes, size)
+		if (type_of(attr) == LAWS_A_WATCHES)
+			watches = (long)number_of(attr);
+}
+
+/* Asking the module is slow, so do it only when its thread has run, which its schedstat shows. */
+static void update_watches(void)
+{
+	static struct client client;
+	static char last[64];
+	static int file;
+	char now[sizeof(last)] = "";
+
+	if (!file) {
+		file = CHECK(open(getenv("KLAWSD_SCHEDSTAT") ?: "", O_RDONLY));
+		client = must_open_client();
+		client.on_reply = keep_watches;
+	}
+	CHECK(pread(file, now, sizeof(now), 0));
+	if (memcmp(now, last, sizeof(now)) != 0 && ask(&client, LAWS_CMD_GET_INFO, 0, NULL, 0))
+		errx(1, "the module does not answer");
+	memcpy(last, now, sizeof(now));
+}
+
 /* Attaching takes much longer than 32 requests, so the ping-pong is back before a window opens. */
 static int is_probed(void)
 {
-	static int list, probed, left;
-	char byte;
+	static int left, lingering;
 
 	if (left--)
-		return probed;
-	list = list ?: CHECK(open("/sys/kernel/debug/kprobes/list", O_RDONLY));
-	probed = CHECK(pread(list, &byte, 1, 0)) > 0;
-	left = probed ? 2048 : 32;
-	return probed;
+		return watches || lingering;
+	/* Hooks fire for a little longer while they are being detached. */
+	lingering = watches > 0;
+	update_watches();
+	left = watches || lingering ? 1024 : 32;
+	return watches || lingering;
 }
 
 static void pretend(long work)

@@ -4,9 +4,9 @@
 
 static void driver_samples(enum work_subpart subpart, uint64_t count)
 {
-	*sample_count_of(&end.samples, &end.nr_samples,
-			 (struct work){ LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, subpart }) =
-		count;
+	*sample_count_of(
+		&end.samples, &end.nr_samples,
+		(struct work){ LAWS_STATE_TCP_SEND, PART_DRIVER, PER_FRAME_OUT, subpart }) = count;
 }
 
 /* One CPU copies, and one is in the driver. */
@@ -51,8 +51,7 @@ static void the_iommu_works_for_each_mapping(void **state)
 	double blocks = PAYLOAD / 32768.0, pages = PAYLOAD / 4096.0;
 
 	send_with(0, 1000);
-	assert_near(judge("tso")->cpus_freed,
-		    1 - (2 * PACKETS + blocks) / (2 * FRAMES + blocks));
+	assert_near(judge("tso")->cpus_freed, 1 - (2 * PACKETS + blocks) / (2 * FRAMES + blocks));
 	read_files();
 	assert_near(judge("sendfile")->effect.left[PART_DRIVER][PER_FRAME_OUT],
 		    (2 * FRAMES + pages) / (2 * FRAMES + blocks));

@@ -41,8 +41,16 @@ static void add_unrelated(struct interval *in, struct process_usage process)
 	list[i] = process;
 }
 
+/* Their CPU time is a cost of measuring, so it is not in the host's application time. */
+static bool is_laws(const struct process_usage *process)
+{
+	return !strcmp(process->name, "laws") || !strcmp(process->name, "laws-exporter");
+}
+
 static void consider(struct interval *in, struct process_usage process, bool moves_bytes)
 {
+	if (is_laws(&process))
+		return;
 	if (!moves_bytes && process.cpus > 0)
 		add_unrelated(in, process);
 	else if (process.cpus > in->busiest_process.cpus)

@@ -9,23 +9,38 @@
 #include "collect/decode.h"
 #include "collect/ledger.h"
 
+#define MODULE_FOLDER "/sys/module/laws"
+
 /* One request, and the state of its replies. */
 struct exchange {
 	enum laws_cmd command;
 	bool (*decode)(struct nlmsghdr *message, struct snapshot *snapshot);
 	struct snapshot *snapshot;
-	uint64_t *attach_ns; /* or NULL */
+	struct ledger *costs; /* where to keep the costs in a dump, or NULL */
 	bool done, malformed;
 	int kernel_errno; /* the kernel's errno, which libnl would translate into a coarser code */
 };
 
+static void keep_u64(struct nl_msg *message, enum laws_attr type, uint64_t *value)
+{
+	struct nlattr *attr = nlmsg_find_attr(nlmsg_hdr(message), GENL_HDRLEN, (int)type);
+
+	if (attr)
+		*value = nla_get_u64(attr);
+}
+
 static int on_reply(struct nl_msg *message, void *data)
 {
-	struct nlattr *cost = nlmsg_find_attr(nlmsg_hdr(message), GENL_HDRLEN, LAWS_A_ATTACH_NS);
 	struct exchange *exchange = data;
+	struct ledger *costs = exchange->costs;
 
-	if (cost && exchange->attach_ns)
-		*exchange->attach_ns = nla_get_u64(cost);
+	if (costs) {
+		keep_u64(message, LAWS_A_ATTACH_NS, &costs->attach_ns);
+		keep_u64(message, LAWS_A_STANDBY_NS, &costs->standby_ns);
+		keep_u64(message, LAWS_A_INTERRUPTS, &costs->interrupts);
+		keep_u64(message, LAWS_A_OTHERS_NS, &costs->others_ns);
+		exchange->costs = NULL; /* only the first message has them */
+	}
 	if (!exchange->decode || !exchange->decode(nlmsg_hdr(message), exchange->snapshot))
 		exchange->malformed = true;
 	return NL_OK;
@@ -55,7 +70,7 @@ static int on_error(struct sockaddr_nl *peer, struct nlmsgerr *reply, void *data
 
 static enum status no_module(struct error *error)
 {
-	if (!access("/sys/module/laws", F_OK))
+	if (!access(MODULE_FOLDER, F_OK))
 		return fail(
 			error, STATUS_NO_MODULE,
 			"the laws module is loaded, but it answers only in the host's network namespace; run laws on the host, or in a container that shares the host's network. 'laws doctor' checks the other requirements");
@@ -189,11 +204,29 @@ enum status ledger_watch(struct ledger *ledger, struct error *error)
 	return status;
 }
 
+void ledger_standby(struct ledger *ledger)
+{
+	struct error ignored;
+
+	if (ledger->sock &&
+	    transact(ledger, &(struct exchange){ .command = LAWS_CMD_STANDBY }, &ignored))
+		ledger_close(ledger);
+}
+
+void ledger_exclude_process(void)
+{
+	static struct ledger ledger; /* its socket stays open until the process exits */
+	struct error ignored;
+
+	/* Looking up a family that does not exist makes the kernel run modprobe. */
+	if (!access(MODULE_FOLDER, F_OK) && !connect_socket(&ledger, &ignored))
+		transact(&ledger, &(struct exchange){ .command = LAWS_CMD_EXCLUDE }, &ignored);
+}
+
 enum status ledger_read_counters(struct ledger *ledger, struct snapshot *snapshot,
 				 struct error *error)
 {
-	struct exchange dump = { LAWS_CMD_GET_COUNTERS, decode_counters, snapshot,
-				 &ledger->attach_ns };
+	struct exchange dump = { LAWS_CMD_GET_COUNTERS, decode_counters, snapshot, ledger };
 	enum status status = connect_socket(ledger, error) ?: transact(ledger, &dump, error);
 
 	if (!status)

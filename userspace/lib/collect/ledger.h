@@ -15,12 +15,21 @@ struct ledger {
 	struct nl_sock *sock;
 	bool owners; /* also count by process, cgroup and device */
 
-	/* The module's CPU time for attaching and detaching hooks, as last read. */
-	uint64_t attach_ns;
+	/* As last read; see <laws/laws.h>. An older module leaves the last three at 0. */
+	uint64_t attach_ns, standby_ns, interrupts, others_ns;
 };
 
 /* Starts a watch unless this socket has one. Calling it again recovers from a module reload. */
 enum status ledger_watch(struct ledger *ledger, struct error *error);
+
+/* Ends the watch, but keeps the next one cheap. If the module cannot do that, closes the ledger. */
+void ledger_standby(struct ledger *ledger);
+
+/*
+ * Asks the module to keep this process's CPU time out of other programs' measurements, until it
+ * exits or the module is unloaded. A failure affects only those programs, so it is not reported.
+ */
+void ledger_exclude_process(void);
 
 /* Reads the counters, and the descriptions of the states and hooks. */
 enum status ledger_read(struct ledger *ledger, struct snapshot *snapshot, struct error *error);

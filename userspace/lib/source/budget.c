@@ -13,11 +13,13 @@
 #define MIN_WINDOW 1.0
 #define MIN_SWITCH_COST 0.05 /* assumed for opening and closing a window, if they cost less */
 #define SETTLE_EVERY 60.0
+#define STANDBY_TRIAL 1.0 /* the time into a gap at which the cost of standby is first checked */
 
 #define SMOOTHING 8 /* the burn rate is averaged, and a debt is repaid, over this many windows */
 #define MAX_UNSEEN 0.01 /* as a share of a window's calls */
+#define MAX_STANDBY 0.5 /* as a share of the income */
 
-/* In multiples of switch_cost(). */
+/* In multiples of least_cost(). */
 #define MIN_HOOKS 0.25 /* the range of what the hooks may spend in one window */
 #define MAX_HOOKS 1.25
 #define MAX_DEBT 3
@@ -51,10 +53,16 @@ static double switch_cost(const struct budget *b)
 	return fmax(b->open_cost + b->close_cost, MIN_SWITCH_COST);
 }
 
+/* The least that a window can cost. */
+static double least_cost(const struct budget *b)
+{
+	return switch_cost(b) + b->shortest_window;
+}
+
 /* Updates the credit and caps it, so that what cheap hours save is not all spent at the peak. */
 static void settle(struct budget *b, struct usage now)
 {
-	double max = fmax(2 * switch_cost(b), income(b, b->settled, now) / 2);
+	double max = fmax(2 * least_cost(b), income(b, b->settled, now) / 2);
 
 	b->credit = fmin(balance(b, now), max);
 	b->settled = now;
@@ -66,8 +74,9 @@ void budget_begin(struct budget *b, struct usage now, double open_cost)
 	b->due = now.time + MIN_WINDOW;
 	b->open_cost = b->close_cost = open_cost;
 	b->settled = b->switched = b->earlier = b->last = now;
-	b->credit = b->close_cost + (MIN_HOOKS + MAX_HOOKS) / 2 * switch_cost(b);
-	b->min_credit = b->close_cost;
+	b->first = true;
+	b->credit = -open_cost;
+	b->min_credit = b->credit - MIN_HOOKS * least_cost(b);
 }
 
 /* A call that was in progress when the window opened is counted only in part. */
@@ -82,10 +91,27 @@ static double busy_time(struct usage from, struct usage to)
 	return fmax(to.busy - from.busy, QUIET_CPUS * (to.time - from.time));
 }
 
+static double busy_cpus(struct usage from, struct usage to)
+{
+	return busy_time(from, to) / (to.time - from.time);
+}
+
 /* The cost in excess of the income, per second of busy time. */
 static double burn_rate(const struct budget *b, struct usage from, struct usage to)
 {
 	return (to.cost - from.cost - income(b, from, to)) / busy_time(from, to);
+}
+
+/* Updates the estimates of what windows cost. One that ran out of credit counts in full. */
+static void learn_from_window(struct budget *b, struct usage now, bool overdrawn)
+{
+	double rate = burn_rate(b, b->switched, now);
+	double shortest = fmax(rate, 0) * busy_cpus(b->switched, now) * MIN_WINDOW;
+
+	b->burn_rate += (rate - b->burn_rate) / SMOOTHING;
+	b->shortest_window += (shortest - b->shortest_window) / (b->first ? 1 : SMOOTHING);
+	if (overdrawn)
+		b->burn_rate = fmax(b->burn_rate, fmax(rate, burn_rate(b, b->earlier, now)));
 }
 
 /*
@@ -98,7 +124,7 @@ static bool should_close(struct budget *b, struct usage now)
 	bool biased = is_biased(b, now);
 	double step = now.time - b->last.time;
 	double credit_left = balance(b, now) - b->min_credit +
-			     (biased && !b->planned_busy ? MAX_DEBT * switch_cost(b) : 0);
+			     (biased && !b->planned_busy ? MAX_DEBT * least_cost(b) : 0);
 	double busy_left = b->planned_busy && !biased ?
 				   b->planned_busy - busy_time(b->switched, now) :
 				   INFINITY;
@@ -109,10 +135,7 @@ static bool should_close(struct budget *b, struct usage now)
 	if (b->share >= 1 || now.time - b->switched.time < MIN_WINDOW ||
 	    (credit_left > 0 && busy_left > 0))
 		return false;
-	b->burn_rate += (burn_rate(b, b->switched, now) - b->burn_rate) / SMOOTHING;
-	if (credit_left <= 0)
-		b->burn_rate = fmax(b->burn_rate, fmax(burn_rate(b, b->switched, now),
-						       burn_rate(b, b->earlier, now)));
+	learn_from_window(b, now, credit_left <= 0);
 	return true;
 }
 
@@ -121,14 +144,20 @@ static bool should_open(struct budget *b, struct usage now)
 {
 	double gap = now.time - b->switched.time, shortfall = b->credit_to_open - balance(b, now);
 	double longest = fmax(8 * switch_cost(b) / (AIM * b->share * FLOOR_CPUS), LONG_GAP);
+	double wait = fmax(shortfall * gap / income(b, b->switched, now),
+			   b->earliest_open - now.time);
 
-	b->due = fmax(now.time + clamp(shortfall * gap / income(b, b->switched, now), 0.5, MIN_GAP),
-		      b->earliest_open);
+	b->due = now.time + clamp(wait, 0.5, MIN_GAP);
 	if (shortfall > 0 && gap >= longest) {
 		b->credit += shortfall;
 		return true;
 	}
 	return shortfall <= 0 && now.time >= b->earliest_open;
+}
+
+bool budget_standby_is_costly(const struct budget *b, struct usage now)
+{
+	return !b->open && now.standby - b->last.standby > MAX_STANDBY * income(b, b->last, now);
 }
 
 bool budget_step(struct budget *b, struct usage now)
@@ -145,22 +174,31 @@ bool budget_step(struct budget *b, struct usage now)
 static void plan_window(struct budget *b, struct usage now)
 {
 	double credit = balance(b, now),
-	       spend = fmax(credit + b->debt - b->close_cost, MIN_HOOKS * switch_cost(b));
+	       spend = fmax(credit + b->debt - b->close_cost, MIN_HOOKS * least_cost(b));
 
 	b->planned_busy = b->burn_rate > 0 ? spend / b->burn_rate : 0;
-	b->min_credit = credit - spend - (b->planned_busy ? MAX_DEBT * switch_cost(b) : 0);
+	b->min_credit = credit - spend - (b->planned_busy ? MAX_DEBT * least_cost(b) : 0);
 	b->due = now.time + MIN_WINDOW;
 }
 
-/* A gap's length is random and barely depends on the last window, so it cannot track the load. */
+/*
+ * A gap's length is random and barely depends on the last window, so it cannot track the load. Only
+ * the first window's debt is repaid at once, so that a short run keeps to the budget too. The second
+ * window is short, so that it still comes soon.
+ */
 static void plan_gap(struct budget *b, struct usage now)
 {
-	double carried = fmax(b->credit - b->credit / SMOOTHING, -MAX_DEBT * switch_cost(b));
+	double carried = fmax(b->credit - b->credit / SMOOTHING, -MAX_DEBT * least_cost(b));
+	double hooks = random_between(b, MIN_HOOKS, MAX_HOOKS);
 
+	if (b->first) {
+		carried = 0;
+		hooks = MIN_HOOKS;
+	}
 	b->debt = fmax(-carried, 0);
-	b->credit_to_open = carried +
-			    (1 + random_between(b, MIN_HOOKS, MAX_HOOKS)) * switch_cost(b);
-	b->due = b->earliest_open = now.time + random_between(b, 1, 2) * MIN_GAP;
+	b->credit_to_open = carried + (1 + hooks) * least_cost(b);
+	b->earliest_open = now.time + random_between(b, 1, 2) * MIN_GAP;
+	b->due = now.time + STANDBY_TRIAL;
 }
 
 void budget_switched(struct budget *b, struct usage now)
@@ -173,15 +211,14 @@ void budget_switched(struct budget *b, struct usage now)
 		b->open_cost = cost;
 		plan_window(b, now);
 	} else {
+		/* The first window attached every hook. Later ones attach only what this detached. */
+		if (b->first)
+			b->open_cost = cost;
 		b->close_cost = cost;
 		settle(b, now);
 		plan_gap(b, now);
+		b->first = false;
 	}
-}
-
-static double busy_cpus(struct usage from, struct usage to)
-{
-	return busy_time(from, to) / (to.time - from.time);
 }
 
 double budget_cpus(const struct budget *b)

@@ -15,10 +15,11 @@
 /* Running totals. Times are in seconds. */
 struct usage {
 	double time;
-	double busy;   /* the busy time of all CPUs, without the cost of measuring */
-	double cost;   /* the CPU time spent on measuring */
-	double calls;  /* TCP send and receive calls */
-	double unseen; /* steps of calls that began before the hooks were attached */
+	double busy;	/* the busy time of all CPUs, without the cost of measuring */
+	double cost;	/* the CPU time spent on measuring */
+	double calls;	/* TCP send and receive calls */
+	double unseen;	/* steps of calls that began before the hooks were attached */
+	double standby; /* the part of the cost that is for hooks which stay attached in gaps */
 };
 
 /* Credit and costs are in CPU seconds. The caller sets the first two members. */
@@ -35,6 +36,8 @@ struct budget {
 	struct usage earlier, last;   /* at the last two steps */
 	double open_cost, close_cost; /* what it last cost to open a window, and to close one */
 	double burn_rate;	      /* the net credit that recent windows spent per busy second */
+	double shortest_window; /* the net credit that they spent in the least length allowed */
+	bool first;		/* the first window has not closed yet */
 
 	/* The plan for a gap. */
 	double credit_to_open, earliest_open;
@@ -45,12 +48,15 @@ struct budget {
 	double min_credit;   /* it closes early if the balance falls to this */
 };
 
-/* Starts with the first window open, on borrowed credit. Opening it has cost @open_cost. */
+/* Starts with the first window open, and in debt for the @open_cost of that. */
 void budget_begin(struct budget *budget, struct usage now, double open_cost);
 
 /* Returns true if the caller must now close the window or open one, then call budget_switched(). */
 bool budget_step(struct budget *budget, struct usage now);
 void budget_switched(struct budget *budget, struct usage now);
+
+/* Call before budget_step(). Returns true if all hooks should be detached until the next window. */
+bool budget_standby_is_costly(const struct budget *budget, struct usage now);
 
 /* What measuring may cost at the recent load, in CPUs. */
 double budget_cpus(const struct budget *budget);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The source that stays within a budget. It attaches the module's hooks only during the windows
- * that budget.c chooses, and scales each window up to cover the gap before it. The resulting
+ * The source that stays within a budget. It watches only during the windows that budget.c chooses,
+ * and is on standby in between. It scales each window up to cover the gap before it. The resulting
  * intervals go to the caller's sink or, if there is none, are joined into a window_series.
  */
 #include <math.h>
@@ -83,7 +83,7 @@ static void deliver(struct windows *w, const struct snapshot *end)
 static void stop_watching(struct windows *w)
 {
 	sampler_pause(w->live.sampler, true);
-	ledger_close(&w->live.ledger);
+	ledger_standby(&w->live.ledger);
 	self_time_pause(&w->live.self_time);
 	snapshot_free(&w->start);
 }
@@ -186,8 +186,10 @@ static enum status start_series(struct windows *w)
 static void set_status(struct windows *w, enum status status)
 {
 	w->status = status;
-	if (status)
-		stop_watching(w);
+	if (!status)
+		return;
+	ledger_close(&w->live.ledger);
+	stop_watching(w);
 }
 
 /* Checks that the module answers, but attaches nothing. The first read opens the first window. */
@@ -218,6 +220,8 @@ static int64_t poll_windows(struct windows *w)
 	status = read_meter(w, open);
 	if (!status && open && w->meter.epoch != w->start.epoch)
 		status = fail_reloaded(w);
+	if (!status && budget_standby_is_costly(&w->budget, w->meter.usage))
+		ledger_close(&w->live.ledger);
 	if (!status && budget_step(&w->budget, w->meter.usage)) {
 		status = open ? close_window(w) : open_window(w);
 		w->after_gap = true;

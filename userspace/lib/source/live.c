@@ -81,6 +81,17 @@ void live_read_host(struct source *source, struct snapshot *snapshot)
 	}
 }
 
+static void mark_cost_of_measuring(struct live *live, struct snapshot *snapshot, uint64_t used_ns)
+{
+	/* A module that was loaded after this program started does not know it yet. */
+	if (snapshot->epoch != live->epoch)
+		ledger_exclude_process();
+	live->epoch = snapshot->epoch;
+	self_time_mark_others(&live->self_time, snapshot, live->ledger.others_ns,
+			      live->ledger.attach_ns);
+	self_time_mark(&live->self_time, snapshot, getpid(), sched_getcpu(), used_ns);
+}
+
 enum status live_read_module(struct source *source, struct snapshot *snapshot, struct error *error)
 {
 	struct live *live = source->state;
@@ -98,7 +109,7 @@ enum status live_read_module(struct source *source, struct snapshot *snapshot, s
 	if (status)
 		self_time_pause(&live->self_time);
 	else
-		self_time_mark(&live->self_time, snapshot, getpid(), sched_getcpu(), used_ns);
+		mark_cost_of_measuring(live, snapshot, used_ns);
 	live_read_host(source, snapshot);
 	return status;
 }
@@ -149,6 +160,7 @@ static struct sampler *open_sampler(const struct source_config *config)
 enum status source_drop_privileges(const struct source_config *config, struct sampler **sampler,
 				   struct error *error)
 {
+	ledger_exclude_process();
 	*sampler = open_sampler(config);
 	return drop_sampling_privileges(error);
 }
@@ -162,6 +174,7 @@ enum status live_open(struct source *source, struct scope *scope, struct error *
 	enum status status;
 
 	sigprocmask(SIG_BLOCK, &signals, &source->old_mask);
+	ledger_exclude_process();
 	live->ledger.owners = config->owners;
 	status = check_hardware(config, error) ?: resolve_scope(scope, config->cgroup, error);
 

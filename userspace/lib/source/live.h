@@ -15,6 +15,7 @@ struct live {
 	struct ledger ledger;
 	struct link_reader links;
 	struct self_time self_time;
+	uint64_t epoch;		 /* the module's, at the last snapshot */
 	struct sampler *sampler; /* NULL if stacks are not sampled */
 	struct calibration calibration;
 	struct socket_sampler *sockets; /* NULL if sockets are not sampled */

@@ -14,7 +14,7 @@
 /* Starts zeroed. */
 struct meter {
 	struct usage usage;
-	/* The part of the cost that is attaching and the sampler's interrupts. */
+	/* The part of the cost that is attaching, standby and interrupts. */
 	uint64_t kernel_ns;
 	uint64_t epoch; /* the module's epoch, which changes when it is reloaded */
 
@@ -23,7 +23,7 @@ struct meter {
 	size_t nr_cpus;
 	struct meter_counters {
 		uint64_t time_ns, process_ns, samples;
-		uint64_t watched_ns, hooks_ns, attach_ns, calls, unseen;
+		uint64_t watched_ns, hooks_ns, attach_ns, standby_ns, interrupts, calls, unseen;
 	} last; /* the raw counters at the previous read */
 };
 

@@ -18,9 +18,11 @@ static struct row_sample *newest_row(const struct snapshot *snapshot, uint32_t p
 static void mark_sampling(struct snapshot *snapshot)
 {
 	for_each(cpu, snapshot->cpus, snapshot->nr_cpus)
-		cpu->counts.state[LAWS_STATE_KERNEL].self += cpu->counts.counter[LAWS_C_PROFILER_NS];
+		cpu->counts.state[LAWS_STATE_KERNEL].self +=
+			cpu->counts.counter[LAWS_C_PROFILER_NS];
 	for_each(row, snapshot->rows, snapshot->nr_rows)
-		row->counts.state[LAWS_STATE_KERNEL].self += row->counts.counter[LAWS_C_PROFILER_NS];
+		row->counts.state[LAWS_STATE_KERNEL].self +=
+			row->counts.counter[LAWS_C_PROFILER_NS];
 }
 
 /*
@@ -34,6 +36,39 @@ static uint64_t application_ns(struct self_time *self, const struct row_sample *
 
 	self->row_app_ns = time ? delta(time->self, time->all) : 0;
 	return before ? MIN(ns, delta(before, self->row_app_ns)) : ns;
+}
+
+static uint64_t work_ns(const struct cpu_sample *cpu, enum laws_state state)
+{
+	return delta(cpu->counts.state[state].self, cpu->counts.state[state].all);
+}
+
+/* Marks the same share of each CPU's new time in @state, and never more than all of it. */
+static void mark_others(struct others_time *others, struct snapshot *snapshot,
+			enum laws_state state, uint64_t total_ns, bool watching)
+{
+	uint64_t new_ns = watching ? delta(others->last_ns, total_ns) : 0, all_ns = 0;
+	double share;
+
+	for_each(cpu, snapshot->cpus, snapshot->nr_cpus)
+		all_ns += delta(others->cpu[cpu->nr].work_ns, work_ns(cpu, state));
+	share = new_ns ? (double)new_ns / (double)MAX(all_ns, new_ns) : 0;
+	for_each(cpu, snapshot->cpus, snapshot->nr_cpus) {
+		uint64_t ns = delta(others->cpu[cpu->nr].work_ns, work_ns(cpu, state));
+
+		others->cpu[cpu->nr].work_ns = work_ns(cpu, state);
+		others->cpu[cpu->nr].marked_ns += (uint64_t)(share * (double)ns);
+		cpu->counts.state[state].self += others->cpu[cpu->nr].marked_ns;
+	}
+	others->last_ns = total_ns;
+}
+
+void self_time_mark_others(struct self_time *self, struct snapshot *snapshot, uint64_t programs_ns,
+			   uint64_t module_thread_ns)
+{
+	mark_others(&self->programs, snapshot, LAWS_STATE_APP, programs_ns, self->watching);
+	mark_others(&self->module_thread, snapshot, LAWS_STATE_KERNEL, module_thread_ns,
+		    self->watching);
 }
 
 void self_time_mark(struct self_time *self, struct snapshot *snapshot, uint32_t pid,

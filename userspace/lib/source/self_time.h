@@ -5,9 +5,20 @@
 /*
  * To the module, the program that reads it is just another application. This code marks the
  * program's own CPU time in each snapshot as self time, that is, as a cost of measuring, just as
- * the module does for its hooks. Analysis then leaves it out of the application time.
+ * the module does for its hooks. Analysis then leaves it out of the application time. The same goes
+ * for other laws programs, and for the module's thread when it attaches hooks for them.
  */
 #include "snapshot/snapshot.h"
+
+/* CPU time that others spent on measuring, in one state. It is not known on which CPUs they ran. */
+struct others_time {
+	uint64_t last_ns; /* their total at the previous snapshot */
+	struct {
+		uint64_t
+			work_ns; /* the state's time at the previous snapshot, without the hooks' */
+		uint64_t marked_ns;
+	} cpu[MAX_CPUS];
+};
 
 struct self_time {
 	bool watching;		   /* the module has been counting since the previous snapshot */
@@ -17,7 +28,12 @@ struct self_time {
 	uint64_t row_id, row_ns;   /* this process's row, and the time marked in it */
 	uint64_t row_app_ns;	   /* that row's application time, without the hooks' */
 	uint64_t cpu_ns[MAX_CPUS]; /* the time marked on each CPU */
+	struct others_time programs, module_thread;
 };
+
+/* Call this before self_time_mark(), with the totals that the module sent with @snapshot. */
+void self_time_mark_others(struct self_time *self, struct snapshot *snapshot, uint64_t programs_ns,
+			   uint64_t module_thread_ns);
 
 /* Process @pid has just taken @snapshot on @cpu. Its CPU time before doing so was @used_ns. */
 void self_time_mark(struct self_time *self, struct snapshot *snapshot, uint32_t pid,

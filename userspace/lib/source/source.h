@@ -70,7 +70,7 @@ struct source {
 
 	/* A budgeted source keeps these up to date. */
 	uint64_t nr_windows;
-	uint64_t kernel_ns; /* CPU time for attaching hooks and for the sampler's interrupts */
+	uint64_t kernel_ns; /* CPU time for attaching hooks, for standby and for interrupts */
 };
 
 struct source_ops {
