@@ -36,6 +36,14 @@ size_t read_cpu_times(const char *root, struct cpu_time **times);
 /* Reads the TCP/IP stack's packet and segment counters from /proc/net. */
 void read_stack_counts(const char *root, struct snapshot *snapshot);
 
+/* The TCP segments that were sent once, and those that were sent again. */
+struct tcp_segments {
+	uint64_t sent, retransmitted;
+};
+
+/* Both counts are 0 if they cannot be read. */
+struct tcp_segments read_tcp_segments(const char *root);
+
 /* Fills in the CPU quota, and the number of usable CPUs, of each row in the snapshot. */
 void read_limits(const char *root, struct snapshot *snapshot);
 

@@ -107,3 +107,15 @@ void read_stack_counts(const char *root, struct snapshot *snapshot)
 	c->polls = read_polls(root);
 	free(text);
 }
+
+struct tcp_segments read_tcp_segments(const char *root)
+{
+	char *text = must(malloc(TEXT_SIZE));
+	struct tcp_segments segments = {};
+
+	read_whole(text, root, "snmp");
+	if (add_table_counter(text, "Tcp:", "RetransSegs", &segments.retransmitted))
+		add_table_counter(text, "Tcp:", "OutSegs", &segments.sent);
+	free(text);
+	return segments;
+}

@@ -85,6 +85,7 @@ bool sock_diag_decode(const struct nlmsghdr *message, struct tcp_socket *socket)
 		.has_unsent_data = info.tcpi_notsent_bytes,
 		.mss = info.tcpi_snd_mss,
 		.min_rtt_us = info.tcpi_min_rtt,
+		.rtt_us = info.tcpi_rtt,
 		.idle_ms = MIN(info.tcpi_last_data_sent, info.tcpi_last_data_recv),
 		.counters = { .acked = info.tcpi_bytes_acked,
 			      .received = info.tcpi_bytes_received,

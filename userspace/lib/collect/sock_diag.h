@@ -33,6 +33,7 @@ struct tcp_socket {
 	bool ktls_visible, ktls_13;
 	enum ktls_mode ktls_tx, ktls_rx;
 	uint32_t mss, min_rtt_us;
+	uint32_t rtt_us;  /* the smoothed round-trip time; 0 if unknown */
 	uint32_t idle_ms; /* since it last sent or received data */
 	struct socket_counters counters;
 };
