@@ -62,6 +62,15 @@ static bool has_bit(const struct nlattr *set, const char *name)
 	return false;
 }
 
+struct feature_flags decode_feature(struct nlmsghdr *reply, const char *name)
+{
+	return (struct feature_flags){
+		has_bit(nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_HW), name),
+		has_bit(nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_WANTED), name),
+		has_bit(nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEATURES_ACTIVE), name),
+	};
+}
+
 /* Each pair is the kernel's name for a feature, and the name that ethtool -K takes. */
 void decode_features(struct nlmsghdr *reply, const char *device, struct snapshot *snapshot)
 {

@@ -31,6 +31,13 @@ double ethtool_speed(const char *device);
 /* Runs one of the ethtool commands in <linux/ethtool.h>. @fd is any socket. */
 bool ethtool_ioctl(int fd, const char *device, void *command);
 
+struct feature_flags {
+	bool changeable, requested, active;
+};
+
+/* Finds one feature, by the kernel's name for it, in a reply to ETHTOOL_MSG_FEATURES_GET. */
+struct feature_flags decode_feature(struct nlmsghdr *reply, const char *name);
+
 /* These decode the replies to ETHTOOL_MSG_FEATURES_GET and RTM_GETLINK. */
 void decode_features(struct nlmsghdr *reply, const char *device, struct snapshot *snapshot);
 void decode_sizes(struct nlmsghdr *reply, const char *device, struct snapshot *snapshot);
