@@ -30,6 +30,8 @@ static const char *check_source(const struct options *o)
 		return "in 'laws compare', --card names the card that was tried; give only one";
 	if (o->what_if.servers && o->what_if.servers < o->nr_files)
 		return "--servers is the size of the whole fleet, so it cannot be less than the number of recordings";
+	if (o->command == COMMAND_DOCTOR && !o->self_test && (o->duration_ns || o->cpus.given))
+		return "in 'laws doctor', -d and --cpus apply only to the self-test; add --self-test, or leave them out";
 	if (o->command == COMMAND_RECORD && !o->output)
 		return "'laws record' needs a file to write, as in 'laws record -o day.laws'";
 	return NULL;
