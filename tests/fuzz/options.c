@@ -41,6 +41,7 @@ static void try_laws(int argc, char **argv)
 	assert(o.run && o.command <= COMMAND_VERSION);
 	assert(o.min_benefit > 0 && o.max_bytes >= 100000 && !(o.what_if.share > 1));
 	assert(o.command != COMMAND_COMPARE || o.nr_files == 2);
+	assert(o.command != COMMAND_TRY || !o.tried == o.restore);
 	assert(o.command != COMMAND_RECORD || o.recording);
 }
 

@@ -37,6 +37,17 @@ test_the_swept_ratio_need_not_be_given() {
 	expect_text out ' 3 0% CPU NIC break-even 4 -25% '
 }
 
+# Each of these is refused before laws looks at the host.
+test_wrong_usage_of_try_is_explained() {
+	expect_usage_error 'needs the name of a change.*choose from: checksum, tso' try
+	expect_usage_error "no change named 'magic'.*choose from: checksum, tso" try magic
+	expect_usage_error "unexpected argument 'gro'" try jumbo gro
+	expect_usage_error '--restore .* leave out the name' try jumbo --restore
+	expect_usage_error '-d must be at least 2 s' try jumbo -d 1
+	expect_usage_error "because it needs a reboot.*laws compare before.laws after.laws --offload iommu_passthrough" \
+		try ' IOMMU passthrough'
+}
+
 test_wrong_usage_is_explained() {
 	local model=(model --gamma 1 --sigma 1)
 

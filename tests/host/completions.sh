@@ -86,6 +86,8 @@ completes_partial_words() {
 	expect_completions 'laws --color=n' never
 	expect_completions 'laws model --sweep ' gamma sigma alpha
 	expect_completions 'laws --offload zerocopy_r' zerocopy_receive
+	expect_completions 'laws try t' tso tunnel_offload
+	expect_completions 'laws try --yes chec' checksum
 	expect_completions 'laws --link l' lo
 	expect_completions 'laws we' week.laws
 	expect_completions 'laws record -o we' week.laws

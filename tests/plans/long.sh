@@ -22,6 +22,8 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "owners top record" --cpus 2 --writable "$PWD/build/logs" "${long[@]}"
 	guest "$kernel" "capacity" --cpus 3 --append isolcpus=2
 	guest "$kernel" "sharing trial" --icount --nic-speed 100000
+	guest "$kernel" "try" --icount "${long[@]}"
+	guest "$kernel" "try-nic" --icount --nic-speed 100000,100000 "${long[@]}"
 	guest "$kernel" "topology" --icount --nic-speed 100000,100000,1000
 	guest "$kernel" "deferred tunnels drivers" --icount --nic-speed 100000
 	guest "$kernel" "drivers" --icount --driver e1000e --iommu
@@ -33,6 +35,9 @@ for driver in e1000e vmxnet3 igb; do
 done
 for driver in virtio_net vmxnet3 igb; do
 	guest 6.12 "drivers" --icount --driver $driver --iommu
+done
+for driver in e1000e vmxnet3; do
+	guest 6.12 "try-drivers" --icount --driver $driver
 done
 guest 6.12 "adapter" --cpus 1
 guest 6.12 "compat" --cpus 2

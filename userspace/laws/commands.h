@@ -11,6 +11,7 @@ enum status run_stat(const struct options *options, struct output *output, struc
 enum status run_top(const struct options *options, struct output *output, struct error *error);
 enum status run_record(const struct options *options, struct output *output, struct error *error);
 enum status run_compare(const struct options *options, struct output *output, struct error *error);
+enum status run_try(const struct options *options, struct output *output, struct error *error);
 enum status run_stacks(const struct options *options, struct output *output, struct error *error);
 enum status run_model(const struct options *options, struct output *output, struct error *error);
 enum status run_doctor(const struct options *options, struct output *output, struct error *error);

@@ -3,6 +3,9 @@
 #include <math.h>
 
 #include "laws/options.h"
+#include "offloads/trial.h"
+
+#define MIN_TRIAL_NS (2 * NS_PER_S)
 
 static const char *check_source(const struct options *o)
 {
@@ -78,7 +81,24 @@ static const char *check_nic_and_output(const struct options *o)
 	return NULL;
 }
 
+static const char *check_trial(const struct options *o)
+{
+	if (o->command != COMMAND_TRY)
+		return NULL;
+	if (o->restore && (o->tried || o->keep || o->save || o->duration_ns))
+		return "--restore undoes whatever an earlier trial has left, and starts no new one; leave out the name, -d, --keep and --save";
+	if (!o->restore && !o->tried)
+		return "'laws try' needs the name of a change, as in 'laws try tso'; choose from: " LIVE_TRIAL_NAMES;
+	if (o->duration_ns && o->duration_ns < MIN_TRIAL_NS)
+		return "a trial has many periods, so -d must be at least 2 s; the default is 2 minutes";
+	return NULL;
+}
+
 const char *options_conflict(const struct options *o)
 {
-	return check_source(o) ?: check_scope(o) ?: check_sampling(o) ?: check_nic_and_output(o);
+	return check_source(o)		       ?:
+		       check_scope(o)	       ?:
+		       check_sampling(o)       ?:
+		       check_nic_and_output(o) ?:
+						 check_trial(o);
 }

@@ -8,6 +8,7 @@
 
 #include "laws/commands.h"
 #include "offloads/catalogue.h"
+#include "offloads/trial.h"
 #include "util/cli.h"
 #include "util/plain_text.h"
 
@@ -35,6 +36,9 @@ static const struct {
 	[COMMAND_COMPARE] = { { "compare", "BEFORE AFTER",
 				"show the effect of a change, from two recordings" },
 			      run_compare },
+	[COMMAND_TRY] = { { "try", "NAME",
+			    "test a setting on the live traffic, and then restore it; choose from: " LIVE_TRIAL_NAMES },
+			  run_try },
 	[COMMAND_STACKS] = { { "stacks", "FILE",
 			       "give a first answer from a flame graph's folded stacks" },
 			     run_stacks },
@@ -192,13 +196,13 @@ static const char *parse_output(const char *text, const char **path)
 
 static struct cli_option option_table[] = {
 	{ .heading = "Measuring" },
-	{ "duration", 'd', "TIME", "report, record, doctor",
+	{ "duration", 'd', "TIME", "report, record, try, doctor",
 	  "measure for this long, such as 5, 90s or 10m",
 	  .integer = { parse_duration, &parsed.duration_ns } },
 	{ "interval", 'i', "TIME", "stat, top, record",
 	  "the time between measurements; the same as giving INTERVAL",
 	  .integer = { parse_duration, &parsed.source.period_ns } },
-	{ "link", 0, "NAME", "report, stat, top, record, compare, doctor",
+	{ "link", 0, "NAME", "report, stat, top, record, compare, try, doctor",
 	  "treat this network device as the host's only link, even if it is lo",
 	  .text = { parse_text, &parsed.source.link } },
 	{ "cpus", 0, "LIST", "report, stat, compare, doctor",
@@ -212,12 +216,12 @@ static struct cli_option option_table[] = {
 	{ "budget", 0, "PERCENT", "report, stat, top, record",
 	  "limit the cost of measuring to this percentage of the busy CPU time (default: 1 for record, otherwise no limit)",
 	  .real = { parse_budget, &parsed.source.budget } },
-	{ "no-module", 0, NULL, "report, stat, record",
+	{ "no-module", 0, NULL, "report, stat, record, try",
 	  "estimate from stack samples, without the kernel module",
 	  .set = &parsed.source.no_module },
-	{ "no-sampler", 0, NULL, "report, record",
+	{ "no-sampler", 0, NULL, "report, record, try",
 	  "do not sample kernel stacks; offloads are then not ranked", .set = &parsed.no_sampler },
-	{ "sample-rate", 0, "HZ", "report, record",
+	{ "sample-rate", 0, "HZ", "report, record, try",
 	  "stack samples a second on each CPU, up to 4000; more narrow a short run's ranges",
 	  .custom = parse_sample_rate },
 	{ "calibrate", 0, NULL, "report, record",
@@ -289,10 +293,22 @@ static struct cli_option option_table[] = {
 	{ "append", 0, NULL, "record", "if the recording exists, add to it",
 	  .set = &parsed.append },
 	{ "force", 0, NULL, "record", "if the recording exists, replace it", .set = &parsed.force },
-	{ "save", 0, "FILE", "compare", "save the effect of the change, for use with --profile",
+	{ "save", 0, "FILE", "compare, try",
+	  "save the effect of the change, for use with --profile",
 	  .text = { parse_path, &parsed.save } },
 	{ "same-workload", 0, NULL, "compare", "assume that both recordings had the same workload",
 	  .set = &parsed.same_workload },
+
+	{ .heading = "Trying a setting" },
+	{ "yes", 'y', NULL, "try", "start the trial without asking", .set = &parsed.yes },
+	{ "allow-reset", 0, NULL, "try",
+	  "also try a setting that may reset the link each time that it changes",
+	  .set = &parsed.allow_reset },
+	{ "keep", 0, NULL, "try",
+	  "keep the change, if the trial runs to its end and the result is not worse",
+	  .set = &parsed.keep },
+	{ "restore", 0, NULL, "try", "restore the settings that an earlier trial has left changed",
+	  .set = &parsed.restore },
 
 	{ .heading = "Model" },
 	{ "gamma", 0, "RATIO", "model", "application time divided by network overhead",
@@ -366,12 +382,27 @@ static bool names_recording(const char *word)
 	       (is_regular_file(word) || strchr(word, '/') || isalpha((unsigned char)*word));
 }
 
-/* Parses the words after the command: recordings, an interval and a count. */
+static enum status parse_tried(struct options *o, const char *word, struct error *error)
+{
+	char *name = plain_text(word);
+
+	o->tried = catalogue_find(trim(name));
+	free(name);
+	if (o->tried)
+		return STATUS_OK;
+	return fail(error, STATUS_USAGE,
+		    "there is no change named '%.80s' to try; choose from: " LIVE_TRIAL_NAMES,
+		    word);
+}
+
+/* Parses the words after the command: recordings, an interval and a count, or a change. */
 static enum status parse_operands(struct options *o, char **word, char **end, struct error *error)
 {
 	bool repeats = o->command == COMMAND_STAT || o->command == COMMAND_TOP;
 	const char *problem = NULL;
 
+	if (o->command == COMMAND_TRY && word < end && parse_tried(o, *word++, error))
+		return STATUS_USAGE;
 	o->files = word;
 	if (o->command == COMMAND_REPORT || o->command == COMMAND_COMPARE ||
 	    o->command == COMMAND_STACKS)

@@ -19,6 +19,7 @@ enum command {
 	COMMAND_TOP,
 	COMMAND_RECORD,
 	COMMAND_COMPARE,
+	COMMAND_TRY,
 	COMMAND_STACKS,
 	COMMAND_MODEL,
 	COMMAND_DOCTOR,
@@ -70,6 +71,10 @@ struct options {
 	bool append, force;
 	enum if_present if_present; /* follows from those two */
 	int64_t max_bytes;
+
+	/* Trying a setting. */
+	const struct offload_rule *tried;
+	bool yes, keep, restore, allow_reset;
 
 	/* The model command. */
 	double gamma, sigma, min_benefit;

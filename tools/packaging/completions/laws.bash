@@ -77,6 +77,7 @@ _laws() {
 	[ -n "$command" ] || _laws_offer "$commands"
 	case ${program##*/}:$command in
 	laws:) [ ${#COMPREPLY[@]} != 0 ] || _laws_offer_files ;;
+	laws:try) _laws_offer_values "$(_laws_help "$program" | grep '^  try ')" ;;
 	laws:report | laws:stat | laws:top | laws:compare | laws:stacks) _laws_offer_files ;;
 	esac
 }

@@ -45,6 +45,7 @@ case $service:$chosen in
 laws:) specs+=("*: :{_alternative 'commands:command:($verbs)' 'files:recording:_files'}") ;;
 laws-rdma:) specs+=("*:command:($verbs)") ;;
 laws:(report|stat|top|compare)) specs+=('*:recording:_files') ;;
+laws:try) specs+=("*:change:(${${${(M)${(f)help}:#  try *}##*choose from: }//,/})") ;;
 laws:stacks) specs+=('*:folded stacks:_files') ;;
 laws-rdma:*) specs+=('*:address:_hosts') ;;
 *) specs+=('*: :') ;;
