@@ -56,6 +56,7 @@ test_cpus_outside_the_cpuset_or_isolated_are_refused() {
 
 	run 2 taskset -c 3 laws doctor --self-test
 	expect_text err 'isolated or reserved.*--cpus'
+	[ -e /sys/fs/cgroup/cgroup.procs ] || mount -t cgroup2 cgroup2 /sys/fs/cgroup
 	echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir $cgroup
 	defer rmdir $cgroup

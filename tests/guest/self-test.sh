@@ -6,12 +6,15 @@
 
 doctor=(laws doctor --self-test --json)
 
+# This is enough for a dozen rounds.
+seconds=10
+
 # The truth comes from another program, with no module loaded and then under an ordinary watch.
 test_the_measured_cost_is_the_true_one() {
-	self_test 0 "${doctor[@]}" -d 10
-	expect 'status == "passed"' 'cost_many_status == "skipped"' 'duration_s < 11' \
+	self_test 0 "${doctor[@]}" -d "$seconds"
+	expect 'status == "passed"' 'cost_many_status == "skipped"' "duration_s <= $seconds" \
 		'bytes_moved_bytes > 100000' 'pause_added_ns_low > 0'
-	expect_text err 'takes up to 10 s\. It keeps CPU 0 busy .* 127\.0\.0\.1'
+	expect_text err 'takes up to [0-9]+ s\. .* 127\.0\.0\.1 keeps CPU 0 busy\.'
 
 	rmmod laws
 	defer reload
@@ -25,9 +28,11 @@ test_the_measured_cost_is_the_true_one() {
 }
 
 test_the_hosts_own_traffic_changes_nothing() {
-	chrt -b 0 exchange pingpong 100000000 2000000 >/dev/null &
-	self_test '0|5' "${doctor[@]}" -d 3
-	expect 'bytes_status == "passed"' 'time_status != "failed"'
+	chrt -b 0 request-load idlers 4 1000 >counts &
+	wait_until test -s counts
+	self_test 0 "${doctor[@]}" -d "$seconds"
+	echo "# measured $(value cost_one_measured_ns), stated $(value cost_one_stated_ns)"
+	expect 'status == "passed"'
 }
 
 test_another_client_makes_the_cost_inconclusive() {

@@ -133,13 +133,13 @@ enum status test_plan_make(struct test_plan *plan, const struct cpu_list *named,
 
 struct sentence test_plan_describe(const struct test_plan *plan)
 {
-	struct sentence where = format_text("CPU %u", plan->cpus[0]);
+	struct sentence where = format_text("CPU %u busy", plan->cpus[0]);
 
 	if (plan->nr_cpus > 1)
-		APPEND(where.text, ", and at times %zu of the %zu CPUs,", plan->nr_cpus,
+		APPEND(where.text, ", and at times %zu of the %zu CPUs", plan->nr_cpus,
 		       plan->nr_online);
 	return format_text(
-		"the self-test takes up to %s. It keeps %s busy with TCP and UDP traffic on 127.0.0.1. It starts and stops measuring up to %zu times, which briefly interrupts every CPU. Ctrl-C stops it.",
+		"the self-test takes up to %s. Its TCP and UDP traffic on 127.0.0.1 keeps %s. It starts and stops measuring up to %zu times, which briefly interrupts every CPU. Ctrl-C stops it.",
 		format_duration((double)plan->duration_ns / NS_PER_S).text, where.text,
 		plan->max_rounds);
 }

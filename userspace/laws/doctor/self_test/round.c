@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "collect/ledger.h"
 #include "laws/doctor/self_test/round.h"
@@ -171,17 +172,18 @@ enum status run_rounds(const struct test_plan *plan, struct round **rounds, size
 		       struct error *error)
 {
 	struct rig rig = { plan, .error = error, .window.owners = true };
-	int64_t deadline = monotonic_ns() + plan->duration_ns, last_ns = 0;
+	int64_t deadline = monotonic_ns() + plan->duration_ns, longest_ns = 0;
 	struct slice warm_up;
 	/* The load starts first, so that it inherits no socket of the module's. */
 	enum status status = load_open(&rig.load, plan, error) ?:
 				     load_ping_pong(&rig.load, plan->nr_cpus, &warm_up, error);
 
-	while (!status && *count < plan->max_rounds && monotonic_ns() + last_ns < deadline) {
-		int64_t start = monotonic_ns();
+	while (!status && *count < plan->max_rounds && monotonic_ns() + longest_ns < deadline) {
+		int64_t start = monotonic_ns(), took_ns;
 
 		status = run_round(&rig, PUSH(*rounds, *count));
-		last_ns = monotonic_ns() - start;
+		took_ns = monotonic_ns() - start;
+		longest_ns = MAX(longest_ns, took_ns);
 	}
 	load_close(&rig.load);
 	ledger_close(&rig.window);
