@@ -7,7 +7,7 @@
 doctor=(laws doctor --self-test --json)
 
 # This is enough for a dozen rounds.
-seconds=10
+seconds=4
 
 # The truth comes from another program, with no module loaded and then under an ordinary watch.
 test_the_measured_cost_is_the_true_one() {

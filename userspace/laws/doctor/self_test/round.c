@@ -15,6 +15,7 @@ struct rig {
 	/* Like a recorder, the test watches owners, and reads the counters between windows too. */
 	struct ledger window, meter;
 	int64_t timed_ns; /* for how long pauses were timed around this round's window */
+	bool last;	  /* this is the last round, so it also times the detaching of all hooks */
 };
 
 /* The module's running totals, which need no watch. */
@@ -72,7 +73,10 @@ static enum status close_window(struct rig *rig, struct reading *reading)
 {
 	enum status status = take_reading(rig, reading);
 
-	ledger_close(&rig->window);
+	if (rig->last)
+		ledger_close(&rig->window);
+	else
+		ledger_standby(&rig->window);
 	sleep_for(SETTLE_NS);
 	return status;
 }
@@ -178,9 +182,12 @@ enum status run_rounds(const struct test_plan *plan, struct round **rounds, size
 	enum status status = load_open(&rig.load, plan, error) ?:
 				     load_ping_pong(&rig.load, plan->nr_cpus, &warm_up, error);
 
-	while (!status && *count < plan->max_rounds && monotonic_ns() + longest_ns < deadline) {
+	/* A process that only measures is not part of other programs' application time. */
+	ledger_exclude_process();
+	while (!status && !rig.last && monotonic_ns() + longest_ns < deadline) {
 		int64_t start = monotonic_ns(), took_ns;
 
+		rig.last = *count + 1 == plan->max_rounds || start + 2 * longest_ns >= deadline;
 		status = run_round(&rig, PUSH(*rounds, *count));
 		took_ns = monotonic_ns() - start;
 		longest_ns = MAX(longest_ns, took_ns);
