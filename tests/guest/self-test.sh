@@ -6,8 +6,8 @@
 
 doctor=(laws doctor --self-test --json)
 
-# This is enough for a dozen rounds.
-seconds=4
+# This is enough for a dozen rounds. The short plan has only 6.12, whose windows are quicker.
+seconds=$((${QUICK:-0} ? 4 : 10))
 
 # The truth comes from another program, with no module loaded and then under an ordinary watch.
 test_the_measured_cost_is_the_true_one() {
@@ -22,7 +22,8 @@ test_the_measured_cost_is_the_true_one() {
 	reload
 	laws --no-sampler --by process -o report -- chrt -b 0 exchange pingpong 1000 | add_facts_as watched_
 	echo "# measured $(value cost_one_measured_ns), stated $(value cost_one_stated_ns)," \
-		"true $(value 'watched_request_ns - bare_request_ns'); longest pause $(value pause_longest_ns)"
+		"true $(value 'watched_request_ns - bare_request_ns'); longest pause $(value pause_longest_ns)" \
+		"in $(value rounds) rounds"
 	expect 'rel_error(cost_one_round_trip_ns, bare_request_ns) < 0.02' \
 		'rel_error(cost_one_measured_ns, watched_request_ns - bare_request_ns) < 0.05'
 }

@@ -48,6 +48,13 @@ test_wrong_usage_of_try_is_explained() {
 		try ' IOMMU passthrough'
 }
 
+test_the_bounds_of_a_self_test_are_checked_first() {
+	expect_usage_error 'from 1 second to 10 minutes' doctor --self-test -d 1h
+	expect_usage_error 'from 1 second to 10 minutes' doctor --self-test -d 0.5
+	expect_usage_error 'CPU 8000, which is absent' doctor --self-test --cpus 8000
+	expect_usage_error 'add --self-test' doctor -d 5
+}
+
 test_wrong_usage_is_explained() {
 	local model=(model --gamma 1 --sigma 1)
 

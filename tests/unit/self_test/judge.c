@@ -283,6 +283,13 @@ static void a_failure_outranks_doubt_and_comes_first(void **state)
 	assert_non_null(strstr(text, "\nThe self-test failed.\n"));
 }
 
+static void times_can_be_read_in_any_locale(void **state)
+{
+	judge();
+	assert_non_null(
+		strstr(j.costs[ONE_CPU].check.message, "400 ns (400 ns) to a round trip of 5 us"));
+}
+
 /* The ranks are those of the published tables for the sign test. */
 static void the_interval_has_the_ranks_of_the_sign_test(void **state)
 {
@@ -323,6 +330,7 @@ int main(void)
 		TEST(one_cpu_is_enough_only_if_the_host_has_no_more),
 		TEST(without_rounds_nothing_passes_and_nothing_is_zero),
 		TEST(a_failure_outranks_doubt_and_comes_first),
+		TEST(times_can_be_read_in_any_locale),
 		TEST(the_interval_has_the_ranks_of_the_sign_test),
 	};
 

@@ -112,7 +112,7 @@ static struct formatted format_time(double ns)
 	if (fabs(ns) < 999.5)
 		APPEND(time.text, "%s ns", format_whole(ns).text);
 	else if (fabs(ns) < 999500)
-		APPEND(time.text, "%s µs", format_number(ns / 1e3).text);
+		APPEND(time.text, "%s us", format_number(ns / 1e3).text);
 	else
 		APPEND(time.text, "%s ms", format_number(ns / 1e6).text);
 	return time;
