@@ -7,6 +7,7 @@
 
 release=$(uname -r)
 stock=$(readlink -f "/lib/modules/$release")
+# shellcheck disable=SC2034 # for the suites
 headers=${stock%/root/*}/build
 modules=/lib/modules/$release
 

@@ -108,6 +108,11 @@ test_rdma_that_is_not_counted() {
 	run 1 modprobe laws_rdma
 	expect_text err 'Invalid argument'
 
+	sed s/description=/placeholder=/ "${LAWS_KO%.ko}_rdma.ko" >laws_rdma.ko
+	install_rdma_modules
+	expect_doctor 0 rdma_not_counted
+	expect_text facts 'It failed to build for this kernel'
+
 	cp "${LAWS_KO%.ko}_rdma.ko" .
 	xz -dcf "$stock"/kernel/drivers/infiniband/core/ib_core.ko* | change_rdma_version >ib_core.ko
 	install_rdma_modules
