@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Adds and removes modules, watches, CPUs, devices and processes under load. The default counts are
+# Adds and removes modules, watches, clients, CPUs, devices and processes under load. The default counts are
 # small; "make torture" sets larger ones.
 # shellcheck source=tests/guest/torture-lib.sh
 . "$(dirname "$0")/torture-lib.sh"
 
-: "${LOADS:=2}" "${WATCHES:=4}" "${HOTPLUGS:=4}" "${CHURNS:=1}" "${FORKS:=16}" "${REQUESTS:=300}"
+: "${LOADS:=2}" "${WATCHES:=4}" "${CLIENTS:=3}" "${HOTPLUGS:=4}" "${CHURNS:=1}" "${FORKS:=16}"
+: "${REQUESTS:=300}" "${SEED:=1}"
 
 # Small tables force rows to be reused.
 small_tables=(max_processes=64 max_cgroups=16 max_devices=16)
@@ -99,6 +100,52 @@ hotplug() {
 
 test_cpu_hotplug() { under_load hotplug; }
 
+# visit SEED: a client opens and closes three windows with random details, and leaves in any state.
+visit() {
+	local n endings=(dump standby unwatch)
+
+	RANDOM=$1
+	for n in 1 2 3; do
+		printf 'watch %d\ndump\n' $((RANDOM % 8))
+		sleep "0.0$((RANDOM % 10))"
+		echo "${endings[n < 3 ? 1 : RANDOM % 3]}"
+		sleep "0.0$((RANDOM % 10))"
+	done | steer-watch
+}
+
+# beside_clients COMMAND...: repeats the command while CLIENTS clients visit, three at a time.
+beside_clients() {
+	local lane n rounds=0 lanes=()
+
+	for lane in 0 1 2; do
+		for ((n = lane; n < CLIENTS; n += 3)); do
+			visit $((SEED * 100000 + n))
+		done >"answers$lane" &
+		lanes+=($!)
+	done
+	until ((rounds++)) && have_exited "${lanes[@]}"; do
+		"$@"
+	done
+	for lane in "${lanes[@]}"; do
+		wait "$lane"
+	done
+	sort answers? | uniq -c | xargs >answered
+	expect_text answered "^$((9 * CLIENTS)) OK $"
+	note "$CLIENTS clients opened $((3 * CLIENTS)) windows, beside $((rounds - 1)) rounds"
+}
+
+# These change the hooks and the CPUs both inside windows and between them.
+change_rdma_and_cpus() {
+	rmmod laws_rdma
+	switch_cpus 2
+	insmod "$LAWS_RDMA_KO"
+}
+
+test_windows_open_and_close() {
+	under_load beside_clients change_rdma_and_cpus
+	wait_until no_hooks
+}
+
 # Creates a cgroup, a namespace, veths and an RDMA device, and removes each while it is in use.
 churn_once() {
 	local group=$cgroups/churn$1 device=churn$1
@@ -136,7 +183,7 @@ fork_and_exec() {
 }
 
 send_random_requests() {
-	netlink-fuzz "${SEED:-1}" "$REQUESTS" | add_facts
+	netlink-fuzz "$SEED" "$REQUESTS" | add_facts
 	expect 'accepted > 0 && invalid > 0 && unsupported > 0'
 	note "random requests: $(value accepted) accepted, $(value 'invalid + unsupported') refused," \
 		"the slowest refusal in $(value 'slowest_refusal_ns / 1000000') ms"
@@ -150,7 +197,15 @@ disturb() {
 
 test_watches_survive_device_churn_a_fork_storm_and_random_requests() { watched disturb; }
 
-test_the_figures_are_exact_afterwards() { expect_exact_after_load; }
+count_known_bytes() {
+	measure -- bash -c 'exchange pingpong 500'
+	expect_exact_bytes
+}
+
+test_the_figures_are_exact_afterwards() {
+	expect_exact_after_load
+	beside_clients count_known_bytes
+}
 run_last test_the_figures_are_exact_afterwards
 
 start_load

@@ -8,7 +8,8 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "background" --icount --append init_on_alloc=0
 	guest "$kernel" "ledger bytes commands" --cpus 4 "${long[@]}"
 	guest "$kernel" "watch rdma-life" --cpus 2 "${long[@]}"
-	guest "$kernel" "privacy sampled-cpus torture" --cpus 2
+	guest "$kernel" "privacy sampled-cpus" --cpus 2
+	guest "$kernel" "torture" --cpus 2 --parallel
 	guest "$kernel" "nic offloads" --cpus 1 --nic-speed 100000
 	guest "$kernel" "peers udp" --icount --nic-speed 100000
 	guest "$kernel" "locality" --icount --nic-speed 100000
@@ -43,4 +44,5 @@ guest 6.12 "adapter" --cpus 1
 guest 6.12 "compat" --cpus 2
 guest 6.12-rt "ledger" --icount
 guest 6.12-rt "ledger" --cpus 4
+guest 6.12-rt "torture" --cpus 2 --parallel
 host_and_unit_tests

@@ -2,15 +2,24 @@
 # shellcheck shell=bash
 # The plan of "make torture".
 
+counts=()
+for count in LOADS=200 WATCHES=1000 CLIENTS=300 HOTPLUGS=100 CHURNS=20 FORKS=1000 REQUESTS=10000 SEED=1; do
+	name=${count%=*}
+	counts+=(--env "$name=${!name:-${count#*=}}")
+done
+
 # Expedited grace periods save hours. They also free memory sooner, which exposes a use after free.
-# With --icount, timer ticks take a fifth of the work, and no timeout depends on this machine's
-# speed.
-debug() {
-	guest debug "$@" --icount --timeout 36000 --append "preempt=full rcupdate.rcu_expedited=1"
+torture() {
+	guest "$@" --timeout 36000 --append "preempt=full rcupdate.rcu_expedited=1"
 }
 
-debug "torture" --cpus 2 --env LOADS="${LOADS:-200}" --env WATCHES="${WATCHES:-1000}" \
-	--env HOTPLUGS="${HOTPLUGS:-100}" --env CHURNS="${CHURNS:-20}" --env FORKS="${FORKS:-1000}" \
-	--env REQUESTS="${REQUESTS:-10000}" --env SEED="${SEED:-1}"
-debug "fault-injection" --cpus 1 --env STRIDE="${STRIDE:-1}"
-debug "siw" --cpus 2
+# Only CPUs that run in parallel can meet in the middle of a hook.
+for kernel in debug 6.1 6.12 6.12-rt; do
+	torture $kernel "torture" --cpus 2 --parallel "${counts[@]}"
+done
+
+# With --icount, timer ticks take a fifth of the work, and no timeout depends on this machine's
+# speed.
+torture debug "torture" --cpus 2 --icount "${counts[@]}"
+torture debug "fault-injection" --cpus 1 --icount --env STRIDE="${STRIDE:-1}"
+torture debug "siw" --cpus 2 --icount
