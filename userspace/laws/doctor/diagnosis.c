@@ -249,6 +249,23 @@ static void check_sampler(struct check *check, const struct host_facts *facts)
 	}
 }
 
+static void check_trial(struct check *check, const struct host_facts *facts)
+{
+	if (facts->trial == JOURNAL_NONE) {
+		check_pass(check, "No trial has left a setting changed.");
+	} else if (facts->trial == JOURNAL_IN_USE) {
+		check_set(check, CHECK_WARNING, "trial_running",
+			  "'laws try' is running, so a report may mix two settings.");
+		check_fix(check, "Wait for the trial to end.");
+	} else {
+		check_set(check, CHECK_WARNING, "trial_not_restored",
+			  "'laws try' %s without restoring the network settings that it changed.",
+			  facts->trial == JOURNAL_LEFT ? "has ended" : "is running, or has ended");
+		check_fix(check, "Restore them.");
+		check_command(check, "sudo laws try --restore");
+	}
+}
+
 void diagnose(struct diagnosis *diagnosis, const struct host_facts *facts)
 {
 	static const struct {
@@ -264,6 +281,7 @@ void diagnose(struct diagnosis *diagnosis, const struct host_facts *facts)
 		[LINKS_CHECK] = { "links", check_links },
 		[RDMA_CHECK] = { "rdma", check_rdma },
 		[SAMPLER_CHECK] = { "sampler", check_sampler },
+		[TRIAL_CHECK] = { "trial", check_trial },
 	};
 
 	diagnosis->facts = facts;

@@ -28,6 +28,7 @@ enum check_id {
 	LINKS_CHECK,
 	RDMA_CHECK,
 	SAMPLER_CHECK,
+	TRIAL_CHECK,
 	NR_CHECKS
 };
 

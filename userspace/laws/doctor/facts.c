@@ -140,4 +140,5 @@ void host_facts_read(struct host_facts *facts, const char *link)
 	read_clock_source(facts);
 	read_active_links(&facts->snapshot, link);
 	try_sampling(facts);
+	facts->trial = journal_state();
 }

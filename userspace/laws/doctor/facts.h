@@ -3,6 +3,7 @@
 #define LAWS_DOCTOR_FACTS_H
 
 /* What laws doctor finds out about the host. diagnose() draws the conclusions. */
+#include "laws/try/settings/journal.h"
 #include "snapshot/snapshot.h"
 
 #define CLOCK_SOURCE_DIR "/sys/devices/system/clocksource/clocksource0/"
@@ -62,6 +63,8 @@ struct host_facts {
 	int sampler_errno;
 	long perf_event_paranoid;
 	bool symbols_hidden;
+
+	enum journal_state trial;
 };
 
 /*
