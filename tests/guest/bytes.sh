@@ -32,6 +32,7 @@ test_mptcp_counts_once() {
 	local way
 
 	[ -d /proc/sys/net/mptcp ] || skip "this kernel has no MPTCP"
+	echo 1 >/proc/sys/net/mptcp/enabled # RHEL turns it off
 	for way in plain sendfile pipe; do
 		measure -- transfer $way mptcp
 		expect_exact_bytes
@@ -41,6 +42,7 @@ test_mptcp_counts_once() {
 
 test_io_uring() {
 	grep -q ' io_send_zc$' /proc/kallsyms || skip "this kernel's io_uring has no zero-copy send"
+	sysctl -qe kernel.io_uring_disabled=0 # RHEL turns it off
 	expect_exact_on_ipv4_and_ipv6 uring
 }
 
@@ -69,6 +71,7 @@ test_kernel_tls_counts_the_plain_text() {
 test_a_sockmap_counts_each_byte_once() {
 	local way
 
+	[ -e /proc/sys/kernel/unprivileged_bpf_disabled ] || skip "this kernel has no BPF"
 	for way in egress 'egress parser' ingress pass 'pass parser'; do
 		# shellcheck disable=SC2086 # it may be two arguments
 		measure -- sockmap-relay $way
