@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The commands, the options and their values are read from --help, so a new one needs no change here.
 
-local program=${(Q)words[1]} chosen help line name action about MATCH MBEGIN MEND
+local program=${(Q)words[1]} chosen changes help line name action about MATCH MBEGIN MEND
 local -a verbs specs match mbegin mend
 local -i dashes=${words[(i)--]}
 local PATH=$PATH:/usr/local/sbin:/usr/sbin
@@ -26,6 +26,7 @@ help=$($program $chosen --help 2>/dev/null)
 help=${help//$'\n'                        / }
 
 for line in ${(f)help}; do
+	[[ $line != '  try '* ]] || changes=${line##*choose from: }
 	[[ $line =~ '^  ((-.), )?(--[a-z-]+)( ([A-Z][^ ]*))? *(.*)' ]] || continue
 	case $match[3] in
 	--cgroup) action='_path_files -/ -W /sys/fs/cgroup' ;;
@@ -45,7 +46,7 @@ case $service:$chosen in
 laws:) specs+=("*: :{_alternative 'commands:command:($verbs)' 'files:recording:_files'}") ;;
 laws-rdma:) specs+=("*:command:($verbs)") ;;
 laws:(report|stat|top|compare)) specs+=('*:recording:_files') ;;
-laws:try) specs+=("*:change:(${${${(M)${(f)help}:#  try *}##*choose from: }//,/})") ;;
+laws:try) specs+=("*:change:(${changes//,/})") ;;
 laws:stacks) specs+=('*:folded stacks:_files') ;;
 laws-rdma:*) specs+=('*:address:_hosts') ;;
 *) specs+=('*: :') ;;
