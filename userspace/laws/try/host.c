@@ -27,7 +27,7 @@ struct live_host {
 	bool has_switched;	  /* since the latest snapshot */
 	struct carriers carriers; /* at the start */
 	struct tcp_segments segments;
-	int64_t checked_ns;
+	int64_t checked_ns, reassured_ns;
 };
 
 /* Only a foreground job shows progress. A background job would write over the shell's prompt. */
@@ -61,6 +61,10 @@ static bool sleep_for(struct live_host *h, int64_t ns)
 {
 	if (!source_sleep(&h->session.source, monotonic_ns() + ns))
 		return false;
+	/* The guard's CPU time counts as application time, so it is woken as seldom as is safe. */
+	if (monotonic_ns() - h->reassured_ns < CHECK_PERIOD_NS)
+		return true;
+	h->reassured_ns = monotonic_ns();
 	h->status = guard_reassure(h->guard, h->error);
 	return !h->status;
 }
