@@ -52,7 +52,7 @@ dist: ## make the source tarball, in build/packages/
 deb: deps-deb dist ## make the Debian packages laws, laws-dkms and laws-rdma there
 	@$(PACKAGING)/build deb $(VERSION) $(PACKAGES)
 
-rpm: deps-rpm dist ## make the RPMs there; they are untested on enterprise kernels
+rpm: deps-rpm dist ## make the RPMs there; they have never been installed
 	@$(PACKAGING)/build rpm $(VERSION) $(PACKAGES)
 
 check-packages: deps-packages ## as root: build, install, boot and purge the packages in a clean Debian
