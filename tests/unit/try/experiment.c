@@ -26,6 +26,7 @@ struct server {
 	double benefit, throughput, retransmissions, rtt_s;
 	double stalls_after_s; /* the change stops all traffic after this long, if it is not 0 */
 	double outage_s;       /* after each switch */
+	bool enlarges_packets;
 
 	unsigned short random[3];
 	bool is_made;
@@ -103,6 +104,7 @@ static struct server run(struct server s, unsigned int seed)
 
 	s.random[2] = (unsigned short)(seed * 40503);
 	s.random[1] = (unsigned short)seed;
+	schedule.rtt_slack_s = s.enlarges_packets ? DELAYED_ACK_S : 0;
 	s.level = 1.4;
 	s.pair_s = 2 * schedule.window_s * (double)schedule.nr_windows;
 	experiment_run(&experiment, schedule, &(struct subject){ set, observe, &s });
@@ -169,7 +171,6 @@ static void test_the_interval_covers_the_truth_however_the_load_drifts(void **st
 				  verdict.benefit_range.high < 0.3;
 			sum += verdict.benefit;
 		}
-		print_message("# load %d: %zu misses, mean %.4f\n", load, misses, sum / TRIALS);
 		assert_in_range(misses, 0, 18);
 		assert_true(fabs(sum / TRIALS - 0.3) < 0.01);
 	}
@@ -185,7 +186,6 @@ static void test_a_change_that_does_nothing_is_seldom_said_to_do_something(void 
 			claims += verdict.outcome != OUTCOME_INCONCLUSIVE;
 			stops += experiment.ending != ENDING_COMPLETE;
 		}
-		print_message("# load %d: %zu claims, %zu stops\n", load, claims, stops);
 		assert_in_range(claims, 0, TRIALS / 10);
 		assert_in_range(stops, 0, load == STALLS ? TRIALS / 4 : TRIALS / 50);
 	}
@@ -202,8 +202,6 @@ static void expect_stop(struct server server, const char *reason, double usual_m
 		assert_string_equal(verdict.reason, reason);
 		assert_int_not_equal(experiment.ending, ENDING_COMPLETE);
 	}
-	print_message("# %s: the change was made for %.1f s\n", reason,
-		      median_of(made_s, ARRAY_SIZE(made_s)));
 	assert_true(median_of(made_s, ARRAY_SIZE(made_s)) <= usual_made_s);
 }
 
@@ -231,6 +229,15 @@ static void test_more_throughput_is_better_even_at_a_higher_cost(void **state)
 	assert_int_equal(experiment.ending, ENDING_COMPLETE);
 	assert_int_equal(verdict.outcome, OUTCOME_BETTER);
 	assert_true(verdict.benefit_range.high < 0);
+}
+
+static void test_delayed_acks_are_reported_but_are_not_harm(void **state)
+{
+	run((struct server){ STEADY, 0.5, .rtt_s = 0.02, .enlarges_packets = true }, 1);
+	assert_int_equal(verdict.outcome, OUTCOME_BETTER);
+	assert_non_null(strstr(verdict.text.text, "However, the round-trip time rose"));
+	expect_stop((struct server){ STEADY, 0.5, .rtt_s = 0.2, .enlarges_packets = true }, "rtt",
+		    1.5);
 }
 
 static void test_a_load_that_ends_is_not_blamed_on_the_change(void **state)
@@ -274,6 +281,7 @@ int main(void)
 		cmocka_unit_test(test_a_collapse_is_undone_within_one_window),
 		cmocka_unit_test(test_milder_harm_stops_the_trial_in_its_first_half),
 		cmocka_unit_test(test_more_throughput_is_better_even_at_a_higher_cost),
+		cmocka_unit_test(test_delayed_acks_are_reported_but_are_not_harm),
 		cmocka_unit_test(test_a_load_that_ends_is_not_blamed_on_the_change),
 		cmocka_unit_test(test_the_outage_of_a_link_reset_is_left_out),
 		cmocka_unit_test(test_each_change_has_a_recipe_or_a_reason),

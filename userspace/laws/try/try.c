@@ -153,6 +153,7 @@ static enum status run_trial(struct trial_result *r, const struct options *optio
 		return status;
 	schedule = schedule_make((double)duration_ns / NS_PER_S, *r->plan.reset.name,
 				 (uint64_t)unix_ns());
+	schedule.rtt_slack_s = change_enlarges_packets(&r->plan.change) ? DELAYED_ACK_S : 0;
 	return get_consent(r, &schedule, options, style, error) ?:
 		       run_experiment(r, schedule, options, &guard, error);
 }

@@ -120,7 +120,8 @@ static bool has_doubled(struct measured_effect e, double by_at_least)
 	return e.range.low > 0 && e.after > 2 * e.before && e.after - e.before > by_at_least;
 }
 
-enum metric effects_find_harm(const struct pair *pairs, size_t count, double confidence)
+enum metric effects_find_harm(const struct pair *pairs, size_t count, double confidence,
+			      double rtt_slack_s)
 {
 	struct measured_effect e = effect_measure(pairs, count, METRIC_THROUGHPUT, confidence);
 
@@ -131,7 +132,8 @@ enum metric effects_find_harm(const struct pair *pairs, size_t count, double con
 		return METRIC_RETRANSMISSIONS;
 	/* More traffic means longer queues, which is not the change's fault. */
 	if (!effects_raise_throughput(pairs, count, CONFIDENCE) &&
-	    has_doubled(effect_measure(pairs, count, METRIC_RTT, confidence), RTT_MATTERS_S))
+	    has_doubled(effect_measure(pairs, count, METRIC_RTT, confidence),
+			RTT_MATTERS_S + rtt_slack_s))
 		return METRIC_RTT;
 	return NR_METRICS;
 }

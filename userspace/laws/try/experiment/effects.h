@@ -53,8 +53,12 @@ double metric_of(const struct sums *sums, enum metric metric);
 struct measured_effect effect_measure(const struct pair *pairs, size_t count, enum metric metric,
 				      double confidence);
 
-/* Returns the measure of the service that is worse with this confidence, or NR_METRICS. */
-enum metric effects_find_harm(const struct pair *pairs, size_t count, double confidence);
+/*
+ * Returns the measure of the service that is worse with this confidence, or NR_METRICS. A rise in
+ * the round-trip time of up to @rtt_slack_s does not count.
+ */
+enum metric effects_find_harm(const struct pair *pairs, size_t count, double confidence,
+			      double rtt_slack_s);
 
 /* Whether throughput is higher with this confidence, by enough to matter. */
 bool effects_raise_throughput(const struct pair *pairs, size_t count, double confidence);

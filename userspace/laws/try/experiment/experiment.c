@@ -84,7 +84,8 @@ static enum metric find_collapse(const struct experiment *e, const struct sums *
 	if (retransmissions > COLLAPSE_FACTOR * worst[METRIC_RETRANSMISSIONS] &&
 	    retransmissions > COLLAPSE_RETRANSMISSIONS)
 		return METRIC_RETRANSMISSIONS;
-	if (rtt > COLLAPSE_FACTOR * worst[METRIC_RTT] && rtt > worst[METRIC_RTT] + COLLAPSE_RTT_S)
+	if (rtt > COLLAPSE_FACTOR * worst[METRIC_RTT] &&
+	    rtt > worst[METRIC_RTT] + COLLAPSE_RTT_S + e->schedule.rtt_slack_s)
 		return METRIC_RTT;
 	return NR_METRICS;
 }
@@ -178,7 +179,8 @@ static enum period_result check_pairs(struct experiment *e)
 	if (!experiment_can_be_judged(e) || e->nr_pairs == e->schedule.nr_pairs)
 		return PERIOD_DONE;
 	cost = effect_measure(e->pairs, e->nr_pairs, METRIC_COST, STOPPING_CONFIDENCE);
-	e->harm = effects_find_harm(e->pairs, e->nr_pairs, STOPPING_CONFIDENCE);
+	e->harm = effects_find_harm(e->pairs, e->nr_pairs, STOPPING_CONFIDENCE,
+				    e->schedule.rtt_slack_s);
 	/* Spreading work over more CPUs can cost more for each byte, and still serve more. */
 	if (e->harm == NR_METRICS && cost.range.low > 0 && cost.change > STOPPING_COST &&
 	    !effects_raise_throughput(e->pairs, e->nr_pairs, CONFIDENCE))

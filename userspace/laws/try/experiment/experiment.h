@@ -10,6 +10,12 @@
 
 #define MAX_PAIRS 30
 
+/*
+ * TCP's round-trip time includes the wait for an ACK that the peer delays, by 40 ms in Linux. Larger
+ * packets get fewer ACKs, so the delayed ones weigh more, although no data arrives later.
+ */
+#define DELAYED_ACK_S 0.04
+
 /* Each function returns false to end the experiment. */
 struct subject {
 	bool (*set)(void *data, bool is_made);
@@ -22,7 +28,8 @@ struct schedule {
 	bool change_first[MAX_PAIRS];
 	size_t nr_windows; /* in a period; the first fifth lets the traffic settle, and is not counted */
 	double window_s;
-	bool interrupts; /* a switch may interrupt traffic, which is then given time to return */
+	bool interrupts;    /* a switch may interrupt traffic, which is then given time to return */
+	double rtt_slack_s; /* the change can raise the round-trip time this much without any harm */
 };
 
 enum ending {

@@ -134,6 +134,15 @@ static void judge_benefit(struct trial_verdict *v, const struct experiment *e, c
 	    describe_gain_range(v->benefit, range).text);
 }
 
+static void warn_about_rtt(struct trial_verdict *v)
+{
+	const struct measured_effect *rtt = &v->effects[METRIC_RTT];
+
+	SAY(v,
+	    " However, %s. Delayed ACKs alone can do that with larger packets, so check the service's own latency.",
+	    describe_move(METRIC_RTT, "rose", rtt->before, rtt->after).text);
+}
+
 static double benefit_of(double cost_change)
 {
 	return 1 / (1 + cost_change) - 1;
@@ -154,11 +163,15 @@ void trial_verdict_make(struct trial_verdict *v, const struct experiment *e, con
 		return;
 	v->has_figures = !isnan(v->benefit_range.low);
 	if (e->ending != ENDING_HARM)
-		harm = effects_find_harm(e->pairs, e->nr_pairs, SERVICE_CONFIDENCE);
+		harm = effects_find_harm(e->pairs, e->nr_pairs, SERVICE_CONFIDENCE,
+					 e->schedule.rtt_slack_s);
 	if (harm != NR_METRICS)
 		judge_harm(v, e, harm, title);
 	else
 		judge_benefit(v, e, title);
+	if (harm == NR_METRICS &&
+	    effects_find_harm(e->pairs, e->nr_pairs, SERVICE_CONFIDENCE, 0) == METRIC_RTT)
+		warn_about_rtt(v);
 	if (e->collapse.happened)
 		SAY(v,
 		    " In one period with the change, which is left out, %s. That did not happen again.",

@@ -244,6 +244,13 @@ struct carriers change_carriers(struct change *c)
 	return sum;
 }
 
+bool change_enlarges_packets(const struct change *c)
+{
+	return FIND(item, c->items, c->count,
+		    (item->kind == ITEM_FEATURE && !strncmp(item->name, "tx-", strlen("tx-"))) ||
+			    !strncmp(item->name, "gso_", strlen("gso_")));
+}
+
 struct sentence change_describe_lost(struct change *c)
 {
 	struct device_state device;

@@ -36,6 +36,9 @@ struct carriers change_carriers(struct change *change);
 /* A sentence about the devices that change_undo() cannot reach. It is empty if there are none. */
 struct sentence change_describe_lost(struct change *change);
 
+/* Whether the change may let TCP send larger packets. */
+bool change_enlarges_packets(const struct change *change);
+
 static inline bool item_is_changed(const struct item *item)
 {
 	return item->before != item->after;
