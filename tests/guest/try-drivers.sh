@@ -10,8 +10,7 @@ driver=$(basename "$(readlink /sys/class/net/eth0/device/driver)")
 start_stream_after() {
 	"$@" >/dev/null
 	wait_until matches 1 /sys/class/net/eth0/carrier
-	# shellcheck disable=SC2016 # for the peer's shell
-	peer bash -c '"$0" receive 7200 >/dev/null 2>&1 &' "$workloads/stream"
+	start_outside receive 7200
 	stream send 192.0.2.1 7200 16384 1000000 20000 5000 >/dev/null &
 	wait_until bash -c 'ss -Htn "dport = 7200" | grep -q ESTAB'
 	remember_settings eth0

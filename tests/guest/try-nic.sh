@@ -4,11 +4,13 @@
 # shellcheck source=tests/guest/try-lib.sh
 . "$(dirname "$0")/try-lib.sh"
 
-# stream_to_peer ADDRESS WRITES [PERIOD_US...]
+# stream_to_peer ADDRESS WRITES [PERIOD_US...]: an earlier receiver may still hold its port.
 stream_to_peer() {
+	local port=$((10000 + BASHPID))
+
 	# shellcheck disable=SC2016 # for the peer's shell
-	peer bash -c '"$0" acknowledge 7200 >/dev/null 2>&1 &' "$workloads/stream"
-	exec stream send "$1" 7200 65536 "$2" 80000 "${@:3}"
+	peer bash -c '"$0" acknowledge "$1" >/dev/null 2>&1 &' "$workloads/stream" $port
+	exec stream send "$1" $port 65536 "$2" 80000 "${@:3}"
 }
 
 start_stream() {
@@ -27,13 +29,14 @@ compare_with_the_sender() {
 
 	defer ethtool -K eth0 tso on
 	: >facts
-	for tso in on off; do
+	for tso in on off off on on off on off; do
 		ethtool -K eth0 tso $tso
-		(stream_to_peer 192.0.2.1 "$@") | add_facts_as ${tso}_
+		(stream_to_peer 192.0.2.1 "$@") | sed "s/^/${tso}_/" >>runs
 	done
+	awk -F= '{ sum[$1] += $2 } END { for (key in sum) printf "%s=%.0f\n", key, sum[key] }' runs | add_facts
 	# shellcheck disable=SC2046 # one word per phase
 	start_stream 192.0.2.1 "$1" $(for _ in {1..20}; do echo "${@:2}"; done)
-	run 0 laws try tso --yes --json --sample-rate 2000 -d 5
+	run 0 laws try tso --yes --json --sample-rate 1000 -d 16
 	flatten-json <out | add_facts
 	echo "truth=$(value 'off_busy_ns / on_busy_ns - 1')" | add_facts
 	note "the sender measured $(value 'percent(truth)'); laws measured $(value 'percent(benefit)')" \

@@ -50,8 +50,9 @@ remove_link() {
 	done
 }
 
+# shellcheck disable=SC2120 # the period is optional
 make_link_without_tso() {
-	make_link
+	make_link "$@"
 	ethtool -K port0 tso off
 	ethtool -K port1 tso off
 	remember_settings bond0 port0 port1
@@ -98,7 +99,7 @@ test_keep_leaves_the_change() {
 }
 
 test_a_saved_profile_predicts_the_measured_gain() {
-	make_link_without_tso
+	make_link_without_tso 1000
 	run 0 laws try tso "${quick[@]}" --link port0 --yes --json --save profile
 	expect_json '.kind == "change_profile" and .offload_share_margin > 0 and
 		.settings[0] == {name: "tso", before: "off", after: "on"}' profile
