@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "offloads/ranking.h"
+#include "offloads/trial.h"
 #include "output/phrases.h"
 
 #define MAX_TITLE 20 /* a table shows the name of a card whose title is longer */
@@ -286,11 +287,20 @@ bool is_free_change(const struct prediction *change, const struct decision *d)
 		       change->kind == PREDICTION_OPTION && d->has_options;
 }
 
+struct sentence trial_command(const struct prediction *change)
+{
+	return trial_can_run_live(change) ? format_text("laws try %s", change->rule->name) :
+					    (struct sentence){};
+}
+
 void describe_remedy(struct instruction lines[NR_INSTRUCTIONS], const struct prediction *change)
 {
 	const struct effect *effect = &change->effect;
 
 	lines[0] = (struct instruction){ "Apply", remedy_apply_text(effect), effect->command };
+	if (trial_can_run_live(change))
+		APPEND(lines[0].words.text, " '%s' tests it first, and restores the setting.",
+		       trial_command(change).text);
 	lines[1] = (struct instruction){ "Undo", format_text("%s", effect->remedy->undo),
 					 effect->undo };
 	lines[2] = (struct instruction){ "Risk", remedy_risk_text(effect), "" };

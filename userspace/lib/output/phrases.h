@@ -56,6 +56,9 @@ bool is_free_change(const struct prediction *change, const struct decision *d);
 #define NR_INSTRUCTIONS 3
 void describe_remedy(struct instruction lines[NR_INSTRUCTIONS], const struct prediction *change);
 
+/* The "laws try" command that tests a change. It is empty if there is none. */
+struct sentence trial_command(const struct prediction *change);
+
 /* These return the number of slices, which have the largest first. */
 size_t slices_by_state(struct slice slices[MAX_STATES], const struct interval *interval);
 size_t slices_by_part(struct slice slices[NR_PARTS], const struct measurements *m, bool of_a);

@@ -11,6 +11,7 @@
 #include "output/text/report.h"
 
 #define REPORT_ROWS 20
+#define STEP_COLUMNS 75 /* for an indented line */
 #define SCREEN_LINES 23 /* of 24, which leaves one for the shell's prompt */
 
 /* From the most to the least complete. A report takes the first that fits the screen. */
@@ -36,6 +37,24 @@ static void print_heading(FILE *out, const struct report *r, struct style style)
 	fputc('\n', out);
 }
 
+/* The advice to test a change is a shell comment, so that the line can still be pasted. */
+static void print_step(FILE *out, const struct prediction *step, enum detail detail,
+		       struct style style)
+{
+	const char *command = step->effect.command;
+	struct sentence trial = trial_command(step);
+	struct sentence both = format_text("%s    # or test it first: %s", command, trial.text);
+
+	if (*command && *trial.text && strlen(both.text) <= STEP_COLUMNS)
+		return print_line(out, "    ", both.text, style);
+	if (*command)
+		print_line(out, "    ", command, style);
+	else if (detail == INSTRUCTIONS && !style.verbose)
+		print_paragraph(out, "    ", step->effect.remedy->apply, style);
+	if (*trial.text && detail < NO_OPTION)
+		print_line(out, "    # test it first: ", trial.text, style);
+}
+
 static void print_decision(FILE *out, const struct report *r, enum detail detail,
 			   struct style style)
 {
@@ -46,10 +65,7 @@ static void print_decision(FILE *out, const struct report *r, enum detail detail
 	for_each(step, r->predicted.list, r->predicted.count) {
 		if (!d->free || step->kind != PREDICTION_FREE_STEP)
 			continue;
-		if (*step->effect.command)
-			print_line(out, "    ", step->effect.command, style);
-		else if (detail == INSTRUCTIONS && !style.verbose)
-			print_paragraph(out, "    ", step->effect.remedy->apply, style);
+		print_step(out, step, detail, style);
 	}
 	print_verdict(out, format_text("%s%s", d->about_card, r->advice.notes).text, style);
 	if (*d->about_tier)
