@@ -137,6 +137,9 @@ static void every_format_says_how_to_apply_and_undo_and_the_risk(void **state)
 	for (enum format format = 0; format < NR_FORMATS; format++)
 		for_each(w, words, ARRAY_SIZE(words))
 			_assert_true(prints(format, *w), *w, __FILE__, __LINE__);
+	assert_true(prints(TEXT, "tso on    # or test it first: laws try tso\n"));
+	assert_true(prints(HTML, "laws try tso"));
+	assert_false(prints(TEXT, "laws try iommu"));
 	assert_true(prints(JSON, "\"weakens_security\": true"));
 }
 

@@ -106,12 +106,14 @@ static void coalescing_spreads_interrupts_that_are_closer_than_its_delay(void **
 {
 	use_idle_cpu(LAWS_STATE_NET_RX, PART_DRIVER, PER_INTERRUPT);
 	end.stack.polls = 80000;
+	set("eth0", "sg", "off"); /* so that zero-copy is not the best option */
 	assert_int_equal(applicability("coalescing"), NOT_APPLICABLE);
 	set("eth0", "rx-usecs", "0");
 	assert_near(judge("coalescing")->cpus_freed, 1 - 12.5 / 50);
 	assert_string_equal(judge("coalescing")->effect.command, "ethtool -C eth0 rx-usecs 50");
 	assert_string_equal(judge("coalescing")->effect.undo, "ethtool -C eth0 rx-usecs 0");
 	assert_null(evaluation.report->advice.decision.free);
+	assert_non_null(strstr(evaluation.report->advice.verdict, "'laws try coalescing'"));
 	end.stack.polls = 10000;
 	assert_near(judge("coalescing")->cpus_freed, 0);
 	end.stack.polls = 0;

@@ -6,6 +6,7 @@
 #include "analysis/owners.h"
 #include "offloads/catalogue.h"
 #include "offloads/plan.h"
+#include "offloads/trial.h"
 #include "util/format.h"
 
 #define SMALL_PACKET_BYTES 512
@@ -58,7 +59,9 @@ void decision_describe_option(struct decision *d, const struct predictions *p)
 		       " Try it first, because the card would then gain about %s instead of %s.",
 		       format_percent(fmax(d->card->benefit_after_option, 0)).text,
 		       format_percent(d->card->likely.benefit).text);
-	APPEND(d->about_option, " See '--offload %s'.", option->name);
+	APPEND(d->about_option,
+	       trial_can_run_live(option) ? " Test it with 'laws try %s'." : " See '--offload %s'.",
+	       option->name);
 }
 
 static struct sentence describe_bound(const struct predictions *p)
