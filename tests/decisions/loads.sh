@@ -59,11 +59,12 @@ load_handshakes() {
 	there "${wrk[@]}" -c 16 -H 'Connection: close' "https://$guest/file"
 }
 
-# Each client reads at a steady rate, so its receive window stays full.
+# Each client reads at a steady rate, so its receive window stays full. The rate is in real time, and
+# must be slow even beside a guest that a busy machine has slowed down.
 load_slow_peers() {
 	serve_https 20000000 "ssl_protocols TLSv1.2;"
 	for _ in {1..4}; do
-		there curl -sk --noproxy '*' --limit-rate 1M "https://$guest/file?[1-100]"
+		there curl -sk --noproxy '*' --limit-rate 250K "https://$guest/file?[1-100]"
 	done
 }
 
