@@ -20,13 +20,13 @@
 #define PAYLOAD (1448ULL * FRAMES)
 
 /*
- * The likely share of the driver's work that is left when @before frames become @after. Half of it
- * follows the descriptors: two a frame, and one more for each @block of the payload's memory.
+ * The likely share of the driver's work that is left when @before frames become @after. A quarter
+ * of it follows the descriptors: two a frame, and one for each @block of the payload's memory.
  */
 static inline double driver_left(double before, double after, double block)
 {
-	return (after / before + (2 * after + PAYLOAD / block) / (2 * before + PAYLOAD / 32768.0)) /
-	       2;
+	return 0.75 * after / before +
+	       0.25 * (2 * after + PAYLOAD / block) / (2 * before + PAYLOAD / 32768.0);
 }
 
 #define LEFT_BY_TSO driver_left(FRAMES, PACKETS, 32768)

@@ -55,14 +55,15 @@ static double mappings(const struct direction *out, double from_files)
 
 /*
  * A driver fills and cleans one descriptor for each mapping. All of the IOMMU's work follows the
- * mappings, and the samples do not show how much of the driver's own work does.
+ * mappings. The samples do not show how much of the driver's own work does, but its doorbell, its
+ * completion and the freeing of the packet come once a frame, so at most half is assumed to.
  */
 static void scale_mappings(const struct rule_context *ctx, const struct direction *after)
 {
 	const struct direction *out = &ctx->shape->out;
 	double iommu =
 		ctx->measured->breakdown.subpart_share[PART_DRIVER][PER_FRAME_OUT][SUBPART_IOMMU];
-	double share = iommu + (1 - iommu) * by_scenario(ctx, 1, 0.5, 0);
+	double share = iommu + (1 - iommu) * by_scenario(ctx, 0.5, 0.25, 0);
 	double growth = mappings(after, ctx->effect->shape.from_files) / after->frames /
 			(mappings(out, ctx->shape->from_files) / out->frames);
 
