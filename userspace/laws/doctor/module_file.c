@@ -139,7 +139,7 @@ static enum tristate has_unreadable_signature(const char *release, const char *p
 	char end[sizeof(SIGNATURE_MARK)] = "";
 	FILE *module;
 
-	if (strcmp(strrchr(path, '.') ?: "", ".ko")) {
+	if (strcmp(strrchr(path, '.') ?: "", ".ko") != 0) {
 		for (int bits = 256; bits <= 512; bits += 128)
 			if (path_exists("/lib/modules/%s/build/include/config/MODULE_SIG_SHA3_%d",
 					release, bits))
