@@ -185,7 +185,7 @@ static __always_inline void laws_charge_ftrace_hit(void)
 }
 
 /*
- * The helpers from here to laws_leave() need interrupts off.
+ * The helpers from here to laws_leave_slot() need interrupts off.
  *
  * This one returns the time since the last transition and starts a new interval. Call it first, so
  * that few registers are live across local_clock().
@@ -263,6 +263,14 @@ static __always_inline void laws_leave(enum laws_level level, const struct laws_
 	if (unlikely(!slot))
 		slot = laws_current_slot(__this_cpu_read(laws_cpu.context));
 	laws_charge(slot, time, cost->inside);
+	__this_cpu_write(LAWS_LEVEL_BYTE(level), 0);
+}
+
+/* This is cheaper than laws_leave(), for a caller that knows the span at @level to be @slot. */
+static __always_inline void laws_leave_slot(enum laws_level level, unsigned int slot,
+					    const struct laws_cost *cost)
+{
+	laws_charge(slot, laws_clock_delta(), cost->inside);
 	__this_cpu_write(LAWS_LEVEL_BYTE(level), 0);
 }
 

@@ -116,13 +116,12 @@ static __always_inline void laws_count_udp(bool tx, bool local, bool consumes, i
 		to->counter[tx ? LAWS_C_UDP_TX_LOCAL_BYTES : LAWS_C_UDP_RX_LOCAL_BYTES] += ret;
 }
 
-static __always_inline void laws_udp_close(const struct sock *sk, bool tx, bool local,
-					   bool consumes, int ret, const struct laws_cost *cost)
+static __always_inline void laws_udp_returned(const struct sock *sk, bool tx, bool local,
+					      bool consumes, int ret)
 {
 	if (laws_owners_watched() && !tx && !rcu_access_pointer(sk->sk_dst_cache))
 		laws_owner_use_udp_device(sk);
 	laws_count_udp(tx, local, consumes, ret);
-	laws_leave(LAWS_LEVEL_CALL, cost);
 }
 
 static __always_inline void laws_udp_leave(const struct sock *sk, enum laws_state state,
@@ -133,11 +132,13 @@ static __always_inline void laws_udp_leave(const struct sock *sk, enum laws_stat
 
 	local_irq_save(flags);
 	if (laws_open_slot(LAWS_LEVEL_CALL) == LAWS_SLOT(state, 1) && ret > 0 &&
-	    (tx || laws_udp_received_from_loopback() || laws_udp_is_on_loopback(sk)))
-		laws_udp_close(sk, tx, true, consumes, ret, cost);
-	else
-		laws_udp_close(sk, tx, laws_udp_end(sk, tx, consumes ? ret : 0), consumes, ret,
-			       cost);
+	    (tx || laws_udp_received_from_loopback() || laws_udp_is_on_loopback(sk))) {
+		laws_udp_returned(sk, tx, true, consumes, ret);
+		laws_leave_slot(LAWS_LEVEL_CALL, LAWS_SLOT(state, 1), cost);
+	} else {
+		laws_udp_returned(sk, tx, laws_udp_end(sk, tx, consumes ? ret : 0), consumes, ret);
+		laws_leave(LAWS_LEVEL_CALL, cost);
+	}
 	local_irq_restore(flags);
 }
 
