@@ -347,12 +347,14 @@ static __always_inline void attribute_datagram(const struct sock *sk, const stru
 	count_packets(slot, skb_shinfo(skb)->gso_segs ?: 1);
 }
 
-/* A preempted task can get here during a later watch, which may not have owners. */
+/* This hook stays attached on standby, and the next watch may not have owners. */
 static __always_inline void traced_datagram(struct ftrace_regs *regs)
 {
 	if (laws_owners_watched())
 		attribute_datagram((struct sock *)laws_ftrace_argument(regs, 0),
 				   (struct sk_buff *)laws_ftrace_argument(regs, 1));
+	else
+		laws_charge_ftrace_hit();
 }
 
 static LAWS_FTRACE_CALLBACK(on_datagram, traced_datagram(regs));
@@ -459,11 +461,19 @@ static void on_destroy_sock(void *data, struct sock *sk)
 	laws_charge_hit(&laws_costs.event);
 }
 
+/* The next three hooks stay attached on standby, and the next watch may not have owners. */
+static __always_inline bool is_switched_off(void)
+{
+	return laws_gate_is_closed() || !laws_owners_watched();
+}
+
 static void on_rename(void *data, struct task_struct *task, const char *name)
 {
 	struct laws_row *row;
 	unsigned long flags;
 
+	if (is_switched_off())
+		return;
 	local_irq_save(flags);
 	row = thread_group_leader(task) ? laws_task_row(task) : NULL;
 	if (row && row->key.kind == LAWS_ROW_PROCESS && row->key.pid == task->pid)
@@ -476,6 +486,8 @@ static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
 {
 	unsigned long flags;
 
+	if (is_switched_off())
+		return;
 	local_irq_save(flags);
 	laws_charge(laws_current_slot(laws_context()), laws_clock_delta(), 0);
 	laws_owner_refresh();
@@ -486,6 +498,8 @@ static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 {
 	unsigned long flags;
 
+	if (is_switched_off())
+		return;
 	local_irq_save(flags);
 	if (cgroup->root == &cgrp_dfl_root)
 		laws_cgroup_removed(cgroup);
@@ -493,6 +507,7 @@ static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 }
 
 #define HOOK(event, fn) LAWS_TRACEPOINT(event, fn, LAWS_EXPECTED, .module = "")
+#define RARE_HOOK(event, fn) LAWS_TRACEPOINT(event, fn, LAWS_EXPECTED | LAWS_GATED, .module = "")
 
 struct laws_hook laws_owner_hooks[] = {
 	HOOK(tcp_probe, on_tcp_probe),
@@ -503,9 +518,9 @@ struct laws_hook laws_owner_hooks[] = {
 	  .ops = LAWS_FTRACE_OPS_WITH_ARGUMENTS(on_datagram) },
 	HOOK(net_dev_queue, on_dev_queue),
 	HOOK(tcp_destroy_sock, on_destroy_sock),
-	HOOK(task_rename, on_rename),
-	HOOK(cgroup_attach_task, on_cgroup_move),
-	HOOK(cgroup_rmdir, on_cgroup_rmdir),
+	RARE_HOOK(task_rename, on_rename),
+	RARE_HOOK(cgroup_attach_task, on_cgroup_move),
+	RARE_HOOK(cgroup_rmdir, on_cgroup_rmdir),
 	{},
 };
 

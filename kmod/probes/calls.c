@@ -17,6 +17,11 @@
 
 #define NON_CONSUMING_FLAGS (MSG_PEEK | MSG_ERRQUEUE)
 
+enum {
+	HOOK_RECV,
+	HOOK_RECV6
+};
+
 DEFINE_PER_CPU(struct laws_open_call, laws_open_call);
 
 /* A reader may have emptied the slot since @before was taken. */
@@ -147,8 +152,23 @@ static __always_inline void traced_exit(const struct sock *sk, enum laws_state s
 		laws_charge_hit(&laws_costs.event);
 }
 
-static LAWS_FTRACE_CALLBACK(on_sendmsg, traced_entry(regs, LAWS_STATE_TCP_SEND));
-static LAWS_FTRACE_CALLBACK(on_recvmsg, traced_entry(regs, LAWS_STATE_TCP_RECV));
+/* ftrace's call site is among a function's first four instructions. */
+static __always_inline bool is_call_site(unsigned long ip, unsigned int hook)
+{
+	return ip - (unsigned long)laws_call_hooks[hook].addr < 16;
+}
+
+/* Sends and receives share one ops, because each ops makes every window slower to open and close. */
+static __always_inline void traced_call(unsigned long ip, struct ftrace_regs *regs)
+{
+	if (is_call_site(ip, HOOK_RECV) ||
+	    (IS_ENABLED(CONFIG_IPV6) && is_call_site(ip, HOOK_RECV6)))
+		traced_entry(regs, LAWS_STATE_TCP_RECV);
+	else
+		traced_entry(regs, LAWS_STATE_TCP_SEND);
+}
+
+static LAWS_FTRACE_CALLBACK(on_call, traced_call(ip, regs));
 
 static void notrace on_sent(void *data, struct sock *sk, int ret, int flags)
 {
@@ -167,8 +187,7 @@ static void notrace on_received(void *data, struct sock *sk, int ret, int flags)
 	traced_exit(sk, LAWS_STATE_TCP_RECV, ret, !(flags & NON_CONSUMING_FLAGS));
 }
 
-static struct ftrace_ops send_ops = LAWS_FTRACE_OPS_INIT(on_sendmsg);
-static struct ftrace_ops recv_ops = LAWS_FTRACE_OPS_INIT(on_recvmsg);
+static struct ftrace_ops call_ops = LAWS_FTRACE_OPS_INIT(on_call);
 
 static noinline int laws_dummy_call(struct socket *sock)
 {
@@ -183,8 +202,8 @@ void laws_bench_call(struct socket *sock)
 		laws_as_tracepoint(laws_opaque(on_sent)(NULL, sock->sk, ret, 0));
 }
 
-#define SEND_HOOK(function, flags) LAWS_FTRACE(function, &send_ops, flags)
-#define RECV_HOOK(function, flags) LAWS_FTRACE(function, &recv_ops, flags)
+#define SEND_HOOK(function, flags) LAWS_FTRACE(function, &call_ops, flags)
+#define RECV_HOOK(function, flags) LAWS_FTRACE(function, &call_ops, flags)
 #else
 static int on_recv_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
@@ -278,20 +297,22 @@ void laws_bench_hit(struct socket *sock)
 }
 
 struct laws_hook laws_call_hooks[] = {
+	[HOOK_RECV] = RECV_HOOK(inet_recvmsg, LAWS_REQUIRED),
+#if IS_ENABLED(CONFIG_IPV6)
+	[HOOK_RECV6] = RECV_HOOK(inet6_recvmsg, IS_BUILTIN(CONFIG_IPV6) ? LAWS_REQUIRED : 0),
+#endif
 #ifdef HAVE_CALL_EVENTS
 	LAWS_TRACEPOINT(sock_send_length, on_sent, LAWS_REQUIRED),
 	LAWS_TRACEPOINT(sock_recv_length, on_received, LAWS_REQUIRED),
 	{ .name = "laws_dummy_call",
 	  .kind = LAWS_HOOK_FTRACE,
 	  .flags = LAWS_REQUIRED | LAWS_CALIBRATION,
-	  .ops = &send_ops,
+	  .ops = &call_ops,
 	  .addr = laws_dummy_call },
 #endif
 	SEND_HOOK(inet_sendmsg, LAWS_REQUIRED),
-	RECV_HOOK(inet_recvmsg, LAWS_REQUIRED),
 #if IS_ENABLED(CONFIG_IPV6)
 	SEND_HOOK(inet6_sendmsg, IS_BUILTIN(CONFIG_IPV6) ? LAWS_REQUIRED : 0),
-	RECV_HOOK(inet6_recvmsg, IS_BUILTIN(CONFIG_IPV6) ? LAWS_REQUIRED : 0),
 #endif
 #ifdef HAVE_SENDPAGE
 	LAWS_KRETPROBE(inet_sendpage, on_sendpage_entry, on_send_exit,

@@ -60,8 +60,7 @@ static __always_inline bool save_spans(const struct task_struct *task, u32 spans
 			continue;
 		first[i].spans = spans;
 		first[i].peer = __this_cpu_read(laws_open_call.peer);
-		if (owners)
-			first[i].device = laws_task_device();
+		first[i].device = owners ? laws_task_device() : 0;
 		do {
 			probe_length = READ_ONCE(first->probe_length);
 		} while (probe_length <= i &&

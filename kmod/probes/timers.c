@@ -36,6 +36,8 @@ static void callback_begin(const void *function)
 {
 	unsigned long flags;
 
+	if (laws_gate_is_closed())
+		return;
 	local_irq_save(flags);
 	laws_enter(in_hardirq() ? LAWS_LEVEL_IRQ_CALLBACK : LAWS_LEVEL_CALLBACK,
 		   callback_slot(function), &laws_costs.event);
@@ -47,6 +49,8 @@ static void callback_end(void)
 {
 	unsigned long flags;
 
+	if (laws_gate_is_closed())
+		return;
 	local_irq_save(flags);
 	if (in_hardirq())
 		laws_leave_interrupt(LAWS_LEVEL_IRQ_CALLBACK, &laws_costs.event);
@@ -139,13 +143,13 @@ struct laws_hook laws_timer_hooks[] = {
 #else
 	LAWS_KRETPROBE(tcp_tasklet_func, on_tsq, laws_span_close, 0),
 #endif
-	LAWS_TRACEPOINT(timer_expire_exit, on_timer_exit, 0),
-	LAWS_TRACEPOINT(timer_expire_entry, on_timer_entry, LAWS_PAIRED),
-	LAWS_TRACEPOINT(hrtimer_expire_exit, on_hrtimer_exit, 0),
-	LAWS_TRACEPOINT(hrtimer_expire_entry, on_hrtimer_entry, LAWS_PAIRED),
+	LAWS_TRACEPOINT(timer_expire_exit, on_timer_exit, LAWS_GATED),
+	LAWS_TRACEPOINT(timer_expire_entry, on_timer_entry, LAWS_GATED | LAWS_PAIRED),
+	LAWS_TRACEPOINT(hrtimer_expire_exit, on_hrtimer_exit, LAWS_GATED),
+	LAWS_TRACEPOINT(hrtimer_expire_entry, on_hrtimer_entry, LAWS_GATED | LAWS_PAIRED),
 #ifdef HAVE_TASKLET_EVENTS
-	LAWS_TRACEPOINT(tasklet_exit, on_tasklet_exit, 0),
-	LAWS_TRACEPOINT(tasklet_entry, on_tasklet_entry, LAWS_PAIRED),
+	LAWS_TRACEPOINT(tasklet_exit, on_tasklet_exit, LAWS_GATED),
+	LAWS_TRACEPOINT(tasklet_entry, on_tasklet_entry, LAWS_GATED | LAWS_PAIRED),
 #else
 	NIC_TASKLET(mlx4_cq_tasklet_cb, "mlx4_core"),
 	NIC_TASKLET(mlx5_cq_tasklet_cb, "mlx5_core"),

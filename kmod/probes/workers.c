@@ -60,6 +60,8 @@ static void on_item_start(void *data, struct work_struct *work)
 	unsigned long flags;
 	unsigned int slot;
 
+	if (laws_gate_is_closed())
+		return;
 	local_irq_save(flags);
 	slot = item_slot(work);
 	laws_charge_hook_cost(laws_costs.callback_lookup);
@@ -73,6 +75,8 @@ static void on_item_start(void *data, struct work_struct *work)
 #ifdef HAVE_BH_WORK
 static void on_item_end(void *data, struct work_struct *work, work_func_t function)
 {
+	if (laws_gate_is_closed())
+		return;
 	if (in_serving_softirq() && laws_slot_at(laws_context(), LAWS_LEVEL_CALLBACK))
 		laws_leave_irqsave(LAWS_LEVEL_CALLBACK, &laws_costs.event);
 	else
@@ -109,10 +113,10 @@ struct laws_hook laws_worker_hooks[] = {
 	RESUME(xfrm_input_resume),
 	RESUME(xfrm_output_resume),
 #ifdef HAVE_BH_WORK
-	LAWS_TRACEPOINT(workqueue_execute_end, on_item_end, 0),
-	LAWS_TRACEPOINT(workqueue_execute_start, on_item_start, LAWS_PAIRED),
+	LAWS_TRACEPOINT(workqueue_execute_end, on_item_end, LAWS_GATED),
+	LAWS_TRACEPOINT(workqueue_execute_start, on_item_start, LAWS_GATED | LAWS_PAIRED),
 #else
-	LAWS_TRACEPOINT(workqueue_execute_start, on_item_start, 0),
+	LAWS_TRACEPOINT(workqueue_execute_start, on_item_start, LAWS_GATED),
 #endif
 	{},
 };
