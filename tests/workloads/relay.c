@@ -98,7 +98,7 @@ int main(int argc, char **argv)
 	while (wait(&status) >= 0)
 		if (status)
 			errx(1, "a process failed");
-	printf("tx=%1$ld\nrx=%1$ld\n", 2 * MESSAGE * hops * rounds);
+	printf("tx=%1$ld\nrx=%1$ld\n", hops * rounds * 2 * MESSAGE);
 	print_typical(&laps);
 	return 0;
 }
