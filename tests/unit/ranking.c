@@ -88,7 +88,7 @@ static void calibration_can_make_sendfile_slower(void **state)
 	end.calibration.sendfile_call = 120000;
 	assert_near(judge("sendfile")->cpus_freed, 3 - driver - 1 / 40.0 - 3);
 	assert_true(judge("sendfile")->benefit.high < 0);
-	assert_non_null(strstr(printed, "costs 1.0"));
+	assert_non_null(strstr(printed, "costs 1.1"));
 }
 
 static void compression_makes_sendfile_useless(void **state)
