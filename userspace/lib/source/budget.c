@@ -182,19 +182,23 @@ static void plan_window(struct budget *b, struct usage now)
 }
 
 /*
- * A gap's length is random and barely depends on the last window, so it cannot track the load. Only
- * the first window's debt is repaid at once, so that a short run keeps to the budget too. The second
- * window is short, so that it still comes soon.
+ * A gap's length is random and barely depends on the last window, so it cannot track the load. The
+ * first window is paid for at once, so that a short run keeps to the budget too. The cost of opening
+ * it is repaid like any other debt, or one short window would have to represent a very long gap.
  */
 static void plan_gap(struct budget *b, struct usage now)
 {
-	double carried = fmax(b->credit - b->credit / SMOOTHING, -MAX_DEBT * least_cost(b));
+	double carried = b->credit - b->credit / SMOOTHING;
 	double hooks = random_between(b, MIN_HOOKS, MAX_HOOKS);
 
 	if (b->first) {
-		carried = 0;
-		hooks = MIN_HOOKS;
+		carried = -b->open_cost;
+		hooks = (MIN_HOOKS + MAX_HOOKS) / 2;
+		/* The first window attached every hook. Later ones attach only what it detached. */
+		b->open_cost = b->close_cost;
+		b->first = false;
 	}
+	carried = fmax(carried, -MAX_DEBT * least_cost(b));
 	b->debt = fmax(-carried, 0);
 	b->credit_to_open = carried + (1 + hooks) * least_cost(b);
 	b->earliest_open = now.time + random_between(b, 1, 2) * MIN_GAP;
@@ -211,13 +215,9 @@ void budget_switched(struct budget *b, struct usage now)
 		b->open_cost = cost;
 		plan_window(b, now);
 	} else {
-		/* The first window attached every hook. Later ones attach only what this detached. */
-		if (b->first)
-			b->open_cost = cost;
 		b->close_cost = cost;
 		settle(b, now);
 		plan_gap(b, now);
-		b->first = false;
 	}
 }
 
