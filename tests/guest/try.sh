@@ -425,7 +425,7 @@ test_twenty_trials_of_a_change_that_does_nothing_claim_at_most_two_effects() {
 }
 
 for name in $(compgen -A function test_); do
-	[[ $name =~ kill_9_of_the_group|driver_ignores ]] || slow "$name"
+	[[ $name =~ kill_9_of_the_group ]] || slow "$name"
 done
 
 WAIT_LIMIT=30
