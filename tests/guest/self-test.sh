@@ -9,18 +9,29 @@ doctor=(laws doctor --self-test --json)
 # This is enough for a dozen rounds. The short plan has only 6.12, whose windows are quicker.
 seconds=$((${QUICK:-0} ? 4 : 10))
 
-# The truth comes from another program, with no module loaded and then under an ordinary watch.
-test_the_measured_cost_is_the_true_one() {
+test_a_healthy_host_passes() {
 	self_test 0 "${doctor[@]}" -d "$seconds"
 	expect 'status == "passed"' 'cost_many_status == "skipped"' "duration_s <= $seconds" \
 		'bytes_moved_bytes > 100000' 'pause_added_ns_low > 0'
 	expect_text err 'takes up to [0-9]+ s\. .* 127\.0\.0\.1 keeps CPU 0 busy\.'
+}
 
+# A round trip varies by almost 1% from run to run, which is a tenth of the cost, so this takes a mean.
+mean_round_trip() {
+	for _ in {1..8}; do
+		chrt -b 0 exchange pingpong 400
+	done | awk -F= '$1 == "request_ns" { sum += $2; count++ } END { print "request_ns=" sum / count }'
+}
+export -f mean_round_trip
+
+# The truth comes from another program, with no module loaded and then under an ordinary watch.
+test_the_measured_cost_is_the_true_one() {
+	self_test 0 "${doctor[@]}" -d "$seconds"
 	rmmod laws
 	defer reload
-	chrt -b 0 exchange pingpong 1000 | add_facts_as bare_
+	mean_round_trip | add_facts_as bare_
 	reload
-	laws --no-sampler --by process -o report -- chrt -b 0 exchange pingpong 1000 | add_facts_as watched_
+	laws --no-sampler --by process -o report -- bash -c mean_round_trip | add_facts_as watched_
 	echo "# measured $(value cost_one_measured_ns), stated $(value cost_one_stated_ns)," \
 		"true $(value 'watched_request_ns - bare_request_ns'); longest pause $(value pause_longest_ns)" \
 		"in $(value rounds) rounds"
@@ -63,6 +74,7 @@ test_a_loopback_that_is_down_is_named() {
 	expect_text err 'cannot send its traffic on 127\.0\.0\.1: .*check that lo is up'
 }
 
-slow test_the_hosts_own_traffic_changes_nothing test_another_client_makes_the_cost_inconclusive \
+slow test_the_measured_cost_is_the_true_one test_the_hosts_own_traffic_changes_nothing \
+	test_another_client_makes_the_cost_inconclusive \
 	test_without_the_module_or_permission_the_doctor_explains test_a_loopback_that_is_down_is_named
 run_tests

@@ -10,7 +10,7 @@ guest 6.1 "ledger bytes torture" --cpus 2
 guest 6.12 "watch privacy torture" --cpus 2
 guest 6.12 "owners top record" --cpus 2
 guest 6.12 "accuracy rdma try" --icount
-guest 6.12 "budget exporter" --icount
+guest 6.12 "budget exporter self-test" --icount
 guest 6.12 "sharing" --icount --nic-speed 100000
 guest 6.12 "topology" --icount --nic-speed 100000,100000,1000
 guest 6.12 "nic offloads" --cpus 1 --nic-speed 100000
