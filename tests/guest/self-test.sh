@@ -24,14 +24,14 @@ mean_round_trip() {
 }
 export -f mean_round_trip
 
-# The truth comes from another program, with no module loaded and then under an ordinary watch.
+# The truth comes from another program, under an ordinary watch and then with no module loaded. The
+# hooks' cost can change when the module is reloaded, so both costs come from one load.
 test_the_measured_cost_is_the_true_one() {
 	self_test 0 "${doctor[@]}" -d "$seconds"
+	laws --no-sampler --by process -o report -- bash -c mean_round_trip | add_facts_as watched_
 	rmmod laws
 	defer reload
 	mean_round_trip | add_facts_as bare_
-	reload
-	laws --no-sampler --by process -o report -- bash -c mean_round_trip | add_facts_as watched_
 	echo "# measured $(value cost_one_measured_ns), stated $(value cost_one_stated_ns)," \
 		"true $(value 'watched_request_ns - bare_request_ns'); longest pause $(value pause_longest_ns)" \
 		"in $(value rounds) rounds"
