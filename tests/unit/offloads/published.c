@@ -2,7 +2,7 @@
 /*
  * Holds the rules against results from real hardware: one flow into a ConnectX-5 on Linux 5.4, from
  * the sample output of Cai et al., "Understanding host network stack overheads", SIGCOMM 2021.
- * It prints the figures that Documentation/offloads.md gives.
+ * It prints the figures that Documentation/validation.md gives.
  */
 #include "../sender.h"
 
