@@ -101,7 +101,8 @@ static struct reading take_reading(long datagram_bytes)
 	struct reading r = { .idle = idle_seconds() };
 
 	if (datagram_bytes)
-		r.bytes = (double)datagram_bytes * scan("/proc/net/snmp", "Udp: %lf %*f %*f %lf", 1);
+		r.bytes = (double)datagram_bytes *
+			  scan("/proc/net/snmp", "Udp: %lf %*f %*f %lf", 1);
 	else
 		r.bytes = tcp_bytes(AF_INET) + tcp_bytes(AF_INET6);
 	r.seconds = (double)now_ns() / 1e9;

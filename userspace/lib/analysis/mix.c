@@ -133,7 +133,8 @@ void mix_find_late_samples(struct mix *mix, const struct interval *host)
 		busy += mix->states[id].class == LAWS_CLASS_IDLE ? 0 : interval_state_ns(host, id);
 	for (size_t id = 0; id < MAX_STATES; id++) {
 		if (mix_is_overhead(mix, id))
-			surplus[id] = mix->in_state[id] - mix->all * interval_state_ns(host, id) / busy;
+			surplus[id] = mix->in_state[id] -
+				      mix->all * interval_state_ns(host, id) / busy;
 		total += fmax(surplus[id], 0);
 	}
 	lacking = -surplus[LAWS_STATE_NET_IRQ];
@@ -141,7 +142,8 @@ void mix_find_late_samples(struct mix *mix, const struct interval *host)
 		double extra = surplus[e->work.state];
 
 		if (lacking > 0 && extra > 0 && is_driver_sending(e->work, SUBPART_NONE))
-			mix->late[e->work.state] = fmin(extra * fmin(lacking / total, 1) / e->samples, 1);
+			mix->late[e->work.state] =
+				fmin(extra * fmin(lacking / total, 1) / e->samples, 1);
 	}
 }
 

@@ -15,7 +15,7 @@ struct mix {
 	} * entries;
 	size_t count;
 	double in_state[MAX_STATES], all, of_o;
-	double measuring;	    /* the samples in laws itself, which the others leave out */
+	double measuring; /* the samples in laws itself, which the others leave out */
 	/* In each state, the share of the driver's sending that was really an interrupt handler. */
 	double late[MAX_STATES];
 	bool has_own_app;	    /* the samples of application time are an owner's own */
