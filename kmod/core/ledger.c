@@ -98,8 +98,12 @@ static void flush_cpu(void *unused)
 	struct cpu_ledger *ledger = this_cpu_ptr(&cpu_ledger);
 	u64 now;
 
-	if (!ledger->running)
+	if (!ledger->running) {
+		/* A CPU that is partly offline still runs hooks, so it too gives up its account. */
+		if (accounts == LAST_ACCOUNTS)
+			flush_counts();
 		return;
+	}
 
 	laws_charge(laws_current_slot(laws_context()), laws_clock_delta(), 0);
 	now = ktime_get_ns();
