@@ -51,6 +51,8 @@ static struct timing run_round(void (*bench)(struct socket *), struct socket *so
 	OPTIMIZER_HIDE_VAR(bench);
 	local_irq_save(flags);
 	context = __this_cpu_read(laws_cpu.context);
+	/* The ledger may be running, and the time so far is not the benchmark's. */
+	laws_charge(laws_current_slot(context), laws_clock_delta(), 0);
 	inside = this_cpu_ptr(
 		&laws_cpu.counts.slot[LAWS_SLOT(state, state == LAWS_STATE_TCP_SEND)].time);
 	*inside = 0;
