@@ -352,7 +352,7 @@ static struct cli cli = {
 	.help_end = "\n"
 		    "'laws COMMAND --help' lists only that command's options. See also laws(8).\n"
 		    "Exit status: 0 success, 1 failure, 2 wrong usage, 3 module unavailable,\n"
-		    "4 permission denied.\n",
+		    "4 permission denied, 5 inconclusive self-test.\n",
 	.options = option_table,
 	.nr_options = ARRAY_SIZE(option_table),
 	.commands = commands,
