@@ -163,7 +163,7 @@ static void only_a_much_busier_cgroup_replaces_another(void **state)
 
 static void a_full_table_gets_a_warning_for_a_time(void **state)
 {
-	struct row_sample *row;
+	struct row_sample *row, *overflow;
 
 	serve(&now, "/web", 0, 1000 * MS);
 	publish_after(10);
@@ -171,7 +171,10 @@ static void a_full_table_gets_a_warning_for_a_time(void **state)
 
 	serve(&now, "/late", 0, 3000 * MS);
 	row = FIND(r, now.rows, now.nr_rows, !strcmp(r->name, "/late"));
-	FIND(r, now.rows, now.nr_rows, r->kind == LAWS_ROW_OVERFLOW)->counts = row->counts;
+	overflow = FIND(r, now.rows, now.nr_rows, r->kind == LAWS_ROW_OVERFLOW);
+	if (!row || !overflow)
+		abort();
+	overflow->counts = row->counts;
 	row->counts = (struct counts){};
 	publish_after(10);
 	assert_near(metric(OVERFLOW_WARNING), 1);

@@ -34,11 +34,14 @@ static long get(int fd)
 static void join_cgroup(const char *parent, long number)
 {
 	char path[PATH_MAX];
+	int procs;
 
 	snprintf(path, sizeof(path), "%s/%ld", parent, number);
 	mkdir(path, 0755);
 	CHECK(chdir(path));
-	CHECK(write(CHECK(open("cgroup.procs", O_WRONLY)), "0", 1));
+	procs = CHECK(open("cgroup.procs", O_WRONLY));
+	CHECK(write(procs, "0", 1));
+	close(procs);
 }
 
 /* The last process has no @next. */

@@ -51,7 +51,7 @@ static void flood(double bytes)
 			      .speed = 10e9, .tso = "on" });
 	end.states[LAWS_STATE_NET_RX].class = LAWS_CLASS_OVERHEAD;
 	spend(LAWS_STATE_NET_RX, PART_PROTOCOL, PER_PACKET_IN, 0.9, &(struct host){ 1 });
-	flow_add(&end.links->flow, (struct flow){ 74e5, 74e5, 1e5, 1e5 });
+	flow_add(&end.links->flow, (struct flow){ 7400000, 7400000, 100000, 100000 });
 }
 
 static void a_syn_flood_has_a_cost_for_each_attempt_and_no_gain(void **state)
@@ -70,7 +70,7 @@ static void a_syn_flood_has_a_cost_for_each_attempt_and_no_gain(void **state)
 static void small_packets_that_are_forwarded_or_not_tcp_are_no_syn_flood(void **state)
 {
 	flood(0);
-	end.stack.packets_in = end.stack.forwarded = 1e5;
+	end.stack.packets_in = end.stack.forwarded = 100000;
 	decide_again();
 	assert_false(measured->handshakes_only);
 	flood(0);

@@ -143,11 +143,11 @@ static void headers_retransmissions_and_forwarding_are_no_disagreement(void **st
 	build_for(&http, 60);
 	carry(3e9, 3e9, 1500);
 	assert_withheld("bytes_disagree", "--xdp");
-	end.stack.forwarded = 60 * 3e9 / 30000;
+	end.stack.forwarded = 60 * (3000000000 / 30000);
 	assert_agreement();
 	/* A bridge is in none of the IP counters. */
 	end.stack.forwarded = 0;
-	end.cpus->counts.counter[LAWS_C_RX_PACKETS] = 60 * 3e9 / 30000;
+	end.cpus->counts.counter[LAWS_C_RX_PACKETS] = 60 * (3000000000 / 30000);
 	assert_agreement();
 }
 
