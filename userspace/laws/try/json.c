@@ -2,14 +2,6 @@
 #include "laws/try/result.h"
 #include "util/json.h"
 
-static void add_with_range(struct json_object *to, const char *key, double value,
-			   struct range range)
-{
-	add_number(to, key, value);
-	add_number(to, format_text("%s_low", key).text, range.low);
-	add_number(to, format_text("%s_high", key).text, range.high);
-}
-
 static void add_settings(struct json_object *to, const struct change *change)
 {
 	struct json_object *list = add_list(to, "settings");
@@ -45,7 +37,8 @@ static void add_effects(struct json_object *to, const struct measured_effect *ef
 
 		add_number(group, "before", effects[metric].before);
 		add_number(group, "after", effects[metric].after);
-		add_with_range(group, "change", effects[metric].change, effects[metric].range);
+		add_with_range(group, "change", effects[metric].change, effects[metric].range.low,
+			       effects[metric].range.high);
 	}
 }
 
@@ -58,14 +51,15 @@ void trial_print_json(FILE *out, const struct trial_result *r)
 	add_text(root, "name", r->rule->name);
 	add_text(root, "outcome", outcome_name(v->outcome));
 	add_text(root, "reason", v->reason);
-	add_with_range(root, "benefit", v->benefit, v->benefit_range);
-	add_with_range(root, "predicted_benefit", r->predicted, r->predicted_range);
+	add_with_range(root, "benefit", v->benefit, v->benefit_range.low, v->benefit_range.high);
+	add_with_range(root, "predicted_benefit", r->predicted, r->predicted_range.low,
+		       r->predicted_range.high);
 	add_flag(root, "restored", !r->kept);
 	add_flag(root, "kept", r->kept);
 	add_flag(root, "stopped_early", e->ending != ENDING_COMPLETE);
 	add_count(root, "pairs", e->nr_pairs, true);
 	add_count(root, "planned_pairs", e->schedule.nr_pairs, true);
-	add_number(root, "period_s", e->schedule.window_s * (double)e->schedule.nr_windows);
+	add_number(root, "period_s", schedule_period_s(&e->schedule));
 	add_effects(root, v->effects);
 	add_settings(root, &r->plan.change);
 	add_text(root, "verdict",

@@ -43,7 +43,6 @@ static struct sentence describe_predicted(const struct trial_result *r)
 void trial_print_plan(FILE *out, const struct trial_result *r, const struct schedule *s, bool keep,
 		      struct style style)
 {
-	double period_s = s->window_s * (double)s->nr_windows;
 	struct sentence text = describe_predicted(r);
 
 	print_paragraph(out, "",
@@ -51,7 +50,7 @@ void trial_print_plan(FILE *out, const struct trial_result *r, const struct sche
 			style);
 	print_settings(out, &r->plan.change, false, style);
 	APPEND(text.text, " The trial takes %s, and switches the settings %zu times.",
-	       format_duration(period_s * (double)(2 * s->nr_pairs + 1)).text,
+	       format_duration(schedule_period_s(s) * (double)(2 * s->nr_pairs + 1)).text,
 	       schedule_switches(s));
 	if (s->interrupts)
 		APPEND(text.text,

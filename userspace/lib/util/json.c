@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "util/escape.h"
+#include "util/format.h"
 #include "util/json.h"
 
 void add_number(struct json_object *to, const char *key, double value)
@@ -12,6 +13,13 @@ void add_number(struct json_object *to, const char *key, double value)
 	snprintf(text, sizeof(text), "%.12g", value + 0.0);
 	json_object_object_add(
 		to, key, isfinite(value) ? must(json_object_new_double_s(value, text)) : NULL);
+}
+
+void add_with_range(struct json_object *to, const char *key, double value, double low, double high)
+{
+	add_number(to, key, value);
+	add_number(to, format_text("%s_low", key).text, low);
+	add_number(to, format_text("%s_high", key).text, high);
 }
 
 void add_count(struct json_object *to, const char *key, uint64_t value, bool known)

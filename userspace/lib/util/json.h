@@ -16,6 +16,9 @@ void add_count(struct json_object *to, const char *key, uint64_t value, bool kno
 void add_text(struct json_object *to, const char *key, const char *text);
 void add_flag(struct json_object *to, const char *key, bool value);
 
+/* Adds @value under @key, and its range under the same key with "_low" and "_high". */
+void add_with_range(struct json_object *to, const char *key, double value, double low, double high);
+
 /* These return the object or array that they add. */
 struct json_object *add_list(struct json_object *to, const char *key);
 struct json_object *add_row(struct json_object *array);

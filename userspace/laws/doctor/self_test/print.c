@@ -88,9 +88,7 @@ static struct json_object *add_check(struct json_object *parent, const char *nam
 
 static void add_median(struct json_object *to, const char *key, struct median median)
 {
-	add_number(to, key, median.value);
-	add_number(to, format_text("%s_low", key).text, median.low);
-	add_number(to, format_text("%s_high", key).text, median.high);
+	add_with_range(to, key, median.value, median.low, median.high);
 }
 
 static void add_checks(struct json_object *parent, const struct judgement *j)

@@ -65,6 +65,11 @@ struct experiment {
 /* Divides @seconds into periods. Half of the pairs, which @seed chooses, start with the change. */
 struct schedule schedule_make(double seconds, bool interrupts, uint64_t seed);
 
+static inline double schedule_period_s(const struct schedule *schedule)
+{
+	return schedule->window_s * (double)schedule->nr_windows;
+}
+
 /* The most times that the change is made or undone, unless the service collapses. */
 size_t schedule_switches(const struct schedule *schedule);
 

@@ -17,20 +17,14 @@ static void add_cost(struct json_object *to, const char *key, const struct cost_
 	add_number(row, "margin", cost->difference.margin);
 }
 
-static void add_range(struct json_object *to, const char *key, double likely, struct range range)
-{
-	add_number(to, key, likely);
-	add_number(to, format_text("%s_low", key).text, range.low);
-	add_number(to, format_text("%s_high", key).text, range.high);
-}
-
 static void add_trial(struct json_object *to, const struct trial *t)
 {
 	json_add_offload_names(to, "changes", t->changes);
 	add_text(to, "card", t->card ? t->card->name : NULL);
-	add_range(to, "predicted_benefit", t->predicted.likely.benefit, t->predicted.benefit);
-	add_range(to, "predicted_cpus_freed", t->predicted.cpus_freed,
-		  t->predicted.cpus_freed_range);
+	add_with_range(to, "predicted_benefit", t->predicted.likely.benefit,
+		       t->predicted.benefit.low, t->predicted.benefit.high);
+	add_with_range(to, "predicted_cpus_freed", t->predicted.cpus_freed,
+		       t->predicted.cpus_freed_range.low, t->predicted.cpus_freed_range.high);
 }
 
 void json_comparison(FILE *out, const struct comparison_report *r)
@@ -40,11 +34,11 @@ void json_comparison(FILE *out, const struct comparison_report *r)
 
 	add_text(root, "outcome", outcome_name(r->outcome));
 	add_text(root, "reason", doubt_name(r->doubt));
-	add_number(root, "offload_share", c->share.value);
-	add_number(root, "offload_share_low", c->share.value - c->share.margin);
-	add_number(root, "offload_share_high", c->share.value + c->share.margin);
-	add_range(root, "benefit", c->benefit, c->benefit_range);
-	add_range(root, "cpus_freed", c->cpus_freed, c->cpus_freed_range);
+	add_with_range(root, "offload_share", c->share.value, c->share.value - c->share.margin,
+		       c->share.value + c->share.margin);
+	add_with_range(root, "benefit", c->benefit, c->benefit_range.low, c->benefit_range.high);
+	add_with_range(root, "cpus_freed", c->cpus_freed, c->cpus_freed_range.low,
+		       c->cpus_freed_range.high);
 	add_trial(root, &r->trial);
 	add_number(root, "throughput_change", c->throughput);
 	add_cost(root, "a_ns_per_byte", &c->costs[COST_A]);

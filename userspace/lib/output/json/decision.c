@@ -22,12 +22,10 @@ void json_add_offload_names(struct json_object *to, const char *key, uint64_t se
 void json_add_gain(struct json_object *to, const struct prediction *change)
 {
 	add_text(to, "name", change->name);
-	add_number(to, "benefit", change->likely.benefit);
-	add_number(to, "benefit_low", change->benefit.low);
-	add_number(to, "benefit_high", change->benefit.high);
-	add_number(to, "cpus_freed", change->cpus_freed);
-	add_number(to, "cpus_freed_low", change->cpus_freed_range.low);
-	add_number(to, "cpus_freed_high", change->cpus_freed_range.high);
+	add_with_range(to, "benefit", change->likely.benefit, change->benefit.low,
+		       change->benefit.high);
+	add_with_range(to, "cpus_freed", change->cpus_freed, change->cpus_freed_range.low,
+		       change->cpus_freed_range.high);
 	add_text(to, "limit_after", limit_name(change->likely.after));
 }
 
