@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads this process's privileges and the state of the running kernel. */
-#include <linux/capability.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "collect/host.h"
 #include "collect/ledger.h"
 #include "collect/links.h"
+#include "collect/sampler/privileges.h"
 #include "collect/sampler/ring.h"
 #include "collect/sysfs.h"
 #include "laws/doctor/facts.h"
@@ -40,11 +39,7 @@ static bool is_off(const char *path)
 
 static void read_privileges(struct host_facts *facts)
 {
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
-
-	syscall(SYS_capget, &header, sets);
-	facts->has_net_admin = sets[0].effective & CAP_TO_MASK(CAP_NET_ADMIN);
+	facts->has_net_admin = has_net_admin();
 	facts->other_user_ns = is_other_namespace("/proc/self/ns/user", INITIAL_USER_NS_INODE);
 	facts->other_pid_ns = is_other_namespace("/proc/self/ns/pid", INITIAL_PID_NS_INODE);
 	/* Every network namespace has somaxconn, but only the initial one has netdev_max_backlog. */

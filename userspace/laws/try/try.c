@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* laws try: tests a setting on live traffic. It is the only command that changes the host. */
-#include <linux/capability.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "collect/sampler/privileges.h"
 #include "laws/commands.h"
 #include "laws/try/baseline.h"
 #include "laws/try/host.h"
@@ -17,10 +16,7 @@
 
 static enum status check_permission(struct error *error)
 {
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
-
-	if (!syscall(SYS_capget, &header, sets) && sets->effective & CAP_TO_MASK(CAP_NET_ADMIN))
+	if (has_net_admin())
 		return STATUS_OK;
 	return fail(error, STATUS_NOT_PERMITTED,
 		    "changing a network setting needs CAP_NET_ADMIN; run 'laws try' as root");

@@ -7,6 +7,14 @@
 #include "collect/sampler/privileges.h"
 #include "util/base.h"
 
+bool has_net_admin(void)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+
+	return !syscall(SYS_capget, &header, sets) && sets->effective & CAP_TO_MASK(CAP_NET_ADMIN);
+}
+
 enum status drop_sampling_privileges(struct error *error)
 {
 	static const unsigned long dropped[] = { CAP_SYS_ADMIN, CAP_PERFMON, CAP_SETPCAP };
