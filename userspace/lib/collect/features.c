@@ -15,12 +15,6 @@
 #include "collect/links.h"
 #include "util/format.h"
 
-/* IFLA_* attributes that older kernel headers lack. */
-#define LINK_GRO_MAX_SIZE 58
-#define LINK_TSO_MAX_SIZE 59
-#define LINK_GSO_IPV4_MAX_SIZE 63
-#define LINK_GRO_IPV4_MAX_SIZE 64
-
 struct query {
 	void (*decode)(struct nlmsghdr *reply, const char *device, struct snapshot *snapshot);
 	const char *device;

@@ -5,6 +5,12 @@
 /* Reads the offload features and size limits of network devices. */
 #include "snapshot/snapshot.h"
 
+/* IFLA_* attributes that older kernel headers lack. */
+#define LINK_GRO_MAX_SIZE 58
+#define LINK_TSO_MAX_SIZE 59
+#define LINK_GSO_IPV4_MAX_SIZE 63
+#define LINK_GRO_IPV4_MAX_SIZE 64
+
 struct nlmsghdr;
 
 /* Adds the setting "DEVICE NAME", or "NAME" if @device is "". Does nothing if @value is "". */

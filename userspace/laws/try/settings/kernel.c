@@ -17,16 +17,15 @@
 #define FLOW_TABLE "/proc/sys/net/core/rps_sock_flow_entries"
 #define ROUTE_FLUSH "/proc/sys/net/ipv4/route/flush"
 
-/* The IFLA_* values are numbers, because older kernel headers lack their names. */
 static const struct attribute {
 	enum item_kind kind;
 	const char *name;
 	int type;
 } attributes[] = {
-	{ ITEM_SIZE, "gro_max_size", 58 },
-	{ ITEM_SIZE, "tso_max_size", 59 },
-	{ ITEM_SIZE, "gso_ipv4_max_size", 63 },
-	{ ITEM_SIZE, "gro_ipv4_max_size", 64 },
+	{ ITEM_SIZE, "gro_max_size", LINK_GRO_MAX_SIZE },
+	{ ITEM_SIZE, "tso_max_size", LINK_TSO_MAX_SIZE },
+	{ ITEM_SIZE, "gso_ipv4_max_size", LINK_GSO_IPV4_MAX_SIZE },
+	{ ITEM_SIZE, "gro_ipv4_max_size", LINK_GRO_IPV4_MAX_SIZE },
 	{ ITEM_COALESCING, "rx-usecs", ETHTOOL_A_COALESCE_RX_USECS },
 	{ ITEM_COALESCING, "tx-usecs", ETHTOOL_A_COALESCE_TX_USECS },
 	{ ITEM_COALESCING, "adaptive-rx", ETHTOOL_A_COALESCE_USE_ADAPTIVE_RX },
