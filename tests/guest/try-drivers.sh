@@ -42,18 +42,9 @@ test_coalescing_is_tried_and_restored() {
 }
 
 test_lro_is_tried_through_a_bond_and_restored() {
-	defer ip link set eth0 up
-	defer ip address add 192.0.2.2/24 dev eth0
-	defer ip link delete bond0
-	modprobe bonding max_bonds=0
-	ip -batch - <<-END
-		address flush dev eth0
-		link set eth0 down
-		link add bond0 type bond mode active-backup
-		link set eth0 master bond0
-		address add 192.0.2.2/24 dev bond0
-		link set bond0 up
-	END
+	bond_nics eth0
+	ip address add 192.0.2.2/24 dev bond0
+	ip link set bond0 up
 	defer ethtool -K bond0 lro on
 	ethtool -K bond0 lro off
 	start_stream_after true

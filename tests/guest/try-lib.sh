@@ -60,6 +60,22 @@ expect_trial_to_exit_with() {
 	[ $status = "$1" ] || fail "the trial exited with $status, not $1: $(cat out err)"
 }
 
+# bond_nics NIC...: until the test ends, they are the ports of bond0, and eth0 has no address.
+bond_nics() {
+	local nic
+
+	defer ip link set eth0 up
+	defer ip address add 192.0.2.2/24 dev eth0
+	defer ip link delete bond0
+	modprobe bonding max_bonds=0
+	ip address flush dev eth0
+	ip link set eth0 down
+	ip link add bond0 type bond mode active-backup
+	for nic; do
+		ip link set "$nic" master bond0
+	done
+}
+
 # drifting_periods MICROSECONDS PHASES: a random walk between that period and twice that period.
 drifting_periods() {
 	local phase step=0

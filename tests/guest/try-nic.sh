@@ -86,17 +86,9 @@ test_the_ports_of_a_bond_under_a_bridge_are_found_and_restored() {
 	local address
 
 	address=$(</sys/class/net/eth0/address)
-	defer ip link set eth0 up
-	defer ip address add 192.0.2.2/24 dev eth0
-	defer ip link delete bond0
+	bond_nics eth0 eth1
 	defer ip link delete br0
-	modprobe bonding max_bonds=0
 	ip -batch - <<-END
-		address flush dev eth0
-		link set eth0 down
-		link add bond0 type bond mode active-backup
-		link set eth0 master bond0
-		link set eth1 master bond0
 		link add br0 up address $address type bridge
 		link set bond0 up master br0
 		address add 192.0.2.2/24 dev br0
