@@ -67,10 +67,9 @@ struct laws_hook {
 	enum laws_hook_kind kind;
 	unsigned int flags;
 	union {
-		void *probe; /* LAWS_HOOK_TRACEPOINT */
-		struct ftrace_ops
-			*ops; /* LAWS_HOOK_FTRACE; hooks that are not optional may share it */
-		struct {      /* LAWS_HOOK_KRETPROBE */
+		void *probe;		/* LAWS_HOOK_TRACEPOINT */
+		struct ftrace_ops *ops; /* LAWS_HOOK_FTRACE; only non-optional hooks share one */
+		struct {		/* LAWS_HOOK_KRETPROBE */
 			kretprobe_handler_t entry, exit;
 		};
 	};

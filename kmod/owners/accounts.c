@@ -110,8 +110,9 @@ static __always_inline struct laws_account *find(const struct laws_bank *bank,
 {
 	struct laws_account *account;
 
-	hlist_for_each_entry(account, bucket_of(bank, row, device),
-			     link) if (account->row == row && account->device == device) break;
+	hlist_for_each_entry(account, bucket_of(bank, row, device), link)
+		if (account->row == row && account->device == device)
+			break;
 	return account;
 }
 

@@ -96,9 +96,7 @@ static const char *check_trial(const struct options *o)
 
 const char *options_conflict(const struct options *o)
 {
-	return check_source(o)		       ?:
-		       check_scope(o)	       ?:
-		       check_sampling(o)       ?:
-		       check_nic_and_output(o) ?:
-						 check_trial(o);
+	const char *conflict = check_source(o) ?: check_scope(o) ?: check_sampling(o);
+
+	return conflict ?: check_nic_and_output(o) ?: check_trial(o);
 }

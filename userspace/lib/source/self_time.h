@@ -14,8 +14,7 @@
 struct others_time {
 	uint64_t last_ns; /* their total at the previous snapshot */
 	struct {
-		uint64_t
-			work_ns; /* the state's time at the previous snapshot, without the hooks' */
+		uint64_t work_ns; /* the state's time then, without the hooks' */
 		uint64_t marked_ns;
 	} cpu[MAX_CPUS];
 };
