@@ -123,6 +123,7 @@ test_measurement_is_continuous_when_it_fits_the_budget() {
 test_a_reload_is_a_gap() {
 	laws record -o day --no-sampler --json 2 >lines &
 	wait_until test -s lines
+	unload_beside_a_reader laws
 	reload
 	wait_for_gap_to_end lines
 	exchange bulk 100 | add_facts

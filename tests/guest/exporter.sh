@@ -32,7 +32,7 @@ test_counters_are_exact_and_survive_a_module_reload() {
 		wait_until metrics_meet "payload_bytes_tcp_rx >= $round * rx"
 		expect "payload_bytes_tcp_tx == $round * tx" \
 			"cgroup_payload_bytes_web_rx == $round * rx"
-		rmmod laws
+		unload_beside_a_reader laws
 		wait_until grep -q '^laws_up 0' metrics
 		add_metrics away_
 		cp metrics away

@@ -125,6 +125,11 @@ start_iperf_peer() {
 	timeout 60 iperf3 -c 192.0.2.1 -i 0 -n 128K >/dev/null
 }
 
+# unload_beside_a_reader MODULE: the kernel refuses while a dump is in progress, so this retries.
+unload_beside_a_reader() {
+	wait_until rmmod "$1" 2>/dev/null
+}
+
 # reload [PARAMETER...]
 # shellcheck disable=SC2120 # the parameters are optional
 reload() {

@@ -142,6 +142,7 @@ test_the_recorder_survives_a_module_reload() {
 	laws record -o day --budget 100 --json 0.2 >lines &
 	wait_until test -s lines
 	defer reload
+	unload_beside_a_reader laws
 	reload max_blocked=8192
 	wait_for_gap_to_end lines
 	exchange bulk 200 >/dev/null

@@ -85,7 +85,7 @@ test_the_end_of_the_load_or_the_module_is_explained() {
 	laws=$!
 	wait_for_load
 	defer reload
-	rmmod laws
+	unload_beside_a_reader laws
 	wait $laws || status=$?
 	[ $status = 3 ] || fail "laws exited with $status"
 	expect_text err 'module is not loaded'

@@ -38,10 +38,9 @@ watched() {
 	stop_watchers
 }
 
-# rmmod fails while a dump is in progress, so it is retried.
 unload() {
-	wait_until rmmod laws_rdma 2>/dev/null
-	wait_until rmmod laws 2>/dev/null
+	unload_beside_a_reader laws_rdma
+	unload_beside_a_reader laws
 }
 
 # Half of the unloads happen with every hook attached, and the others at a random moment.

@@ -137,6 +137,7 @@ test_a_reload_is_a_gap_and_never_a_spike() {
 	keep_traffic_flowing
 	laws stat --json 0.5 >lines &
 	wait_until test -s lines
+	unload_beside_a_reader laws
 	reload
 	wait_for_gap_to_end lines
 	kill $!
