@@ -4,12 +4,10 @@
 #include <netlink/genl/genl.h>
 #include <netlink/netlink.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "collect/decode.h"
 #include "collect/ledger.h"
-
-#define MODULE_FOLDER "/sys/module/laws"
+#include "collect/sysfs.h"
 
 /* One request, and the state of its replies. */
 struct exchange {
@@ -68,9 +66,18 @@ static int on_error(struct sockaddr_nl *peer, struct nlmsgerr *reply, void *data
 	return on_ack(NULL, data);
 }
 
+/* A module that is being loaded or unloaded has its folder in sysfs, but may not answer. */
+static bool module_is_live(void)
+{
+	char state[16];
+
+	return read_line(state, sizeof(state), "/sys/module/laws/initstate") &&
+	       !strcmp(state, "live");
+}
+
 static enum status no_module(struct error *error)
 {
-	if (!access(MODULE_FOLDER, F_OK))
+	if (module_is_live())
 		return fail(
 			error, STATUS_NO_MODULE,
 			"the laws module is loaded, but it answers only in the host's network namespace; run laws on the host, or in a container that shares the host's network. 'laws doctor' checks the other requirements");
@@ -219,7 +226,7 @@ void ledger_exclude_process(void)
 	struct error ignored;
 
 	/* Looking up a family that does not exist makes the kernel run modprobe. */
-	if (!access(MODULE_FOLDER, F_OK) && !connect_socket(&ledger, &ignored))
+	if (module_is_live() && !connect_socket(&ledger, &ignored))
 		transact(&ledger, &(struct exchange){ .command = LAWS_CMD_EXCLUDE }, &ignored);
 }
 
