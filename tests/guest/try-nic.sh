@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Tests "laws try" on a real driver, against the sender's own count. Run it with --icount and two NICs.
+# Boot with init_on_alloc=0, because the cost of zeroing pages differs from one connection to the next.
 # shellcheck source=tests/guest/try-lib.sh
 . "$(dirname "$0")/try-lib.sh"
 

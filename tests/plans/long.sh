@@ -24,7 +24,8 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "capacity" --cpus 3 --append isolcpus=2
 	guest "$kernel" "sharing trial" --icount --nic-speed 100000
 	guest "$kernel" "try" --icount "${long[@]}"
-	guest "$kernel" "try-nic" --icount --nic-speed 100000,100000 "${long[@]}"
+	guest "$kernel" "try-nic" --icount --nic-speed 100000,100000 --append init_on_alloc=0 \
+		"${long[@]}"
 	guest "$kernel" "topology" --icount --nic-speed 100000,100000,1000
 	guest "$kernel" "deferred tunnels drivers" --icount --nic-speed 100000
 	guest "$kernel" "drivers" --icount --driver e1000e --iommu
