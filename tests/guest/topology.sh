@@ -70,18 +70,18 @@ wire_bytes() {
 	peer cat /proc/net/dev | awk -F'[: ]+' '$2 ~ /^tap[01]$/ { print $2 "=" $3 }'
 }
 
-# external_exchange NAMESPACE ADDRESS [PEER_COMMAND]: serves the peer on six connections, so that
+# external_exchange NAMESPACE ADDRESS [ANSWER_BYTES]: serves the peer on six connections, so that
 # both ports of the bond are used. The namespace "" is the host's.
 external_exchange() {
-	local port asks=
+	local port asks='' size=${3:-100000}
 
 	for port in {7001..7006}; do
-		${1:+ip netns exec "$1"} service server "$2" "$port" 100000 >/dev/null &
-		asks+="$workloads/service client $2 $port 100000 10 & "
+		${1:+ip netns exec "$1"} service server "$2" "$port" "$size" >/dev/null &
+		asks+="$workloads/service client $2 $port $size 10 & "
 	done
-	peer bash -c "$asks ${3:-} wait" >/dev/null
+	peer bash -c "$asks wait" >/dev/null
 	wait
-	printf 'tx=%d\nrx=%d\n' $((6 * 10 * 100000)) $((6 * 10 * 64))
+	printf 'tx=%d\nrx=%d\n' $((6 * 10 * size)) $((6 * 10 * 64))
 }
 export -f external_exchange
 
@@ -108,9 +108,7 @@ test_a_bridged_namespace_counts_once() { expect_counted_once a 192.0.2.11 '(othe
 test_a_routed_namespace_counts_once() { expect_counted_once c 198.51.100.2 '(other namespaces)'; }
 
 test_a_busy_slow_link_is_the_limit_only_if_it_carries_a_tenth_of_the_bytes() {
-	local udp_traffic="for i in {1..200}; do printf %1000s >/dev/udp/203.0.113.2/9; done;"
-
-	measure -- bash -c "external_exchange '' 192.0.2.2 '$udp_traffic'"
+	measure -- bash -c "external_exchange '' 192.0.2.2 && external_exchange '' 203.0.113.2 5000"
 	expect 'links_eth2_utilization > 2 * links_bond0_utilization' 'limiting_link == "bond0"'
 	measure -- bash -c "external_exchange '' 192.0.2.2 && external_exchange '' 203.0.113.2"
 	expect 'limiting_link == "eth2"' \
