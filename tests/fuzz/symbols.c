@@ -63,7 +63,7 @@ static void read_stack(const uint8_t *data, size_t size)
 	symbols_module_hash(root);
 	libraries.processes->pid = libraries.next = 0;
 	libraries.lookups_left = 1;
-	assert(library_cache_classify(&libraries, root, 7, 0x10) < NR_PARTS);
+	assert(library_cache_classify(&libraries, root, 7, 0x10).part < NR_PARTS);
 }
 
 static void read_executable(int fd)
@@ -71,7 +71,7 @@ static void read_executable(int fd)
 	struct program program;
 
 	program_read(&program, fd);
-	assert(program_classify(&program, 0x1000) < NR_PARTS);
+	assert(program_classify(&program, 0x1000).part < NR_PARTS);
 	program_free(&program);
 }
 

@@ -89,6 +89,23 @@ test_a_plain_server_is_not_credited_with_its_neighbour_s_tls() {
 		'warns("unknown_parts")'
 }
 
+# tls_time WRK_ARGUMENT...: adds the TLS library's time for handshakes and for records as facts.
+tls_time() {
+	run 0 laws --json --budget 100 --offload tls -- bash -c 'peer wrk -t 1 -c 2 -d 3s "$@" >/dev/null' - "$@"
+	jq -r '[.offloads[].working[]? | select(.part == "tls_library")] as $rows |
+		{ handshakes: "connection", records: "byte" } | to_entries[] | .value as $unit |
+		"\(.key)=\($rows | map(select(.per == $unit).before_ns_per_byte) | add // 0)"' out >facts
+}
+
+test_handshakes_are_told_from_records_in_a_stripped_library() {
+	run 0 openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert
+	serve_in rsa '8444 ssl'
+	tls_time https://192.0.2.2:8444/large
+	expect 'records > 5 * handshakes'
+	tls_time -H 'Connection: close' https://192.0.2.2:8444/small
+	expect 'handshakes > 5 * records'
+}
+
 # Without --icount the emulator's timers fire at biased places, so the figure is checked in the
 # estimate suite instead.
 test_samples_alone_give_a_verdict() {
@@ -136,5 +153,6 @@ modprobe veth
 start-nginx
 watch_throughout
 slow test_tso_is_recommended_only_while_it_is_off
+slow test_handshakes_are_told_from_records_in_a_stripped_library
 slow test_time_in_a_compression_library_is_identified
 run_tests

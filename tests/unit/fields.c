@@ -216,7 +216,7 @@ static void stored_enums_keep_their_values(void **state)
 				 PART_HIDDEN_CODE };
 	const size_t units[] = { PER_UNKNOWN,	 PER_SEND,	PER_RECEIVE,   PER_CONNECTION,
 				 PER_PACKET_OUT, PER_FRAME_OUT, PER_BUFFER_IN, PER_FRAME_IN,
-				 PER_PACKET_IN,	 PER_INTERRUPT, PER_ACK };
+				 PER_PACKET_IN,	 PER_INTERRUPT, PER_ACK,       PER_BYTE };
 	const size_t sampling[] = { SAMPLING_OFF,    SAMPLING_CYCLES,	  SAMPLING_CLOCK,
 				    SAMPLING_DENIED, SAMPLING_NO_SYMBOLS, SAMPLING_FAILED };
 

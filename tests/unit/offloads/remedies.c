@@ -219,6 +219,13 @@ static void reuse_saves_the_connections_and_the_handshakes(void **state)
 	sample(LAWS_STATE_APP, PART_TLS_LIBRARY, PER_UNKNOWN, 1000);
 	effect = judge("connection_reuse")->effect;
 	assert_near(effect.left[PART_TLS_LIBRARY][PER_UNKNOWN], 1 - 0.99 / 2);
+
+	/* What the samples can tell apart does not depend on the bytes per connection. */
+	sample(LAWS_STATE_APP, PART_TLS_LIBRARY, PER_CONNECTION, 1000);
+	sample(LAWS_STATE_APP, PART_TLS_LIBRARY, PER_BYTE, 1000);
+	effect = judge("connection_reuse")->effect;
+	assert_near(effect.left[PART_TLS_LIBRARY][PER_CONNECTION], 0.01);
+	assert_near(effect.left[PART_TLS_LIBRARY][PER_BYTE], 1);
 }
 
 static void reuse_also_saves_the_packets_of_slow_start(void **state)

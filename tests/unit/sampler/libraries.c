@@ -8,6 +8,7 @@
 
 #include "collect/sampler/libraries.h"
 #include "collect/sampler/user_code.h"
+#include "util/format.h"
 
 static struct library_cache libraries;
 
@@ -21,7 +22,7 @@ static enum work_part part_in_self(const void *address)
 	library_cache_free(&libraries);
 	libraries.lookups_left = 1;
 	libraries.symbols_ns_left = 1;
-	return library_cache_classify(&libraries, "", (uint32_t)getpid(), (uintptr_t)address);
+	return library_cache_classify(&libraries, "", (uint32_t)getpid(), (uintptr_t)address).part;
 }
 
 static void library_lookups_are_rate_limited(void **state)
@@ -32,11 +33,15 @@ static void library_lookups_are_rate_limited(void **state)
 	    "2000-3000 r-xp 00001000 fe:00 12   /usr/lib/libssl.so.3\n"
 	    "3000-4000 r-xp 00001000 fe:00 13   /a b/libz.so.1 (deleted)\n"
 	    "4000-5000 r-xp 00001000 fe:00 14   /usr/lib/libzmq.so.5");
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000), PART_UNCLASSIFIED);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000).part,
+			 PART_UNCLASSIFIED);
 	libraries.lookups_left = 1;
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000), PART_TLS_LIBRARY);
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x3000), PART_COMPRESSION);
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x4000), PART_UNCLASSIFIED);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000).part,
+			 PART_TLS_LIBRARY);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x3000).part,
+			 PART_COMPRESSION);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x4000).part,
+			 PART_UNCLASSIFIED);
 }
 
 static void a_library_that_is_loaded_later_is_found(void **state)
@@ -46,12 +51,71 @@ static void a_library_that_is_loaded_later_is_found(void **state)
 	library_cache_free(&libraries);
 	libraries.lookups_left = 100;
 	put(path_to("proc", "7", "maps"), "1000-2000 r-xp 00000000 fe:00 12   /usr/lib/libc.so.6");
-	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x1000), PART_UNCLASSIFIED);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x1000).part,
+			 PART_UNCLASSIFIED);
 	put(path_to("proc", "7", "maps"),
 	    "2000-3000 r-xp 00001000 fe:00 12   /usr/lib/libssl.so.3");
 	for (int i = 0; i < 1000; i++)
-		found += library_cache_classify(&libraries, root, 7, 0x2000) == PART_TLS_LIBRARY;
+		found += library_cache_classify(&libraries, root, 7, 0x2000).part ==
+			 PART_TLS_LIBRARY;
 	assert_true(found > 990 && libraries.lookups_left > 90);
+}
+
+/* Writes a library whose three blocks hold @code, mulx and nothing. Returns its line for a maps file. */
+static struct sentence put_library(const char *path, const char *code)
+{
+	static const char mulx[] = "\xc4\x62\xfb\xf6\x06";
+	char text[0x1000 + 1] = "";
+	struct stat status;
+
+	memset(text, '\x90', sizeof(text) - 1);
+	memcpy(text + 0x410, code, strlen(code));
+	memcpy(text + 0x610, mulx, strlen(mulx));
+	put(path, text);
+	assert_int_equal(stat(path, &status), 0);
+	return format_text("2400-3000 r-xp 00000400 fe:00 %ju   /lib/libcrypto.so.3",
+			   (uintmax_t)status.st_ino);
+}
+
+static enum work_unit unit_at(uint64_t address)
+{
+	struct work work;
+
+	library_cache_free(&libraries);
+	libraries.lookups_left = 1;
+	libraries.symbols_ns_left = NS_PER_S;
+	work = library_cache_classify(&libraries, root, 5, address);
+	assert_int_equal(work.part, PART_TLS_LIBRARY);
+	return work.unit;
+}
+
+static void a_stripped_library_s_ciphers_are_told_from_its_arithmetic(void **state)
+{
+	static const char *const ciphers[] = {
+		"\x66\x0f\x38\xdc\xd1",	    /* aesenc */
+		"\x66\x44\x0f\x38\xde\xc1", /* aesdec */
+		"\xc4\x42\x31\xdc\xcf",	    /* vaesenc */
+		"\x62\xf2\x7d\x48\xdd\xc1", /* vaesenclast, on 512 bits */
+		"\xc4\xe3\x41\x44\xeb\x10", /* vpclmulqdq */
+	};
+	char library[1024];
+
+	snprintf(library, sizeof(library), "%s", path_to("lib", ".", "libcrypto.so.3"));
+	for_each(code, ciphers, ARRAY_SIZE(ciphers)) {
+		struct sentence maps = put_library(library, *code);
+
+		put(path_to("proc", "5", "maps"), maps.text);
+		assert_int_equal(unit_at(0x25ff), PER_BYTE);
+		assert_int_equal(unit_at(0x2600), PER_CONNECTION);
+		assert_int_equal(unit_at(0x2800), PER_UNKNOWN);
+	}
+	/* aesenc beside adcx. */
+	put_library(library, "\x66\x0f\x38\xdc\xd1\x66\x4c\x0f\x38\xf6\xc0");
+	assert_int_equal(unit_at(0x2400), PER_UNKNOWN);
+
+	/* Another file has taken the library's name. */
+	put(path_to("proc", "5", "maps"), "2400-3000 r-xp 00000400 fe:00 1   /lib/libcrypto.so.3");
+	assert_int_equal(unit_at(0x2600), PER_UNKNOWN);
 }
 
 static void linked_tls_is_found_by_its_symbols(void **state)
@@ -81,12 +145,14 @@ static void a_program_without_symbols_may_hide_tls_unless_it_has_a_library(void 
 	snprintf(maps, sizeof(maps), "1000-2000 r-xp 00001000 fe:00 12   %s\n", program);
 	put(path_to("proc", "8", "maps"), maps);
 	assert_int_equal(symlink(program, path_to("proc", "8", "exe")), 0);
-	assert_int_equal(library_cache_classify(&libraries, root, 8, 0x1000), PART_OPAQUE_CODE);
+	assert_int_equal(library_cache_classify(&libraries, root, 8, 0x1000).part,
+			 PART_OPAQUE_CODE);
 
 	APPEND(maps, "2000-3000 r-xp 00001000 fe:00 13   /usr/lib/libssl.so.3");
 	put(path_to("proc", "9", "maps"), maps);
 	assert_int_equal(symlink(program, path_to("proc", "9", "exe")), 0);
-	assert_int_equal(library_cache_classify(&libraries, root, 9, 0x1000), PART_UNCLASSIFIED);
+	assert_int_equal(library_cache_classify(&libraries, root, 9, 0x1000).part,
+			 PART_UNCLASSIFIED);
 }
 
 static void functions_are_known_in_each_language(void **state)
@@ -118,7 +184,7 @@ static bool has_symbols(int fd)
 
 	program_read(&program, fd);
 	has = program.has_symbols;
-	assert_in_range(program_classify(&program, 0x10000), 0, NR_PARTS - 1);
+	assert_in_range(program_classify(&program, 0x10000).part, 0, NR_PARTS - 1);
 	program_free(&program);
 	return has;
 }
@@ -159,6 +225,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(library_lookups_are_rate_limited),
 		cmocka_unit_test(a_library_that_is_loaded_later_is_found),
+		cmocka_unit_test(a_stripped_library_s_ciphers_are_told_from_its_arithmetic),
 		cmocka_unit_test(linked_tls_is_found_by_its_symbols),
 		cmocka_unit_test(generated_code_may_be_anything),
 		cmocka_unit_test(a_program_without_symbols_may_hide_tls_unless_it_has_a_library),

@@ -120,6 +120,21 @@ static void each_service_has_its_own_work(void **state)
 	assert_near(breakdown_part(judge(&start, &now, NULL), PART_TLS_LIBRARY), 10);
 }
 
+static void a_service_does_not_get_its_neighbour_s_handshakes(void **state)
+{
+	const struct work handshake = { LAWS_STATE_APP, PART_TLS_LIBRARY, PER_CONNECTION };
+	const struct work record = { LAWS_STATE_APP, PART_TLS_LIBRARY, PER_BYTE };
+	const struct breakdown *b;
+
+	sample(CACHE, handshake, 100);
+	sample(WEB, record, 100);
+	serve_both(CACHE);
+	assert_true(judge(&start, &now, NULL)->ns[PART_TLS_LIBRARY][PER_CONNECTION] > 0);
+	b = judge(&start, &now, "/web");
+	assert_near(b->ns[PART_TLS_LIBRARY][PER_UNKNOWN], 16);
+	assert_near(b->ns[PART_TLS_LIBRARY][PER_CONNECTION], 0);
+}
+
 static void samples_survive_a_sum_of_watches(void **state)
 {
 	struct snapshot_sum sum = {};
@@ -230,6 +245,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 	const struct CMUnitTest tests[] = {
 		TEST(each_service_has_its_own_work),
+		TEST(a_service_does_not_get_its_neighbour_s_handshakes),
 		TEST(samples_survive_a_sum_of_watches),
 		TEST(a_budget_s_window_does_not_multiply_samples),
 		TEST(without_its_own_samples_a_neighbour_s_work_is_unknown),

@@ -159,7 +159,20 @@ static void split_a(struct breakdown *b, const struct mix *mix, double a, double
 	b->libraries_hidden = hidden > MAX_HIDDEN_SHARE * mix->in_state[LAWS_STATE_APP];
 	if (b->libraries_hidden) {
 		b->unknown_parts |= 1U << PART_TLS_LIBRARY | 1U << PART_COMPRESSION;
-		b->ns[PART_TLS_LIBRARY][PER_UNKNOWN] = b->ns[PART_COMPRESSION][PER_UNKNOWN] = 0;
+		memset(b->ns[PART_TLS_LIBRARY], 0, sizeof(b->ns[PART_TLS_LIBRARY]));
+		b->ns[PART_COMPRESSION][PER_UNKNOWN] = 0;
+	}
+}
+
+/* The calls that open and close connections are TCP's, but QUIC has handshakes too. */
+static void find_udp_of_a(struct breakdown *b, const struct interval *in)
+{
+	for (size_t part = FIRST_PART_OF_A; part < NR_PARTS; part++) {
+		double share = udp_share_of(in, (struct work){ LAWS_STATE_APP, part });
+
+		for (size_t unit = 0; unit < NR_UNITS; unit++)
+			if (unit == PER_UNKNOWN || part == PART_TLS_LIBRARY)
+				b->udp_ns[part][unit] = b->ns[part][unit] * share;
 	}
 }
 
@@ -186,10 +199,7 @@ void breakdown_make(struct breakdown *b, const struct interval *in, double a, do
 		b->unknown_parts = mix.unknown_parts;
 		split_o(b, &mix, in, o, unseen);
 		split_a(b, &mix, a, app_sample_ns(&mix, in, a, host_bytes));
-		for (size_t part = FIRST_PART_OF_A; part < NR_PARTS; part++)
-			b->udp_ns[part][PER_UNKNOWN] =
-				b->ns[part][PER_UNKNOWN] *
-				udp_share_of(in, (struct work){ LAWS_STATE_APP, part });
+		find_udp_of_a(b, in);
 	}
 	b->samples = (uint64_t)fmin(round(mix.all), 0x1p63);
 	b->o_samples = (uint64_t)fmin(round(mix.of_o), 0x1p63);

@@ -97,8 +97,15 @@ void mix_narrow(struct mix *mix, const struct interval *in)
 			/* Softirqs and interrupts work for all owners, so they keep the host's mix. */
 			e->samples *= share;
 		} else if (is_own && own.in_state[state] > 0) {
-			/* Rows have no units, so each part keeps the host's mix of those. */
-			e->samples *= (double)in->counts.samples[index] / own.host[index];
+			double of_host = (double)in->counts.samples[index] / own.host[index];
+
+			/*
+			 * Rows have no units, so each part keeps the host's mix of those. But one
+			 * service's TLS handshakes say nothing about another's.
+			 */
+			if (e->work.part == PART_TLS_LIBRARY && of_host < NEARLY_ALL)
+				e->work.unit = PER_UNKNOWN;
+			e->samples *= of_host;
 			mix->has_own_app |= state == LAWS_STATE_APP;
 		} else {
 			if (share < NEARLY_ALL && OPTIONAL_PARTS & 1U << e->work.part) {

@@ -84,9 +84,6 @@ bool is_noticeable(const struct rule_context *ctx, double ns);
 /* If socket calls were not counted, this rules the change out and returns false. */
 bool require_calls(const struct rule_context *ctx);
 
-/* The share of the TLS libraries' time that is spent on records, and not on handshakes. */
-double tls_bulk_share(const struct rule_context *ctx);
-
 /* Whether everything but UDP takes too little of the network overhead to be worth predicting. */
 bool is_all_udp(const struct measurements *m);
 

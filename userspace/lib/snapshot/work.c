@@ -43,6 +43,7 @@ const struct label unit_labels[NR_UNITS] = {
 	[PER_PACKET_IN] = { "packet_in", "for packets received" },
 	[PER_INTERRUPT] = { "interrupt", "for interrupts" },
 	[PER_ACK] = { "ack", "for acknowledgements" },
+	[PER_BYTE] = { "byte", "for the payload" },
 };
 
 uint64_t *sample_count_of(struct work_count **samples, size_t *count, struct work work)

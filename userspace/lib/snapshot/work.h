@@ -48,7 +48,8 @@ enum work_unit {
 	PER_FRAME_IN = 7,   /* before aggregation */
 	PER_PACKET_IN = 8,  /* after aggregation */
 	PER_INTERRUPT = 9,
-	PER_ACK = 10, /* an ACK received for data that was sent */
+	PER_ACK = 10,  /* an ACK received for data that was sent */
+	PER_BYTE = 11, /* in either direction */
 	NR_UNITS
 };
 

@@ -12,6 +12,7 @@
 #include "util/format.h"
 
 #define MAX_MAPPINGS 70000
+#define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
 
 /* "7f00-7f80 r-xp 00001000 fe:00 1234   /usr/lib/libssl.so.3". Returns false unless it is code. */
 static bool parse_mapping(char *line, struct mapping *mapping, const char **path)
@@ -26,6 +27,10 @@ static bool parse_mapping(char *line, struct mapping *mapping, const char **path
 	if (strlen(rest) < 6 || rest[3] != 'x')
 		return false;
 	mapping->offset = strtoull(rest + 5, &rest, 16);
+	mapping->file.device = strtoull(rest, &rest, 16) << 32;
+	mapping->file.device |= strtoull(rest + (*rest == ':'), &rest, 16);
+	mapping->file.inode = strtoull(rest, &rest, 10);
+	mapping->file.version = mapping->end - mapping->start;
 	*path = rest + strcspn(rest, "/[");
 	return true;
 }
@@ -85,63 +90,125 @@ static struct cached_program *find_program(struct library_cache *l, const struct
 		    p->last_used && !memcmp(&p->id, id, sizeof(*id)));
 }
 
-/* The link in procfs works for a deleted file, and for one in a container. */
-static struct cached_program *load_program(struct library_cache *l, struct process_maps *process,
-					   const char *root)
+/* The process may have put anything at the path, so nothing but the mapped file is opened. */
+static int open_if_mapped(const char *folder, const char *name, const struct mapping *mapping)
 {
-	int fd = open(format_text("%s/proc/%u/exe", root, process->pid).text,
-		      O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	char path[2 * PATH_MAX];
+	struct stat status;
+	int file, fd = -1;
+
+	snprintf(path, sizeof(path), "%s%s", folder, name);
+	file = open(path, O_PATH | O_CLOEXEC);
+	if (file < 0)
+		return -1;
+	if (!fstat(file, &status) && S_ISREG(status.st_mode) &&
+	    status.st_ino == mapping->file.inode)
+		fd = open(format_text("/proc/self/fd/%d", file).text, OPEN_FLAGS);
+	close(file);
+	return fd;
+}
+
+/*
+ * The links in map_files need more privileges than the recorder has. A name starts at the process's
+ * root if that is a container's, and at ours if the process has called chroot().
+ */
+static int open_library(const char *root, uint32_t pid, const struct mapping *wanted)
+{
+	FILE *file = open_text("%s/proc/%u/maps", root, pid);
+	char line[PATH_MAX + 128];
+	int fd = -1;
+
+	if (!file)
+		return -1;
+	for (int i = 0; i < MAX_MAPPINGS && fgets_unlocked(line, sizeof(line), file); i++) {
+		struct mapping mapping;
+		const char *name;
+
+		if (!parse_mapping(line, &mapping, &name) || mapping.start != wanted->start)
+			continue;
+		fd = open_if_mapped(format_text("%s/proc/%u/root", root, pid).text, name, wanted);
+		fd = fd >= 0 ? fd : open_if_mapped(root, name, wanted);
+		break;
+	}
+	fclose(file);
+	return fd;
+}
+
+static struct cached_program *load_program(struct library_cache *l, const char *root, uint32_t pid,
+					   struct mapping *mapping)
+{
+	/* The link to the executable works for a deleted file, and for one in a container. */
+	int fd = mapping->is_program ?
+			 open(format_text("%s/proc/%u/exe", root, pid).text, OPEN_FLAGS) :
+			 open_library(root, pid, mapping);
 	struct cached_program *cached;
 	struct stat status = {};
 
-	/* All executables that cannot be opened share one entry, which has no symbols. */
+	/* All files that cannot be opened share one entry, which has no symbols. */
 	if (fd >= 0 && fstat(fd, &status))
 		status = (struct stat){};
-	process->program = (struct file_id){ status.st_dev, status.st_ino ?: 1,
-					     (uint64_t)status.st_ctim.tv_sec * NS_PER_S +
-						     (uint64_t)status.st_ctim.tv_nsec };
-	cached = find_program(l, &process->program);
+	if (mapping->is_program || !status.st_ino)
+		mapping->file = (struct file_id){ status.st_dev, status.st_ino ?: 1,
+						  (uint64_t)status.st_ctim.tv_sec * NS_PER_S +
+							  (uint64_t)status.st_ctim.tv_nsec };
+	cached = find_program(l, &mapping->file);
 	if (!cached) {
 		cached = l->programs;
 		for_each(other, l->programs, MAX_CACHED_PROGRAMS)
 			cached = other->last_used < cached->last_used ? other : cached;
 		program_free(&cached->program);
-		cached->id = process->program;
-		if (S_ISREG(status.st_mode))
+		cached->id = mapping->file;
+		if (S_ISREG(status.st_mode) && mapping->is_program)
 			program_read(&cached->program, fd);
+		else if (S_ISREG(status.st_mode))
+			program_read_tls_library(&cached->program, fd, mapping->offset,
+						 mapping->offset + mapping->end - mapping->start);
 	}
 	if (fd >= 0)
 		close(fd);
 	return cached;
 }
 
-static enum work_part classify_in_program(struct library_cache *l, struct process_maps *process,
-					  const char *root, uint64_t offset)
+/* A file that there is no time to read is like one without symbols. */
+static const struct program *program_of(struct library_cache *l, const char *root, uint32_t pid,
+					struct mapping *mapping)
 {
-	struct cached_program *cached = find_program(l, &process->program);
-	enum work_part part;
+	static const struct program unread;
+	struct cached_program *cached = find_program(l, &mapping->file);
 
 	if (!cached && l->symbols_ns_left > 0) {
 		int64_t before = own_cpu_ns();
 
-		cached = load_program(l, process, root);
+		cached = load_program(l, root, pid, mapping);
 		l->symbols_ns_left -= own_cpu_ns() - before;
 	}
-	if (cached)
-		cached->last_used = ++l->uses;
-	part = cached ? program_classify(&cached->program, offset) : PART_UNCLASSIFIED;
-	/* A program that uses a shared TLS library is taken to have no other. */
-	if (part || process->has_shared_tls || (cached && cached->program.has_symbols))
-		return part;
-	return PART_OPAQUE_CODE;
+	if (!cached)
+		return &unread;
+	cached->last_used = ++l->uses;
+	return &cached->program;
 }
 
-enum work_part library_cache_classify(struct library_cache *l, const char *root, uint32_t pid,
-				      uint64_t address)
+static struct work classify_in_file(struct library_cache *l, const char *root,
+				    const struct process_maps *process, struct mapping *mapping,
+				    uint64_t address)
+{
+	const struct program *program = program_of(l, root, process->pid, mapping);
+	struct work work = program_classify(program, address - mapping->start + mapping->offset);
+
+	if (!mapping->is_program)
+		work.part = mapping->part;
+	/* A program that uses a shared TLS library is taken to have no other. */
+	else if (!work.part && !process->has_shared_tls && !program->has_symbols)
+		work.part = PART_OPAQUE_CODE;
+	return work;
+}
+
+struct work library_cache_classify(struct library_cache *l, const char *root, uint32_t pid,
+				   uint64_t address)
 {
 	struct process_maps *process = FIND(cached, l->processes, MAX_CACHED_PROCESSES,
 					    cached->pid == pid);
-	const struct mapping *mapping;
+	struct mapping *mapping;
 
 	/* A process that was first seen as it started may since have loaded libraries, or run exec(). */
 	if (l->lookups_left && (!process || process->samples >= process->reread_at)) {
@@ -153,14 +220,15 @@ enum work_part library_cache_classify(struct library_cache *l, const char *root,
 		read_mappings(process, root);
 	}
 	if (!process)
-		return PART_UNCLASSIFIED;
+		return (struct work){};
 	process->samples++;
 	mapping = FIND(m, process->list, process->count, address >= m->start && address < m->end);
 	if (!mapping)
-		return process->denied ? PART_HIDDEN_CODE : PART_UNCLASSIFIED;
-	if (!mapping->is_program)
-		return mapping->part;
-	return classify_in_program(l, process, root, address - mapping->start + mapping->offset);
+		return (struct work){ .part = process->denied ? PART_HIDDEN_CODE :
+								PART_UNCLASSIFIED };
+	if (!mapping->is_program && mapping->part != PART_TLS_LIBRARY)
+		return (struct work){ .part = mapping->part };
+	return classify_in_file(l, root, process, mapping, address);
 }
 
 void library_cache_forget_processes(struct library_cache *l)

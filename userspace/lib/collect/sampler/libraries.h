@@ -18,14 +18,16 @@ struct library_cache {
 		uint64_t samples, reread_at; /* its mappings are read again at this many samples */
 		bool denied;		     /* its mappings may not be read */
 		bool has_shared_tls;	     /* it has mapped a TLS library */
-		struct file_id {
-			uint64_t device, inode, changed_ns;
-		} program; /* zero until it is looked up */
 		size_t count;
 		struct mapping {
 			uint64_t start, end, offset;
 			enum work_part part;
 			bool is_program; /* its part comes from the executable's symbols */
+			struct file_id {
+				uint64_t device, inode;
+				/* The mapping's size, or an executable's ctime once it is opened. */
+				uint64_t version;
+			} file;
 		} list[MAX_CACHED_MAPPINGS];
 	} processes[MAX_CACHED_PROCESSES];
 	struct cached_program {
@@ -36,11 +38,12 @@ struct library_cache {
 	size_t next;		   /* the next process to evict */
 	uint64_t uses;		   /* of programs */
 	unsigned int lookups_left; /* how many more cache misses may read /proc/PID/maps */
-	int64_t symbols_ns_left;   /* how much longer may be spent on reading executables */
+	int64_t symbols_ns_left;   /* how much longer may be spent on reading files */
 };
 
-enum work_part library_cache_classify(struct library_cache *libraries, const char *root,
-				      uint32_t pid, uint64_t address);
+/* Sets only the part and the unit. */
+struct work library_cache_classify(struct library_cache *libraries, const char *root, uint32_t pid,
+				   uint64_t address);
 
 /* Call it now and then, because pids are reused and processes map more code. */
 void library_cache_forget_processes(struct library_cache *libraries);

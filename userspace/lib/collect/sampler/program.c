@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collect/sampler/cipher_code.h"
 #include "collect/sampler/program.h"
 #include "collect/sampler/user_code.h"
 
@@ -13,6 +14,11 @@
 #define MAX_NAME_BYTES (64 << 20)
 #define MAX_RANGES 65536
 #define NAME_SIZE 128 /* a longer name is classified by its start */
+
+/* A block is larger than the stretches without a telling instruction, and smaller than most functions. */
+#define BLOCK_BYTES 512
+#define READ_BYTES (32 * BLOCK_BYTES)
+#define MAX_CODE_BYTES (16 << 20)
 
 /* libelf allocates for every section when it opens a file, so their number is checked first. */
 static bool has_few_sections(int fd)
@@ -87,6 +93,27 @@ static int by_start(const void *left, const void *right)
 	return ORDER(x->start, y->start);
 }
 
+/* A long function is judged by its start. */
+static void find_units(struct program *p, int fd)
+{
+	uint64_t bytes_left = MAX_CODE_BYTES;
+	uint8_t code[READ_BYTES];
+
+	for_each(range, p->ranges, p->count) {
+		uint64_t bytes = range->end - range->start;
+		ssize_t size;
+
+		if (range->part != PART_TLS_LIBRARY || bytes_left < sizeof(code))
+			continue;
+		size = pread(fd, code, bytes < sizeof(code) ? bytes : sizeof(code),
+			     (off_t)range->start);
+		if (size > 0) {
+			range->unit = classify_cipher_code(code, (size_t)size);
+			bytes_left -= (size_t)size;
+		}
+	}
+}
+
 void program_read(struct program *p, int fd)
 {
 	Elf *elf;
@@ -103,6 +130,26 @@ void program_read(struct program *p, int fd)
 	elf_end(elf);
 	if (p->count)
 		qsort(p->ranges, p->count, sizeof(*p->ranges), by_start);
+	find_units(p, fd);
+}
+
+void program_read_tls_library(struct program *p, int fd, uint64_t start, uint64_t end)
+{
+	uint8_t code[READ_BYTES];
+
+	*p = (struct program){};
+	for (uint64_t at = start; at < end && at - start < MAX_CODE_BYTES; at += sizeof(code)) {
+		ssize_t size = pread(fd, code, sizeof(code), (off_t)at);
+
+		for (ssize_t i = 0; i + BLOCK_BYTES <= size; i += BLOCK_BYTES) {
+			struct code_range block = { at + (size_t)i, at + (size_t)i + BLOCK_BYTES,
+						    PART_TLS_LIBRARY,
+						    classify_cipher_code(code + i, BLOCK_BYTES) };
+
+			if (block.unit)
+				*PUSH(p->ranges, p->count) = block;
+		}
+	}
 }
 
 static int compare_offset(const void *key, const void *element)
@@ -113,13 +160,13 @@ static int compare_offset(const void *key, const void *element)
 	return offset < range->start ? -1 : offset >= range->end;
 }
 
-enum work_part program_classify(const struct program *p, uint64_t offset)
+struct work program_classify(const struct program *p, uint64_t offset)
 {
 	const struct code_range *range = p->count ? bsearch(&offset, p->ranges, p->count,
 							    sizeof(*range), compare_offset) :
 						    NULL;
 
-	return range ? range->part : PART_UNCLASSIFIED;
+	return range ? (struct work){ .part = range->part, .unit = range->unit } : (struct work){};
 }
 
 void program_free(struct program *p)

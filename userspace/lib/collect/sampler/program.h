@@ -2,7 +2,7 @@
 #ifndef LAWS_COLLECT_SAMPLER_PROGRAM_H
 #define LAWS_COLLECT_SAMPLER_PROGRAM_H
 
-/* Finds the TLS and compression code in an executable, from its symbols. The file is untrusted. */
+/* Finds the TLS and compression code in a file, which is untrusted. */
 #include "snapshot/work.h"
 
 struct program {
@@ -10,12 +10,18 @@ struct program {
 	struct code_range {
 		uint64_t start, end; /* offsets in the file */
 		enum work_part part;
+		enum work_unit unit;
 	} * ranges; /* sorted */
 	size_t count;
 };
 
+/* Reads an executable's symbols. */
 void program_read(struct program *program, int fd);
-enum work_part program_classify(const struct program *program, uint64_t offset);
+
+/* Finds the ciphers and the public-key arithmetic in a TLS library's code, between two offsets. */
+void program_read_tls_library(struct program *program, int fd, uint64_t start, uint64_t end);
+
+struct work program_classify(const struct program *program, uint64_t offset);
 void program_free(struct program *program);
 
 #endif /* LAWS_COLLECT_SAMPLER_PROGRAM_H */

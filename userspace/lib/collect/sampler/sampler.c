@@ -52,8 +52,13 @@ static void count_sample(void *data, const struct stack_sample *sample)
 	struct work work = attribution_decide(&cpu->attribution, class, erand48(s->cpus.seed));
 
 	work.subpart = work.subpart ?: SUBPART_NONE;
-	if (sample->in_user && sample->pid != s->pid)
-		work.part = library_cache_classify(&s->libraries, "", sample->pid, sample->address);
+	if (sample->in_user && sample->pid != s->pid) {
+		struct work code = library_cache_classify(&s->libraries, "", sample->pid,
+							  sample->address);
+
+		work.part = code.part;
+		work.unit = code.unit;
+	}
 	if (work.state == LAWS_STATE_APP && sample->pid == s->pid)
 		work.part = PART_MEASURING;
 

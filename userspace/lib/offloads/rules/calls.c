@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "offloads/rules/packets.h"
+#include "offloads/rules/tls_library.h"
 #include "util/parse.h"
 
 /* A batch is this many calls, and a call is small if a batch of them fits in one packet. */
@@ -120,13 +121,9 @@ static void skip_slow_start(struct direction *d, struct direction *back, double 
 void rule_connection_reuse(const struct rule_context *ctx)
 {
 	const struct shape *shape = ctx->shape;
-	/* What is low for the share of TLS records is high for the share of handshakes. */
-	const struct rule_context reversed = { .shape = shape,
-					       .scenario = SCENARIO_HIGH - ctx->scenario };
 	double left = 1 / by_scenario(ctx, sqrt(REUSES), REUSES, REUSES);
-	double handshakes = shape->connections > 0 ? 1 - tls_bulk_share(&reversed) : 0;
-	double tls = handshakes * time_in(ctx, BIT(PART_TLS_LIBRARY), ANY);
-	double ns = time_in(ctx, ANY, BIT(PER_CONNECTION));
+	double tls = tls_library_ns(ctx, TLS_HANDSHAKES);
+	double ns = time_in(ctx, ~BIT(PART_TLS_LIBRARY), BIT(PER_CONNECTION));
 	/* Opening and closing take three to five packets each way, with the ACKs that they provoke. */
 	double packets = (1 - left) * shape->connections * by_scenario(ctx, 3, 4, 5);
 	struct after after = unchanged(ctx);
@@ -146,8 +143,8 @@ void rule_connection_reuse(const struct rule_context *ctx)
 		skip_slow_start(&after.in, &after.out, (1 - left) * shape->connections);
 	}
 	scale_to_messages(ctx, after);
-	scale_cost(ctx, ANY, BIT(PER_CONNECTION), left);
-	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - handshakes * (1 - left));
+	scale_cost(ctx, ~BIT(PART_TLS_LIBRARY), BIT(PER_CONNECTION), left);
+	scale_tls_library(ctx, TLS_HANDSHAKES, left);
 	/* The samples tell the calls that open and close apart, so little else is likely to go. */
 	if (ctx->scenario == SCENARIO_HIGH)
 		save_own_work(ctx, (1 - left) * ns);
@@ -158,9 +155,5 @@ void rule_connection_reuse(const struct rule_context *ctx)
 		format_count(shape->connections).text,
 		format_bytes((shape->out.bytes + shape->in.bytes) / shape->connections).text,
 		REUSES);
-	if (tls > 0)
-		add_reason(
-			ctx,
-			"From the bytes per connection, handshakes are estimated at %s of the TLS libraries' time.",
-			format_percent(handshakes).text);
+	explain_handshakes(ctx);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "offloads/rules.h"
+#include "offloads/rules/tls_library.h"
 #include "util/parse.h"
 
 /* Zero-copy works on whole pages. */
@@ -196,7 +196,7 @@ void rule_ktls_sendfile(const struct rule_context *ctx)
 {
 	const struct measurements *m = ctx->measured;
 	const struct shape *shape = ctx->shape;
-	double library = time_in(ctx, BIT(PART_TLS_LIBRARY), ANY), moved;
+	double library = time_in(ctx, BIT(PART_TLS_LIBRARY), ANY), sent, moved;
 	struct sent_files f;
 
 	if (!require_known_parts(ctx, BIT(PART_TLS_LIBRARY)))
@@ -214,9 +214,9 @@ void rule_ktls_sendfile(const struct rule_context *ctx)
 		ctx,
 		"Up to %s of the data that is sent comes from files, and passes through a TLS library. With kTLS the kernel encrypts it straight from the file, which removes two copies and usually one more in the library. The kernel's cipher is assumed to be as fast as the library's, and half as fast in the low estimate, since a library may use newer CPU instructions.",
 		format_percent(f.share).text);
-	moved = f.share * tls_bulk_share(ctx) * shape->out.bytes /
-		(shape->out.bytes + shape->in.bytes);
-	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - moved);
+	sent = f.share * shape->out.bytes / (shape->out.bytes + shape->in.bytes);
+	moved = sent * tls_library_ns(ctx, TLS_RECORDS) / library;
+	scale_tls_library(ctx, TLS_RECORDS, 1 - sent);
 	scale_cost(ctx, BIT(PART_COPY), SENDING, 1 - f.share);
 	skip_reading(ctx, &f);
 	/* OpenSSL copies each record before it encrypts it, with the C library's memcpy(). */

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "offloads/rules.h"
+#include "offloads/rules/tls_library.h"
 #include "util/parse.h"
 
 /* Up to this version, net/tls/tls_device.c is known to refuse everything but TLS 1.2. */
@@ -42,16 +42,6 @@ struct tls_gain {
 static double share_of(double part, double whole)
 {
 	return part > 0 && whole > 0 ? fmin(part / whole, 1) : 0;
-}
-
-double tls_bulk_share(const struct rule_context *ctx)
-{
-	const struct shape *shape = ctx->shape;
-	double bytes = (shape->out.bytes + shape->in.bytes) / shape->connections;
-	/* A handshake costs about as much as encrypting this many bytes. */
-	double bulk = 1 / (1 + by_scenario(ctx, 4e6, 1e6, 0.25e6) / bytes);
-
-	return isnan(bulk) ? by_scenario(ctx, 0, 0.5, 1) : bulk;
 }
 
 static void assess(const struct rule_context *ctx, struct tls_direction *d)
@@ -165,7 +155,7 @@ static void offload_directions(const struct rule_context *ctx, const struct tls_
 			   1 - d->of_kernel * by_scenario(ctx, 0.5, 0.75, 1));
 		library += d->of_library;
 	}
-	scale_cost(ctx, BIT(PART_TLS_LIBRARY), ANY, 1 - library * of_library);
+	scale_tls_library(ctx, TLS_RECORDS, 1 - library * of_library);
 	if (*arguments)
 		set_port_command(ctx, "ethtool -K", arguments, undo);
 }
@@ -178,18 +168,16 @@ static void offload_tls(const struct rule_context *ctx, const struct tls_directi
 	bool needs_ktls = gain.library_ns > (has ? 1 : MIN_SHARE) * gain.kernel_ns;
 	bool version_known = !needs_ktls && !ctx->shape->gained_ktls &&
 			     !isnan(ctx->measured->peers.ktls_13);
-	double bulk = tls_bulk_share(ctx);
 
 	if (has)
 		effect->requirement = needs_ktls ? REQUIRES_APPLICATION : REQUIRES_SETTING;
 	APPEND(effect->needs, "%s", needs_ktls ? "kTLS; TLS 1.2" : version_known ? "" : "TLS 1.2");
 
 	add_reason(ctx, "The NIC encrypts and decrypts the records of kernel TLS (kTLS) sockets.");
-	if (needs_ktls)
-		add_reason(
-			ctx,
-			"The application must turn kTLS on. Handshakes stay on the CPUs. From the bytes per connection, they are estimated at %s of the TLS libraries' time.",
-			format_percent(1 - bulk).text);
+	if (needs_ktls) {
+		add_reason(ctx, "The application must turn kTLS on. Handshakes stay on the CPUs.");
+		explain_handshakes(ctx);
+	}
 	add_reason(ctx, "Linux up to " LAST_CHECKED_KERNEL " offloads only TLS 1.2 with AES-GCM.");
 	if (ctx->measured->peers.ktls_13 > 0)
 		add_reason(ctx, "The %s of the traffic that uses TLS 1.3 is not counted.",
@@ -198,7 +186,7 @@ static void offload_tls(const struct rule_context *ctx, const struct tls_directi
 		add_reason(
 			ctx,
 			"The version in use could not be seen, so TLS 1.2 is assumed. Check it first, because TLS 1.3 would gain nothing.");
-	offload_directions(ctx, both, has, needs_ktls ? bulk * by_scenario(ctx, 0.5, 0.9, 1) : 0);
+	offload_directions(ctx, both, has, needs_ktls ? by_scenario(ctx, 0.5, 0.9, 1) : 0);
 }
 
 void rule_tls(const struct rule_context *ctx)
