@@ -6,6 +6,12 @@
 
 export far=192.0.2.1
 
+# receive_inside CGROUP PORT [OPTION...]: runs a receiver in the guest until the test ends.
+receive_inside() {
+	in_cgroup "$1" socket-load receive "${@:2}" >"ready$2" &
+	wait_until test -s "ready$2"
+}
+
 # impair NETEM_ARGUMENT...: affects what the guest sends, until the test ends.
 impair() {
 	tc qdisc add dev eth0 root netem "$@"
@@ -54,6 +60,37 @@ test_ktls_and_its_version_and_direction() {
 		'peers_ktls_rx_share + peers_ktls_13_share + peers_ktls_hw_tx_share == 0'
 	measure -- socket-load send $far 80 2 tls=13 pause_us=5000
 	expect 'peers_ktls_tx_share == 1' 'peers_ktls_13_share == 1'
+}
+
+# The relay sends the records back, so half of the bytes are encrypted and half are decrypted.
+test_ktls_for_receiving_is_counted_apart() {
+	modprobe tls
+	start_outside relay 9002 192.0.2.2
+	receive_inside tls 9002 tls=13
+	socket-load send $far 9002 60 tls=13 size=4000 pause_us=10000 &
+	measure -d 2
+	expect 'abs(peers_ktls_tx_share - 0.5) < 0.1 && abs(peers_ktls_rx_share - 0.5) < 0.1' \
+		'peers_ktls_13_share == 1'
+}
+
+test_ipv6_sockets_are_sampled() {
+	peer ip address replace fd00::1/64 dev tap0 nodad
+	ip address replace fd00::2/64 dev eth0 nodad
+	socket-load send fd00::1 443 60 size=3000 pause_us=10000 &
+	socket-load send $far 80 60 size=1000 pause_us=10000 &
+	measure -d 2
+	expect 'abs(peers_explained_share - 1) < 0.15' 'abs(peers_tls_share - 0.75) < 0.1'
+}
+
+test_sockets_of_another_namespace_leave_the_peers_unknown() {
+	ip netns add pod
+	defer ip netns del pod
+	ip link add pod0 link eth0 netns pod type macvlan
+	ip -n pod address add 192.0.2.3/24 dev pod0
+	ip -n pod link set pod0 up
+	socket-load send $far 443 60 size=1000 pause_us=10000 &
+	measure -- ip netns exec pod socket-load send $far 80 1 size=9000 pause_us=10000
+	expect 'peers_explained_share > 0 && peers_explained_share < 0.5' 'is_null("peers_tls_share")'
 }
 
 # The kernel is both the host and the target, and the relay outside makes each remote to the other.
@@ -113,4 +150,7 @@ start_outside receive 2049
 start_outside receive 9001 pause_us=30000
 start_outside relay 4420 192.0.2.2
 watch_throughout
+slow test_ktls_for_receiving_is_counted_apart
+slow test_ipv6_sockets_are_sampled
+slow test_sockets_of_another_namespace_leave_the_peers_unknown
 run_tests
