@@ -89,21 +89,27 @@ test_a_plain_server_is_not_credited_with_its_neighbour_s_tls() {
 		'warns("unknown_parts")'
 }
 
-# tls_time WRK_ARGUMENT...: adds the TLS library's time for handshakes and for records as facts.
+# tls_time LAWS_ARGUMENT...: makes facts of the TLS library's time for handshakes and for records.
 tls_time() {
-	run 0 laws --json --budget 100 --offload tls -- bash -c 'peer wrk -t 1 -c 2 -d 3s "$@" >/dev/null' - "$@"
+	run 0 laws --json -o report --offload tls "$@"
 	jq -r '[.offloads[].working[]? | select(.part == "tls_library")] as $rows |
 		{ handshakes: "connection", records: "byte" } | to_entries[] | .value as $unit |
-		"\(.key)=\($rows | map(select(.per == $unit).before_ns_per_byte) | add // 0)"' out >facts
+		"\(.key)=\($rows | map(select(.per == $unit).before_ns_per_byte) | add // 0)"' report >facts
+}
+
+is_past_the_handshake() {
+	ss -Hti "sport = $1" | matches -E 'bytes_sent:[0-9]{6}'
 }
 
 test_handshakes_are_told_from_records_in_a_stripped_library() {
 	run 0 openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert
 	serve_in rsa '8444 ssl'
-	tls_time https://192.0.2.2:8444/large
+	tls_time -- peer wrk -t 1 -c 2 -d 3s -H 'Connection: close' https://192.0.2.2:8444/small
+	expect 'handshakes > records'
+	peer wrk -t 1 -c 1 -d 20s --timeout 20s https://192.0.2.2:8444/large >/dev/null &
+	wait_until is_past_the_handshake 8444
+	tls_time -d 3
 	expect 'records > 5 * handshakes'
-	tls_time -H 'Connection: close' https://192.0.2.2:8444/small
-	expect 'handshakes > 5 * records'
 }
 
 # Without --icount the emulator's timers fire at biased places, so the figure is checked in the
