@@ -19,6 +19,9 @@
 #include "core/ledger.h"
 #include "core/upcalls.h"
 
+#define MAX_CLOCK_SKEW_NS (20 * NSEC_PER_USEC)
+#define MAX_CLOCK_TRIES 3
+
 /*
  * This changes only during a flush, which holds laws_status_mutex and cpus_read_lock(), and in the
  * hotplug callbacks, which cpus_read_lock() excludes.
@@ -80,16 +83,31 @@ static void collect_counts(unsigned int nr)
 		laws_accounts_collect(nr, &per_cpu(cpu_ledger, nr).totals.counts);
 }
 
+/*
+ * Charges the time so far, and returns CLOCK_MONOTONIC for the same moment. If a hypervisor stops
+ * the CPU between the two clocks' readings, that time would fall into different intervals for them.
+ */
+static u64 charge_until_now(void)
+{
+	unsigned int tries = MAX_CLOCK_TRIES;
+	u64 before, now = ktime_get_ns();
+
+	do {
+		before = now;
+		laws_charge(laws_current_slot(laws_context()), laws_clock_delta(), 0);
+		now = ktime_get_ns();
+	} while (now - before > MAX_CLOCK_SKEW_NS && --tries);
+	return now;
+}
+
 static void start_cpu(void *unused)
 {
 	struct cpu_ledger *ledger = this_cpu_ptr(&cpu_ledger);
 	struct laws_cpu *cpu = this_cpu_ptr(&laws_cpu);
 
 	laws_set_slot(cpu->context, LAWS_LEVEL_TASK, laws_task_slot(current));
+	ledger->flushed_at = charge_until_now();
 	flush_counts();
-	cpu->last = local_clock();
-	cpu->hook_cost = 0;
-	ledger->flushed_at = ktime_get_ns();
 	ledger->running = true;
 }
 
@@ -105,8 +123,7 @@ static void flush_cpu(void *unused)
 		return;
 	}
 
-	laws_charge(laws_current_slot(laws_context()), laws_clock_delta(), 0);
-	now = ktime_get_ns();
+	now = charge_until_now();
 	ledger->totals.watched_ns += now - ledger->flushed_at;
 	ledger->flushed_at = now;
 	flush_counts();
