@@ -51,7 +51,8 @@ test_idle_time_is_what_the_kernel_counted() {
 		printf "%s_idle=%d\n%s_load=%d\n" $at $((host[4] + host[5])) $at $((load[13] + load[14]))
 		[ $at = last ] || sleep 8
 	done' $!
-	echo "tick=$((1000000000 / $(getconf CLK_TCK)))" | add_facts
+	# Procfs counts in hundredths of a second on both architectures.
+	echo tick=10000000 | add_facts
 	echo "low=$(value '(last_idle - first_idle) * tick / ledger_ns')" | add_facts
 	echo "high=$(value '1 - (last_load - first_load) * tick / ledger_ns')" | add_facts
 	note "idle: $(value 'percent(time_ns_idle / ledger_ns)'); the kernel's bounds: $(value 'percent(low)') and $(value 'percent(high)')"
