@@ -360,6 +360,14 @@ static void user_verbs_poll_unless_they_wait_for_events(void **state)
 	assert_near(report.measured.sigma, 0.08 / 0.0095);
 }
 
+static void a_poller_that_moves_between_cpus_is_found(void **state)
+{
+	add_cpus(4, 0.24, 0, 0);
+	add_adapter(1000000000, 0);
+	judge();
+	assert_string_equal(report.advice.verdict_code, "polling");
+}
+
 static void ipoib_is_not_rdma(void **state)
 {
 	add_cpus(1, 0.5, 0.4, 1e9);
@@ -430,6 +438,8 @@ int main(void)
 						tear_down),
 		cmocka_unit_test_setup_teardown(
 			rdma_bytes_come_from_the_kernel_or_the_port_never_both, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_poller_that_moves_between_cpus_is_found, set_up,
+						tear_down),
 		cmocka_unit_test_setup_teardown(user_verbs_poll_unless_they_wait_for_events, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(kretprobes_on_many_cpus_are_said_to_cost_more,

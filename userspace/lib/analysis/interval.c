@@ -90,10 +90,6 @@ static void add_to_chosen(struct interval *in, const struct cpu_sample *start,
 
 	counts_subtract(&counts, &start->counts);
 	counts_add(&in->counts, &counts);
-	in->max_app_share = fmax(in->max_app_share,
-				 (double)delta(start->counts.state[LAWS_STATE_APP].all,
-					       end->counts.state[LAWS_STATE_APP].all) /
-					 online_ns);
 	/* A CPU that was online only for a moment was busy starting or stopping. */
 	if (busy > in->max_busy_share && online_ns > in->watched_s * NS_PER_S / 2) {
 		in->max_busy_share = busy;

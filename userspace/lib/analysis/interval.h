@@ -93,7 +93,6 @@ struct interval {
 	double steal;		  /* the share of their time that a hypervisor took */
 	unsigned int busiest_cpu;
 	double max_busy_share; /* the share of that CPU's time that was not idle */
-	double max_app_share;  /* the largest share of any CPU's time that was application time */
 	double quota;	       /* an owner's CPU quota, in CPUs; 0 if there is none */
 	struct counts counts;
 };

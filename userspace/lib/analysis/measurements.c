@@ -21,7 +21,7 @@
 #define POLLING_SPIN_SHARE 0.3	 /* the share of o that is spent spinning */
 #define POLLING_O_CPUS 0.1
 #define POLLING_EVENTS_PER_S 10
-#define POLLING_APP_SHARE 0.5 /* the share of one CPU that is application time */
+#define POLLING_APP_CPUS 0.5 /* in all, because the scheduler may move a poller around */
 
 static double net_of_self(uint64_t all, uint64_t self)
 {
@@ -200,14 +200,15 @@ static void take_out_background(struct measurements *m, struct background backgr
 	m->usable_cpus = fmax(m->usable_cpus - m->background_a, m->a_cpus + m->o_cpus);
 }
 
-/* The signs are traffic that bypasses the kernel, few completion events, and a busy CPU. */
+/* The signs are traffic that bypasses the kernel, few completion events, and a busy application. */
 static bool verbs_are_polled(const struct measurements *m)
 {
 	const struct interval *in = m->interval;
 
 	return in->rdma.bypassed && !(m->rdma.bytes < m->tcp.bytes) &&
 	       in->rdma.user_events < POLLING_EVENTS_PER_S * in->watched_s &&
-	       in->max_app_share > POLLING_APP_SHARE;
+	       interval_state_ns(in->host, LAWS_STATE_APP) >
+		       POLLING_APP_CPUS * in->watched_s * NS_PER_S;
 }
 
 static enum traffic classify_traffic(const struct measurements *m)
