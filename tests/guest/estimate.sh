@@ -4,7 +4,7 @@
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# 4,000 samples give gamma with a standard error of about 4%.
+# 12,000 samples give gamma with a standard error of under 3%.
 SAMPLING='--sample-rate 4000'
 
 # The same load is measured with the module, and then with the module unloaded. The load must run
@@ -17,8 +17,9 @@ compare_with_module() {
 	mv facts ledger
 	rmmod laws
 	defer insmod "$LAWS_KO"
-	measure --no-module -d 1
+	measure --no-module -d 3
 	add_facts_as ledger_ <ledger
+	note "a $(value ledger_a_ns_per_byte) and $(value a_ns_per_byte), o $(value ledger_o_ns_per_byte) and $(value o_ns_per_byte)"
 	note "gamma $(value ledger_gamma); by samples $(value 'percent(gamma / ledger_gamma - 1)');" \
 		"unclassified $(value 'percent(ledger_sampler_unclassified_share)')"
 	expect 'rel_error(gamma, ledger_gamma) < 0.15' 'ledger_sampler_unclassified_share < 0.05'
