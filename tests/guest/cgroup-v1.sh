@@ -9,6 +9,7 @@ test_a_hybrid_host_has_its_quota_on_an_ancestor_in_cgroup_v1() {
 	echo -cpu >$cgroups/cgroup.subtree_control
 	mkdir v1
 	wait_until mount -t cgroup -o cpu none v1
+	defer umount --lazy "$PWD/v1"
 	mkdir -p v1/slice/other-name
 	# shellcheck disable=SC2016 # for the inner shell
 	start_service hybrid sh -c 'echo $$ >v1/slice/other-name/cgroup.procs && exec "$@"' -
