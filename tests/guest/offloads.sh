@@ -106,7 +106,8 @@ test_handshakes_are_told_from_records_in_a_stripped_library() {
 	serve_in rsa '8444 ssl'
 	tls_time -- peer wrk -t 1 -c 2 -d 3s -H 'Connection: close' https://192.0.2.2:8444/small
 	expect 'handshakes > records'
-	peer wrk -t 1 -c 1 -d 20s --timeout 20s https://192.0.2.2:8444/large >/dev/null &
+	peer bash -c 'wrk -t 1 -c 1 -d 90s --timeout 90s https://192.0.2.2:8444/large >/dev/null 2>&1 & echo $!' >client
+	defer peer kill "$(<client)"
 	wait_until is_past_the_handshake 8444
 	tls_time -d 3
 	expect 'records > 5 * handshakes'
