@@ -368,6 +368,21 @@ static void a_poller_that_moves_between_cpus_is_found(void **state)
 	assert_string_equal(report.advice.verdict_code, "polling");
 }
 
+static void a_chosen_cpu_that_was_read_late_is_one_cpu(void **state)
+{
+	add_cpus(2, 0.5, 0.4, 1e9);
+	chosen.given = chosen.has[1] = true;
+	end.cpus[1].watched_ns -= NS_PER_S / 100;
+	judge();
+	assert_true(report.interval.cpus == 1);
+	assert_near(report.interval.watched_s, 0.99);
+
+	/* Now it was offline. */
+	end.cpus[1].watched_ns = NS_PER_S / 2;
+	judge();
+	assert_near(report.interval.cpus, 0.5);
+}
+
 static void ipoib_is_not_rdma(void **state)
 {
 	add_cpus(1, 0.5, 0.4, 1e9);
@@ -439,6 +454,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(
 			rdma_bytes_come_from_the_kernel_or_the_port_never_both, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_poller_that_moves_between_cpus_is_found, set_up,
+						tear_down),
+		cmocka_unit_test_setup_teardown(a_chosen_cpu_that_was_read_late_is_one_cpu, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(user_verbs_poll_unless_they_wait_for_events, set_up,
 						tear_down),

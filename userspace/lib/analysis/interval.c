@@ -120,10 +120,25 @@ static double drop_idle_time(struct interval *in, const struct cpu_sample *start
 	return (double)idle.state[LAWS_STATE_IDLE].all;
 }
 
+#define MAX_READING_DELAY_S 0.05
+
 /* The CPUs are read one after another, which must not turn 16 CPUs into 15.999. */
 static double round_if_close(double count)
 {
 	return fabs(count - round(count)) < 0.0005 * count ? round(count) : count;
+}
+
+/*
+ * The host's interval is the mean of its CPUs', and a virtual CPU can be read milliseconds late. A few
+ * chosen CPUs therefore get the mean of their own, unless one of them was offline for a while.
+ */
+static void use_time_of_chosen(struct interval *in, double mean_s)
+{
+	if (fabs(mean_s - in->watched_s) > fmin(MAX_READING_DELAY_S, 0.1 * in->watched_s))
+		return;
+	in->seconds *= mean_s / in->watched_s;
+	in->covered_s *= mean_s / in->watched_s;
+	in->watched_s = mean_s;
 }
 
 static void add_cpus(struct interval *in, const struct snapshot *start,
@@ -153,6 +168,8 @@ static void add_cpus(struct interval *in, const struct snapshot *start,
 		core_seen[to->core] = true;
 	}
 	if (online_sum > 0) {
+		if (chosen->given)
+			use_time_of_chosen(in, online_sum / NS_PER_S / nr_cpus);
 		in->cpus = round_if_close(online_sum / NS_PER_S / in->watched_s);
 		in->cores = nr_cpus > 0 ? in->cpus * nr_cores / nr_cpus : in->cpus;
 		in->steal = steal_sum / online_sum;
