@@ -106,7 +106,8 @@ test_an_idle_host_stays_within_the_minimum_budget() {
 	echo "gaps=$(grep -c '"windows"' lines)" | add_facts
 	note "$(value gaps) gaps; the reader and attaching took $(value 'percent((user + system + thread / 1000000000) / 1200)') of the CPU"
 	# The first window runs before any budget has accrued, so 0.6 s is allowed for it.
-	expect 'gaps >= 2 && gaps <= 5' 'user + system + thread / 1000000000 < 0.0025 * 1200 + 0.6'
+	# How many windows fit depends on their cost, but a gap lasts at least 10 s.
+	expect 'gaps >= 2 && gaps <= 1200 / 10' 'user + system + thread / 1000000000 < 0.0025 * 1200 + 0.6'
 	# The time after the last window is unknown.
 	head -n -1 lines >whole
 	expect_no_warning whole unwatched gap

@@ -121,7 +121,7 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 	scrape
 	add_metrics ready_
 	WAIT_STEP=1 wait_until scrape_meets 'covered_seconds > ready_covered_seconds + 2'
-	awk '/^laws_cgroup_/ { series++ } /^laws_cgroup_payload.*"rx"/ { rx += $2 }
+	awk '/^laws_cgroup_.*cgroup="/ { series++ } /^laws_cgroup_payload.*"rx"/ { rx += $2 }
 		/^laws_/ && !/^laws_(change|card)_/ { all++ }
 		END { print "series=" series; print "cgroups_rx=" rx; print "all=" all }' metrics | add_facts
 	expect 'series == 4 * 101' 'all < series + 60' 'cgroups_rx == payload_bytes_tcp_rx' \
