@@ -226,6 +226,12 @@ static void reuse_saves_the_connections_and_the_handshakes(void **state)
 	effect = judge("connection_reuse")->effect;
 	assert_near(effect.left[PART_TLS_LIBRARY][PER_CONNECTION], 0.01);
 	assert_near(effect.left[PART_TLS_LIBRARY][PER_BYTE], 1);
+
+	/* With short connections, the records' other code takes no longer than their ciphers. */
+	end.cpus[1].counts.counter[LAWS_C_TCP_ACCEPTS] = PAYLOAD / 500000;
+	sample(LAWS_STATE_APP, PART_TLS_LIBRARY, PER_BYTE, 10);
+	effect = judge("connection_reuse")->effect;
+	assert_near(effect.left[PART_TLS_LIBRARY][PER_UNKNOWN], 1 - 0.99 * 0.99);
 }
 
 static void reuse_also_saves_the_packets_of_slow_start(void **state)

@@ -8,6 +8,29 @@
 
 #include "offloads/rules/tls_library.h"
 
+#define LARGE_RECORD_BYTES 4096
+
+static double undivided_ns(const struct rule_context *ctx)
+{
+	return time_in(ctx, BIT(PART_TLS_LIBRARY), BIT(PER_UNKNOWN));
+}
+
+/*
+ * Where handshakes dominate, the bytes per connection say little about the small remainder. The
+ * ciphers say more: for large records, the rest of the library takes less time than they do.
+ */
+static double limit_by_ciphers(const struct rule_context *ctx, double records)
+{
+	const struct shape *shape = ctx->shape;
+	double ciphers = time_in(ctx, BIT(PART_TLS_LIBRARY), BIT(PER_BYTE));
+	double call_bytes = (shape->out.bytes + shape->in.bytes) /
+			    (shape->out.calls + shape->in.calls);
+
+	if (records < 0.5 && ciphers > 0 && call_bytes >= LARGE_RECORD_BYTES)
+		return fmin(records, ciphers / undivided_ns(ctx));
+	return records;
+}
+
 /* The share of the time that the samples do not divide. The low estimate gives @job the least. */
 static double estimated_share(const struct rule_context *ctx, enum tls_work job)
 {
@@ -20,17 +43,15 @@ static double estimated_share(const struct rule_context *ctx, enum tls_work job)
 
 	if (isnan(records))
 		return by_scenario(ctx, 0, 0.5, 1);
+	/* The samples miss ChaCha20, so the estimate with the most time for records has no limit. */
+	if (ctx->scenario != (job == TLS_RECORDS ? SCENARIO_HIGH : SCENARIO_LOW))
+		records = limit_by_ciphers(ctx, records);
 	return job == TLS_RECORDS ? records : 1 - records;
 }
 
 static unsigned int unit_of(enum tls_work job)
 {
 	return job == TLS_RECORDS ? BIT(PER_BYTE) : BIT(PER_CONNECTION);
-}
-
-static double undivided_ns(const struct rule_context *ctx)
-{
-	return time_in(ctx, BIT(PART_TLS_LIBRARY), BIT(PER_UNKNOWN));
 }
 
 double tls_library_ns(const struct rule_context *ctx, enum tls_work job)
