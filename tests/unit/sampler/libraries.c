@@ -69,8 +69,8 @@ static struct sentence put_library(const char *path, const char *code)
 	struct stat status;
 
 	memset(text, '\x90', sizeof(text) - 1);
-	memcpy(text + 0x410, code, strlen(code));
-	memcpy(text + 0x610, mulx, strlen(mulx));
+	*stpcpy(text + 0x410, code) = '\x90';
+	*stpcpy(text + 0x610, mulx) = '\x90';
 	put(path, text);
 	assert_int_equal(stat(path, &status), 0);
 	return format_text("2400-3000 r-xp 00000400 fe:00 %ju   /lib/libcrypto.so.3",
