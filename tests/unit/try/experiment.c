@@ -7,7 +7,6 @@
 #include "offloads/catalogue.h"
 #include "offloads/trial.h"
 #include "util/parse.h"
-#include "util/statistics.h"
 
 #define TRIALS 200
 #define DURATION_S 120.0

@@ -46,9 +46,9 @@ static struct estimate cost_of(const struct run *run, size_t cost)
 	}
 	for_each(b, run->batches, BATCHES)
 		squares += pow(b->ns[cost] - ns / bytes * b->bytes, 2);
-	return (struct estimate){ ns / bytes, student_quantile(0.95, n - 1) *
-						      sqrt(squares * (double)n / ((double)n - 1)) /
-						      bytes };
+	return (struct estimate){
+		ns / bytes, student_t(n - 1) * sqrt(squares * (double)n / ((double)n - 1)) / bytes
+	};
 }
 
 /* The confidence interval of before / after - 1, by Fieller's method, which allows for wide margins. */

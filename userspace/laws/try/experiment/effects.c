@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "laws/try/experiment/effects.h"
-#include "util/statistics.h"
 
 /* Smaller changes do not count as harm, however certain they are. */
 #define THROUGHPUT_MATTERS 0.05
@@ -30,6 +29,31 @@ double metric_of(const struct sums *sums, enum metric metric)
 	double denominator = sums->of[metrics[metric].denominator];
 
 	return denominator > 0 ? sums->of[metrics[metric].numerator] / denominator : NAN;
+}
+
+/* The probability between -t and t, where t = sqrt(degrees) * tan(angle). It is a finite series. */
+static double student_probability(double angle, size_t degrees)
+{
+	bool odd = degrees % 2;
+	double term = odd ? cos(angle) : 1, sum = 0;
+
+	for (size_t power = odd; power + 2 <= degrees; power += 2) {
+		sum += term;
+		term *= pow(cos(angle), 2) * (double)(power + 1) / (double)(power + 2);
+	}
+	return odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+}
+
+double student_quantile(double confidence, size_t degrees)
+{
+	double low = 0, high = M_PI_2;
+
+	for (int step = 0; step < 32; step++) {
+		double middle = (low + high) / 2;
+
+		*(student_probability(middle, degrees) < confidence ? &low : &high) = middle;
+	}
+	return degrees ? sqrt((double)degrees) * tan(low) : NAN;
 }
 
 /* Adds up the pairs, without @left_out. */

@@ -63,4 +63,7 @@ enum metric effects_find_harm(const struct pair *pairs, size_t count, double con
 /* Whether throughput is higher with this confidence, by enough to matter. */
 bool effects_raise_throughput(const struct pair *pairs, size_t count, double confidence);
 
+/* The t for which Student's distribution has the probability @confidence between -t and t. */
+double student_quantile(double confidence, size_t degrees);
+
 #endif /* LAWS_TRY_EXPERIMENT_EFFECTS_H */

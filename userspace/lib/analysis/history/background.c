@@ -83,8 +83,7 @@ static struct line fit(const struct level *levels, size_t count)
 	if (!(line.slope > 0 && unexplained <= (1 - MIN_R_SQUARED) * yy))
 		return (struct line){ NAN, NAN, NAN, NAN, NAN };
 	line.intercept = y - line.slope * x;
-	line.margin = student_quantile(0.95, count - 2) *
-		      sqrt(unexplained / (n - 2) * (1 / n + x * x / xx));
+	line.margin = student_t(count - 2) * sqrt(unexplained / (n - 2) * (1 / n + x * x / xx));
 	line.top = line.intercept + line.slope * levels[count - 1].bytes;
 	line.lowest = levels[0].bytes;
 	return line;

@@ -32,7 +32,7 @@ static double jackknife(const double *logs, size_t count)
 		mean += *value / n;
 	for_each(value, logs, count)
 		squares += (*value - mean) * (*value - mean);
-	return student_quantile(0.95, count - 1) * sqrt(squares * (n - 1) / n);
+	return student_t(count - 1) * sqrt(squares * (n - 1) / n);
 }
 
 static void include(struct range *range, double value)
