@@ -75,7 +75,7 @@ void explain_handshakes(const struct rule_context *ctx)
 	if (undivided_ns(ctx) < all)
 		add_reason(
 			ctx,
-			"Handshakes take about %s of the TLS libraries' time. The samples show what %s of that time is for, and the rest is estimated from the bytes per connection.",
+			"Handshakes take about %s of the TLS libraries' time. The samples tell handshakes from encryption for %s of the libraries' time, and the rest is divided by the bytes per connection.",
 			share.text, format_percent(1 - undivided_ns(ctx) / all).text);
 	else if (all > 0)
 		add_reason(
