@@ -31,6 +31,7 @@ static struct table {
 	{ laws_sockmap_hooks, LAWS_DETAIL_HOST },
 	{ laws_connection_hooks, LAWS_DETAIL_HOST },
 	{ laws_virt_hooks, LAWS_DETAIL_HOST },
+	{ laws_owner_packet_hooks, LAWS_DETAIL_OWNERS },
 	{ laws_owner_hooks, LAWS_DETAIL_OWNERS },
 	{ NULL, LAWS_DETAIL_RDMA }, /* the table of laws_rdma.ko, while it is loaded */
 };

@@ -27,6 +27,7 @@ extern struct laws_hook laws_packet_hooks[];
 extern struct laws_hook laws_tcp_read_hooks[];
 extern struct laws_hook laws_sockmap_hooks[];
 extern struct laws_hook laws_virt_hooks[];
+extern struct laws_hook laws_owner_packet_hooks[];
 extern struct laws_hook laws_owner_hooks[];
 
 /* Calibration benchmarks. Each runs the real handlers once around no work, with interrupts off. */

@@ -45,6 +45,7 @@ DECLARE_PER_CPU(struct laws_owner, laws_owner);
  * clock, so the time since the last transition goes to the new account.
  */
 void laws_owner_set_task(struct task_struct *task, u32 device);
+void laws_owner_set_device(u32 device); /* only for a task that has a row */
 void laws_owner_use_socket(const struct sock *sk);
 void laws_owner_use_udp_socket(const struct sock *sk, bool tx);
 void laws_owner_use_udp_device(const struct sock *sk);
@@ -72,7 +73,10 @@ static __always_inline void laws_owner_restore_task(void)
  */
 void laws_owner_end_poll(void);
 
-/* The rest work in any context. These two record and forget who accepts on a listener's port. */
+/* The rest work in any context. This one makes the current task the owner of a key in the map. */
+void laws_owner_claim(u64 key);
+
+/* These two record and forget who accepts on a listener's port. */
 void laws_owner_set_port(const struct sock *listener);
 void laws_owner_clear_port(const struct sock *listener);
 
