@@ -7,6 +7,7 @@
 #include <net/dst.h>
 #include <net/sock.h>
 
+#include "owners/owner_map.h"
 #include "owners/rows.h"
 
 static __always_inline u32 laws_device_id(const struct net_device *dev)
@@ -40,6 +41,17 @@ static __always_inline u64 laws_tap_key(const struct net_device *dev)
 static __always_inline u64 laws_rx_device_key(const struct sock *sk)
 {
 	return (unsigned long)sk + 1;
+}
+
+/* Returns that device, or 0 if it is unknown. */
+static __always_inline u32 laws_rx_device_id(const struct sock *sk)
+{
+	const struct laws_row *row =
+		laws_row_from_ref(laws_owner_map_lookup(laws_rx_device_key(sk)));
+
+	if (row && row->key.kind == LAWS_ROW_DEVICE)
+		return row->key.object;
+	return row && row->key.kind == LAWS_ROW_NAMESPACES ? LAWS_DEVICE_OTHER_NETNS : 0;
 }
 
 #endif /* LAWS_KEYS_H */

@@ -94,14 +94,8 @@ void laws_owner_use_udp_socket(const struct sock *sk, bool tx)
 
 void laws_owner_use_udp_device(const struct sock *sk)
 {
-	const struct laws_row *row =
-		laws_row_from_ref(laws_owner_map_lookup(laws_rx_device_key(sk)));
-	u32 device = 0;
+	u32 device = laws_rx_device_id(sk);
 
-	if (row && row->key.kind == LAWS_ROW_DEVICE)
-		device = row->key.object;
-	else if (row && row->key.kind == LAWS_ROW_NAMESPACES)
-		device = LAWS_DEVICE_OTHER_NETNS;
 	if (device != laws_task_device() && __this_cpu_read(laws_owner.row) &&
 	    !laws_open_slot(LAWS_LEVEL_SOFTIRQ))
 		laws_owner_set_device(device);

@@ -239,7 +239,8 @@ static __always_inline void attribute_datagram(const struct sock *sk, const stru
 			switch_account(account, is_local(slot));
 		__this_cpu_write(laws_owner.sk, sk);
 		/* Only a socket that has an owner is sure to be cleared from the map. */
-		if (row && device && !rcu_access_pointer(sk->sk_dst_cache))
+		if (row && device && !rcu_access_pointer(sk->sk_dst_cache) &&
+		    device != laws_rx_device_id(sk))
 			laws_owner_map_update(laws_rx_device_key(sk),
 					      READ_ONCE(laws_netdev_row(device)->ref));
 	}
