@@ -20,25 +20,27 @@
 #define READ_BYTES (32 * BLOCK_BYTES)
 #define MAX_CODE_BYTES (16 << 20)
 
-/* libelf allocates for every section when it opens a file, so their number is checked first. */
-static bool has_few_sections(int fd)
+/* The header of a file that is too short is all zero. */
+static Elf64_Ehdr read_header(int fd)
 {
 	Elf64_Ehdr header;
 
-	return pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
-	       header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_shnum &&
+	return pread(fd, &header, sizeof(header), 0) == sizeof(header) ? header : (Elf64_Ehdr){};
+}
+
+/* libelf allocates for every section when it opens a file, so their number is checked first. */
+static bool has_few_sections(Elf64_Ehdr header)
+{
+	return header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_shnum &&
 	       header.e_shnum <= MAX_SECTIONS &&
 	       header.e_ident[EI_DATA] ==
 		       (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB);
 }
 
 /* The search for ciphers knows only these instructions, and could match others by chance. */
-static bool is_x86_64(int fd)
+static bool is_x86_64(Elf64_Ehdr header)
 {
-	Elf64_Ehdr header;
-
-	return pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
-	       header.e_machine == EM_X86_64;
+	return header.e_machine == EM_X86_64;
 }
 
 static Elf_Scn *find_section(Elf *elf, GElf_Word type, GElf_Shdr *header)
@@ -125,11 +127,12 @@ static void find_units(struct program *p, int fd)
 
 void program_read(struct program *p, int fd)
 {
+	Elf64_Ehdr header = read_header(fd);
 	Elf *elf;
 
 	*p = (struct program){};
 	elf_version(EV_CURRENT);
-	elf = has_few_sections(fd) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
+	elf = has_few_sections(header) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
 	if (!elf)
 		return;
 	p->has_symbols = read_symbols(p, elf, SHT_SYMTAB);
@@ -139,7 +142,7 @@ void program_read(struct program *p, int fd)
 	elf_end(elf);
 	if (p->count)
 		qsort(p->ranges, p->count, sizeof(*p->ranges), by_start);
-	if (is_x86_64(fd))
+	if (is_x86_64(header))
 		find_units(p, fd);
 }
 
@@ -148,7 +151,7 @@ void program_read_tls_library(struct program *p, int fd, uint64_t start, uint64_
 	uint8_t code[READ_BYTES];
 
 	*p = (struct program){};
-	if (!is_x86_64(fd))
+	if (!is_x86_64(read_header(fd)))
 		return;
 	for (uint64_t at = start; at < end && at - start < MAX_CODE_BYTES; at += sizeof(code)) {
 		ssize_t size = pread(fd, code, sizeof(code), (off_t)at);
