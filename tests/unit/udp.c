@@ -142,6 +142,7 @@ static void a_quic_server_is_offered_nothing_for_tcp(void **state)
 		assert_int_equal(judge(*name)->effect.applicability, NOT_APPLICABLE);
 	assert_near(judge("jumbo")->cpus_freed, 0);
 	assert_near(judge("jumbo")->effect.link_gain, 0);
+	assert_null(strstr(printed, "Expect a gain near"));
 	assert_non_null(strstr(printed, "UDP_SEGMENT"));
 }
 
@@ -183,8 +184,23 @@ static void jumbo_frames_help_fragmented_datagrams(void **state)
 	turn_offloads_off();
 	end.cpus[3].counts.counter[LAWS_C_UDP_TX_CALLS] = end.stack.fragmented = DATAGRAMS / 5;
 	end.stack.fragments_out = DATAGRAMS;
+	set("eth0", "maxmtu", "9000");
 	assert_near(judge("jumbo")->cpus_freed, 0.75 * 4 / 5);
 	assert_near(judge("jumbo")->cpus_freed_range.low, 0);
+	assert_non_null(strstr(printed, "Expect a gain near the low estimate"));
+	assert_non_null(
+		strstr(evaluation.report->advice.decision.about_option, "may also gain nothing"));
+}
+
+static void a_gain_above_the_ideal_nic_s_is_explained(void **state)
+{
+	use_only_udp();
+	set("eth0", "tx-udp-segmentation", "on");
+	judge("udp_gso");
+	assert_null(strstr(printed, "than an ideal NIC"));
+	sample(LAWS_STATE_APP, PART_SYSCALL, PER_UNKNOWN, 1000);
+	judge("udp_gso");
+	assert_non_null(strstr(printed, "than an ideal NIC"));
 }
 
 int main(void)
@@ -200,6 +216,7 @@ int main(void)
 		TEST(checksum_offload_helps_udp),
 		TEST(no_nic_is_offered_for_the_checksums_of_fragments),
 		TEST(jumbo_frames_help_fragmented_datagrams),
+		TEST(a_gain_above_the_ideal_nic_s_is_explained),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -57,6 +57,7 @@ static void an_option_that_would_make_a_card_pointless_comes_before_it(void **st
 			 find(PREDICTION_OPTION, "batching"));
 	assert_true(card("dpu")->benefit_after_option < ASSUMED_COST_SHARE);
 	assert_true(says("batched calls would likely free") && says("Try it first"));
+	assert_false(says("gain nothing"));
 
 	allow("batching");
 	assert_int_equal(decide(&cache), PURCHASE_NO);

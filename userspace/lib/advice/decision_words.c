@@ -54,6 +54,8 @@ void decision_describe_option(struct decision *d, const struct predictions *p)
 	       option->effect.requirement == REQUIRES_NETWORK ?
 					"if you can change the switches and peers" :
 					"if you can change the application");
+	if (option->effect.opt_in && option->cpus_freed_range.low <= 0)
+		APPEND(d->about_option, " It may also gain nothing.");
 	if (d->card && d->card->benefit_after_option < OPTION_OVERLAP * d->card->likely.benefit)
 		APPEND(d->about_option,
 		       " Try it first, because the card would then gain about %s instead of %s.",

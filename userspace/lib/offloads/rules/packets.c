@@ -286,6 +286,10 @@ static void fragment_less(const struct rule_context *ctx, double mtu)
 				(ctx->shape->udp_out.fragments + ctx->shape->udp_in.fragments) /
 				(ctx->shape->udp_out.frames + ctx->shape->udp_in.frames))
 				.text);
+	if (measured_udp_share(ctx->measured) > 0.5 && out < 0.5)
+		add_reason(
+			ctx,
+			"Expect a gain near the low estimate: whole datagrams need more zeroed memory than fragments, and in emulation that took most of the likely gain.");
 }
 
 /*

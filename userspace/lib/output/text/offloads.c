@@ -110,7 +110,8 @@ static void print_arithmetic(FILE *out, const struct effect *effect, const struc
 	fputc('\n', out);
 }
 
-static void print_outcome(FILE *out, const struct prediction *change, struct style style)
+static void print_outcome(FILE *out, const struct prediction *change,
+			  const struct prediction *ideal, struct style style)
 {
 	char line[512] = "";
 
@@ -123,6 +124,10 @@ static void print_outcome(FILE *out, const struct prediction *change, struct sty
 		       "Peak throughput most likely changes by %s (range %s), and the %s is then the limit.",
 		       format_gain(change->likely.benefit).text,
 		       describe_benefit_range(change).text, describe_limit(change->likely.after));
+	if (change->cpus_freed_range.high > ideal->cpus_freed &&
+	    change->benefit.high > ideal->benefit.high)
+		APPEND(line,
+		       " It can gain more than an ideal NIC, because it also saves work that a NIC does not take over, such as the application's own.");
 	APPEND(line, " This kind of prediction %s.",
 	       change->rule->flags & VALIDATED ?
 		       "was checked against the real change, in emulation" :
@@ -149,7 +154,7 @@ void print_explanation(FILE *out, const struct predictions *p, struct style styl
 		return;
 	fputc('\n', out);
 	print_arithmetic(out, &change->effect, m);
-	print_outcome(out, change, style);
+	print_outcome(out, change, predictions_find(p, PREDICTION_IDEAL), style);
 	fputc('\n', out);
 	print_remedy(out, change, style);
 }
