@@ -158,10 +158,14 @@ static noinline void end_poll(const struct napi_struct *napi, int work, int budg
 	local_irq_restore(flags);
 }
 
+/*
+ * Only netpoll polls with a budget of 0. It receives nothing, and may have interrupted another hook,
+ * so it must not change the context.
+ */
 static void notrace on_poll_end(void *data, struct napi_struct *napi, int work, int budget)
 {
 	laws_charge_hit(&laws_costs.event);
-	if (napi->dev || this_cpu_read(laws_nic_poll_pending))
+	if ((napi->dev || this_cpu_read(laws_nic_poll_pending)) && budget)
 		end_poll(napi, work, budget);
 }
 
