@@ -53,13 +53,21 @@ static long long idle_ns(void)
 	return ns;
 }
 
+/* Each loop's length is random, but makes up for the earlier ones, so a short run has the right mean. */
+static void work_for(long mean)
+{
+	static long excess;
+
+	excess += run_instructions(mean - excess / 16) - mean;
+}
+
 static long give(int fd, long size, long writes, long work, long period_ns)
 {
 	long long due = now_ns();
 	long sent = 0;
 
 	for (long i = 0; i < writes; i++) {
-		run_instructions(work);
+		work_for(work);
 		sent += CHECK(write(fd, buffer, size));
 		due += period_ns;
 		if (period_ns)
