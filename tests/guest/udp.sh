@@ -29,13 +29,24 @@ test_corked_sends() { expect_exact_on_loopback corked; }
 test_sendfile() { expect_exact_on_loopback file; }
 test_io_uring() { expect_exact_on_loopback uring; }
 
-test_added_work_is_application_time() {
+test_a_sender_with_no_work_has_little_application_time() {
 	measure -- chrt -b 0 datagrams send 192.0.2.1 9 1200 20000 0
 	expect_exact_udp_bytes
 	expect 'local_bytes_udp_tx == 0 && offload_share == 1' '!warns("bytes_from_links")' \
 		'gamma < 0.3' 'udp_overhead_share > 0.99'
+}
+
+# The entry to an interrupt is charged to the code that it interrupts, and the emulated NIC's
+# interrupts come in real time. A dummy device has none, so only the added work differs.
+test_added_work_is_application_time() {
+	modprobe dummy numdummies=0
+	ip link add sink up type dummy
+	defer ip link delete sink
+	ip address add 203.0.113.2/24 dev sink
+	measure -- chrt -b 0 datagrams send 203.0.113.1 9 1200 20000 0
 	echo "a=$(value 'a_ns_per_byte * tx') o=$(value 'o_ns_per_byte * tx')" | tr ' ' '\n' >plain
-	measure -- chrt -b 0 datagrams send 192.0.2.1 9 1200 20000 10000
+	measure -- chrt -b 0 datagrams send 203.0.113.1 9 1200 20000 10000
+	expect_exact_udp_bytes
 	add_facts_as plain_ <plain
 	note "error of the increase in application time $(value 'percent((a_ns_per_byte * tx - plain_a) / instructions - 1)')," \
 		"change in overhead $(value 'percent(o_ns_per_byte * tx / plain_o - 1)')"
