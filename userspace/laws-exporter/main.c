@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* laws-exporter: watches this host within a budget, and publishes metrics for Prometheus. */
 #include <locale.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,12 @@
 #include "util/format.h"
 
 #define LOG_PREFIX "laws-exporter: "
+
+/*
+ * Each update allocates and frees large arrays of rows. Unless this threshold is set, glibc raises
+ * it, and the arrays then leave holes in the heap that are not returned to the kernel.
+ */
+#define MMAP_THRESHOLD (128 * 1024)
 
 /* Tracks an operation that can fail repeatedly, so that only changes are logged. */
 struct failure_log {
@@ -144,6 +151,7 @@ int main(int argc, char **argv)
 	struct error error;
 	enum status status;
 
+	mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
 	protect_outputs();
 	status = settings_parse(&e.settings, argc, argv, &error);
 	setlocale(LC_CTYPE, "");
