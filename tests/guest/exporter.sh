@@ -103,8 +103,14 @@ scrape_often() {
 	done
 }
 
+# Each update briefly takes more memory, by an amount that varies. So a leak shows best in the least
+# of several readings.
 memory_as() {
-	sed -nE 's/^Vm(RSS|HWM):\s*([0-9]+) kB/\L\1_kb=\2/p' "/proc/$exporter/status" | add_facts_as "$1_"
+	for _ in {1..12}; do
+		cat "/proc/$exporter/status"
+		sleep 0.2
+	done | awk '/^VmRSS/ && (!rss || $2 < rss) { rss = $2 } /^VmHWM/ { hwm = $2 }
+		END { print "rss_kb=" rss; print "hwm_kb=" hwm }' | add_facts_as "$1_"
 }
 
 test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
@@ -135,7 +141,7 @@ test_many_cgroups_stay_within_the_cap_and_in_bounded_memory() {
 		"$scrapes scrapes, and at most $(value late_hwm_kb)"
 	expect 'late_hwm_kb * 1024 < 30000000'
 	if ((LONG)); then
-		expect 'late_hwm_kb < early_hwm_kb + 256'
+		expect 'late_rss_kb < early_rss_kb + 256'
 		# The first exporter's watch keeps the rows alive. The second measures in windows,
 		# which needs one more copy of the rows.
 		kill -STOP "$exporter"
