@@ -63,16 +63,21 @@ test_windows_agree_with_continuous_measurement() {
 		'rel_error(metric_cgroup_payload_bytes_web_tx / metric_covered_seconds, sent_per_s) < 0.05'
 }
 
+# Without preemption, the scheduler charges a varying part of klawsd's time to the tasks that wait for it.
 test_other_laws_programs_are_not_the_application() {
 	# shellcheck disable=SC2016 # for the inner shell
 	local script='for _ in 1 2 3; do "$@"; done >/dev/null; exec chrt -b 0 exchange pingpong 2000 40000'
+	local preempt=/sys/kernel/debug/sched/preempt model
 
+	model=$(grep -oP '\(\K\w+' $preempt)
+	echo full >$preempt
 	hold_watch
 	laws --no-sampler --by process -- chrt -b 0 exchange pingpong 10 >/dev/null
 	measure -- bash -c "$script" - /bin/true
 	mv facts alone
 	measure -- bash -c "$script" - laws --no-sampler --by process -d 0.01
 	release_watch
+	echo "$model" >$preempt
 	add_facts_as alone_ <alone
 	note "application time against the load's alone: $(value 'percent(a_ns_per_byte / alone_a_ns_per_byte - 1)');" \
 		"with measuring counted in: $(value 'percent((time_ns_app + time_ns_kernel) / (alone_time_ns_app + alone_time_ns_kernel) - 1)')"
