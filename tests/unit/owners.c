@@ -177,6 +177,28 @@ static void a_quota_covers_only_the_time_in_tasks(void **state)
 	assert_near(r->measured.estimated_share, 0.5);
 }
 
+/* Two services use all of their slice's quota. The small one uses a twentieth of it. */
+static void a_quota_that_others_use_up_is_full(void **state)
+{
+	const struct report *r;
+
+	put_row(&end, 9, LAWS_ROW_CGROUP, "/slice", ROOT);
+	add_service(10, "/slice/web", 50, 50, 50000000);
+	add_service(20, "/slice/batch", 1900, 0, 0);
+	snapshot_row(&end, 10)->heir = snapshot_row(&end, 20)->heir = 9;
+	for_each(row, end.rows, end.nr_rows)
+		row->limits.quota = row->id >= 9 ? 2 : 0;
+	r = judge((struct scope){ .cgroup = "/slice/web" }, VIEW_PROCESS);
+	assert_near(measured_load(&r->measured), 1);
+	assert_string_equal(r->advice.verdict_code, "raise_the_quota");
+	assert_int_equal(r->advice.decision.obstacle, OBSTACLE_QUOTA);
+
+	/* Equal quotas of separate cgroups are not shared. */
+	snapshot_row(&end, 9)->limits.quota = 0;
+	r = judge((struct scope){ .cgroup = "/slice/web" }, VIEW_PROCESS);
+	assert_near(r->measured.quota_load, 0.05);
+}
+
 static void shared_time_goes_by_packets(void **state)
 {
 	add_service(10, "/a", 100, 100, 1000000);
@@ -286,6 +308,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(a_scope_has_its_own_traffic_and_the_spare_capacity),
 		TEST(a_quota_covers_only_the_time_in_tasks),
+		TEST(a_quota_that_others_use_up_is_full),
 		TEST(shared_time_goes_by_packets),
 		TEST(what_a_folded_row_had_before_is_not_counted_again),
 		TEST(merging_processes_leaves_the_cgroups_the_same),

@@ -49,8 +49,7 @@ static void check_scope(struct warnings *w, const struct predictions *p)
 		add_warning(
 			w, WARN_quota,
 			"The cgroup's quota of %s CPUs is %s used, and would run out before the CPUs or the link fill. Softirq time does not count against the quota, so offloading it gains nothing. Raising cpu.max is free.",
-			format_number(in->quota).text,
-			format_percent(m->task_cpus / in->quota).text);
+			format_number(in->quota).text, format_percent(m->quota_load).text);
 	if (m->estimated_share > 0)
 		add_warning(
 			w, WARN_estimated_share,

@@ -39,7 +39,7 @@ static const char *verdict_code(const struct measurements *m, const struct predi
 		return "local_traffic";
 	if (nic->likely.benefit < 0 || (isnan(nic->likely.benefit) && nic->benefit.low < 0))
 		return "slower";
-	if (nic->likely.before == LIMIT_QUOTA && m->task_cpus > NEARLY_FULL * m->interval->quota)
+	if (nic->likely.before == LIMIT_QUOTA && m->quota_load > NEARLY_FULL)
 		return "raise_the_quota";
 	if (measured_needs_spreading(m))
 		return "spread_the_load";

@@ -20,7 +20,7 @@ struct link_usage {
 	double rx_bytes, tx_bytes;
 	double packets, tx_packets;		 /* in both directions, and those that were sent */
 	double others_rx_bytes, others_tx_bytes; /* in an owner's interval, everyone else's bytes */
-	/* How many times fuller a bond's fullest port is than the whole bond. Otherwise 1. */
+	/* The utilization of a bond's fullest port over that of the whole bond. Otherwise 1. */
 	double tx_skew, rx_skew;
 	const char *fullest_port; /* NULL unless it is fuller than the bond */
 };
@@ -92,8 +92,9 @@ struct interval {
 	unsigned int nr_unusable; /* reserved CPUs that run no tasks; only their busy time counts */
 	double steal;		  /* the share of their time that a hypervisor took */
 	unsigned int busiest_cpu;
-	double max_busy_share; /* the share of that CPU's time that was not idle */
-	double quota;	       /* an owner's CPU quota, in CPUs; 0 if there is none */
+	double max_busy_share;	  /* the share of that CPU's time that was not idle */
+	double quota;		  /* an owner's CPU quota, in CPUs; 0 if there is none */
+	uint64_t others_quota_ns; /* the time that others have taken from that quota */
 	struct counts counts;
 };
 

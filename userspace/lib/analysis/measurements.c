@@ -28,6 +28,16 @@ static double net_of_self(uint64_t all, uint64_t self)
 	return all > self ? (double)(all - self) : 0;
 }
 
+/* As on a link, an owner has its own part of a quota and what nobody uses. */
+static void measure_quota(struct measurements *m, double cpus_per_ns)
+{
+	const struct interval *in = m->interval;
+	double others = (double)in->others_quota_ns * cpus_per_ns;
+
+	m->quota_load = (m->task_cpus + others) / in->quota;
+	m->quota_cpus = fmax(in->quota - others, fmin(m->task_cpus, in->quota));
+}
+
 static void measure_cpus(struct measurements *m)
 {
 	const struct interval *in = m->interval;
@@ -52,6 +62,8 @@ static void measure_cpus(struct measurements *m)
 		return;
 	m->busy = fmin((double)(a.all + o.all) / (in->cpus * in->watched_s * NS_PER_S), 1);
 	m->estimated_share = (double)deferred.all / (double)o.all;
+	if (in->quota > 0)
+		measure_quota(m, cpus_per_ns);
 }
 
 /* The share of a direction's capacity, less what others use, that these bytes fill. */
@@ -322,7 +334,7 @@ double measured_load(const struct measurements *m)
 	double load = in->owner ? fmax(m->busy, own / (own + idle)) : m->busy;
 
 	if (in->quota > 0)
-		load = fmax(load, m->task_cpus / in->quota);
+		load = fmax(load, m->quota_load);
 	return fmax(load, m->limiting ? m->limiting->utilization : NAN);
 }
 

@@ -45,9 +45,11 @@ struct measurements {
 
 	/* CPU time, in CPUs. */
 	double a_cpus, o_cpus;
-	double self_cpus;		   /* the cost of measuring */
-	double task_cpus;		   /* a and o, without softirqs and interrupts */
-	double usable_cpus;		   /* the capacity that a and o can grow into */
+	double self_cpus;   /* the cost of measuring */
+	double quota_load;  /* the share of the quota that all who share it use; 0 without one */
+	double quota_cpus;  /* what the others leave of the quota; 0 without one */
+	double task_cpus;   /* a and o, without softirqs and interrupts */
+	double usable_cpus; /* the capacity that a and o can grow into */
 	double background_a, background_o; /* work that does not grow with load; may be unknown */
 
 	double busy;		/* the share of CPU time that was not idle, or was the owner's */

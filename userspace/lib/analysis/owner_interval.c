@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/owner_interval.h"
+#include "analysis/quotas.h"
 #include "snapshot/rows.h"
 
 /* The bytes of the ACKs in one direction, as a share of the payload in the other. */
@@ -142,6 +143,7 @@ void owner_interval_make(struct interval *in, const struct measurements *host,
 	in->host_overhead_ns = interval_class(in, LAWS_CLASS_OVERHEAD).all;
 	limit_cpus(in, owner->limits.cpus);
 	in->quota = owner->limits.quota < in->cpus ? owner->limits.quota : 0;
+	in->others_quota_ns = delta(quota_time_ns(in->end, &in->counts), owner->quota_ns);
 	take_rdma(&in->rdma, &host->interval->rdma, owner);
 	take_links(in, host, owner);
 }

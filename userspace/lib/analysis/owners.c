@@ -4,8 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/owners.h"
+#include "analysis/quotas.h"
 #include "snapshot/rows.h"
 #include "util/format.h"
 
@@ -90,6 +92,7 @@ static void add_tasks(struct owners *owners, const struct interval *in, enum vie
 {
 	const struct snapshot *end = in->end;
 	struct member *members = must(calloc(end->nr_rows + 1, sizeof(*members)));
+	uint64_t *quota_ns = quota_use_of_rows(in);
 	struct owner *owner = NULL;
 	size_t count = 0;
 
@@ -112,9 +115,11 @@ static void add_tasks(struct owners *owners, const struct interval *in, enum vie
 			owner->pid = group->pid;
 			owner->cgroup = row_cgroup(end, group);
 			owner->limits = group->limits;
+			owner->quota_ns = quota_ns[group - end->rows];
 		}
 		counts_add(&owner->counts, &in->deltas[members[i].row - end->rows]);
 	}
+	free(quota_ns);
 	free(members);
 }
 
@@ -207,5 +212,8 @@ void owner_of_scope(struct owner *owner, const struct interval *in, const struct
 		if (scope->cgroup && row->kind == LAWS_ROW_CGROUP &&
 		    !strcmp(row->name, scope->cgroup))
 			owner->limits = row->limits;
+	for_each(part, parts.list, parts.count)
+		if (part->limits.quota == owner->limits.quota)
+			owner->quota_ns = MAX(owner->quota_ns, part->quota_ns);
 	owners_free(&parts);
 }

@@ -29,6 +29,7 @@ struct owner {
 	bool has_descendants; /* it includes the cgroups below that one */
 	bool may_be_hidden;   /* it has no row, and a full table or its depth may be why */
 	struct limits limits;
+	uint64_t quota_ns; /* the time that its quota has paid for, that of others included */
 	const struct rdma_device *rdma; /* NULL unless it is an RDMA device */
 	const struct history *history;	/* or NULL */
 	struct counts counts;

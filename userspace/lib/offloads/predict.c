@@ -8,7 +8,7 @@
 
 static struct ratios measured_ratios(const struct measurements *m)
 {
-	return (struct ratios){ m->gamma, m->sigma, .quota = m->interval->quota / m->usable_cpus,
+	return (struct ratios){ m->gamma, m->sigma, .quota = m->quota_cpus / m->usable_cpus,
 				.in_tasks = m->in_tasks };
 }
 

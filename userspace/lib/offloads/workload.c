@@ -161,7 +161,7 @@ struct prediction workload_predict(const struct workload *before, struct saving 
 	struct ratios ratios = { m->gamma,
 				 m->sigma,
 				 .beta = 1,
-				 .quota = m->interval->quota / m->usable_cpus,
+				 .quota = m->quota_cpus / m->usable_cpus,
 				 .in_tasks = m->in_tasks,
 				 .link_gain = s.link_gain,
 				 .cpu_gain = s.cpu_gain };

@@ -84,7 +84,7 @@ static void add_loads(uint16_t *load, const struct measurements *m, const struct
 	const struct link_load *link = m->limiting;
 
 	load[RESOURCE_CPUS] = as_load(cpu_load(m, scope));
-	load[RESOURCE_QUOTA] = in->quota > 0 ? as_load(m->task_cpus / in->quota) : 0;
+	load[RESOURCE_QUOTA] = in->quota > 0 ? as_load(m->quota_load) : 0;
 	load[RESOURCE_THREAD] = as_load(
 		fmax(thread_load(m, scope),
 		     in->owner || measured_load(m) >= ROOM_TO_SPREAD ? 0 : in->max_busy_share));
