@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "links/netdevs.h"
 
+#include "collect/sysfs.h"
+
 static void expect_only_link(const char *name, double speed)
 {
 	assert_int_equal(snapshot.nr_links, 1);
@@ -125,6 +127,26 @@ static void a_port_and_its_ipoib_device_are_one_link(void **state)
 	assert_true(device_exists(root, "ib0"));
 }
 
+static void bonded_ipoib_and_its_partitions_are_not_rdma(void **state)
+{
+	char parent[32];
+
+	add_device("bond0", "bonding", "100000", NULL);
+	add_device("ib0", "device", "100000", "bond0");
+	add_device("ib0.8001", "uevent", "100000", NULL);
+	set("ib0", "type", "32");
+	set("ib0", "dev_port", "0");
+	set("ib0.8001", "type", "32");
+	assert_true(read_line(parent, sizeof(parent), "%s/sys/class/net/ib0/ifindex", root));
+	set("ib0.8001", "iflink", parent);
+	add_port("mlx5_0", "100 Gb/sec (4X EDR)", "500");
+	put(path_to("sys/class/infiniband", "mlx5_0", "device/net/ib0"), "");
+	read_links(root, NULL, &snapshot);
+	expect_only_link("mlx5_0/1", 100e9);
+	assert_true(snapshot.ports[0].has_netdev);
+	assert_int_equal(snapshot.ports[0].netdev.tx_bytes, 2000 + 2000);
+}
+
 static void a_roce_port_and_its_ethernet_device_are_one_link(void **state)
 {
 	add_device("eth0", "device", "25000", "bond0");
@@ -183,6 +205,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(port_data_counters_are_in_units_of_four_bytes,
 						make_root, remove_root),
 		cmocka_unit_test_setup_teardown(a_port_without_counters_does_not_hide_other_links,
+						make_root, remove_root),
+		cmocka_unit_test_setup_teardown(bonded_ipoib_and_its_partitions_are_not_rdma,
 						make_root, remove_root),
 		cmocka_unit_test_setup_teardown(a_port_and_its_ipoib_device_are_one_link, make_root,
 						remove_root),

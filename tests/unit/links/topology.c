@@ -209,6 +209,49 @@ static void the_active_port_is_the_whole_of_a_backup_bond(void **state)
 	assert_near(device("eth0")->bond_share + device("eth1")->bond_share, 0);
 }
 
+static void vfs_can_fill_both_wires_of_a_backup_bond(void **state)
+{
+	add_device("bond0", "bonding/mode", "25000", NULL);
+	set("bond0", "bonding/mode", "active-backup 1");
+	add_function("eth0", "01:00.0", NULL, "bond0");
+	add_function("eth1", "01:00.1", NULL, "bond0");
+	add_function("vf0", "01:10.0", "01:00.1", NULL);
+	links();
+	assert_near(device("eth0")->bond_share, 1);
+	assert_near(device("eth1")->bond_share, 1);
+}
+
+static void a_bond_of_vlans_is_not_a_second_link(void **state)
+{
+	add_device("eth0", "device", "25000", NULL);
+	add_device("eth0.7", "upper_bond0", "25000", "bond0");
+	add_device("bond0", "bonding", "25000", NULL);
+	set("eth0", "upper_eth0.7", "");
+	assert_string_equal(links(), "eth0");
+	assert_int_equal(device("bond0")->kind, NETDEV_UPPER);
+}
+
+/* The pod's device has the name of another one on the host. */
+static void roce_in_a_pod_is_counted_on_its_own_wire(void **state)
+{
+	struct netdev vf = { { "pod/eth1", .spare = true },
+			     &(struct foreign_port){ .name = "eth1" },
+			     .function = "01:10.0" };
+
+	add_function("eth0", "01:00.0", NULL, NULL);
+	add_function("eth1", "02:00.0", NULL, NULL);
+	links();
+	vf.sample.parent = device("eth0")->id;
+	*PUSH(snapshot.links, snapshot.nr_links) = vf.sample;
+	put(path_to("sys/class/infiniband", "mlx5_2", "ports/1/gid_attrs/ndevs/0"), "eth1");
+	put(path_to("sys/class/infiniband", "mlx5_2", "ports/1/counters/port_xmit_data"), "100");
+	put(path_to("sys/class/infiniband", "mlx5_2", "ports/1/counters/port_rcv_data"), "0");
+	point(path_to("sys/class/infiniband", "mlx5_2", "device"), "../../../01:10.0");
+	read_rdma_ports(root, &(struct netdevs){ &vf, 1 }, &snapshot);
+	assert_int_equal(device("eth0")->flow.tx_bytes, 400);
+	assert_int_equal(device("eth1")->flow.tx_bytes, 0);
+}
+
 static void a_broadcast_bond_counts_each_packet_once(void **state)
 {
 	add_bond("broadcast 3", "10000");
@@ -264,6 +307,9 @@ int main(void)
 		TEST(a_vf_is_recognized_by_its_representors_counters),
 		TEST(ports_share_a_hashed_bond_by_their_speeds),
 		TEST(the_active_port_is_the_whole_of_a_backup_bond),
+		TEST(vfs_can_fill_both_wires_of_a_backup_bond),
+		TEST(a_bond_of_vlans_is_not_a_second_link),
+		TEST(roce_in_a_pod_is_counted_on_its_own_wire),
 		TEST(a_broadcast_bond_counts_each_packet_once),
 		TEST(stacked_devices_and_tunnels_are_kept_but_are_not_links),
 		TEST(a_port_that_sysfs_hides_is_noticed),

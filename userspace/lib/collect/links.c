@@ -32,6 +32,17 @@ bool netdev_is_port(const char *root, const char *name)
 	       !read_number(&parent, NETDEV "/iflink", root, name) || index == parent;
 }
 
+unsigned int ipoib_parent(const char *root, const char *name)
+{
+	uint64_t type, index, parent;
+
+	if (!read_number(&type, NETDEV "/type", root, name) || type != ARPHRD_INFINIBAND ||
+	    !read_number(&index, NETDEV "/ifindex", root, name) ||
+	    !read_number(&parent, NETDEV "/iflink", root, name))
+		return 0;
+	return parent == index ? 0 : (unsigned int)parent;
+}
+
 /* Drivers report an unknown speed as -1, as 0, or as -1 truncated to 16 or 32 bits. */
 double stated_speed(uint64_t megabits)
 {

@@ -8,8 +8,13 @@
 /* The format of a device's sysfs directory. It takes the root and the name. */
 #define NETDEV "%s/sys/class/net/%s"
 
+struct netdevs;
+
 bool netdev_is_port(const char *root, const char *name);
 bool read_netdev_flow(const char *root, const char *name, struct flow *flow);
+
+/* Returns the index of the device that an IPoIB partition belongs to, or 0 for any other device. */
+unsigned int ipoib_parent(const char *root, const char *name);
 
 /* These return bits per second, or NAN if the speed is unknown. */
 double read_netdev_speed(const char *root, const char *name);
@@ -22,6 +27,6 @@ struct link_sample *find_link(const struct snapshot *snapshot, const char *name)
 void add_netdev_link(const char *root, const char *name, struct snapshot *snapshot);
 
 /* Adds the RDMA ports, and adds their traffic to the links. Read the network devices first. */
-void read_rdma_ports(const char *root, struct snapshot *snapshot);
+void read_rdma_ports(const char *root, const struct netdevs *netdevs, struct snapshot *snapshot);
 
 #endif /* LAWS_COLLECT_LINKS_H */

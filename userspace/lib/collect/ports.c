@@ -11,6 +11,7 @@
 
 #include "collect/links.h"
 #include "collect/sysfs.h"
+#include "collect/topology/netdevs.h"
 
 #define DEVICES "%s/sys/class/infiniband"
 
@@ -81,7 +82,7 @@ static struct link_sample *find_ipoib(const char *root, const struct port_sample
 		const char *name = link->name;
 		uint64_t type, index;
 
-		if (!link->spare &&
+		if (!link->virtual &&
 		    path_exists(DEVICES "/%s/device/net/%s", root, port->device, name) &&
 		    read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_INFINIBAND &&
 		    read_number(&index, NETDEV "/dev_port", root, name) &&
@@ -91,20 +92,33 @@ static struct link_sample *find_ipoib(const char *root, const struct port_sample
 	return NULL;
 }
 
+/* A partition is a device of its own, and its parent's counters leave its traffic out. */
+static void count_ipoib(const char *root, const struct link_sample *ipoib, struct port_sample *port,
+			const struct snapshot *snapshot)
+{
+	port->has_netdev = ipoib->counted;
+	port->netdev = ipoib->flow;
+	for_each(link, snapshot->links, snapshot->nr_links)
+		if (link->lower == ipoib->id && ipoib_parent(root, link->name))
+			flow_add(&port->netdev, link->flow);
+}
+
 static void add_infiniband_link(const char *root, const char *dir, struct port_sample *port,
 				struct snapshot *snapshot)
 {
 	struct link_sample *link = find_ipoib(root, port, snapshot);
+	struct link_sample *bond = link ? snapshot_link(snapshot, link->parent) : NULL;
 
 	/* As a link, a port without counters would make the traffic of all links unknown. */
 	if (!port->has_bytes)
 		return;
-	if (link) {
-		port->has_netdev = link->counted;
-		port->netdev = link->flow;
-	} else {
+	if (link)
+		count_ipoib(root, link, port, snapshot);
+	/* A bond of IPoIB devices carries nothing that the ports do not count. */
+	if (bond)
+		bond->spare = true;
+	if (!link || bond)
 		link = PUSH(snapshot->links, snapshot->nr_links);
-	}
 	*link = (struct link_sample){ .counted = true,
 				      .speed = read_rate(dir),
 				      .flow = port->flow };
@@ -149,8 +163,24 @@ static void join_ethernet_link(const char *root, const char *dir, const char *na
 	}
 }
 
-static void add_port(const char *root, const char *device, const char *number,
-		     struct snapshot *snapshot)
+/* sysfs gives the Ethernet device's name in its own namespace, which may be a container's. */
+static const char *link_name(const char *root, const struct netdevs *netdevs, const char *device,
+			     const char *netdev)
+{
+	char dir[PATH_MAX] = "", function[sizeof(netdevs->list->function)];
+	const struct netdev *foreign;
+
+	APPEND(dir, DEVICES "/%s", root, device);
+	if (!read_target(function, sizeof(function), dir, "device"))
+		return netdev;
+	foreign = FIND(d, netdevs->list, netdevs->count,
+		       d->foreign && !strcmp(d->function, function) &&
+			       !strcmp(d->foreign->name, netdev));
+	return foreign ? foreign->sample.name : netdev;
+}
+
+static void add_port(const char *root, const struct netdevs *netdevs, const char *device,
+		     const char *number, struct snapshot *snapshot)
 {
 	struct port_sample *port = PUSH(snapshot->ports, snapshot->nr_ports);
 	char dir[PATH_MAX] = "", netdev[LINK_NAME_SIZE], description[80];
@@ -165,12 +195,13 @@ static void add_port(const char *root, const char *device, const char *number,
 
 	if (read_line(netdev, sizeof(netdev), "%s/gid_attrs/ndevs/0", dir) ||
 	    read_line(netdev, sizeof(netdev), DEVICES "/%s/parent", root, device))
-		join_ethernet_link(root, dir, netdev, port, snapshot);
+		join_ethernet_link(root, dir, link_name(root, netdevs, device, netdev), port,
+				   snapshot);
 	else
 		add_infiniband_link(root, dir, port, snapshot);
 }
 
-void read_rdma_ports(const char *root, struct snapshot *snapshot)
+void read_rdma_ports(const char *root, const struct netdevs *netdevs, struct snapshot *snapshot)
 {
 	struct dirent **devices = dir_list(DEVICES, root);
 
@@ -178,7 +209,7 @@ void read_rdma_ports(const char *root, struct snapshot *snapshot)
 		struct dirent **ports = dir_list(DEVICES "/%s/ports", root, (*device)->d_name);
 
 		for (struct dirent **port = ports; *port; port++)
-			add_port(root, (*device)->d_name, (*port)->d_name, snapshot);
+			add_port(root, netdevs, (*device)->d_name, (*port)->d_name, snapshot);
 		dir_list_free(ports);
 	}
 	dir_list_free(devices);

@@ -91,3 +91,14 @@ void dir_list_free(struct dirent **names)
 		free(*name);
 	free(names);
 }
+
+bool read_target(char *name, size_t size, const char *dir, const char *link)
+{
+	char path[PATH_MAX] = "", target[PATH_MAX] = "";
+
+	APPEND(path, "%s/%s", dir, link);
+	*name = '\0';
+	if (readlink(path, target, sizeof(target) - 1) > 0 && strlen(basename(target)) < size)
+		append(name, size, "%s", basename(target));
+	return *name;
+}

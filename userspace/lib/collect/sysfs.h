@@ -26,4 +26,7 @@ void dir_list_free(struct dirent **names);
 /* Reads the unsigned decimal number at the start of a file. Returns false if there is none. */
 bool read_number(uint64_t *value, const char *fmt, ...) PRINTF_LIKE(2, 3);
 
+/* Reads the last component of a symbolic link's target. */
+bool read_target(char *name, size_t size, const char *dir, const char *link);
+
 #endif /* LAWS_COLLECT_SYSFS_H */

@@ -113,7 +113,7 @@ struct link_sample {
 	unsigned int master; /* the bond, team, bridge or switch that it is a port of */
 	unsigned int lower;  /* a device that it is stacked on */
 	enum netdev_kind kind;
-	double bond_share;  /* its share of the capacity of a bond that spreads traffic; or 0 */
+	double bond_share;  /* its speed over that of its bond; 0 if that does not limit it */
 	bool includes_rdma; /* the driver's counters include RDMA traffic; not recorded */
 };
 

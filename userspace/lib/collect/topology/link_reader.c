@@ -109,14 +109,30 @@ static void read_speed(struct link_reader *r, struct netdev *device, const char 
 				 &device->sample.speed);
 }
 
+static bool has_vfs(const struct netdevs *devices, const struct netdev *bond)
+{
+	for_each(vf, devices->list, devices->count) {
+		const struct netdev *wire = vf->shares_wire ?
+						    netdev_by_index(devices, vf->sample.parent) :
+						    NULL;
+
+		if (wire && wire->sample.parent == bond->sample.index)
+			return true;
+	}
+	return false;
+}
+
 /* Ports that state no speed are taken to be equal. */
 static double share_of_bond(const struct netdevs *devices, const struct netdev *port)
 {
 	const struct netdev *bond = netdev_by_index(devices, port->sample.parent);
 	double ports = 0;
 
-	if (!bond || bond->sample.kind != NETDEV_BOND || bond->bond_mode != BOND_SPREADS)
+	if (!bond || bond->sample.kind != NETDEV_BOND || bond->bond_mode == BOND_BROADCASTS)
 		return 0;
+	/* Such a bond has the speed of one port, but the VFs of a standby port use its wire too. */
+	if (bond->bond_mode == BOND_ONE_ACTIVE)
+		return has_vfs(devices, bond);
 	if (!isnan(bond->sample.speed))
 		return isnan(port->sample.speed) ? 0 : port->sample.speed / bond->sample.speed;
 	for_each(device, devices->list, devices->count)
@@ -178,7 +194,7 @@ void link_reader_read(struct link_reader *r, const char *root, const char *only,
 	 * after them, because an InfiniBand port may have replaced it.
 	 */
 	add_named_link(root, only, snapshot);
-	read_rdma_ports(root, snapshot);
+	read_rdma_ports(root, &r->devices, snapshot);
 	add_named_link(root, only, snapshot);
 	if (only)
 		snapshot_choose_link(snapshot, only);

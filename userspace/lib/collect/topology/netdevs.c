@@ -3,7 +3,6 @@
 #include <math.h>
 #include <net/if_arp.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "collect/links.h"
 #include "collect/topology/netdevs.h"
@@ -16,18 +15,6 @@
 static struct netdev *netdev_by_name(const struct netdevs *devices, const char *name)
 {
 	return FIND(d, devices->list, devices->count, !strcmp(d->sample.name, name));
-}
-
-/* Reads the last component of a symbolic link's target. */
-static bool read_target(char *name, size_t size, const char *dir, const char *link)
-{
-	char path[PATH_MAX] = "", target[PATH_MAX] = "";
-
-	APPEND(path, "%s/%s", dir, link);
-	*name = '\0';
-	if (readlink(path, target, sizeof(target) - 1) > 0 && strlen(basename(target)) < size)
-		append(name, size, "%s", basename(target));
-	return *name;
 }
 
 /* @dir is the bus device. A subfunction (SF) is a child of its PF, while a VF has a link to it. */
@@ -53,7 +40,10 @@ static void read_port(struct netdev *device, const char *root)
 {
 	const char *name = device->sample.name;
 	char dir[PATH_MAX] = "";
+	uint64_t type;
 
+	device->is_infiniband = read_number(&type, NETDEV "/type", root, name) &&
+				type == ARPHRD_INFINIBAND;
 	APPEND(dir, NETDEV "/device", root, name);
 	read_function(device, dir);
 	read_number(&device->port_number, NETDEV "/dev_port", root, name);
@@ -153,12 +143,17 @@ static void add_uppers(struct netdevs *devices, const char *root)
 		entries = dir_list(NETDEV, root, lower.name);
 		for (struct dirent **entry = entries; *entry && devices->count < limit; entry++) {
 			const char *name = (*entry)->d_name;
+			size_t known = devices->count;
 			struct netdev *upper;
 
 			if (strncmp(name, "upper_", strlen("upper_")) != 0)
 				continue;
 			upper = add_device(devices, root, name + strlen("upper_"));
-			if (upper && upper->sample.virtual && !upper->sample.kind) {
+			/* A bond that no port has led to is one of VLANs or the like, and no link. */
+			if (upper && (devices->count > known ?
+					      !upper->is_port :
+					      upper->sample.virtual && !upper->sample.kind)) {
+				upper->sample.virtual = true;
 				upper->sample.kind = NETDEV_UPPER;
 				upper->sample.lower = lower.index;
 			}
@@ -199,6 +194,25 @@ static void add_tunnels(struct netdevs *devices, const char *root, struct dirent
 	}
 }
 
+/* sysfs does not list an IPoIB partition among the uppers of its parent. */
+static void add_partitions(struct netdevs *devices, const char *root, struct dirent **names)
+{
+	size_t limit = devices->count + MAX_OF_A_KIND;
+
+	if (!FIND(d, devices->list, devices->count, d->is_infiniband))
+		return;
+	for (struct dirent **name = names; *name && devices->count < limit; name++) {
+		unsigned int parent = ipoib_parent(root, (*name)->d_name);
+		struct netdev *partition = parent ? add_device(devices, root, (*name)->d_name) :
+						    NULL;
+
+		if (partition) {
+			partition->sample.kind = NETDEV_UPPER;
+			partition->sample.lower = parent;
+		}
+	}
+}
+
 void netdevs_find(struct netdevs *devices, const char *root, struct dirent **names,
 		  const struct namespaces *namespaces)
 {
@@ -210,5 +224,6 @@ void netdevs_find(struct netdevs *devices, const char *root, struct dirent **nam
 		add_foreign(devices, root, port);
 	netdevs_join_wires(devices);
 	add_tunnels(devices, root, names);
+	add_partitions(devices, root, names);
 	add_uppers(devices, root);
 }

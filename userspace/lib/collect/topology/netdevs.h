@@ -22,7 +22,7 @@ enum bond_mode {
 struct netdev {
 	struct link_sample sample; /* with the device's own counters */
 	const struct foreign_port *foreign;
-	bool is_port;
+	bool is_port, is_infiniband;
 	enum bond_mode bond_mode;
 
 	/* These tell which ports share a wire. A text is empty if the driver does not give it. */
