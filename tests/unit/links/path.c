@@ -114,6 +114,42 @@ static void the_fullest_port_limits_a_hashed_bond(void **state)
 	assert_false(warns("uneven_bond"));
 }
 
+static void two_wires_of_a_backup_bond_have_twice_its_speed(void **state)
+{
+	make_bond(0.5, 1);
+	what_if.link_speed = 8.0 * (double)end.links->flow.tx_bytes;
+	judge("tso");
+	assert_near(evaluation.host.measured.limiting->utilization, 0.5);
+	assert_false(warns("uneven_bond"));
+}
+
+static void a_team_whose_first_port_is_idle_still_decides(void **state)
+{
+	unsigned int idle = add((struct link_sample){ "eth1" }, 0);
+	unsigned int team =
+		add((struct link_sample){ "team0", .kind = NETDEV_UPPER, .lower = idle }, 1);
+
+	end.links[0].master = end.links[1].master = team;
+	set("eth0", "tso", "on");
+	set("eth1", "tso", "on");
+	set("team0", "tso", "off");
+	assert_string_equal(command("tso"), "ethtool -K team0 tso on");
+}
+
+static void a_paravirtual_nics_speed_is_doubted_unless_it_is_given(void **state)
+{
+	end.links->speed = 16.0 * (double)end.links->flow.tx_bytes;
+	what_if.link_speed = NAN;
+	judge("tso");
+	assert_false(warns("nominal_link_speed"));
+	set("eth0", "driver", "vmxnet3");
+	judge("tso");
+	assert_true(warns("nominal_link_speed"));
+	what_if.link_speed = 2 * end.links->speed;
+	judge("tso");
+	assert_false(warns("nominal_link_speed"));
+}
+
 static void the_sum_of_a_recording_keeps_the_ports(void **state)
 {
 	struct snapshot_sum sum = {};
@@ -287,6 +323,18 @@ static void segment_in_software(enum laws_state state, uint64_t samples)
 	sample(state, PART_SEGMENTATION, PER_FRAME_OUT, samples);
 }
 
+static void a_tunnel_with_udp_checksums_needs_a_second_flag(void **state)
+{
+	add((struct link_sample){ "ovl", .kind = NETDEV_UDP_TUNNEL }, 0.95);
+	set("eth0", "tso", "on");
+	set("eth0", "tx-udp_tnl-segmentation", "on");
+	set("eth0", "tx-udp_tnl-csum-segmentation", "off");
+	expect_in_place("tso");
+	segment_in_software(LAWS_STATE_TCP_SEND, 400);
+	assert_string_equal(command("tso"),
+			    "ethtool -K eth0 tso on tx-udp_tnl-csum-segmentation on");
+}
+
 static void the_samples_overrule_a_flag(void **state)
 {
 	set("eth0", "tso", "on");
@@ -385,6 +433,9 @@ int main(void)
 		TEST(an_idle_standby_does_not_decide),
 		TEST(only_the_port_without_tso_has_frames_to_save),
 		TEST(the_fullest_port_limits_a_hashed_bond),
+		TEST(two_wires_of_a_backup_bond_have_twice_its_speed),
+		TEST(a_team_whose_first_port_is_idle_still_decides),
+		TEST(a_paravirtual_nics_speed_is_doubted_unless_it_is_given),
 		TEST(the_sum_of_a_recording_keeps_the_ports),
 		TEST(a_vlan_can_turn_tso_off_but_one_that_follows_its_port_is_not_named),
 		TEST(a_tunnel_s_offload_is_a_setting_or_a_purchase_and_counts_once),
@@ -396,6 +447,7 @@ int main(void)
 		TEST(an_idle_hidden_port_changes_nothing),
 		TEST(the_flags_of_the_traffics_ip_version_decide),
 		TEST(a_tunnel_needs_its_own_flag),
+		TEST(a_tunnel_with_udp_checksums_needs_a_second_flag),
 		TEST(the_samples_overrule_a_flag),
 		TEST(the_decision_is_unknown_only_if_it_depends_on_the_flag),
 		TEST(tso_is_not_blamed_for_udp_or_an_encrypted_tunnel),

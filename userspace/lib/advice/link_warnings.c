@@ -4,6 +4,7 @@
 
 #include "advice/advice.h"
 #include "analysis/links/features.h"
+#include "analysis/settings.h"
 #include "util/format.h"
 
 #define MIN_SKEW 1.25 /* a port with less than this multiple of its fair share is in balance */
@@ -36,6 +37,28 @@ static void check_speed(struct warnings *w, const struct measurements *m)
 			w, WARN_link_unreadable,
 			"The counters of %s were reset or unreadable, so sigma and the benefit are unknown. Measure again.",
 			unreadable->usage->name);
+}
+
+/* vmxnet3 states a fixed speed, and netvsc that of the host's port. Neither is the guest's limit. */
+static void check_paravirtual_speed(struct warnings *w, const struct measurements *m)
+{
+	const struct link_load *link = m->limiting;
+	const struct interval *in = m->interval;
+
+	if (!link || isnan(link->speed) || link->stated_speed != link->usage->speed)
+		return;
+	for_each(device, in->devices, in->nr_devices) {
+		const char *driver = device_setting(m, device, "driver") ?: "";
+
+		if (device->link != (size_t)(link - m->links) ||
+		    (strcmp(driver, "vmxnet3") != 0 && strcmp(driver, "hv_netvsc") != 0))
+			continue;
+		add_warning(
+			w, WARN_nominal_link_speed,
+			"%s is a virtual NIC (%s), so its real limit may be above or below %s, on which sigma and the decision rest. If that is not the limit of this virtual machine, give the real one with --link-speed.",
+			device->sample->name, driver, format_bit_rate(link->speed).text);
+		return;
+	}
 }
 
 static void check_bond(struct warnings *w, const struct measurements *m)
@@ -92,6 +115,7 @@ static void check_stacked_devices(struct warnings *w, const struct measurements 
 void warn_about_links(struct warnings *w, const struct measurements *m)
 {
 	check_speed(w, m);
+	check_paravirtual_speed(w, m);
 	check_bond(w, m);
 	check_namespaces(w, m);
 	check_stacked_devices(w, m);

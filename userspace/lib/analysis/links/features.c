@@ -93,6 +93,10 @@ static enum feature for_tunnel(const struct measurements *m, const struct path_d
 {
 	enum feature state = device_flag(m, port, tunnel_flag(kind)) ?: FEATURE_ON;
 
+	/* A tunnel with UDP checksums needs a second flag. Only the samples tell that it has them. */
+	if (is(name, "tso") && kind == NETDEV_UDP_TUNNEL && m->software.segmentation > 0 &&
+	    device_flag(m, port, "tx-udp_tnl-csum-segmentation") == FEATURE_OFF)
+		return MIN(state, FEATURE_OFF);
 	if (is(name, "tso"))
 		return state;
 	return is(name, "tx-checksum") && state == FEATURE_ABSENT &&

@@ -6,6 +6,9 @@
 /* A tunnel with this many times the links' bytes runs over something else. */
 #define MAX_TUNNEL_SHARE 1.25
 
+/* The counters of a bond and of its ports are not read together, so they differ a little. */
+#define MIN_FULLER 1.01
+
 struct builder {
 	struct interval *in;
 	const struct snapshot *start;
@@ -40,17 +43,35 @@ static void add_device(struct interval *in, struct path_device device)
 	*PUSH(in->devices, in->nr_devices) = device;
 }
 
-/* A hash may put more on one port than its share of the bond's capacity, and that port fills first. */
-static void weigh_port(struct link_usage *link, const struct path_device *port)
+/*
+ * The port that carries the most for its speed fills first. Bytes that the bond has but no port
+ * does are taken to be spread evenly.
+ */
+static void weigh_ports(const struct builder *b, const struct path_device *bond)
 {
-	double tx = port->tx_bytes / link->tx_bytes / port->sample->bond_share;
-	double rx = port->rx_bytes / link->rx_bytes / port->sample->bond_share;
-	double before = fmax(link->tx_bytes * link->tx_skew, link->rx_bytes * link->rx_skew);
+	struct link_usage *link = &b->in->links[bond->link];
+	double fullest = MIN_FULLER * fmax(bond->tx_bytes, bond->rx_bytes);
+	double tx = 0, rx = 0, tx_rest = bond->tx_bytes, rx_rest = bond->rx_bytes;
 
-	link->tx_skew = fmax(link->tx_skew, isfinite(tx) ? tx : 1);
-	link->rx_skew = fmax(link->rx_skew, isfinite(rx) ? rx : 1);
-	if (fmax(link->tx_bytes * link->tx_skew, link->rx_bytes * link->rx_skew) > before)
-		link->fullest_port = port->sample->name;
+	for_each(port, b->in->end->links, b->in->end->nr_links) {
+		struct path_device part;
+
+		if (port->parent != bond->sample->id || !(port->bond_share > 0))
+			continue;
+		part = measure(b, port, bond->link);
+		tx_rest -= part.tx_bytes;
+		rx_rest -= part.rx_bytes;
+		tx = fmax(tx, part.tx_bytes / port->bond_share);
+		rx = fmax(rx, part.rx_bytes / port->bond_share);
+		if (fmax(tx, rx) > fullest) {
+			fullest = fmax(tx, rx);
+			link->fullest_port = port->name;
+		}
+	}
+	if (bond->tx_bytes > 0)
+		link->tx_skew = (tx + fmax(tx_rest, 0)) / bond->tx_bytes;
+	if (bond->rx_bytes > 0)
+		link->rx_skew = (rx + fmax(rx_rest, 0)) / bond->rx_bytes;
 }
 
 /* Adds a device, and those whose traffic its counters include. */
@@ -74,10 +95,10 @@ static void add_with_children(struct builder *b, const struct link_sample *sampl
 		part = measure(b, child, link);
 		own.tx_bytes = fmax(own.tx_bytes - part.tx_bytes, 0);
 		own.rx_bytes = fmax(own.rx_bytes - part.rx_bytes, 0);
-		if (child->bond_share > 0)
-			weigh_port(&b->in->links[link], &part);
 		add_with_children(b, child, link, depth + 1);
 	}
+	if (sample->kind == NETDEV_BOND && sample->id)
+		weigh_ports(b, &all);
 	own.is_port = true;
 	b->in->devices[at] = own;
 	/* A synthetic NIC moves the traffic itself while it has no VF. */
@@ -125,6 +146,14 @@ static void add_if_above(struct builder *b, const struct link_sample *sample)
 	const struct path_device *lower = find_device(in, snapshot_link(in->end, sample->lower));
 	struct path_device device = measure(b, sample, lower ? lower->link : ANY_LINK);
 
+	/* A team or a bridge may have ports on several links, and the first may be idle. */
+	for_each(port, in->devices, in->nr_devices) {
+		if (!sample->id || port->sample->master != sample->id)
+			continue;
+		lower = lower ?: port;
+		if (port->link != device.link)
+			device.link = ANY_LINK;
+	}
 	if (sample->kind == NETDEV_UPPER ?
 		    lower != NULL :
 		    device.tx_bytes + device.rx_bytes <=
