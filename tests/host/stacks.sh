@@ -87,6 +87,8 @@ test_weights_and_encodings_give_the_same_result() {
 	expect_same_shares sed '1s/^/\xef\xbb\xbf# A comment\r\n/; s/$/\r/'
 	expect_same_shares iconv -t UTF-16
 	expect_same_shares sed p
+	expect_same_shares sed -E 's/^[a-z]+;//; s/(.*) /"\1"\t/'
+	expect_same_shares sed 's/^nginx/#1 worker/; 1i # a;b 5000'
 	run 0 laws stacks - --json <"$profile"
 	shares | diff plain -
 }
@@ -97,6 +99,10 @@ test_perf_report_is_read_in_either_order_if_it_is_complete() {
 	expect_same_shares as_perf_report '$2 / 190 "%"'
 	leaf_first <"$profile" | as_perf_report '$2' >report
 	expect_same_shares cat report
+	as_perf_report '$2' <"$profile" | sed -E 's/^ +[0-9.]+%/   700/' >counts
+	expect_same_shares grep -v '^#' counts
+	expect_same_shares sed 's/ *.k. function//' counts
+	expect_same_shares sed 's/700  nginx/700  3.50%/' counts
 	expect_refused 'only 90% of the samples.*folded,0,caller,count' as_perf_report '$2 * 0.9'
 	expect_refused 'repeats each stack' sed 's/%  nginx/%  1.00%  nginx/' report
 }
@@ -118,11 +124,25 @@ test_what_the_profile_lacks_is_unknown_or_warned_about() {
 }
 
 # shellcheck disable=SC2016 # for awk
+test_a_space_in_a_weight_is_told_from_a_frame_that_ends_in_a_number() {
+	expect_refused "line 4 has '12 345'.*thousands" sed '4s/ .*/ 12 345/'
+	expect_refused "line 4 has '12 345'.*thousands" sed '4s/ .*/ 12\xe2\x80\xaf345/'
+	expect_refused "line 1 has '1 000'.*thousands" sed 's/ .*/ 1 000/'
+	expect_refused "line 4 has '12 345'.*thousands" awk '{ print NR == 4 ? "12 345" : $2, $1 }'
+	expect_same_shares sed '3s/ / 7 /'
+	expect_same_shares sed '1s/ / 40 /; 3s/ / 12 /'
+	expect_same_shares sed '3s/ / 12; /'
+	expect_same_shares sed '1s/.*/Worker 12 400\nnginx;main;work 1100/'
+}
+
+# shellcheck disable=SC2016 # for awk
 test_other_files_are_refused_with_the_next_step() {
 	expect_refused 'no stacks' true
 	expect_refused 'perf.data.*stackcollapse-perf' printf 'PERFILE2\0\0'
 	expect_refused 'gzip -dc FILE' gzip
 	expect_refused 'xz -dc FILE' xz
+	expect_refused 'bzip2 -dc FILE' printf 'BZh11AY&SY\0'
+	expect_refused 'byte order mark' iconv -t UTF-16LE
 	expect_refused 'picture' echo '<?xml version="1.0"?><svg>'
 	expect_refused 'JSON' echo '{"flamebearer": {}}'
 	expect_refused 'not text' head -c 100 /dev/zero

@@ -20,6 +20,7 @@
 
 static const struct signature {
 	const char *start, *problem;
+	size_t offset;
 } signatures[] = {
 	{ "PERFILE2",
 	  "it is a perf.data file; fold it on the host that recorded it, with " HOW_TO_FOLD },
@@ -27,7 +28,7 @@ static const struct signature {
 	  UNPACK("gzip") " or, if it is a pprof profile, export it as collapsed stacks" },
 	{ "\3757zXZ", UNPACK("xz") },
 	{ "\x28\xb5\x2f\xfd", UNPACK("zstd") },
-	{ "BZh91AY", UNPACK("bzip2") },
+	{ "1AY&SY", UNPACK("bzip2"), 4 },
 	{ "\x04\x22\x4d\x18", UNPACK("lz4") },
 	{ "PK\3\4", ARCHIVE },
 	{ "SQLite format 3",
@@ -47,7 +48,8 @@ static const char *other_format(const char *bytes, size_t size)
 {
 	const struct signature *found =
 		FIND(s, signatures, ARRAY_SIZE(signatures),
-		     size >= strlen(s->start) && !strncasecmp(bytes, s->start, strlen(s->start)));
+		     size >= s->offset + strlen(s->start) &&
+			     !strncasecmp(bytes + s->offset, s->start, strlen(s->start)));
 
 	return found ? found->problem : NULL;
 }
@@ -68,7 +70,7 @@ enum status folded_parse(const void *bytes, size_t size, const char *name,
 		problem = other_format(text, strlen(text));
 	else if (!problem)
 		problem =
-			"it is not text; export the profile as collapsed or folded stacks, or make them with " HOW_TO_FOLD;
+			"it is not text in UTF-8, or in UTF-16 with a byte order mark; convert it, export the profile as collapsed or folded stacks, or make them with " HOW_TO_FOLD;
 	if (!problem && folded_parse_text(text, profile, &reason))
 		problem = reason.message;
 	free(text);

@@ -79,23 +79,38 @@ static double take_number(struct span *line, bool first)
 	return number_in(take_word(line, first));
 }
 
-static bool is_comment(struct span line)
-{
-	return line.start == line.end || *line.start == '#';
-}
-
-/* 'perf report' puts a line such as "20.56%  nginx  [k] tcp_ack" above each function's stacks. */
-static bool is_heading(struct span line)
-{
-	struct span word = take_word(&line, true);
-
-	return is_percentage(word) && !isnan(number_in(word)) && line.start - word.end >= 2 &&
-	       !memchr(line.start, ';', length_of(line));
-}
-
 static bool contains(struct span line, const char *text)
 {
 	return memmem(line.start, length_of(line), text, strlen(text));
+}
+
+/* The name of a process may start with '#' too. */
+static bool is_comment(struct span line)
+{
+	if (line.start == line.end)
+		return true;
+	return *line.start == '#' &&
+	       (line.start[1] == ' ' || !contains(line, ";") || isnan(take_number(&line, false)));
+}
+
+/*
+ * 'perf report' puts a line such as "20.56%  nginx  [k] tcp_ack" above each function's stacks. Its
+ * first column may also be a count, which other files may have in front of a single frame.
+ */
+static bool is_heading(struct span line, bool is_report)
+{
+	struct span word = take_word(&line, true);
+
+	return !isnan(number_in(word)) && line.start - word.end >= 2 && !contains(line, ";") &&
+	       (is_report || is_percentage(word) || contains(line, "[k] ") ||
+		contains(line, "[.] "));
+}
+
+static struct span unquoted(struct span stack)
+{
+	if (length_of(stack) < 2 || *stack.start != '"' || stack.end[-1] != '"')
+		return stack;
+	return (struct span){ stack.start + 1, stack.end - 1 };
 }
 
 /* "ffffffff81727c82 tcp_ack+0x32 ([kernel.kallsyms])" */
@@ -108,29 +123,76 @@ static bool is_perf_script_frame(struct span line)
 	       length_of(line) && !contains(line, ";");
 }
 
+/* Evidence of whether "f 12 345" has the weight 12345, or has a frame that ends in a number. */
+struct grouping {
+	size_t longest_plain, longest_grouped; /* the digits of a weight, by each reading */
+	struct span example;		       /* the longest grouped one */
+	size_t example_nr;
+	bool has_other_pairs; /* two numbers that cannot be one, such as "12 5" */
+};
+
+static size_t leading_digits(struct span word)
+{
+	return word.start < word.end ? strspn(word.start, "0123456789") : 0;
+}
+
+static void survey_grouping(struct grouping *g, struct span line, size_t nr, bool first)
+{
+	struct span weight = take_word(&line, first), next = take_word(&line, first);
+	struct span high = first ? weight : next, low = first ? next : weight;
+	size_t digits = leading_digits(high);
+
+	if (isnan(number_in(weight)))
+		return;
+	if (leading_digits(weight) > g->longest_plain)
+		g->longest_plain = leading_digits(weight);
+	/* A frame on its own may be a thread's name, such as "Worker 12". */
+	if (isnan(number_in(next)) || !contains(line, ";"))
+		return;
+	if (digits > 3 || digits != length_of(high) || leading_digits(low) != 3) {
+		g->has_other_pairs = true;
+	} else if (digits + 3 > g->longest_grouped) {
+		g->longest_grouped = digits + 3;
+		g->example = (struct span){ high.start, low.start + 3 };
+		g->example_nr = nr;
+	}
+}
+
+static enum status check_grouping(const struct grouping *g, struct error *error)
+{
+	if (g->has_other_pairs || g->longest_grouped <= g->longest_plain)
+		return STATUS_OK;
+	return fail(
+		error, STATUS_FAILED,
+		"line %zu has '%.*s', in which the space could separate thousands or end a frame; write the weight like 12345, or put a semicolon between the frame and the space",
+		g->example_nr, (int)fmin((double)length_of(g->example), 40), g->example.start);
+}
+
 struct survey {
 	size_t first, last,
 		two_last;   /* lines that start with a number, end with one, and with two */
 	size_t percentages; /* lines that start with one */
 	size_t headings, script_frames;
-	bool has_children, is_bpftrace;
+	struct grouping at_start, at_end;
+	bool is_report, has_children, is_bpftrace;
 	double stated_samples; /* from the header of 'perf report', rounded down */
 };
 
-static void survey_line(struct survey *s, struct span line)
+static void survey_line(struct survey *s, struct span line, size_t nr)
 {
 	struct span front = line, back = line, word = take_word(&front, true);
 	char *unit;
 
 	if (!strncmp(line.start, "# Samples: ", 11)) {
+		s->is_report = true;
 		s->stated_samples = strtod(line.start + 11, &unit);
 		s->stated_samples *= *unit == 'K' ? 1e3 : *unit == 'M' ? 1e6 : 1;
 	}
 	if (is_comment(line))
 		return;
-	if (is_heading(line)) {
+	if (is_heading(line, s->is_report)) {
 		s->headings++;
-		s->has_children |= is_percentage(take_word(&front, true));
+		s->has_children |= is_percentage(word) && is_percentage(take_word(&front, true));
 		return;
 	}
 	if (is_perf_script_frame(line) &&
@@ -139,6 +201,8 @@ static void survey_line(struct survey *s, struct span line)
 		return;
 	}
 	s->is_bpftrace |= *line.start == '@' && line.end[-1] == '[';
+	survey_grouping(&s->at_start, line, nr, true);
+	survey_grouping(&s->at_end, line, nr, false);
 	s->first += !isnan(number_in(word));
 	s->percentages += is_percentage(word);
 	if (!isnan(take_number(&back, false))) {
@@ -208,17 +272,19 @@ enum status folded_lines_open(struct folded_lines *l, const char *text, struct e
 	const char *at = text;
 	double total = 0, whole;
 
-	while (*at)
-		survey_line(&s, take_line(&at));
+	for (size_t nr = 1; *at; nr++)
+		survey_line(&s, take_line(&at), nr);
+	*l = (struct folded_lines){ text, s.first > s.last, s.is_report };
+	if (check_grouping(l->weight_first ? &s.at_start : &s.at_end, error))
+		return STATUS_FAILED;
 	if (other_format(&s))
 		return fail(error, STATUS_FAILED, "%s", other_format(&s));
-	*l = (struct folded_lines){ text, s.first > s.last };
 
 	at = text;
 	for (size_t nr = 1; *at; nr++) {
 		struct span line = take_line(&at);
 
-		if (!is_comment(line) && !is_heading(line) &&
+		if (!is_comment(line) && !is_heading(line, l->is_report) &&
 		    check_line(l, line, nr, &total, error))
 			return STATUS_FAILED;
 	}
@@ -236,9 +302,10 @@ bool folded_lines_next(const struct folded_lines *l, const char **at, struct fol
 	while (**at) {
 		struct span line = take_line(at);
 
-		if (is_comment(line) || is_heading(line))
+		if (is_comment(line) || is_heading(line, l->is_report))
 			continue;
 		found->weight = take_number(&line, l->weight_first);
+		line = unquoted(line);
 		found->stack = line.start;
 		found->length = length_of(line);
 		if (found->weight > 0)

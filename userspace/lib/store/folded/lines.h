@@ -17,6 +17,7 @@ struct folded_line {
 struct folded_lines {
 	const char *text;
 	bool weight_first; /* as 'perf report -g folded' writes them */
+	bool is_report;	   /* it has the header of 'perf report' */
 	size_t nr_skipped, first_skipped;
 };
 
