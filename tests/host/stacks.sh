@@ -9,7 +9,8 @@
 profile=$root/tests/fixtures/web.folded
 
 shares() {
-	jq -c '[.gamma, .o_share, .o_parts_share[], .a_parts_share[] | . * 1e6 | round], .warnings' out
+	jq -c '[.gamma, .o_share, .o_parts_share[], .a_parts_share[] | . * 1e6 | round],
+		(.warnings | map(select(.code != "short_profile")))' out
 }
 
 # expect_same_shares COMMAND...: the command rewrites the profile, from standard input.
@@ -74,6 +75,8 @@ test_each_profiler_s_frames_give_the_same_result() {
 	expect_same_shares respell '%s ([kernel.kallsyms])' '%s (/usr/sbin/nginx)'
 	expect_same_shares respell '%s:net/ipv4/tcp.c:1356' '%s src/core.c:12'
 	expect_same_shares sed -E 's/;(entry_|asm_)/;-&/'
+	expect_same_shares respell 'ffffffff81234567 %s+12' '4011a0 %s+2'
+	expect_same_shares sed -E 's/^([a-z]+);(_start.*);((entry_|asm_).*) /\1;\3;, ;\2 /'
 	expect_same_shares sed -E 's/^[a-z]+;//'
 	expect_same_shares sed -E 's/^([a-z]+);/\1-812\/813;[unknown <7f3a1c>];/'
 	expect_same_shares sed 's/^nginx/[Worker 1;a tid=7]/; s/^lwip/tcp_sendmsg/'
@@ -135,6 +138,72 @@ test_a_space_in_a_weight_is_told_from_a_frame_that_ends_in_a_number() {
 	expect_same_shares sed '1s/.*/Worker 12 400\nnginx;main;work 1100/'
 }
 
+# read_stacks LINE...: ENTRY stands for the frames at the start of a system call.
+read_stacks() {
+	printf '%s\n' "${@//ENTRY/entry_SYSCALL_64_after_hwframe;do_syscall_64}" >stacks
+	run 0 laws stacks stacks --json
+}
+
+# keep_innermost COUNT: cuts each stack short, but keeps the name of the process.
+keep_innermost() {
+	sed -E "s/^([^;]*);.*((;[^;]*){$1})\$/\\1\\2/"
+}
+
+test_marks_on_some_kernel_frames_do_not_hide_the_others() {
+	read_stacks 'a;__do_softirq;mlx5_cq_tasklet_cb_[k] 1' 'a;main;ENTRY;tcp_sendmsg 600' 'a;main;work 399'
+	expect_json '.o_share == 0.601'
+	{ respell '%s_[k]' <"$profile" && cat "$profile"; } >joined
+	expect_same_shares cat joined
+	read_stacks 'a;main;ENTRY;tcp_sendmsg 600' 'a;main;[[vdso]]_[k] 300' 'a;main;__vdso_time_[k] 100'
+	expect_json '.o_share == 0.6 and .warnings == []'
+}
+
+test_stacks_that_are_cut_short_give_no_verdict() {
+	expect_refused 'without their callers' printf 'a;main;write;%s\n' 'tcp_sendmsg_[k] 30' 'tcp_ack_[k] 600'
+	expect_refused 'without their callers' printf 'a;main;write;%s\n' 'do_syscall_64 30' 'tcp_ack 600'
+	expect_refused 'cut short.*--max-stack' keep_innermost 4
+	respell '%s_[k]' <"$profile" | keep_innermost 2 >marked
+	expect_refused 'cut short' cat marked
+	for process in a swapper; do
+		read_stacks 'a;ENTRY;tcp_sendmsg 50' "$process;tcp_v4_do_rcv_[k];tcp_ack_[k] 30" 'a;main;work 920'
+		expect_json 'warns("truncated_stacks") and (.message | test("may be larger") and (test("too little") | not))'
+	done
+}
+
+test_a_card_is_ruled_out_only_if_hidden_time_could_not_pay_for_it() {
+	local known=('a;main;ENTRY;tcp_sendmsg 30' 'a;main;SSL_write 10' 'a;main;ENTRY;vfs_read 400')
+
+	read_stacks "${known[@]}" 'a;main;work 560'
+	expect_json '.message | test("too little to pay for a card that costs")'
+	read_stacks "${known[@]}" 'a;main;work 210' 'a;[Missed Kernel Stack] 350'
+	expect_json '.message | test("may be larger") and (test("too little") | not)'
+	read_stacks "${known[@]}" 'a;[unknown] 560'
+	expect_json '.message | test("unless the application spends its time on TLS")'
+}
+
+test_a_tracer_s_stacks_are_refused() {
+	local leaf call='a;entry_SYSCALL_64;do_syscall_64;tcp_recvmsg'
+
+	for leaf in __traceiter_sched_switch perf_trace_sched_switch 'bpf_trace_run4;bpf_prog_1f_switch'; do
+		expect_refused 'shows waiting' echo "$call;schedule;__schedule;$leaf 9"
+	done
+	expect_refused 'work of a tracer' echo "$call;kprobe_ftrace_handler 9"
+}
+
+test_a_short_profile_is_recognised_from_periods() {
+	read_stacks 'a;ENTRY;tcp_sendmsg 3501750' 'a;main;work 2501250'
+	expect_json '.warnings[0].message | test("about 12 busy samples")'
+	read_stacks 'a;ENTRY;tcp_sendmsg 3501751' 'a;main;work 2501250'
+	expect_json 'warns("short_profile")'
+	read_stacks 'a;ENTRY;tcp_sendmsg 250625250' 'a;main;work 250125000'
+	expect_json '.warnings == []'
+}
+
+test_a_stray_frame_is_not_a_profile_of_user_space() {
+	read_stacks 'ENTRY;tcp_sendmsg 600' 'ENTRY;vfs_read 399' 'nmi+1 1'
+	expect_json 'warns("no_user_stacks") and .a_parts_share.tls_library == null'
+}
+
 # shellcheck disable=SC2016 # for awk
 test_other_files_are_refused_with_the_next_step() {
 	expect_refused 'no stacks' true
@@ -155,6 +224,8 @@ test_other_files_are_refused_with_the_next_step() {
 	expect_refused "line 1 has the weight '1,500'" sed 's/ 1500/ 1,500/'
 	expect_refused 'line 4 is not a stack' head -c 300
 	expect_refused 'innermost function' leaf_first
+	grep asm_ "$profile" | sed 's/;start_secondary.*do_idle//' | leaf_first >interrupts
+	expect_refused 'innermost function' cat interrupts
 	expect_refused 'without their callers' sed -E 's/;.*;/;/'
 	expect_refused 'no stacks of the Linux kernel' grep -vE 'entry_|asm_|swapper'
 	expect_refused 'have no names' respell '[[kernel.kallsyms]]'

@@ -6,6 +6,9 @@
 /* User code without names that takes less of the busy time than this cannot hide much. */
 #define MIN_UNNAMED_SHARE 0.05
 
+/* A profile of the kernel alone has a few stray stacks that look like user code. */
+#define MIN_USER_SHARE 0.005
+
 static double add_overhead(struct stack_shares *s, size_t part, size_t unit)
 {
 	double sum = 0;
@@ -32,6 +35,7 @@ void stack_shares_make(struct stack_shares *s, const struct folded_profile *p)
 		a += p->application[part];
 	}
 	s->busy = a + o;
+	s->lacks_user = p->in_user < MIN_USER_SHARE * s->busy;
 	s->o_share = o / s->busy;
 	s->gamma = o > 0 ? a / o : NAN;
 	s->benefit = a > 0 ? o / a : NAN;
@@ -44,6 +48,6 @@ void stack_shares_make(struct stack_shares *s, const struct folded_profile *p)
 	s->segmenting /= o;
 	for (size_t part = PART_TLS_LIBRARY; part <= PART_COMPRESSION; part++)
 		if (s->part[part] == 0 &&
-		    (p->in_user == 0 || p->unnamed_user > MIN_UNNAMED_SHARE * s->busy))
+		    (s->lacks_user || p->unnamed_user > MIN_UNNAMED_SHARE * s->busy))
 			s->part[part] = NAN;
 }

@@ -8,7 +8,8 @@
 
 struct stack_shares {
 	const struct folded_profile *profile;
-	double busy; /* the weight of the stacks that are not idle */
+	double busy;	 /* the weight of the stacks that are not idle */
+	bool lacks_user; /* so little is in user space that the profiler may have left it out */
 	double gamma, o_share;
 	double benefit; /* of an ideal NIC, if the CPUs are the limit */
 

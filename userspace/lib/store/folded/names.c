@@ -24,11 +24,18 @@ static const char *const landmark_patterns[] = {
 				"common_interrupt irq_entries_start irqentry_text_start ret_from_intr "
 				"apic_timer_interrupt reschedule_interrupt call_function*_interrupt "
 				"page_fault async_page_fault error_entry native_irq_return_iret "
-				"swapgs_restore_regs_and_return_to_usermode el1h_64_* el1_irq",
+				"swapgs_restore_regs_and_return_to_usermode el1h_64_* el1_irq "
+				"int_ret_from_sys_call retint_* system_call_common* "
+				"system_call_vectored* system_call_exception do_trap_ecall_u",
 	[LANDMARK_KERNEL_ROOT] = "entry_SYS* system_call_fastpath el0t_64_* el0_sync el0_irq* "
 				"ret_from_fork* secondary_startup_64* common_startup_64 start_secondary "
 				"secondary_start_kernel start_kernel cpu_startup_entry",
 };
+
+/* Scripts mark everything in brackets as the kernel's, but these run in user space. */
+static const char user_mappings[] = "vdso* vsyscall stack* heap anon* uprobes";
+static const char vdso_functions[] = "__vdso_* __kernel_clock_get* __kernel_gettimeofday "
+				"clock_gettime gettimeofday time";
 /* clang-format on */
 
 struct known_name {
@@ -105,11 +112,23 @@ static bool is_address(const char *name)
 	return !name[digits] && (isdigit((unsigned char)*name) || digits >= 8);
 }
 
+/* bpftrace's kstack(perf) writes "ffffffff81234567 tcp_ack+12". */
+static void take_address(struct spelling *s)
+{
+	size_t digits = strspn(s->name, "0123456789abcdef");
+
+	if (digits < 6 || s->name[digits] != ' ')
+		return;
+	s->is_marked |= starts_with(s->name, "ffff");
+	s->name += digits + 1;
+}
+
 static struct spelling take_apart(char *frame)
 {
 	struct spelling s = { trim(frame), "" };
 
 	take_tags(&s);
+	take_address(&s);
 	take_file(&s);
 	take_tags(&s);
 	s.file = strrchr(s.file, '/') ? strrchr(s.file, '/') + 1 : s.file;
@@ -122,6 +141,9 @@ static struct spelling take_apart(char *frame)
 	s.is_marked |= is_kernel_image(s.file);
 	if (is_kernel_image(s.file))
 		s.file = "";
+	if (s.is_marked)
+		s.is_marked = !matches_patterns(user_mappings, s.file) &&
+			      !matches_patterns(vdso_functions, s.name);
 	return s;
 }
 
@@ -143,6 +165,8 @@ static enum landmark find_landmark(const char *name, const char *identifier,
 {
 	if (!strcmp(name, "-") || !strcmp(name, "--"))
 		return LANDMARK_DELIMITER;
+	if (!strcmp(name, ","))
+		return LANDMARK_SEPARATOR;
 	if (!strcmp(name, "runtime.goexit") || !strcmp(name, "runtime.goexit.abi0"))
 		return LANDMARK_USER_ROOT;
 	for (size_t i = 0; i < ARRAY_SIZE(landmark_patterns); i++)
@@ -150,7 +174,8 @@ static enum landmark find_landmark(const char *name, const char *identifier,
 		    matches_patterns(landmark_patterns[i],
 				     i == LANDMARK_IDLE_TASK ? name : identifier))
 			return i;
-	return frame->role || frame->work.state ? LANDMARK_KERNEL_LIKE : LANDMARK_NONE;
+	return frame->role || frame->work.state || frame->work.unit ? LANDMARK_KERNEL_LIKE :
+								      LANDMARK_NONE;
 }
 
 static struct function describe(const char *name, const char *file)

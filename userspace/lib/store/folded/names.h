@@ -16,12 +16,13 @@ struct function {
 		LANDMARK_USER_ROOT,   /* main() and the like */
 		LANDMARK_IDLE_TASK,   /* the process name "swapper" */
 		LANDMARK_DELIMITER,   /* the kernel's frames follow */
+		LANDMARK_SEPARATOR,   /* it joins the user and kernel stacks, in either order */
 		LANDMARK_KERNEL_LIKE, /* a kernel function whose name a program might use too */
 		LANDMARK_KERNEL,      /* a way into the kernel */
 		LANDMARK_KERNEL_ROOT, /* the outermost frames of a kernel stack */
 	} landmark;
 	bool is_unnamed; /* only its address, its file, or nothing is known */
-	bool switches;	 /* it is where a task stops running */
+	bool switches;	 /* a task stops running inside it */
 };
 
 struct folded_frame {

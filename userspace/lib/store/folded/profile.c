@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adds up a profile's stacks. A first pass finds out how they are written. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "collect/sampler/attribution.h"
 #include "store/folded/lines.h"
+#include "store/folded/period.h"
 #include "store/folded/profile.h"
 #include "store/folded/stack.h"
 
 #define NEARLY_ALL 0.9
+#define NO_CALLERS \
+	"it has only single kernel functions, without their callers; record call graphs, with " HOW_TO_RECORD
 
 struct reader {
 	struct folded_lines lines;
@@ -22,7 +24,13 @@ struct reader {
 
 	struct attribution attribution;
 	double shared_weight[NR_SHARED_CODE];
-	double total, in_named_kernel, switching;
+	struct folded_period period;
+	double total, busy;
+	double in_named_kernel, switching;
+	bool has_callers; /* some kernel stack has more than one frame */
+	struct coverage {
+		double all, truncated;
+	} kernel, network; /* busy time only */
 };
 
 static bool split_stack(struct reader *r, const struct folded_line *line)
@@ -51,6 +59,7 @@ static const char *survey_stacks(struct reader *r)
 		r->direction += folded_stack_direction(&r->stack);
 		r->max_depth = r->stack.count > r->max_depth ? r->stack.count : r->max_depth;
 		r->total += line.weight;
+		folded_period_add(&r->period, line.weight);
 	}
 	if (r->total == 0)
 		return "it has no stacks; record some with " HOW_TO_RECORD
@@ -59,7 +68,7 @@ static const char *survey_stacks(struct reader *r)
 	if (r->direction < 0 && !r->lines.weight_first)
 		return "its stacks start with the innermost function, as in a reversed flame graph; fold them with the outermost first, as stackcollapse-perf.pl does";
 	if (r->max_depth <= 2)
-		return "it has only single functions, without their callers; record call graphs, with " HOW_TO_RECORD;
+		return NO_CALLERS;
 	return NULL;
 }
 
@@ -83,22 +92,38 @@ static void add_work(struct folded_profile *p, struct work work, double weight)
 		p->application[work.part] += weight;
 }
 
+static void add_coverage(struct coverage *c, bool is_truncated, double weight)
+{
+	c->all += weight;
+	c->truncated += is_truncated ? weight : 0;
+}
+
+static void add_named_kernel(struct reader *r, const struct folded_class *found, double weight)
+{
+	r->in_named_kernel += weight;
+	r->has_callers |= found->has_callers;
+	r->switching += found->switches ? weight : 0;
+	if (found->class.work.state != LAWS_STATE_IDLE)
+		add_coverage(&r->kernel, found->is_truncated, weight);
+	if (found->class.work.state > LAWS_STATE_KERNEL)
+		add_coverage(&r->network, found->is_truncated, weight);
+}
+
 static void add_stack(struct reader *r, struct folded_profile *p, double weight)
 {
 	struct folded_class found = folded_stack_classify(&r->stack, r->signs);
 	struct work work = found.class.work;
 
 	p->nr_stacks++;
-	p->counts_samples &= weight == floor(weight);
+	if (work.state != LAWS_STATE_IDLE && work.part != PART_MEASURING)
+		r->busy += weight;
 	if (work.state == LAWS_STATE_APP) {
 		p->in_user += found.in_kernel ? 0 : weight;
 		*(found.in_kernel ? &p->unnamed_kernel :
 				    &p->unnamed_user) += found.is_unnamed ? weight : 0;
 	}
-	if (found.in_kernel && !found.is_unnamed) {
-		r->in_named_kernel += weight;
-		r->switching += r->stack.frames[r->stack.count - 1].function->switches ? weight : 0;
-	}
+	if (found.in_kernel && !found.is_unnamed)
+		add_named_kernel(r, &found, weight);
 	attribution_add(&r->attribution, found.class, weight);
 	if (found.class.is_shared) {
 		r->shared_weight[found.class.through] += weight;
@@ -107,7 +132,7 @@ static void add_stack(struct reader *r, struct folded_profile *p, double weight)
 	}
 }
 
-static const char *add_stacks(struct reader *r, struct folded_profile *p)
+static void add_stacks(struct reader *r, struct folded_profile *p)
 {
 	struct folded_line line;
 
@@ -124,15 +149,26 @@ static const char *add_stacks(struct reader *r, struct folded_profile *p)
 		p->overhead[PART_DRIVER][PER_INTERRUPT][0] += network;
 		p->application[PART_UNCLASSIFIED] += r->shared_weight[code] - network;
 	}
+	p->truncated = r->kernel.truncated;
+	p->period = folded_period_estimate(&r->period);
+}
 
+static const char *find_problem(const struct reader *r, const struct folded_profile *p)
+{
 	if (p->unnamed_kernel > r->in_named_kernel)
 		return "most of its kernel functions have no names; run perf as root, with kernel.kptr_restrict at 0 or 1, and fold the stacks on the host that recorded them";
 	if (r->in_named_kernel == 0)
 		return "it has no stacks of the Linux kernel, where network overhead is spent; record as root, with " HOW_TO_RECORD;
-	if (r->switching > NEARLY_ALL * r->total)
+	if (r->switching > NEARLY_ALL * (r->total - p->unnamed_kernel))
 		return "nearly all of its stacks end in the scheduler, so it shows waiting and not CPU time; record with " HOW_TO_RECORD;
 	if (p->idle == r->total)
 		return "the CPUs were idle in all of its stacks; record while the server is busy";
+	if (r->busy == 0)
+		return "its stacks show only idle time and the work of a tracer; record CPU time while the server is busy, with " HOW_TO_RECORD;
+	if (!r->has_callers)
+		return NO_CALLERS;
+	if (r->kernel.truncated > r->kernel.all / 2 || r->network.truncated > r->network.all / 2)
+		return "most of its kernel or network stacks are cut short, so they lack the callers that identify network overhead; record and fold whole stacks, without --max-stack, with " HOW_TO_RECORD;
 	return NULL;
 }
 
@@ -143,10 +179,13 @@ enum status folded_parse_text(const char *text, struct folded_profile *p, struct
 
 	if (folded_lines_open(&r.lines, text, error))
 		return STATUS_FAILED;
-	*p = (struct folded_profile){ .counts_samples = true,
-				      .nr_skipped = r.lines.nr_skipped,
+	*p = (struct folded_profile){ .nr_skipped = r.lines.nr_skipped,
 				      .first_skipped = r.lines.first_skipped };
-	problem = survey_stacks(&r) ?: add_stacks(&r, p);
+	problem = survey_stacks(&r);
+	if (!problem) {
+		add_stacks(&r, p);
+		problem = find_problem(&r, p);
+	}
 	folded_names_free(&r.names);
 	free(r.stack.frames);
 	return problem ? fail(error, STATUS_FAILED, "%s", problem) : STATUS_OK;

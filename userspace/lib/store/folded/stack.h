@@ -13,13 +13,17 @@ struct folded_stack {
 
 /* The signs of the kernel that a profile has. A stack without them is then in user space. */
 struct kernel_signs {
-	bool marks;   /* functions are marked as the kernel's */
-	bool entries; /* stacks reach back to where the kernel was entered */
+	bool marks;	     /* the kernel's entry points are marked */
+	bool unmarked_roots; /* some are not, so the lack of a mark proves nothing */
+	bool entries;	     /* stacks reach back to where the kernel was entered */
 };
 
 struct folded_class {
 	struct stack_class class;
 	bool in_kernel, is_unnamed;
+	bool is_truncated; /* its kernel frames do not reach back to an entry point */
+	bool has_callers;  /* it has more than one kernel frame */
+	bool switches;	   /* it is inside the scheduler */
 };
 
 void folded_stack_find_signs(const struct folded_stack *stack, struct kernel_signs *signs);
