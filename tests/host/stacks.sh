@@ -164,6 +164,7 @@ test_stacks_that_are_cut_short_give_no_verdict() {
 	expect_refused 'cut short.*--max-stack' keep_innermost 4
 	respell '%s_[k]' <"$profile" | keep_innermost 2 >marked
 	expect_refused 'cut short' cat marked
+	expect_refused 'cut short' printf 'a;f%d;entry_SYSCALL_64;do_syscall_64 50\n' {1..20}
 	for process in a swapper; do
 		read_stacks 'a;ENTRY;tcp_sendmsg 50' "$process;tcp_v4_do_rcv_[k];tcp_ack_[k] 30" 'a;main;work 920'
 		expect_json 'warns("truncated_stacks") and (.message | test("may be larger") and (test("too little") | not))'

@@ -15,7 +15,7 @@ struct folded_profile {
 	double in_user;	       /* the application time that is in user space */
 	double unnamed_user;   /* the part of in_user that is in functions without names */
 	double unnamed_kernel; /* the application time that is in kernel stacks without names */
-	double truncated;      /* the busy time in kernel stacks that lack their outer frames */
+	double truncated;      /* the busy time in kernel stacks that are cut short */
 	double period; /* the weight of one sample, which may be an estimate, or NAN if unknown */
 	size_t nr_stacks;
 	size_t nr_skipped, first_skipped; /* lines of other text; the second is a line number */

@@ -25,7 +25,7 @@ static const char *const landmark_patterns[] = {
 				"apic_timer_interrupt reschedule_interrupt call_function*_interrupt "
 				"page_fault async_page_fault error_entry native_irq_return_iret "
 				"swapgs_restore_regs_and_return_to_usermode el1h_64_* el1_irq "
-				"int_ret_from_sys_call retint_* system_call_common* "
+				"int_ret_from_sys_call retint_* system_call system_call_common* "
 				"system_call_vectored* system_call_exception do_trap_ecall_u",
 	[LANDMARK_KERNEL_ROOT] = "entry_SYS* system_call_fastpath el0t_64_* el0_sync el0_irq* "
 				"ret_from_fork* secondary_startup_64* common_startup_64 start_secondary "

@@ -13,6 +13,13 @@
 #define NO_CALLERS \
 	"it has only single kernel functions, without their callers; record call graphs, with " HOW_TO_RECORD
 
+/*
+ * Few stacks are as deep as the deepest, unless a limit cut them. The usual limit of 127 frames
+ * only removes outer frames of the application.
+ */
+#define MIN_STACKS_AT_LIMIT 20
+#define MAX_HARMFUL_LIMIT 32
+
 struct reader {
 	struct folded_lines lines;
 	struct folded_names names;
@@ -20,7 +27,7 @@ struct reader {
 
 	struct kernel_signs signs;
 	long direction; /* positive if most stacks start with the outermost frame */
-	size_t max_depth;
+	size_t max_depth, nr_deepest;
 
 	struct attribution attribution;
 	double shared_weight[NR_SHARED_CODE];
@@ -57,7 +64,11 @@ static const char *survey_stacks(struct reader *r)
 			return "it names more than 500,000 different functions; profile for a shorter time";
 		folded_stack_find_signs(&r->stack, &r->signs);
 		r->direction += folded_stack_direction(&r->stack);
-		r->max_depth = r->stack.count > r->max_depth ? r->stack.count : r->max_depth;
+		if (r->stack.count > r->max_depth) {
+			r->max_depth = r->stack.count;
+			r->nr_deepest = 0;
+		}
+		r->nr_deepest += r->stack.count == r->max_depth;
 		r->total += line.weight;
 		folded_period_add(&r->period, line.weight);
 	}
@@ -109,6 +120,13 @@ static void add_named_kernel(struct reader *r, const struct folded_class *found,
 		add_coverage(&r->network, found->is_truncated, weight);
 }
 
+/* 'perf report --max-stack' may remove the inner frames, which leaves the entry point in place. */
+static bool is_at_depth_limit(const struct reader *r)
+{
+	return r->stack.count == r->max_depth && r->max_depth <= MAX_HARMFUL_LIMIT &&
+	       r->nr_deepest >= MIN_STACKS_AT_LIMIT;
+}
+
 static void add_stack(struct reader *r, struct folded_profile *p, double weight)
 {
 	struct folded_class found = folded_stack_classify(&r->stack, r->signs);
@@ -118,6 +136,7 @@ static void add_stack(struct reader *r, struct folded_profile *p, double weight)
 	if (work.state != LAWS_STATE_IDLE && work.part != PART_MEASURING)
 		r->busy += weight;
 	if (work.state == LAWS_STATE_APP) {
+		found.is_truncated |= is_at_depth_limit(r);
 		p->in_user += found.in_kernel ? 0 : weight;
 		*(found.in_kernel ? &p->unnamed_kernel :
 				    &p->unnamed_user) += found.is_unnamed ? weight : 0;
@@ -168,7 +187,7 @@ static const char *find_problem(const struct reader *r, const struct folded_prof
 	if (!r->has_callers)
 		return NO_CALLERS;
 	if (r->kernel.truncated > r->kernel.all / 2 || r->network.truncated > r->network.all / 2)
-		return "most of its kernel or network stacks are cut short, so they lack the callers that identify network overhead; record and fold whole stacks, without --max-stack, with " HOW_TO_RECORD;
+		return "most of its kernel or network stacks are cut short, so they lack the frames that identify network overhead; record and fold whole stacks, without --max-stack, with " HOW_TO_RECORD;
 	return NULL;
 }
 
