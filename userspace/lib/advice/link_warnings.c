@@ -92,7 +92,7 @@ static void check_namespaces(struct warnings *w, const struct measurements *m)
 	if (closed && m->limiting && in->end->nr_settings)
 		add_warning(
 			w, WARN_closed_namespace,
-			"%s is in a network namespace that laws could not enter, so its traffic is counted but its offload features are unknown. Entering needs CAP_SYS_ADMIN, which the exporter and the packaged recorder give up. Run 'laws' as root to see them.",
+			"%s is in a network namespace that laws could not enter, so its traffic is counted but its offload features are unknown. Entering needs CAP_SYS_ADMIN, which the exporter and the packaged recorder give up. Run 'laws' as root to see them. If you did, the search for the namespace has not finished; give it a name with 'ip netns attach'.",
 			closed->sample->name);
 }
 

@@ -9,7 +9,7 @@
 #define TOPOLOGY_LIFE_NS (10 * NS_PER_S)
 
 /* The CPU time for searching other namespaces: in the first reading, and in each later one. */
-#define FIRST_SEARCH_NS (NS_PER_S / 4)
+#define FIRST_SEARCH_NS NS_PER_S
 #define SEARCH_STEP_NS (NS_PER_S / 200)
 
 /* The time that mlx5 is given to fetch an uplink's counters from its firmware. */
