@@ -192,6 +192,65 @@ static void addresses_are_looked_up(void **state)
 	symbols_free(&symbols);
 }
 
+static struct work work_in_send(struct symbols *symbols, uint64_t address)
+{
+	return symbols_classify(symbols, (uint64_t[]){ address, 0x1010 }, 2).work;
+}
+
+static void a_function_is_not_hidden_by_another_name_for_its_address(void **state)
+{
+	struct symbols symbols = {};
+
+	put(path_to("proc", ".", "kallsyms"), "1000 T tcp_sendmsg\n"
+					      "2000 T __schedule\n"
+					      "2000 T __sched_text_start\n"
+					      "3000 T __do_softirq\n"
+					      "3000 T __kprobes_text_end\n"
+					      "4000 t $x\t[ena]\n"
+					      "4000 t ena_intr_msix_io\t[ena]\n"
+					      "4080 t $d\t[ena]\n"
+					      "5000 T common_interrupt");
+	assert_true(symbols_read(&symbols, root));
+	assert_int_equal(work_in_send(&symbols, 0x2010).part, PART_WAKEUPS);
+	assert_int_equal(work_in_send(&symbols, 0x3010).state, LAWS_STATE_NET_RX);
+	assert_false(symbols_classify(&symbols, (uint64_t[]){ 0x4010, 0x5010 }, 2).is_shared);
+	assert_false(symbols_classify(&symbols, (uint64_t[]){ 0x4090, 0x5010 }, 2).is_shared);
+	symbols_free(&symbols);
+}
+
+/* Raising kernel.kptr_restrict hides the modules' addresses too, which looks like new modules. */
+static void symbols_are_kept_if_they_cannot_be_read_again(void **state)
+{
+	struct symbols symbols = {};
+
+	put(path_to("proc", ".", "kallsyms"), "1000 T tcp_sendmsg");
+	assert_true(symbols_read(&symbols, root));
+	put(path_to("proc", ".", "kallsyms"), "0000 T tcp_sendmsg");
+	assert_false(symbols_read(&symbols, root));
+	assert_int_equal(work_in_send(&symbols, 0x1020).state, LAWS_STATE_TCP_SEND);
+	assert_false(symbols_read(&symbols, path_to("proc", ".", "missing")));
+	assert_int_equal(work_in_send(&symbols, 0x1020).state, LAWS_STATE_TCP_SEND);
+	symbols_free(&symbols);
+}
+
+static void zeroing_is_known_on_arm64_and_in_linux_7(void **state)
+{
+	assert_subpart("__pi_clear_page __alloc_pages" SEND, TCP_SEND, PAGES, SEND, ZEROING);
+	assert_subpart("clear_highpages_kasan_tagged __alloc_frozen_pages_noprof" SEND, TCP_SEND,
+		       PAGES, SEND, ZEROING);
+}
+
+static void system_call_entry_includes_its_mitigations(void **state)
+{
+	assert_work("clear_bhb_loop entry_SYSCALL_64_after_hwframe", APP, SYSCALL, UNKNOWN);
+	assert_work("srso_alias_untrain_ret entry_SYSCALL_64", APP, SYSCALL, UNKNOWN);
+	assert_work("entry_ibpb entry_SYSCALL_64", APP, SYSCALL, UNKNOWN);
+	assert_work("srso_alias_safe_ret do_syscall_64 entry_SYSCALL_64", APP, SYSCALL, UNKNOWN);
+	assert_work("do_el0_svc el0_svc el0t_64_sync_handler", APP, SYSCALL, UNKNOWN);
+	assert_work("entry_ibpb asm_exc_page_fault", APP, UNCLASSIFIED, UNKNOWN);
+	assert_work("srso_safe_ret do_mmap do_syscall_64", APP, UNCLASSIFIED, UNKNOWN);
+}
+
 static void snmp_counters_are_read_by_name(void **state)
 {
 	static const char *const counters[] = { "rx_bytes", "tx_bytes", "rx_packets",
@@ -228,6 +287,10 @@ int main(void)
 		cmocka_unit_test(a_subpart_keeps_the_part_and_unit_of_its_caller),
 		cmocka_unit_test(only_the_entry_code_counts_as_system_call_overhead),
 		cmocka_unit_test(addresses_are_looked_up),
+		cmocka_unit_test(a_function_is_not_hidden_by_another_name_for_its_address),
+		cmocka_unit_test(symbols_are_kept_if_they_cannot_be_read_again),
+		cmocka_unit_test(zeroing_is_known_on_arm64_and_in_linux_7),
+		cmocka_unit_test(system_call_entry_includes_its_mitigations),
 		cmocka_unit_test(snmp_counters_are_read_by_name),
 	};
 

@@ -64,6 +64,7 @@ struct frame classify_symbol(const char *symbol, const char *module)
 		found.device = found.device ?: match->device;
 		found.polled_unit = found.polled_unit ?: match->polled_unit;
 		found.polls |= match->polls;
+		found.is_mitigation |= match->is_mitigation;
 	}
 	return found;
 }
@@ -97,6 +98,7 @@ struct walk {
 	enum work_part app_part;
 	enum work_unit polled_unit;
 	enum frame_device device;
+	bool has_callee; /* there was a frame other than a mitigation */
 };
 
 static void walk_frame(struct walk *w, const struct frame *frame, bool is_leaf)
@@ -104,7 +106,7 @@ static void walk_frame(struct walk *w, const struct frame *frame, bool is_leaf)
 	/* Before Linux 6.5, splice calls the file's read code, which then copies nothing. */
 	if (frame->work.part == PART_SPLICE && w->app_part == PART_FILE_COPY)
 		w->app_part = PART_SPLICE;
-	else if (frame->is_app && (is_leaf || !frame->leaf))
+	else if (frame->is_app && (!w->has_callee || !frame->leaf))
 		w->app_part = w->app_part ?: frame->work.part;
 	else if (!frame->is_app)
 		w->work.part = w->work.part ?: frame->work.part;
@@ -116,6 +118,7 @@ static void walk_frame(struct walk *w, const struct frame *frame, bool is_leaf)
 	/* The outermost wins, because a lock inside the IOMMU's code would go with the IOMMU. */
 	w->work.subpart = frame->work.subpart ?: w->work.subpart;
 	w->device = w->device ?: frame->device;
+	w->has_callee |= !frame->is_mitigation;
 }
 
 /*

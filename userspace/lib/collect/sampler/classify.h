@@ -26,8 +26,9 @@ struct frame {
 	/* The unit inside a driver's poll function, if no frame sets one. The outermost wins. */
 	enum work_unit polled_unit;
 	bool polls;  /* it calls drivers' poll functions */
-	bool leaf;   /* the part applies only if this is the innermost frame */
+	bool leaf;   /* the part applies only to the innermost frame that is not a mitigation */
 	bool is_app; /* the part is application time, and is ignored inside network code */
+	bool is_mitigation; /* it guards its caller against speculative execution */
 };
 
 struct frame_rule {

@@ -133,7 +133,7 @@ const struct frame_rule frame_rules[] = {
 	{ SUBPART(LOCKS),	"*queued_*_lock_slowpath osq_lock *_spin_on_owner *_optimistic_spin "
 				"rtlock_slowlock*" },
 	{ SUBPART(ZEROING),	"clear_page clear_page_erms clear_page_rep clear_page_orig clear_pages* "
-				"kernel_init_pages kernel_init_free_pages" },
+				"pi_clear_page clear_highpage* kernel_init_pages kernel_init_free_pages" },
 	{ SUBPART(CONNTRACK),	"nf_conntrack_* nf_ct_* ipv[46]_conntrack_* nf_confirm ipv[46]_confirm "
 				"<nf_conntrack*>" },
 
@@ -159,7 +159,10 @@ const struct frame_rule frame_rules[] = {
 	{ APP(SYSCALL),		"sock_write_iter sock_read_iter sock_sendmsg sock_recvmsg *sys_sendto "
 				"*sys_recvfrom *sys_sendmsg *sys_recvmsg syscall_enter_* syscall_exit_*" },
 	{ LEAF(SYSCALL),	"entry_SYS* syscall_return_via_sysret do_syscall_64 x64_sys_call el0_svc* "
-				"invoke_syscall" },
+				"do_el0_svc invoke_syscall" },
+	{ { .is_mitigation = true },
+				"x86_indirect_* *_return_thunk srso_* *_untrain_ret entry_ibpb write_ibpb "
+				"clear_bhb_loop" },
 	{ APP(TLS_LIBRARY),	"<libssl*> <libcrypto*> <libgnutls*> <libnettle*> <libfreebl*> "
 				"<libmbedtls*> <libmbedcrypto*> <libwolfssl*> <libs2n*> "
 				"<*tcnative*> <*conscrypt*>" },

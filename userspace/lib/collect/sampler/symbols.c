@@ -25,8 +25,11 @@ static int by_address(const void *left, const void *right)
 {
 	const struct symbol *x = left, *y = right;
 
-	/* If two symbols share an address, a lookup finds the later one. */
-	return ORDER(x->address, y->address) ?: ORDER(x->name, y->name);
+	/*
+	 * The kernel lists a function before other names for its address, such as __sched_text_start.
+	 * A lookup finds the last of them in this order, so they are reversed.
+	 */
+	return ORDER(x->address, y->address) ?: ORDER(y->name, x->name);
 }
 
 static uint32_t store_name(FILE *names, const char *name)
@@ -48,10 +51,11 @@ static bool split_line(char *line, uint64_t *address, char **name, char **module
 	rest += 3;
 	*name = strsep(&rest, "\t\n");
 	*module = rest && *rest++ == '[' ? strsep(&rest, "]") : NULL;
-	return strncmp(*name, "__pfx_", 6) != 0;
+	/* Padding is not a function, and neither are $x and $d, which mark code and data on arm64. */
+	return **name != '$' && strncmp(*name, "__pfx_", 6) != 0;
 }
 
-bool symbols_read(struct symbols *s, const char *root)
+static bool read_kallsyms(struct symbols *s, const char *root)
 {
 	FILE *file = open_text("%s/proc/kallsyms", root), *names;
 	char line[640], last[sizeof(line)] = "", *name, *module;
@@ -59,7 +63,6 @@ bool symbols_read(struct symbols *s, const char *root)
 	uint64_t address;
 	size_t size;
 
-	symbols_free(s);
 	if (!file)
 		return false;
 	names = must(open_memstream(&s->names, &size));
@@ -79,6 +82,19 @@ bool symbols_read(struct symbols *s, const char *root)
 	if (s->count)
 		qsort(s->list, s->count, sizeof(*s->list), by_address);
 	return s->count;
+}
+
+bool symbols_read(struct symbols *s, const char *root)
+{
+	struct symbols fresh = {};
+
+	if (!read_kallsyms(&fresh, root)) {
+		symbols_free(&fresh);
+		return false;
+	}
+	symbols_free(s);
+	*s = fresh;
+	return true;
 }
 
 static struct frame frame_at(struct symbols *s, uint64_t address)

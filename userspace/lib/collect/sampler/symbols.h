@@ -12,7 +12,7 @@ struct symbols {
 	char *names;
 };
 
-/* Rereads /proc/kallsyms. Returns false if it is missing or hides the addresses. */
+/* Rereads /proc/kallsyms. If it is missing or hides the addresses, fails and changes nothing. */
 bool symbols_read(struct symbols *symbols, const char *root);
 struct stack_class symbols_classify(struct symbols *symbols, const uint64_t *stack, size_t depth);
 bool symbols_contain(const struct symbols *symbols, const char *name);
