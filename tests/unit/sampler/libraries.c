@@ -34,7 +34,7 @@ static void library_lookups_are_rate_limited(void **state)
 	    "3000-4000 r-xp 00001000 fe:00 13   /a b/libz.so.1 (deleted)\n"
 	    "4000-5000 r-xp 00001000 fe:00 14   /usr/lib/libzmq.so.5");
 	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000).part,
-			 PART_UNCLASSIFIED);
+			 PART_OPAQUE_CODE);
 	libraries.lookups_left = 1;
 	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000).part,
 			 PART_TLS_LIBRARY);
@@ -59,6 +59,38 @@ static void a_library_that_is_loaded_later_is_found(void **state)
 		found += library_cache_classify(&libraries, root, 7, 0x2000).part ==
 			 PART_TLS_LIBRARY;
 	assert_true(found > 990 && libraries.lookups_left > 90);
+}
+
+static void a_process_stays_known_until_it_can_be_read_again(void **state)
+{
+	library_cache_free(&libraries);
+	libraries.lookups_left = 1;
+	put(path_to("proc", "7", "maps"), "2000-3000 r-xp 00001000 fe:00 12   /lib/libssl.so.3");
+	library_cache_classify(&libraries, root, 7, 0x2000);
+	library_cache_expire_processes(&libraries);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000).part,
+			 PART_TLS_LIBRARY);
+	libraries.lookups_left = 1;
+	put(path_to("proc", "7", "maps"), "2000-3000 r-xp 00001000 fe:00 13   /lib/libz.so.1");
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x2000).part,
+			 PART_COMPRESSION);
+}
+
+static void a_library_that_the_cache_has_no_room_for_may_be_anything(void **state)
+{
+	char maps[4096] = "";
+
+	for (int i = 1; i <= MAX_CACHED_MAPPINGS; i++)
+		APPEND(maps, "%x000-%x800 r-xp 00001000 fe:00 %d   /lib/libzstd-%d.so\n", i, i, i,
+		       i);
+	APPEND(maps, "f00000-f01000 r-xp 00001000 fe:00 99   /lib/libssl.so.3");
+	put(path_to("proc", "7", "maps"), maps);
+	library_cache_free(&libraries);
+	libraries.lookups_left = 1;
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0xf00000).part,
+			 PART_OPAQUE_CODE);
+	assert_int_equal(library_cache_classify(&libraries, root, 7, 0x1000).part,
+			 PART_COMPRESSION);
 }
 
 static void set_machine(const char *path, Elf64_Half machine)
@@ -139,6 +171,33 @@ static void linked_tls_is_found_by_its_symbols(void **state)
 	assert_int_equal(part_in_self(part_in_self), PART_UNCLASSIFIED);
 }
 
+#ifdef __x86_64__
+/* These are never called. */
+static __attribute__((noinline)) void chacha20_poly1305_seal_avx2(void)
+{
+	__asm__ volatile("mulx %rax, %rax, %rax; nop; nop");
+}
+
+static __attribute__((noinline)) void bn_mulx4x_mont(void)
+{
+	__asm__ volatile("mulx %rax, %rax, %rdx; nop; nop");
+}
+
+static void poly1305_s_multiplications_are_not_handshakes(void **state)
+{
+	uint32_t pid = (uint32_t)getpid();
+
+	assert_int_equal(part_in_self(chacha20_poly1305_seal_avx2), PART_TLS_LIBRARY);
+	assert_int_equal(
+		library_cache_classify(&libraries, "", pid, (uintptr_t)bn_mulx4x_mont).unit,
+		PER_CONNECTION);
+	assert_int_equal(
+		library_cache_classify(&libraries, "", pid, (uintptr_t)chacha20_poly1305_seal_avx2)
+			.unit,
+		PER_UNKNOWN);
+}
+#endif
+
 static void generated_code_may_be_anything(void **state)
 {
 	void *code = mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -181,9 +240,20 @@ static void functions_are_known_in_each_language(void **state)
 		"_ZN4bssl15tls_seal_recordEP6ssl_st",
 		"_aesni_ctr32_ghash_6x",
 		"Lsun/security/ssl/SSLEngineImpl:::wrap",
+		"unroll8_eor3_aes_gcm_enc_128_kernel",
+		"_ZNK4bssl14SSLAEADContext9SuffixLenEPmmm",
+		"crypto/internal/fips140/edwards25519/field.feMul.abi0",
+		"crypto/internal/edwards25519/field.feMul",
 	};
-	static const char *const others[] = { "", "main", "crypto/sha256.block", "tls_get_addr",
-					      "_ZN4core3fmt5write17h0123456789abcdefE" };
+	static const char *const others[] = {
+		"",
+		"main",
+		"crypto/sha256.block",
+		"tls_get_addr",
+		"_ZN4core3fmt5write17h0123456789abcdefE",
+		"ring_core_0_17_8_sha256_block_data_order_hw",
+		"aws_lc_0_21_1_md5_block_asm_data_order",
+	};
 
 	for_each(name, tls, ARRAY_SIZE(tls))
 		assert_int_equal(classify_user_function(*name), PART_TLS_LIBRARY);
@@ -242,6 +312,11 @@ int main(void)
 		cmocka_unit_test(a_library_that_is_loaded_later_is_found),
 		cmocka_unit_test(a_stripped_library_s_ciphers_are_told_from_its_arithmetic),
 		cmocka_unit_test(linked_tls_is_found_by_its_symbols),
+#ifdef __x86_64__
+		cmocka_unit_test(poly1305_s_multiplications_are_not_handshakes),
+#endif
+		cmocka_unit_test(a_process_stays_known_until_it_can_be_read_again),
+		cmocka_unit_test(a_library_that_the_cache_has_no_room_for_may_be_anything),
 		cmocka_unit_test(generated_code_may_be_anything),
 		cmocka_unit_test(a_program_without_symbols_may_hide_tls_unless_it_has_a_library),
 		cmocka_unit_test(functions_are_known_in_each_language),

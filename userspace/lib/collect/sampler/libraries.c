@@ -68,6 +68,8 @@ static void add_mapping(struct process_maps *process, struct mapping mapping)
 		last->end = mapping.end;
 	else if (process->count < MAX_CACHED_MAPPINGS)
 		process->list[process->count++] = mapping;
+	else /* The list is full, so its last entry stands for all the code that follows. */
+		*last = (struct mapping){ last->start, mapping.end, .part = PART_OPAQUE_CODE };
 	process->has_shared_tls |= mapping.part == PART_TLS_LIBRARY;
 }
 
@@ -232,8 +234,9 @@ struct work library_cache_classify(struct library_cache *l, const char *root, ui
 		*process = (struct process_maps){ pid, samples, 4 * samples + 8 };
 		read_mappings(process, root);
 	}
+	/* A process that there is no time to look up may be running TLS code. */
 	if (!process)
-		return (struct work){};
+		return (struct work){ .part = PART_OPAQUE_CODE };
 	process->samples++;
 	mapping = FIND(m, process->list, process->count, address >= m->start && address < m->end);
 	if (!mapping)
@@ -244,9 +247,10 @@ struct work library_cache_classify(struct library_cache *l, const char *root, ui
 	return classify_in_file(l, root, process, mapping, address);
 }
 
-void library_cache_forget_processes(struct library_cache *l)
+void library_cache_expire_processes(struct library_cache *l)
 {
-	memset(l->processes, 0, sizeof(l->processes));
+	for_each(process, l->processes, MAX_CACHED_PROCESSES)
+		process->samples = process->reread_at = 0;
 }
 
 void library_cache_free(struct library_cache *l)

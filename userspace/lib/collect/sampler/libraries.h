@@ -45,8 +45,11 @@ struct library_cache {
 struct work library_cache_classify(struct library_cache *libraries, const char *root, uint32_t pid,
 				   uint64_t address);
 
-/* Call it now and then, because pids are reused and processes map more code. */
-void library_cache_forget_processes(struct library_cache *libraries);
+/*
+ * Has each process read again as soon as lookups allow. Call it now and then, because pids are
+ * reused and processes map more code.
+ */
+void library_cache_expire_processes(struct library_cache *libraries);
 void library_cache_free(struct library_cache *libraries);
 
 #endif /* LAWS_COLLECT_SAMPLER_LIBRARIES_H */

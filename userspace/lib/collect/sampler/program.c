@@ -80,7 +80,12 @@ static void add_symbol(struct program *p, Elf *elf, const GElf_Sym *symbol, cons
 	if (!part || !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &code))
 		return;
 	start = symbol->st_value - code.sh_addr + code.sh_offset;
-	*PUSH(p->ranges, p->count) = (struct code_range){ start, start + symbol->st_size, part };
+	*PUSH(p->ranges, p->count) = (struct code_range){
+		.start = start,
+		.end = start + symbol->st_size,
+		.part = part,
+		.is_poly1305 = is_poly1305_function(name),
+	};
 }
 
 /* Returns whether it read the whole table. */
@@ -114,7 +119,8 @@ static void find_units(struct program *p, int fd)
 		uint64_t bytes = range->end - range->start;
 		ssize_t size;
 
-		if (range->part != PART_TLS_LIBRARY || bytes_left < sizeof(code))
+		if (range->part != PART_TLS_LIBRARY || range->is_poly1305 ||
+		    bytes_left < sizeof(code))
 			continue;
 		size = pread(fd, code, bytes < sizeof(code) ? bytes : sizeof(code),
 			     (off_t)range->start);

@@ -11,6 +11,7 @@ struct program {
 		uint64_t start, end; /* offsets in the file */
 		enum work_part part;
 		enum work_unit unit;
+		bool is_poly1305;
 	} * ranges; /* sorted */
 	size_t count;
 };

@@ -17,7 +17,7 @@
 #define MIN_RATE 20.0 /* samples a second on each CPU */
 #define MAX_RATE 400.0
 
-#define MAX_LOOKUPS_PER_S 50 /* reads of /proc/PID/maps */
+#define MAX_LOOKUPS_PER_S 50 /* reads of /proc/PID/maps, after a burst that can fill the cache */
 #define CACHE_LIFETIME_NS (60 * NS_PER_S)
 
 /* Reading executables' symbols may take this share of a CPU, and this long at the start. */
@@ -83,7 +83,7 @@ static void refresh_caches(struct sampler *s)
 	if (monotonic_ns() - s->refreshed_ns < CACHE_LIFETIME_NS)
 		return;
 	s->refreshed_ns = monotonic_ns();
-	library_cache_forget_processes(&s->libraries);
+	library_cache_expire_processes(&s->libraries);
 	module_hash = symbols_module_hash("");
 	if (module_hash != s->module_hash)
 		symbols_read(&s->symbols, "");
@@ -104,7 +104,9 @@ static void *drain_thread(void *data)
 			continue;
 		}
 		refresh_caches(s);
-		s->libraries.lookups_left = (unsigned int)ceil(MAX_LOOKUPS_PER_S * seconds);
+		if (s->libraries.lookups_left < MAX_CACHED_PROCESSES)
+			s->libraries.lookups_left +=
+				(unsigned int)ceil(MAX_LOOKUPS_PER_S * seconds);
 		if (s->libraries.symbols_ns_left < SYMBOLS_BURST_NS)
 			s->libraries.symbols_ns_left +=
 				(int64_t)(SYMBOLS_CPUS * seconds * NS_PER_S);
@@ -147,6 +149,7 @@ struct sampler *sampler_open(double rate, bool everywhere)
 	s->pid = (uint32_t)getpid();
 	s->paused = true;
 	s->refreshed_ns = now;
+	s->libraries.lookups_left = MAX_CACHED_PROCESSES;
 	s->libraries.symbols_ns_left = SYMBOLS_BURST_NS;
 	s->cpus.root = "";
 	s->cpus.rate = rate;

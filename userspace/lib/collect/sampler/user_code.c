@@ -16,6 +16,7 @@ static const char *const tls_prefixes[] = {
 	"aesni_", "aesv8_", "vpaes_", "bsaes_", "ossl_aes_", "gcm_", "ChaCha20_", "chacha20_", "poly1305_",
 	"Poly1305_", "bn_", "BN_", "RSA_", "rsaz_", "ossl_rsaz_", "mulx4x_", "sqrx8x_", "mul4x_", "sqr8x_",
 	"ecp_nistz256_", "x25519_", "curve25519_", "ring_core_", "GFp_", "aws_lc_",
+	"unroll8_eor3_aes_gcm_",
 	/* Other C libraries. */
 	"mbedtls_", "wolfSSL_", "wc_Aes", "gnutls_", "nettle_gcm_", "nettle_aes", "s2n_", "ptls_",
 	/* Go. */
@@ -23,6 +24,7 @@ static const char *const tls_prefixes[] = {
 	"crypto/x509.", "crypto/elliptic.", "crypto/internal/nistec", "crypto/internal/bigmod",
 	"crypto/internal/fips140/aes", "crypto/internal/fips140/nistec", "crypto/internal/fips140/bigmod",
 	"crypto/internal/fips140/mlkem", "vendor/golang.org/x/crypto/", "gcmAes", "p256",
+	"crypto/internal/edwards25519", "crypto/internal/fips140/edwards25519",
 	/* Rust and Java, as profilers write them. */
 	"rustls::", "ring::aead", "sun/security/ssl/", "sun.security.ssl.", "com/sun/crypto/provider/",
 	"com.sun.crypto.provider.", NULL,
@@ -35,7 +37,7 @@ static const char *const compression_prefixes[] = {
 
 /* The namespaces and crates, as they appear in mangled C++ and Rust names. */
 static const char *const mangled_tls[] = {
-	"N4bssl", "6rustls", "$rustls..", "4ring4aead", "9aws_lc_rs", NULL,
+	"N4bssl", "NK4bssl", "6rustls", "$rustls..", "4ring4aead", "9aws_lc_rs", NULL,
 };
 /* clang-format on */
 
@@ -57,6 +59,17 @@ static bool is_mangled_tls(const char *name)
 	return false;
 }
 
+/* ring and AWS-LC put their own prefix on every function, sha256_block_data_order() included. */
+static bool is_hash(const char *name)
+{
+	return strstr(name, "_block_data_order") || strstr(name, "_block_asm_data_order");
+}
+
+bool is_poly1305_function(const char *name)
+{
+	return strcasestr(name, "poly1305");
+}
+
 enum work_part classify_user_function(const char *name)
 {
 	const char *bare = name + strspn(name, "_<");
@@ -65,6 +78,6 @@ enum work_part classify_user_function(const char *name)
 	if (bare[0] == 'L' && islower((unsigned char)bare[1]) && strchr(bare, '/'))
 		bare++;
 	if (has_prefix(bare, tls_prefixes) || is_mangled_tls(name))
-		return PART_TLS_LIBRARY;
+		return is_hash(name) ? PART_UNCLASSIFIED : PART_TLS_LIBRARY;
 	return has_prefix(bare, compression_prefixes) ? PART_COMPRESSION : PART_UNCLASSIFIED;
 }

@@ -8,4 +8,7 @@
 /* @name may be mangled or not. */
 enum work_part classify_user_function(const char *name);
 
+/* Poly1305 authenticates records, but with the same instructions as the arithmetic of handshakes. */
+bool is_poly1305_function(const char *name);
+
 #endif /* LAWS_COLLECT_SAMPLER_USER_CODE_H */
