@@ -19,7 +19,9 @@ static struct prediction rdma;
 /* One second on four CPUs, two of them in o and one in a, sending a million calls of 1 KiB. */
 static int set_up(void **state)
 {
-	interval = (struct interval){ .end = &end, .watched_s = 1, .cpus = 4, .cores = 4 };
+	interval = (struct interval){
+		.end = &end, .host = &interval, .watched_s = 1, .cpus = 4, .cores = 4
+	};
 	interval.counts.tx_sizes[11] = 1000000;
 	interval.host_bytes = interval.host_remote_bytes = 1024000000;
 	interval.counts.counter[LAWS_C_TCP_TX_BYTES] = interval.host_bytes;

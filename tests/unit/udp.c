@@ -106,6 +106,60 @@ static void udp_segmentation_is_first_the_application_s_and_then_the_nic_s(void 
 	assert_int_equal(judge("udp_gso")->effect.applicability, ALREADY_IN_USE);
 }
 
+static void send_in_batches_of(uint64_t datagrams)
+{
+	end.cpus[3].counts.counter[LAWS_C_UDP_TX_CALLS] = DATAGRAMS / datagrams;
+	end.stack.packets_out -= DATAGRAMS - DATAGRAMS / datagrams;
+}
+
+static void batches_are_recognised_if_the_link_counts_each_as_one_packet(void **state)
+{
+	use_only_udp();
+	send_in_batches_of(10);
+	end.links->flow.tx_packets = DATAGRAMS / 10;
+	set("eth0", "tx-udp-segmentation", "on");
+	assert_int_equal(judge("udp_gso")->effect.applicability, ALREADY_IN_USE);
+}
+
+static void batches_are_recognised_on_a_link_with_jumbo_frames(void **state)
+{
+	use_only_udp();
+	send_in_batches_of(10);
+	set("eth0", "mtu", "9001");
+	set("eth0", "tx-udp-segmentation", "on");
+	assert_int_equal(judge("udp_gso")->effect.applicability, ALREADY_IN_USE);
+}
+
+/* Datagrams of 6000 bytes take one frame each, beside TCP's far more numerous frames. */
+static void jumbo_datagrams_are_no_batches(void **state)
+{
+	add_udp();
+	send_in_batches_of(5);
+	end.links->flow.tx_packets = FRAMES + DATAGRAMS / 5;
+	set("eth0", "mtu", "9001");
+	set("eth0", "tx-udp-segmentation", "on");
+	assert_int_equal(judge("udp_gso")->effect.requirement, REQUIRES_APPLICATION);
+}
+
+/* A qdisc that paces holds the batches back, so the transmit softirq splits them. */
+static void splitting_paced_batches_says_nothing_about_tso(void **state)
+{
+	const struct warnings *warnings = &evaluation.host.advice.warnings;
+
+	add_udp();
+	set("eth0", "tso", "on");
+	set("eth0", "tx-udp-segmentation", "off [fixed]");
+	end.states[LAWS_STATE_NET_TX].class = LAWS_CLASS_OVERHEAD;
+	end.cpus[0].counts.state[LAWS_STATE_APP].all -= NS_PER_S / 5;
+	end.cpus[0].counts.state[LAWS_STATE_NET_TX].all = NS_PER_S / 5;
+	sample(LAWS_STATE_NET_TX, PART_SEGMENTATION, PER_FRAME_OUT, 200);
+	judge("tso");
+	assert_true(has_warning(warnings, "features_disagree"));
+	send_in_batches_of(10);
+	assert_int_equal(judge("tso")->effect.applicability, ALREADY_IN_USE);
+	assert_false(has_warning(warnings, "features_disagree"));
+}
+
 /* Returns the CPUs that UDP segmentation frees, when a tenth of a CPU receives this many datagrams. */
 static double freed_with_replies(uint64_t datagrams)
 {
@@ -217,6 +271,10 @@ int main(void)
 		TEST(no_nic_is_offered_for_the_checksums_of_fragments),
 		TEST(jumbo_frames_help_fragmented_datagrams),
 		TEST(a_gain_above_the_ideal_nic_s_is_explained),
+		TEST(batches_are_recognised_if_the_link_counts_each_as_one_packet),
+		TEST(batches_are_recognised_on_a_link_with_jumbo_frames),
+		TEST(jumbo_datagrams_are_no_batches),
+		TEST(splitting_paced_batches_says_nothing_about_tso),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

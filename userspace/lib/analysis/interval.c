@@ -42,6 +42,16 @@ static double socket_call_ns(const uint64_t ns[MAX_STATES])
 	       (double)ns[LAWS_STATE_UDP_SEND] + (double)ns[LAWS_STATE_UDP_RECV];
 }
 
+double interval_host_calls(const struct interval *in)
+{
+	const uint64_t *c = in->host_counter;
+
+	return (double)delta(c[LAWS_C_TCP_EMPTY_CALLS] + c[LAWS_C_UDP_EMPTY_CALLS],
+			     c[LAWS_C_TCP_TX_CALLS] + c[LAWS_C_TCP_RX_CALLS] +
+				     c[LAWS_C_UDP_TX_CALLS] + c[LAWS_C_UDP_RX_CALLS]) /
+	       in->watched_s;
+}
+
 double interval_crossing_share(const struct interval *in)
 {
 	return 1 - in->rx_by_calls / (double)in->host_state_ns[LAWS_STATE_NET_RX] /
@@ -63,6 +73,8 @@ static void add_to_host(struct interval *in, const struct cpu_sample *start,
 			       socket_local_bytes(end->counts.counter));
 	uint64_t ns[MAX_STATES];
 
+	add_deltas(in->host_counter, start->counts.counter, end->counts.counter,
+		   sizeof(in->host_counter));
 	in->host_udp_bytes += udp;
 	in->host_udp_remote_bytes += delta(
 		delta(udp_local_bytes(start->counts.counter), udp_local_bytes(end->counts.counter)),

@@ -71,8 +71,9 @@ struct interval {
 	uint64_t host_remote_bytes; /* the part of that payload which is not local */
 	uint64_t host_udp_bytes, host_udp_remote_bytes; /* UDP's parts of those two */
 	uint64_t host_overhead_ns;
-	uint64_t host_state_ns[MAX_STATES]; /* the host's time, even in an owner's interval */
-	uint64_t host_work_ns[MAX_STATES];  /* the same without the cost of measuring */
+	uint64_t host_counter[__LAWS_C_MAX]; /* the host's, even in an owner's interval */
+	uint64_t host_state_ns[MAX_STATES];  /* the host's time, even in an owner's interval */
+	uint64_t host_work_ns[MAX_STATES];   /* the same without the cost of measuring */
 	/* Sums over the CPUs of the receive softirq's time, multiplied by the calls' time and by itself. */
 	double rx_by_calls, rx_squared;
 	struct rdma_usage rdma;
@@ -114,6 +115,9 @@ struct state_time interval_class(const struct interval *interval, enum laws_clas
 
 /* A state's time in nanoseconds, without the hooks' own cost and stolen time. */
 double interval_state_ns(const struct interval *interval, enum laws_state id);
+
+/* The TCP and UDP calls per second that moved data, on all of the host's CPUs. */
+double interval_host_calls(const struct interval *interval);
 
 /*
  * The chance that a packet is received on another CPU than its socket is used on, if nothing steers

@@ -177,7 +177,8 @@ double measured_remote_bytes(const struct measurements *m)
 
 	if (in->link_is_local)
 		return (double)(in->host_bytes - remote) / in->watched_s;
-	return (double)remote / in->watched_s + fmax(rdma_bytes_per_s(m), 0);
+	return ((double)remote - udp_copied_bytes(in)) / in->watched_s +
+	       fmax(rdma_bytes_per_s(m), 0);
 }
 
 static void measure_bytes(struct measurements *m)

@@ -39,17 +39,28 @@ double share_of_calls_of(const uint64_t sizes[LAWS_SIZES], double min_bytes)
 	return share_of_large(sizes, min_bytes, false);
 }
 
-/* Takes UDP out of a direction's totals, in which the bytes still include the headers. */
+/*
+ * Takes UDP out of a direction's totals, in which the bytes still include the headers. Applications
+ * seldom fill a jumbo frame, so their datagrams are taken to be of the usual size if there are
+ * enough @spare frames, which are known not to be TCP's.
+ */
 static void take_udp(struct udp_traffic *udp, struct direction *all, struct udp_direction counted,
-		     double seconds, double mtu)
+		     double seconds, double mtu, double spare)
 {
+	double on_wire;
+
 	udp->bytes = fmin(counted.bytes * counted.on_links / seconds, all->bytes);
 	udp->calls = fmax(counted.calls * counted.on_links / seconds, 0);
 	/* The stack's counts of fragments include loopback's, and those of other protocols. */
 	udp->fragments = clamp(udp->fragments, 0, 2 * udp->bytes / mtu);
 	udp->fragmented = clamp(udp->fragmented, 0, udp->fragments / 2);
-	udp->frames = clamp(udp->calls + udp->fragments - udp->fragmented,
-			    udp->bytes / (mtu - UDP_HEADERS), all->frames);
+	if (udp->bytes > 0)
+		spare = fmin(spare, all->frames * udp->bytes / all->bytes);
+	on_wire = fmax(udp->calls + udp->fragments - udp->fragmented,
+		       fmax(udp->bytes / (mtu - UDP_HEADERS),
+			    fmin(udp->bytes / (USUAL_MTU - UDP_HEADERS), spare)));
+	udp->frames = fmin(on_wire, all->frames);
+	udp->unseen_frames = on_wire - udp->frames;
 	all->frames -= udp->frames;
 	all->bytes -= udp->bytes + (FRAME_HEADERS - TCP_HEADERS + UDP_HEADERS) * udp->frames;
 }
@@ -68,8 +79,9 @@ static void take_links(struct shape *s, const struct interval *in, double mtu)
 					   .fragments = (double)c->fragments_out / in->links_s };
 	s->udp_in = (struct udp_traffic){ .fragmented = (double)c->reassembled / in->links_s,
 					  .fragments = (double)c->fragments_in / in->links_s };
-	take_udp(&s->udp_out, &s->out, udp_sent(in), in->watched_s, mtu);
-	take_udp(&s->udp_in, &s->in, udp_received(in), in->watched_s, mtu);
+	take_udp(&s->udp_out, &s->out, udp_sent(in), in->watched_s, mtu,
+		 s->out.frames - (double)c->segments_out / in->links_s);
+	take_udp(&s->udp_in, &s->in, udp_received(in), in->watched_s, mtu, 0);
 	s->out.bytes = fmax(s->out.bytes - FRAME_HEADERS * s->out.frames, 0);
 	s->in.bytes = fmax(s->in.bytes - FRAME_HEADERS * s->in.frames, 0);
 }

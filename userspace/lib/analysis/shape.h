@@ -20,6 +20,7 @@ struct direction {
 
 struct udp_traffic {
 	double bytes, calls, frames;
+	double unseen_frames; /* the further frames of batches that the link counts as one packet */
 	double fragmented,
 		fragments; /* the datagrams that IP splits, and their part of the frames */
 };

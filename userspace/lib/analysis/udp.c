@@ -28,12 +28,49 @@ struct udp_direction udp_sent(const struct interval *in)
 				  c[LAWS_C_UDP_TX_CALLS]));
 }
 
+bool udp_may_send_batches(const struct interval *in)
+{
+	struct udp_direction sent = udp_sent(in);
+
+	return sent.bytes > 0 && !(sent.bytes <= 2 * USUAL_PAYLOAD * sent.calls);
+}
+
+/*
+ * Every subscriber reads its own copy of a multicast datagram. The signs are more reads than packets,
+ * and more bytes than the links received. GRO gives only the first, and an unseen link only the second.
+ */
+static double share_of_copies(const struct interval *host)
+{
+	const uint64_t *c = host->host_counter;
+	double bytes = (double)delta(c[LAWS_C_UDP_RX_LOCAL_BYTES], c[LAWS_C_UDP_RX_BYTES]);
+	double reads = (double)delta(c[LAWS_C_UDP_EMPTY_CALLS], c[LAWS_C_UDP_RX_CALLS]) * bytes /
+		       (double)c[LAWS_C_UDP_RX_BYTES];
+	double carried = -(double)delta(c[LAWS_C_TCP_RX_LOCAL_BYTES], c[LAWS_C_TCP_RX_BYTES]);
+
+	if (host->link_is_local || !c[LAWS_C_RX_PACKETS] || !(reads > 0))
+		return 0;
+	for_each(link, host->links, host->nr_links)
+		carried += link->rx_bytes * host->watched_s;
+	return fmax(1 - fmax((double)c[LAWS_C_RX_PACKETS] / reads, carried / bytes), 0);
+}
+
+double udp_copied_bytes(const struct interval *in)
+{
+	const uint64_t *c = in->owner ? in->counts.counter : in->host_counter;
+
+	return share_of_copies(in->host) *
+	       (double)delta(c[LAWS_C_UDP_RX_LOCAL_BYTES], c[LAWS_C_UDP_RX_BYTES]);
+}
+
 struct udp_direction udp_received(const struct interval *in)
 {
 	const uint64_t *c = in->counts.counter;
+	struct udp_direction received =
+		direction_of(in, c[LAWS_C_UDP_RX_BYTES], c[LAWS_C_UDP_RX_LOCAL_BYTES],
+			     delta(c[LAWS_C_UDP_EMPTY_CALLS], c[LAWS_C_UDP_RX_CALLS]));
 
-	return direction_of(in, c[LAWS_C_UDP_RX_BYTES], c[LAWS_C_UDP_RX_LOCAL_BYTES],
-			    delta(c[LAWS_C_UDP_EMPTY_CALLS], c[LAWS_C_UDP_RX_CALLS]));
+	received.on_links *= 1 - share_of_copies(in->host);
+	return received;
 }
 
 /* An amount of something for UDP sockets, and for everything else. */

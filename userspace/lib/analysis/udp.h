@@ -19,6 +19,12 @@ struct udp_direction {
 struct udp_direction udp_sent(const struct interval *in);
 struct udp_direction udp_received(const struct interval *in);
 
+/* Whether the mean send holds several frames, as with UDP_SEGMENT, or its size is unknown. */
+bool udp_may_send_batches(const struct interval *in);
+
+/* The remote bytes that sockets read as further copies of a multicast or broadcast datagram. */
+double udp_copied_bytes(const struct interval *in);
+
 /* The share of one kind of work that was done for UDP sockets. The part and unit may be unknown. */
 double udp_share_of(const struct interval *in, struct work work);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/measurements.h"
+#include "analysis/udp.h"
 
 /* With the offloads at work, the kernel still sums some headers and splits the odd packet. */
 #define MIN_SHARE 0.02
@@ -34,6 +35,14 @@ static double checksum_share(double samples, const struct measurements *host, bo
 								       share_if_sure(samples, host);
 }
 
+/* A qdisc that paces UDP's batches leaves them for the transmit softirq to split. */
+static bool may_split_udp(const struct interval *in, struct work work)
+{
+	return work.state == LAWS_STATE_UDP_SEND ||
+	       (work.state == LAWS_STATE_NET_TX && udp_may_send_batches(in) &&
+		udp_share_of(in, work) >= MIN_SHARE);
+}
+
 struct software_work software_work_of(const struct measurements *host)
 {
 	const struct interval *in = host->interval;
@@ -49,7 +58,7 @@ struct software_work software_work_of(const struct measurements *host)
 		/* A qdisc splits a packet before the part of the path that is paid for each frame. */
 		if (work.part == PART_SEGMENTATION &&
 		    (work.unit == PER_FRAME_OUT || work.unit == PER_PACKET_OUT))
-			*(work.state == LAWS_STATE_UDP_SEND ? &udp_split : &split) += samples;
+			*(may_split_udp(in, work) ? &udp_split : &split) += samples;
 		if (work.part == PART_CHECKSUM)
 			sums[is_received(work.unit)] += samples;
 		if (work.state == LAWS_STATE_NET_TUNNEL ||

@@ -18,7 +18,7 @@
 
 static bool is_joined(const struct udp_traffic *udp)
 {
-	return udp->frames - udp->fragments > 2 * udp->calls;
+	return udp->frames + udp->unseen_frames - udp->fragments > 2 * udp->calls;
 }
 
 static bool could_be_joined(const struct udp_traffic *udp)
@@ -40,7 +40,7 @@ static void split_in_nic(const struct rule_context *ctx)
 	add_reason(
 		ctx,
 		"The application already sends %s datagrams in each call, which the kernel splits. If the NIC splits them, the driver runs once per call.",
-		format_number(udp->frames / udp->calls).text);
+		format_number((udp->frames + udp->unseen_frames) / udp->calls).text);
 	scale_udp_cost(ctx, BIT(PART_SEGMENTATION) | BIT(PART_CHECKSUM), units, 0);
 	scale_udp_cost(ctx, BY_PACKET, BIT(PER_FRAME_OUT),
 		       fmin(by_scenario(ctx, 4, 1, 1) * udp->calls / udp->frames, 1));
