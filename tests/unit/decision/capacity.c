@@ -57,6 +57,7 @@ static void flood(double bytes)
 	end.states[LAWS_STATE_NET_RX].class = LAWS_CLASS_OVERHEAD;
 	spend(LAWS_STATE_NET_RX, PART_PROTOCOL, PER_PACKET_IN, 0.9, &(struct host){ 1 });
 	flow_add(&end.links->flow, (struct flow){ 7400000, 7400000, 100000, 100000 });
+	end.stack.segments_out += 100000;
 }
 
 static void a_syn_flood_has_a_cost_for_each_attempt_and_no_gain(void **state)

@@ -16,10 +16,8 @@ static bool warns(const char *code)
 }
 
 /* The host's load lasts this long, so that a late counter matters less. */
-static void build_for(const struct host *h, uint64_t seconds)
+static void lengthen(uint64_t seconds)
 {
-	evaluation_free(&evaluation);
-	build(h);
 	end.time_ns = end.links_time_ns = end.watched_ns = seconds * NS_PER_S;
 	for_each(cpu, end.cpus, end.nr_cpus) {
 		struct counts second = cpu->counts;
@@ -33,6 +31,13 @@ static void build_for(const struct host *h, uint64_t seconds)
 	for (uint64_t *count = (uint64_t *)&end.stack; count < (uint64_t *)(&end.stack + 1);
 	     count++)
 		*count *= seconds;
+}
+
+static void build_for(const struct host *h, uint64_t seconds)
+{
+	evaluation_free(&evaluation);
+	build(h);
+	lengthen(seconds);
 }
 
 /* Adds traffic that no socket moved, in bytes per second. */
@@ -151,6 +156,137 @@ static void headers_retransmissions_and_forwarding_are_no_disagreement(void **st
 	assert_agreement();
 }
 
+/* A host that moves no bytes through sockets, and is busy receiving packets. */
+static void build_forwarder(void)
+{
+	static const struct host forwarder = { 4, .app = 0.2, .speed = 100e9, .tso = "on" };
+
+	build_for(&forwarder, 1);
+	end.states[LAWS_STATE_NET_RX].class = LAWS_CLASS_OVERHEAD;
+	spend(LAWS_STATE_NET_RX, PART_PROTOCOL, PER_PACKET_IN, 3, &forwarder);
+	lengthen(60);
+}
+
+/* IPVS with direct return sees little but ACKs. IP counts none as forwarded or as delivered. */
+static void build_balancer(uint64_t added_header)
+{
+	uint64_t packets = 60 * 1000000ULL;
+
+	build_forwarder();
+	flow_add(&end.links->flow,
+		 (struct flow){ 66 * packets, (66 + added_header) * packets, packets, packets });
+	end.cpus->counts.counter[LAWS_C_RX_PACKETS] = end.stack.packets_in = packets;
+	end.stack.delivered = end.stack.segments_out = 100;
+}
+
+static void a_balancer_that_passes_acks_on_is_no_syn_flood(void **state)
+{
+	build_balancer(0);
+	assert_agreement();
+	assert_false(says("SYN flood"));
+	assert_true(evaluation.host.measured.bytes_from_links);
+}
+
+static void a_forwarder_may_add_a_tunnel_s_headers(void **state)
+{
+	build_balancer(70);
+	assert_agreement();
+}
+
+static void choosing_cpus_hides_no_packets_from_the_comparison(void **state)
+{
+	build_forwarder();
+	carry(1e9, 1e9, 1500);
+	end.cpus->counts.counter[LAWS_C_RX_PACKETS] = end.links->flow.rx_packets;
+	chosen = (struct cpu_list){ .given = true, .has[1] = true };
+	assert_agreement();
+}
+
+/* The chosen CPU completes the handshakes, and another one serves a request on each connection. */
+static void choosing_cpus_does_not_make_connections_look_empty(void **state)
+{
+	build_for(&http, 10);
+	end.cpus[1].counts.counter[LAWS_C_TCP_ACCEPTS] = 10 * llround(http.calls);
+	chosen = (struct cpu_list){ .given = true, .has[1] = true };
+	decide_again();
+	assert_false(evaluation.host.measured.handshakes_only);
+}
+
+/* The host's IP counters show none of a pod's packets as delivered. */
+static void the_traffic_of_pods_does_not_excuse_other_traffic(void **state)
+{
+	build_for(&http, 60);
+	end.cpus->counts.counter[LAWS_C_RX_PACKETS] = 3 * end.stack.delivered;
+	end.stack.forwarded = 2 * end.stack.delivered;
+	end.stack.delivered = 100;
+	assert_agreement();
+	carry(2e9, 0, 1500);
+	assert_withheld("bytes_disagree", "--xdp");
+}
+
+static void a_trickle_of_rdma_does_not_stop_the_comparison(void **state)
+{
+	build_for(&http, 60);
+	end.has_rdma = start.has_rdma = true;
+	end.states[LAWS_STATE_RDMA_POST].class = LAWS_CLASS_OVERHEAD;
+	end.cpus->counts.state[LAWS_STATE_RDMA_POST].all = 1000;
+	assert_agreement();
+	assert_true(evaluation.host.measured.has_rdma);
+	carry(0, 2e9, 1500);
+	assert_withheld("bytes_disagree", "--xdp");
+}
+
+/* Each subscriber reads every one of 10,000 datagrams a second. */
+static void build_multicast_receiver(uint64_t subscribers)
+{
+	static const struct host receiver = { 4, .app = 2, .speed = 100e9, .tso = "on" };
+	uint64_t *counter;
+
+	build_for(&receiver, 1);
+	start.has_udp = end.has_udp = true;
+	end.states[LAWS_STATE_UDP_RECV].class = LAWS_CLASS_OVERHEAD;
+	spend(LAWS_STATE_UDP_RECV, PART_COPY, PER_RECEIVE, 1, &receiver);
+	counter = end.cpus->counts.counter;
+	counter[LAWS_C_RX_PACKETS] = end.stack.packets_in = end.stack.delivered = 10000;
+	counter[LAWS_C_UDP_RX_CALLS] = 10000 * subscribers;
+	counter[LAWS_C_UDP_RX_BYTES] = 1200 * counter[LAWS_C_UDP_RX_CALLS];
+	carry(1242e4, 0, 1242);
+	lengthen(60);
+}
+
+static void a_multicast_datagram_crosses_the_link_once(void **state)
+{
+	for (uint64_t subscribers = 1; subscribers < 300; subscribers *= 4) {
+		build_multicast_receiver(subscribers);
+		assert_agreement();
+		assert_false(warns("local_traffic") || warns("bytes_from_links"));
+		assert_int_equal(decision->obstacle, OBSTACLE_SMALL_GAIN);
+		scale_link(0.001);
+		decide_again();
+		assert_true(warns("bytes_disagree"));
+	}
+}
+
+/* The stack splits each merged packet for a socket that does not use UDP_GRO. */
+static void datagrams_that_arrive_merged_are_no_copies(void **state)
+{
+	build_multicast_receiver(1);
+	end.cpus->counts.counter[LAWS_C_RX_PACKETS] /= 10;
+	end.links->flow.rx_packets /= 10;
+	assert_agreement();
+	assert_near(measured_remote_bytes(&evaluation.host.measured), 1200e4);
+}
+
+static void unexplained_bytes_may_be_dropped_or_be_uncounted_udp(void **state)
+{
+	build_for(&http, 60);
+	carry(2e9, 0, 1500);
+	assert_withheld("bytes_disagree", "does not count UDP");
+	start.has_udp = end.has_udp = true;
+	assert_withheld("bytes_disagree", "nstat");
+	assert_false(says("does not count UDP"));
+}
+
 /* The module takes this much of the network overhead for application time. */
 static void miscount(double cpus)
 {
@@ -255,6 +391,15 @@ int main(void)
 		TEST(the_second_opinion_is_what_a_true_ledger_would_give),
 		TEST(sampling_error_is_no_disagreement),
 		TEST(a_tier_has_no_decision_only_if_that_depends_on_the_doubtful_hosts),
+		TEST(a_balancer_that_passes_acks_on_is_no_syn_flood),
+		TEST(a_forwarder_may_add_a_tunnel_s_headers),
+		TEST(choosing_cpus_hides_no_packets_from_the_comparison),
+		TEST(choosing_cpus_does_not_make_connections_look_empty),
+		TEST(the_traffic_of_pods_does_not_excuse_other_traffic),
+		TEST(a_trickle_of_rdma_does_not_stop_the_comparison),
+		TEST(a_multicast_datagram_crosses_the_link_once),
+		TEST(unexplained_bytes_may_be_dropped_or_be_uncounted_udp),
+		TEST(datagrams_that_arrive_merged_are_no_copies),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,6 +25,7 @@ struct host {
 };
 
 static struct snapshot start, end;
+static struct cpu_list chosen;
 static struct what_if what_if;
 static struct evaluation evaluation;
 static const struct decision *const decision = &evaluation.host.advice.decision;
@@ -128,8 +129,7 @@ static inline void build(const struct host *h)
 /* Decides on the snapshots as they are, so that a test can change them after build(). */
 static inline enum purchase decide_again(void)
 {
-	static const struct cpu_list every_cpu;
-	static const struct query query = { &every_cpu, &what_if };
+	static const struct query query = { &chosen, &what_if };
 
 	evaluation_make(&evaluation, &start, &end, &query, NULL);
 	return decision->purchase;
@@ -181,6 +181,7 @@ static inline struct card class_named(const char *name)
 
 static inline int set_up(void **unused)
 {
+	chosen = (struct cpu_list){};
 	what_if = (struct what_if){ NAN, NAN, NAN, NAN, NAN };
 	return 0;
 }

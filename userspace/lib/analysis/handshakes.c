@@ -12,14 +12,27 @@
 /* Opening and closing a connection take about this many packets in each direction. */
 #define PACKETS_EACH_WAY 4
 
+/* IP counts nothing as forwarded by a bridge or by IPVS, but TCP counts each segment that it makes. */
+static bool passes_packets_on(const struct interval *in)
+{
+	double sent = 0, received = 0;
+
+	for_each(link, in->links, in->nr_links) {
+		sent += link->tx_packets;
+		received += link->packets - link->tx_packets;
+	}
+	return in->stack.forwarded > in->stack.packets_in / 2 ||
+	       (in->has_stack &&
+		sent - (double)in->stack.segments_out / in->links_s > received / 2);
+}
+
 /* The links' frames are too short to hold payload, and are TCP's, and are for this host. */
 static bool links_carry_bare_tcp(const struct measurements *m)
 {
 	const struct interval *in = m->interval;
 	const struct stack_counts *stack = &in->stack;
 
-	if (m->has_rdma || !(m->link_payload < 0.1 * m->link_bytes) ||
-	    stack->forwarded > stack->packets_in / 2 ||
+	if (m->has_rdma || !(m->link_payload < 0.1 * m->link_bytes) || passes_packets_on(in) ||
 	    in->host_state_ns[LAWS_STATE_NET_VIRT] > in->host_state_ns[LAWS_STATE_NET_RX] / 10)
 		return false;
 	if (in->end->sampled_only)
@@ -31,9 +44,13 @@ static bool links_carry_bare_tcp(const struct measurements *m)
 static double data_segments(const struct measurements *m)
 {
 	const struct interval *in = m->interval;
+	/* A connection that opens on one of the chosen CPUs may move its data on another. */
+	double elsewhere = (double)delta(socket_bytes(in->counts.counter), in->host_bytes);
 
-	return in->end->sampled_only ? (double)in->stack.data_segments_out / in->links_s :
-				       measured_socket_calls(m) + m->bytes / MIN_SEGMENT_BYTES;
+	if (in->end->sampled_only)
+		return (double)in->stack.data_segments_out / in->links_s;
+	return (in->owner ? measured_socket_calls(m) : interval_host_calls(in)) +
+	       (m->bytes + elsewhere / in->watched_s) / MIN_SEGMENT_BYTES;
 }
 
 void measure_handshakes(struct measurements *m)

@@ -21,8 +21,8 @@
 /* A smaller difference could be the broadcasts and monitoring that reach an idle host. */
 #define MIN_BYTES_PER_S 100e3
 
-/* With more of the network overhead than this in tun and tap devices, they carry traffic too. */
-#define MAX_TAP_SHARE 0.02
+/* The most that tun and tap devices may have of the network overhead, and RDMA of the bytes. */
+#define NEGLIGIBLE_SHARE 0.02
 
 /* Bytes per second. At most one of the last two is above zero. */
 struct balance {
@@ -41,46 +41,69 @@ static double refresh_error(const struct interval *in)
 	return in->windowed ? 3 / sqrt(refreshes) : 1 / refreshes;
 }
 
-/* TCP also sends segments that belong to no socket call, as it does during a SYN flood. */
-static double header_bytes(const struct measurements *m, double sockets)
+/*
+ * Routed and bridged packets both enter the network stack without being delivered to this host, which
+ * the packets of AF_XDP and DPDK never do. The packets of containers look the same.
+ */
+static double max_forwarded_packets(const struct interval *in)
 {
-	const struct interval *in = m->interval;
-	double segments = fmax(sockets / MIN_SEGMENT_BYTES + measured_socket_calls(m),
-			       (double)in->stack.segments_out / in->links_s);
+	double undelivered = (double)in->host_counter[LAWS_C_RX_PACKETS] / in->watched_s -
+			     (double)in->stack.delivered / in->links_s;
 
-	return MAX_HEADER_BYTES *
-	       fmin(2 * segments + PACKETS_PER_CONNECTION * measured_connections(m),
-		    measured_packets(m));
+	return fmax(undelivered, (double)in->stack.forwarded / in->links_s);
 }
 
 /*
- * A forwarded byte crosses the links twice. Routed and bridged packets both enter the network stack
- * without being delivered to this host, which the packets of AF_XDP and DPDK never do.
+ * TCP also sends segments that belong to no socket call, as it does during a SYN flood. A forwarded
+ * packet may gain or lose a tunnel's headers.
  */
-static double forwarded_bytes(const struct measurements *m)
+static double header_bytes(const struct measurements *m, double sockets)
 {
 	const struct interval *in = m->interval;
-	double undelivered = (double)in->counts.counter[LAWS_C_RX_PACKETS] / in->watched_s -
-			     (double)in->stack.delivered / in->links_s;
-	double packets = fmax(undelivered, (double)in->stack.forwarded / in->links_s);
+	double segments = fmax(sockets / MIN_SEGMENT_BYTES + interval_host_calls(in),
+			       (double)in->stack.segments_out / in->links_s);
+	double connections = (double)(in->host_counter[LAWS_C_TCP_CONNECTS] +
+				      in->host_counter[LAWS_C_TCP_ACCEPTS]) /
+			     in->watched_s;
+
+	return MAX_HEADER_BYTES * fmin(2 * segments + PACKETS_PER_CONNECTION * connections +
+					       max_forwarded_packets(in) / 2,
+				       measured_packets(m));
+}
+
+/* A forwarded byte crosses the links once in each direction, beside the bytes of the sockets. */
+static double forwarded_bytes(const struct interval *in, double sockets)
+{
+	const uint64_t *c = in->host_counter;
+	double sent = (double)delta(c[LAWS_C_TCP_TX_LOCAL_BYTES] + c[LAWS_C_UDP_TX_LOCAL_BYTES],
+				    c[LAWS_C_TCP_TX_BYTES] + c[LAWS_C_UDP_TX_BYTES]) /
+		      in->watched_s;
 	double rx = 0, tx = 0;
 
 	for_each(link, in->links, in->nr_links) {
 		rx += link->rx_bytes;
 		tx += link->tx_bytes;
 	}
-	return 2 * fmin(fmin(rx, tx), packets * MAX_PACKET_BYTES);
+	/* Sockets may use links that the user has left out. */
+	if (!in->end->link_chosen) {
+		rx -= sockets - sent;
+		tx -= sent;
+	}
+	return 2 * fmin(fmax(fmin(rx, tx), 0), max_forwarded_packets(in) * MAX_PACKET_BYTES);
 }
 
-/* Guests and RDMA use the links without sockets. */
+/* Guests and RDMA use the links without sockets. Unknown RDMA bytes could be any number. */
 static bool can_compare(const struct measurements *host)
 {
 	const struct interval *in = host->interval;
 
-	return !in->end->sampled_only && !in->link_is_local && !host->has_rdma &&
-	       !host->handshakes_only && !isnan(host->link_bytes) &&
+	if (host->has_rdma &&
+	    !(host->rdma.bytes <= NEGLIGIBLE_SHARE * (double)in->host_remote_bytes))
+		return false;
+	return !in->end->sampled_only && !in->link_is_local && !host->handshakes_only &&
+	       !isnan(host->link_bytes) &&
 	       (double)in->host_state_ns[LAWS_STATE_NET_VIRT] <=
-		       MAX_TAP_SHARE * (double)in->host_overhead_ns;
+		       NEGLIGIBLE_SHARE * (double)in->host_overhead_ns;
 }
 
 static struct balance find_balance(const struct measurements *host)
@@ -89,7 +112,8 @@ static struct balance find_balance(const struct measurements *host)
 	struct balance b = { measured_remote_bytes(host), host->link_bytes };
 	double error = refresh_error(in);
 	double min_carried = in->end->link_chosen ? 0 : 1 - error;
-	double explained = b.sockets + header_bytes(host, b.sockets) + forwarded_bytes(host);
+	double explained = b.sockets + header_bytes(host, b.sockets) +
+			   forwarded_bytes(in, b.sockets);
 
 	if (!can_compare(host))
 		return b;
@@ -106,14 +130,19 @@ static bool find(const struct predictions *p, struct disagreement *d)
 {
 	const struct measurements *host = p->measured->host;
 	struct balance b = find_balance(host);
+	bool has_udp = host->interval->end->has_udp;
 
 	if (b.only_on_links > 0) {
 		APPEND(d->finding,
-		       "The links carried %s, of which sockets, headers and forwarding explain only %s. The rest may use AF_XDP, DPDK, raw sockets or SCTP, whose work counts as application time.",
+		       "The links carried %s, of which sockets, headers and forwarding explain only %s. The rest may be dropped, be forwarded by XDP, or use %sAF_XDP, DPDK, raw sockets or SCTP, whose work counts as application time.",
 		       format_bit_rate(8 * b.links).text,
-		       format_bit_rate(8 * (b.links - b.only_on_links)).text);
+		       format_bit_rate(8 * (b.links - b.only_on_links)).text,
+		       has_udp ? "" : "UDP, ");
 		APPEND(d->next_step,
-		       "Find it with 'ss -ap --xdp --packet --raw --sctp', and measure while it is stopped.");
+		       "%sLook for drops with 'nstat' and for sockets with 'ss -ap --xdp --packet --raw --sctp', and measure without that traffic.",
+		       has_udp ?
+			       "" :
+			       "The module that took these measurements does not count UDP, so upgrade it first. ");
 	} else if (b.only_in_sockets > 0) {
 		APPEND(d->finding,
 		       "Sockets exchanged %s with other hosts, but the links carried only %s. The rest was dropped, or used a device that laws does not count as a link.",
