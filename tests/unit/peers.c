@@ -10,7 +10,7 @@
 #include <linux/tcp.h>
 #include <linux/tls.h>
 
-#include "analysis/owner_interval.h"
+#include "analysis/owners/owner_interval.h"
 #include "analysis/shape.h"
 #include "readings.h"
 #include "snapshot/scale.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "advice/decision_words.h"
-#include "analysis/owners.h"
+#include "analysis/owners/owners.h"
 #include "offloads/catalogue.h"
 #include "offloads/plan.h"
 #include "offloads/trial.h"

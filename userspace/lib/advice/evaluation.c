@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "advice/evaluation.h"
-#include "analysis/owner_interval.h"
+#include "analysis/owners/owner_interval.h"
 
 void evaluation_tabulate(struct evaluation *e, const struct query *q)
 {

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "advice/report.h"
-#include "analysis/owner_interval.h"
+#include "analysis/owners/owner_interval.h"
 #include "offloads/predict.h"
 
 static void advise(struct advice *advice, const struct predictions *p)

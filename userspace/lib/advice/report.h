@@ -7,7 +7,7 @@
  * reads. The stages point to each other, so a report must not be moved.
  */
 #include "advice/advice.h"
-#include "analysis/owners.h"
+#include "analysis/owners/owners.h"
 
 struct report {
 	struct interval interval;

@@ -2,7 +2,7 @@
 /* Warnings about the processes and cgroups whose time a report covers. */
 #include <math.h>
 
-#include "analysis/owners.h"
+#include "analysis/owners/owners.h"
 #include "advice/advice.h"
 #include "snapshot/rows.h"
 #include "util/format.h"

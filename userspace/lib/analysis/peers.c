@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "analysis/owners.h"
+#include "analysis/owners/owners.h"
 #include "analysis/peers.h"
 #include "snapshot/rows.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analysis/history/point.h"
-#include "analysis/owners.h"
+#include "analysis/owners/owners.h"
 #include "snapshot/rows.h"
 
 /* A process does no network work if it is below both of these. */

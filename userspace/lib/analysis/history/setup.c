@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/history/setup.h"
-#include "analysis/owners.h"
+#include "analysis/owners/owners.h"
 #include "util/format.h"
 
 #define MAX_FACTS 2048

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/owners.h"
-#include "analysis/quotas.h"
+#include "analysis/owners/owners.h"
+#include "analysis/owners/quotas.h"
 #include "snapshot/rows.h"
 #include "util/format.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_ANALYSIS_QUOTAS_H
-#define LAWS_ANALYSIS_QUOTAS_H
+#ifndef LAWS_ANALYSIS_OWNERS_QUOTAS_H
+#define LAWS_ANALYSIS_OWNERS_QUOTAS_H
 
 /* A CPU quota is shared by all the tasks in the cgroup that sets it, and in the cgroups below. */
 #include "analysis/interval.h"
@@ -11,4 +11,4 @@ uint64_t quota_time_ns(const struct snapshot *end, const struct counts *counts);
 /* Returns, for each row, the time of all rows that share its quota. The caller frees the array. */
 uint64_t *quota_use_of_rows(const struct interval *in);
 
-#endif /* LAWS_ANALYSIS_QUOTAS_H */
+#endif /* LAWS_ANALYSIS_OWNERS_QUOTAS_H */

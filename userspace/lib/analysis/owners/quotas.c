@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "analysis/quotas.h"
+#include "analysis/owners/quotas.h"
 
 uint64_t quota_time_ns(const struct snapshot *end, const struct counts *counts)
 {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/owner_interval.h"
-#include "analysis/quotas.h"
+#include "analysis/owners/owner_interval.h"
+#include "analysis/owners/quotas.h"
 #include "snapshot/rows.h"
 
 /* The bytes of the ACKs in one direction, as a share of the payload in the other. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef LAWS_ANALYSIS_OWNERS_H
-#define LAWS_ANALYSIS_OWNERS_H
+#ifndef LAWS_ANALYSIS_OWNERS_OWNERS_H
+#define LAWS_ANALYSIS_OWNERS_OWNERS_H
 
 /* An owner is a process, cgroup or device that CPU time is charged to. It sums one or more rows. */
 #include "analysis/interval.h"
@@ -61,4 +61,4 @@ void add_devices(struct owners *owners, const struct interval *interval);
 const char *view_name(enum view view);
 const char *owner_kind_name(enum owner_kind kind);
 
-#endif /* LAWS_ANALYSIS_OWNERS_H */
+#endif /* LAWS_ANALYSIS_OWNERS_OWNERS_H */

@@ -5,7 +5,7 @@
  */
 #include <math.h>
 
-#include "analysis/owners.h"
+#include "analysis/owners/owners.h"
 #include "snapshot/rows.h"
 
 static struct owner *add_network_device(struct owners *owners, const struct row_sample *row)
