@@ -237,6 +237,22 @@ static void cheap_hours_are_not_saved_up_for_the_peak(void **state)
 	assert_between(h.worst_hour, 0.005, 0.01);
 }
 
+static struct load peak_on_512(double time)
+{
+	return time < HOUR ? (struct load){ 512, 400, 46 } : ping_pong(time);
+}
+
+static void a_quiet_host_is_not_charged_for_windows_of_its_peak(void **state)
+{
+	for (size_t i = 0; i < 2; i++) {
+		struct host h = { peak_on_512, 0.01, i ? 0.5 : 0.02 };
+
+		simulate(&h, DAY);
+		assert_between(h.worst_hour, 0.005, 0.01);
+		assert_estimates_are_accurate(&h);
+	}
+}
+
 static double period;
 
 /* The CPU is always full, so only the windows can tell the two kinds of work apart. */
@@ -302,6 +318,7 @@ int main(void)
 		cmocka_unit_test(an_idle_host_has_windows_of_the_planned_length),
 		cmocka_unit_test(a_program_that_alone_is_over_budget_still_watches),
 		cmocka_unit_test(cheap_hours_are_not_saved_up_for_the_peak),
+		cmocka_unit_test(a_quiet_host_is_not_charged_for_windows_of_its_peak),
 		cmocka_unit_test(windows_do_not_lock_onto_a_periodic_load),
 		cmocka_unit_test(calls_in_progress_lengthen_a_window),
 		cmocka_unit_test(an_idle_window_does_not_represent_a_busy_gap),

@@ -106,10 +106,11 @@ static double burn_rate(const struct budget *b, struct usage from, struct usage 
 static void learn_from_window(struct budget *b, struct usage now, bool overdrawn)
 {
 	double rate = burn_rate(b, b->switched, now);
-	double shortest = fmax(rate, 0) * busy_cpus(b->switched, now) * MIN_WINDOW;
+	double cpus = busy_cpus(b->switched, now), shortest = fmax(rate, 0) * cpus * MIN_WINDOW;
 
 	b->burn_rate += (rate - b->burn_rate) / SMOOTHING;
 	b->shortest_window += (shortest - b->shortest_window) / (b->first ? 1 : SMOOTHING);
+	b->window_cpus += (cpus - b->window_cpus) / (b->first ? 1 : SMOOTHING);
 	if (overdrawn)
 		b->burn_rate = fmax(b->burn_rate, fmax(rate, burn_rate(b, b->earlier, now)));
 }
@@ -139,6 +140,22 @@ static bool should_close(struct budget *b, struct usage now)
 	return true;
 }
 
+/*
+ * Grants the credit for one window at the gap's load. The plan may date from a peak, and a quiet
+ * host would take minutes to spend what one second of that peak cost.
+ */
+static void forgive_shortfall(struct budget *b, struct usage now)
+{
+	double cpus = fmin(busy_cpus(b->switched, now), b->window_cpus);
+	double planned = least_cost(b), scale;
+
+	b->shortest_window *= cpus / b->window_cpus;
+	b->window_cpus = cpus;
+	scale = least_cost(b) / planned;
+	b->debt *= scale;
+	b->credit += scale * b->credit_to_open - balance(b, now);
+}
+
 /* After a long gap, forgive any shortfall: a program that alone is over budget must still watch. */
 static bool should_open(struct budget *b, struct usage now)
 {
@@ -149,7 +166,7 @@ static bool should_open(struct budget *b, struct usage now)
 
 	b->due = now.time + clamp(wait, 0.5, MIN_GAP);
 	if (shortfall > 0 && gap >= longest) {
-		b->credit += shortfall;
+		forgive_shortfall(b, now);
 		return true;
 	}
 	return shortfall <= 0 && now.time >= b->earliest_open;

@@ -37,6 +37,7 @@ struct budget {
 	double open_cost, close_cost; /* what it last cost to open a window, and to close one */
 	double burn_rate;	      /* the net credit that recent windows spent per busy second */
 	double shortest_window; /* the net credit that they spent in the least length allowed */
+	double window_cpus;	/* how many CPUs were busy in them */
 	bool first;		/* the first window has not closed yet */
 
 	/* The plan for a gap. */
