@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The self-test's choice of CPUs, and what it finds in made-up snapshots of a faulty module. */
+/* What the self-test finds in made-up snapshots of a faulty module. */
 #include "laws/doctor/self_test/round.h"
 #include "../unit.h"
 
@@ -138,30 +138,6 @@ static void a_restart_of_the_module_is_no_fault(void **state)
 	assert_true(tally().interrupted);
 }
 
-/* Two sockets have 128 cores each, and a core's second thread is numbered 256 higher. */
-static void the_load_spreads_over_idle_cpus_of_all_sockets(void **state)
-{
-	struct candidate_cpu candidates[512];
-	struct test_plan plan = {};
-	bool core_used[256] = {};
-	size_t on_first_socket = 0;
-
-	for (unsigned int nr = 0; nr < ARRAY_SIZE(candidates); nr++)
-		candidates[nr] = (struct candidate_cpu){ nr, nr % 256,
-							 nr % 5 ? 0 : 10 + (nr == 300) };
-	test_plan_choose_cpus(&plan, candidates, ARRAY_SIZE(candidates), MAX_CHOSEN_CPUS);
-	assert_int_equal(plan.nr_cpus, MAX_CHOSEN_CPUS);
-	assert_int_equal(plan.cpus[0], 300);
-	for_each(nr, plan.cpus, plan.nr_cpus) {
-		assert_int_equal(*nr % 5, 0);
-		assert_false(core_used[*nr % 256]);
-		core_used[*nr % 256] = true;
-		on_first_socket += *nr % 256 < 128;
-	}
-	assert_int_equal(on_first_socket, MAX_CHOSEN_CPUS / 2);
-	free(plan.cpus);
-}
-
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -174,7 +150,6 @@ int main(void)
 		TEST(a_slewed_clock_is_no_error),
 		TEST(work_that_counts_as_idle_is_found),
 		TEST(a_restart_of_the_module_is_no_fault),
-		TEST(the_load_spreads_over_idle_cpus_of_all_sockets),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,7 +16,7 @@
 #define SLICES_PER_DURATION 500
 #define MIN_SLICE_NS (NS_PER_S / 250)
 
-#define IDLE_SAMPLE_NS (NS_PER_S / 5)
+#define MIN_CHOSEN_CPUS 2
 
 static int by_core(const void *left, const void *right)
 {
@@ -25,12 +25,19 @@ static int by_core(const void *left, const void *right)
 	return ORDER(x->core, y->core) ?: ORDER(x->nr, y->nr);
 }
 
+static int idlest_first(const void *left, const void *right)
+{
+	const struct candidate_cpu *x = left, *y = right;
+
+	return ORDER(y->idle_ns, x->idle_ns) ?: ORDER(x->nr, y->nr);
+}
+
 /*
  * Taking the idlest CPU from each of several equal groups spreads the load over the cores and the
  * sockets, where contention for a cache line costs most.
  */
-void test_plan_choose_cpus(struct test_plan *plan, struct candidate_cpu *candidates, size_t count,
-			   size_t wanted)
+static void spread_load(struct test_plan *plan, struct candidate_cpu *candidates, size_t count,
+			size_t wanted)
 {
 	uint64_t most_idle_ns = 0;
 
@@ -48,6 +55,55 @@ void test_plan_choose_cpus(struct test_plan *plan, struct candidate_cpu *candida
 			plan->cpus[0] = best->nr;
 		}
 	}
+}
+
+/*
+ * The threads of a core slow each other down. So a core offers only its idlest allowed CPU, and
+ * counts as busy if any of its CPUs is. Returns the number of @cores.
+ */
+static size_t one_per_core(struct candidate_cpu **cores, const struct candidate_cpu *cpus,
+			   size_t count)
+{
+	size_t nr_cores = 0;
+
+	for_each(cpu, cpus, count) {
+		struct candidate_cpu core = *cpu;
+
+		for_each(sibling, cpus, count) {
+			if (sibling->core != cpu->core)
+				continue;
+			core.idle_ns = MIN(core.idle_ns, sibling->idle_ns);
+			core.allowed &= !sibling->allowed || idlest_first(cpu, sibling) <= 0;
+		}
+		if (core.allowed)
+			*PUSH(*cores, nr_cores) = core;
+	}
+	return nr_cores;
+}
+
+void test_plan_choose_cpus(struct test_plan *plan, const struct candidate_cpu *online, size_t count,
+			   bool take_all)
+{
+	struct candidate_cpu *allowed = NULL, *cores = NULL;
+	size_t nr_allowed = 0, nr_cores = one_per_core(&cores, online, count);
+
+	for_each(cpu, online, count)
+		if (cpu->allowed)
+			*PUSH(allowed, nr_allowed) = *cpu;
+	if (nr_cores >= MIN_CHOSEN_CPUS && !take_all) {
+		size_t wanted = MIN(MAX(nr_allowed / 2, MIN_CHOSEN_CPUS), MAX_CHOSEN_CPUS);
+
+		qsort(cores, nr_cores, sizeof(*cores), idlest_first);
+		while (nr_cores > MIN_CHOSEN_CPUS &&
+		       cores[nr_cores - 1].idle_ns < IDLE_SAMPLE_NS / 2)
+			nr_cores--;
+		spread_load(plan, cores, nr_cores, MIN(wanted, nr_cores));
+	} else if (nr_allowed) {
+		spread_load(plan, allowed, nr_allowed,
+			    take_all ? nr_allowed : MIN(nr_allowed, MIN_CHOSEN_CPUS));
+	}
+	free(allowed);
+	free(cores);
 }
 
 /* Fills @host with the CPUs that are online, and returns how idle each was, by its number. */
@@ -96,24 +152,24 @@ static enum status find_cpus(struct test_plan *plan, const struct cpu_list *name
 				nr);
 
 	idle_ns = observe_cpus(&host);
-	for_each(cpu, host.cpus, host.nr_cpus)
-		if (named->given ? named->has[cpu->nr] :
-				   CPU_ISSET_S(cpu->nr, sizeof(allowed), allowed) &&
-					   !cpu->reserved && !cpu_is_isolated("", cpu->nr))
-			*PUSH(candidates, count) = (struct candidate_cpu){ cpu->nr, cpu->core,
-									   idle_ns[cpu->nr] };
+	for_each(cpu, host.cpus, host.nr_cpus) {
+		bool may_load = named->given ?
+					named->has[cpu->nr] :
+					CPU_ISSET_S(cpu->nr, sizeof(allowed), allowed) &&
+						!cpu->reserved && !cpu_is_isolated("", cpu->nr);
+
+		*PUSH(candidates, count) = (struct candidate_cpu){ cpu->nr, cpu->core,
+								   idle_ns[cpu->nr], may_load };
+	}
+	test_plan_choose_cpus(plan, candidates, count, named->given);
+	free(candidates);
 	plan->nr_online = host.nr_cpus;
 	free(idle_ns);
 	snapshot_free(&host);
-	if (!count)
+	if (!plan->nr_cpus)
 		return fail(
 			error, STATUS_USAGE,
 			"every CPU that laws may use here is isolated or reserved; run it on other CPUs, or name the CPUs to load with --cpus");
-
-	test_plan_choose_cpus(plan, candidates, count,
-			      named->given ? count :
-					     MIN(count, MIN(MAX(count / 2, 2), MAX_CHOSEN_CPUS)));
-	free(candidates);
 	return STATUS_OK;
 }
 
@@ -139,7 +195,7 @@ struct sentence test_plan_describe(const struct test_plan *plan)
 		APPEND(where.text, ", and at times %zu of the %zu CPUs", plan->nr_cpus,
 		       plan->nr_online);
 	return format_text(
-		"the self-test takes up to %s. Its TCP and UDP traffic on 127.0.0.1 keeps %s. It starts and stops measuring up to %zu times, which briefly interrupts every CPU. Ctrl-C stops it.",
+		"the self-test takes up to %s. Its TCP and UDP traffic on 127.0.0.1 keeps %s. It starts and stops measuring up to %zu times, which briefly interrupts every CPU. While it measures, the host's own traffic is slowed as under 'laws --budget 100'. Ctrl-C stops it.",
 		format_duration((double)plan->duration_ns / NS_PER_S).text, where.text,
 		plan->max_rounds);
 }
