@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -137,6 +138,17 @@ static void *work(void *data)
 	_exit(STATUS_FAILED);
 }
 
+/* Each CPU needs four sockets, so the usual soft limit of 1024 files would allow only 254 CPUs. */
+static void allow_more_files(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files))
+		return;
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+}
+
 static __attribute__((noreturn)) void run_load_process(const struct load *load, pid_t parent)
 {
 	pthread_attr_t attributes;
@@ -144,6 +156,11 @@ static __attribute__((noreturn)) void run_load_process(const struct load *load, 
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		_exit(STATUS_FAILED);
 	prctl(PR_SET_NAME, "laws-self-test");
+	allow_more_files();
+	/* The threads inherit this nice value. */
+	if (getpriority(PRIO_PROCESS, 0) < 0 && setpriority(PRIO_PROCESS, 0, 0))
+		give_up(load, "lower its priority", errno,
+			"check that no sandbox blocks setpriority()");
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 	for (size_t i = 0; i < load->plan->nr_cpus; i++) {
