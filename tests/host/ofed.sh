@@ -51,6 +51,36 @@ test_the_ofed_of_the_kernel_is_chosen() {
 	expect_text err 'OFED_DIR must hold include/rdma/ib_verbs.h'
 }
 
+# The link "default" may belong to any kernel.
+test_the_tree_that_built_the_core_outranks_the_default() {
+	local older=5.14.0-older modules=lib/modules/$release
+
+	make_ofed $trees/default
+	install -D /dev/null lib/modules/$older/extra/ib_core.ko
+	mkdir -p "$modules/weak-updates"
+	ln -s "$PWD/lib/modules/$older/extra/ib_core.ko" "$modules/weak-updates"
+	make_ofed $trees/x86_64/$older
+	expect_choice $trees/x86_64/$older
+
+	# The OFED was removed, and left its link behind.
+	rm lib/modules/$older/extra/ib_core.ko
+	expect_choice ''
+	expect_empty err
+
+	install -D /dev/null "$modules/updates/dkms/ib_core.ko.zst"
+	make_ofed "$trees-dkms/x86_64/$release"
+	expect_choice "$trees-dkms/x86_64/$release"
+}
+
+test_without_symbol_versions_the_wrong_headers_are_not_used() {
+	install -D /dev/null "lib/modules/$release/updates/ib_core.ko"
+	install -D <(echo '# CONFIG_MODVERSIONS is not set') "lib/modules/$release/build/.config"
+	LAWS_ROOT=$PWD run 0 "$root/kmod/build-modules" "$release" echo
+	[ "$(<out)" = LAWS_PLACEHOLDER=1 ] || fail "wanted a placeholder, but got: $(cat out err)"
+	expect_text err 'its headers are not in.*laws.ko is built'
+	OFED_DIR=none expect_choice ''
+}
+
 test_a_failure_of_laws_ko_fails_the_build() {
 	OFED_DIR=none run 1 "$root/kmod/build-modules" "$release" false
 	expect_no_text err 'laws.ko is built'
