@@ -56,6 +56,21 @@ test_another_client_makes_the_cost_inconclusive() {
 	release_watch
 }
 
+test_a_cpu_quota_is_not_taken_for_a_pause() {
+	local cgroup=/sys/fs/cgroup/quota
+
+	[ -e /sys/fs/cgroup/cgroup.procs ] || mount -t cgroup2 cgroup2 /sys/fs/cgroup
+	echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir $cgroup
+	defer rmdir $cgroup
+	echo 5000 100000 >$cgroup/cpu.max
+	(
+		echo $BASHPID >$cgroup/cgroup.procs
+		self_test 5 "${doctor[@]}" -d 15
+		expect 'pause_code == "crowded"'
+	)
+}
+
 test_without_the_module_or_permission_the_doctor_explains() {
 	cp "$(command -v laws)" /run/laws
 	run 4 setpriv --reuid 65534 --regid 65534 --clear-groups /run/laws doctor --self-test
@@ -75,6 +90,6 @@ test_a_loopback_that_is_down_is_named() {
 }
 
 slow test_the_measured_cost_is_the_true_one test_the_hosts_own_traffic_changes_nothing \
-	test_another_client_makes_the_cost_inconclusive \
+	test_another_client_makes_the_cost_inconclusive test_a_cpu_quota_is_not_taken_for_a_pause \
 	test_without_the_module_or_permission_the_doctor_explains test_a_loopback_that_is_down_is_named
 run_tests

@@ -196,6 +196,22 @@ static void a_pause_fails_only_if_windows_cause_it(void **state)
 	assert_check(j.pause, TEST_INCONCLUSIVE, "noisy");
 }
 
+static void a_cpu_quota_is_not_blamed_on_windows(void **state)
+{
+	for_each(round, rounds, ROUNDS)
+		round->throttled = true;
+	judge();
+	assert_check(j.pause, TEST_PASSED, "");
+	for_each(round, rounds, ROUNDS)
+		round->pause_ns = 9e7;
+	judge();
+	assert_check(j.pause, TEST_INCONCLUSIVE, "crowded");
+	for_each(round, rounds, ROUNDS - 3)
+		round->throttled = false;
+	judge();
+	assert_check(j.pause, TEST_FAILED, "long_pause");
+}
+
 static void rounds_beside_another_client_are_left_out(void **state)
 {
 	for (size_t i = MIN_ROUNDS; i < ROUNDS; i++) {
@@ -325,6 +341,7 @@ int main(void)
 		TEST(drift_and_outliers_do_not_move_the_cost),
 		TEST(noise_rarely_gives_a_wrong_answer),
 		TEST(a_pause_fails_only_if_windows_cause_it),
+		TEST(a_cpu_quota_is_not_blamed_on_windows),
 		TEST(rounds_beside_another_client_are_left_out),
 		TEST(cpus_that_take_turns_are_not_many),
 		TEST(one_cpu_is_enough_only_if_the_host_has_no_more),

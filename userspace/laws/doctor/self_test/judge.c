@@ -338,13 +338,14 @@ static void judge_without_many_cpus(struct cost_check *cost, const struct test_p
 static void judge_pause(struct pause_check *pause, const struct selection *s)
 {
 	struct test_check *check = &pause->check;
-	size_t nr_long = 0;
+	size_t nr_long = 0, nr_throttled = 0;
 
 	pause->longest_ns = pause->usual_longest_ns = NAN;
 	for_each(round, s->rounds, s->count) {
 		pause->longest_ns = fmax(pause->longest_ns, round->pause_ns);
 		pause->usual_longest_ns = fmax(pause->usual_longest_ns, round->usual_pause_ns);
 		nr_long += round->pause_ns > MAX_PAUSE_NS;
+		nr_throttled += round->pause_ns > MAX_PAUSE_NS && round->throttled;
 	}
 	pause->added_ns = MEDIAN(s, r, r->pause_ns - r->usual_pause_ns);
 	pause->attach_ns = MEDIAN(s, r, r->attach_ns).value;
@@ -368,10 +369,17 @@ static void judge_pause(struct pause_check *pause, const struct selection *s)
 	}
 	APPEND(check->message, " The limit is %s, and %zu of %zu windows exceeded it.",
 	       format_time(MAX_PAUSE_NS).text, nr_long, s->count);
-	if (pause->added_ns.low > MAX_PAUSE_NS)
+	if (nr_throttled)
+		APPEND(check->message, " In %zu of those, a CPU quota stopped the test itself.",
+		       nr_throttled);
+	if (MEDIAN(s, r, r->throttled ? 0 : r->pause_ns - r->usual_pause_ns).low > MAX_PAUSE_NS)
 		conclude(
 			check, TEST_FAILED, "long_pause",
 			"If your service cannot bear such a pause, measure with --budget 100, which attaches the hooks only once, or with --no-module.");
+	else if (nr_throttled)
+		conclude(
+			check, TEST_INCONCLUSIVE, "crowded",
+			"Run the test without a CPU quota, as with 'sudo systemd-run --pty laws doctor --self-test'.");
 	else
 		conclude_noisy(check);
 }

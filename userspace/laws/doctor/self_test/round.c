@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "collect/ledger.h"
+#include "laws/doctor/self_test/quota.h"
 #include "laws/doctor/self_test/round.h"
 
 #define SETTLE_NS (NS_PER_S / 100) /* for the work that the kernel defers when a window closes */
@@ -85,6 +86,7 @@ static enum status time_pauses(struct rig *rig, struct round *round,
 			       enum status (*step)(struct rig *, struct reading *),
 			       struct reading *reading)
 {
+	uint64_t throttles = quota_throttle_count("");
 	int64_t start = monotonic_ns();
 	enum status status;
 	double longest = 0;
@@ -93,6 +95,7 @@ static enum status time_pauses(struct rig *rig, struct round *round,
 	status = step(rig, reading) ?: load_stop_timing_pauses(&rig->load, &longest, rig->error);
 	round->pause_ns = fmax(round->pause_ns, longest);
 	rig->timed_ns += monotonic_ns() - start;
+	round->throttled |= quota_throttle_count("") != throttles;
 	return status;
 }
 

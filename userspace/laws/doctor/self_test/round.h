@@ -49,6 +49,7 @@ struct round {
 
 	/* The longest pause while the window opened and closed, and in as long a time without one. */
 	double pause_ns, usual_pause_ns;
+	bool throttled;	  /* a CPU quota stopped the test while the window opened or closed */
 	double attach_ns; /* the module's CPU time for opening and closing it */
 };
 

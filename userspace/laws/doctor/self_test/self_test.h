@@ -8,6 +8,7 @@
  *	plan.c		chooses the CPUs and the durations
  *	load.c		runs traffic.c and the timers in a process of their own
  *	round.c		alternates that load with windows, and tally.c compares the counts
+ *	quota.c		notices when a CPU quota stops the test
  *	judge.c		decides what the rounds show
  *	print.c		writes the result
  */
