@@ -16,10 +16,10 @@ test_a_healthy_host_passes() {
 	expect_text err 'takes up to [0-9]+ s\. .* 127\.0\.0\.1 keeps CPU 0 busy\.'
 }
 
-# A round trip varies by almost 1% from run to run, which is a tenth of the cost, so this takes a mean.
+# Runs of a few hundred round trips differ by 1%, which is a tenth of the cost, so these are longer.
 mean_round_trip() {
-	for _ in {1..8}; do
-		chrt -b 0 exchange pingpong 400
+	for _ in {1..3}; do
+		chrt -b 0 exchange pingpong 2000
 	done | awk -F= '$1 == "request_ns" { sum += $2; count++ } END { print "request_ns=" sum / count }'
 }
 export -f mean_round_trip
