@@ -122,7 +122,7 @@ unsigned int count_cpus(const char *list, unsigned long low, unsigned long high)
 
 bool cpu_is_isolated(const char *root, unsigned int nr)
 {
-	char isolated[1024], tickless[1024];
+	char isolated[4096], tickless[4096];
 
 	read_line(isolated, sizeof(isolated), "%s/sys/devices/system/cpu/isolated", root);
 	read_line(tickless, sizeof(tickless), "%s/sys/devices/system/cpu/nohz_full", root);
