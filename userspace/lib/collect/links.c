@@ -32,12 +32,18 @@ bool netdev_is_port(const char *root, const char *name)
 	       !read_number(&parent, NETDEV "/iflink", root, name) || index == parent;
 }
 
+bool netdev_is_ipoib(const char *root, const char *name)
+{
+	uint64_t type;
+
+	return read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_INFINIBAND;
+}
+
 unsigned int ipoib_parent(const char *root, const char *name)
 {
-	uint64_t type, index, parent;
+	uint64_t index, parent;
 
-	if (!read_number(&type, NETDEV "/type", root, name) || type != ARPHRD_INFINIBAND ||
-	    !read_number(&index, NETDEV "/ifindex", root, name) ||
+	if (!netdev_is_ipoib(root, name) || !read_number(&index, NETDEV "/ifindex", root, name) ||
 	    !read_number(&parent, NETDEV "/iflink", root, name))
 		return 0;
 	return parent == index ? 0 : (unsigned int)parent;

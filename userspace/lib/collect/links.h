@@ -11,6 +11,7 @@
 struct netdevs;
 
 bool netdev_is_port(const char *root, const char *name);
+bool netdev_is_ipoib(const char *root, const char *name);
 bool read_netdev_flow(const char *root, const char *name, struct flow *flow);
 
 /* Returns the index of the device that an IPoIB partition belongs to, or 0 for any other device. */

@@ -5,7 +5,6 @@
  */
 #include <limits.h>
 #include <math.h>
-#include <net/if_arp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,11 +79,11 @@ static struct link_sample *find_ipoib(const char *root, const struct port_sample
 {
 	for_each(link, snapshot->links, snapshot->nr_links) {
 		const char *name = link->name;
-		uint64_t type, index;
+		uint64_t index;
 
 		if (!link->virtual &&
 		    path_exists(DEVICES "/%s/device/net/%s", root, port->device, name) &&
-		    read_number(&type, NETDEV "/type", root, name) && type == ARPHRD_INFINIBAND &&
+		    netdev_is_ipoib(root, name) &&
 		    read_number(&index, NETDEV "/dev_port", root, name) &&
 		    index + 1 == port->number)
 			return link;

@@ -40,10 +40,8 @@ static void read_port(struct netdev *device, const char *root)
 {
 	const char *name = device->sample.name;
 	char dir[PATH_MAX] = "";
-	uint64_t type;
 
-	device->is_infiniband = read_number(&type, NETDEV "/type", root, name) &&
-				type == ARPHRD_INFINIBAND;
+	device->is_infiniband = netdev_is_ipoib(root, name);
 	APPEND(dir, NETDEV "/device", root, name);
 	read_function(device, dir);
 	read_number(&device->port_number, NETDEV "/dev_port", root, name);
