@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "collect/cgroups.h"
+
 #define MOUNT "sys/fs/cgroup"
 
 static void add_cgroup(const char *path)

@@ -16,11 +16,13 @@ static void a_quota_on_any_ancestor_counts(void **state)
 	assert_int_equal(quota_throttle_count(root), 7);
 }
 
-/* The container sees its own cgroup at the top of the mount. */
+/* The container sees its own cgroup at the top of the mount, which may be anywhere. */
 static void a_container_under_cgroup_v1_counts(void **state)
 {
-	put(path_to("proc", "self", "cgroup"), "5:pids:/docker/1\n4:cpu,cpuacct:/docker/1\n0::/");
-	put(path_to(CGROUPS, "cpu,cpuacct", "cpu.stat"), "nr_periods 90\nnr_throttled 3");
+	put(path_to("proc", "self", "mounts"), "cgroup /cgroup/cpu cgroup rw,cpu,cpuacct 0 0");
+	put(path_to("proc", "self", "cgroup"),
+	    "6:cpuset:/\n5:pids:/docker/1\n4:cpu,cpuacct:/docker/1\n0::/");
+	put(path_to("cgroup", "cpu", "cpu.stat"), "nr_periods 90\nnr_throttled 3");
 	assert_int_equal(quota_throttle_count(root), 3);
 }
 

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The cgroup v2 hierarchy: finds the cgroup that a user names. */
 #include <fts.h>
 #include <limits.h>
 #include <mntent.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "collect/host.h"
+#include "collect/cgroups.h"
 #include "collect/sysfs.h"
 #include "snapshot/rows.h"
+#include "util/format.h"
 
 bool find_cgroup_mount(const char *root, char mount[PATH_MAX])
 {
@@ -24,6 +24,45 @@ bool find_cgroup_mount(const char *root, char mount[PATH_MAX])
 	if (mounts)
 		endmntent(mounts);
 	return *mount;
+}
+
+void find_cgroup_mounts(const char *root, struct cgroup_mounts *mounts)
+{
+	FILE *table = open_text("%s/proc/self/mounts", root);
+
+	*mounts->v2 = *mounts->v1_cpu = *mounts->v1_cpuset = '\0';
+	for (const struct mntent *entry; table && (entry = getmntent(table));) {
+		bool v1 = !strcmp(entry->mnt_type, "cgroup");
+
+		if (!*mounts->v2 && !strcmp(entry->mnt_type, "cgroup2"))
+			APPEND(mounts->v2, "%s%s", root, entry->mnt_dir);
+		if (!*mounts->v1_cpu && v1 && hasmntopt(entry, "cpu"))
+			APPEND(mounts->v1_cpu, "%s%s", root, entry->mnt_dir);
+		if (!*mounts->v1_cpuset && v1 && hasmntopt(entry, "cpuset"))
+			APPEND(mounts->v1_cpuset, "%s%s", root, entry->mnt_dir);
+	}
+	if (table)
+		fclose(table);
+}
+
+/* A line is "0::PATH" for cgroup v2, and for example "4:cpu,cpuacct:PATH" for v1. */
+bool read_process_cgroup(const char *root, const char *process, const char *controller,
+			 char path[PATH_MAX])
+{
+	FILE *file = open_text("%s/proc/%s/cgroup", root, process);
+	char line[PATH_MAX + 256];
+
+	*path = '\0';
+	while (file && !*path && fgets(line, sizeof(line), file)) {
+		char *rest = line, *controllers = (strsep(&rest, ":"), strsep(&rest, ":"));
+
+		if (rest && strstr(format_text(",%s,", controllers).text,
+				   format_text(",%s,", controller).text))
+			append(path, PATH_MAX, "%s", strsep(&rest, "\n"));
+	}
+	if (file)
+		fclose(file);
+	return *path;
 }
 
 /* If @path is a cgroup under @mount, returns its path from there, which the caller frees. */

@@ -56,15 +56,6 @@ void read_processes(const char *root, const struct snapshot *earlier, struct sna
 /* Returns the id of the process that thread @pid belongs to, or 0 if there is no such thread. */
 uint32_t process_of(const char *root, uint32_t pid);
 
-/* Finds where cgroup v2 is mounted. Returns false if it is not. */
-bool find_cgroup_mount(const char *root, char mount[PATH_MAX]);
-
-/*
- * Resolves the argument of --cgroup to a path from the root of the cgroup hierarchy. The
- * caller frees @path, even after a failure.
- */
-enum status find_cgroup(const char *root, const char *given, char **path, struct error *error);
-
 /* Counts the CPUs from @low to @high, inclusive, that are in a list such as "0-3,8". */
 unsigned int count_cpus(const char *list, unsigned long low, unsigned long high);
 

@@ -4,20 +4,20 @@
  * cgroup v1 on a hybrid host, or in the tasks' affinity. Those are found from each cgroup's tasks.
  */
 #include <math.h>
-#include <mntent.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "collect/cgroups.h"
 #include "collect/host.h"
 #include "collect/sysfs.h"
 #include "util/format.h"
 
 struct hierarchies {
 	const char *root;
-	char v2[PATH_MAX], v1_cpu[PATH_MAX], v1_cpuset[PATH_MAX]; /* mount points, or empty */
+	struct cgroup_mounts mounts;
 	int online_cpus;
 };
 
@@ -26,23 +26,6 @@ struct tasks {
 	cpu_set_t cpus[MAX_CPUS / CPU_SETSIZE]; /* those on which any of them may run */
 	char *v1_path; /* the lowest cgroup of v1's CPU controller that holds them all, or NULL */
 };
-
-static void find_hierarchies(struct hierarchies *h)
-{
-	FILE *mounts = open_text("%s/proc/self/mounts", h->root);
-
-	find_cgroup_mount(h->root, h->v2);
-	for (const struct mntent *entry; mounts && (entry = getmntent(mounts));) {
-		if (strcmp(entry->mnt_type, "cgroup") != 0)
-			continue;
-		if (!*h->v1_cpu && hasmntopt(entry, "cpu"))
-			APPEND(h->v1_cpu, "%s%s", h->root, entry->mnt_dir);
-		if (!*h->v1_cpuset && hasmntopt(entry, "cpuset"))
-			APPEND(h->v1_cpuset, "%s%s", h->root, entry->mnt_dir);
-	}
-	if (mounts)
-		fclose(mounts);
-}
 
 static int count_allowed(const struct tasks *tasks)
 {
@@ -79,20 +62,13 @@ static void add_v1_path(struct tasks *tasks, const char *path)
 	common[length] = '\0';
 }
 
-/* Finds a line such as "4:cpu,cpuacct:/system.slice/web.service". */
 static void add_v1_cgroup(struct tasks *tasks, const struct hierarchies *h, pid_t pid)
 {
-	FILE *file = *h->v1_cpu ? open_text("%s/proc/%d/cgroup", h->root, pid) : NULL;
-	char line[PATH_MAX + 256];
+	char path[PATH_MAX];
 
-	while (file && fgets(line, sizeof(line), file)) {
-		char *path = line, *controllers = (strsep(&path, ":"), strsep(&path, ":"));
-
-		if (path && strstr(format_text(",%s,", controllers).text, ",cpu,"))
-			add_v1_path(tasks, strsep(&path, "\n"));
-	}
-	if (file)
-		fclose(file);
+	if (*h->mounts.v1_cpu &&
+	    read_process_cgroup(h->root, format_text("%d", pid).text, "cpu", path))
+		add_v1_path(tasks, path);
 }
 
 static bool next_id(FILE *list, pid_t *id)
@@ -108,14 +84,14 @@ static bool next_id(FILE *list, pid_t *id)
 /* Most tasks may run anywhere, so the first one usually settles the affinity. */
 static void add_members(struct tasks *tasks, const struct hierarchies *h, const char *cgroup)
 {
-	FILE *list = *h->root ? NULL : open_text("%s%s/cgroup.threads", h->v2, cgroup);
+	FILE *list = *h->root ? NULL : open_text("%s%s/cgroup.threads", h->mounts.v2, cgroup);
 	pid_t id;
 
 	while (count_allowed(tasks) < h->online_cpus && next_id(list, &id))
 		add_affinity(tasks, id);
 	if (list)
 		fclose(list);
-	list = *h->v1_cpu ? open_text("%s%s/cgroup.procs", h->v2, cgroup) : NULL;
+	list = *h->mounts.v1_cpu ? open_text("%s%s/cgroup.procs", h->mounts.v2, cgroup) : NULL;
 	while ((!tasks->v1_path || *tasks->v1_path) && next_id(list, &id))
 		add_v1_cgroup(tasks, h, id);
 	if (list)
@@ -152,8 +128,10 @@ static void read_v1_quota(struct limits *limits, const struct hierarchies *h, co
 		int length = (int)(end - path);
 		uint64_t quota, period;
 
-		if (read_number(&quota, "%s%.*s/cpu.cfs_quota_us", h->v1_cpu, length, path) &&
-		    read_number(&period, "%s%.*s/cpu.cfs_period_us", h->v1_cpu, length, path))
+		if (read_number(&quota, "%s%.*s/cpu.cfs_quota_us", h->mounts.v1_cpu, length,
+				path) &&
+		    read_number(&period, "%s%.*s/cpu.cfs_period_us", h->mounts.v1_cpu, length,
+				path))
 			lower_quota(limits, (double)quota, (double)period);
 	}
 }
@@ -168,14 +146,14 @@ static void read_cgroup_files(struct row_sample *row, const struct hierarchies *
 	char line[4096], *end;
 	double quota;
 
-	if (read_line(line, sizeof(line), "%s%s/cpuset.cpus.effective", h->v2, row->name) ||
-	    (*h->v1_cpuset &&
-	     read_line(line, sizeof(line), "%s%s/cpuset.effective_cpus", h->v1_cpuset, row->name)))
+	if (read_line(line, sizeof(line), "%s%s/cpuset.cpus.effective", h->mounts.v2, row->name) ||
+	    (*h->mounts.v1_cpuset && read_line(line, sizeof(line), "%s%s/cpuset.effective_cpus",
+					       h->mounts.v1_cpuset, row->name)))
 		row->limits.cpus = count_cpus(line, 0, MAX_CPUS - 1);
-	read_line(line, sizeof(line), "%s%s/cpu.max", h->v2, row->name);
+	read_line(line, sizeof(line), "%s%s/cpu.max", h->mounts.v2, row->name);
 	quota = (double)strtoull(line, &end, 10);
 	lower_quota(&row->limits, quota, (double)strtoull(end, NULL, 10));
-	if (*h->v1_cpu && !tasks->v1_path)
+	if (*h->mounts.v1_cpu && !tasks->v1_path)
 		read_v1_quota(&row->limits, h, row->name);
 }
 
@@ -194,7 +172,7 @@ static struct tasks **find_cgroups_tasks(const struct hierarchies *h, const stru
 	struct tasks **all = must(calloc(s->nr_rows, sizeof(struct tasks *)));
 
 	for (size_t i = 0; i < s->nr_rows; i++)
-		if (s->rows[i].kind == LAWS_ROW_CGROUP && *h->v2)
+		if (s->rows[i].kind == LAWS_ROW_CGROUP && *h->mounts.v2)
 			all[i] = must(calloc(1, sizeof(**all)));
 	for (size_t i = s->nr_rows; i--;) {
 		const struct row_sample *heir = snapshot_row(s, s->rows[i].heir);
@@ -231,7 +209,7 @@ void read_limits(const char *root, struct snapshot *snapshot)
 	if (!snapshot->nr_rows)
 		return;
 	h.online_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
-	find_hierarchies(&h);
+	find_cgroup_mounts(root, &h.mounts);
 	tasks = find_cgroups_tasks(&h, snapshot);
 	for (size_t i = 0; i < snapshot->nr_rows; i++) {
 		struct row_sample *row = &snapshot->rows[i];

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "collect/cgroups.h"
 #include "collect/host.h"
 #include "collect/socket_sampler.h"
 #include "collect/socket_tally.h"

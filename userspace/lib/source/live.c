@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "collect/cgroups.h"
 #include "collect/host.h"
 #include "collect/sampler/calibrate.h"
 #include "collect/sampler/privileges.h"

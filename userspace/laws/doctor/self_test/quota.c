@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collect/host.h"
+#include "collect/cgroups.h"
 #include "collect/sysfs.h"
 #include "laws/doctor/self_test/quota.h"
 
@@ -12,7 +12,7 @@ static uint64_t sum_throttles(const char *mount, char *path)
 	static const char key[] = "\nnr_throttled ";
 	uint64_t count = 0;
 
-	for (char *end = path + strcspn(path, "\n"); end; end = strrchr(path, '/')) {
+	for (char *end = path + strlen(path); end; end = strrchr(path, '/')) {
 		const char *found;
 		char text[1024];
 
@@ -26,27 +26,16 @@ static uint64_t sum_throttles(const char *mount, char *path)
 	return count;
 }
 
-/* A line is "0::PATH" for cgroup v2, and for example "4:cpu,cpuacct:PATH" for v1. */
 uint64_t quota_throttle_count(const char *root)
 {
-	FILE *cgroups = open_text("%s/proc/self/cgroup", root);
-	char line[PATH_MAX], mount[PATH_MAX];
+	struct cgroup_mounts mounts;
+	char path[PATH_MAX];
 	uint64_t count = 0;
 
-	while (cgroups && fgets(line, sizeof(line), cgroups)) {
-		char *path = line;
-		const char *controllers;
-
-		strsep(&path, ":");
-		controllers = strsep(&path, ":");
-		if (!path)
-			continue;
-		if (*controllers)
-			snprintf(mount, sizeof(mount), "%s/sys/fs/cgroup/%s", root, controllers);
-		if (*controllers || find_cgroup_mount(root, mount))
-			count += sum_throttles(mount, path);
-	}
-	if (cgroups)
-		fclose(cgroups);
+	find_cgroup_mounts(root, &mounts);
+	if (*mounts.v2 && read_process_cgroup(root, "self", "", path))
+		count += sum_throttles(mounts.v2, path);
+	if (*mounts.v1_cpu && read_process_cgroup(root, "self", "cpu", path))
+		count += sum_throttles(mounts.v1_cpu, path);
 	return count;
 }
