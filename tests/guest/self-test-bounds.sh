@@ -95,7 +95,7 @@ test_the_end_of_the_load_or_the_module_is_explained() {
 test_a_stalled_test_ends_by_itself() {
 	local laws status=0
 
-	laws doctor --self-test -d 3 >out 2>err &
+	env --block-signal=ALRM laws doctor --self-test -d 3 >out 2>err &
 	laws=$!
 	wait_for_load
 	kill -STOP "$load"

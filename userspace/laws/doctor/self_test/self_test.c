@@ -18,6 +18,18 @@ static void on_overrun(int signal)
 	_exit(STATUS_INCONCLUSIVE);
 }
 
+/* A program inherits its signal mask, and whatever started this one may have blocked SIGALRM. */
+static void set_deadline(unsigned int seconds)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGALRM);
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_overrun }, NULL);
+	alarm(seconds);
+}
+
 enum status self_test_run(struct self_test *test, struct error *error)
 {
 	int64_t start = monotonic_ns();
@@ -25,8 +37,7 @@ enum status self_test_run(struct self_test *test, struct error *error)
 	enum status status;
 
 	tell_user("laws: ", test_plan_describe(&test->plan).text);
-	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_overrun }, NULL);
-	alarm((unsigned int)(test->plan.duration_ns / NS_PER_S) + GRACE_S);
+	set_deadline((unsigned int)(test->plan.duration_ns / NS_PER_S) + GRACE_S);
 	status = run_rounds(&test->plan, &rounds, &test->nr_rounds, error);
 	alarm(0);
 
