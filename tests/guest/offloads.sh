@@ -141,6 +141,16 @@ test_the_module_gives_a_verdict_when_sampling_is_denied() {
 	expect_sampling_denied 'kallsyms hides' setpriv --bounding-set -syslog
 }
 
+# The kernel reports this with the same error as a missing privilege.
+test_a_lack_of_locked_memory_is_named() {
+	local allowance=/proc/sys/kernel/perf_event_mlock_kb
+
+	defer sysctl -qw "kernel.perf_event_mlock_kb=$(<$allowance)"
+	echo 0 >$allowance
+	run 1 prlimit --memlock=0 setpriv --bounding-set -ipc_lock laws --no-module -d 1
+	expect_text err 'locked memory'
+}
+
 exporter_ranks_tso() {
 	peer wrk -t 1 -c 8 -d 2s http://192.0.2.2/large >/dev/null
 	exports '^laws_change_recommended\{change="tso"\} 1'

@@ -81,7 +81,7 @@ const char *sampling_problem(enum sampling sampling)
 	case SAMPLING_NO_SYMBOLS:
 		return "/proc/kallsyms hides the kernel's addresses; run as root or with CAP_SYSLOG, with kernel.kptr_restrict at 0 or 1";
 	case SAMPLING_FAILED:
-		return "perf events cannot be opened; check that the kernel supports them, and that 'ulimit -n' allows one open file per CPU";
+		return "perf events cannot be opened; check that the kernel supports them, and that each CPU can have one open file ('ulimit -n') and 132 KiB of locked memory ('ulimit -l', or LimitMEMLOCK= in a service)";
 	default:
 		return NULL;
 	}

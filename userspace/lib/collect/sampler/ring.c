@@ -42,7 +42,8 @@ int ring_open(struct ring *ring, int cpu, bool cycles, uint64_t period)
 	ring->page = mmap(NULL, page + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0);
 	if (ring->page != MAP_FAILED)
 		return 0;
-	err = errno;
+	/* Here EPERM means that the limit on locked memory is reached. */
+	err = errno == EPERM ? ENOMEM : errno;
 	close(ring->fd);
 	return err;
 }
