@@ -186,7 +186,7 @@ static void test_a_change_that_does_nothing_is_seldom_said_to_do_something(void 
 			claims += verdict.outcome != OUTCOME_INCONCLUSIVE;
 			stops += experiment.ending != ENDING_COMPLETE;
 		}
-		assert_in_range(claims, 0, TRIALS / 10);
+		assert_in_range(claims, 0, load == STALLS ? TRIALS / 10 : TRIALS / 40);
 		assert_in_range(stops, 0, load == STALLS ? TRIALS / 4 : TRIALS / 50);
 	}
 }

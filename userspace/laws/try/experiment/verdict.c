@@ -3,6 +3,12 @@
 
 #include "laws/try/experiment/verdict.h"
 
+/*
+ * An operator tries several changes, and acts on any that seems to work. At the 95% of the printed
+ * range, one in four who try six useless changes would be told that one of them has an effect.
+ */
+#define COST_CONFIDENCE 0.99
+
 /* Three measures of the service can each decide the outcome, so each must be surer than the cost. */
 #define SERVICE_CONFIDENCE 0.995
 
@@ -113,7 +119,9 @@ static void judge_benefit(struct trial_verdict *v, const struct experiment *e, c
 {
 	const struct measured_effect *throughput = &v->effects[METRIC_THROUGHPUT];
 	struct range range = v->benefit_range;
-	bool differs = fabs(v->benefit) >= MIN_BENEFIT && (range.low > 0 || range.high < 0);
+	struct range cost =
+		effect_measure(e->pairs, e->nr_pairs, METRIC_COST, COST_CONFIDENCE).range;
+	bool differs = fabs(v->benefit) >= MIN_BENEFIT && (cost.low > 0 || cost.high < 0);
 
 	if (effects_raise_throughput(e->pairs, e->nr_pairs, SERVICE_CONFIDENCE)) {
 		decide(v, OUTCOME_BETTER, "throughput", title);
@@ -128,7 +136,7 @@ static void judge_benefit(struct trial_verdict *v, const struct experiment *e, c
 	} else {
 		decide(v, OUTCOME_INCONCLUSIVE, "wide_margin", title);
 		SAY(v,
-		    " The CPU time per byte varied too much to tell a gain from a loss. Run a longer trial with -d, or choose a time with a steadier load.");
+		    " The CPU time per byte varied too much to be sure of a gain or a loss. Run a longer trial with -d, or choose a time with a steadier load.");
 	}
 	SAY(v, " If the CPUs are the limit, it changes peak throughput by %s.",
 	    describe_gain_range(v->benefit, range).text);
