@@ -23,9 +23,8 @@ test_tso_is_recommended_only_while_it_is_off() {
 	settings | diff before -
 	note "unclassified: $(value 'percent(sampler_unclassified_share)')"
 	expect 'sampler_unclassified_share < 0.05' 'o_parts_ns_per_byte_segmentation > 0' \
-		'a_parts_ns_per_byte_splice > 0' 'offloads_tso_benefit_low > 0.05' \
+		'offloads_tso_benefit_low > 0.05' 'offloads_gro_standing == "in_place"' \
 		'offloads_tso_needs == "setting" && offloads_tso_validated == "true"' \
-		'offloads_gro_standing == "in_place" && offloads_sendfile_standing == "in_place"' \
 		'offloads_tls_standing == "no_use" && offloads_toe_validated == "false"' \
 		'calibration_sendfile_ns_per_call > 0 && calibration_gro_ns_per_frame > 0' \
 		'offloads_iommu_passthrough_standing == "no_use" && offloads_notrack_standing == "no_use"' \
@@ -42,6 +41,10 @@ test_tso_is_recommended_only_while_it_is_off() {
 	run 0 laws file --offload TSO --html page --verbose
 	expect_text out 'Overhead by work: .* Already in use: .*TSO.* About TSO: It is already on'
 	expect_text page 'Every change by itself.*a full TCP engine'
+
+	# Without TSO, sendfile has so small a share of the time that it may get no sample.
+	laws file --json | flatten-json >facts
+	expect 'a_parts_ns_per_byte_splice > 0' 'offloads_sendfile_standing == "in_place"'
 }
 
 test_time_in_a_compression_library_is_identified() {

@@ -145,7 +145,8 @@ static bool find_sent_files(const struct rule_context *ctx, struct sent_files *f
 	if (time_in(ctx, BIT(PART_SPLICE), ANY) > f->read)
 		rule_out(ctx, ALREADY_IN_USE, "It is already in use.");
 	else if (!(f->read > 0 && f->copied > 0))
-		rule_out(ctx, NOT_APPLICABLE, "The data that is sent is not read from files.");
+		rule_out(ctx, NOT_APPLICABLE,
+			 "The stack samples show no time in copying files to sockets.");
 	return !ctx->effect->applicability &&
 	       require_sent_files(ctx, f->read, f->copied, with_ktls);
 }
