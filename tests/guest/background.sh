@@ -5,10 +5,10 @@
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# Records five levels of load, each for five intervals.
+# Records five levels of load, each for 20 intervals. With five, a would vary by 4%.
 record_varying_load() {
 	stream receive 7300 &
-	run 0 laws record --budget 100 -o "$1" 50ms -- stream send 127.0.0.1 7300 32768 50 100000 5000 1500 900 650 500
+	run 0 laws record --budget 100 -o "$1" 50ms -- stream send 127.0.0.1 7300 32768 200 100000 5000 1500 900 650 500
 	wait $!
 	run 0 laws "$1" --json --link lo --link-speed 10G
 	flatten-json <out | add_facts_as "$1_"

@@ -4,7 +4,7 @@
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# 12,000 samples give gamma with a standard error of under 3%.
+# 24,000 samples give gamma with a standard error of about 2%.
 SAMPLING='--sample-rate 4000'
 
 # The same load is measured with the module, and then with the module unloaded. The load must run
@@ -17,7 +17,7 @@ compare_with_module() {
 	mv facts ledger
 	rmmod laws
 	defer insmod "$LAWS_KO"
-	measure --no-module -d 3
+	measure --no-module -d 6
 	add_facts_as ledger_ <ledger
 	note "a $(value ledger_a_ns_per_byte) and $(value a_ns_per_byte), o $(value ledger_o_ns_per_byte) and $(value o_ns_per_byte)"
 	note "gamma $(value ledger_gamma); by samples $(value 'percent(gamma / ledger_gamma - 1)');" \

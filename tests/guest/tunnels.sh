@@ -94,7 +94,8 @@ test_ipsec_under_pcrypt_is_tunnel_encryption() {
 test_ipsec_under_cryptd_is_tunnel_encryption() {
 	use-cipher aead 'cryptd(rfc7539esp(chacha20-generic,poly1305-generic))'
 	add_ipsec 'rfc7539esp(chacha20,poly1305)' 36
-	measure_transfer $NEAR 2M
+	# Even after the pause, the first transfer sees up to 15 ms of other kernel work.
+	measure_transfer $NEAR 8M
 	expect 'time_ns_net_tunnel > 0.2 * busy_ns' 'time_ns_kernel < 0.05 * busy_ns'
 }
 
