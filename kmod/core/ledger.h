@@ -35,7 +35,12 @@
 #define LAWS_SLOT(state, local) (2 * (state) + (local))
 #define LAWS_SLOT_STATE(slot) ((slot) >> 1)
 #define LAWS_SLOT_IS_LOCAL(slot) ((slot)&1)
-#define LAWS_NR_SLOTS LAWS_SLOT(LAWS_STATE_SPIN + 1, 0)
+/*
+ * cryptd serves both IPsec and disks. A request has this slot until its completion shows whose it is.
+ * User space sees what is left in it as part of the kernel state.
+ */
+#define LAWS_SLOT_CRYPTD LAWS_SLOT(LAWS_STATE_SPIN + 1, 0)
+#define LAWS_NR_SLOTS (LAWS_SLOT_CRYPTD + 1)
 /*
  * This is the slot of a NAPI poll until its first packet has been classified. User space sees it as
  * part of net_rx.
@@ -96,6 +101,14 @@ struct laws_counts {
 	u64 counter[__LAWS_C_MAX];
 	u64 sizes[2][LAWS_SIZES]; /* histograms of call sizes: [0] is receive, [1] is send */
 };
+
+static __always_inline void laws_move_slot(struct laws_counts *counts, unsigned int from,
+					   unsigned int to)
+{
+	counts->slot[to].time += counts->slot[from].time;
+	counts->slot[to].hook_cost += counts->slot[from].hook_cost;
+	counts->slot[from] = (struct laws_slot){};
+}
 
 struct laws_cpu {
 	union {

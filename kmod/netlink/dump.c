@@ -36,8 +36,8 @@ static void report_profiler(struct laws_counts *counts)
 }
 
 /*
- * Hooks record whatever is cheapest for them. This adds the internal slots to net_rx, and derives
- * the counters that the protocol has but hooks do not write.
+ * Hooks record whatever is cheapest for them. This adds the internal slots to their states, and
+ * derives the counters that the protocol has but hooks do not write.
  */
 static void convert_to_uapi(struct laws_counts *counts)
 {
@@ -45,6 +45,7 @@ static void convert_to_uapi(struct laws_counts *counts)
 	unsigned int i;
 
 	report_profiler(counts);
+	laws_move_slot(counts, LAWS_SLOT_CRYPTD, LAWS_SLOT(LAWS_STATE_KERNEL, 0));
 	add_to_net_rx(counts, LAWS_SLOT_NAPI, false);
 	for (i = 0; i < 2; i++) {
 		add_to_net_rx(counts, LAWS_SLOT(LAWS_STATE_NOT_TCP, i), i);

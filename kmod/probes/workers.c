@@ -9,9 +9,6 @@
 
 #define TUNNEL_SLOT LAWS_SLOT(LAWS_STATE_NET_TUNNEL, 0)
 
-/* cryptd also serves disks. Its request has this slot until its completion shows whose it is. */
-#define CRYPTD_SLOT LAWS_SLOT(LAWS_STATE_KERNEL, 0)
-
 enum {
 	HOOK_ESP4,
 	HOOK_ESP6
@@ -34,7 +31,7 @@ static unsigned int item_slot(const struct work_struct *work)
 	case LAWS_CALLBACK_PCRYPT:
 		return has_ipsec() ? TUNNEL_SLOT : 0;
 	case LAWS_CALLBACK_CRYPTD:
-		return has_ipsec() ? CRYPTD_SLOT : 0;
+		return has_ipsec() ? LAWS_SLOT_CRYPTD : 0;
 	default:
 		return LAWS_SLOT(state, 0);
 	}
@@ -49,7 +46,7 @@ static bool changes_worker_state(unsigned int slot)
 	unsigned int previous = laws_slot_at(laws_context(), LAWS_LEVEL_WORK);
 
 	if (slot)
-		return slot != previous || slot == CRYPTD_SLOT;
+		return slot != previous || slot == LAWS_SLOT_CRYPTD;
 	return previous && !laws_slot_is_rdma(previous);
 }
 
@@ -69,6 +66,9 @@ static void on_item_start(void *data, struct work_struct *work)
 		laws_enter(in_bh ? LAWS_LEVEL_CALLBACK : LAWS_LEVEL_WORK, slot, &laws_costs.event);
 	else
 		laws_charge_hit(&laws_costs.event);
+	/* cryptd runs one request at a time on each CPU, so IPsec did not claim the earlier ones. */
+	if (slot == LAWS_SLOT_CRYPTD)
+		laws_move_slot(laws_account(), LAWS_SLOT_CRYPTD, LAWS_SLOT(LAWS_STATE_KERNEL, 0));
 	local_irq_restore(flags);
 }
 
@@ -84,13 +84,19 @@ static void on_item_end(void *data, struct work_struct *work, work_func_t functi
 }
 #endif
 
-/* IPsec has got a packet back from a cipher, so a cryptd request that is running was IPsec's. */
+/*
+ * IPsec has got a packet back from a cipher, so a cryptd request that is running was IPsec's. If the
+ * request was interrupted, part of its time has already been charged, and must be moved. Readers do
+ * not see a counter fall, because an account holds only what has not been flushed.
+ */
 static void claim_cryptd_request(void)
 {
 	u64 context = __this_cpu_read(laws_cpu.context);
 
-	if (context >> (LAWS_LEVEL_WORK * 8) == CRYPTD_SLOT)
+	if (context >> (LAWS_LEVEL_WORK * 8) == LAWS_SLOT_CRYPTD) {
 		laws_set_slot(context, LAWS_LEVEL_WORK, TUNNEL_SLOT);
+		laws_move_slot(laws_account(), LAWS_SLOT_CRYPTD, TUNNEL_SLOT);
+	}
 	laws_charge_ftrace_hit();
 }
 

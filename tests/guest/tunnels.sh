@@ -91,12 +91,28 @@ test_ipsec_under_pcrypt_is_tunnel_encryption() {
 	expect 'time_ns_net_tunnel > 5 * time_ns_kernel' 'time_ns_kernel < 0.03 * busy_ns'
 }
 
-test_ipsec_under_cryptd_is_tunnel_encryption() {
+expect_cryptd_in_tunnel() {
 	use-cipher aead 'cryptd(rfc7539esp(chacha20-generic,poly1305-generic))'
 	add_ipsec 'rfc7539esp(chacha20,poly1305)' 36
-	# Even after the pause, the first transfer sees up to 15 ms of other kernel work.
-	measure_transfer $NEAR 8M
-	expect 'time_ns_net_tunnel > 0.2 * busy_ns' 'time_ns_kernel < 0.05 * busy_ns'
+	measure_transfer $NEAR 2M "$@"
+	expect 'time_ns_net_tunnel > 0.2 * busy_ns' 'time_ns_kernel < 0.02 * busy_ns'
+}
+
+test_ipsec_under_cryptd_is_tunnel_encryption() { expect_cryptd_in_tunnel; }
+
+# A qdisc's timer fires every 80 µs, so it interrupts most requests before their completion shows
+# whose they are.
+test_interrupted_cryptd_requests_are_tunnel_encryption() {
+	modprobe dummy numdummies=0
+	ip link add paced up type dummy
+	defer ip link delete paced
+	ip address add 198.51.100.1/24 dev paced
+	tc qdisc add dev paced root tbf rate 10mbit burst 100 limit 1m
+	datagrams send 198.51.100.2 9 58 1000000 0 >/dev/null &
+	defer kill $!
+	disown
+	expect_cryptd_in_tunnel --by process
+	expect_json '([.rows[].time_ns.net_tunnel] | add) == .time_ns.net_tunnel' report.json
 }
 
 test_cryptd_is_not_overhead_when_it_works_for_others() {
