@@ -33,12 +33,6 @@ expect_callback_in() {
 	expect 'calls > 100' "time_ns_$1 > slowed_ns" 'time_ns_kernel < slowed_ns'
 }
 
-# set_for_test FILE VALUE
-set_for_test() {
-	defer sh -c "echo $(<"$1") >$1"
-	echo "$2" >"$1"
-}
-
 # shellcheck disable=SC2016 # for the peer's shell
 flood=(peer bash -c 'for i in {1..3000}; do printf %1000s >/dev/udp/192.0.2.2/9; done; sleep 0.5')
 send=(iperf3 -c 192.0.2.1 -i 0 -n)

@@ -4,7 +4,7 @@
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# 24,000 samples give gamma with a standard error of about 2%.
+# The 16,000 or more busy samples give gamma with a standard error of about 2%.
 SAMPLING='--sample-rate 4000'
 
 # The same load is measured with the module, and then with the module unloaded. The load must run
@@ -25,7 +25,12 @@ compare_with_module() {
 	expect 'rel_error(gamma, ledger_gamma) < 0.15' 'ledger_sampler_unclassified_share < 0.05'
 }
 
+# The peer's frames come in real time, and tend to arrive just after one of the guest's timers has
+# fired. NAPI would then often run between two samples, so the NIC is polled by a timer whose period
+# is unrelated to the sampler's.
 test_nginx() {
+	set_for_test /sys/class/net/eth0/gro_flush_timeout 1037000
+	set_for_test /sys/class/net/eth0/napi_defer_hard_irqs 1000
 	chrt -b 0 start-nginx
 	peer bash -c 'wrk -t 1 -c 16 -d 900s http://192.0.2.2/small >/dev/null 2>&1 & echo $!' >client
 	defer peer kill "$(<client)"

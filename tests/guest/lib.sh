@@ -47,6 +47,12 @@ expect_exact_udp_bytes() {
 		'lost_events_probes + lost_events_tasks + lost_events_exits == 0'
 }
 
+# set_for_test FILE VALUE
+set_for_test() {
+	defer sh -c "echo $(<"$1") >$1"
+	echo "$2" >"$1"
+}
+
 # wait_for_udp_port PORT [NAMESPACE]
 wait_for_udp_port() {
 	local tries
