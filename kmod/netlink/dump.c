@@ -16,14 +16,6 @@
 #include "netlink/requests.h"
 #include "owners/rows.h"
 
-static void add_to_net_rx(struct laws_counts *counts, unsigned int from, bool local)
-{
-	struct laws_slot *to = &counts->slot[LAWS_SLOT(LAWS_STATE_NET_RX, local)];
-
-	to->time += counts->slot[from].time;
-	to->hook_cost += counts->slot[from].hook_cost;
-}
-
 static void report_profiler(struct laws_counts *counts)
 {
 	struct laws_slot *kernel = &counts->slot[LAWS_SLOT(LAWS_STATE_KERNEL, 0)];
@@ -46,14 +38,15 @@ static void convert_to_uapi(struct laws_counts *counts)
 
 	report_profiler(counts);
 	laws_move_slot(counts, LAWS_SLOT_CRYPTD, LAWS_SLOT(LAWS_STATE_KERNEL, 0));
-	add_to_net_rx(counts, LAWS_SLOT_NAPI, false);
+	laws_move_slot(counts, LAWS_SLOT_NAPI, LAWS_SLOT(LAWS_STATE_NET_RX, 0));
 	for (i = 0; i < 2; i++) {
-		add_to_net_rx(counts, LAWS_SLOT(LAWS_STATE_NOT_TCP, i), i);
 		counter[LAWS_C_NOT_TCP_NS] += counts->slot[LAWS_SLOT(LAWS_STATE_NOT_TCP, i)].time;
+		laws_move_slot(counts, LAWS_SLOT(LAWS_STATE_NOT_TCP, i),
+			       LAWS_SLOT(LAWS_STATE_NET_RX, i));
 		counter[LAWS_C_TCP_EMPTY_CALLS] += counts->sizes[i][0];
 	}
-	add_to_net_rx(counts, LAWS_SLOT(LAWS_STATE_SPIN, 0), false);
 	counter[LAWS_C_SPIN_NS] = counts->slot[LAWS_SLOT(LAWS_STATE_SPIN, 0)].time;
+	laws_move_slot(counts, LAWS_SLOT(LAWS_STATE_SPIN, 0), LAWS_SLOT(LAWS_STATE_NET_RX, 0));
 	for (i = 0; i < LAWS_SIZES; i++) {
 		counter[LAWS_C_TCP_RX_CALLS] += counts->sizes[0][i];
 		counter[LAWS_C_TCP_TX_CALLS] += counts->sizes[1][i];
