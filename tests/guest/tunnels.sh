@@ -124,10 +124,7 @@ test_cryptd_is_not_overhead_when_it_works_for_others() {
 
 # The kernel's self-test of cryptd's AEAD wrapper fails with a warning, which would stop the guest.
 notests=/sys/module/cryptomgr/parameters/notests
-if [ -e $notests ]; then
-	defer sh -c "echo $(<$notests) >$notests"
-	echo Y >$notests
-fi
+[ ! -e $notests ] || set_for_test $notests Y
 add_far_end
 watch_throughout
 run_tests
