@@ -12,6 +12,7 @@
 #include "laws/common/session.h"
 #include "offloads/predict.h"
 #include "source/replay.h"
+#include "util/statistics.h"
 
 /*
  * Consecutive busy intervals are added as one span, of which only the two ends are decoded. Within
@@ -162,6 +163,7 @@ static bool rows_could_matter(struct recording_report *r)
 /* The quiet processes' CPUs at a rate of payload. */
 struct quiet_work {
 	double cpus, bytes;
+	double margin; /* of cpus, at 95% */
 };
 
 static bool is_light(const struct history *h, const struct point *p)
@@ -177,7 +179,7 @@ static enum status measure_light_load(struct recording_report *r, struct source 
 	const struct history *h = &r->history;
 	struct snapshot from = {}, to = {};
 	size_t count = 0, seen = 0;
-	double measured = 0;
+	double measured = 0, squares = 0, variance;
 
 	for_each(p, h->points, h->count)
 		count += is_light(h, p);
@@ -193,9 +195,13 @@ static enum status measure_light_load(struct recording_report *r, struct source 
 		if (isnan(cpus))
 			continue;
 		*mean = (struct quiet_work){ mean->cpus + cpus, mean->bytes + p->bytes };
+		squares += cpus * cpus;
 		measured++;
 	}
+	variance = fmax(squares - mean->cpus * mean->cpus / measured, 0) / (measured - 1);
 	*mean = (struct quiet_work){ mean->cpus / measured, mean->bytes / measured };
+	if (measured > 1)
+		mean->margin = student_t((size_t)measured - 1) * sqrt(variance / measured);
 	snapshot_free(&from);
 	snapshot_free(&to);
 	return status;
@@ -203,7 +209,8 @@ static enum status measure_light_load(struct recording_report *r, struct source 
 
 /*
  * Background work must belong to processes that do no network work. Some of those grow with the
- * load, as a web server's backend does, so their time is extrapolated to no traffic.
+ * load, as a web server's backend does, so their time is extrapolated to no traffic. That rests on
+ * far fewer intervals than the fit, so it replaces the fit only if chance cannot explain the gap.
  */
 static enum status limit_background(struct recording_report *r, struct source *source,
 				    struct error *error)
@@ -216,9 +223,13 @@ static enum status limit_background(struct recording_report *r, struct source *s
 	evaluation_free(&r->evaluation);
 	if (most > 0)
 		status = measure_light_load(r, source, &light, error);
-	if (most > 0 && busy.bytes > light.bytes)
-		most = fmin(most, light.cpus - light.bytes * (busy.cpus - light.cpus) /
-						       (busy.bytes - light.bytes));
+	if (most > 0 && busy.bytes > light.bytes) {
+		double reach = busy.bytes / (busy.bytes - light.bytes);
+		double at_no_traffic = busy.cpus + reach * (light.cpus - busy.cpus);
+
+		if (r->history.background.cpus > at_no_traffic + reach * light.margin)
+			most = fmin(most, at_no_traffic);
+	}
 	history_limit_background(&r->history, most);
 	return status;
 }
