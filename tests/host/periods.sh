@@ -233,6 +233,13 @@ test_background_work_is_left_out_unless_the_fit_is_off() {
 	expect_json '.gamma > 4 and .recording.background_cpus.a == null and (warns("background") | not)'
 }
 
+test_one_uneven_interval_does_not_lower_the_background_work() {
+	# The job pauses at midnight, which is one of the few intervals of light load that are read.
+	record week job=0 run=1 job=3 run=143
+	run 0 laws week --json
+	expect_json '(.gamma | near(2; 0.001)) and (.recording.background_cpus.a | near(3; 0.001))'
+}
+
 test_a_second_service_is_not_background_work() {
 	local words
 
