@@ -28,15 +28,14 @@ test_states_add_up_under_load() {
 	sum_error
 }
 
-# The measurement lasts a whole number of periods.
+# The measurement lasts a whole number of periods. Starting laws can push a few milliseconds of the
+# load across its first edge, so it lasts long enough for that not to matter.
 test_a_load_busy_30_percent_reads_70_percent_idle() {
 	cpu-load 30 100 >load &
 	wait_until test -s load
-	measure -d 500ms
-	note "idle: $(value 'sprintf("%.2f", 100 * time_ns_idle / ledger_ns)')%, and laws itself:" \
-		"$(value 'sprintf("%.2f", 100 * self_ns / ledger_ns)')%"
-	# Of the time that the load leaves, laws takes some for its own readings.
-	expect 'abs((time_ns_idle + self_ns) / ledger_ns - 0.7) < 0.01'
+	measure -d 3
+	note "idle: $(value 'sprintf("%.2f", 100 * time_ns_idle / ledger_ns)')%"
+	expect 'abs(time_ns_idle / ledger_ns - 0.7) < 0.01'
 }
 
 # In real time a guest's CPUs wait for the machine outside, so the load is not what was asked for. The
