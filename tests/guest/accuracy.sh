@@ -80,6 +80,13 @@ check_total_cost() {
 test_total_cost_matches_a_run_without_the_module_in_ping_pong() { check_total_cost pingpong 6000; }
 test_total_cost_matches_a_run_without_the_module_in_bulk() { check_total_cost bulk 800; }
 
+# Connect and accept learn their peer partway through, so a tick before then leaves a little remote time.
+test_the_time_of_loopback_connections_is_local() {
+	measure -- transfer connections 6
+	note "local share of tcp_conn: $(value 'percent(local_time_ns_tcp_conn / time_ns_tcp_conn)')"
+	expect 'local_time_ns_tcp_conn > 0.99 * time_ns_tcp_conn' 'warns("per_connection_cost")'
+}
+
 profile() {
 	perf record -q -a -g -e cpu-clock -c 99991 --no-buildid --no-bpf-event -o perf.data -- \
 		exchange "$@" >/dev/null

@@ -110,8 +110,7 @@ test_calls_are_counted_by_size() {
 test_connections_and_calls() {
 	expect_exact_on_ipv4_and_ipv6 connections
 	expect 'connections_outgoing == 500 && connections_incoming == 500' \
-		'calls_tcp_tx == 500 && calls_tcp_rx == 500' \
-		'local_time_ns_tcp_conn > 0.9 * time_ns_tcp_conn' 'warns("per_connection_cost")'
+		'calls_tcp_tx == 500 && calls_tcp_rx == 500'
 }
 
 test_unix_udp_and_netlink_are_not_tcp() {
