@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Measures TSO on one workload, and predicts its effect on others. Run it with --icount.
+# Measures TSO on one workload, and predicts its effect on others. Run it with --icount and
+# init_on_alloc=0, because the cost of zeroing new pages differs between connections.
 # shellcheck source=tests/guest/owners-lib.sh
 . "$(dirname "$0")/owners-lib.sh"
 
@@ -28,7 +29,7 @@ test_a_tso_profile_predicts_three_streams_with_more_application_work() {
 
 	defer ethtool -K eth0 tso on
 	streaming on 65536 50 0 --json
-	streaming off 65536 500 0 record --budget 100 -o off 50ms
+	streaming off 65536 1000 0 record --budget 100 -o off 50ms
 	streaming on 65536 1200 0 record --budget 100 -o on 50ms
 	# Twenty readings a second cost CPU time, which --cgroup keeps out of the stream's figures.
 	run 0 laws compare off on --cgroup trial --json --save profile
@@ -39,9 +40,9 @@ test_a_tso_profile_predicts_three_streams_with_more_application_work() {
 		'offload_share_low > 0.1' '!warns("calls_differ") && !warns("a_differs")'
 
 	for work in 80000 250000 600000; do
-		streaming off 65536 500 $work --profile profile
+		streaming off 65536 1000 $work --profile profile
 		mv facts predicted
-		streaming on 65536 500 $work --profile profile
+		streaming on 65536 1000 $work --profile profile
 		add_facts_as off_ <predicted
 		echo "error=$(value '(1 + off_offloads_profile_benefit) / (off_busy_ns / busy_ns) - 1')" | add_facts
 		note "at gamma $(value 'sprintf("%.2f", off_gamma)'): predicted $(value 'percent(off_offloads_profile_benefit)')," \

@@ -22,7 +22,7 @@ for kernel in 6.1 6.12; do
 	guest "$kernel" "self-test-bounds" --cpus 4 --append isolcpus=3
 	guest "$kernel" "owners top record" --cpus 2 --writable "$PWD/build/logs" "${long[@]}"
 	guest "$kernel" "capacity" --cpus 3 --append isolcpus=2
-	guest "$kernel" "sharing trial" --icount --nic-speed 100000
+	guest "$kernel" "sharing trial" --icount --nic-speed 100000 --append init_on_alloc=0
 	guest "$kernel" "try" --icount "${long[@]}"
 	guest "$kernel" "try-nic" --icount --nic-speed 100000,100000 --append init_on_alloc=0 \
 		"${long[@]}"
