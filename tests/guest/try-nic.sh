@@ -28,6 +28,9 @@ turn_off() {
 compare_with_the_sender() {
 	local tso
 
+	# The sender relies on the kernel's count of idle time. If an interrupt arrives while an idle CPU runs
+	# a softirq, the kernel counts the rest of that softirq as idle. Threaded NAPI never runs there.
+	set_for_test /sys/class/net/eth0/threaded 1
 	defer ethtool -K eth0 tso on
 	: >facts
 	for tso in on off off on on off on off; do
