@@ -28,13 +28,28 @@ compare_with_module() {
 # The peer's frames come in real time, and tend to arrive just after one of the guest's timers has
 # fired. NAPI would then often run between two samples, so the NIC is polled by a timer whose period
 # is unrelated to the sampler's.
-test_nginx() {
+# start_requests CONNECTIONS PATH
+start_requests() {
 	set_for_test /sys/class/net/eth0/gro_flush_timeout 1037000
 	set_for_test /sys/class/net/eth0/napi_defer_hard_irqs 1000
-	chrt -b 0 start-nginx
-	peer bash -c 'wrk -t 1 -c 16 -d 900s http://192.0.2.2/small >/dev/null 2>&1 & echo $!' >client
+	peer bash -c "wrk -t 1 -c $1 -d 900s http://192.0.2.2/$2 >/dev/null 2>&1 & echo \$!" >client
 	defer peer kill "$(<client)"
+}
+
+test_nginx() {
+	start_requests 16 small
 	compare_with_module
+}
+
+test_the_samples_explain_a_download_without_tso() {
+	defer ethtool -K eth0 tso on
+	ethtool -K eth0 tso off
+	start_requests 8 large
+	chrt -f -p 1 $BASHPID
+	measure -d 0.5
+	note "unclassified $(value 'percent(sampler_unclassified_share)') of $(value sampler_o_samples) samples"
+	expect 'sampler_o_samples > 500' 'sampler_unclassified_share < 0.05' \
+		'o_parts_ns_per_byte_segmentation > 0'
 }
 
 test_ping_pong_on_loopback() {
@@ -42,4 +57,5 @@ test_ping_pong_on_loopback() {
 	compare_with_module
 }
 
+chrt -b 0 start-nginx
 run_tests
