@@ -73,6 +73,21 @@ start_and_wait_for_the_change() {
 	wait_until tso_is_on port1
 }
 
+# The pause lets the guard finish a switch that it has begun.
+suspend_if_changed() {
+	kill -STOP "$trial"
+	sleep 0.05
+	tso_is_on port0 && tso_is_on port1 && return
+	kill -CONT "$trial"
+	return 1
+}
+
+# A period can end between any two commands, so a test that needs the change in place stops the trial.
+start_and_suspend_with_the_change() {
+	start_and_wait_for_the_change
+	wait_until suspend_if_changed
+}
+
 test_a_trial_shows_its_plan_and_asks() {
 	make_link_without_tso
 	run 2 laws try tso "${quick[@]}"
@@ -242,9 +257,7 @@ test_a_lost_terminal_restores() {
 
 test_a_suspended_trial_is_restored_by_its_guard() {
 	make_link_without_tso
-	start_and_wait_for_the_change
-	kill -STOP "$trial"
-	tso_is_on port1
+	start_and_suspend_with_the_change
 	expect_original_settings
 	kill -CONT "$trial"
 	expect_trial_to_exit_with 1
@@ -265,8 +278,7 @@ test_a_second_trial_is_refused() {
 
 test_the_doctor_reports_a_trial_that_was_left_and_restore_undoes_it() {
 	make_link_without_tso
-	start_and_wait_for_the_change
-	kill -STOP "$trial"
+	start_and_suspend_with_the_change
 	kill -KILL "$(pgrep -x trial-guard)" "$trial"
 	expect_trial_to_exit_with 137
 	tso_is_on port0
@@ -326,9 +338,10 @@ test_a_device_that_is_renamed_is_an_error_and_is_restored() {
 
 test_a_setting_that_someone_else_changes_is_an_error() {
 	make_link_without_tso
-	start_and_wait_for_the_change
+	start_and_suspend_with_the_change
 	ethtool -K port1 tso off
 	ethtool -K port0 gro on
+	kill -CONT "$trial"
 	expect_trial_to_exit_with 1
 	expect_text err 'another program or the driver has set tso of port1 to off'
 	feature_is generic-receive-offload on port0
