@@ -31,8 +31,7 @@ test_network_overhead_agrees_with_perf() {
 
 # These handlers only wake a thread, and schedule nothing on their own CPU.
 test_the_interrupts_of_threaded_napi_are_overhead() {
-	echo 1 >/sys/class/net/eth0/threaded
-	defer sh -c 'echo 0 >/sys/class/net/eth0/threaded'
+	set_for_test /sys/class/net/eth0/threaded 1
 	measure_sender
 }
 

@@ -25,10 +25,10 @@ compare_with_module() {
 	expect 'rel_error(gamma, ledger_gamma) < 0.15' 'ledger_sampler_unclassified_share < 0.05'
 }
 
+# start_requests CONNECTIONS PATH
 # The peer's frames come in real time, and tend to arrive just after one of the guest's timers has
 # fired. NAPI would then often run between two samples, so the NIC is polled by a timer whose period
 # is unrelated to the sampler's.
-# start_requests CONNECTIONS PATH
 start_requests() {
 	set_for_test /sys/class/net/eth0/gro_flush_timeout 1037000
 	set_for_test /sys/class/net/eth0/napi_defer_hard_irqs 1000
