@@ -2,8 +2,8 @@
 
 obj-m := laws.o
 laws-y := kmod/main.o
-laws-y += $(addprefix kmod/core/, calibrate.o ftrace.o gate.o hooks.o kretprobes.o ledger.o \
-				  params.o rdma_stats.o status.o watch.o)
+laws-y += $(addprefix kmod/core/, calibrate.o excluded.o ftrace.o gate.o hooks.o kretprobes.o \
+				  ledger.o params.o rdma_stats.o status.o watch.o)
 laws-y += $(addprefix kmod/owners/, accounts.o banks.o blocks.o gc.o owner_map.o owners.o \
 				    packets.o rows.o)
 laws-y += $(addprefix kmod/probes/, calls.o connections.o local_flows.o local_packets.o nics.o \

@@ -207,6 +207,7 @@ void laws_ledger_prepare(void)
 
 	for_each_possible_cpu(nr) {
 		per_cpu(laws_cpu, nr).context = LAWS_SLOT(LAWS_STATE_KERNEL, 0);
+		per_cpu(laws_cpu, nr).excluded_since = 0;
 		select_own_counts(nr);
 	}
 }

@@ -124,6 +124,7 @@ struct laws_cpu {
 	struct laws_counts *account;
 	/* The account of a send that may yet prove local. It is cleared when accounts are emptied. */
 	struct laws_counts *unsettled;
+	u64 excluded_since; /* the start of a softirq that core/excluded.h is timing, or 0 */
 	/*
 	 * Hooks write here whenever they are attached. ledger.c discards what they wrote while the
 	 * ledger was stopped.

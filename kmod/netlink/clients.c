@@ -2,13 +2,14 @@
 /*
  * Adds up the CPU time of the processes that have declared themselves to be measuring programs, so
  * that each can leave the others out of the application's time. The scheduler already counts that
- * time, so this adds nothing to any hook.
+ * time, so only the softirqs in it need a hook.
  */
 #include <linux/pid.h>
 #include <linux/sched/signal.h>
 #include <linux/spinlock.h>
 #include <linux/timekeeping.h>
 
+#include "core/excluded.h"
 #include "netlink/clients.h"
 #include "uapi/laws.h"
 
@@ -17,7 +18,9 @@ static DEFINE_SPINLOCK(clients_lock);
 static struct client {
 	u32 portid;
 	struct pid *process;
-	u64 first_ns, last_ns; /* its CPU time when counting began, and when it was last read */
+	u64 first_ns;	/* its CPU time when counting began */
+	u64 counted_ns; /* its part of total_ns */
+	u64 softirq_ns; /* the softirqs that have run in its context */
 } clients[LAWS_MAX_WATCHES];
 static unsigned int nr_clients;
 static u64 total_ns;
@@ -45,10 +48,13 @@ static u64 cpu_time(struct pid *process)
 
 static void update(struct client *client)
 {
-	u64 ns = max(cpu_time(client->process), client->last_ns);
+	u64 ns = cpu_time(client->process), counted_ns;
 
-	total_ns += ns - client->last_ns;
-	client->last_ns = ns;
+	client->softirq_ns += laws_excluded_take_softirq_ns(pid_nr(client->process));
+	/* The scheduler's count can lag by a tick, and the total must not fall. */
+	counted_ns = max(ns - min(ns, client->first_ns + client->softirq_ns), client->counted_ns);
+	total_ns += counted_ns - client->counted_ns;
+	client->counted_ns = counted_ns;
 }
 
 int laws_client_add(u32 portid)
@@ -65,10 +71,12 @@ int laws_client_add(u32 portid)
 	for_each_client(client)
 		if (client->process == process || client->portid == portid)
 			break;
-	if (client == clients + ARRAY_SIZE(clients))
+	if (client == clients + ARRAY_SIZE(clients)) {
 		err = -EUSERS;
-	else if (client == clients + nr_clients)
-		clients[nr_clients++] = (struct client){ portid, get_pid(process), ns, ns };
+	} else if (client == clients + nr_clients) {
+		clients[nr_clients++] = (struct client){ portid, get_pid(process), ns };
+		laws_excluded_add(pid_nr(process));
+	}
 	spin_unlock(&clients_lock);
 	return err;
 }
@@ -84,6 +92,7 @@ void laws_client_drop(u32 portid)
 			continue;
 		update(client);
 		process = client->process;
+		laws_excluded_remove(pid_nr(process));
 		*client = clients[--nr_clients];
 		break;
 	}
@@ -91,21 +100,24 @@ void laws_client_drop(u32 portid)
 	put_pid(process);
 }
 
-u64 laws_other_clients_ns(void)
+struct laws_client_times laws_clients_read(void)
 {
+	struct laws_client_times times = {};
 	struct client *client;
-	u64 ns, own_ns = 0;
+	u64 own_ns = 0;
 
 	spin_lock(&clients_lock);
 	for_each_client(client) {
 		update(client);
-		if (client->process == task_tgid(current))
-			own_ns = client->last_ns - client->first_ns;
+		if (client->process == task_tgid(current)) {
+			own_ns = client->counted_ns;
+			times.own_softirq_ns = client->softirq_ns;
+		}
 	}
-	ns = total_ns - own_ns;
+	times.others_ns = total_ns - own_ns;
 	read_at = ktime_get_ns();
 	spin_unlock(&clients_lock);
-	return ns;
+	return times;
 }
 
 void laws_clients_exit(void)

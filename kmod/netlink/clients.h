@@ -8,8 +8,12 @@
 int laws_client_add(u32 portid);
 void laws_client_drop(u32 portid);
 
-/* Returns the CPU time that has been counted, except for the current process's. */
-u64 laws_other_clients_ns(void);
+struct laws_client_times {
+	u64 others_ns; /* the CPU time that has been counted, except for the current process's */
+	u64 own_softirq_ns; /* the softirqs in the current process's CPU time */
+};
+
+struct laws_client_times laws_clients_read(void);
 
 /* Call this when no more requests can arrive. */
 void laws_clients_exit(void);

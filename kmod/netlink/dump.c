@@ -56,10 +56,13 @@ static void convert_to_uapi(struct laws_counts *counts)
 /* The first message is built in the sender's context, while its request is being handled. */
 static bool put_costs(struct sk_buff *skb)
 {
+	struct laws_client_times clients = laws_clients_read();
+
 	return nla_put_u64_64bit(skb, LAWS_A_ATTACH_NS, laws_requests_cost_ns(), LAWS_A_PAD) ||
 	       nla_put_u64_64bit(skb, LAWS_A_STANDBY_NS, laws_gate_cost_ns(), LAWS_A_PAD) ||
 	       nla_put_u64_64bit(skb, LAWS_A_INTERRUPTS, laws_status_interrupts(), LAWS_A_PAD) ||
-	       nla_put_u64_64bit(skb, LAWS_A_OTHERS_NS, laws_other_clients_ns(), LAWS_A_PAD);
+	       nla_put_u64_64bit(skb, LAWS_A_OTHERS_NS, clients.others_ns, LAWS_A_PAD) ||
+	       nla_put_u64_64bit(skb, LAWS_A_OWN_SOFTIRQ_NS, clients.own_softirq_ns, LAWS_A_PAD);
 }
 
 static bool put_host(struct sk_buff *skb, const struct laws_snapshot *snap)

@@ -4,6 +4,7 @@
 #include <trace/events/irq.h>
 
 #include "core/calibrate.h"
+#include "core/excluded.h"
 #include "core/hooks.h"
 #include "core/ledger.h"
 #include "owners/owners.h"
@@ -18,6 +19,7 @@ static void notrace on_softirq_entry(void *data, unsigned int vector)
 				 0);
 	local_irq_save(flags);
 	laws_enter(LAWS_LEVEL_SOFTIRQ, slot, &laws_costs.event);
+	laws_excluded_softirq_entry();
 	if (laws_owners_watched())
 		laws_owner_set_shared();
 	local_irq_restore(flags);
@@ -29,6 +31,7 @@ static void notrace on_softirq_exit(void *data, unsigned int vector)
 
 	local_irq_save(flags);
 	laws_leave(LAWS_LEVEL_SOFTIRQ, &laws_costs.event);
+	laws_excluded_softirq_exit();
 	if (laws_owners_watched())
 		laws_owner_restore_task();
 	local_irq_restore(flags);

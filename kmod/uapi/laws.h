@@ -41,8 +41,8 @@
  * LAWS_CMD_GET_COUNTERS (dump only)
  *	A dump is one consistent snapshot, taken before its first message. The messages are:
  *	1. One for the host: EPOCH, TIME_NS, WATCHED_NS, ATTACH_NS, STANDBY_NS, INTERRUPTS,
- *	   OTHERS_NS, DETAIL (what is being counted now), and the COUNTERS that are marked "host"
- *	   below.
+ *	   OTHERS_NS, OWN_SOFTIRQ_NS, DETAIL (what is being counted now), and the COUNTERS that
+ *	   are marked "host" below.
  *	2. One for each CPU that has ever been watched: CPU, WATCHED_NS and its counts. The
  *	   counts are the other COUNTERS, TX_SIZES, RX_SIZES, and for each state a
  *	   STATE {ID, TIME_NS, SELF_NS, LOCAL_NS, LOCAL_SELF_NS}.
@@ -125,6 +125,7 @@ enum laws_attr {
 	LAWS_A_STANDBY_NS,  /* u64: the estimated cost of hooks that fired between watches */
 	LAWS_A_INTERRUPTS,  /* u64: other CPUs' interrupts, for patching and dumps; an estimate */
 	LAWS_A_OTHERS_NS,   /* u64: CPU time of the other processes that have sent EXCLUDE */
+	LAWS_A_OWN_SOFTIRQ_NS, /* u64: softirqs in the reader's CPU time, if it has sent EXCLUDE */
 
 	__LAWS_A_MAX,
 	LAWS_A_MAX = __LAWS_A_MAX - 1

@@ -38,6 +38,25 @@ test_added_work_raises_only_application_time() {
 		'rel_error(o_ns_per_byte, plain_o_ns_per_byte) < 0.05'
 }
 
+# Where the provider uses tasklets, a dump of sockets runs them after each hash bucket. A second
+# program does the same beside the one that measures.
+test_softirqs_that_laws_runs_are_not_taken_from_the_application() {
+	local load=(chrt -f 1 bash -c 'kernel_client send 2000 4096 200000') other
+
+	measure --by process -- "${load[@]}"
+	mv facts quiet
+	transfer connections 300 >/dev/null
+	laws --no-sampler -d 1h >/dev/null &
+	other=$!
+	sleep 1
+	measure -- "${load[@]}"
+	kill $other
+	wait $other || true
+	add_facts_as quiet_ <quiet
+	note "a with sockets to dump, against a with none: $(value 'percent(a_ns_per_byte / quiet_a_ns_per_byte - 1)')"
+	expect 'rel_error(a_ns_per_byte, quiet_a_ns_per_byte) < 0.02'
+}
+
 # If the provider's work counted as application time, larger messages would raise that time.
 test_soft_roce_counts_as_neither_application_nor_tcp_time() {
 	measure -- verbs wait 100 1024 rxe0 rxe1
@@ -134,6 +153,7 @@ test_nvme_over_rdma_and_over_tcp() {
 watch_throughout
 kernel_client send 10 64
 verbs wait 10 64 rxe0 rxe1 >/dev/null
+slow test_softirqs_that_laws_runs_are_not_taken_from_the_application
 slow test_nvme_over_rdma_and_over_tcp
 slow test_soft_roce_counts_as_neither_application_nor_tcp_time
 slow test_registering_memory_for_each_message_gives_a_warning

@@ -83,6 +83,18 @@ static void interrupts_in_the_process_clock_are_not_application_time(void **stat
 	assert_int_equal(self_of(rows[4]), 22);
 }
 
+static void softirqs_are_not_application_time_without_a_row(void **state)
+{
+	module.rows[3].pid = module.rows[4].pid = PID + 1;
+	self.softirq_ns = 200;
+	take_snapshot_on(0, 1000);
+	self.softirq_ns = 225;
+	take_snapshot_on(0, 1030);
+	take_snapshot_on(0, 1034);
+	assert_int_equal(self_of(cpus[0]), 9);
+	assert_int_equal(self_time_unmarked_ns(&self, 1034), 1000);
+}
+
 static void the_cpu_clock_is_not_application_time(void **state)
 {
 	module.cpus[0].counts.counter[LAWS_C_PROFILER_NS] = 70;
@@ -136,6 +148,7 @@ int main(void)
 		TEST(time_between_watches_stays_unmarked),
 		TEST(a_new_row_gets_only_new_time),
 		TEST(interrupts_in_the_process_clock_are_not_application_time),
+		TEST(softirqs_are_not_application_time_without_a_row),
 		TEST(the_cpu_clock_is_not_application_time),
 	};
 

@@ -37,6 +37,7 @@ static int on_reply(struct nl_msg *message, void *data)
 		keep_u64(message, LAWS_A_STANDBY_NS, &costs->standby_ns);
 		keep_u64(message, LAWS_A_INTERRUPTS, &costs->interrupts);
 		keep_u64(message, LAWS_A_OTHERS_NS, &costs->others_ns);
+		keep_u64(message, LAWS_A_OWN_SOFTIRQ_NS, &costs->own_softirq_ns);
 		exchange->costs = NULL; /* only the first message has them */
 	}
 	if (!exchange->decode || !exchange->decode(nlmsg_hdr(message), exchange->snapshot))

@@ -15,8 +15,8 @@ struct ledger {
 	struct nl_sock *sock;
 	bool owners; /* also count by process, cgroup and device */
 
-	/* As last read; see <laws/laws.h>. An older module leaves the last three at 0. */
-	uint64_t attach_ns, standby_ns, interrupts, others_ns;
+	/* As last read; see <laws/laws.h>. An older module leaves the last four at 0. */
+	uint64_t attach_ns, standby_ns, interrupts, others_ns, own_softirq_ns;
 };
 
 /* Starts a watch unless this socket has one. Calling it again recovers from a module reload. */

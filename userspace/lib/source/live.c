@@ -91,6 +91,7 @@ static void mark_cost_of_measuring(struct live *live, struct snapshot *snapshot,
 	live->epoch = snapshot->epoch;
 	self_time_mark_others(&live->self_time, snapshot, live->ledger.others_ns,
 			      live->ledger.attach_ns);
+	live->self_time.softirq_ns = live->ledger.own_softirq_ns;
 	self_time_mark(&live->self_time, snapshot, getpid(), sched_getcpu(), used_ns);
 }
 

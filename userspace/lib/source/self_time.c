@@ -26,14 +26,17 @@ static void mark_sampling(struct snapshot *snapshot)
 }
 
 /*
- * Most kernels count the interrupts and softirqs that a process suffers in its CPU time. Its row
- * leaves them out, so where there is one, that limits how much of @ns is application time.
+ * Most kernels count the interrupts and softirqs that a process suffers in its CPU time. The
+ * module times those softirqs. A row leaves out the interrupts too, so where there is one, it also
+ * limits how much of @ns is application time.
  */
 static uint64_t application_ns(struct self_time *self, const struct row_sample *row, uint64_t ns)
 {
 	const struct state_time *time = row ? &row->counts.state[LAWS_STATE_APP] : NULL;
 	uint64_t before = row && row->id == self->row_id ? self->row_app_ns : 0;
 
+	ns = delta(delta(self->last_softirq_ns, self->softirq_ns), ns);
+	self->last_softirq_ns = self->softirq_ns;
 	self->row_app_ns = time ? delta(time->self, time->all) : 0;
 	return before ? MIN(ns, delta(before, self->row_app_ns)) : ns;
 }

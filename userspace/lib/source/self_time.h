@@ -20,12 +20,14 @@ struct others_time {
 };
 
 struct self_time {
-	bool watching;		   /* the module has been counting since the previous snapshot */
-	unsigned int cpu;	   /* where this process ran at the previous snapshot */
-	uint64_t last_ns;	   /* this process's CPU time at the previous snapshot */
-	uint64_t total_ns;	   /* the time marked so far */
-	uint64_t row_id, row_ns;   /* this process's row, and the time marked in it */
-	uint64_t row_app_ns;	   /* that row's application time, without the hooks' */
+	bool watching;		  /* the module has been counting since the previous snapshot */
+	unsigned int cpu;	  /* where this process ran at the previous snapshot */
+	uint64_t last_ns;	  /* this process's CPU time at the previous snapshot */
+	uint64_t softirq_ns;	  /* the softirqs in its CPU time; the caller sets it if it knows */
+	uint64_t last_softirq_ns; /* that figure at the previous snapshot */
+	uint64_t total_ns;	  /* the time marked so far */
+	uint64_t row_id, row_ns;  /* this process's row, and the time marked in it */
+	uint64_t row_app_ns;	  /* that row's application time, without the hooks' */
 	uint64_t cpu_ns[MAX_CPUS]; /* the time marked on each CPU */
 	struct others_time programs, module_thread;
 };
