@@ -48,12 +48,15 @@ static enum status check_devices(struct live_host *h)
 	enum status status = change_check(h->change, h->is_made, h->error);
 
 	h->checked_ns = monotonic_ns();
-	if (!status && !h->session.options->allow_reset &&
+	/* If laws was suspended, it is the guard that has changed the settings. */
+	if (status)
+		return guard_check(h->guard, h->error) ?: status;
+	if (!h->session.options->allow_reset &&
 	    change_carriers(h->change).changes != h->carriers.changes)
 		return fail(
 			h->error, STATUS_FAILED,
 			"a link went down or came up during the trial; if this driver resets the link for the change, and you can accept that, add --allow-reset");
-	return status;
+	return STATUS_OK;
 }
 
 /* Returns false if a signal says to stop, or the guard has ended. */

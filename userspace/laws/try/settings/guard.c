@@ -18,6 +18,7 @@
 /* The guard answers each order except the first. */
 enum order {
 	ORDER_WAIT,
+	ORDER_ANSWER,
 	ORDER_MAKE,
 	ORDER_UNDO,
 	ORDER_KEEP,
@@ -99,7 +100,8 @@ static void serve(int fd)
 
 		if (order == ORDER_WAIT)
 			continue;
-		answer.status = obey(order, &change, &answer.error);
+		if (order != ORDER_ANSWER)
+			answer.status = obey(order, &change, &answer.error);
 		send(fd, &answer, sizeof(answer), MSG_NOSIGNAL);
 		if (order == ORDER_FINISH || (order == ORDER_KEEP && !answer.status))
 			return;
@@ -185,6 +187,11 @@ enum status guard_switch(struct guard *guard, bool is_made, struct error *error)
 enum status guard_reassure(struct guard *guard, struct error *error)
 {
 	return give_order(guard, ORDER_WAIT, error);
+}
+
+enum status guard_check(struct guard *guard, struct error *error)
+{
+	return give_order(guard, ORDER_ANSWER, error);
 }
 
 enum status guard_keep(struct guard *guard, struct error *error)

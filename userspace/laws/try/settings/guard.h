@@ -25,6 +25,9 @@ enum status guard_switch(struct guard *guard, bool is_made, struct error *error)
 /* Counts as such a call. It fails if the guard has ended. */
 enum status guard_reassure(struct guard *guard, struct error *error);
 
+/* Waits for the guard's answer, so it also fails if the guard is still restoring the settings. */
+enum status guard_check(struct guard *guard, struct error *error);
+
 /* Makes the change for good, removes the journal and ends the guard, unless it fails. */
 enum status guard_keep(struct guard *guard, struct error *error);
 
