@@ -5,7 +5,8 @@
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
-export cgroups=/sys/fs/cgroup workloads=$root/build/tests/workloads
+workloads=$(dirname "$(command -v transfer)")
+export cgroups=/sys/fs/cgroup workloads
 if [ ! -e $cgroups/cgroup.procs ]; then
 	mount -t cgroup2 cgroup2 $cgroups && echo '+cpu +cpuset' >$cgroups/cgroup.subtree_control || exit
 fi
