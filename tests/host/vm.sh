@@ -18,6 +18,13 @@ test_output_and_exit_status_are_forwarded() {
 	expect_text file kept
 }
 
+test_the_kernel_counts_cpus_that_could_be_plugged_in() {
+	run 0 vm --possible-cpus 300 -- cat /sys/devices/system/cpu/{online,possible}
+	[ "$(xargs <out)" = '0 0-299' ]
+	run 125 vm --cpus 4 --possible-cpus 3 true
+	expect_text err 'at least 4'
+}
+
 test_a_kernel_warning_fails() {
 	run 125 vm -- bash -c 'echo "<4>WARNING: CPU: 0 PID: 1 at made/up.c:1" >/dev/kmsg'
 	expect_text err 'warned or crashed'
@@ -45,6 +52,7 @@ test_a_kernel_build_that_cannot_boot_is_explained() {
 	expect_text err 'not fully built'
 }
 
+slow test_the_kernel_counts_cpus_that_could_be_plugged_in
 slow test_a_hang_fails
 slow test_a_guest_that_gives_no_result_fails
 run_tests
